@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.22)
+project(blurd VERSION 0.1.0 LANGUAGES C DESCRIPTION "A headless blur daemon")
+
+option(BLURD_CODEC "Build blurd-codec, which needs libvips" ON)
+option(BLURD_TESTS "Build the tests, which need cmocka" OFF)
+option(BLURD_BENCH "Build the benchmark, which needs OpenCV and a C++ compiler" OFF)
+option(BLURD_WERROR "Make warnings errors" OFF)
+set(BLURD_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+
+include(GNUInstallDirs)
+include(cmake/Generate.cmake)
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 BLURD_VERSION="${PROJECT_VERSION}")
+if(BLURD_SANITIZE)
+    add_compile_options(-fsanitize=${BLURD_SANITIZE} -fno-sanitize-recover=all
+                        -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${BLURD_SANITIZE})
+endif()
+
+# Linked privately by every target that is the project's own source.
+add_library(strict INTERFACE)
+target_compile_options(strict INTERFACE
+    -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+    $<$<BOOL:${BLURD_WERROR}>:-Werror>)
+
+add_subdirectory(proto)
+add_subdirectory(daemon)
+add_subdirectory(client)
+if(BLURD_TESTS OR BLURD_BENCH)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

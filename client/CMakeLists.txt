@@ -1,0 +1,42 @@
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
+
+file(GLOB library_sources CONFIGURE_DEPENDS lib/*.c)
+add_library(libblurd SHARED ${library_sources})
+target_include_directories(libblurd
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(libblurd PRIVATE proto strict)
+target_link_options(libblurd PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/lib/libblurd.map LINKER:--as-needed)
+set_target_properties(libblurd PROPERTIES
+    OUTPUT_NAME blurd
+    EXPORT_NAME blurd
+    VERSION ${PROJECT_VERSION}
+    SOVERSION 0
+    PUBLIC_HEADER include/blurd.h
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/lib/libblurd.map)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(blurctl ${cli_sources})
+target_include_directories(blurctl PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(blurctl PRIVATE libblurd PkgConfig::jansson m strict)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(blurctl PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+
+add_executable(blur-file examples/blur_file.c)
+target_link_libraries(blur-file PRIVATE libblurd strict)
+
+install(TARGETS blurctl)
+install(TARGETS libblurd EXPORT blurd INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/blurd)
+write_basic_package_version_file(blurd-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT blurd NAMESPACE blurd:: FILE blurd-config.cmake DESTINATION ${package_folder})
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blurd-config-version.cmake DESTINATION ${package_folder})
+
+# Relative to the file itself, so that it holds wherever the tree is installed.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
+     ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(lib/blurd.pc.in blurd.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blurd.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

@@ -1,0 +1,73 @@
+#include "cli/files.h"
+
+#include <string.h>
+
+static void apply(struct cli *cli, const char *from, const char *to, struct blurd_request request)
+{
+    struct blurd_error error;
+    request.input = file_load(cli->blurd, from, &error);
+    struct blurd_buffer *result = request.input ? blurd_run(cli->blurd, &request, &error) : NULL;
+    if (result)
+        file_save(cli, to, result);
+    else
+        cli_report(cli, from, &error);
+    blurd_buffer_destroy(result);
+    blurd_buffer_destroy(request.input);
+}
+
+/* "apply in.png box:radius=2" would otherwise write a file of that name. */
+static bool looks_like_effect(const char *word)
+{
+    size_t name = strspn(word, "abcdefghijklmnopqrstuvwxyz");
+    return name && word[name] == ':' && strchr(word, '=');
+}
+
+static void run(struct cli *cli, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"quality", required_argument, NULL, 'q'},
+        CHAIN_OPTIONS,
+        COMMON_OPTIONS,
+    };
+    struct blurd_request request = {.size = sizeof request};
+    const char *format = NULL;
+    for (int code; (code = cli_next_option(cli, argc, argv, options));) {
+        if (code == 'f')
+            format = optarg;
+        else
+            request.quality = (int)cli_option_number(cli, "--quality", 1, 100);
+    }
+    if (argc - optind < 2 || looks_like_effect(argv[optind + 1])) {
+        cli_fail(cli, EXIT_USAGE,
+                 "apply takes an input and an output, then the effects; see "
+                 "blurctl apply --help");
+        return;
+    }
+    if (!file_choose_format(cli, argv[optind + 1], format, &request.format))
+        return;
+    struct blurd_chain *chain = cli_chain(cli, argc - optind - 2, argv + optind + 2);
+    request.chain = chain;
+    if (chain)
+        apply(cli, argv[optind], argv[optind + 1], request);
+    blurd_chain_destroy(chain);
+}
+
+const struct command command_apply = {
+    .name = "apply",
+    .arguments = "IN OUT [OPTION...] [EFFECT...]",
+    .summary = "Apply effects to a PNG or JPEG file.",
+    .help =
+        "IN and OUT may be - for stdin and stdout. OUT appears whole or not at all.\n"
+        "An EFFECT is name[:key=value,key=value...], and they apply left to right. A backslash\n"
+        "escapes the next character. blurctl effects lists them.\n"
+        "\n" CHAIN_HELP
+        "  --format NAME     png or jpeg; by default OUT's extension decides, else png\n"
+        "  --quality N       of a JPEG, from 1 to 100 (default 90)\n"
+        "\n"
+        "Examples:\n"
+        "  blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
+        "  blurctl apply sprite.png out.png pad:size=32 motion:length=30,phase=0\n"
+        "  blurctl apply scene.png out.jpg zoom:amount=0.1 over:image=hero.png,left=80\n",
+    .run = run,
+};

@@ -1,0 +1,128 @@
+#include "cli/cli.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define WARM_UP_FRAMES 2
+#define LEAST_FRAMES 10
+#define MOST_FRAMES 2000
+#define RUN_MS 2000
+
+struct bench {
+    uint32_t width, height;
+    bool json;
+    int frames;
+    double times[MOST_FRAMES];
+};
+
+static double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void fill_with_noise(struct blurd_buffer *buffer)
+{
+    uint8_t *bytes = blurd_buffer_data(buffer);
+    uint32_t state = 1;
+    for (size_t i = 0; i < blurd_buffer_size(buffer); i++) {
+        state = state * 1664525 + 1013904223;
+        bytes[i] = i % 4 == 3 ? 255 : (uint8_t)(state >> 24);
+    }
+}
+
+static bool measure(struct blurd *blurd, struct blurd_request *request, struct bench *bench,
+                    struct blurd_error *error)
+{
+    request->input = blurd_buffer_create(blurd, bench->width, bench->height, request->format,
+                                         request->alpha, error);
+    if (!request->input)
+        return false;
+    /* The first frame makes the output, whose size the effects decide. */
+    request->output = blurd_run(blurd, request, error);
+    if (!request->output)
+        return false;
+    fill_with_noise(request->input);
+
+    double total = 0;
+    for (int frame = -WARM_UP_FRAMES; frame < MOST_FRAMES; frame++) {
+        double start = now_ms();
+        if (!blurd_run(blurd, request, error))
+            return false;
+        if (frame >= 0)
+            total += bench->times[bench->frames++] = now_ms() - start;
+        if (bench->frames >= LEAST_FRAMES && total >= RUN_MS)
+            break;
+    }
+    return true;
+}
+
+static void report(struct cli *cli, struct bench *bench, const struct blurd_info *info)
+{
+    qsort(bench->times, (size_t)bench->frames, sizeof(double), by_value);
+    double median = bench->times[bench->frames / 2];
+    double p99 = bench->times[(int)ceil(0.99 * bench->frames) - 1];
+    if (bench->json)
+        cli_print_json(cli, json_pack("{sf sf ss ss sI sI si}", "median_ms", median, "p99_ms", p99,
+                                      "backend", info->backend, "device", info->device, "width",
+                                      (json_int_t)bench->width, "height", (json_int_t)bench->height,
+                                      "frames", bench->frames));
+    else
+        printf("median %.3f ms, p99 %.3f ms over %d frames of %ux%u on %s (%s)\n", median, p99,
+               bench->frames, bench->width, bench->height, info->backend, info->device);
+}
+
+static void run(struct cli *cli, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"size", required_argument, NULL, 's'},
+        {"json", no_argument, NULL, 'j'},
+        CHAIN_OPTIONS,
+        COMMON_OPTIONS,
+    };
+    struct bench bench = {.width = 1920, .height = 1080};
+    for (int code; (code = cli_next_option(cli, argc, argv, options));) {
+        if (code == 's')
+            cli_option_size(cli, &bench.width, &bench.height);
+        else
+            bench.json = true;
+    }
+    struct blurd_chain *chain = cli_chain(cli, argc - optind, argv + optind);
+    if (!chain)
+        return;
+
+    struct blurd_request request = {.size = sizeof request,
+                                    .chain = chain,
+                                    .format = BLURD_FORMAT_RGBA8,
+                                    .alpha = BLURD_ALPHA_PREMULTIPLIED};
+    struct blurd_error error;
+    const struct blurd_info *info =
+        measure(cli->blurd, &request, &bench, &error) ? blurd_get_info(cli->blurd, &error) : NULL;
+    if (info)
+        report(cli, &bench, info);
+    else
+        cli_report(cli, NULL, &error);
+    blurd_buffer_destroy(request.output);
+    blurd_buffer_destroy(request.input);
+    blurd_chain_destroy(chain);
+}
+
+const struct command command_bench = {
+    .name = "bench",
+    .arguments = "[OPTION...] [EFFECT...]",
+    .summary = "Time whole round trips through the socket.",
+    .help = "It renders between two shared buffers of premultiplied RGBA8, for about two seconds.\n"
+            "With no effect it times a copy.\n"
+            "\n"
+            "  --size WxH        the frame's size (default 1920x1080)\n" CHAIN_HELP
+            "  --json            print one JSON object, with median_ms, p99_ms and backend\n",
+    .run = run,
+};

@@ -1,0 +1,160 @@
+#include "cli/cli.h"
+
+#include "cli/files.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CONNECT_SECONDS 10
+#define REQUEST_SECONDS 600
+
+bool cli_fail(struct cli *cli, int status, const char *format, ...)
+{
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    /* A file's name must not reach the terminal as a command. */
+    for (char *at = line; *at; at++) {
+        if ((unsigned char)*at < ' ' || *at == 0x7f)
+            *at = '?';
+    }
+    fflush(stdout);
+    fprintf(stderr, "blurctl: %s\n", line);
+    cli->status = status;
+    return false;
+}
+
+bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *error)
+{
+    if (subject && (error->code == BLURD_ERROR_IMAGE || error->code == BLURD_ERROR_LIMIT))
+        return cli_fail(cli, EXIT_FAILED, "%s: %s", file_label(subject), error->message);
+    return cli_fail(cli, error->code == BLURD_ERROR_INVALID ? EXIT_USAGE : EXIT_FAILED, "%s",
+                    error->message);
+}
+
+double cli_option_number(struct cli *cli, const char *option, double low, double high)
+{
+    char *end;
+    double number = strtod(optarg, &end);
+    if (end != optarg && !*end && number >= low && number <= high)
+        return number;
+    cli_fail(cli, EXIT_USAGE, "%s takes a number from %g to %g, not \"%s\"", option, low, high,
+             optarg);
+    exit(EXIT_USAGE);
+}
+
+void cli_option_size(struct cli *cli, uint32_t *width, uint32_t *height)
+{
+    char *end;
+    long across = strtol(optarg, &end, 10);
+    long down = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
+    if (*end || across < 1 || across > UINT16_MAX || down < 1 || down > UINT16_MAX) {
+        cli_fail(cli, EXIT_USAGE, "--size is WIDTHxHEIGHT, each from 1 to %d, not \"%s\"",
+                 UINT16_MAX, optarg);
+        exit(EXIT_USAGE);
+    }
+    *width = (uint32_t)across;
+    *height = (uint32_t)down;
+}
+
+static enum blurd_edge option_edge(struct cli *cli)
+{
+    static const char *const names[] = {"clamp", "mirror", "wrap", "transparent"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        if (strcmp(optarg, names[i]) == 0)
+            return (enum blurd_edge)i;
+    }
+    cli_fail(cli, EXIT_USAGE, "--edge is clamp, mirror, wrap or transparent, not \"%s\"", optarg);
+    exit(EXIT_USAGE);
+}
+
+int cli_next_option(struct cli *cli, int argc, char **argv, const struct option *table)
+{
+    for (;;) {
+        /* Before the command, stop at the first word that is no option. */
+        int code = getopt_long(argc, argv, cli->command ? "h" : "+h", table, NULL);
+        switch (code) {
+        case OPTION_SOCKET:
+            cli->socket = optarg;
+            break;
+        case OPTION_BACKEND:
+            cli->backend = optarg;
+            break;
+        case OPTION_TIMEOUT:
+            cli->timeout = cli_option_number(cli, "--timeout", 0.001, 1e6);
+            break;
+        case OPTION_LINEAR:
+            cli->linear = true;
+            break;
+        case OPTION_EDGE:
+            cli->edge = option_edge(cli);
+            break;
+        case 'h':
+            cli_print_help(cli->command);
+            exit(EXIT_DONE);
+        case '?':
+            fprintf(stderr, "See blurctl %s%s--help.\n", cli->command ? cli->command->name : "",
+                    cli->command ? " " : "");
+            exit(EXIT_USAGE);
+        default:
+            return code < 0 ? 0 : code;
+        }
+    }
+}
+
+static int timeout_ms(const struct cli *cli, int default_seconds)
+{
+    return (int)ceil(1000 * (cli->timeout > 0 ? cli->timeout : default_seconds));
+}
+
+bool cli_connect(struct cli *cli)
+{
+    struct blurd_options options = {
+        .size = sizeof options,
+        .socket = cli->socket,
+        .daemon = cli->backend ? BLURD_DAEMON_PRIVATE : BLURD_DAEMON_ANY,
+        .backend = cli->backend,
+        /* A private daemon may have a GL driver to start, on a busy machine. */
+        .timeout_ms = timeout_ms(cli, cli->backend ? REQUEST_SECONDS : CONNECT_SECONDS),
+    };
+    struct blurd_error error;
+    cli->blurd = blurd_connect(&options, &error);
+    if (!cli->blurd)
+        return cli_report(cli, NULL, &error);
+    blurd_set_timeout(cli->blurd, timeout_ms(cli, REQUEST_SECONDS));
+    return true;
+}
+
+struct blurd_chain *cli_chain(struct cli *cli, int count, char **effects)
+{
+    struct blurd_error error;
+    struct blurd_chain *chain = blurd_chain_create(&error);
+    bool parsed = chain;
+    for (int i = 0; parsed && i < count; i++)
+        parsed = blurd_chain_append(chain, effects[i], &error);
+    if (!parsed) {
+        cli_report(cli, NULL, &error);
+    } else if (cli_connect(cli)) {
+        blurd_chain_set_linear(chain, cli->linear);
+        blurd_chain_set_edge(chain, cli->edge);
+        if (blurd_chain_load_images(chain, cli->blurd, file_load, cli->blurd, &error))
+            return chain;
+        cli_report(cli, NULL, &error);
+    }
+    blurd_chain_destroy(chain);
+    return NULL;
+}
+
+void cli_print_json(struct cli *cli, json_t *json)
+{
+    if (!json || json_dumpf(json, stdout, JSON_REAL_PRECISION(6)) < 0)
+        cli_fail(cli, EXIT_FAILED, "cannot write the JSON");
+    else
+        putchar('\n');
+    json_decref(json);
+}

@@ -1,0 +1,84 @@
+/* What blurctl's commands share. Functions that fail have already said why. */
+#pragma once
+
+#include <blurd.h>
+#include <getopt.h>
+#include <jansson.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+enum {
+    EXIT_DONE,
+    EXIT_FAILED,
+    EXIT_USAGE
+};
+
+struct cli {
+    const struct command *command; /* NULL until it is known */
+    const char *socket, *backend;
+    double timeout; /* seconds; 0 if not given */
+    bool linear;
+    enum blurd_edge edge;
+    int status;
+    struct blurd *blurd;
+};
+
+struct command {
+    const char *name, *arguments, *summary, *help;
+    /* Leaves its outcome in cli->status. */
+    void (*run)(struct cli *cli, int argc, char **argv);
+};
+
+extern const struct command command_apply, command_effects, command_info, command_compare,
+    command_bench;
+
+enum {
+    OPTION_SOCKET = 256,
+    OPTION_BACKEND,
+    OPTION_TIMEOUT,
+    OPTION_LINEAR,
+    OPTION_EDGE,
+};
+
+/* Every table of options ends with these. */
+#define COMMON_OPTIONS                                                                          \
+    {"socket", required_argument, NULL, OPTION_SOCKET},                                         \
+        {"backend", required_argument, NULL, OPTION_BACKEND},                                   \
+        {"timeout", required_argument, NULL, OPTION_TIMEOUT}, {"help", no_argument, NULL, 'h'}, \
+    {                                                                                           \
+        0                                                                                       \
+    }
+
+/* For the commands that take effects. */
+#define CHAIN_OPTIONS                                \
+    {"linear", no_argument, NULL, OPTION_LINEAR},    \
+    {                                                \
+        "edge", required_argument, NULL, OPTION_EDGE \
+    }
+
+#define CHAIN_HELP                                                                       \
+    "  --linear          filter in linear light instead of on the stored values\n"       \
+    "  --edge MODE       what lies past the edges: clamp (the default), mirror, wrap,\n" \
+    "                    transparent\n"
+
+/* getopt_long, less the options above, which it takes care of. Returns 0 at the end. Wrong usage
+ * and --help end the program. */
+int cli_next_option(struct cli *cli, int argc, char **argv, const struct option *table);
+/* The current option's value. A wrong one ends the program. */
+double cli_option_number(struct cli *cli, const char *option, double low, double high);
+void cli_option_size(struct cli *cli, uint32_t *width, uint32_t *height);
+void cli_print_help(const struct command *command);
+
+/* Both print one line, set the exit status, and return false. */
+__attribute__((format(printf, 3, 4))) bool cli_fail(struct cli *cli, int status, const char *format,
+                                                    ...);
+/* `subject` is the file that the error may be about, or NULL. */
+bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *error);
+
+bool cli_connect(struct cli *cli);
+
+/* Parses the effects, connects, and opens the files that the effects name. */
+struct blurd_chain *cli_chain(struct cli *cli, int count, char **effects);
+
+/* Prints it on one line, and frees it. */
+void cli_print_json(struct cli *cli, json_t *json);

@@ -1,0 +1,106 @@
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void print_values(const struct blurd_parameter *parameter)
+{
+    if (parameter->type == BLURD_TYPE_IMAGE)
+        fputs("an image", stdout);
+    for (const char *const *choice = parameter->choices; *choice; choice++)
+        printf("%s%s", choice == parameter->choices ? "" : choice[1] ? ", " : " or ", *choice);
+    if (parameter->type == BLURD_TYPE_NUMBER || parameter->type == BLURD_TYPE_INTEGER)
+        printf("%g to %g%s%s%s", parameter->min, parameter->max, *parameter->unit ? " " : "",
+               parameter->unit, parameter->type == BLURD_TYPE_INTEGER ? ", whole" : "");
+}
+
+static const char *default_of(const struct blurd_parameter *parameter)
+{
+    if (parameter->required)
+        return "required";
+    return *parameter->default_text ? parameter->default_text : "optional";
+}
+
+static void print_text(const struct blurd_effect *effect)
+{
+    printf("%s: %s\n\n", effect->name, effect->summary);
+    for (const struct blurd_parameter *const *at = effect->parameters; *at; at++) {
+        printf("  %-14s", (*at)->name);
+        print_values(*at);
+        printf("; %s%s\n  %-14s%s\n", *(*at)->default_text ? "default " : "", default_of(*at), "",
+               (*at)->help);
+    }
+    printf("\nExample: %s\n", effect->example);
+}
+
+static void print_markdown(const struct blurd_effect *effect)
+{
+    printf("## %s\n\n%s\n\n    %s\n\n", effect->name, effect->summary, effect->example);
+    puts("| Key | Values | Default | Meaning |\n|---|---|---|---|");
+    for (const struct blurd_parameter *const *at = effect->parameters; *at; at++) {
+        printf("| `%s` | ", (*at)->name);
+        print_values(*at);
+        printf(" | %s | %s |\n", default_of(*at), (*at)->help);
+    }
+    putchar('\n');
+}
+
+static void print_line(const struct blurd_effect *effect)
+{
+    printf("%-12s%s\n", effect->name, effect->summary);
+}
+
+/* The daemon words the error, so that it suggests what it would for a render. */
+static void report_unknown(struct cli *cli, const char *name)
+{
+    struct blurd_error error = {BLURD_ERROR_INVALID, "effects takes a name alone, with no keys"};
+    struct blurd_chain *chain = strchr(name, ':') ? NULL : blurd_chain_parse(name, &error);
+    struct blurd_buffer *pixel =
+        blurd_buffer_create(cli->blurd, 1, 1, BLURD_FORMAT_RGBA8, BLURD_ALPHA_OPAQUE, &error);
+    if (chain && pixel)
+        blurd_render(cli->blurd, chain, pixel, pixel, &error);
+    cli_report(cli, NULL, &error);
+    blurd_buffer_destroy(pixel);
+    blurd_chain_destroy(chain);
+}
+
+static void run(struct cli *cli, int argc, char **argv)
+{
+    static const struct option options[] = {{"markdown", no_argument, NULL, 'm'}, COMMON_OPTIONS};
+    bool markdown = false;
+    while (cli_next_option(cli, argc, argv, options))
+        markdown = true;
+    if (argc - optind > 1) {
+        cli_fail(cli, EXIT_USAGE, "effects takes one name at most");
+        return;
+    }
+    if (!cli_connect(cli))
+        return;
+    struct blurd_error error;
+    const struct blurd_effect *const *effects = blurd_describe(cli->blurd, &error);
+    if (!effects) {
+        cli_report(cli, NULL, &error);
+        return;
+    }
+
+    const char *name = argv[optind];
+    bool found = false;
+    for (; *effects; effects++) {
+        if (name && strcmp(name, (*effects)->name) != 0)
+            continue;
+        (markdown ? print_markdown : name ? print_text : print_line)(*effects);
+        found = true;
+    }
+    if (name && !found)
+        report_unknown(cli, name);
+    if (!name && !markdown)
+        puts("\nblurctl effects NAME shows an effect's keys.");
+}
+
+const struct command command_effects = {
+    .name = "effects",
+    .arguments = "[NAME] [--markdown]",
+    .summary = "List the daemon's effects, or show the keys of one.",
+    .help = "  --markdown        print the tables of the reference page\n",
+    .run = run,
+};

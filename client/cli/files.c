@@ -1,0 +1,173 @@
+#include "cli/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* More than any image within the daemon's limits, so that an endless pipe is an error. */
+#define MOST_PIPED_BYTES ((size_t)2 << 30)
+
+static bool is_standard(const char *path)
+{
+    return strcmp(path, "-") == 0;
+}
+
+const char *file_label(const char *path)
+{
+    return is_standard(path) ? "stdin" : path;
+}
+
+static bool write_all(int fd, const char *data, size_t size)
+{
+    while (size) {
+        ssize_t written = write(fd, data, size);
+        if (written < 0)
+            return false;
+        data += written;
+        size -= (size_t)written;
+    }
+    return true;
+}
+
+/* The daemon takes only regular files. Returns -1 and sets errno on failure. */
+static int copy_to_memory(int from)
+{
+    int memory = memfd_create("blurctl", MFD_CLOEXEC);
+    char block[65536];
+    for (size_t total = 0; memory >= 0;) {
+        ssize_t count = read(from, block, sizeof block);
+        if (count == 0)
+            break;
+        if (count > 0 && (total += (size_t)count) > MOST_PIPED_BYTES)
+            errno = EFBIG;
+        else if (count > 0 && write_all(memory, block, (size_t)count))
+            continue;
+        close(memory);
+        memory = -1;
+    }
+    return memory;
+}
+
+struct blurd_buffer *file_load(void *user, const char *path, struct blurd_error *error)
+{
+    int fd = is_standard(path) ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (fd >= 0 && (is_standard(path) || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))) {
+        int stream = fd;
+        fd = copy_to_memory(stream);
+        close(stream);
+    }
+    if (fd < 0) {
+        error->code = BLURD_ERROR_BUFFER;
+        snprintf(error->message, sizeof error->message, "cannot read %.400s: %s", file_label(path),
+                 strerror(errno));
+        return NULL;
+    }
+    struct blurd_buffer *buffer = blurd_buffer_import_file(user, fd, error);
+    close(fd);
+    return buffer;
+}
+
+bool file_choose_format(struct cli *cli, const char *path, const char *name,
+                        enum blurd_format *format)
+{
+    static const struct {
+        const char *name;
+        enum blurd_format format;
+    } formats[] = {
+        {"png", BLURD_FORMAT_PNG}, {"jpg", BLURD_FORMAT_JPEG}, {"jpeg", BLURD_FORMAT_JPEG}};
+
+    if (is_standard(path) && isatty(STDOUT_FILENO))
+        return cli_fail(cli, EXIT_USAGE, "stdout is a terminal; redirect it, or name a file");
+    const char *dot = strrchr(path, '.');
+    const char *wanted = name ? name : dot && !strchr(dot, '/') ? dot + 1 : "png";
+    for (int i = 0; i < COUNT_OF(formats); i++) {
+        *format = formats[i].format;
+        if (strcasecmp(wanted, formats[i].name) == 0)
+            return true;
+    }
+    if (name)
+        return cli_fail(cli, EXIT_USAGE, "--format is png or jpeg, not \"%s\"", name);
+    return cli_fail(cli, EXIT_USAGE,
+                    "cannot write \"%s\": the name must end in .png, .jpg or .jpeg", path);
+}
+
+/* Writes a file that has no name until it is whole, so that a kill leaves nothing. Where the file
+ * system cannot do that, the file has its temporary name from the start. */
+static bool write_temporary(const char *folder, const char *temporary, const struct stat *old,
+                            const struct blurd_buffer *buffer)
+{
+    int fd = access("/proc/self/fd", X_OK) == 0
+                 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666)
+                 : -1;
+    bool nameless = fd >= 0;
+    if (!nameless)
+        fd = open(temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0)
+        return false;
+
+    char self[32];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", fd);
+    bool written =
+        (!old || fchmod(fd, old->st_mode & 0777) == 0) &&
+        write_all(fd, blurd_buffer_data(buffer), blurd_buffer_size(buffer)) && fsync(fd) == 0 &&
+        (!nameless || linkat(AT_FDCWD, self, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) == 0);
+    close(fd);
+    return written;
+}
+
+static bool replace_file(const char *path, const struct stat *old,
+                         const struct blurd_buffer *buffer)
+{
+    char target[PATH_MAX], copy[PATH_MAX], temporary[PATH_MAX + 32];
+    if (old && (access(path, W_OK) < 0 || !realpath(path, target)))
+        return false;
+    if (old)
+        path = target; /* through any symbolic link */
+    snprintf(copy, sizeof copy, "%s", path);
+    const char *folder = dirname(copy);
+    unsigned long long unique;
+    if (getrandom(&unique, sizeof unique, 0) < 0)
+        return false;
+    snprintf(temporary, sizeof temporary, "%s/.blurctl-%016llx", folder, unique);
+
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    bool done = write_temporary(folder, temporary, old, buffer) && rename(temporary, path) == 0;
+    int cause = errno;
+    if (!done)
+        unlink(temporary);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    errno = cause;
+    return done;
+}
+
+static bool write_stream(const char *path, const struct blurd_buffer *buffer)
+{
+    int fd = is_standard(path) ? dup(STDOUT_FILENO) : open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool written = write_all(fd, blurd_buffer_data(buffer), blurd_buffer_size(buffer));
+    return close(fd) == 0 && written;
+}
+
+bool file_save(struct cli *cli, const char *path, const struct blurd_buffer *buffer)
+{
+    struct stat old;
+    bool exists = !is_standard(path) && stat(path, &old) == 0;
+    bool stream = is_standard(path) || (exists && !S_ISREG(old.st_mode));
+    if (stream ? write_stream(path, buffer) : replace_file(path, exists ? &old : NULL, buffer))
+        return true;
+    return cli_fail(cli, EXIT_FAILED, "cannot write %s: %s", is_standard(path) ? "stdout" : path,
+                    strerror(errno));
+}

@@ -1,0 +1,56 @@
+#include "cli/cli.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static void print_json(struct cli *cli, const struct blurd_info *info)
+{
+    cli_print_json(cli, json_pack("{ss ss ss so? sI sI sI sI sI}", "version", info->version,
+                                  "backend", info->backend, "device", info->device, "socket",
+                                  json_string(info->socket), "protocol", (json_int_t)info->protocol,
+                                  "pid", (json_int_t)info->pid, "image_allocations",
+                                  (json_int_t)info->image_allocations, "shader_compiles",
+                                  (json_int_t)info->shader_compiles, "buffer_mappings",
+                                  (json_int_t)info->buffer_mappings));
+}
+
+static void print_text(const struct blurd_info *info)
+{
+    printf("version:  %s (protocol %" PRIu32 ")\n", info->version, info->protocol);
+    printf("daemon:   %s (pid %" PRIu32 ")\n", info->socket ? info->socket : "private", info->pid);
+    printf("backend:  %s\n", info->backend);
+    printf("device:   %s\n", info->device);
+    printf("so far:   %" PRIu64 " images allocated, %" PRIu64 " shaders compiled, %" PRIu64
+           " buffers mapped\n",
+           info->image_allocations, info->shader_compiles, info->buffer_mappings);
+}
+
+static void run(struct cli *cli, int argc, char **argv)
+{
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, COMMON_OPTIONS};
+    bool json = false;
+    while (cli_next_option(cli, argc, argv, options))
+        json = true;
+    if (optind < argc) {
+        cli_fail(cli, EXIT_USAGE, "info takes no arguments");
+        return;
+    }
+    if (!cli_connect(cli))
+        return;
+    struct blurd_error error;
+    const struct blurd_info *info = blurd_get_info(cli->blurd, &error);
+    if (!info)
+        cli_report(cli, NULL, &error);
+    else if (json)
+        print_json(cli, info);
+    else
+        print_text(info);
+}
+
+const struct command command_info = {
+    .name = "info",
+    .arguments = "[--json]",
+    .summary = "Show which daemon answers, and what it renders with.",
+    .help = "  --json            print one JSON object\n",
+    .run = run,
+};

@@ -1,0 +1,276 @@
+/* libblurd: the client library of the blurd daemon.
+ *
+ * A call that can fail returns false or NULL and fills in `error`, which may be NULL. The library
+ * never prints, exits or raises SIGPIPE. One thread at a time may use a connection, together with
+ * its buffers and the chains that hold them. Objects can be destroyed in any order, and every
+ * destructor accepts NULL.
+ *
+ * A struct that you pass in begins with its `size`. Set that to sizeof the struct and leave the
+ * fields that you don't need zero. */
+#ifndef BLURD_H
+#define BLURD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* Errors */
+
+enum blurd_code {
+    BLURD_OK = 0,
+    BLURD_ERROR_INVALID = 1,     /* an effect, key, value or option is wrong */
+    BLURD_ERROR_BUFFER = 2,      /* a buffer does not match its description or its use */
+    BLURD_ERROR_IMAGE = 3,       /* a file is no image, or is damaged */
+    BLURD_ERROR_UNSUPPORTED = 4, /* the daemon lacks what the request needs */
+    BLURD_ERROR_LIMIT = 5,       /* the request is too large */
+    BLURD_ERROR_BUSY = 6,        /* try again later */
+    BLURD_ERROR_RESOURCES = 7,   /* memory or file descriptors ran out */
+    BLURD_ERROR_PROTOCOL = 8,
+    BLURD_ERROR_INTERNAL = 9,
+    BLURD_ERROR_CANCELLED = 10,
+    BLURD_ERROR_NO_DAEMON = 100,
+    BLURD_ERROR_DISCONNECTED = 101, /* every later request on this connection fails too */
+    BLURD_ERROR_TIMEOUT = 102,
+};
+
+struct blurd_error {
+    enum blurd_code code;
+    char message[512]; /* one line */
+};
+
+/* Connections */
+
+struct blurd;
+
+enum blurd_daemon {
+    BLURD_DAEMON_SHARED,  /* the one at the socket */
+    BLURD_DAEMON_ANY,     /* the same, but a private one if no socket is named and none answers */
+    BLURD_DAEMON_PRIVATE, /* a child process, which ends with the connection */
+};
+
+struct blurd_options {
+    size_t size;
+    /* NULL for $BLURD_SOCKET, else $XDG_RUNTIME_DIR/blurd.sock, else /run/blurd.sock. */
+    const char *socket;
+    enum blurd_daemon daemon;
+    /* For a private daemon: "auto" (also NULL), "gles" or "cpu". */
+    const char *backend;
+    /* For a private daemon. NULL for the blurd beside the running program, else the one in $PATH.
+     */
+    const char *program;
+    /* For blurd_connect and later blocking calls. 0 means 30 seconds, and less than 0 no limit. */
+    int timeout_ms;
+    /* Makes blurd_connect return without waiting for the daemon's greeting, for event loops. */
+    bool nonblocking;
+};
+
+/* `options` may be NULL. */
+struct blurd *blurd_connect(const struct blurd_options *options, struct blurd_error *error);
+
+/* Calls the callbacks of unanswered requests with BLURD_ERROR_CANCELLED. With a private daemon it
+ * waits for that to end, and kills it if it has not after a second. */
+void blurd_disconnect(struct blurd *blurd);
+
+/* As blurd_options.timeout_ms. */
+void blurd_set_timeout(struct blurd *blurd, int timeout_ms);
+
+/* Buffers. None of these calls blocks. The daemon learns of a buffer, and maps it once, when a
+ * request first uses it; what it finds wrong with the buffer is that request's error. */
+
+struct blurd_buffer;
+
+/* Pixel formats are named by the order of their channels in memory. */
+enum blurd_format {
+    BLURD_FORMAT_UNKNOWN = 0, /* that of an encoded image that you supplied */
+    BLURD_FORMAT_RGBA8 = 1,
+    BLURD_FORMAT_BGRA8 = 2,
+    BLURD_FORMAT_RGBA16 = 3, /* unsigned, little-endian */
+    BLURD_FORMAT_PNG = 1001,
+    BLURD_FORMAT_JPEG = 1002,
+};
+
+enum blurd_alpha {
+    BLURD_ALPHA_STRAIGHT = 0,
+    BLURD_ALPHA_PREMULTIPLIED = 1,
+    BLURD_ALPHA_OPAQUE = 2, /* the fourth channel is ignored when read, and written as 1 */
+};
+
+struct blurd_layout {
+    size_t size;
+    uint32_t width, height;
+    enum blurd_format format;
+    enum blurd_alpha alpha;
+    uint32_t stride; /* bytes from one row to the next; 0 for no padding */
+    uint64_t offset; /* of the top row's first pixel */
+};
+
+/* Allocates zeroed shared memory. */
+struct blurd_buffer *blurd_buffer_create(struct blurd *blurd, uint32_t width, uint32_t height,
+                                         enum blurd_format format, enum blurd_alpha alpha,
+                                         struct blurd_error *error);
+
+/* Pixels in shared memory of your own, from memfd_create or shm_open. The fd stays yours. */
+struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
+                                         const struct blurd_layout *layout,
+                                         struct blurd_error *error);
+
+/* An encoded image that is the whole of a regular file or a memfd. The fd stays yours. */
+struct blurd_buffer *blurd_buffer_import_file(struct blurd *blurd, int fd,
+                                              struct blurd_error *error);
+
+/* An encoded image, copied from memory. */
+struct blurd_buffer *blurd_buffer_from_bytes(struct blurd *blurd, const void *bytes, size_t size,
+                                             struct blurd_error *error);
+
+/* Safe while requests or chains still use the buffer. */
+void blurd_buffer_destroy(struct blurd_buffer *buffer);
+
+/* These live as long as the buffer. An imported buffer has no data here: NULL, and a size of 0. */
+const struct blurd_layout *blurd_buffer_layout(const struct blurd_buffer *buffer);
+void *blurd_buffer_data(const struct blurd_buffer *buffer);
+size_t blurd_buffer_size(const struct blurd_buffer *buffer);
+
+/* Chains of effects, applied first to last. The library knows only their grammar: names, keys and
+ * values are checked by the daemon, when a request uses the chain. */
+
+struct blurd_chain;
+
+enum blurd_edge {
+    BLURD_EDGE_CLAMP = 0,
+    BLURD_EDGE_MIRROR = 1,
+    BLURD_EDGE_WRAP = 2,
+    BLURD_EDGE_TRANSPARENT = 3,
+};
+
+/* An empty chain copies, or converts between formats. */
+struct blurd_chain *blurd_chain_create(struct blurd_error *error);
+/* A new chain with one effect. */
+struct blurd_chain *blurd_chain_parse(const char *effect, struct blurd_error *error);
+void blurd_chain_destroy(struct blurd_chain *chain);
+
+/* Adds one effect: `name[:key=value,key=value...]`. A backslash escapes the next character. */
+bool blurd_chain_append(struct blurd_chain *chain, const char *effect, struct blurd_error *error);
+
+void blurd_chain_set_linear(struct blurd_chain *chain, bool linear);
+void blurd_chain_set_edge(struct blurd_chain *chain, enum blurd_edge edge);
+
+/* These set a key of the effect at position `effect`, in place of any value that it had. A request
+ * copies its chain, so the chain can change for the next frame at once. */
+bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key,
+                            double number, struct blurd_error *error);
+bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key,
+                          const char *text, struct blurd_error *error);
+bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
+                            struct blurd_buffer *buffer, struct blurd_error *error);
+
+/* Returns a buffer that the chain takes over, or NULL after filling in `error`. */
+typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct blurd_error *error);
+
+/* Replaces the text of each image parameter, such as a file name, by what `load` makes of it.
+ * It calls blurd_describe, and so may block. */
+bool blurd_chain_load_images(struct blurd_chain *chain, struct blurd *blurd, blurd_loader *load,
+                             void *user, struct blurd_error *error);
+
+/* Rendering */
+
+struct blurd_request {
+    size_t size;
+    const struct blurd_chain *chain; /* NULL is an empty one */
+    struct blurd_buffer *input;
+    /* Pixels of the result's size, which may be the input. NULL asks for a new buffer. */
+    struct blurd_buffer *output;
+    /* For a new buffer. */
+    enum blurd_format format;
+    enum blurd_alpha alpha; /* of pixels */
+    int quality;            /* of a JPEG: 1 to 100, or 0 for 90 */
+};
+
+/* The blocking calls run the callbacks of other requests that are answered while they wait.
+ * After BLURD_ERROR_TIMEOUT the connection still works, and the daemon may yet write the output. */
+
+/* Returns request->output, or else a new buffer for you to destroy. */
+struct blurd_buffer *blurd_run(struct blurd *blurd, const struct blurd_request *request,
+                               struct blurd_error *error);
+
+/* The short form of blurd_run, for an output that you have. */
+bool blurd_render(struct blurd *blurd, const struct blurd_chain *chain, struct blurd_buffer *input,
+                  struct blurd_buffer *output, struct blurd_error *error);
+
+/* Valid during the callback. */
+struct blurd_result {
+    const struct blurd_error *error; /* NULL on success */
+    struct blurd_buffer *created;    /* if the request asked for one; yours to destroy */
+};
+
+/* It may call any function of the library, blurd_disconnect too. */
+typedef void blurd_callback(void *user, const struct blurd_result *result);
+
+/* Never blocks. If it succeeds, `callback` is called exactly once, and never from within this call.
+ * With 1024 requests unanswered it fails with BLURD_ERROR_BUSY. */
+bool blurd_submit(struct blurd *blurd, const struct blurd_request *request,
+                  blurd_callback *callback, void *user, struct blurd_error *error);
+
+/* Call blurd_dispatch whenever this fd is readable. It stays the same, and stays the library's. */
+int blurd_fd(const struct blurd *blurd);
+
+/* Never blocks. Sends what is queued and runs the callbacks of answered requests. Returns false
+ * once the connection is lost, by which time every callback has run. */
+bool blurd_dispatch(struct blurd *blurd, struct blurd_error *error);
+
+/* Asking the daemon. Both calls block. The library owns what they return, and may add fields to
+ * these structs in later versions. */
+
+enum blurd_type {
+    BLURD_TYPE_NUMBER = 1,
+    BLURD_TYPE_INTEGER = 2,
+    BLURD_TYPE_CHOICE = 3,
+    BLURD_TYPE_IMAGE = 4,
+};
+
+/* Strings that do not apply are empty. Lists end with NULL. */
+struct blurd_parameter {
+    const char *name, *help, *unit, *default_text;
+    enum blurd_type type;
+    bool required;
+    double min, max;
+    const char *const *choices;
+};
+
+struct blurd_effect {
+    const char *name, *summary, *example;
+    const struct blurd_parameter *const *parameters;
+};
+
+/* A list that ends with NULL, valid until blurd_disconnect. */
+const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error);
+
+struct blurd_info {
+    const char *version;
+    const char *backend; /* "gles" or "cpu" */
+    const char *device;
+    const char *socket; /* NULL for a private daemon */
+    uint32_t protocol;
+    uint32_t pid;
+    /* Since the daemon started. A repeated request between buffers of pixels adds to none. */
+    uint64_t image_allocations, shader_compiles, buffer_mappings;
+};
+
+/* Valid until the next blurd_get_info, or blurd_disconnect. */
+const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error *error);
+
+/* The library's own. */
+const char *blurd_version(void);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

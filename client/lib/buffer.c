@@ -1,0 +1,204 @@
+#include "lib/buffer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct blurd_layout encoded_layout = {.size = sizeof encoded_layout};
+
+/* Takes over the fd, even on failure. A negative one is a failure that errno explains. */
+static struct blurd_buffer *wrap(struct blurd *blurd, int fd, const struct blurd_layout *layout,
+                                 struct blurd_error *error)
+{
+    if (fd < 0)
+        return fail_null(error, errno == EBADF ? BLURD_ERROR_BUFFER : BLURD_ERROR_RESOURCES,
+                         "cannot get an fd for the buffer: %s", strerror(errno));
+    struct blurd_buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer) {
+        close(fd);
+        return fail_null(error, OUT_OF_MEMORY);
+    }
+    buffer->references = 1;
+    buffer->blurd = connection_retain(blurd);
+    buffer->fd = fd;
+    buffer->layout = *layout;
+    buffer->layout.size = sizeof *layout;
+    return buffer;
+}
+
+struct blurd_buffer *buffer_adopt(struct blurd *blurd, int fd, const struct blurd_layout *layout,
+                                  struct blurd_error *error)
+{
+    struct blurd_buffer *buffer = wrap(blurd, fd, layout, error);
+    if (!buffer)
+        return NULL;
+    struct stat status;
+    void *data = MAP_FAILED;
+    if (fstat(fd, &status) == 0)
+        data = mmap(NULL, (size_t)status.st_size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (data == MAP_FAILED) {
+        set_error(error, BLURD_ERROR_RESOURCES, "cannot map the buffer: %s", strerror(errno));
+        blurd_buffer_destroy(buffer);
+        return NULL;
+    }
+    buffer->data = data;
+    buffer->size = (size_t)status.st_size;
+    return buffer;
+}
+
+static struct blurd_buffer *allocate(struct blurd *blurd, uint64_t size,
+                                     const struct blurd_layout *layout, struct blurd_error *error)
+{
+    int fd = memfd_create("blurd", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd >= 0 && (ftruncate(fd, (off_t)size) < 0 || fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK) < 0)) {
+        set_error(error, BLURD_ERROR_RESOURCES, "cannot allocate the buffer: %s", strerror(errno));
+        close(fd);
+        return NULL;
+    }
+    return buffer_adopt(blurd, fd, layout, error);
+}
+
+static bool complete_layout(struct blurd_layout *layout, struct blurd_error *error)
+{
+    if (format_is_encoded(layout->format))
+        return fail(error, BLURD_ERROR_INVALID, "%d is not a pixel format", (int)layout->format);
+    uint64_t row = (uint64_t)layout->width * (layout->format == BLURD_FORMAT_RGBA16 ? 8 : 4);
+    if (!layout->width || !layout->height || row > INT32_MAX)
+        return fail(error, BLURD_ERROR_BUFFER, "a buffer cannot be %ux%u", layout->width,
+                    layout->height);
+    if (!layout->stride)
+        layout->stride = (uint32_t)row;
+    return true;
+}
+
+struct blurd_buffer *blurd_buffer_create(struct blurd *blurd, uint32_t width, uint32_t height,
+                                         enum blurd_format format, enum blurd_alpha alpha,
+                                         struct blurd_error *error)
+{
+    struct blurd_layout layout = {
+        .width = width, .height = height, .format = format, .alpha = alpha};
+    if (!complete_layout(&layout, error))
+        return NULL;
+    return allocate(blurd, (uint64_t)layout.stride * height, &layout, error);
+}
+
+struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
+                                         const struct blurd_layout *given,
+                                         struct blurd_error *error)
+{
+    struct blurd_layout layout;
+    if (!read_sized(&layout, sizeof layout, given, "blurd_layout", error) ||
+        !complete_layout(&layout, error))
+        return NULL;
+    return wrap(blurd, fcntl(fd, F_DUPFD_CLOEXEC, 0), &layout, error);
+}
+
+struct blurd_buffer *blurd_buffer_import_file(struct blurd *blurd, int fd,
+                                              struct blurd_error *error)
+{
+    return wrap(blurd, fcntl(fd, F_DUPFD_CLOEXEC, 0), &encoded_layout, error);
+}
+
+struct blurd_buffer *blurd_buffer_from_bytes(struct blurd *blurd, const void *bytes, size_t size,
+                                             struct blurd_error *error)
+{
+    if (!size)
+        return fail_null(error, BLURD_ERROR_IMAGE, "the file is empty");
+    struct blurd_buffer *buffer = allocate(blurd, size, &encoded_layout, error);
+    if (buffer)
+        memcpy(buffer->data, bytes, size);
+    return buffer;
+}
+
+struct blurd_buffer *buffer_retain(struct blurd_buffer *buffer)
+{
+    buffer->references++;
+    return buffer;
+}
+
+void blurd_buffer_destroy(struct blurd_buffer *buffer)
+{
+    if (!buffer || --buffer->references > 0)
+        return;
+    if (buffer->id) {
+        Blurd__ReleaseBuffer release = BLURD__RELEASE_BUFFER__INIT;
+        release.buffer = buffer->id;
+        Blurd__Request request = BLURD__REQUEST__INIT;
+        request.body_case = BLURD__REQUEST__BODY_RELEASE_BUFFER;
+        request.release_buffer = &release;
+        connection_send(buffer->blurd, &request, -1, NULL, NULL);
+    }
+    if (buffer->data)
+        munmap(buffer->data, buffer->size);
+    close(buffer->fd);
+    connection_release(buffer->blurd);
+    free(buffer);
+}
+
+/* The daemon repeats a failure to the requests that use the buffer. The next one tries again. */
+static void on_registered(struct pending *pending, Blurd__Reply **reply, struct fd_list *fds,
+                          const struct blurd_error *error)
+{
+    (void)reply, (void)fds;
+    struct blurd_buffer *buffer = (struct blurd_buffer *)pending;
+    buffer->registered = !error;
+    blurd_buffer_destroy(buffer);
+}
+
+bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct blurd_error *error)
+{
+    if (buffer->blurd != blurd)
+        return fail(error, BLURD_ERROR_BUFFER, "the buffer belongs to another connection");
+    if (buffer->registered)
+        return true;
+    while (!buffer->id)
+        buffer->id = ++blurd->last_buffer;
+
+    const struct blurd_layout *layout = &buffer->layout;
+    Blurd__File file = BLURD__FILE__INIT;
+    Blurd__Pixels pixels = BLURD__PIXELS__INIT;
+    Blurd__AddBuffer add = BLURD__ADD_BUFFER__INIT;
+    add.buffer = buffer->id;
+    if (format_is_encoded(layout->format)) {
+        add.content_case = BLURD__ADD_BUFFER__CONTENT_FILE;
+        add.file = &file;
+    } else {
+        pixels.width = layout->width;
+        pixels.height = layout->height;
+        pixels.stride = layout->stride;
+        pixels.offset = layout->offset;
+        pixels.format = (Blurd__PixelFormat)layout->format;
+        pixels.alpha = (Blurd__Alpha)layout->alpha;
+        add.content_case = BLURD__ADD_BUFFER__CONTENT_PIXELS;
+        add.pixels = &pixels;
+    }
+    Blurd__Request request = BLURD__REQUEST__INIT;
+    request.body_case = BLURD__REQUEST__BODY_ADD_BUFFER;
+    request.add_buffer = &add;
+
+    buffer->registration =
+        (struct pending){.expected = BLURD__REPLY__BODY_DONE, .handle = on_registered};
+    buffer->registered = connection_send(blurd, &request, buffer->fd, &buffer->registration, error);
+    if (buffer->registered)
+        buffer_retain(buffer);
+    return buffer->registered;
+}
+
+const struct blurd_layout *blurd_buffer_layout(const struct blurd_buffer *buffer)
+{
+    return &buffer->layout;
+}
+
+void *blurd_buffer_data(const struct blurd_buffer *buffer)
+{
+    return buffer->data;
+}
+
+size_t blurd_buffer_size(const struct blurd_buffer *buffer)
+{
+    return buffer->size;
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "lib/connection.h"
+
+struct blurd_buffer {
+    struct pending registration; /* holds a reference while it is pending */
+    int references;
+    struct blurd *blurd;
+    uint32_t id;     /* 0 until the daemon has been told of it */
+    bool registered; /* or on its way there */
+    int fd;
+    struct blurd_layout layout;
+    void *data;
+    size_t size;
+};
+
+struct blurd_buffer *buffer_retain(struct blurd_buffer *buffer);
+
+/* Tells the daemon of the buffer, unless that has been done. */
+bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct blurd_error *error);
+
+/* Maps the whole of `fd`, and takes it over even on failure. */
+struct blurd_buffer *buffer_adopt(struct blurd *blurd, int fd, const struct blurd_layout *layout,
+                                  struct blurd_error *error);
+
+static inline bool format_is_encoded(enum blurd_format format)
+{
+    return format == BLURD_FORMAT_UNKNOWN || format >= BLURD_FORMAT_PNG;
+}

@@ -1,0 +1,234 @@
+#include "lib/chain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct argument *argument_at(const Blurd__Effect *effect, size_t index)
+{
+    return (struct argument *)effect->arguments[index];
+}
+
+static void clear_value(struct argument *argument)
+{
+    if (argument->message.value_case == BLURD__ARGUMENT__VALUE_TEXT)
+        free(argument->message.text);
+    blurd_buffer_destroy(argument->buffer);
+    argument->buffer = NULL;
+    argument->message.value_case = BLURD__ARGUMENT__VALUE__NOT_SET;
+}
+
+static bool set_text(struct argument *argument, const char *text)
+{
+    char *copy = strdup(text);
+    if (!copy)
+        return false;
+    clear_value(argument);
+    argument->message.value_case = BLURD__ARGUMENT__VALUE_TEXT;
+    argument->message.text = copy;
+    return true;
+}
+
+/* Takes over a reference. */
+static void set_buffer(struct argument *argument, struct blurd_buffer *buffer)
+{
+    clear_value(argument);
+    argument->message.value_case = BLURD__ARGUMENT__VALUE_BUFFER;
+    argument->buffer = buffer;
+}
+
+static struct argument *add_argument(Blurd__Effect *effect, const char *key)
+{
+    Blurd__Argument **grown =
+        reallocarray(effect->arguments, effect->n_arguments + 1, sizeof(Blurd__Argument *));
+    if (!grown)
+        return NULL;
+    effect->arguments = grown;
+    struct argument *argument = calloc(1, sizeof *argument);
+    char *copy = strdup(key);
+    if (!argument || !copy) {
+        free(argument);
+        free(copy);
+        return NULL;
+    }
+    blurd__argument__init(&argument->message);
+    argument->message.key = copy;
+    effect->arguments[effect->n_arguments++] = &argument->message;
+    return argument;
+}
+
+Blurd__Effect *effect_create(const char *name)
+{
+    size_t size = strlen(name) + 1;
+    Blurd__Effect *effect = malloc(sizeof *effect + size);
+    if (effect) {
+        blurd__effect__init(effect);
+        effect->name = memcpy(effect + 1, name, size);
+    }
+    return effect;
+}
+
+bool effect_add_text(Blurd__Effect *effect, const char *key, const char *text)
+{
+    struct argument *argument = add_argument(effect, key);
+    return argument && set_text(argument, text);
+}
+
+void effect_destroy(Blurd__Effect *effect)
+{
+    if (!effect)
+        return;
+    for (size_t i = 0; i < effect->n_arguments; i++) {
+        clear_value(argument_at(effect, i));
+        free(effect->arguments[i]->key);
+        free(effect->arguments[i]);
+    }
+    free(effect->arguments);
+    free(effect);
+}
+
+struct blurd_chain *blurd_chain_create(struct blurd_error *error)
+{
+    struct blurd_chain *chain = calloc(1, sizeof *chain);
+    return chain ? chain : fail_null(error, OUT_OF_MEMORY);
+}
+
+struct blurd_chain *blurd_chain_parse(const char *effect, struct blurd_error *error)
+{
+    struct blurd_chain *chain = blurd_chain_create(error);
+    if (chain && blurd_chain_append(chain, effect, error))
+        return chain;
+    blurd_chain_destroy(chain);
+    return NULL;
+}
+
+void blurd_chain_destroy(struct blurd_chain *chain)
+{
+    if (!chain)
+        return;
+    for (size_t i = 0; i < chain->effect_count; i++)
+        effect_destroy(chain->effects[i]);
+    free(chain->effects);
+    free(chain);
+}
+
+bool blurd_chain_append(struct blurd_chain *chain, const char *text, struct blurd_error *error)
+{
+    Blurd__Effect **grown =
+        reallocarray(chain->effects, chain->effect_count + 1, sizeof(Blurd__Effect *));
+    if (!grown)
+        return fail(error, OUT_OF_MEMORY);
+    chain->effects = grown;
+    Blurd__Effect *effect = effect_parse(text, error);
+    if (effect)
+        chain->effects[chain->effect_count++] = effect;
+    return effect;
+}
+
+void blurd_chain_set_linear(struct blurd_chain *chain, bool linear)
+{
+    chain->linear = linear;
+}
+
+void blurd_chain_set_edge(struct blurd_chain *chain, enum blurd_edge edge)
+{
+    chain->edge = edge;
+}
+
+static struct argument *find_or_add(struct blurd_chain *chain, size_t position, const char *key,
+                                    struct blurd_error *error)
+{
+    if (position >= chain->effect_count)
+        return fail_null(error, BLURD_ERROR_INVALID, "the chain has no effect at position %zu",
+                         position);
+    Blurd__Effect *effect = chain->effects[position];
+    for (size_t i = 0; i < effect->n_arguments; i++) {
+        if (strcmp(effect->arguments[i]->key, key) == 0)
+            return argument_at(effect, i);
+    }
+    struct argument *argument = add_argument(effect, key);
+    return argument ? argument : fail_null(error, OUT_OF_MEMORY);
+}
+
+bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key,
+                            double number, struct blurd_error *error)
+{
+    struct argument *argument = find_or_add(chain, effect, key, error);
+    if (!argument)
+        return false;
+    clear_value(argument);
+    argument->message.value_case = BLURD__ARGUMENT__VALUE_NUMBER;
+    argument->message.number = number;
+    return true;
+}
+
+bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key,
+                          const char *text, struct blurd_error *error)
+{
+    struct argument *argument = find_or_add(chain, effect, key, error);
+    return argument && (set_text(argument, text) || fail(error, OUT_OF_MEMORY));
+}
+
+bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
+                            struct blurd_buffer *buffer, struct blurd_error *error)
+{
+    if (!buffer)
+        return fail(error, BLURD_ERROR_INVALID, "the buffer for %s is NULL", key);
+    struct argument *argument = find_or_add(chain, effect, key, error);
+    if (argument)
+        set_buffer(argument, buffer_retain(buffer));
+    return argument;
+}
+
+static bool is_image(const struct blurd_effect *const *known, const char *effect, const char *key)
+{
+    while (*known && strcmp((*known)->name, effect) != 0)
+        known++;
+    if (!*known)
+        return false;
+    const struct blurd_parameter *const *parameter = (*known)->parameters;
+    while (*parameter && strcmp((*parameter)->name, key) != 0)
+        parameter++;
+    return *parameter && (*parameter)->type == BLURD_TYPE_IMAGE;
+}
+
+bool blurd_chain_load_images(struct blurd_chain *chain, struct blurd *blurd, blurd_loader *load,
+                             void *user, struct blurd_error *error)
+{
+    const struct blurd_effect *const *known = blurd_describe(blurd, error);
+    for (size_t e = 0; known && e < chain->effect_count; e++) {
+        const Blurd__Effect *effect = chain->effects[e];
+        for (size_t i = 0; i < effect->n_arguments; i++) {
+            const Blurd__Argument *message = effect->arguments[i];
+            if (message->value_case != BLURD__ARGUMENT__VALUE_TEXT || !message->text[0] ||
+                !is_image(known, effect->name, message->key))
+                continue;
+            struct blurd_error cause = {BLURD_ERROR_INVALID, "the loader gave no buffer"};
+            struct blurd_buffer *buffer = load(user, message->text, &cause);
+            if (!buffer)
+                return fail(error, cause.code, "%s: %s: %s", effect->name, message->key,
+                            cause.message);
+            set_buffer(argument_at(effect, i), buffer);
+        }
+    }
+    return known;
+}
+
+bool chain_prepare(const struct blurd_chain *chain, struct blurd *blurd, Blurd__Render *render,
+                   struct blurd_error *error)
+{
+    for (size_t e = 0; e < chain->effect_count; e++) {
+        for (size_t i = 0; i < chain->effects[e]->n_arguments; i++) {
+            struct argument *argument = argument_at(chain->effects[e], i);
+            if (!argument->buffer)
+                continue;
+            if (!buffer_register(argument->buffer, blurd, error))
+                return false;
+            argument->message.buffer = argument->buffer->id;
+        }
+    }
+    render->n_effects = chain->effect_count;
+    render->effects = chain->effects;
+    render->linear = chain->linear;
+    render->edge = (Blurd__Edge)chain->edge;
+    return true;
+}

@@ -1,0 +1,59 @@
+/* Requests, and matching replies to them. */
+#pragma once
+
+#include "blurd.pb-c.h"
+#include "lib/common.h"
+#include "proto/channel.h"
+
+#include <sys/types.h>
+
+/* A request that awaits its reply. It is embedded in whatever the handler needs. */
+struct pending {
+    TAILQ_ENTRY(pending) link;
+    uint64_t id;
+    Blurd__Reply__BodyCase expected;
+    /* Gets either a reply of the expected kind, or an error. It may take the reply, by setting
+     * *reply to NULL, and any of the fds. */
+    void (*handle)(struct pending *pending, Blurd__Reply **reply, struct fd_list *fds,
+                   const struct blurd_error *error);
+};
+
+struct blurd {
+    int references; /* the user's, one a buffer, and one a dispatch under way */
+    struct channel channel;
+    int poll_fd;
+    bool polls_for_room;
+    int timeout_ms;
+    char *socket;           /* NULL for a private daemon */
+    pid_t child;            /* a private daemon, or 0 */
+    struct blurd_error end; /* why the connection ended, or is about to */
+
+    uint64_t last_request;
+    uint32_t last_buffer;
+    TAILQ_HEAD(, pending) pending;
+    int pending_count;
+    struct pending greeting;
+    uint32_t protocol; /* 0 until the greeting is answered */
+
+    Blurd__Reply *description_reply, *info_reply;
+    void *effects; /* what blurd_describe returns */
+    struct blurd_info info;
+};
+
+/* Takes over the socket, even on failure, and sends the greeting. */
+struct blurd *connection_create(int socket, int timeout_ms, struct blurd_error *error);
+/* Closes the socket and fails every pending request with this error. */
+void connection_end(struct blurd *blurd, const struct blurd_error *reason);
+struct blurd *connection_retain(struct blurd *blurd);
+void connection_release(struct blurd *blurd);
+
+/* Fills in the id. `fd` may be -1. With a NULL `pending` the reply is dropped. */
+bool connection_send(struct blurd *blurd, Blurd__Request *request, int fd, struct pending *pending,
+                     struct blurd_error *error);
+
+/* Dispatches until the handler of `pending` has run. At the timeout it is run with that error. */
+void connection_wait(struct blurd *blurd, struct pending *pending);
+
+/* Sends a request and waits. The caller frees the reply. */
+Blurd__Reply *connection_ask(struct blurd *blurd, Blurd__Request *request,
+                             Blurd__Reply__BodyCase expected, struct blurd_error *error);

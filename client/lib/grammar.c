@@ -1,0 +1,75 @@
+/* name[:key=value,key=value...], where a backslash escapes the next character. */
+#include "lib/chain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\r\n"
+
+struct scanner {
+    const char *at;
+    char *to;  /* where the next word is written */
+    char stop; /* what ended the last word: a delimiter, '\0', or a backslash with nothing after */
+};
+
+/* Reads up to one of `delimiters`, dropping unescaped blanks at both ends. */
+static const char *scan(struct scanner *scanner, const char *delimiters)
+{
+    char *word = scanner->to, *end = word;
+    const char *at = scanner->at + strspn(scanner->at, BLANKS);
+    for (; !strchr(delimiters, *at) && !(at[0] == '\\' && !at[1]); at++) {
+        bool escaped = *at == '\\';
+        at += escaped;
+        *scanner->to++ = *at;
+        if (escaped || !strchr(BLANKS, *at))
+            end = scanner->to;
+    }
+    *end = '\0';
+    scanner->to = end + 1;
+    scanner->stop = *at;
+    scanner->at = *at ? at + 1 : at;
+    return word;
+}
+
+static bool parse_arguments(struct scanner *scanner, Blurd__Effect *effect,
+                            struct blurd_error *error)
+{
+    while (scanner->stop == ':' || scanner->stop == ',') {
+        bool first = scanner->stop == ':';
+        const char *key = scan(scanner, "=,");
+        if (!*key && scanner->stop != '=')
+            continue;
+        if (scanner->stop != '=' || !*key)
+            return fail(error, BLURD_ERROR_INVALID, "%s: \"%s\" is not key=value%s", effect->name,
+                        *key ? key : "=",
+                        first || !*key ? ""
+                                       : " (decimals take a point, and a comma in a name is \\,)");
+        if (!effect_add_text(effect, key, scan(scanner, ",")))
+            return fail(error, OUT_OF_MEMORY);
+    }
+    return !scanner->stop ||
+           fail(error, BLURD_ERROR_INVALID, "%s: the last backslash escapes nothing", effect->name);
+}
+
+Blurd__Effect *effect_parse(const char *text, struct blurd_error *error)
+{
+    char *words = malloc(strlen(text) + 2);
+    if (!words)
+        return fail_null(error, OUT_OF_MEMORY);
+    struct scanner scanner = {.at = text, .to = words};
+    const char *name = scan(&scanner, ":=,");
+
+    Blurd__Effect *effect = NULL;
+    if (!*name || scanner.stop == '=' || scanner.stop == ',') {
+        set_error(error, BLURD_ERROR_INVALID,
+                  "\"%.200s\" is not an effect: write name:key=value,key=value as one argument",
+                  text);
+    } else if (!(effect = effect_create(name))) {
+        set_error(error, OUT_OF_MEMORY);
+    } else if (!parse_arguments(&scanner, effect, error)) {
+        effect_destroy(effect);
+        effect = NULL;
+    }
+    free(words);
+    return effect;
+}

@@ -1,0 +1,128 @@
+/* What the daemon says of itself. The strings stay in the reply that brought them. */
+#include "lib/connection.h"
+
+#include <stdlib.h>
+
+static Blurd__Reply *ask(struct blurd *blurd, Blurd__Request__BodyCase kind,
+                         Blurd__Reply__BodyCase expected, struct blurd_error *error)
+{
+    Blurd__Empty empty = BLURD__EMPTY__INIT;
+    Blurd__Request request = BLURD__REQUEST__INIT;
+    request.body_case = kind;
+    request.info = &empty; /* which shares its place with `describe` */
+
+    /* A callback that runs during the wait may disconnect. */
+    connection_retain(blurd);
+    Blurd__Reply *reply = connection_ask(blurd, &request, expected, error);
+    if (reply && blurd->end.code == BLURD_ERROR_CANCELLED) {
+        set_error(error, blurd->end.code, "%s", blurd->end.message);
+        blurd__reply__free_unpacked(reply, NULL);
+        reply = NULL;
+    }
+    connection_release(blurd);
+    return reply;
+}
+
+const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error *error)
+{
+    Blurd__Reply *reply = ask(blurd, BLURD__REQUEST__BODY_INFO, BLURD__REPLY__BODY_INFO, error);
+    if (!reply)
+        return NULL;
+    protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->info_reply, NULL);
+    blurd->info_reply = reply;
+    blurd->info = (struct blurd_info){
+        .version = reply->info->version,
+        .backend = reply->info->backend,
+        .device = reply->info->device,
+        .socket = blurd->socket,
+        .protocol = blurd->protocol,
+        .pid = reply->info->pid,
+        .image_allocations = reply->info->image_allocations,
+        .shader_compiles = reply->info->shader_compiles,
+        .buffer_mappings = reply->info->buffer_mappings,
+    };
+    return &blurd->info;
+}
+
+/* The whole description is one zeroed allocation, cut up in order. */
+static size_t rounded(size_t bytes)
+{
+    return (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
+}
+
+static void *cut(char **memory, size_t bytes)
+{
+    *memory += rounded(bytes);
+    return *memory - rounded(bytes);
+}
+
+static size_t list_size(size_t count)
+{
+    return rounded((count + 1) * sizeof(void *));
+}
+
+static size_t description_size(const Blurd__Description *description)
+{
+    size_t size = list_size(description->n_effects);
+    for (size_t e = 0; e < description->n_effects; e++) {
+        const Blurd__EffectDescription *effect = description->effects[e];
+        size += rounded(sizeof(struct blurd_effect)) + list_size(effect->n_parameters);
+        for (size_t p = 0; p < effect->n_parameters; p++)
+            size += rounded(sizeof(struct blurd_parameter)) +
+                    list_size(effect->parameters[p]->n_choices);
+    }
+    return size;
+}
+
+static const struct blurd_parameter *copy_parameter(char **memory,
+                                                    const Blurd__ParameterDescription *from)
+{
+    const char **choices = cut(memory, list_size(from->n_choices));
+    for (size_t i = 0; i < from->n_choices; i++)
+        choices[i] = from->choices[i];
+    struct blurd_parameter *parameter = cut(memory, sizeof *parameter);
+    *parameter = (struct blurd_parameter){
+        .name = from->name,
+        .help = from->help,
+        .unit = from->unit,
+        .default_text = from->default_text,
+        .type = (enum blurd_type)from->type,
+        .required = from->required,
+        .min = from->min,
+        .max = from->max,
+        .choices = choices,
+    };
+    return parameter;
+}
+
+static const struct blurd_effect *copy_effect(char **memory, const Blurd__EffectDescription *from)
+{
+    const struct blurd_parameter **parameters = cut(memory, list_size(from->n_parameters));
+    for (size_t i = 0; i < from->n_parameters; i++)
+        parameters[i] = copy_parameter(memory, from->parameters[i]);
+    struct blurd_effect *effect = cut(memory, sizeof *effect);
+    *effect = (struct blurd_effect){from->name, from->summary, from->example, parameters};
+    return effect;
+}
+
+const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error)
+{
+    if (blurd->effects)
+        return blurd->effects;
+    Blurd__Reply *reply =
+        ask(blurd, BLURD__REQUEST__BODY_DESCRIBE, BLURD__REPLY__BODY_DESCRIPTION, error);
+    if (!reply)
+        return NULL;
+    /* A callback may have asked too, during the wait. */
+    char *memory = blurd->effects ? NULL : calloc(1, description_size(reply->description));
+    if (!memory) {
+        blurd__reply__free_unpacked(reply, NULL);
+        return blurd->effects ? blurd->effects : fail_null(error, OUT_OF_MEMORY);
+    }
+    blurd->description_reply = reply;
+    blurd->effects = memory;
+    const struct blurd_effect **list = cut(&memory, list_size(reply->description->n_effects));
+    for (size_t i = 0; i < reply->description->n_effects; i++)
+        list[i] = copy_effect(&memory, reply->description->effects[i]);
+    return list;
+}

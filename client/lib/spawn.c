@@ -1,0 +1,87 @@
+#include "lib/spawn.h"
+
+#include "lib/common.h"
+#include "proto/address.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define CHILD_FD 3
+#define CHILD_FD_TEXT "3"
+#define PATIENCE_MS 1000
+
+/* The child gets the socket, /dev/null and nothing else of ours. In a process group of its own it
+ * outlives a Ctrl-C for as long as its owner does. Returns 0 or an errno value. */
+static int start(const char *program, const char *backend, int socket, pid_t *child)
+{
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              POSIX_SPAWN_SETPGROUP);
+
+    posix_spawn_file_actions_init(&files);
+    int status = posix_spawn_file_actions_adddup2(&files, socket, CHILD_FD);
+    for (int fd = 0; fd < CHILD_FD && !status; fd++)
+        status = posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
+    if (!status)
+        status = posix_spawn_file_actions_addclosefrom_np(&files, CHILD_FD + 1);
+
+    char *const arguments[] = {"blurd",     "--private",     CHILD_FD_TEXT,
+                               "--backend", (char *)backend, NULL};
+    if (!status)
+        status = posix_spawnp(child, program, &files, &attributes, arguments, environ);
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    return status;
+}
+
+int spawn_daemon(const struct blurd_options *options, pid_t *child, struct blurd_error *error)
+{
+    const char *backend = options->backend ? options->backend : "auto";
+    if (strcmp(backend, "auto") != 0 && strcmp(backend, "gles") != 0 &&
+        strcmp(backend, "cpu") != 0) {
+        set_error(error, BLURD_ERROR_INVALID, "the backend is auto, gles or cpu, not \"%s\"",
+                  backend);
+        return -1;
+    }
+    char sibling[PATH_MAX];
+    const char *program = options->program;
+    if (!program)
+        program =
+            address_of_sibling(sibling, "blurd") && access(sibling, X_OK) == 0 ? sibling : "blurd";
+
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0) {
+        set_error(error, BLURD_ERROR_RESOURCES, "cannot make a socket: %s", strerror(errno));
+        return -1;
+    }
+    int status = start(program, backend, ends[1], child);
+    close(ends[1]);
+    if (!status)
+        return ends[0];
+    close(ends[0]);
+    set_error(error, BLURD_ERROR_NO_DAEMON, "cannot start %s: %s", program, strerror(status));
+    return -1;
+}
+
+void reap_daemon(pid_t child)
+{
+    /* An error means that the program has reaped it, and that the pid is no longer ours to kill. */
+    for (int waited = 0; waitpid(child, NULL, WNOHANG) == 0; waited++) {
+        if (waited == PATIENCE_MS)
+            kill(child, SIGKILL);
+        usleep(1000);
+    }
+}

@@ -1,0 +1,11 @@
+/* A private daemon's process. It ends when its socket closes, however its owner ends. */
+#pragma once
+
+#include <blurd.h>
+#include <sys/types.h>
+
+/* Returns our end of its socket, or -1. */
+int spawn_daemon(const struct blurd_options *options, pid_t *child, struct blurd_error *error);
+
+/* Once the socket is closed. */
+void reap_daemon(pid_t child);

@@ -1,0 +1,33 @@
+# Sources that are made at build time.
+
+find_program(PROTOC_C protoc-c REQUIRED)
+
+# A static library of the C code for one .proto file.
+function(add_protobuf_library target file)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file STEM stem)
+    cmake_path(GET file PARENT_PATH folder)
+    set(out ${CMAKE_CURRENT_BINARY_DIR}/generated)
+    add_custom_command(
+        OUTPUT ${out}/${stem}.pb-c.c ${out}/${stem}.pb-c.h
+        COMMAND ${CMAKE_COMMAND} -E make_directory ${out}
+        COMMAND ${PROTOC_C} --c_out=${out} -I${folder} -I${PROJECT_SOURCE_DIR}/proto ${file}
+        DEPENDS ${file}
+        VERBATIM)
+    add_library(${target} STATIC ${out}/${stem}.pb-c.c)
+    target_include_directories(${target} SYSTEM PUBLIC ${out})
+    target_link_libraries(${target} PUBLIC PkgConfig::protobuf_c)
+endfunction()
+
+# Writes a header in which each file NAME.EXT is the string shader_NAME.
+function(embed_shaders header)
+    set(text "#pragma once\n")
+    foreach(file IN LISTS ARGN)
+        cmake_path(GET file STEM stem)
+        file(READ ${file} bytes HEX)
+        string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+        string(APPEND text "static const char shader_${stem}[] = {${bytes}0};\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${header} CONTENT "${text}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+endfunction()

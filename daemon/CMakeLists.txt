@@ -1,0 +1,52 @@
+pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(gl REQUIRED IMPORTED_TARGET egl glesv2)
+
+# One library a folder, linked along the arrows of docs/architecture.md.
+function(add_part name)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+    list(FILTER sources EXCLUDE REGEX "/(kernels|worker|formats)\\.c$")
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(${name} PUBLIC ${ARGN} PRIVATE strict)
+endfunction()
+
+add_protobuf_library(codec_messages codec/codec.proto)
+target_link_libraries(codec_messages PUBLIC messages)
+
+add_part(base)
+add_part(image base)
+add_part(plan image m)
+add_part(effects plan)
+add_part(cpu plan Threads::Threads)
+add_part(gles plan PkgConfig::gl)
+add_part(codec image proto codec_messages PkgConfig::uv)
+add_part(render effects gles cpu codec)
+add_part(server render proto)
+
+function(add_kernels name)
+    add_library(${name} OBJECT cpu/kernels.c)
+    target_compile_definitions(${name} PRIVATE KERNELS_SYMBOL=${name})
+    target_compile_options(${name} PRIVATE -O2 -fno-math-errno -ffp-contract=fast ${ARGN})
+    target_link_libraries(${name} PRIVATE plan strict)
+    target_sources(cpu PRIVATE $<TARGET_OBJECTS:${name}>)
+endfunction()
+
+add_kernels(kernels_portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    add_kernels(kernels_avx2 -mavx2 -mfma)
+endif()
+
+file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+embed_shaders(${CMAKE_CURRENT_BINARY_DIR}/generated/shaders.h ${shaders})
+target_include_directories(gles SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
+add_executable(blurd main.c)
+target_link_libraries(blurd PRIVATE server strict)
+install(TARGETS blurd)
+
+if(BLURD_CODEC)
+    pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips>=8.12)
+    add_executable(blurd-codec codec/worker.c codec/formats.c)
+    target_link_libraries(blurd-codec PRIVATE image proto codec_messages PkgConfig::vips strict)
+    install(TARGETS blurd-codec)
+endif()

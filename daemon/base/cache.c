@@ -1,0 +1,48 @@
+#include "base/cache.h"
+
+#define IDLE_BYTES_KEPT ((size_t)512 << 20)
+/* Charged per entry, so that a stream of tiny images cannot make the list long. */
+#define ENTRY_OVERHEAD ((size_t)2 << 20)
+
+void cache_init(struct cache *cache, void (*destroy)(struct cache_entry *entry))
+{
+    *cache = (struct cache){.destroy = destroy};
+    TAILQ_INIT(&cache->idle);
+}
+
+static struct cache_entry *unlink_entry(struct cache *cache, struct cache_entry *entry)
+{
+    TAILQ_REMOVE(&cache->idle, entry, link);
+    cache->idle_bytes -= entry->bytes + ENTRY_OVERHEAD;
+    return entry;
+}
+
+void cache_finish(struct cache *cache)
+{
+    while (!TAILQ_EMPTY(&cache->idle))
+        cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
+}
+
+void cache_begin_job(struct cache *cache)
+{
+    cache->epoch++;
+}
+
+struct cache_entry *cache_take(struct cache *cache, uint64_t key)
+{
+    struct cache_entry *entry;
+    TAILQ_FOREACH (entry, &cache->idle, link) {
+        if (entry->key == key)
+            return unlink_entry(cache, entry);
+    }
+    while (cache->idle_bytes > IDLE_BYTES_KEPT && TAILQ_FIRST(&cache->idle)->epoch != cache->epoch)
+        cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
+    return NULL;
+}
+
+void cache_put(struct cache *cache, struct cache_entry *entry)
+{
+    entry->epoch = cache->epoch;
+    cache->idle_bytes += entry->bytes + ENTRY_OVERHEAD;
+    TAILQ_INSERT_TAIL(&cache->idle, entry, link);
+}

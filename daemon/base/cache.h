@@ -1,0 +1,32 @@
+/* Idle images kept for reuse, found by a key that stands for their size and format. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/queue.h>
+
+/* Embedded in the cached object. */
+struct cache_entry {
+    TAILQ_ENTRY(cache_entry) link;
+    uint64_t key;
+    size_t bytes;
+    uint64_t epoch;
+};
+
+struct cache {
+    TAILQ_HEAD(, cache_entry) idle; /* oldest first */
+    size_t idle_bytes;
+    uint64_t epoch;
+    void (*destroy)(struct cache_entry *entry);
+};
+
+void cache_init(struct cache *cache, void (*destroy)(struct cache_entry *entry));
+void cache_finish(struct cache *cache);
+
+/* Marks the start of a job. What a job has used stays cached, however large, until a later job
+ * needs something else. */
+void cache_begin_job(struct cache *cache);
+
+/* Returns NULL where the caller has to make the object, after evicting to make room for it. */
+struct cache_entry *cache_take(struct cache *cache, uint64_t key);
+void cache_put(struct cache *cache, struct cache_entry *entry);

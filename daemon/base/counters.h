@@ -1,0 +1,13 @@
+/* Process-wide counts of the work that a repeated request must not cause. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct counters {
+    _Atomic uint64_t image_allocations; /* memory or textures made to hold pixels */
+    _Atomic uint64_t shader_compiles;
+    _Atomic uint64_t buffer_mappings; /* mappings of clients' memory */
+};
+
+extern struct counters counters;

@@ -1,0 +1,289 @@
+#include "codec/pool.h"
+
+#include "codec.pb-c.h"
+#include "proto/address.h"
+#include "proto/channel.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define WORKER_NAME "blurd-codec"
+#define TASK_SECONDS 300
+
+struct codec_worker {
+    LIST_ENTRY(codec_worker) link;
+    struct codec_pool *pool;
+    uv_process_t process;
+    uv_poll_t poll;
+    uv_timer_t deadline;
+    int open_handles;
+    struct channel channel; /* closed once the worker is retired */
+    struct codec_task *task;
+};
+
+struct codec_pool {
+    uv_idle_t dispatcher;
+    LIST_HEAD(, codec_worker) workers; /* those not retired */
+    int vacancies;
+    TAILQ_HEAD(, codec_task) waiting;
+};
+
+static void dispatch(uv_idle_t *dispatcher);
+
+static void on_handle_closed(uv_handle_t *handle)
+{
+    struct codec_worker *worker = handle->data;
+    if (--worker->open_handles == 0)
+        free(worker);
+}
+
+static void close_handle(struct codec_worker *worker, void *handle)
+{
+    ((uv_handle_t *)handle)->data = worker;
+    uv_close(handle, on_handle_closed);
+}
+
+/* An idle worker leaves when its socket closes. One that is at work has to be killed. */
+static void retire(struct codec_worker *worker)
+{
+    if (worker->channel.fd < 0)
+        return;
+    if (worker->task && !uv_is_closing((uv_handle_t *)&worker->process))
+        uv_process_kill(&worker->process, SIGKILL);
+    worker->task = NULL;
+    LIST_REMOVE(worker, link);
+    worker->pool->vacancies++;
+    close_handle(worker, &worker->poll);
+    close_handle(worker, &worker->deadline);
+    channel_finish(&worker->channel);
+    uv_idle_start(&worker->pool->dispatcher, dispatch);
+}
+
+static void lose_worker(struct codec_worker *worker, enum error_code code, const char *what)
+{
+    struct codec_task *task = worker->task;
+    retire(worker);
+    if (!task)
+        return;
+    struct error error;
+    error_set(&error, code, WORKER_NAME " %s", what);
+    task->done(task, &error);
+}
+
+static void on_process_exit(uv_process_t *process, int64_t status, int signal)
+{
+    (void)status, (void)signal;
+    struct codec_worker *worker = container_of(process, struct codec_worker, process);
+    close_handle(worker, process);
+    lose_worker(worker, ERROR_INTERNAL, "died while working on this image");
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    lose_worker(container_of(timer, struct codec_worker, deadline), ERROR_LIMIT,
+                "took too long over this image");
+}
+
+/* The worker has read a stranger's file, so its answer is checked like a stranger's. */
+static bool read_outcome(struct codec_task *task, const Codec__Outcome *outcome,
+                         struct error *error)
+{
+    if (outcome->error) {
+        enum error_code code = (enum error_code)outcome->error->code;
+        return fail(error, code > ERROR_NONE && code <= ERROR_INTERNAL ? code : ERROR_INTERNAL,
+                    "%s", outcome->error->message);
+    }
+    if (task->operation != CODEC_PROBE)
+        return true;
+    const Blurd__Pixels *found = outcome->pixels;
+    if (!found)
+        return fail(error, ERROR_INTERNAL, WORKER_NAME " gave no size");
+    if (!image_check_size("the image", found->width, found->height, error))
+        return false;
+    task->image = image_packed(
+        (int)found->width, (int)found->height,
+        found->format == BLURD__PIXEL_FORMAT__PIXEL_FORMAT_RGBA16 ? PIXEL_RGBA16 : PIXEL_RGBA8,
+        found->alpha == BLURD__ALPHA__ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_STRAIGHT);
+    return true;
+}
+
+static void on_readable(uv_poll_t *poll, int status, int events)
+{
+    (void)events;
+    struct codec_worker *worker = container_of(poll, struct codec_worker, poll);
+    struct codec_task *task = worker->task;
+    ProtobufCMessage *message;
+    struct fd_list fds;
+    enum received received =
+        channel_receive(&worker->channel, &codec__outcome__descriptor, &message, &fds);
+    if (received == RECEIVED_NOTHING && status == 0)
+        return;
+
+    struct error error;
+    bool succeeded = false;
+    if (received == RECEIVED_MESSAGE) {
+        succeeded = task && read_outcome(task, (Codec__Outcome *)message, &error);
+        protobuf_c_message_free_unpacked(message, NULL);
+        fd_list_close(&fds);
+    }
+    if (received != RECEIVED_MESSAGE || !task || status < 0) {
+        lose_worker(worker, ERROR_INTERNAL, "died while working on this image");
+        return;
+    }
+    worker->task = NULL;
+    uv_timer_stop(&worker->deadline);
+    uv_idle_start(&worker->pool->dispatcher, dispatch);
+    task->done(task, succeeded ? NULL : &error);
+}
+
+static bool spawn(struct codec_worker *worker, uv_loop_t *loop, int socket, struct error *error)
+{
+    char path[PATH_MAX] = WORKER_NAME;
+    address_of_sibling(path, WORKER_NAME);
+    uv_stdio_container_t stdio[] = {
+        {.flags = UV_IGNORE},
+        {.flags = UV_IGNORE},
+        {.flags = UV_INHERIT_FD, .data.fd = STDERR_FILENO},
+        {.flags = UV_INHERIT_FD, .data.fd = socket},
+    };
+    uv_process_options_t options = {
+        .exit_cb = on_process_exit,
+        .file = path,
+        .args = (char *[]){WORKER_NAME, NULL},
+        .stdio_count = COUNT_OF(stdio),
+        .stdio = stdio,
+    };
+    int status = uv_spawn(loop, &worker->process, &options);
+    worker->open_handles++;
+    if (status == 0)
+        return true;
+    close_handle(worker, &worker->process);
+    if (status == UV_ENOENT)
+        return fail(error, ERROR_UNSUPPORTED,
+                    "encoded images need %s, which is not installed; raw pixels work without it",
+                    path);
+    return fail(error, ERROR_RESOURCES, "cannot start %s: %s", path, uv_strerror(status));
+}
+
+static struct codec_worker *start_worker(struct codec_pool *pool, struct error *error)
+{
+    uv_loop_t *loop = pool->dispatcher.loop;
+    int ends[2];
+    struct codec_worker *worker = calloc(1, sizeof *worker);
+    if (!worker || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0) {
+        error_set(error, ERROR_RESOURCES, "cannot start " WORKER_NAME ": %s", strerror(errno));
+        free(worker);
+        return NULL;
+    }
+    bool started = spawn(worker, loop, ends[1], error);
+    close(ends[1]);
+    if (started && uv_poll_init(loop, &worker->poll, ends[0]) < 0)
+        started = fail(error, ERROR_RESOURCES, "cannot watch " WORKER_NAME);
+    if (!started) {
+        worker->channel.fd = -1;
+        close(ends[0]);
+        return NULL;
+    }
+
+    worker->pool = pool;
+    worker->open_handles += 2;
+    channel_init(&worker->channel, ends[0]);
+    uv_poll_start(&worker->poll, UV_READABLE, on_readable);
+    uv_timer_init(loop, &worker->deadline);
+    LIST_INSERT_HEAD(&pool->workers, worker, link);
+    pool->vacancies--;
+    return worker;
+}
+
+static void assign(struct codec_worker *worker, struct codec_task *task)
+{
+    Blurd__Pixels pixels = BLURD__PIXELS__INIT;
+    pixels.width = (uint32_t)task->image.width;
+    pixels.height = (uint32_t)task->image.height;
+    pixels.format = (Blurd__PixelFormat)task->image.format;
+    pixels.alpha = (Blurd__Alpha)task->image.alpha;
+    Blurd__NewFile file = BLURD__NEW_FILE__INIT;
+    file.encoding = (Blurd__Encoding)task->encoding;
+    file.quality = (uint32_t)task->quality;
+    Codec__Task message = CODEC__TASK__INIT;
+    message.operation = (Codec__Operation)task->operation;
+    message.pixels = &pixels;
+    message.file = &file;
+
+    worker->task = task;
+    task->worker = worker;
+    uv_timer_start(&worker->deadline, on_deadline, (uint64_t)TASK_SECONDS * 1000, 0);
+    const int fds[] = {task->file_fd, task->pixels_fd};
+    if (channel_send(&worker->channel, &message.base, fds, task->operation == CODEC_PROBE ? 1 : 2))
+        lose_worker(worker, ERROR_INTERNAL, "died before it took this image");
+}
+
+static void dispatch(uv_idle_t *dispatcher)
+{
+    struct codec_pool *pool = container_of(dispatcher, struct codec_pool, dispatcher);
+    uv_idle_stop(dispatcher);
+    while (!TAILQ_EMPTY(&pool->waiting)) {
+        struct codec_worker *worker = LIST_FIRST(&pool->workers);
+        while (worker && worker->task)
+            worker = LIST_NEXT(worker, link);
+        if (!worker && !pool->vacancies)
+            return;
+
+        struct codec_task *task = TAILQ_FIRST(&pool->waiting);
+        TAILQ_REMOVE(&pool->waiting, task, link);
+        struct error error;
+        if (!worker)
+            worker = start_worker(pool, &error);
+        if (worker)
+            assign(worker, task);
+        else
+            task->done(task, &error);
+    }
+}
+
+void codec_submit(struct codec_pool *pool, struct codec_task *task)
+{
+    task->worker = NULL;
+    /* Work that is under way goes first, so that few decoded images exist at a time. */
+    if (task->operation == CODEC_PROBE)
+        TAILQ_INSERT_TAIL(&pool->waiting, task, link);
+    else
+        TAILQ_INSERT_HEAD(&pool->waiting, task, link);
+    uv_idle_start(&pool->dispatcher, dispatch);
+}
+
+void codec_cancel(struct codec_pool *pool, struct codec_task *task)
+{
+    if (task->worker)
+        retire(task->worker);
+    else
+        TAILQ_REMOVE(&pool->waiting, task, link);
+}
+
+struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct error *error)
+{
+    struct codec_pool *pool = calloc(1, sizeof *pool);
+    if (!pool) {
+        error_set_memory(error);
+        return NULL;
+    }
+    uv_idle_init(loop, &pool->dispatcher);
+    pool->vacancies = most_workers;
+    TAILQ_INIT(&pool->waiting);
+    return pool;
+}
+
+static void on_pool_closed(uv_handle_t *handle)
+{
+    free(container_of(handle, struct codec_pool, dispatcher));
+}
+
+void codec_pool_close(struct codec_pool *pool)
+{
+    while (!LIST_EMPTY(&pool->workers))
+        retire(LIST_FIRST(&pool->workers));
+    uv_close((uv_handle_t *)&pool->dispatcher, on_pool_closed);
+}

@@ -1,0 +1,36 @@
+/* The daemon's side of blurd-codec: worker processes, started on first need, one task each.
+ * Everything here runs on the event loop's thread. */
+#pragma once
+
+#include "image/image.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+/* The values are those of Operation in codec.proto. */
+enum codec_operation {
+    CODEC_PROBE,
+    CODEC_DECODE,
+    CODEC_ENCODE
+};
+
+struct codec_task {
+    enum codec_operation operation;
+    int file_fd, pixels_fd; /* both stay the caller's; a probe has no pixels */
+    struct image image;     /* describes the pixels; a probe fills it in */
+    enum encoding encoding;
+    int quality;
+    /* Called once, and never from within codec_submit. `error` is NULL on success. */
+    void (*done)(struct codec_task *task, const struct error *error);
+
+    TAILQ_ENTRY(codec_task) link;
+    struct codec_worker *worker;
+};
+
+struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct error *error);
+/* There must be no tasks. The pool is freed as the loop runs on and its workers end. */
+void codec_pool_close(struct codec_pool *pool);
+
+void codec_submit(struct codec_pool *pool, struct codec_task *task);
+/* `done` is then not called. */
+void codec_cancel(struct codec_pool *pool, struct codec_task *task);

@@ -1,0 +1,127 @@
+/* blurd-codec: does the daemon's decoding and encoding, one task at a time, over fd 3. */
+#include "codec.pb-c.h"
+#include "codec/formats.h"
+#include "proto/channel.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#define DAEMON_FD 3
+
+static void *map(int fd, size_t size, int protection, struct error *error)
+{
+    void *memory = mmap(NULL, size, protection, MAP_SHARED, fd, 0);
+    if (memory != MAP_FAILED)
+        return memory;
+    error_set(error, errno == ENOMEM ? ERROR_RESOURCES : ERROR_BUFFER, "cannot read the file: %s",
+              strerror(errno));
+    return NULL;
+}
+
+/* A probe has an image with no pixels, and fills it in. */
+static bool read_file(int fd, struct image *image, struct error *error)
+{
+    struct stat status;
+    if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
+        return fail(error, ERROR_BUFFER, "an encoded image must be in a regular file or a memfd");
+    if (status.st_size == 0)
+        return fail(error, ERROR_IMAGE, "the file is empty");
+
+    size_t size = (size_t)status.st_size;
+    void *data = map(fd, size, PROT_READ, error);
+    if (!data)
+        return false;
+    struct bytes file = {data, size};
+    bool done =
+        image->pixels ? formats_decode(file, image, error) : formats_probe(file, image, error);
+    munmap(data, size);
+    return done;
+}
+
+static bool perform(const Codec__Task *task, const struct fd_list *fds, struct image *image,
+                    struct error *error)
+{
+    bool probing = task->operation == CODEC__OPERATION__OPERATION_PROBE;
+    if (fds->count != (probing ? 1 : 2))
+        return fail(error, ERROR_RESOURCES, "blurd-codec is out of file descriptors");
+    if (probing)
+        return read_file(fds->fds[0], image, error);
+
+    const Blurd__Pixels *pixels = task->pixels;
+    *image = image_packed((int)pixels->width, (int)pixels->height,
+                          (enum pixel_format)pixels->format, (enum alpha_mode)pixels->alpha);
+    image->pixels = map(fds->fds[1], image_extent(image), PROT_READ | PROT_WRITE, error);
+    if (!image->pixels)
+        return false;
+    bool done = task->operation == CODEC__OPERATION__OPERATION_DECODE
+                    ? read_file(fds->fds[0], image, error)
+                    : formats_encode(image, (enum encoding)task->file->encoding,
+                                     (int)task->file->quality, fds->fds[0], error);
+    munmap(image->pixels, image_extent(image));
+    return done;
+}
+
+static bool answer(struct channel *channel, const Codec__Task *task, struct fd_list *fds)
+{
+    struct image image = {0};
+    struct error error;
+    Blurd__Error failure = BLURD__ERROR__INIT;
+    Blurd__Pixels pixels = BLURD__PIXELS__INIT;
+    Codec__Outcome outcome = CODEC__OUTCOME__INIT;
+    if (perform(task, fds, &image, &error)) {
+        pixels.width = (uint32_t)image.width;
+        pixels.height = (uint32_t)image.height;
+        pixels.format = (Blurd__PixelFormat)image.format;
+        pixels.alpha = (Blurd__Alpha)image.alpha;
+        outcome.pixels = &pixels;
+    } else {
+        failure.code = (Blurd__ErrorCode)error.code;
+        failure.message = error.message;
+        outcome.error = &failure;
+    }
+    fd_list_close(fds);
+    return channel_send(channel, &outcome.base, NULL, 0) == 0;
+}
+
+int main(void)
+{
+    int type;
+    if (getsockopt(DAEMON_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0) {
+        fputs("blurd-codec: this program is started by blurd, not by hand\n", stderr);
+        return 2;
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* Sent to the whole process group, these are for the daemon, which lets tasks finish. */
+    signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+
+    struct error error;
+    if (!formats_init(&error)) {
+        fprintf(stderr, "blurd-codec: %s\n", error.message);
+        return EXIT_FAILURE;
+    }
+
+    struct channel channel;
+    channel_init(&channel, DAEMON_FD);
+    for (bool connected = true; connected;) {
+        poll(&(struct pollfd){.fd = DAEMON_FD, .events = POLLIN}, 1, -1);
+        ProtobufCMessage *task;
+        struct fd_list fds;
+        enum received received = channel_receive(&channel, &codec__task__descriptor, &task, &fds);
+        connected = received == RECEIVED_NOTHING;
+        if (received == RECEIVED_MESSAGE) {
+            connected = answer(&channel, (Codec__Task *)task, &fds);
+            protobuf_c_message_free_unpacked(task, NULL);
+        }
+    }
+    channel_finish(&channel);
+    return EXIT_SUCCESS;
+}

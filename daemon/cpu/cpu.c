@@ -1,0 +1,212 @@
+#include "cpu/cpu.h"
+
+#include "base/cache.h"
+#include "base/counters.h"
+#include "cpu/rewrite.h"
+#include "cpu/schedule.h"
+#include "cpu/threads.h"
+#include "cpu/tile.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* Address space only: a thread touches the first megabyte or so. */
+#define SCRATCH_BYTES ((size_t)64 << 20)
+/* Samples that each thread takes in one piece of a run: a few milliseconds' worth. */
+#define PIECE_SAMPLES ((int64_t)12 << 20)
+
+struct cpu {
+    struct executor executor;
+    const struct kernels *kernels;
+    int thread_count;
+    struct threads *threads;
+    unsigned char *scratch;
+    struct cache blocks;
+};
+
+/* The memory of a store. */
+struct block {
+    struct cache_entry entry;
+    void *memory;
+};
+
+struct run {
+    struct cpu *cpu;
+    struct plan *plan;
+    struct schedule schedule;
+    struct store *stores;  /* by pass */
+    struct block **blocks; /* by stage */
+    int stage, tile;       /* the next to run */
+    atomic_bool failed;
+};
+
+static void *map_memory(size_t bytes, int flags)
+{
+    void *memory =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    /* Tiles cross many rows, and with small pages each row costs a TLB entry. */
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void destroy_block(struct cache_entry *entry)
+{
+    struct block *block = container_of(entry, struct block, entry);
+    munmap(block->memory, entry->bytes);
+    free(block);
+}
+
+static struct block *take_block(struct cpu *cpu, size_t bytes)
+{
+    /* Untouched pages cost nothing, and coarse sizes let an animated blur reuse its blocks. */
+    size_t size = (size_t)1 << 18;
+    while (size < bytes)
+        size *= 2;
+    struct cache_entry *entry = cache_take(&cpu->blocks, size);
+    if (entry)
+        return container_of(entry, struct block, entry);
+
+    struct block *block = malloc(sizeof *block);
+    void *memory = block ? map_memory(size, 0) : NULL;
+    if (!memory) {
+        free(block);
+        return NULL;
+    }
+    *block = (struct block){.entry = {.key = size, .bytes = size}, .memory = memory};
+    counters.image_allocations++;
+    return block;
+}
+
+static struct run *start(struct executor *executor, struct plan *plan, struct error *error)
+{
+    struct cpu *cpu = container_of(executor, struct cpu, executor);
+    struct schedule schedule;
+    if (!plan_resolve(plan, cpu_rewrite, error) || !schedule_build(&schedule, plan, error))
+        return NULL;
+
+    struct run *run = plan_allocate(plan, 1, sizeof *run);
+    struct store *stores = plan_allocate(plan, plan->pass_count, sizeof *stores);
+    struct block **blocks = plan_allocate(plan, schedule.stage_count, sizeof(struct block *));
+    if (plan->out_of_memory) {
+        error_set_memory(error);
+        return NULL;
+    }
+    *run = (struct run){
+        .cpu = cpu, .plan = plan, .schedule = schedule, .stores = stores, .blocks = blocks};
+    cache_begin_job(&cpu->blocks);
+    return run;
+}
+
+static bool open_store(struct run *run, const struct stage *stage, struct error *error)
+{
+    size_t row = (size_t)rect_width(stage->rect) * store_pixel_size(run->plan->storage);
+    size_t stride = ((row + 63) / 64 | 1) * 64;
+    struct block *block = take_block(run->cpu, stride * (size_t)rect_height(stage->rect));
+    if (!block)
+        return fail(error, ERROR_RESOURCES, "no memory for a %dx%d working image",
+                    rect_width(stage->rect), rect_height(stage->rect));
+    run->blocks[run->stage] = block;
+    run->stores[stage->pass->index] = (struct store){block->memory, stride};
+    return true;
+}
+
+/* Gives back the stores that no stage after `done` reads. */
+static void release_stores(struct run *run, int done)
+{
+    for (int i = 0; i < run->schedule.stage_count; i++) {
+        if (run->blocks[i] && run->schedule.stages[i].last_stage <= done) {
+            cache_put(&run->cpu->blocks, &run->blocks[i]->entry);
+            run->blocks[i] = NULL;
+        }
+    }
+}
+
+static void run_tile(void *context, int tile, int thread)
+{
+    struct run *run = context;
+    const struct stage *stage = &run->schedule.stages[run->stage];
+    unsigned char *scratch = run->cpu->scratch + (size_t)thread * SCRATCH_BYTES;
+    struct tiler tiler = {run->cpu->kernels, run->plan, run->stores, scratch,
+                          scratch + SCRATCH_BYTES};
+    struct rect rect = stage_tile(stage, tile);
+    if (!(stage->output ? tile_write_output(&tiler, stage->output, rect)
+                        : tile_write_store(&tiler, stage->pass, rect)))
+        run->failed = true;
+}
+
+static enum run_state step(struct run *run, struct error *error)
+{
+    const struct stage *stage = &run->schedule.stages[run->stage];
+    if (run->tile == 0 && !stage->output && !open_store(run, stage, error))
+        return RUN_FAILED;
+
+    int64_t tile_samples = (int64_t)stage->tile_width * stage->tile_height * (stage->cost + 2);
+    int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples));
+    int end = min_int(run->tile + per_thread * run->cpu->thread_count, stage_tile_count(stage));
+    threads_run(run->cpu->threads, run_tile, run, run->tile, end);
+    if (run->failed) {
+        error_set(error, ERROR_INTERNAL, "a tile did not fit the CPU executor's scratch memory");
+        return RUN_FAILED;
+    }
+
+    run->tile = end;
+    if (end == stage_tile_count(stage)) {
+        release_stores(run, run->stage++);
+        run->tile = 0;
+    }
+    return run->stage == run->schedule.stage_count ? RUN_DONE : RUN_UNFINISHED;
+}
+
+static void finish(struct run *run)
+{
+    release_stores(run, run->schedule.stage_count);
+}
+
+static void destroy(struct executor *executor)
+{
+    struct cpu *cpu = container_of(executor, struct cpu, executor);
+    threads_destroy(cpu->threads);
+    cache_finish(&cpu->blocks);
+    if (cpu->scratch)
+        munmap(cpu->scratch, (size_t)cpu->thread_count * SCRATCH_BYTES);
+    free(cpu);
+}
+
+static const struct kernels *best_kernels(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        return &kernels_avx2;
+#endif
+    return &kernels_portable;
+}
+
+struct executor *cpu_create(int threads, bool portable, struct error *error)
+{
+    static const struct executor_impl impl = {start, step, finish, destroy};
+    struct cpu *cpu = calloc(1, sizeof *cpu);
+    if (!cpu) {
+        error_set_memory(error);
+        return NULL;
+    }
+    cpu->executor = (struct executor){.impl = &impl, .name = "cpu"};
+    cpu->kernels = portable ? &kernels_portable : best_kernels();
+    cpu->thread_count = threads;
+    snprintf(cpu->executor.device, sizeof cpu->executor.device, "%s, %d thread%s",
+             cpu->kernels->name, threads, threads == 1 ? "" : "s");
+    cache_init(&cpu->blocks, destroy_block);
+
+    cpu->scratch = map_memory((size_t)threads * SCRATCH_BYTES, MAP_NORESERVE);
+    if (cpu->scratch)
+        cpu->threads = threads_create(threads, error);
+    else
+        error_set_memory(error);
+    if (!cpu->threads) {
+        destroy(&cpu->executor);
+        return NULL;
+    }
+    return &cpu->executor;
+}

@@ -1,0 +1,18 @@
+#include "cpu/kernels.h"
+
+#include "cpu/kernels/convert.h"
+#include "cpu/kernels/filter.h"
+#include "cpu/kernels/mix.h"
+#include "cpu/kernels/sample.h"
+
+const struct kernels KERNELS_SYMBOL = {
+    .name = SIMD_NAME,
+    .load = load,
+    .store = store,
+    .weigh = weigh,
+    .sample_scaled = sample_scaled,
+    .sample_warped = sample_warped,
+    .filter_rows = filter_rows,
+    .box = box,
+    .mix = mix,
+};

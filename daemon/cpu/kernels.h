@@ -1,0 +1,60 @@
+/* The CPU executor's inner loops. They work on rows of pixels of four floats each, and all counts
+ * are in pixels. kernels.c is compiled once for each instruction set. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Pixels that a call to `sample_scaled` or `sample_warped` handles at most. */
+#define SAMPLE_RUN 128
+
+/* A row's samples under one tap that keeps the axes. */
+struct scaled_tap {
+    const float *top, *bottom; /* the two source rows */
+    float top_weight, bottom_weight;
+    int32_t offsets[SAMPLE_RUN]; /* in floats, of each sample's left pixel */
+    float fractions[SAMPLE_RUN];
+};
+
+/* A row's samples under any tap. Positions count from the centre of the source's first pixel. */
+struct warped_tap {
+    float x, y, step_x, step_y;
+    float weight;
+};
+
+/* Strides in floats. A lane is a row for a horizontal box, and a column for a vertical one. */
+struct box_strides {
+    ptrdiff_t along, lane;
+};
+
+struct kernels {
+    const char *name;
+
+    void (*load)(float *to, const unsigned char *from, int count, enum pixel_format format,
+                 struct coding coding);
+    void (*store)(unsigned char *to, const float *from, int count, enum pixel_format format,
+                  struct coding coding);
+
+    /* In the next three, `add` adds to what `to` holds. */
+
+    /* to[i] = the sum of weights[n] · from[offsets[n] + i], with the offsets in floats. */
+    void (*weigh)(float *to, const float *from, const ptrdiff_t *offsets, const float *weights,
+                  int terms, int count, bool add);
+    void (*sample_scaled)(float *to, const struct scaled_tap *taps, int tap_count, int count,
+                          bool add);
+    void (*sample_warped)(float *to, const float *from, ptrdiff_t stride,
+                          const struct warped_tap *tap, int count, bool add);
+
+    /* Filters `rows` rows along x. `from` points at input pixel `first`. */
+    void (*filter_rows)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
+                        int first, const struct filter_axis *axis, struct span outputs, int rows);
+
+    /* `from` starts floor(radius) + 1 pixels before the first output. */
+    void (*box)(float *to, struct box_strides to_strides, const float *from,
+                struct box_strides from_strides, double radius, int count, int lanes);
+
+    /* `first` is also the output. */
+    void (*mix)(float *first, const float *second, int count, enum mix_mode mode);
+};
+
+extern const struct kernels kernels_portable;
+extern const struct kernels kernels_avx2; /* on x86-64 only */

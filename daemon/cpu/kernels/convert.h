@@ -1,0 +1,177 @@
+/* Between stored pixels and the premultiplied floats that the other kernels work on. */
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/kernels/simd.h"
+
+#define BLOCK_PIXELS (4 * VEC_PIXELS)
+
+/* The sRGB curves. Their powers are polynomials in a root of the argument, interpolated at
+ * Chebyshev points; both stay within a fifth of a 16-bit level. */
+
+INLINE vec polynomial(vec x, const float coefficients[7])
+{
+    vec sum = vec_all(coefficients[6]);
+    UNROLL
+    for (int i = 5; i >= 0; i--)
+        sum = sum * x + coefficients[i];
+    return sum;
+}
+
+INLINE vec to_linear(vec stored)
+{
+    static const float power[7] = {0.0316297936F, 1.38282051F,  -1.01285714F, 1.25066632F,
+                                   -1.05926255F,  0.514133978F, -0.107130911F};
+    vec base = stored * (1 / 1.055F) + 0.055F / 1.055F;
+    return vec_select(stored <= 0.04045F, stored * (1 / 12.92F),
+                      base * base * polynomial(vec_sqrt(base), power));
+}
+
+INLINE vec from_linear(vec light)
+{
+    static const float curve[7] = {-0.0594953793F, 0.139298271F,  1.36579158F,  -0.848797457F,
+                                   0.646988315F,   -0.308658659F, 0.0648733283F};
+    vec root = vec_sqrt(vec_sqrt(vec_max(light, (vec){0})));
+    return vec_select(light <= 0.0031308F, light * 12.92F, polynomial(root, curve));
+}
+
+/* An alpha of `faintest` or less has no colour. */
+INLINE vec unpremultiply(vec value, float faintest)
+{
+    vec alpha = vec_alpha(value);
+    return vec_select(alpha > faintest, vec_min(value / alpha, vec_all(1)), (vec){0});
+}
+
+INLINE vec decode(vec value, struct coding coding)
+{
+    if (coding.alpha == ALPHA_OPAQUE)
+        return vec_with_alpha(coding.linear ? to_linear(value) : value, vec_all(1));
+    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
+        return value;
+    vec colour = coding.alpha == ALPHA_STRAIGHT ? value : unpremultiply(value, 0);
+    if (coding.linear)
+        colour = to_linear(colour);
+    return vec_with_alpha(colour, vec_all(1)) * vec_alpha(value);
+}
+
+INLINE vec encode(vec value, struct coding coding, float top)
+{
+    if (coding.alpha == ALPHA_OPAQUE)
+        return vec_with_alpha(coding.linear ? from_linear(value) : value, vec_all(1));
+    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
+        return value;
+    vec colour = unpremultiply(value, 0.5F / top);
+    if (coding.linear)
+        colour = from_linear(colour);
+    if (coding.alpha == ALPHA_PREMULTIPLIED)
+        colour *= vec_alpha(value);
+    return vec_with_alpha(colour, value);
+}
+
+INLINE float top_level(enum pixel_format format)
+{
+    return format == PIXEL_RGBA16 ? 65535 : 255;
+}
+
+INLINE vec reorder(vec value, enum pixel_format format)
+{
+    if (format == PIXEL_BGRA8)
+        value = SWIZZLE(value, 2, 1, 0, 3);
+    return value;
+}
+
+INLINE void load_block(float *to, const unsigned char *from, enum pixel_format format,
+                       struct coding coding)
+{
+    ivec levels[4];
+    if (format == PIXEL_RGBA16)
+        widen_16(levels, from);
+    else
+        widen_8(levels, from);
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        vec value = __builtin_convertvector(levels[i], vec) * (1 / top_level(format));
+        VEC(to + i * VEC_FLOATS) = decode(reorder(value, format), coding);
+    }
+}
+
+INLINE void store_block(unsigned char *to, const float *from, enum pixel_format format,
+                        struct coding coding)
+{
+    ivec levels[4];
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        vec value = encode(CONST_VEC(from + i * VEC_FLOATS), coding, top_level(format));
+        levels[i] = vec_quantise(reorder(value, format), top_level(format));
+    }
+    if (format == PIXEL_RGBA16)
+        narrow_16(to, levels);
+    else
+        narrow_8(to, levels);
+}
+
+/* `count` is at least a block. The last block overlaps the one before it. */
+INLINE void convert_blocks(bool loading, float *floats, unsigned char *stored, int count,
+                           enum pixel_format format, struct coding coding)
+{
+    ptrdiff_t size = format == PIXEL_RGBA16 ? 8 : 4;
+    for (int done = 0; done < count; done += BLOCK_PIXELS) {
+        ptrdiff_t at = min_int(done, count - BLOCK_PIXELS);
+        if (loading)
+            load_block(floats + 4 * at, stored + size * at, format, coding);
+        else
+            store_block(stored + size * at, floats + 4 * at, format, coding);
+    }
+}
+
+/* These two turn the format and the coding into constants, so that each has a loop of its own. */
+
+INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored, int count,
+                              enum pixel_format format, struct coding coding)
+{
+    UNROLL
+    for (int i = 0; i < 2 * (ALPHA_OPAQUE + 1); i++) {
+        struct coding constant = {(enum alpha_mode)(i / 2), i % 2};
+        if (coding.alpha == constant.alpha && coding.linear == constant.linear)
+            convert_blocks(loading, floats, stored, count, format, constant);
+    }
+}
+
+INLINE void convert(bool loading, float *floats, unsigned char *stored, int count,
+                    enum pixel_format format, struct coding coding)
+{
+    if (format == PIXEL_RGBA8)
+        convert_by_coding(loading, floats, stored, count, PIXEL_RGBA8, coding);
+    else if (format == PIXEL_BGRA8)
+        convert_by_coding(loading, floats, stored, count, PIXEL_BGRA8, coding);
+    else
+        convert_by_coding(loading, floats, stored, count, PIXEL_RGBA16, coding);
+}
+
+static void load(float *to, const unsigned char *from, int count, enum pixel_format format,
+                 struct coding coding)
+{
+    float floats[4 * BLOCK_PIXELS];
+    unsigned char stored[8 * BLOCK_PIXELS] = {0};
+    bool whole = count >= BLOCK_PIXELS;
+    if (!whole)
+        memcpy(stored, from, (size_t)count * pixel_format_size(format));
+    convert(true, whole ? to : floats, whole ? (unsigned char *)from : stored,
+            max_int(count, BLOCK_PIXELS), format, coding);
+    if (!whole)
+        memcpy(to, floats, (size_t)count * sizeof(pixel));
+}
+
+static void store(unsigned char *to, const float *from, int count, enum pixel_format format,
+                  struct coding coding)
+{
+    float floats[4 * BLOCK_PIXELS];
+    unsigned char stored[8 * BLOCK_PIXELS];
+    bool whole = count >= BLOCK_PIXELS;
+    if (!whole)
+        memcpy(memset(floats, 0, sizeof floats), from, (size_t)count * sizeof(pixel));
+    convert(false, whole ? (float *)from : floats, whole ? to : stored,
+            max_int(count, BLOCK_PIXELS), format, coding);
+    if (!whole)
+        memcpy(to, stored, (size_t)count * pixel_format_size(format));
+}

@@ -1,0 +1,20 @@
+/* Two rows combined pixel by pixel. shaders/mix.glsl has the same formulas. */
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/kernels/simd.h"
+
+INLINE pixel mix_pixel(pixel first, pixel second, enum mix_mode mode)
+{
+    if (mode == MIX_OVER)
+        return second + first * (1 - second[3]);
+    /* A trace of the first keeps its colour where the second is wholly transparent. */
+    pixel blend = second + first * 1e-4F;
+    return blend * (first[3] / (blend[3] + 1e-20F));
+}
+
+static void mix(float *first, const float *second, int count, enum mix_mode mode)
+{
+    for (ptrdiff_t at = 0; at < (ptrdiff_t)4 * count; at += 4)
+        PIXEL(first + at) = mix_pixel(PIXEL(first + at), CONST_PIXEL(second + at), mode);
+}

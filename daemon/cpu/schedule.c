@@ -1,0 +1,157 @@
+#include "cpu/schedule.h"
+
+#include <math.h>
+
+#define TILE_WIDTH 128
+#define TILE_HEIGHT 64
+/* How many times its own area a pass may be recomputed before it is stored instead. */
+#define MOST_OVERLAP 1.5
+/* Bounds the scratch memory. */
+#define MOST_FUSED 6
+
+#define CORNERS 4
+
+/* Where a pass is computed, and what the tiles in that stage's corners ask of it. The corners are
+ * where a zoom or a spin reaches furthest. */
+struct placement {
+    struct stage *stage;
+    bool stored;
+    int depth;
+    double tile_area; /* of a tile, in this pass's pixels */
+    struct rect asked[CORNERS];
+};
+
+/* Input pixels per output pixel. */
+static double filter_ratio(const struct pass *pass, enum axis axis)
+{
+    const struct filter_axis *filter = &pass->filter[axis];
+    struct span input = axis == AXIS_X ? pass->inputs[0]->frame.x : pass->inputs[0]->frame.y;
+    return filter->uniform ? 1 : (double)span_length(input) / span_length(filter->outputs);
+}
+
+static double density(const struct pass *pass)
+{
+    return pass->kind == PASS_FILTER ? filter_ratio(pass, AXIS_X) * filter_ratio(pass, AXIS_Y) : 1;
+}
+
+/* Sets the tile that suits a pass, and returns whether the usual one would not do. */
+static bool choose_tile(const struct pass *pass, int *width, int *height)
+{
+    *width = TILE_WIDTH;
+    *height = TILE_HEIGHT;
+    if (pass->kind == PASS_BOX && pass->box.radius > TILE_HEIGHT / 8.0) {
+        /* A running sum pays for its whole window at the start of each tile. */
+        int length = (int)(16 * pass->box.radius);
+        if (pass->box.axis == AXIS_X && length <= 2 * TILE_WIDTH)
+            return false;
+        int across = clamp_int(TILE_WIDTH * TILE_HEIGHT / length / 16 * 16, 16, TILE_WIDTH);
+        *width = pass->box.axis == AXIS_X ? length : across;
+        *height = pass->box.axis == AXIS_X ? 4 : length;
+        return true;
+    }
+    if (density(pass) > 2) {
+        /* A shrink streams its input through, so its tiles can cover much more of that. */
+        *width = max_int(8, (int)(4 * TILE_WIDTH / filter_ratio(pass, AXIS_X)));
+        *height = 16;
+        return true;
+    }
+    return false;
+}
+
+static void start_stage(struct stage *stage, struct placement *place)
+{
+    choose_tile(stage->pass, &stage->tile_width, &stage->tile_height);
+    struct rect rect = stage->rect;
+    int width = min_int(stage->tile_width, rect_width(rect));
+    int height = min_int(stage->tile_height, rect_height(rect));
+    *place = (struct placement){stage, !stage->output, 0, (double)width * height, {{{0}, {0}}}};
+    for (int i = 0; i < CORNERS; i++) {
+        int x = i & 1 ? rect.x.end - width : rect.x.start;
+        int y = i & 2 ? rect.y.end - height : rect.y.start;
+        place->asked[i] = (struct rect){{x, x + width}, {y, y + height}};
+    }
+}
+
+/* Returns whether the input is better off inside its reader's tiles. */
+static bool try_fusing(const struct plan *plan, const struct pass *reader, int input,
+                       const struct placement *outer, struct placement *inner)
+{
+    const struct pass *pass = reader->inputs[input];
+    *inner = (struct placement){
+        .stage = outer->stage,
+        .depth = outer->depth + 1,
+        .tile_area = outer->tile_area * density(reader),
+    };
+    double largest = 0;
+    for (int i = 0; i < CORNERS; i++) {
+        struct rect asked = pass_reads(reader, input, outer->asked[i]);
+        largest = fmax(largest, (double)rect_area(asked));
+        if (pass->bounded)
+            asked = (struct rect){edge_fold_span(EDGE_CLAMP, pass->frame.x, asked.x),
+                                  edge_fold_span(EDGE_CLAMP, pass->frame.y, asked.y)};
+        inner->asked[i] = asked;
+    }
+    if (pass->kind == PASS_SOURCE)
+        return !plan->in_place;
+
+    int width, height;
+    return pass->reader_count == 1 && inner->depth < MOST_FUSED && density(reader) <= 2 &&
+           largest <= MOST_OVERLAP * inner->tile_area && !choose_tile(pass, &width, &height);
+}
+
+bool schedule_build(struct schedule *schedule, struct plan *plan, struct error *error)
+{
+    /* Stages are found last to first, and fill the array from its end. */
+    int capacity = plan->pass_count + plan->output_count, next = capacity;
+    struct stage *stages = plan_allocate(plan, capacity, sizeof *stages);
+    struct placement *places = plan_allocate(plan, plan->pass_count, sizeof *places);
+    int *last_read = plan_allocate(plan, plan->pass_count, sizeof *last_read);
+    if (plan->out_of_memory)
+        return fail_memory(error);
+
+    for (int i = plan->output_count - 1; i >= 0; i--) {
+        const struct plan_output *output = &plan->outputs[i];
+        const struct pass *pass = output->pass;
+        stages[--next] = (struct stage){.pass = pass, .output = output, .rect = output->rect};
+        start_stage(&stages[next], &places[pass->index]);
+        places[pass->index].stored =
+            pass->kind == PASS_SOURCE ? plan->in_place : pass->reader_count > 1;
+        last_read[pass->index] = max_int(last_read[pass->index], next);
+    }
+
+    for (int i = plan->pass_count - 1; i >= 0; i--) {
+        const struct pass *pass = plan->order[i];
+        struct placement *place = &places[i];
+        if (place->stored) {
+            stages[--next] =
+                (struct stage){.pass = pass, .rect = pass->needed, .last_stage = last_read[i]};
+            start_stage(&stages[next], place);
+        }
+        place->stage->cost += pass_cost(pass);
+        for (int n = 0; n < pass->input_count; n++) {
+            int input = pass->inputs[n]->index;
+            places[input].stored = !try_fusing(plan, pass, n, place, &places[input]);
+            last_read[input] = max_int(last_read[input], (int)(place->stage - stages));
+        }
+    }
+
+    *schedule = (struct schedule){capacity - next, stages + next};
+    for (int i = next; i < capacity; i++)
+        stages[i].last_stage -= next;
+    return true;
+}
+
+int stage_tile_count(const struct stage *stage)
+{
+    return divide_up(rect_width(stage->rect), stage->tile_width) *
+           divide_up(rect_height(stage->rect), stage->tile_height);
+}
+
+struct rect stage_tile(const struct stage *stage, int index)
+{
+    int columns = divide_up(rect_width(stage->rect), stage->tile_width);
+    int x = stage->rect.x.start + index % columns * stage->tile_width;
+    int y = stage->rect.y.start + index / columns * stage->tile_height;
+    struct rect tile = {{x, x + stage->tile_width}, {y, y + stage->tile_height}};
+    return rect_intersection(tile, stage->rect);
+}

@@ -1,0 +1,15 @@
+/* A fixed set of threads that share out numbered tasks. */
+#pragma once
+
+#include "base/error.h"
+
+struct threads;
+
+/* `thread` is below the count given to threads_create, and 0 is the caller. */
+typedef void task_fn(void *context, int task, int thread);
+
+struct threads *threads_create(int count, struct error *error);
+void threads_destroy(struct threads *threads);
+
+/* Runs the tasks from `first` up to `end`, and returns when all are done. */
+void threads_run(struct threads *threads, task_fn *run, void *context, int first, int end);

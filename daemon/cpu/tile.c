@@ -1,0 +1,268 @@
+#include "cpu/tile.h"
+
+#include <string.h>
+
+#define CACHE_LINE 64
+#define PIXEL_BYTES (4 * sizeof(float))
+
+static const struct coding stored_coding = {ALPHA_PREMULTIPLIED, false};
+
+void *tile_allocate(struct tiler *tiler, size_t bytes)
+{
+    bytes = (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
+    if (bytes > (size_t)(tiler->scratch_end - tiler->scratch))
+        return NULL;
+    tiler->scratch += bytes;
+    return tiler->scratch - bytes;
+}
+
+bool tile_allocate_view(struct tiler *tiler, struct rect rect, struct view *view)
+{
+    /* An odd number of cache lines a row spreads a column over all of the cache's sets. */
+    ptrdiff_t stride = (ptrdiff_t)16 * (divide_up(rect_width(rect), 4) | 1);
+    size_t bytes = (size_t)stride * (size_t)rect_height(rect) * sizeof(float);
+    *view = (struct view){tile_allocate(tiler, bytes), stride, rect};
+    return view->pixels;
+}
+
+static unsigned char *store_at(const struct tiler *tiler, const struct pass *pass, int x, int y)
+{
+    const struct store *store = &tiler->stores[pass->index];
+    return store->memory + (size_t)(y - pass->needed.y.start) * store->stride +
+           (size_t)(x - pass->needed.x.start) * store_pixel_size(tiler->plan->storage);
+}
+
+static struct view float_store_view(const struct tiler *tiler, const struct pass *pass,
+                                    struct rect rect)
+{
+    return (struct view){(float *)(void *)store_at(tiler, pass, rect.x.start, rect.y.start),
+                         (ptrdiff_t)(tiler->stores[pass->index].stride / sizeof(float)), rect};
+}
+
+static void read_store(const struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    int x = to->rect.x.start, width = rect_width(to->rect);
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
+        const unsigned char *from = store_at(tiler, pass, x, y);
+        if (tiler->plan->storage == STORAGE_FLOAT)
+            memcpy(view_at(to, x, y), from, (size_t)width * PIXEL_BYTES);
+        else
+            tiler->kernels->load(view_at(to, x, y), from, width, PIXEL_RGBA16, stored_coding);
+    }
+}
+
+/* A tile's rows are too short for the processor to see the pattern in time. */
+static void prefetch_row(const struct image *image, struct rect rect, int y)
+{
+    if (y >= rect.y.end)
+        return;
+    const unsigned char *end = image_at(image, rect.x.end, y);
+    for (const unsigned char *at = image_at(image, rect.x.start, y); at < end; at += CACHE_LINE)
+        __builtin_prefetch(at);
+}
+
+#define PREFETCH_ROWS 4
+
+static void read_source(const struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    const struct image *image = pass->source;
+    struct coding coding = plan_source_coding(tiler->plan, pass);
+    int x = to->rect.x.start;
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
+        prefetch_row(image, to->rect, y + PREFETCH_ROWS);
+        tiler->kernels->load(view_at(to, x, y), image_at(image, x, y), rect_width(to->rect),
+                             image->format, coding);
+    }
+}
+
+static bool compute_box(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    struct view from;
+    if (!tile_fetch(tiler, pass, 0, pass_reads(pass, 0, to->rect), &from))
+        return false;
+    if (pass->box.axis == AXIS_X)
+        tiler->kernels->box(to->pixels, (struct box_strides){4, to->stride}, from.pixels,
+                            (struct box_strides){4, from.stride}, pass->box.radius,
+                            rect_width(to->rect), rect_height(to->rect));
+    else
+        tiler->kernels->box(to->pixels, (struct box_strides){to->stride, 4}, from.pixels,
+                            (struct box_strides){from.stride, 4}, pass->box.radius,
+                            rect_height(to->rect), rect_width(to->rect));
+    return true;
+}
+
+static bool compute_mix(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    struct view second;
+    if (!tile_render(tiler, pass->inputs[0], pass->edge, to) ||
+        !tile_fetch(tiler, pass, 1, to->rect, &second))
+        return false;
+    int x = to->rect.x.start;
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++)
+        tiler->kernels->mix(view_at(to, x, y), view_at(&second, x, y), rect_width(to->rect),
+                            pass->mix);
+    return true;
+}
+
+static bool compute(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    unsigned char *mark = tiler->scratch;
+    bool done = false;
+    switch (pass->kind) {
+    case PASS_SOURCE:
+        read_source(tiler, pass, to);
+        done = true;
+        break;
+    case PASS_FILTER:
+        done = tile_filter(tiler, pass, to);
+        break;
+    case PASS_BOX:
+        done = compute_box(tiler, pass, to);
+        break;
+    case PASS_TAPS:
+        done = tile_taps(tiler, pass, to);
+        break;
+    case PASS_MIX:
+        done = compute_mix(tiler, pass, to);
+        break;
+    case PASS_LINE: /* rewritten as taps */
+        break;
+    }
+    tiler->scratch = mark;
+    return done;
+}
+
+/* A stretch of positions over which an edge mode shows adjacent pixels, or just one. */
+struct stretch {
+    struct span span;
+    struct span shown; /* empty if transparent */
+    bool reversed;
+};
+
+static struct stretch next_stretch(enum edge edge, struct span frame, int start, int end)
+{
+    int first = edge_fold(edge, frame, start);
+    if (first != start && (edge == EDGE_CLAMP || edge == EDGE_TRANSPARENT)) {
+        struct span span = {start, start < frame.start ? min_int(end, frame.start) : end};
+        return (struct stretch){span, {first, first + (edge == EDGE_CLAMP)}, false};
+    }
+    bool reversed = edge == EDGE_MIRROR && edge_fold(edge, frame, start + 1) < first;
+    int length = min_int(end - start, reversed ? first + 1 - frame.start : frame.end - first);
+    if (edge == EDGE_MIRROR && edge_fold(edge, frame, start + 1) == first)
+        length = 1;
+    struct span shown = {reversed ? first + 1 - length : first, 0};
+    shown.end = shown.start + length;
+    return (struct stretch){{start, start + length}, shown, reversed};
+}
+
+static void swap_pixels(float *a, float *b, int count)
+{
+    for (int i = 0; i < 4 * count; i++) {
+        float kept = a[i];
+        a[i] = b[i];
+        b[i] = kept;
+    }
+}
+
+/* The shown pixels lie at the start of `to`. Reverses or repeats them to fill it. */
+static void unfold(const struct view *to, struct stretch x, struct stretch y)
+{
+    int width = span_length(x.span), height = span_length(y.span);
+    int rows = span_length(y.shown);
+    for (int row = 0; row < rows; row++) {
+        float *line = to->pixels + row * to->stride;
+        for (ptrdiff_t i = 0; x.reversed && i < width / 2; i++)
+            swap_pixels(line + 4 * i, line + 4 * (width - 1 - i), 1);
+        for (ptrdiff_t i = span_length(x.shown); i < width; i++)
+            memcpy(line + 4 * i, line, PIXEL_BYTES);
+    }
+    for (int row = 0; y.reversed && row < height / 2; row++)
+        swap_pixels(to->pixels + row * to->stride, to->pixels + (height - 1 - row) * to->stride,
+                    width);
+    for (int row = rows; row < height; row++)
+        memcpy(to->pixels + row * to->stride, to->pixels, (size_t)width * PIXEL_BYTES);
+}
+
+static void clear(const struct view *to)
+{
+    for (int row = 0; row < rect_height(to->rect); row++)
+        memset(to->pixels + row * to->stride, 0, (size_t)rect_width(to->rect) * PIXEL_BYTES);
+}
+
+/* `to` lies within the frame, if the pass has one. */
+static bool render_inside(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    if (!tiler->stores[pass->index].memory)
+        return compute(tiler, pass, to);
+    if (!rect_contains(pass->needed, to->rect))
+        return false;
+    read_store(tiler, pass, to);
+    return true;
+}
+
+bool tile_render(struct tiler *tiler, const struct pass *pass, enum edge edge,
+                 const struct view *to)
+{
+    if (!pass->bounded || rect_contains(pass->frame, to->rect))
+        return render_inside(tiler, pass, to);
+
+    struct stretch x, y;
+    for (int top = to->rect.y.start; top < to->rect.y.end; top = y.span.end) {
+        y = next_stretch(edge, pass->frame.y, top, to->rect.y.end);
+        for (int left = to->rect.x.start; left < to->rect.x.end; left = x.span.end) {
+            x = next_stretch(edge, pass->frame.x, left, to->rect.x.end);
+            struct view part = view_part(to, (struct rect){x.span, y.span});
+            struct view shown = {part.pixels, part.stride, {x.shown, y.shown}};
+            if (rect_is_empty(shown.rect))
+                clear(&part);
+            else if (render_inside(tiler, pass, &shown))
+                unfold(&part, x, y);
+            else
+                return false;
+        }
+    }
+    return true;
+}
+
+bool tile_fetch(struct tiler *tiler, const struct pass *reader, int input, struct rect rect,
+                struct view *view)
+{
+    const struct pass *pass = reader->inputs[input];
+    if (tiler->stores[pass->index].memory && tiler->plan->storage == STORAGE_FLOAT &&
+        rect_contains(pass->needed, rect)) {
+        *view = float_store_view(tiler, pass, rect);
+        return true;
+    }
+    return tile_allocate_view(tiler, rect, view) && tile_render(tiler, pass, reader->edge, view);
+}
+
+bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect rect)
+{
+    struct view view;
+    if (tiler->plan->storage == STORAGE_FLOAT) {
+        view = float_store_view(tiler, pass, rect);
+        return compute(tiler, pass, &view);
+    }
+    if (!tile_allocate_view(tiler, rect, &view) || !compute(tiler, pass, &view))
+        return false;
+    for (int y = rect.y.start; y < rect.y.end; y++)
+        tiler->kernels->store(store_at(tiler, pass, rect.x.start, y),
+                              view_at(&view, rect.x.start, y), rect_width(rect), PIXEL_RGBA16,
+                              stored_coding);
+    return true;
+}
+
+bool tile_write_output(struct tiler *tiler, const struct plan_output *output, struct rect rect)
+{
+    struct view view;
+    if (!tile_allocate_view(tiler, rect, &view) || !render_inside(tiler, output->pass, &view))
+        return false;
+    struct coding coding = plan_output_coding(tiler->plan, output);
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        prefetch_row(output->image, rect, y + PREFETCH_ROWS);
+        tiler->kernels->store(image_at(output->image, rect.x.start, y),
+                              view_at(&view, rect.x.start, y), rect_width(rect),
+                              output->image->format, coding);
+    }
+    return true;
+}

@@ -1,0 +1,66 @@
+/* Renders a rectangle of a pass on one thread, pulling in what that needs of its inputs.
+ *
+ * An input that the schedule has stored is read from memory. Any other is rendered on the spot into
+ * scratch memory, so that a tile goes through several passes while it is in the cache. The
+ * functions that return a bool fail only if the scratch memory runs out. */
+#pragma once
+
+#include "cpu/kernels.h"
+
+/* Pixels that one fetch should stay within, so that they are still cached when they are used. */
+#define FETCH_PIXELS 32768
+
+/* Premultiplied pixels of four floats. */
+struct view {
+    float *pixels;
+    ptrdiff_t stride; /* in floats */
+    struct rect rect;
+};
+
+/* A pass's `needed` rectangle, held whole. */
+struct store {
+    unsigned char *memory; /* NULL while there is none */
+    size_t stride;
+};
+
+struct tiler {
+    const struct kernels *kernels;
+    const struct plan *plan;
+    const struct store *stores; /* by pass index */
+    /* A stack. tile_render pops whatever was pushed during it. */
+    unsigned char *scratch, *scratch_end;
+};
+
+static inline float *view_at(const struct view *view, int x, int y)
+{
+    return view->pixels + (y - view->rect.y.start) * view->stride +
+           (ptrdiff_t)4 * (x - view->rect.x.start);
+}
+
+static inline struct view view_part(const struct view *view, struct rect rect)
+{
+    return (struct view){view_at(view, rect.x.start, rect.y.start), view->stride, rect};
+}
+
+static inline size_t store_pixel_size(enum storage storage)
+{
+    return storage == STORAGE_FLOAT ? 16 : 8;
+}
+
+void *tile_allocate(struct tiler *tiler, size_t bytes);
+bool tile_allocate_view(struct tiler *tiler, struct rect rect, struct view *view);
+
+/* Fills `to` with the pass as a reader with that edge mode sees it. */
+bool tile_render(struct tiler *tiler, const struct pass *pass, enum edge edge,
+                 const struct view *to);
+
+/* Gives a read-only view of an input of `reader`, without a copy where it can. */
+bool tile_fetch(struct tiler *tiler, const struct pass *reader, int input, struct rect rect,
+                struct view *view);
+
+bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect rect);
+bool tile_write_output(struct tiler *tiler, const struct plan_output *output, struct rect rect);
+
+/* Each computes one kind of pass. */
+bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *to);
+bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view *to);

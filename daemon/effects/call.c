@@ -1,0 +1,167 @@
+#include "effects/call.h"
+
+#include "effects/suggest.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const struct effect *effect_find(const char *name, struct error *error)
+{
+    struct suggestion suggestion = {.word = name};
+    for (int i = 0; i < effect_count; i++) {
+        if (strcmp(effects[i]->name, name) == 0)
+            return effects[i];
+        suggestion_offer(&suggestion, effects[i]->name);
+    }
+    error_set(error, ERROR_INVALID, "unknown effect \"%.64s\"; %s", name,
+              suggestion_text(&suggestion));
+    return NULL;
+}
+
+bool call_init(struct call *call, const char *effect, struct error *error)
+{
+    *call = (struct call){.effect = effect_find(effect, error)};
+    return call->effect;
+}
+
+void call_finish(struct call *call)
+{
+    free(call->arguments);
+    *call = (struct call){0};
+}
+
+static const struct argument *find_argument(const struct call *call, int parameter)
+{
+    for (int i = 0; i < call->argument_count; i++) {
+        if (call->arguments[i].parameter == parameter)
+            return &call->arguments[i];
+    }
+    return NULL;
+}
+
+static const struct parameter *find_parameter(const struct effect *effect, const char *key,
+                                              struct error *error)
+{
+    struct suggestion suggestion = {.word = key};
+    for (int i = 0; i < effect->parameter_count; i++) {
+        if (strcmp(effect->parameters[i].name, key) == 0)
+            return &effect->parameters[i];
+        suggestion_offer(&suggestion, effect->parameters[i].name);
+    }
+    error_set(error, ERROR_INVALID, "%s: unknown key \"%.64s\"; %s", effect->name, key,
+              suggestion_text(&suggestion));
+    return NULL;
+}
+
+/* The daemon never calls setlocale, so the decimal mark is always a point. */
+static bool read_number(const char *effect, const struct parameter *parameter,
+                        const struct value *value, double *number, struct error *error)
+{
+    char shown[72];
+    bool parsed = true;
+    if (value->kind == VALUE_TEXT) {
+        char *end;
+        *number = strtod(value->text, &end);
+        parsed = end != value->text && *end == '\0';
+        snprintf(shown, sizeof shown, "%.64s", value->text);
+    } else {
+        *number = value->number;
+        snprintf(shown, sizeof shown, "%.15g", *number);
+    }
+
+    const char *problem = NULL;
+    if (!parsed || isnan(*number))
+        problem = "is not a number";
+    else if (*number < parameter->min || *number > parameter->max)
+        problem = "is out of range";
+    else if (parameter->type == PARAMETER_INTEGER && *number != floor(*number))
+        problem = "is not a whole number";
+    if (!problem)
+        return true;
+    return fail(error, ERROR_INVALID, "%s: %s=%s %s (%g to %g%s%s)", effect, parameter->name, shown,
+                problem, parameter->min, parameter->max, parameter->unit ? " " : "",
+                parameter->unit ? parameter->unit : "");
+}
+
+static bool read_choice(const char *effect, const struct parameter *parameter,
+                        const struct value *value, double *number, struct error *error)
+{
+    struct suggestion suggestion = {.word = value->kind == VALUE_TEXT ? value->text : ""};
+    for (int i = 0; parameter->choices[i]; i++) {
+        *number = i;
+        if (strcmp(parameter->choices[i], suggestion.word) == 0)
+            return true;
+        suggestion_offer(&suggestion, parameter->choices[i]);
+    }
+    return fail(error, ERROR_INVALID, "%s: %s cannot be \"%.64s\"; %s", effect, parameter->name,
+                suggestion.word, suggestion_text(&suggestion));
+}
+
+static bool read_value(const char *effect, const struct parameter *parameter,
+                       const struct value *value, struct argument *argument, struct error *error)
+{
+    if (value->kind == VALUE_NONE || (value->kind == VALUE_TEXT && !value->text[0]))
+        return fail(error, ERROR_INVALID, "%s: %s has no value", effect, parameter->name);
+    if (parameter->type == PARAMETER_IMAGE) {
+        argument->image = value->image;
+        return value->kind == VALUE_IMAGE ||
+               fail(error, ERROR_INVALID, "%s: %s takes a buffer; the daemon opens no files",
+                    effect, parameter->name);
+    }
+    if (value->kind == VALUE_IMAGE)
+        return fail(error, ERROR_INVALID, "%s: %s does not take a buffer", effect, parameter->name);
+    if (parameter->type == PARAMETER_CHOICE)
+        return read_choice(effect, parameter, value, &argument->number, error);
+    return read_number(effect, parameter, value, &argument->number, error);
+}
+
+bool call_add(struct call *call, const char *key, const struct value *value, struct error *error)
+{
+    const struct effect *effect = call->effect;
+    const struct parameter *parameter = find_parameter(effect, key, error);
+    if (!parameter)
+        return false;
+    struct argument argument = {.parameter = (int)(parameter - effect->parameters)};
+    if (find_argument(call, argument.parameter))
+        return fail(error, ERROR_INVALID, "%s: %s is given twice", effect->name, key);
+    if (!read_value(effect->name, parameter, value, &argument, error))
+        return false;
+
+    struct argument *grown =
+        reallocarray(call->arguments, (size_t)call->argument_count + 1, sizeof *grown);
+    if (!grown)
+        return fail_memory(error);
+    call->arguments = grown;
+    call->arguments[call->argument_count++] = argument;
+    return true;
+}
+
+bool call_check(const struct call *call, struct error *error)
+{
+    const struct effect *effect = call->effect;
+    for (int i = 0; i < effect->parameter_count; i++) {
+        if (effect->parameters[i].required && !find_argument(call, i))
+            return fail(error, ERROR_INVALID, "%s: %s is missing (for example, %s)", effect->name,
+                        effect->parameters[i].name, effect->example);
+    }
+    return !effect->check || effect->check(call, error);
+}
+
+double call_number(const struct call *call, int parameter)
+{
+    const struct argument *argument = find_argument(call, parameter);
+    return argument ? argument->number : call->effect->parameters[parameter].fallback;
+}
+
+int call_integer(const struct call *call, int parameter)
+{
+    return (int)call_number(call, parameter);
+}
+
+const struct image *call_image(const struct call *call, int parameter)
+{
+    const struct argument *argument = find_argument(call, parameter);
+    return argument ? argument->image : NULL;
+}

@@ -1,0 +1,27 @@
+/* Turns an effect's name and key/value pairs into a checked call. */
+#pragma once
+
+#include "effects/effect.h"
+
+/* A value as a client sent it. */
+struct value {
+    enum {
+        VALUE_NONE,
+        VALUE_NUMBER,
+        VALUE_TEXT,
+        VALUE_IMAGE
+    } kind;
+    double number;
+    const char *text;
+    const struct image *image; /* only its address is kept; it can be filled in later */
+};
+
+/* An unknown name is an error that suggests the nearest known one. */
+const struct effect *effect_find(const char *name, struct error *error);
+
+bool call_init(struct call *call, const char *effect, struct error *error);
+bool call_add(struct call *call, const char *key, const struct value *value, struct error *error);
+/* Checks the call as a whole, after the last call_add. */
+bool call_check(const struct call *call, struct error *error);
+/* Accepts a zeroed struct. */
+void call_finish(struct call *call);

@@ -1,0 +1,105 @@
+/* A small sigma is filtered directly. A large one is shrunk, blurred and enlarged, at a cost that
+ * does not depend on sigma. */
+#include "effects/effect.h"
+#include "plan/filter.h"
+
+#include <math.h>
+
+enum {
+    SIGMA
+};
+
+static const struct parameter parameters[] = {
+    [SIGMA] = {.name = "sigma",
+               .type = PARAMETER_NUMBER,
+               .unit = "pixels",
+               .max = 2048,
+               .required = true,
+               .help = "The standard deviation, as in the blur() of CSS."},
+};
+
+/* Sigma in the pixels of the shrunk picture. Any less, and their grid starts to show. */
+#define REDUCED_SIGMA 1.5
+/* Shrinking by less than this saves nothing. */
+#define LEAST_RATIO 2.0
+/* The weight beyond this many sigmas is 0.003% on each side. */
+#define TAIL_SIGMAS 4.0
+
+#define SPLINE_RADIUS 1.5
+#define SPLINE_VARIANCE 0.25
+/* Shrunk pixels kept beyond each edge. The outer one lies wholly outside the picture. */
+#define MARGIN 2
+
+static double bell(double distance, double sigma)
+{
+    double z = distance / sigma;
+    return exp(-0.5 * z * z);
+}
+
+/* The quadratic B-spline: smooth enough to leave no creases, and never negative, so no halos. */
+static double spline(double distance, double scale)
+{
+    double x = fabs(distance) / scale;
+    return x < 0.5 ? 0.75 - x * x : 0.5 * (SPLINE_RADIUS - x) * (SPLINE_RADIUS - x);
+}
+
+static struct kernel bell_kernel(double sigma)
+{
+    return (struct kernel){bell, sigma, fmax(TAIL_SIGMAS * sigma + 0.5, 1.5)};
+}
+
+enum {
+    SHRINK,
+    BLUR,
+    ENLARGE,
+    STEP_COUNT
+};
+
+/* The shrunk pixels divide the side evenly, so that mirrored and wrapped edges repeat in them
+ * exactly as in the picture. Returns whether this axis is shrunk. */
+static bool specify_axis(struct filter_spec steps[STEP_COUNT][2], enum axis axis, int side,
+                         double sigma, bool repeats)
+{
+    int reduced = (int)fmin(ceil(side * REDUCED_SIGMA / sigma), side);
+    double ratio = (double)side / reduced;
+    if (ratio < LEAST_RATIO) {
+        steps[BLUR][axis] = (struct filter_spec){bell_kernel(sigma), 1, {0, side}};
+        return false;
+    }
+
+    int margin = repeats ? 0 : MARGIN;
+    double remaining = sqrt(sigma * sigma / (ratio * ratio) - 2 * SPLINE_VARIANCE);
+    steps[SHRINK][axis] = (struct filter_spec){
+        {spline, ratio, SPLINE_RADIUS * ratio}, ratio, {-margin, reduced + margin}};
+    steps[BLUR][axis] = (struct filter_spec){bell_kernel(remaining), 1, {-1, reduced + 1}};
+    steps[ENLARGE][axis] = (struct filter_spec){{spline, 1, SPLINE_RADIUS}, 1 / ratio, {0, side}};
+    return true;
+}
+
+static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+{
+    double sigma = call_number(call, SIGMA);
+    if (sigma == 0)
+        return input;
+
+    enum edge edge = plan->edge;
+    bool repeats = edge == EDGE_MIRROR || edge == EDGE_WRAP;
+    struct filter_spec steps[STEP_COUNT][2] = {0};
+    bool shrink_x = specify_axis(steps, AXIS_X, rect_width(input->frame), sigma, repeats);
+    bool shrink_y = specify_axis(steps, AXIS_Y, rect_height(input->frame), sigma, repeats);
+    if (!shrink_x && !shrink_y)
+        return plan_filter(plan, input, steps[BLUR], edge);
+
+    for (int step = 0; step < STEP_COUNT; step++)
+        input = plan_filter(plan, input, steps[step], edge);
+    return input;
+}
+
+const struct effect effect_gaussian = {
+    .name = "gaussian",
+    .summary = "Blurs evenly in every direction.",
+    .example = "gaussian:sigma=8",
+    .parameters = parameters,
+    .parameter_count = COUNT_OF(parameters),
+    .lower = lower,
+};

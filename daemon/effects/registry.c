@@ -1,0 +1,17 @@
+#include "effects/effect.h"
+
+#define EACH_EFFECT(X) \
+    X(motion)          \
+    X(zoom)            \
+    X(spin)            \
+    X(gaussian)        \
+    X(box)             \
+    X(pad)             \
+    X(over)
+
+#define DECLARE(name) extern const struct effect effect_##name;
+EACH_EFFECT(DECLARE)
+
+#define LIST(name) &effect_##name,
+const struct effect *const effects[] = {EACH_EFFECT(LIST)};
+const int effect_count = COUNT_OF(effects);

@@ -1,0 +1,16 @@
+/* Finds the known name nearest to a mistyped one. */
+#pragma once
+
+/* Start with only `word` set, and offer every known name. */
+struct suggestion {
+    const char *word;
+    const char *nearest;
+    int distance;
+    char known[200];
+    char text[280];
+};
+
+void suggestion_offer(struct suggestion *suggestion, const char *name);
+
+/* `did you mean "motion"? (known: motion, zoom)`. It lives as long as the suggestion. */
+const char *suggestion_text(struct suggestion *suggestion);

@@ -1,0 +1,155 @@
+#include "gles/context.h"
+
+#include <EGL/eglext.h>
+#include <GLES3/gl3.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MAX_DEVICES 32
+
+static bool list_has(const char *list, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *at = list; at && (at = strstr(at, name)); at += length) {
+        if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}
+
+bool gl_has_extension(const char *name)
+{
+    return list_has((const char *)glGetString(GL_EXTENSIONS), name);
+}
+
+bool gl_check(struct error *error)
+{
+    GLenum code = glGetError();
+    if (code == GL_NO_ERROR)
+        return true;
+    if (code == GL_OUT_OF_MEMORY)
+        return fail(error, ERROR_RESOURCES, "the GPU is out of memory");
+    return fail(error, ERROR_INTERNAL, "OpenGL ES failed with error 0x%04x", code);
+}
+
+static const char *device_string(EGLDeviceEXT device, EGLint name)
+{
+    PFNEGLQUERYDEVICESTRINGEXTPROC query =
+        (PFNEGLQUERYDEVICESTRINGEXTPROC)eglGetProcAddress("eglQueryDeviceStringEXT");
+    return query(device, name);
+}
+
+static bool device_is_software(EGLDeviceEXT device)
+{
+    return list_has(device_string(device, EGL_EXTENSIONS), "EGL_MESA_device_software");
+}
+
+static bool same_node(const char *path, const char *other)
+{
+    struct stat a, b;
+    return other && stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISCHR(a.st_mode) &&
+           a.st_rdev == b.st_rdev;
+}
+
+static bool device_matches(EGLDeviceEXT device, int position, const char *wanted)
+{
+    char *end;
+    long number = strtol(wanted, &end, 10);
+    if (end != wanted && *end == '\0')
+        return number == position;
+    return same_node(wanted, device_string(device, EGL_DRM_DEVICE_FILE_EXT)) ||
+           same_node(wanted, device_string(device, EGL_DRM_RENDER_NODE_FILE_EXT));
+}
+
+static bool create_context(struct gl_context *gl, struct error *error)
+{
+    static const EGLint config_wishes[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE,
+                                           EGL_OPENGL_ES3_BIT, EGL_NONE};
+    static const EGLint context_wishes[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+    EGLConfig config;
+    EGLint configs = 0;
+    if (!eglInitialize(gl->display, NULL, NULL))
+        return fail(error, ERROR_UNSUPPORTED, "no EGL driver would start (error 0x%04x)",
+                    eglGetError());
+    if (eglBindAPI(EGL_OPENGL_ES_API) &&
+        eglChooseConfig(gl->display, config_wishes, &config, 1, &configs) && configs)
+        gl->context = eglCreateContext(gl->display, config, EGL_NO_CONTEXT, context_wishes);
+    if (!gl->context || !eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context))
+        return fail(error, ERROR_UNSUPPORTED,
+                    "the EGL driver has no headless OpenGL ES 3 (error 0x%04x)", eglGetError());
+    return true;
+}
+
+static bool check_renderer(struct gl_context *gl, bool hardware_only, struct error *error)
+{
+    /* Mesa also runs these behind display-only DRM devices, which EGL does not mark. */
+    const char *renderer = (const char *)glGetString(GL_RENDERER);
+    gl->software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe") ||
+                   strstr(renderer, "SwiftShader");
+    if (gl->software && hardware_only)
+        return fail(error, ERROR_UNSUPPORTED, "%s is a software renderer", renderer);
+    if (!gl_has_extension("GL_EXT_color_buffer_float"))
+        return fail(error, ERROR_UNSUPPORTED, "%s has no float render targets", renderer);
+    return true;
+}
+
+static bool open_platform(struct gl_context *gl, EGLenum platform, void *native, bool hardware_only,
+                          struct error *error)
+{
+    *gl = (struct gl_context){.display = eglGetPlatformDisplay(platform, native, NULL)};
+    if (create_context(gl, error) && check_renderer(gl, hardware_only, error))
+        return true;
+    gl_context_finish(gl);
+    return false;
+}
+
+bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_only,
+                     struct error *error)
+{
+    const char *extensions = eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS);
+    EGLDeviceEXT devices[MAX_DEVICES];
+    EGLint count = 0;
+    if (list_has(extensions, "EGL_EXT_platform_device")) {
+        PFNEGLQUERYDEVICESEXTPROC query =
+            (PFNEGLQUERYDEVICESEXTPROC)eglGetProcAddress("eglQueryDevicesEXT");
+        if (!query || !query(MAX_DEVICES, devices, &count))
+            count = 0;
+    }
+
+    if (device) {
+        for (int i = 0; i < count; i++) {
+            if (device_matches(devices[i], i, device))
+                return open_platform(gl, EGL_PLATFORM_DEVICE_EXT, devices[i], hardware_only, error);
+        }
+        return fail(error, ERROR_INVALID, "no EGL device is \"%.100s\" (EGL lists %d, from 0)",
+                    device, count);
+    }
+
+    error_set(error, ERROR_UNSUPPORTED, "%s", count ? "there is no GPU" : "there is no EGL driver");
+    for (int software = 0; software <= !hardware_only; software++) {
+        for (int i = 0; i < count; i++) {
+            if (device_is_software(devices[i]) == software &&
+                open_platform(gl, EGL_PLATFORM_DEVICE_EXT, devices[i], hardware_only, error))
+                return true;
+        }
+    }
+    /* A list with no GPU settles it, and spares starting a software renderer only to refuse it. */
+    if ((hardware_only && count) || !list_has(extensions, "EGL_MESA_platform_surfaceless"))
+        return false;
+    return open_platform(gl, EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, hardware_only,
+                         error);
+}
+
+void gl_context_finish(struct gl_context *gl)
+{
+    if (gl->context) {
+        eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        eglDestroyContext(gl->display, gl->context);
+    }
+    if (gl->display) {
+        eglTerminate(gl->display);
+        eglReleaseThread();
+    }
+    *gl = (struct gl_context){0};
+}

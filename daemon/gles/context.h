@@ -1,0 +1,24 @@
+/* A headless OpenGL ES 3 context, current on the thread that made it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <EGL/egl.h>
+
+struct gl_context {
+    EGLDisplay display;
+    EGLContext context;
+    bool software;
+};
+
+/* `device` is a position in EGL's list of devices, the path of a DRM node, or NULL for the first
+ * that works, GPUs before software. `hardware_only` refuses software renderers. */
+bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_only,
+                     struct error *error);
+/* Accepts a zeroed struct. */
+void gl_context_finish(struct gl_context *gl);
+
+bool gl_has_extension(const char *name);
+
+/* Turns GL's error flag into an error, and clears it. */
+bool gl_check(struct error *error);

@@ -1,0 +1,192 @@
+#include "gles/draw.h"
+
+#include "gles/rewrite.h"
+
+#include <stdlib.h>
+
+/* Short loops of taps are compiled for their count: a software renderer is then much faster. */
+#define MOST_UNROLLED 8
+
+void painter_init(struct painter *painter)
+{
+    static const GLint wraps[] = {
+        [EDGE_CLAMP] = GL_CLAMP_TO_EDGE,
+        [EDGE_MIRROR] = GL_MIRRORED_REPEAT,
+        [EDGE_WRAP] = GL_REPEAT,
+    };
+    *painter = (struct painter){0};
+    textures_init(&painter->textures);
+    glGenSamplers(COUNT_OF(wraps), painter->samplers);
+    for (int i = 0; i < COUNT_OF(wraps); i++) {
+        glSamplerParameteri(painter->samplers[i], GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+        glSamplerParameteri(painter->samplers[i], GL_TEXTURE_WRAP_S, wraps[i]);
+        glSamplerParameteri(painter->samplers[i], GL_TEXTURE_WRAP_T, wraps[i]);
+    }
+    glGenSamplers(1, &painter->exact_sampler);
+    glSamplerParameteri(painter->exact_sampler, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glSamplerParameteri(painter->exact_sampler, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    glGenBuffers(1, &painter->tap_buffer);
+    glBindBufferBase(GL_UNIFORM_BUFFER, 0, painter->tap_buffer);
+    glDisable(GL_DITHER);
+}
+
+void painter_finish(struct painter *painter)
+{
+    programs_destroy(painter->programs);
+    textures_finish(&painter->textures);
+    glDeleteSamplers(COUNT_OF(painter->samplers), painter->samplers);
+    glDeleteSamplers(1, &painter->exact_sampler);
+    glDeleteBuffers(1, &painter->tap_buffer);
+}
+
+static void bind(int unit, const struct texture *texture, GLuint sampler)
+{
+    glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
+    glBindTexture(GL_TEXTURE_2D, texture ? texture->id : 0);
+    glBindSampler((GLuint)unit, sampler);
+}
+
+/* A bounded pass's texture is exactly its frame, so the sampler's wrap mode is the edge mode. */
+static void bind_filtered(const struct painter *painter, const struct draw *draw, int input)
+{
+    enum edge edge = draw->pass->edge;
+    bool clamps = edge == EDGE_TRANSPARENT || !draw->pass->inputs[input]->bounded;
+    bind(input, draw->inputs[input].texture, painter->samplers[clamps ? EDGE_CLAMP : edge]);
+}
+
+static bool set_up_exact(struct painter *painter, struct draw *draw, struct error *error)
+{
+    const struct program *program = program_use(&painter->programs, &draw->variant, error);
+    if (!program)
+        return false;
+    const struct surface *inputs = draw->inputs, *target = &draw->target;
+    bind(0, inputs[0].texture, painter->exact_sampler);
+    bind(1, inputs[1].texture, painter->exact_sampler);
+    glUniform4i(program->origins, target->x - inputs[0].x, target->y - inputs[0].y,
+                target->x - inputs[1].x, target->y - inputs[1].y);
+    return true;
+}
+
+static bool set_up_taps(struct painter *painter, struct draw *draw, struct error *error)
+{
+    const struct pass *pass = draw->pass;
+    float vectors[PASS_MAX_TAPS][8] = {0};
+    int split = 0;
+    for (int i = 0; i < pass->taps.count; i++) {
+        const struct tap *tap = &pass->taps.list[i];
+        const struct affine *t = &tap->transform;
+        const struct surface *input = &draw->inputs[tap->input];
+        struct point origin = affine_apply(t, draw->target.x, draw->target.y);
+        double width = input->texture->width, height = input->texture->height;
+        const double values[] = {
+            t->xx / width,  t->xy / width,  (origin.x - input->x) / width, tap->weight,
+            t->yx / height, t->yy / height, (origin.y - input->y) / height};
+        for (int n = 0; n < COUNT_OF(values); n++)
+            vectors[i][n] = (float)values[n];
+        split += tap->input == 0;
+    }
+
+    struct variant *variant = &draw->variant;
+    variant->shader = SHADER_TAPS;
+    variant->two_inputs = pass->input_count > 1;
+    variant->unrolled_taps = !variant->two_inputs && split <= MOST_UNROLLED ? split : 0;
+    bind(1, NULL, 0);
+    for (int i = 0; i < pass->input_count; i++) {
+        variant->fades |= (pass->edge == EDGE_TRANSPARENT && pass->inputs[i]->bounded) << i;
+        bind_filtered(painter, draw, i);
+    }
+    const struct program *program = program_use(&painter->programs, variant, error);
+    if (!program)
+        return false;
+    glUniform1i(program->split, split);
+    glUniform1i(program->count, pass->taps.count);
+    glBufferData(GL_UNIFORM_BUFFER, sizeof vectors, vectors, GL_STREAM_DRAW);
+    return true;
+}
+
+/* The table that shaders/filter.glsl describes. */
+static bool upload_table(struct painter *painter, struct draw *draw, enum axis axis, int texels,
+                         struct error *error)
+{
+    const struct filter_axis *filter = &draw->pass->filter[axis];
+    const struct surface *input = &draw->inputs[0];
+    int origin = axis == AXIS_X ? input->x : input->y;
+    double size = axis == AXIS_X ? input->texture->width : input->texture->height;
+    int rows = divide_up(span_length(filter->outputs) * texels, TABLE_WIDTH);
+
+    draw->table =
+        texture_take(&painter->textures, GL_RGBA32F, TABLE_WIDTH, divide_up(rows, 16) * 16, error);
+    if (!draw->table)
+        return false;
+    float *table = calloc((size_t)rows * TABLE_WIDTH, 4 * sizeof(float)), *at = table;
+    if (!table)
+        return fail_memory(error);
+    for (int output = filter->outputs.start; output < filter->outputs.end; output++) {
+        struct span window = filter_window(filter, output);
+        for (int i = 0; i < 4 * texels; i += 2) {
+            struct merged_pair pair = {-i, 0};
+            if (i < span_length(window))
+                pair = merge_pair(filter_weights(filter, output), i, span_length(window));
+            *at++ = (float)((window.start - origin + i + pair.offset + 0.5) / size);
+            *at++ = pair.weight;
+        }
+    }
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, TABLE_WIDTH, rows, GL_RGBA, GL_FLOAT, table);
+    free(table);
+    return true;
+}
+
+static bool set_up_filter(struct painter *painter, struct draw *draw, struct error *error)
+{
+    enum axis axis = draw->pass->filter[AXIS_X].uniform ? AXIS_Y : AXIS_X;
+    const struct filter_axis *filter = &draw->pass->filter[axis];
+    int texels = divide_up(filter->stride, 4);
+    if (!draw->table && !upload_table(painter, draw, axis, texels, error))
+        return false;
+
+    draw->variant.shader = SHADER_FILTER;
+    const struct program *program = program_use(&painter->programs, &draw->variant, error);
+    if (!program)
+        return false;
+    bind_filtered(painter, draw, 0);
+    bind(1, draw->table, painter->exact_sampler);
+    const struct surface *input = &draw->inputs[0], *target = &draw->target;
+    glUniform1i(program->count, texels);
+    glUniform2f(program->axis, axis == AXIS_X, axis == AXIS_Y);
+    glUniform4i(program->origins, (axis == AXIS_X ? target->x : target->y) - filter->outputs.start,
+                axis == AXIS_X ? target->y - input->y : target->x - input->x, 0, 0);
+    return true;
+}
+
+static bool set_up(struct painter *painter, struct draw *draw, struct error *error)
+{
+    switch (draw->pass ? draw->pass->kind : PASS_SOURCE) {
+    case PASS_SOURCE:
+        draw->variant.shader = SHADER_LOAD;
+        return set_up_exact(painter, draw, error);
+    case PASS_MIX:
+        draw->variant.shader = SHADER_MIX;
+        draw->variant.mix_mode = (int)draw->pass->mix;
+        return set_up_exact(painter, draw, error);
+    case PASS_TAPS:
+        return set_up_taps(painter, draw, error);
+    case PASS_FILTER:
+        return set_up_filter(painter, draw, error);
+    case PASS_BOX:
+    case PASS_LINE:
+        break;
+    }
+    return fail(error, ERROR_INTERNAL, "a pass has no shader");
+}
+
+bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error)
+{
+    if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
+        return false;
+    int texels = draw->variant.out_format == PIXEL_RGBA16 ? 2 : 1;
+    glViewport((rect.x.start - draw->target.x) * texels, rect.y.start - draw->target.y,
+               rect_width(rect) * texels, rect_height(rect));
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    return true;
+}

@@ -1,0 +1,35 @@
+/* Sets up the program, textures and uniforms with which one pass is drawn. */
+#pragma once
+
+#include "gles/programs.h"
+#include "gles/textures.h"
+#include "plan/plan.h"
+
+/* The GL objects that all runs share. */
+struct painter {
+    struct program *programs;
+    struct textures textures;
+    GLuint samplers[3]; /* bilinear: clamping, mirroring and wrapping */
+    GLuint exact_sampler;
+    GLuint tap_buffer;
+};
+
+/* A texture and where it lies: texel (0, 0) is pixel (x, y). */
+struct surface {
+    struct texture *texture;
+    int x, y;
+};
+
+struct draw {
+    const struct pass *pass; /* NULL to read inputs[0] as variant.in_* describes it */
+    struct surface inputs[PASS_MAX_INPUTS];
+    struct surface target;
+    struct variant variant; /* in_* and out_* */
+    struct texture *table;  /* draw_rect may set it; the caller gives it back */
+};
+
+void painter_init(struct painter *painter);
+void painter_finish(struct painter *painter);
+
+/* Draws the part `rect` of the target, in pixels. */
+bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error);

@@ -1,0 +1,255 @@
+/* Each pass is drawn into a texture of its own, which goes back to the cache after its last
+ * reader. An output's last pass draws the output's bytes directly. */
+#include "gles/gles.h"
+
+#include "gles/context.h"
+#include "gles/draw.h"
+#include "gles/rewrite.h"
+
+#include <GLES2/gl2ext.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Samples in one piece of a run. */
+#define PIECE_SAMPLES_SOFTWARE ((int64_t)16 << 20)
+#define PIECE_SAMPLES_HARDWARE ((int64_t)512 << 20)
+
+/* Textures of unbounded passes come in steps of this size, so that an animated blur reuses them. */
+#define SIZE_STEP 128
+
+struct gles {
+    struct executor executor;
+    struct gl_context context;
+    struct painter painter;
+    GLenum working_formats[2]; /* by enum storage */
+};
+
+struct slot {
+    struct surface surface;
+    int unread; /* readers still to be drawn */
+};
+
+struct run {
+    struct gles *gles;
+    const struct plan *plan;
+    struct slot *slots; /* by pass */
+    int item;           /* the passes in order, then the outputs */
+
+    /* The draw under way, if it has a target. */
+    struct draw draw;
+    struct texture *upload; /* a source's bytes, while they are being decoded */
+    struct rect remaining;
+};
+
+static struct run *start(struct executor *executor, struct plan *plan, struct error *error)
+{
+    if (!plan_resolve(plan, gles_rewrite, error))
+        return NULL;
+    struct run *run = plan_allocate(plan, 1, sizeof *run);
+    struct slot *slots = plan_allocate(plan, plan->pass_count, sizeof *slots);
+    if (plan->out_of_memory) {
+        error_set_memory(error);
+        return NULL;
+    }
+    for (int i = 0; i < plan->pass_count; i++)
+        slots[i].unread = plan->order[i]->reader_count;
+    *run = (struct run){
+        .gles = container_of(executor, struct gles, executor), .plan = plan, .slots = slots};
+    cache_begin_job(&run->gles->painter.textures.cache);
+    return run;
+}
+
+static const struct plan_output *current_output(const struct run *run)
+{
+    int index = run->item - run->plan->pass_count;
+    return index >= 0 ? &run->plan->outputs[index] : NULL;
+}
+
+/* Whether a pass's only reader is an output, which then draws it. */
+static bool drawn_by_output(const struct run *run, const struct pass *pass)
+{
+    for (int i = 0; i < run->plan->output_count; i++) {
+        if (run->plan->outputs[i].pass == pass)
+            return pass->reader_count == 1 && pass->kind != PASS_SOURCE;
+    }
+    return false;
+}
+
+static bool take_image_texture(struct run *run, const struct image *image, struct texture **texture,
+                               struct error *error)
+{
+    *texture = texture_take(&run->gles->painter.textures, GL_RGBA8,
+                            image->width * texels_per_pixel(image), image->height, error);
+    return *texture;
+}
+
+static bool take_working_target(struct run *run, const struct pass *pass, struct error *error)
+{
+    struct textures *textures = &run->gles->painter.textures;
+    struct rect rect = pass->bounded ? pass->frame : pass->needed;
+    int step = pass->bounded ? 1 : SIZE_STEP;
+    run->draw.target = (struct surface){
+        texture_take(textures, run->gles->working_formats[run->plan->storage],
+                     divide_up(rect_width(rect), step) * step,
+                     divide_up(rect_height(rect), step) * step, error),
+        rect.x.start,
+        rect.y.start,
+    };
+    run->remaining = pass->needed;
+    return run->draw.target.texture;
+}
+
+static void read_inputs(struct run *run, const struct pass *pass)
+{
+    run->draw.pass = pass;
+    for (int i = 0; i < pass->input_count; i++)
+        run->draw.inputs[i] = run->slots[pass->inputs[i]->index].surface;
+}
+
+static bool begin_source(struct run *run, const struct pass *pass, struct error *error)
+{
+    const struct image *image = pass->source;
+    if (!take_image_texture(run, image, &run->upload, error))
+        return false;
+    texture_upload(run->upload, image, pass->needed);
+
+    struct coding coding = plan_source_coding(run->plan, pass);
+    if (coding.alpha != ALPHA_STRAIGHT && !coding.linear && texels_per_pixel(image) == 1) {
+        run->slots[pass->index].surface.texture = run->upload;
+        run->upload = NULL;
+        return true;
+    }
+    run->draw.inputs[0].texture = run->upload;
+    run->draw.variant = (struct variant){
+        .in_format = (int)image->format, .in_alpha = (int)coding.alpha, .in_linear = coding.linear};
+    return take_working_target(run, pass, error);
+}
+
+static bool begin_output(struct run *run, const struct plan_output *output, struct error *error)
+{
+    struct coding coding = plan_output_coding(run->plan, output);
+    run->draw.variant = (struct variant){.in_alpha = ALPHA_PREMULTIPLIED,
+                                         .out_format = (int)output->image->format,
+                                         .out_alpha = (int)coding.alpha,
+                                         .out_linear = coding.linear};
+    if (drawn_by_output(run, output->pass))
+        read_inputs(run, output->pass);
+    else
+        run->draw.inputs[0] = run->slots[output->pass->index].surface;
+    run->remaining = output->rect;
+    return take_image_texture(run, output->image, &run->draw.target.texture, error);
+}
+
+/* Leaves the draw without a target if the item needs none. */
+static bool begin_item(struct run *run, struct error *error)
+{
+    if (current_output(run))
+        return begin_output(run, current_output(run), error);
+    const struct pass *pass = run->plan->order[run->item];
+    if (pass->kind == PASS_SOURCE)
+        return begin_source(run, pass, error);
+    if (drawn_by_output(run, pass))
+        return true;
+    read_inputs(run, pass);
+    return take_working_target(run, pass, error);
+}
+
+static void release_slot(struct run *run, struct slot *slot)
+{
+    texture_put(&run->gles->painter.textures, slot->surface.texture);
+    slot->surface.texture = NULL;
+}
+
+static void release_draw(struct run *run)
+{
+    struct textures *textures = &run->gles->painter.textures;
+    texture_put(textures, run->draw.target.texture);
+    texture_put(textures, run->draw.table);
+    texture_put(textures, run->upload);
+    run->draw = (struct draw){0};
+    run->upload = NULL;
+}
+
+static void end_item(struct run *run)
+{
+    const struct pass *pass = run->draw.pass;
+    for (int i = 0; pass && i < pass->input_count; i++) {
+        struct slot *slot = &run->slots[pass->inputs[i]->index];
+        if (--slot->unread == 0)
+            release_slot(run, slot);
+    }
+    if (current_output(run)) {
+        texture_download(current_output(run)->image, current_output(run)->rect);
+    } else if (run->draw.target.texture) {
+        run->slots[run->item].surface = run->draw.target;
+        run->draw.target.texture = NULL;
+    }
+    release_draw(run);
+    run->item++;
+}
+
+static enum run_state step(struct run *run, struct error *error)
+{
+    int64_t budget = run->gles->context.software ? PIECE_SAMPLES_SOFTWARE : PIECE_SAMPLES_HARDWARE;
+    while (run->item < run->plan->pass_count + run->plan->output_count) {
+        if (budget <= 0) {
+            /* Otherwise the next job would queue behind this one inside the driver. */
+            glFinish();
+            return gl_check(error) ? RUN_UNFINISHED : RUN_FAILED;
+        }
+        if (!run->draw.target.texture && !begin_item(run, error))
+            return RUN_FAILED;
+        if (run->draw.target.texture) {
+            struct rect band = run->remaining;
+            int64_t row =
+                (int64_t)rect_width(band) * (run->draw.pass ? pass_cost(run->draw.pass) : 1);
+            band.y.end = min_int(band.y.end, band.y.start + 64 * (1 + (int)(budget / row / 64)));
+            if (!draw_rect(&run->gles->painter, &run->draw, band, error))
+                return RUN_FAILED;
+            budget -= row * rect_height(band);
+            run->remaining.y.start = band.y.end;
+        }
+        if (rect_is_empty(run->remaining))
+            end_item(run);
+    }
+    return gl_check(error) ? RUN_DONE : RUN_FAILED;
+}
+
+static void finish(struct run *run)
+{
+    release_draw(run);
+    for (int i = 0; i < run->plan->pass_count; i++)
+        release_slot(run, &run->slots[i]);
+}
+
+static void destroy(struct executor *executor)
+{
+    struct gles *gles = container_of(executor, struct gles, executor);
+    painter_finish(&gles->painter);
+    gl_context_finish(&gles->context);
+    free(gles);
+}
+
+struct executor *gles_create(const char *device, bool hardware_only, struct error *error)
+{
+    static const struct executor_impl impl = {start, step, finish, destroy};
+    struct gles *gles = calloc(1, sizeof *gles);
+    if (!gles) {
+        error_set_memory(error);
+        return NULL;
+    }
+    if (!gl_context_init(&gles->context, device, hardware_only, error)) {
+        free(gles);
+        return NULL;
+    }
+    gles->executor = (struct executor){.impl = &impl, .name = "gles"};
+    snprintf(gles->executor.device, sizeof gles->executor.device, "%s", glGetString(GL_RENDERER));
+    painter_init(&gles->painter);
+
+    /* Half floats are the one deep format that every driver can filter. */
+    gles->working_formats[STORAGE_FIXED16] =
+        gl_has_extension("GL_EXT_texture_norm16") ? GL_RGBA16_EXT : GL_RGBA16F;
+    gles->working_formats[STORAGE_FLOAT] =
+        gl_has_extension("GL_OES_texture_float_linear") ? GL_RGBA32F : GL_RGBA16F;
+    return &gles->executor;
+}

@@ -1,0 +1,130 @@
+#include "gles/programs.h"
+
+#include "base/counters.h"
+#include "plan/pass.h"
+#include "shaders.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define VERSION_LINE "#version 300 es\n"
+
+static bool attach(GLuint program, GLenum type, const char *const *parts, int count,
+                   struct error *error)
+{
+    GLuint shader = glCreateShader(type);
+    glShaderSource(shader, count, parts, NULL);
+    glCompileShader(shader);
+    GLint compiled = 0;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled) {
+        glAttachShader(program, shader);
+    } else {
+        char log[300] = "";
+        glGetShaderInfoLog(shader, sizeof log, NULL, log);
+        error_set(error, ERROR_INTERNAL, "the driver cannot compile a shader: %s", log);
+    }
+    glDeleteShader(shader);
+    return compiled;
+}
+
+GLuint program_link(const char *const *parts, int count, struct error *error)
+{
+    const char *const vertex[] = {VERSION_LINE, shader_fullscreen};
+    GLuint program = glCreateProgram();
+    if (attach(program, GL_VERTEX_SHADER, vertex, COUNT_OF(vertex), error) &&
+        attach(program, GL_FRAGMENT_SHADER, parts, count, error)) {
+        GLint linked = 0;
+        glLinkProgram(program);
+        glGetProgramiv(program, GL_LINK_STATUS, &linked);
+        if (linked)
+            return program;
+        char log[300] = "";
+        glGetProgramInfoLog(program, sizeof log, NULL, log);
+        error_set(error, ERROR_INTERNAL, "the driver cannot link a shader: %s", log);
+    }
+    glDeleteProgram(program);
+    return 0;
+}
+
+static GLuint link_variant(const struct variant *variant, struct error *error)
+{
+    const char *const bodies[] = {
+        [SHADER_LOAD] = shader_load,
+        [SHADER_TAPS] = shader_taps,
+        [SHADER_FILTER] = shader_filter,
+        [SHADER_MIX] = shader_mix,
+    };
+    const struct {
+        const char *name;
+        int value;
+    } switches[] = {
+        {"IN_FORMAT", variant->in_format},
+        {"IN_ALPHA", variant->in_alpha},
+        {"IN_LINEAR", variant->in_linear},
+        {"OUT_FORMAT", variant->out_format},
+        {"OUT_ALPHA", variant->out_alpha},
+        {"OUT_LINEAR", variant->out_linear},
+        {"UNROLLED_TAPS", variant->unrolled_taps},
+        {"TWO_INPUTS", variant->two_inputs},
+        {"FADES", variant->fades},
+        {"MIX_MODE", variant->mix_mode},
+        {"MAX_TAPS", PASS_MAX_TAPS},
+        {"TABLE_WIDTH", TABLE_WIDTH},
+    };
+    char header[1024] = VERSION_LINE;
+    for (int i = 0; i < COUNT_OF(switches); i++) {
+        size_t used = strlen(header);
+        snprintf(header + used, sizeof header - used, "#define %s %d\n", switches[i].name,
+                 switches[i].value);
+    }
+    const char *const parts[] = {header, shader_common, bodies[variant->shader], shader_output};
+    return program_link(parts, COUNT_OF(parts), error);
+}
+
+const struct program *program_use(struct program **list, const struct variant *variant,
+                                  struct error *error)
+{
+    for (const struct program *program = *list; program; program = program->next) {
+        if (memcmp(&program->variant, variant, sizeof *variant) == 0) {
+            glUseProgram(program->id);
+            return program;
+        }
+    }
+
+    struct program *program = malloc(sizeof *program);
+    if (!program) {
+        error_set_memory(error);
+        return NULL;
+    }
+    GLuint id = link_variant(variant, error);
+    if (!id) {
+        free(program);
+        return NULL;
+    }
+    counters.shader_compiles++;
+    *program = (struct program){
+        .next = *list,
+        .variant = *variant,
+        .id = id,
+        .origins = glGetUniformLocation(id, "origins"),
+        .split = glGetUniformLocation(id, "split"),
+        .count = glGetUniformLocation(id, "count"),
+        .axis = glGetUniformLocation(id, "axis"),
+    };
+    *list = program;
+    glUseProgram(id);
+    glUniform1i(glGetUniformLocation(id, "second"), 1);
+    return program;
+}
+
+void programs_destroy(struct program *list)
+{
+    while (list) {
+        struct program *next = list->next;
+        glDeleteProgram(list->id);
+        free(list);
+        list = next;
+    }
+}

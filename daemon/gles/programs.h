@@ -1,0 +1,42 @@
+/* Shader programs, each compiled when it is first needed. */
+#pragma once
+
+#include "base/error.h"
+
+#include <GLES3/gl3.h>
+
+#define TABLE_WIDTH 1024
+
+enum shader {
+    SHADER_LOAD,
+    SHADER_TAPS,
+    SHADER_FILTER,
+    SHADER_MIX
+};
+
+/* All that is fixed when a program is compiled: the switches of shaders/. No parameter's value is.
+ * A format of 0 is a working texture. */
+struct variant {
+    int shader;
+    int in_format, in_alpha, in_linear;
+    int out_format, out_alpha, out_linear;
+    int unrolled_taps, two_inputs;
+    int fades; /* a bit for each input that has a transparent edge */
+    int mix_mode;
+};
+
+struct program {
+    struct program *next;
+    struct variant variant;
+    GLuint id;
+    GLint origins, split, count, axis; /* uniforms */
+};
+
+/* Makes the program current. `list` starts out NULL. */
+const struct program *program_use(struct program **list, const struct variant *variant,
+                                  struct error *error);
+void programs_destroy(struct program *list);
+
+/* Links a vertex shader that covers the viewport to the fragment shader made of `parts`.
+ * Returns 0 on failure. */
+GLuint program_link(const char *const *parts, int count, struct error *error);

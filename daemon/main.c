@@ -1,0 +1,153 @@
+#include "image/shm.h"
+#include "proto/address.h"
+#include "server/replies.h"
+#include "server/server.h"
+
+#include <fcntl.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#define EXIT_USAGE 2
+#define MAX_THREADS 256
+
+static const char usage[] =
+    "Usage: blurd [OPTION...]\n"
+    "Blurs images for clients on a Unix socket, until SIGTERM or SIGINT.\n"
+    "\n"
+    "  --socket PATH     where to listen; by default $BLURD_SOCKET, else\n"
+    "                    $XDG_RUNTIME_DIR/blurd.sock, else " SYSTEM_SOCKET "\n"
+    "  --backend NAME    gles, cpu, or auto (the default): gles where there is a GPU\n"
+    "  --device N|PATH   use gles on this EGL device, counted from 0, or DRM node\n"
+    "  --threads N       threads of the cpu backend, and codec workers (default: one a core)\n"
+    "  --portable        make the cpu backend pass over AVX2\n"
+    "  --private FD      serve only this connected socket, and end with it\n"
+    "  -h, --help        show this text\n"
+    "  --version         show the version\n";
+
+static bool parse_number(const char *option, int low, int high, int *value, struct error *error)
+{
+    char *end;
+    long number = strtol(optarg, &end, 10);
+    if (end == optarg || *end || number < low || number > high)
+        return fail(error, ERROR_INVALID, "%s takes a number from %d to %d, not \"%s\"", option,
+                    low, high, optarg);
+    *value = (int)number;
+    return true;
+}
+
+static bool parse_backend(enum backend *backend, struct error *error)
+{
+    static const char *const names[] = {
+        [BACKEND_AUTO] = "auto", [BACKEND_GLES] = "gles", [BACKEND_CPU] = "cpu"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        *backend = (enum backend)i;
+        if (strcmp(optarg, names[i]) == 0)
+            return true;
+    }
+    return fail(error, ERROR_INVALID, "--backend is auto, gles or cpu, not \"%s\"", optarg);
+}
+
+static bool take_option(int code, struct server_options *options, struct error *error)
+{
+    switch (code) {
+    case 's':
+        options->socket = optarg;
+        return true;
+    case 'b':
+        return parse_backend(&options->runner.backend, error);
+    case 'd':
+        options->runner.device = optarg;
+        return true;
+    case 't':
+        return parse_number("--threads", 1, MAX_THREADS, &options->runner.threads, error);
+    case 'p':
+        options->runner.portable = true;
+        return true;
+    case 'f':
+        return parse_number("--private", 0, INT_MAX, &options->private_fd, error);
+    case 'h':
+        fputs(usage, stdout);
+        exit(EXIT_SUCCESS);
+    case 'v':
+        puts("blurd " BLURD_VERSION);
+        exit(EXIT_SUCCESS);
+    default:
+        return fail(error, ERROR_INVALID, "see blurd --help");
+    }
+}
+
+static bool parse_options(int argc, char **argv, struct server_options *options,
+                          struct error *error)
+{
+    static const struct option table[] = {
+        {"socket", required_argument, NULL, 's'},
+        {"backend", required_argument, NULL, 'b'},
+        {"device", required_argument, NULL, 'd'},
+        {"threads", required_argument, NULL, 't'},
+        {"portable", no_argument, NULL, 'p'},
+        {"private", required_argument, NULL, 'f'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {0},
+    };
+    for (int code; (code = getopt_long(argc, argv, "h", table, NULL)) != -1;) {
+        if (!take_option(code, options, error))
+            return false;
+    }
+    if (optind < argc)
+        return fail(error, ERROR_INVALID, "\"%s\" is not an option; see blurd --help",
+                    argv[optind]);
+    if (options->runner.device && options->runner.backend == BACKEND_CPU)
+        return fail(error, ERROR_INVALID, "--device chooses a GPU, which --backend cpu never uses");
+    return true;
+}
+
+static void prepare_process(const struct server_options *options)
+{
+    signal(SIGPIPE, SIG_IGN);
+    shm_catch_truncation();
+    /* Every client and every encoded image holds an fd. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+    if (options->private_fd >= 0) {
+        fcntl(options->private_fd, F_SETFD, FD_CLOEXEC);
+        /* A private daemon leaves no files behind. */
+        setenv("MESA_SHADER_CACHE_DISABLE", "true", 0);
+        setenv("__GL_SHADER_DISK_CACHE", "0", 0);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    struct server_options options = {
+        .private_fd = -1,
+        .runner.threads = min_int((int)uv_available_parallelism(), MAX_THREADS),
+    };
+    struct error error;
+    if (!parse_options(argc, argv, &options, &error)) {
+        fprintf(stderr, "blurd: %s\n", error.message);
+        return EXIT_USAGE;
+    }
+    char fallback[PATH_MAX];
+    options.socket = address_named(options.socket);
+    if (!options.socket)
+        options.socket = address_default(fallback);
+
+    prepare_process(&options);
+    if (server_run(&options, &error))
+        return EXIT_SUCCESS;
+    fprintf(stderr, "blurd: %s\n", error.message);
+    if (options.private_fd >= 0) {
+        struct channel owner;
+        channel_init(&owner, options.private_fd);
+        reply_error(&owner, 0, &error);
+        channel_finish(&owner);
+    }
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,77 @@
+#include "plan/cascade.h"
+
+#include <math.h>
+
+/* Taps in a coarse pass. Fewer would mean more passes, and each pass softens the picture. */
+#define MAX_FACTOR 4
+
+/* Up to this length a sweep is one pass: so short a blur would not hide the softness. */
+#define SWEEP_SINGLE_LENGTH 14.0
+/* What the coarse passes leave to the last one, where the streak is longest. */
+#define SWEEP_FINE_LENGTH 8.0
+#define SWEEP_TAP_SPACING 1.6
+
+struct affine path_at(const struct path *path, double t)
+{
+    double scale = exp(t * path->growth);
+    double c = scale * cos(t * path->turn), s = scale * sin(t * path->turn);
+    struct point centre = path->centre;
+    return (struct affine){
+        .xx = c,
+        .xy = -s,
+        .x0 = (1 - c) * centre.x + s * centre.y + t * path->shift.x,
+        .yx = s,
+        .yy = c,
+        .y0 = (1 - c) * centre.y - s * centre.x + t * path->shift.y,
+    };
+}
+
+static struct pass *even_taps(struct plan *plan, struct pass *input, const struct path *path,
+                              int count, double first, double step)
+{
+    struct tap taps[PASS_MAX_TAPS];
+    double total = 0;
+    for (int i = 0; i < count; i++)
+        total += exp(i * step * path->growth);
+    for (int i = 0; i < count; i++) {
+        taps[i] = (struct tap){
+            .transform = path_at(path, first + i * step),
+            .weight = (float)(exp(i * step * path->growth) / total),
+        };
+    }
+    return plan_taps(plan, input, taps, count);
+}
+
+struct pass *cascade_coarse(struct plan *plan, struct pass *input, const struct path *path,
+                            double parts, double *from, double *to)
+{
+    for (int passes = (int)ceil(log(parts) / log(MAX_FACTOR) - 1e-9); passes > 0; passes--) {
+        int count = clamp_int((int)ceil(pow(parts, 1.0 / passes) - 1e-9), 2, MAX_FACTOR);
+        double step = (*to - *from) / count;
+        /* The copy that holds position 0, or lies nearest to it, stays where it is. */
+        int still = clamp_int((int)floor(-*from / step), 0, count - 1);
+        input = pass_unbounded(even_taps(plan, input, path, count, -still * step, step));
+        *from += still * step;
+        *to = *from + step;
+        parts /= count;
+    }
+    return input;
+}
+
+struct pass *cascade_fine(struct plan *plan, struct pass *input, const struct path *path, int count,
+                          double from, double to)
+{
+    double step = (to - from) / count;
+    return even_taps(plan, input, path, count, from + step / 2, step);
+}
+
+struct pass *cascade_sweep(struct plan *plan, struct pass *input, const struct path *path,
+                           double length, double from, double to)
+{
+    double pixels_per_unit = length / (to - from);
+    if (length <= SWEEP_SINGLE_LENGTH)
+        return cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to);
+    input = cascade_coarse(plan, input, path, length / SWEEP_FINE_LENGTH, &from, &to);
+    int count = (int)ceil((to - from) * pixels_per_unit / SWEEP_TAP_SPACING);
+    return cascade_fine(plan, input, path, count, from, to);
+}

@@ -1,0 +1,35 @@
+/* Long blurs as a few short ones.
+ *
+ * A blur along a path whose steps compose (shifts, turns about one centre, scalings about one
+ * centre) equals k copies of a blur 1/k as long, laid end to end. Repeating that takes a number of
+ * samples that grows with the logarithm of the length.
+ *
+ * The widest pass comes first, so that the images in between extend least past the frame. Each
+ * coarse pass has one tap that moves nothing and so adds no bilinear softness. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* The transform at position t is exp(t · generator), about `centre`. */
+struct path {
+    struct point shift;
+    struct point centre;
+    double turn;   /* radians */
+    double growth; /* the logarithm of the scale */
+};
+
+struct affine path_at(const struct path *path, double t);
+
+/* Adds coarse passes that leave at most 1/parts of the stretch from *from to *to, and narrows those
+ * two to the stretch that is left. Returns the last pass added, or `input`. */
+struct pass *cascade_coarse(struct plan *plan, struct pass *input, const struct path *path,
+                            double parts, double *from, double *to);
+
+/* One pass of evenly spaced taps from `from` to `to`. */
+struct pass *cascade_fine(struct plan *plan, struct pass *input, const struct path *path, int count,
+                          double from, double to);
+
+/* The mean of `input` along the path from `from` to `to`, where no pixel travels further than
+ * `length`. A scaling path is weighted so that the scale, not its logarithm, is uniform. */
+struct pass *cascade_sweep(struct plan *plan, struct pass *input, const struct path *path,
+                           double length, double from, double to);

@@ -1,0 +1,30 @@
+/* What the GLES and the CPU executor have in common. An executor and its runs belong to the thread
+ * that created the executor. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct executor {
+    const struct executor_impl *impl;
+    const char *name;
+    char device[160];
+};
+
+/* One plan being executed. Several can be under way at once. */
+struct run;
+
+enum run_state {
+    RUN_UNFINISHED,
+    RUN_DONE,
+    RUN_FAILED
+};
+
+struct executor_impl {
+    /* Resolves the plan, which has to outlive the run. Returns NULL on failure. */
+    struct run *(*start)(struct executor *executor, struct plan *plan, struct error *error);
+    /* Does the next piece of work. No image is touched between two calls. */
+    enum run_state (*step)(struct run *run, struct error *error);
+    /* Frees a run in any state. */
+    void (*finish)(struct run *run);
+    void (*destroy)(struct executor *executor);
+};

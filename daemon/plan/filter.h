@@ -1,0 +1,28 @@
+/* Builds the weights of separable filters. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* A symmetric bump that is zero from `radius` outward. It need not be normalised. */
+struct kernel {
+    double (*weight)(double distance, double parameter);
+    double parameter;
+    double radius;
+};
+
+/* How one axis is filtered. Output pixel i is centred on the input position (i + 0.5) · ratio.
+ * Without a kernel the axis is left alone. */
+struct filter_spec {
+    struct kernel kernel; /* in input pixels */
+    double ratio;
+    struct span outputs;
+};
+
+/* Weights that fall outside the input are folded back by `edge`, so that a kernel much longer than
+ * the image costs no more than the image. */
+struct pass *plan_filter(struct plan *plan, struct pass *input, const struct filter_spec specs[2],
+                         enum edge edge);
+
+/* One of the two axes of a filter pass, applied to `input`. */
+struct pass *plan_filter_axis(struct plan *plan, struct pass *input, const struct pass *filter,
+                              enum axis axis);

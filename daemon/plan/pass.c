@@ -1,0 +1,87 @@
+#include "plan/pass.h"
+
+#include <math.h>
+
+/* Further than single-precision coordinates and 8-bit sampler weights can stray. It is no round
+ * number, so that no likely offset puts a floor() below on a knife edge. */
+#define SAMPLER_SLACK (M_PI / 100)
+
+/* The pixels under bilinear samples at positions from `low` to `high`. */
+static struct span sampled_span(double low, double high)
+{
+    return (struct span){(int)floor(low - 0.5 - SAMPLER_SLACK),
+                         (int)floor(high - 0.5 + SAMPLER_SLACK) + 2};
+}
+
+struct rect tap_reads(const struct tap *tap, struct rect rect)
+{
+    const struct affine *t = &tap->transform;
+    double half_x = (rect_width(rect) - 1) / 2.0, half_y = (rect_height(rect) - 1) / 2.0;
+    struct point middle = affine_apply(t, rect.x.start + 0.5 + half_x, rect.y.start + 0.5 + half_y);
+    double x = fabs(t->xx) * half_x + fabs(t->xy) * half_y;
+    double y = fabs(t->yx) * half_x + fabs(t->yy) * half_y;
+    return (struct rect){sampled_span(middle.x - x, middle.x + x),
+                         sampled_span(middle.y - y, middle.y + y)};
+}
+
+static struct span filter_reads(const struct filter_axis *axis, struct span span)
+{
+    struct span reads = filter_window(axis, span.end - 1);
+    int end = axis->uniform ? span.start + 1 : span.end;
+    for (int output = span.start; output < end; output++)
+        reads = span_union(reads, filter_window(axis, output));
+    return reads;
+}
+
+struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
+{
+    struct rect reads = {0};
+    switch (pass->kind) {
+    case PASS_SOURCE:
+        break;
+    case PASS_FILTER:
+        reads.x = filter_reads(&pass->filter[AXIS_X], rect.x);
+        reads.y = filter_reads(&pass->filter[AXIS_Y], rect.y);
+        break;
+    case PASS_BOX: {
+        int reach = (int)pass->box.radius + 1;
+        reads = pass->box.axis == AXIS_X ? rect_grow(rect, reach, 0) : rect_grow(rect, 0, reach);
+        break;
+    }
+    case PASS_LINE: {
+        double x = pass->line.shift.x, y = pass->line.shift.y;
+        struct tap from = {.transform = affine_shift(pass->line.from * x, pass->line.from * y)};
+        struct tap to = {.transform = affine_shift(pass->line.to * x, pass->line.to * y)};
+        reads = rect_union(tap_reads(&from, rect), tap_reads(&to, rect));
+        break;
+    }
+    case PASS_TAPS:
+        for (int i = 0; i < pass->taps.count; i++) {
+            if (pass->taps.list[i].input == input)
+                reads = rect_union(reads, tap_reads(&pass->taps.list[i], rect));
+        }
+        break;
+    case PASS_MIX:
+        reads = rect;
+        break;
+    }
+    return reads;
+}
+
+int pass_cost(const struct pass *pass)
+{
+    switch (pass->kind) {
+    case PASS_FILTER: {
+        int64_t inputs = rect_area(pass->inputs[0]->frame) / rect_area(pass->frame);
+        return (int)inputs + pass->filter[AXIS_X].stride + pass->filter[AXIS_Y].stride;
+    }
+    case PASS_TAPS:
+        return pass->taps.count;
+    case PASS_SOURCE:
+    case PASS_BOX:
+    case PASS_LINE:
+    case PASS_MIX:
+        break;
+    }
+    return 2;
+}

@@ -1,0 +1,129 @@
+/* The kinds of pass that executors run, and which input pixels each of them reads.
+ *
+ * A pass is a picture, computed from other passes. It can be rendered one rectangle at a time.
+ * Colour in a pass is premultiplied, and linear if the plan is. Pixel (x, y) has its centre at
+ * (x + 0.5, y + 0.5). */
+#pragma once
+
+#include "image/image.h"
+
+#define PASS_MAX_INPUTS 2
+#define PASS_MAX_TAPS 256
+
+enum pass_kind {
+    PASS_SOURCE, /* an image in memory */
+    PASS_FILTER, /* a separable filter, which may change the size */
+    PASS_BOX,    /* the mean over a run of pixels along one axis */
+    PASS_LINE,   /* the mean along a line */
+    PASS_TAPS,   /* weighted bilinear samples, each under an affine transform */
+    PASS_MIX,    /* two pictures combined pixel by pixel */
+};
+
+struct point {
+    double x, y;
+};
+
+/* Takes (x, y) to (xx·x + xy·y + x0, yx·x + yy·y + y0). */
+struct affine {
+    double xx, xy, x0;
+    double yx, yy, y0;
+};
+
+/* Adds weight · input(transform(p)) to the output at p. */
+struct tap {
+    struct affine transform;
+    float weight;
+    int input;
+};
+
+/* One axis of a separable filter: each output pixel is a weighted sum of adjacent input pixels. */
+struct filter_axis {
+    struct span outputs;
+    bool uniform;         /* one window and one row of weights, which slide with the output */
+    int stride;           /* between rows of weights; at least the longest window */
+    struct span *windows; /* relative to the output pixel if uniform */
+    float *weights;
+};
+
+enum mix_mode {
+    MIX_OVER,       /* the second input composited over the first */
+    MIX_KEEP_ALPHA, /* the second input's colour with the first one's alpha */
+};
+
+struct pass {
+    enum pass_kind kind;
+    struct rect frame;
+    /* A bounded pass ends at its frame, and its reader's edge mode supplies the rest. An unbounded
+     * one is computed wherever it is read, as the inner steps of a blur have to be. */
+    bool bounded;
+    bool opaque;    /* alpha is known to be 1 throughout */
+    enum edge edge; /* how this pass reads past the frames of its inputs */
+    int input_count;
+    struct pass *inputs[PASS_MAX_INPUTS];
+
+    union {
+        const struct image *source;
+        struct filter_axis filter[2]; /* by enum axis */
+        struct {
+            enum axis axis;
+            double radius; /* the run is 2·radius + 1 long; end pixels count by their cover */
+        } box;
+        struct {
+            struct point shift;
+            double from, to; /* the ends, as multiples of `shift` from the output pixel */
+        } line;
+        struct {
+            int count;
+            struct tap *list; /* sorted by input */
+        } taps;
+        enum mix_mode mix;
+    };
+
+    /* Filled in by plan_resolve. */
+    int index;          /* in the plan's order */
+    int reader_count;   /* passes and outputs */
+    struct rect needed; /* the part that the outputs depend on */
+};
+
+static inline struct affine affine_shift(double x, double y)
+{
+    return (struct affine){.xx = 1, .yy = 1, .x0 = x, .y0 = y};
+}
+
+static inline bool affine_keeps_axes(const struct affine *transform)
+{
+    return transform->xy == 0 && transform->yx == 0;
+}
+
+static inline bool affine_is_shift(const struct affine *transform)
+{
+    return affine_keeps_axes(transform) && transform->xx == 1 && transform->yy == 1;
+}
+
+static inline struct point affine_apply(const struct affine *transform, double x, double y)
+{
+    return (struct point){transform->xx * x + transform->xy * y + transform->x0,
+                          transform->yx * x + transform->yy * y + transform->y0};
+}
+
+static inline struct span filter_window(const struct filter_axis *axis, int output)
+{
+    if (axis->uniform)
+        return (struct span){output + axis->windows->start, output + axis->windows->end};
+    return axis->windows[output - axis->outputs.start];
+}
+
+static inline const float *filter_weights(const struct filter_axis *axis, int output)
+{
+    ptrdiff_t row = axis->uniform ? 0 : output - axis->outputs.start;
+    return axis->weights + row * axis->stride;
+}
+
+/* The pixels that a tap reads for `rect`, with room for a sampler's rounding. */
+struct rect tap_reads(const struct tap *tap, struct rect rect);
+
+/* The pixels of an input that rendering `rect` reads, before the edge mode folds them back. */
+struct rect pass_reads(const struct pass *pass, int input, struct rect rect);
+
+/* A rough count of samples per output pixel, for cutting work into pieces of equal duration. */
+int pass_cost(const struct pass *pass);

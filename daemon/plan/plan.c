@@ -1,0 +1,243 @@
+#include "plan/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A spin of a long, thin image passes through pictures far larger than the image. */
+#define MAX_PASS_PIXELS ((int64_t)400 * 1000 * 1000)
+
+struct plan_block {
+    struct plan_block *next;
+    max_align_t data[];
+};
+
+void plan_finish(struct plan *plan)
+{
+    while (plan->blocks) {
+        struct plan_block *block = plan->blocks;
+        plan->blocks = block->next;
+        free(block);
+    }
+    *plan = (struct plan){0};
+}
+
+void *plan_allocate(struct plan *plan, int count, size_t size)
+{
+    struct plan_block *block = calloc(1, sizeof *block + (size_t)count * size);
+    if (!block) {
+        plan->out_of_memory = true;
+        return NULL;
+    }
+    block->next = plan->blocks;
+    plan->blocks = block;
+    return block->data;
+}
+
+static struct pass *new_pass(struct plan *plan, enum pass_kind kind, struct rect frame, bool opaque)
+{
+    struct pass *pass = plan_allocate(plan, 1, sizeof *pass);
+    if (!pass)
+        return NULL;
+    *pass = (struct pass){
+        .kind = kind,
+        .frame = frame,
+        .bounded = true,
+        .opaque = opaque,
+        .edge = plan->edge,
+        .index = -1,
+    };
+    plan->passes_made++;
+    return pass;
+}
+
+struct pass *plan_source(struct plan *plan, const struct image *image)
+{
+    struct pass *pass = new_pass(plan, PASS_SOURCE, rect_of_size(image->width, image->height),
+                                 image->alpha == ALPHA_OPAQUE);
+    if (pass)
+        pass->source = image;
+    return pass;
+}
+
+struct pass *plan_pass(struct plan *plan, enum pass_kind kind, struct pass *input)
+{
+    if (!input)
+        return NULL;
+    struct pass *pass =
+        new_pass(plan, kind, input->frame, input->opaque && plan->edge != EDGE_TRANSPARENT);
+    if (pass)
+        pass->inputs[pass->input_count++] = input;
+    return pass;
+}
+
+struct pass *plan_taps(struct plan *plan, struct pass *input, const struct tap *taps, int count)
+{
+    struct pass *pass = plan_pass(plan, PASS_TAPS, input);
+    struct tap *list = plan_allocate(plan, count, sizeof *list);
+    if (!pass || !list)
+        return NULL;
+    pass->taps.count = count;
+    pass->taps.list = memcpy(list, taps, (size_t)count * sizeof *list);
+    return pass;
+}
+
+struct pass *plan_place(struct plan *plan, struct pass *input, double x, double y)
+{
+    struct tap tap = {.transform = affine_shift(-x, -y), .weight = 1};
+    struct pass *pass = plan_taps(plan, input, &tap, 1);
+    if (pass) {
+        pass->edge = EDGE_TRANSPARENT;
+        pass->opaque = false;
+    }
+    return pass;
+}
+
+struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
+                      struct pass *second)
+{
+    struct pass *pass = plan_pass(plan, PASS_MIX, first);
+    if (!pass || !second)
+        return NULL;
+    pass->inputs[pass->input_count++] = second;
+    pass->mix = mode;
+    pass->opaque = first->opaque;
+    return pass;
+}
+
+struct pass *pass_unbounded(struct pass *pass)
+{
+    if (pass)
+        pass->bounded = false;
+    return pass;
+}
+
+void plan_add_output(struct plan *plan, struct pass *pass, const struct image *image)
+{
+    plan->outputs[plan->output_count++] = (struct plan_output){
+        .pass = pass,
+        .image = image,
+        .rect = rect_of_size(image->width, image->height),
+    };
+}
+
+static void visit(struct plan *plan, struct pass *pass)
+{
+    pass->reader_count++;
+    if (pass->index >= 0)
+        return;
+    for (int i = 0; i < pass->input_count; i++)
+        visit(plan, pass->inputs[i]);
+    pass->index = plan->pass_count++;
+    plan->order[pass->index] = pass;
+}
+
+static bool order_passes(struct plan *plan)
+{
+    for (int i = 0; i < plan->pass_count; i++) {
+        plan->order[i]->index = -1;
+        plan->order[i]->reader_count = 0;
+    }
+    plan->pass_count = 0;
+    plan->order = plan_allocate(plan, plan->passes_made, sizeof(struct pass *));
+    if (plan->out_of_memory)
+        return false;
+    for (int i = 0; i < plan->output_count; i++)
+        visit(plan, plan->outputs[i].pass);
+    return true;
+}
+
+static void rewrite_passes(struct plan *plan, plan_rewrite_fn *rewrite)
+{
+    for (int i = 0; i < plan->pass_count; i++) {
+        struct pass *pass = plan->order[i];
+        plan->edge = pass->edge;
+        struct pass *replacement = rewrite(plan, pass);
+        if (!replacement || replacement == pass)
+            continue;
+        /* It takes the old pass's place in memory, where the readers point. */
+        replacement->frame = pass->frame;
+        replacement->bounded = pass->bounded;
+        replacement->opaque = pass->opaque;
+        *pass = *replacement;
+    }
+}
+
+static bool propagate_needs(struct plan *plan, struct error *error)
+{
+    for (int i = 0; i < plan->output_count; i++) {
+        struct plan_output *output = &plan->outputs[i];
+        output->pass->needed = rect_union(output->pass->needed, output->rect);
+    }
+    for (int i = plan->pass_count - 1; i >= 0; i--) {
+        const struct pass *pass = plan->order[i];
+        if (rect_area(pass->needed) > MAX_PASS_PIXELS)
+            return fail(error, ERROR_LIMIT,
+                        "this blur needs a %dx%d working image, past the limit of %d megapixels",
+                        rect_width(pass->needed), rect_height(pass->needed),
+                        (int)(MAX_PASS_PIXELS / 1000000));
+        for (int n = 0; n < pass->input_count; n++) {
+            struct pass *input = pass->inputs[n];
+            struct rect reads = pass_reads(pass, n, pass->needed);
+            if (input->bounded) {
+                reads.x = edge_fold_span(pass->edge, input->frame.x, reads.x);
+                reads.y = edge_fold_span(pass->edge, input->frame.y, reads.y);
+            }
+            input->needed = rect_union(input->needed, reads);
+        }
+    }
+    return true;
+}
+
+/* Sixteen bits run out where the output magnifies small values: in the darks of linear light, and
+ * where a faint alpha is divided out. */
+static enum storage choose_storage(const struct plan *plan)
+{
+    for (int i = 0; i < plan->output_count; i++) {
+        const struct plan_output *output = &plan->outputs[i];
+        struct coding coding = plan_output_coding(plan, output);
+        if (coding.linear || coding.alpha == ALPHA_STRAIGHT ||
+            pixel_format_size(output->image->format) > 4)
+            return STORAGE_FLOAT;
+    }
+    return STORAGE_FIXED16;
+}
+
+bool plan_resolve(struct plan *plan, plan_rewrite_fn *rewrite, struct error *error)
+{
+    if (!order_passes(plan))
+        return fail_memory(error);
+    rewrite_passes(plan, rewrite);
+    if (!order_passes(plan))
+        return fail_memory(error);
+    plan->storage = choose_storage(plan);
+    return propagate_needs(plan, error);
+}
+
+/* A plain copy skips the round trip through premultiplied and linear values, which would lose the
+ * colour of transparent pixels. */
+static bool is_copy(const struct plan *plan)
+{
+    const struct plan_output *output = &plan->outputs[0];
+    return plan->output_count == 1 && output->pass->kind == PASS_SOURCE &&
+           output->pass->source->alpha == output->image->alpha;
+}
+
+static struct coding copy_coding(const struct image *image)
+{
+    return (struct coding){image->alpha == ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_PREMULTIPLIED,
+                           false};
+}
+
+struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
+{
+    const struct image *image = source->source;
+    return is_copy(plan) ? copy_coding(image) : (struct coding){image->alpha, plan->linear};
+}
+
+struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)
+{
+    if (is_copy(plan))
+        return copy_coding(output->image);
+    return (struct coding){output->pass->opaque ? ALPHA_OPAQUE : output->image->alpha,
+                           plan->linear};
+}

@@ -1,0 +1,80 @@
+/* A graph of passes, from source images to output images.
+ *
+ * Building a plan needs no checks along the way: a function that runs out of memory returns NULL,
+ * one that is given a NULL input does the same, and plan_resolve reports it. */
+#pragma once
+
+#include "plan/pass.h"
+
+#define PLAN_MAX_OUTPUTS 8
+
+/* How a pass is held where an executor keeps the whole of it. */
+enum storage {
+    STORAGE_FIXED16,
+    STORAGE_FLOAT
+};
+
+struct plan_output {
+    struct pass *pass;
+    const struct image *image; /* of the size of the pass's frame */
+    struct rect rect;          /* the part to render */
+};
+
+struct plan {
+    bool linear;
+    bool in_place;  /* an output shares memory with a source */
+    enum edge edge; /* given to each new pass */
+    int output_count;
+    struct plan_output outputs[PLAN_MAX_OUTPUTS];
+
+    /* Filled in by plan_resolve. */
+    enum storage storage;
+    int pass_count;
+    struct pass **order; /* the passes that the outputs depend on, each after its inputs */
+
+    int passes_made;
+    bool out_of_memory;
+    struct plan_block *blocks;
+};
+
+void plan_finish(struct plan *plan);
+
+/* Zeroed memory that lives as long as the plan. */
+void *plan_allocate(struct plan *plan, int count, size_t size);
+
+/* The image is not read until the plan runs. */
+struct pass *plan_source(struct plan *plan, const struct image *image);
+
+/* A bounded pass with the frame of `input`. The caller fills in what the kind needs. */
+struct pass *plan_pass(struct plan *plan, enum pass_kind kind, struct pass *input);
+
+/* The same, with a copy of the taps. */
+struct pass *plan_taps(struct plan *plan, struct pass *input, const struct tap *taps, int count);
+
+/* `input` moved by (x, y), with nothing around it. */
+struct pass *plan_place(struct plan *plan, struct pass *input, double x, double y);
+
+struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
+                      struct pass *second);
+
+/* Returns its argument, so that it can wrap any of the calls above. */
+struct pass *pass_unbounded(struct pass *pass);
+
+/* At most PLAN_MAX_OUTPUTS times. */
+void plan_add_output(struct plan *plan, struct pass *pass, const struct image *image);
+
+/* An executor's choice of algorithm: returns `pass`, or new passes that give the same picture. */
+typedef struct pass *plan_rewrite_fn(struct plan *plan, struct pass *pass);
+
+/* Rewrites each pass once, orders the result, works out how much of each pass is needed, and
+ * chooses the storage. */
+bool plan_resolve(struct plan *plan, plan_rewrite_fn *rewrite, struct error *error);
+
+/* The alpha mode and the transfer function with which an executor reads or writes an image. */
+struct coding {
+    enum alpha_mode alpha;
+    bool linear;
+};
+
+struct coding plan_source_coding(const struct plan *plan, const struct pass *source);
+struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output);

@@ -1,0 +1,76 @@
+#include "render/buffer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Takes over the fd and the mapping. */
+static struct buffer *adopt(struct buffer content, struct error *error)
+{
+    struct buffer *buffer = malloc(sizeof *buffer);
+    if (!buffer) {
+        error_set_memory(error);
+        shm_unmap(&content.shm);
+        if (content.fd >= 0)
+            close(content.fd);
+        return NULL;
+    }
+    *buffer = content;
+    buffer->references = 1;
+    buffer->image.pixels = buffer->shm.data;
+    return buffer;
+}
+
+struct buffer *buffer_import_pixels(int fd, uint64_t offset, const struct image *layout,
+                                    struct error *error)
+{
+    struct buffer content = {.fd = -1, .image = *layout};
+    bool mapped = shm_map(&content.shm, fd, offset, image_extent(layout), error);
+    close(fd);
+    return mapped ? adopt(content, error) : NULL;
+}
+
+struct buffer *buffer_import_file(int fd, struct error *error)
+{
+    return adopt((struct buffer){.encoded = true, .fd = fd}, error);
+}
+
+struct buffer *buffer_create_pixels(const struct image *layout, struct error *error)
+{
+    struct buffer content = {.image = *layout};
+    content.fd = shm_create(&content.shm, image_extent(layout), error);
+    return content.fd >= 0 ? adopt(content, error) : NULL;
+}
+
+struct buffer *buffer_create_file(struct error *error)
+{
+    int fd = memfd_create("blurd", MFD_CLOEXEC);
+    if (fd < 0) {
+        error_set(error, ERROR_RESOURCES, "cannot make a file for the result: %s", strerror(errno));
+        return NULL;
+    }
+    return buffer_import_file(fd, error);
+}
+
+struct buffer *buffer_retain(struct buffer *buffer)
+{
+    buffer->references++;
+    return buffer;
+}
+
+void buffer_release(struct buffer *buffer)
+{
+    if (!buffer || --buffer->references > 0)
+        return;
+    shm_unmap(&buffer->shm);
+    if (buffer->fd >= 0)
+        close(buffer->fd);
+    free(buffer);
+}
+
+bool buffer_overlaps(const struct buffer *a, const struct buffer *b)
+{
+    return a && b && shm_overlaps(&a->shm, &b->shm);
+}

@@ -1,0 +1,28 @@
+/* An image that a job reads or writes: raw pixels in shared memory, or an encoded file.
+ * References are counted on the event loop's thread alone. */
+#pragma once
+
+#include "image/image.h"
+#include "image/shm.h"
+
+struct buffer {
+    int references;
+    bool encoded;
+    int fd; /* -1 for a client's pixels, which need only their mapping */
+    struct shm shm;
+    struct image image; /* unless it is encoded */
+};
+
+/* Each returns NULL on failure. The two imports take over `fd` either way. */
+struct buffer *buffer_import_pixels(int fd, uint64_t offset, const struct image *layout,
+                                    struct error *error);
+struct buffer *buffer_import_file(int fd, struct error *error);
+struct buffer *buffer_create_pixels(const struct image *layout, struct error *error);
+struct buffer *buffer_create_file(struct error *error);
+
+struct buffer *buffer_retain(struct buffer *buffer);
+/* Accepts NULL. */
+void buffer_release(struct buffer *buffer);
+
+/* Whether writing one would change the other. Accepts NULL. */
+bool buffer_overlaps(const struct buffer *a, const struct buffer *b);

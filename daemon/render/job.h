@@ -1,0 +1,79 @@
+/* One render, from its inputs to its output: probe, lower, decode, execute, encode.
+ * Every function here is called, and every callback made, on the event loop's thread. */
+#pragma once
+
+#include "codec/pool.h"
+#include "effects/call.h"
+#include "render/buffer.h"
+#include "render/runner.h"
+
+#define JOB_MAX_EFFECTS 32
+
+/* What jobs run on. */
+struct renderer {
+    struct runner *runner;
+    struct codec_pool *codecs;
+};
+
+struct job_source {
+    STAILQ_ENTRY(job_source) link;
+    struct buffer *buffer;
+    struct buffer *decoded; /* if `buffer` is encoded */
+    struct image image;     /* what the plan reads */
+    char label[48];         /* says which image an error is about; empty for the main input */
+};
+
+enum job_stage {
+    JOB_NEW,
+    JOB_PROBE,
+    JOB_DECODE,
+    JOB_EXECUTE,
+    JOB_ENCODE,
+    JOB_DONE
+};
+
+struct job {
+    /* The request. */
+    STAILQ_HEAD(, job_source) sources; /* the main input first */
+    int call_count;
+    struct call calls[JOB_MAX_EFFECTS];
+    bool linear;
+    enum edge edge;
+    /* The result goes into `target`, else into a new file, else into new pixels. */
+    struct buffer *target;
+    enum encoding encoding;
+    int quality;
+    enum pixel_format format;
+    enum alpha_mode alpha;
+
+    /* The result. */
+    struct buffer *pixels, *file;
+    struct error error;
+
+    const struct renderer *renderer;
+    const void *owner;
+    void (*done)(struct job *job);
+    enum job_stage stage;
+    struct job_source *current; /* being probed or decoded */
+    struct plan plan;
+    struct image output;
+    struct codec_task codec_task;
+    struct runner_task runner_task;
+};
+
+void job_init(struct job *job);
+/* For a job that has not started, or is done. */
+void job_finish(struct job *job);
+
+/* Returns where the buffer's pixels will be described, or NULL. */
+const struct image *job_add_source(struct job *job, struct buffer *buffer, const char *label,
+                                   struct error *error);
+
+/* Whether one of the two writes memory that the other uses. */
+bool job_conflicts(const struct job *a, const struct job *b);
+
+/* Both return whether the job is still under way. If it is, `done` will be called once.
+ * Otherwise, and in `done`, error.code tells how it ended. */
+bool job_start(struct job *job, const struct renderer *renderer, const void *owner,
+               void (*done)(struct job *job));
+bool job_cancel(struct job *job, const char *why);

@@ -1,0 +1,198 @@
+#include "render/runner.h"
+
+#include "cpu/cpu.h"
+#include "gles/gles.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Each task that has started holds its working images. */
+#define MOST_STARTED 8
+
+TAILQ_HEAD(task_list, runner_task);
+
+struct runner {
+    struct runner_options options;
+    struct executor *executor;
+    struct error fallback, failure;
+    pthread_t thread;
+    uv_async_t wake_loop;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    bool ready, quit;
+    struct task_list waiting, finished;
+
+    struct task_list started; /* the render thread's own */
+};
+
+static struct executor *create_executor(struct runner *runner)
+{
+    const struct runner_options *options = &runner->options;
+    if (options->backend == BACKEND_GLES || options->device)
+        return gles_create(options->device, false, &runner->failure);
+    if (options->backend == BACKEND_AUTO) {
+        struct error reason;
+        struct executor *gles = gles_create(NULL, true, &reason);
+        if (gles)
+            return gles;
+        runner->fallback = reason;
+    }
+    return cpu_create(options->threads, options->portable, &runner->failure);
+}
+
+static bool may_start(const struct runner *runner, const struct runner_task *task)
+{
+    int count = 0;
+    const struct runner_task *other;
+    TAILQ_FOREACH (other, &runner->started, link) {
+        if (other->owner == task->owner || ++count == MOST_STARTED)
+            return false;
+    }
+    return true;
+}
+
+/* With the lock held. Returns the task whose turn it is, or NULL. */
+static struct runner_task *next_task(struct runner *runner)
+{
+    for (struct runner_task *task = TAILQ_FIRST(&runner->waiting), *next; task; task = next) {
+        next = TAILQ_NEXT(task, link);
+        if (may_start(runner, task)) {
+            TAILQ_REMOVE(&runner->waiting, task, link);
+            TAILQ_INSERT_TAIL(&runner->started, task, link);
+        }
+    }
+    struct runner_task *task = TAILQ_FIRST(&runner->started);
+    if (task)
+        TAILQ_REMOVE(&runner->started, task, link);
+    return task;
+}
+
+/* Returns whether the task has more to do. */
+static bool take_turn(struct executor *executor, struct runner_task *task)
+{
+    if (task->cancelled) {
+        error_set(&task->error, ERROR_CANCELLED, "the request was cancelled");
+    } else {
+        if (!task->run)
+            task->run = executor->impl->start(executor, task->plan, &task->error);
+        if (task->run && executor->impl->step(task->run, &task->error) == RUN_UNFINISHED)
+            return true;
+    }
+    if (task->run)
+        executor->impl->finish(task->run);
+    return false;
+}
+
+static void *render_thread(void *argument)
+{
+    struct runner *runner = argument;
+    struct executor *executor = create_executor(runner);
+    pthread_mutex_lock(&runner->lock);
+    runner->executor = executor;
+    runner->ready = true;
+    pthread_cond_signal(&runner->changed);
+
+    while (executor && !runner->quit) {
+        struct runner_task *task = next_task(runner);
+        if (!task) {
+            pthread_cond_wait(&runner->changed, &runner->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&runner->lock);
+        bool more = take_turn(executor, task);
+        pthread_mutex_lock(&runner->lock);
+        TAILQ_INSERT_TAIL(more ? &runner->started : &runner->finished, task, link);
+        if (!more)
+            uv_async_send(&runner->wake_loop);
+    }
+    pthread_mutex_unlock(&runner->lock);
+    if (executor)
+        executor->impl->destroy(executor);
+    return NULL;
+}
+
+static void on_finished(uv_async_t *async)
+{
+    struct runner *runner = container_of(async, struct runner, wake_loop);
+    struct task_list finished = TAILQ_HEAD_INITIALIZER(finished);
+    pthread_mutex_lock(&runner->lock);
+    TAILQ_CONCAT(&finished, &runner->finished, link);
+    pthread_mutex_unlock(&runner->lock);
+    for (struct runner_task *task = TAILQ_FIRST(&finished), *next; task; task = next) {
+        next = TAILQ_NEXT(task, link);
+        task->done(task, task->error.code ? &task->error : NULL);
+    }
+}
+
+static void on_closed(uv_handle_t *handle)
+{
+    struct runner *runner = container_of(handle, struct runner, wake_loop);
+    pthread_cond_destroy(&runner->changed);
+    pthread_mutex_destroy(&runner->lock);
+    free(runner);
+}
+
+struct runner *runner_create(uv_loop_t *loop, const struct runner_options *options,
+                             struct error *error)
+{
+    struct runner *runner = calloc(1, sizeof *runner);
+    if (!runner || uv_async_init(loop, &runner->wake_loop, on_finished) < 0) {
+        error_set_memory(error);
+        free(runner);
+        return NULL;
+    }
+    runner->options = *options;
+    TAILQ_INIT(&runner->waiting);
+    TAILQ_INIT(&runner->started);
+    TAILQ_INIT(&runner->finished);
+    pthread_mutex_init(&runner->lock, NULL);
+    pthread_cond_init(&runner->changed, NULL);
+
+    int status = pthread_create(&runner->thread, NULL, render_thread, runner);
+    if (status) {
+        error_set(error, ERROR_RESOURCES, "cannot start a thread: %s", strerror(status));
+        uv_close((uv_handle_t *)&runner->wake_loop, on_closed);
+        return NULL;
+    }
+    pthread_mutex_lock(&runner->lock);
+    while (!runner->ready)
+        pthread_cond_wait(&runner->changed, &runner->lock);
+    pthread_mutex_unlock(&runner->lock);
+    if (runner->executor)
+        return runner;
+    *error = runner->failure;
+    runner_close(runner);
+    return NULL;
+}
+
+void runner_close(struct runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->quit = true;
+    pthread_mutex_unlock(&runner->lock);
+    pthread_cond_signal(&runner->changed);
+    pthread_join(runner->thread, NULL);
+    uv_close((uv_handle_t *)&runner->wake_loop, on_closed);
+}
+
+const struct executor *runner_executor(const struct runner *runner)
+{
+    return runner->executor;
+}
+
+const char *runner_fallback_reason(const struct runner *runner)
+{
+    return runner->fallback.code ? runner->fallback.message : NULL;
+}
+
+void runner_submit(struct runner *runner, struct runner_task *task)
+{
+    task->run = NULL;
+    task->error.code = ERROR_NONE;
+    pthread_mutex_lock(&runner->lock);
+    TAILQ_INSERT_TAIL(&runner->waiting, task, link);
+    pthread_mutex_unlock(&runner->lock);
+    pthread_cond_signal(&runner->changed);
+}

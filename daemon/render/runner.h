@@ -1,0 +1,47 @@
+/* The render thread. It owns the executor, and takes turns between its owners' plans, one piece at
+ * a time. Every function here is called, and every callback made, on the event loop's thread. */
+#pragma once
+
+#include "plan/executor.h"
+
+#include <stdatomic.h>
+#include <sys/queue.h>
+#include <uv.h>
+
+enum backend {
+    BACKEND_AUTO,
+    BACKEND_GLES,
+    BACKEND_CPU
+};
+
+struct runner_options {
+    enum backend backend;
+    const char *device; /* see gl_context_init */
+    int threads;
+    bool portable;
+};
+
+struct runner_task {
+    struct plan *plan;
+    const void *owner; /* one owner's tasks run one after another */
+    /* Called once, and never from within runner_submit. `error` is NULL on success. */
+    void (*done)(struct runner_task *task, const struct error *error);
+    atomic_bool cancelled; /* set it to have `done` called after the piece under way */
+
+    TAILQ_ENTRY(runner_task) link;
+    struct run *run;
+    struct error error;
+};
+
+/* Returns once the executor is ready. */
+struct runner *runner_create(uv_loop_t *loop, const struct runner_options *options,
+                             struct error *error);
+/* There must be no tasks. The runner is freed as the loop runs on. */
+void runner_close(struct runner *runner);
+
+/* For its names only. */
+const struct executor *runner_executor(const struct runner *runner);
+/* Why BACKEND_AUTO did not take GLES, or NULL. */
+const char *runner_fallback_reason(const struct runner *runner);
+
+void runner_submit(struct runner *runner, struct runner_task *task);

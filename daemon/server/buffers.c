@@ -1,0 +1,136 @@
+#include "server/buffers.h"
+
+#include <stdlib.h>
+
+struct buffer_slot {
+    LIST_ENTRY(buffer_slot) link;
+    uint32_t id;
+    struct buffer *buffer; /* NULL if adding it failed */
+    struct error error;
+};
+
+static struct buffer_slot *find_slot(const struct buffer_table *table, uint32_t id)
+{
+    struct buffer_slot *slot = LIST_FIRST(&table->slots);
+    while (slot && slot->id != id)
+        slot = LIST_NEXT(slot, link);
+    return slot;
+}
+
+static void free_slot(struct buffer_slot *slot)
+{
+    buffer_release(slot->buffer);
+    free(slot);
+}
+
+void buffer_table_finish(struct buffer_table *table)
+{
+    for (struct buffer_slot *slot = LIST_FIRST(&table->slots), *next; slot; slot = next) {
+        next = LIST_NEXT(slot, link);
+        free_slot(slot);
+    }
+    *table = (struct buffer_table){0};
+}
+
+bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct error *error)
+{
+    if (!pixel_format_size((enum pixel_format)format))
+        return fail(error, ERROR_INVALID, "%d is not a pixel format", (int)format);
+    if ((unsigned)alpha > ALPHA_OPAQUE)
+        return fail(error, ERROR_INVALID, "%d is not an alpha mode", (int)alpha);
+    return true;
+}
+
+static int take_fd(struct fd_list *fds, uint32_t position, struct error *error)
+{
+    int fd = fd_list_take(fds, position);
+    if (fd < 0 && fds->incomplete && fds->count < CHANNEL_MAX_FDS)
+        error_set(error, ERROR_RESOURCES, "the daemon is out of file descriptors");
+    else if (fd < 0)
+        error_set(error, ERROR_PROTOCOL,
+                  "the buffer's fd is missing: the request names fd %u, and the packet carried %d",
+                  position, fds->count);
+    return fd;
+}
+
+static struct buffer *import_pixels(const Blurd__Pixels *pixels, struct fd_list *fds,
+                                    struct error *error)
+{
+    if (!check_pixel_coding(pixels->format, pixels->alpha, error) ||
+        !image_check_size("the buffer", pixels->width, pixels->height, error))
+        return NULL;
+    struct image layout =
+        image_packed((int)pixels->width, (int)pixels->height, (enum pixel_format)pixels->format,
+                     (enum alpha_mode)pixels->alpha);
+    if (pixels->stride < layout.stride) {
+        error_set(error, ERROR_BUFFER, "the stride is %u bytes, but a row of %d pixels takes %zu",
+                  pixels->stride, layout.width, layout.stride);
+        return NULL;
+    }
+    layout.stride = pixels->stride;
+    int fd = take_fd(fds, pixels->fd, error);
+    return fd >= 0 ? buffer_import_pixels(fd, pixels->offset, &layout, error) : NULL;
+}
+
+static struct buffer *import(const Blurd__AddBuffer *request, struct fd_list *fds,
+                             struct error *error)
+{
+    if (request->content_case == BLURD__ADD_BUFFER__CONTENT_PIXELS)
+        return import_pixels(request->pixels, fds, error);
+    if (request->content_case != BLURD__ADD_BUFFER__CONTENT_FILE) {
+        error_set(error, ERROR_PROTOCOL, "the buffer is neither pixels nor a file");
+        return NULL;
+    }
+    int fd = take_fd(fds, request->file->fd, error);
+    return fd >= 0 ? buffer_import_file(fd, error) : NULL;
+}
+
+bool buffer_table_add(struct buffer_table *table, const Blurd__AddBuffer *request,
+                      struct fd_list *fds, struct error *error)
+{
+    struct buffer_slot *slot = find_slot(table, request->buffer);
+    if (!request->buffer)
+        return fail(error, ERROR_PROTOCOL, "a buffer's id cannot be 0");
+    if (slot && slot->buffer)
+        return fail(error, ERROR_BUFFER, "buffer %u exists already", request->buffer);
+    if (!slot) {
+        if (table->count == MAX_BUFFERS)
+            return fail(error, ERROR_LIMIT, "this connection has its limit of %d buffers",
+                        MAX_BUFFERS);
+        slot = calloc(1, sizeof *slot);
+        if (!slot)
+            return fail_memory(error);
+        slot->id = request->buffer;
+        LIST_INSERT_HEAD(&table->slots, slot, link);
+        table->count++;
+    }
+    slot->buffer = import(request, fds, error);
+    if (!slot->buffer)
+        slot->error = *error;
+    return slot->buffer;
+}
+
+bool buffer_table_release(struct buffer_table *table, uint32_t id, struct error *error)
+{
+    struct buffer_slot *slot = find_slot(table, id);
+    if (!slot)
+        return fail(error, ERROR_BUFFER, "there is no buffer %u", id);
+    LIST_REMOVE(slot, link);
+    table->count--;
+    free_slot(slot);
+    return true;
+}
+
+struct buffer *buffer_table_find(const struct buffer_table *table, uint32_t id, struct error *error)
+{
+    const struct buffer_slot *slot = find_slot(table, id);
+    if (!slot && table->count == MAX_BUFFERS)
+        error_set(error, ERROR_LIMIT,
+                  "there is no buffer %u: this connection has its limit of %d buffers", id,
+                  MAX_BUFFERS);
+    else if (!slot)
+        error_set(error, ERROR_BUFFER, "there is no buffer %u", id);
+    else if (!slot->buffer)
+        *error = slot->error;
+    return slot ? slot->buffer : NULL;
+}

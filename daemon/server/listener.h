@@ -1,0 +1,21 @@
+/* The listening socket and its file. */
+#pragma once
+
+#include "base/error.h"
+
+#include <sys/types.h>
+#include <sys/un.h>
+
+struct listener {
+    int fd;
+    struct sockaddr_un address;
+    dev_t device;
+    ino_t inode;
+};
+
+/* Replaces a socket that nobody listens on. Leaves a live one, or any other file, alone.
+ * It changes the umask for a moment, so call it before any thread starts. */
+bool listener_open(struct listener *listener, const char *path, struct error *error);
+
+/* Removes the file, unless it has been replaced. */
+void listener_close(struct listener *listener);

@@ -1,0 +1,143 @@
+#include "server/replies.h"
+
+#include "base/counters.h"
+#include "blurd.pb-c.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static int send_reply(struct channel *channel, uint64_t id, Blurd__Reply__BodyCase kind,
+                      Blurd__Reply *reply, int fd)
+{
+    reply->base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&blurd__reply__descriptor);
+    reply->id = id;
+    reply->body_case = kind;
+    return channel_send(channel, &reply->base, &fd, fd >= 0);
+}
+
+int reply_error(struct channel *channel, uint64_t id, const struct error *error)
+{
+    Blurd__Error body = BLURD__ERROR__INIT;
+    body.code = (Blurd__ErrorCode)error->code;
+    body.message = (char *)error->message;
+    return send_reply(channel, id, BLURD__REPLY__BODY_ERROR, &(Blurd__Reply){.error = &body}, -1);
+}
+
+int reply_done(struct channel *channel, uint64_t id)
+{
+    Blurd__Empty body = BLURD__EMPTY__INIT;
+    return send_reply(channel, id, BLURD__REPLY__BODY_DONE, &(Blurd__Reply){.done = &body}, -1);
+}
+
+int reply_hello(struct channel *channel, uint64_t id, uint32_t version)
+{
+    Blurd__Hello body = BLURD__HELLO__INIT;
+    body.version = version;
+    return send_reply(channel, id, BLURD__REPLY__BODY_HELLO, &(Blurd__Reply){.hello = &body}, -1);
+}
+
+int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
+{
+    Blurd__Rendered body = BLURD__RENDERED__INIT;
+    Blurd__Pixels pixels = BLURD__PIXELS__INIT;
+    Blurd__File file = BLURD__FILE__INIT;
+    body.width = pixels.width = (uint32_t)job->output.width;
+    body.height = pixels.height = (uint32_t)job->output.height;
+
+    int fd = -1;
+    if (job->file) {
+        fd = job->file->fd;
+        /* The client shares this fd's position, which the encoder left at the end. */
+        lseek(fd, 0, SEEK_SET);
+        body.output_case = BLURD__RENDERED__OUTPUT_FILE;
+        body.file = &file;
+    } else if (!job->target) {
+        fd = job->pixels->fd;
+        pixels.stride = (uint32_t)job->output.stride;
+        pixels.format = (Blurd__PixelFormat)job->output.format;
+        pixels.alpha = (Blurd__Alpha)job->output.alpha;
+        body.output_case = BLURD__RENDERED__OUTPUT_PIXELS;
+        body.pixels = &pixels;
+    }
+    return send_reply(channel, id, BLURD__REPLY__BODY_RENDERED, &(Blurd__Reply){.rendered = &body},
+                      fd);
+}
+
+#define MOST_PARAMETERS 24
+
+struct described_effect {
+    Blurd__EffectDescription message;
+    Blurd__ParameterDescription parameters[MOST_PARAMETERS], *list[MOST_PARAMETERS];
+    char defaults[MOST_PARAMETERS][32];
+};
+
+static void describe_parameter(Blurd__ParameterDescription *to, char default_text[32],
+                               const struct parameter *from)
+{
+    blurd__parameter_description__init(to);
+    to->name = (char *)from->name;
+    to->type = (Blurd__ParameterType)from->type;
+    to->unit = (char *)(from->unit ? from->unit : "");
+    to->min = from->min;
+    to->max = from->max;
+    to->required = from->required;
+    to->help = (char *)from->help;
+    to->choices = (char **)from->choices;
+    while (from->choices && from->choices[to->n_choices])
+        to->n_choices++;
+
+    to->default_text = default_text;
+    if (from->choices && !from->required)
+        snprintf(default_text, 32, "%s", from->choices[(int)from->fallback]);
+    else if (from->type != PARAMETER_IMAGE && !from->required)
+        snprintf(default_text, 32, "%g", from->fallback);
+}
+
+static void describe_effect(struct described_effect *to, const struct effect *from)
+{
+    blurd__effect_description__init(&to->message);
+    to->message.name = (char *)from->name;
+    to->message.summary = (char *)from->summary;
+    to->message.example = (char *)from->example;
+    to->message.parameters = to->list;
+    to->message.n_parameters = (size_t)min_int(from->parameter_count, MOST_PARAMETERS);
+    for (size_t i = 0; i < to->message.n_parameters; i++) {
+        to->list[i] = &to->parameters[i];
+        describe_parameter(to->list[i], to->defaults[i], &from->parameters[i]);
+    }
+}
+
+int reply_description(struct channel *channel, uint64_t id)
+{
+    Blurd__Description body = BLURD__DESCRIPTION__INIT;
+    body.n_effects = (size_t)effect_count;
+    body.effects = calloc(body.n_effects, sizeof(Blurd__EffectDescription *));
+    struct described_effect *described = calloc(body.n_effects, sizeof *described);
+    int status = ENOMEM;
+    if (body.effects && described) {
+        for (int i = 0; i < effect_count; i++) {
+            describe_effect(&described[i], effects[i]);
+            body.effects[i] = &described[i].message;
+        }
+        status = send_reply(channel, id, BLURD__REPLY__BODY_DESCRIPTION,
+                            &(Blurd__Reply){.description = &body}, -1);
+    }
+    free(described);
+    free(body.effects);
+    return status;
+}
+
+int reply_info(struct channel *channel, uint64_t id, const struct executor *executor)
+{
+    Blurd__Info body = BLURD__INFO__INIT;
+    body.version = BLURD_VERSION;
+    body.backend = (char *)executor->name;
+    body.device = (char *)executor->device;
+    body.pid = (uint32_t)getpid();
+    body.image_allocations = counters.image_allocations;
+    body.shader_compiles = counters.shader_compiles;
+    body.buffer_mappings = counters.buffer_mappings;
+    return send_reply(channel, id, BLURD__REPLY__BODY_INFO, &(Blurd__Reply){.info = &body}, -1);
+}

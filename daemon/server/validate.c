@@ -1,0 +1,101 @@
+#include "server/validate.h"
+
+#include <stdio.h>
+
+static const struct image *add_source(struct job *job, const struct buffer_table *buffers,
+                                      uint32_t id, const char *label, struct error *error)
+{
+    struct buffer *buffer = buffer_table_find(buffers, id, error);
+    return buffer ? job_add_source(job, buffer, label, error) : NULL;
+}
+
+static bool add_argument(struct job *job, struct call *call, const Blurd__Argument *argument,
+                         const struct buffer_table *buffers, struct error *error)
+{
+    struct value value = {0};
+    if (argument->value_case == BLURD__ARGUMENT__VALUE_NUMBER) {
+        value = (struct value){.kind = VALUE_NUMBER, .number = argument->number};
+    } else if (argument->value_case == BLURD__ARGUMENT__VALUE_TEXT) {
+        value = (struct value){.kind = VALUE_TEXT, .text = argument->text};
+    } else if (argument->value_case == BLURD__ARGUMENT__VALUE_BUFFER) {
+        char label[48];
+        snprintf(label, sizeof label, "%s: %s", call->effect->name, argument->key);
+        value = (struct value){.kind = VALUE_IMAGE,
+                               .image = add_source(job, buffers, argument->buffer, label, error)};
+        if (!value.image)
+            return false;
+    }
+    return call_add(call, argument->key, &value, error);
+}
+
+static bool add_effect(struct job *job, const Blurd__Effect *effect,
+                       const struct buffer_table *buffers, struct error *error)
+{
+    struct call *call = &job->calls[job->call_count++];
+    if (!call_init(call, effect->name, error))
+        return false;
+    for (size_t i = 0; i < effect->n_arguments; i++) {
+        if (!add_argument(job, call, effect->arguments[i], buffers, error))
+            return false;
+    }
+    return call_check(call, error);
+}
+
+static bool set_target(struct job *job, struct buffer *buffer, struct error *error)
+{
+    if (!buffer)
+        return false;
+    if (buffer->encoded)
+        return fail(error, ERROR_BUFFER, "the output buffer is an encoded file, not pixels");
+    if (!buffer->shm.writable)
+        return fail(error, ERROR_BUFFER, "the output buffer is read-only");
+    job->target = buffer_retain(buffer);
+    return true;
+}
+
+static bool set_file(struct job *job, const Blurd__NewFile *file, struct error *error)
+{
+    job->encoding = (enum encoding)file->encoding;
+    if (job->encoding != ENCODING_PNG && job->encoding != ENCODING_JPEG)
+        return fail(error, ERROR_INVALID, "%d is not an encoding", (int)file->encoding);
+    job->quality = (int)file->quality;
+    return file->quality <= 100 ||
+           fail(error, ERROR_INVALID, "quality %d is out of range (1 to 100)", job->quality);
+}
+
+static bool set_output(struct job *job, const Blurd__Render *render,
+                       const struct buffer_table *buffers, struct error *error)
+{
+    switch (render->output_case) {
+    case BLURD__RENDER__OUTPUT_BUFFER:
+        return set_target(job, buffer_table_find(buffers, render->buffer, error), error);
+    case BLURD__RENDER__OUTPUT_NEW_PIXELS:
+        job->format = (enum pixel_format)render->new_pixels->format;
+        job->alpha = (enum alpha_mode)render->new_pixels->alpha;
+        return check_pixel_coding(render->new_pixels->format, render->new_pixels->alpha, error);
+    case BLURD__RENDER__OUTPUT_NEW_FILE:
+        return set_file(job, render->new_file, error);
+    default:
+        return fail(error, ERROR_INVALID, "the request names no output");
+    }
+}
+
+bool validate_render(struct job *job, const Blurd__Render *render,
+                     const struct buffer_table *buffers, struct error *error)
+{
+    if ((unsigned)render->edge > EDGE_TRANSPARENT)
+        return fail(error, ERROR_INVALID, "%d is not an edge mode", (int)render->edge);
+    if (render->n_effects > JOB_MAX_EFFECTS)
+        return fail(error, ERROR_LIMIT, "the chain has %zu effects, past the limit of %d",
+                    render->n_effects, JOB_MAX_EFFECTS);
+    job->edge = (enum edge)render->edge;
+    job->linear = render->linear;
+
+    if (!add_source(job, buffers, render->input, "", error))
+        return false;
+    for (size_t i = 0; i < render->n_effects; i++) {
+        if (!add_effect(job, render->effects[i], buffers, error))
+            return false;
+    }
+    return set_output(job, render, buffers, error);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "render/job.h"
+#include "server/buffers.h"
+
+/* Checks a Render request and fills in the request half of a new job. */
+bool validate_render(struct job *job, const Blurd__Render *render,
+                     const struct buffer_table *buffers, struct error *error);

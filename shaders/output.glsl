@@ -1,0 +1,46 @@
+// Writes a pass's result: as it is to a working texture, or as an image's bytes, four to a texel.
+
+out vec4 result;
+
+vec3 from_linear(vec3 light)
+{
+    light = max(light, 0.0);
+    return mix(1.055 * pow(light, vec3(1.0 / 2.4)) - 0.055, light * 12.92,
+               lessThanEqual(light, vec3(0.0031308)));
+}
+
+vec4 encode(vec4 value, float top)
+{
+#if OUT_ALPHA == ALPHA_PREMULTIPLIED && !OUT_LINEAR
+    return value;
+#else
+#if OUT_ALPHA == ALPHA_OPAQUE
+    value.a = 1.0;
+#else
+    value.rgb = unpremultiply(value, 0.5 / top);
+#endif
+#if OUT_LINEAR
+    value.rgb = from_linear(value.rgb);
+#endif
+#if OUT_ALPHA == ALPHA_PREMULTIPLIED
+    value.rgb *= value.a;
+#endif
+    return value;
+#endif
+}
+
+void main()
+{
+    ivec2 texel = ivec2(gl_FragCoord.xy);
+#if OUT_FORMAT == FORMAT_WORKING
+    result = shade(texel);
+#elif OUT_FORMAT == FORMAT_RGBA16
+    vec4 value = encode(shade(ivec2(texel.x / 2, texel.y)), 65535.0);
+    uvec2 levels = uvec2(clamp((texel.x & 1) == 0 ? value.rg : value.ba, 0.0, 1.0) * 65535.0 + 0.5);
+    result = vec4(levels & 255u, levels >> 8).xzyw / 255.0;
+#elif OUT_FORMAT == FORMAT_BGRA8
+    result = encode(shade(texel), 255.0).bgra;
+#else
+    result = encode(shade(texel), 255.0);
+#endif
+}
