@@ -39,6 +39,12 @@ target_compile_options(strict INTERFACE
 add_subdirectory(proto)
 add_subdirectory(daemon)
 add_subdirectory(client)
+add_custom_target(programs)
+add_dependencies(programs blurd blurctl)
+if(BLURD_CODEC)
+    add_dependencies(programs blurd-codec)
+endif()
+
 if(BLURD_TESTS OR BLURD_BENCH)
     enable_testing()
     add_subdirectory(tests)

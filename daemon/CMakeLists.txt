@@ -1,5 +1,5 @@
 pkg_check_modules(uv REQUIRED IMPORTED_TARGET libuv>=1.44)
-pkg_check_modules(gl REQUIRED IMPORTED_TARGET egl glesv2)
+pkg_check_modules(gl REQUIRED IMPORTED_TARGET GLOBAL egl glesv2)
 
 # One library a folder, linked along the arrows of docs/architecture.md.
 function(add_part name)

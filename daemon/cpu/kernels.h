@@ -34,15 +34,25 @@ struct kernels {
     void (*store)(unsigned char *to, const float *from, int count, enum pixel_format format,
                   struct coding coding);
 
-    /* In the next three, `add` adds to what `to` holds. */
+    /* In the next five, `add` adds to what `to` holds. */
 
     /* to[i] = the sum of weights[n] · from[offsets[n] + i], with the offsets in floats. */
     void (*weigh)(float *to, const float *from, const ptrdiff_t *offsets, const float *weights,
                   int terms, int count, bool add);
+    /* The same, from every other pixel: from[offsets[n] + 2i]. */
+    void (*weigh_halving)(float *to, const float *from, const ptrdiff_t *offsets,
+                          const float *weights, int terms, int count, bool add);
+    /* The same, into two pixels: to[2i] by the even weights, and to[2i + 1] by the odd ones. */
+    void (*weigh_doubling)(float *to, const float *from, const ptrdiff_t *offsets,
+                           const float *even, const float *odd, int terms, int count, bool add);
     void (*sample_scaled)(float *to, const struct scaled_tap *taps, int tap_count, int count,
                           bool add);
     void (*sample_warped)(float *to, const float *from, ptrdiff_t stride,
                           const struct warped_tap *tap, int count, bool add);
+
+    /* The width and the height are those of `to`. */
+    void (*transpose)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
+                      int width, int height);
 
     /* Filters `rows` rows along x. `from` points at input pixel `first`. */
     void (*filter_rows)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,

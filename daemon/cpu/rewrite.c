@@ -1,16 +1,14 @@
 #include "cpu/rewrite.h"
 
-#include "plan/cascade.h"
+#include "plan/streak.h"
 
 #include <math.h>
 
 /* Up to this length a line is one exact stencil. */
-#define SINGLE_LENGTH 16
-/* What a cascade leaves to its stencil. */
-#define FINE_LENGTH 5.5
+#define SINGLE_LENGTH 24
 
 #define GRID (SINGLE_LENGTH + 3)
-#define STENCIL_SAMPLES 512
+#define STENCIL_SAMPLES 1024
 
 /* The mean of bilinear samples along a short line is a weighted sum of the pixels beside it. */
 static struct pass *line_stencil(struct plan *plan, struct pass *input, struct point from,
@@ -50,11 +48,8 @@ struct pass *cpu_rewrite(struct plan *plan, struct pass *pass)
 
     struct point shift = pass->line.shift;
     double from = pass->line.from, to = pass->line.to;
-    double length = hypot(shift.x, shift.y) * (to - from);
-    struct pass *input = pass->inputs[0];
-    if (length > SINGLE_LENGTH)
-        input = cascade_coarse(plan, input, &(struct path){.shift = shift}, length / FINE_LENGTH,
-                               &from, &to);
-    return line_stencil(plan, input, (struct point){from * shift.x, from * shift.y},
+    if (hypot(shift.x, shift.y) * (to - from) > SINGLE_LENGTH)
+        return streak_by_lattice(plan, pass);
+    return line_stencil(plan, pass->inputs[0], (struct point){from * shift.x, from * shift.y},
                         (struct point){to * shift.x, to * shift.y});
 }

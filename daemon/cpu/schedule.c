@@ -49,6 +49,22 @@ static bool choose_tile(const struct pass *pass, int *width, int *height)
         *height = pass->box.axis == AXIS_X ? 4 : length;
         return true;
     }
+    if (pass->kind == PASS_STREAK) {
+        /* Its running sums start afresh in each tile, along rows or down columns. */
+        bool level = pass->streak.transform.yx == 0;
+        *width = level ? 2 * TILE_WIDTH : TILE_WIDTH;
+        *height = level ? TILE_HEIGHT : 2 * TILE_HEIGHT;
+        return true;
+    }
+    if (pass->kind == PASS_TAPS && !pass->bounded) {
+        /* The working image of a streak: its weights are worked out for each row of each tile. */
+        const struct affine *t = &pass->taps.list->transform;
+        if (t->xx == 0 || (t->yx == 0 && t->xx != t->yy)) {
+            *width = t->xx == 0 ? 2 * TILE_WIDTH : (int)(4 * TILE_WIDTH / fmin(t->xx, 1));
+            *height = max_int(2, (int)((t->xx == 0 ? 128 : 40) / hypot(t->xy, t->yy)));
+            return true;
+        }
+    }
     if (density(pass) > 2) {
         /* A shrink streams its input through, so its tiles can cover much more of that. */
         *width = max_int(8, (int)(4 * TILE_WIDTH / filter_ratio(pass, AXIS_X)));
@@ -95,8 +111,9 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
         return !plan->in_place;
 
     int width, height;
-    return pass->reader_count == 1 && inner->depth < MOST_FUSED && density(reader) <= 2 &&
-           largest <= MOST_OVERLAP * inner->tile_area && !choose_tile(pass, &width, &height);
+    return pass->reader_count == 1 && reader->kind != PASS_STREAK && inner->depth < MOST_FUSED &&
+           density(reader) <= 2 && largest <= MOST_OVERLAP * inner->tile_area &&
+           !choose_tile(pass, &width, &height);
 }
 
 bool schedule_build(struct schedule *schedule, struct plan *plan, struct error *error)

@@ -119,6 +119,9 @@ static bool compute(struct tiler *tiler, const struct pass *pass, const struct v
     case PASS_BOX:
         done = compute_box(tiler, pass, to);
         break;
+    case PASS_STREAK:
+        done = tile_streak(tiler, pass, to);
+        break;
     case PASS_TAPS:
         done = tile_taps(tiler, pass, to);
         break;

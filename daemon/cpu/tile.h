@@ -64,3 +64,4 @@ bool tile_write_output(struct tiler *tiler, const struct plan_output *output, st
 /* Each computes one kind of pass. */
 bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view *to);
+bool tile_streak(struct tiler *tiler, const struct pass *pass, const struct view *to);

@@ -1,44 +1,8 @@
 /* Taps that read nearly the same pixels share one fetch and one sweep over the tile. */
-#include "cpu/tile.h"
+#include "cpu/tile_taps.h"
 
-#include <math.h>
-
-/* Bounds the tables below, and keeps those of the scaled taps in the first-level cache. */
-#define GROUP_TAPS 64
+/* Keeps the tables of the scaled taps in the first-level cache. */
 #define SCALED_GROUP_TAPS 12
-
-struct group {
-    const struct tap *taps;
-    int count;
-    struct view from;
-    bool add; /* an earlier group has written the tile */
-};
-
-/* A shift has the same four weights at every pixel. */
-static void run_shifts(const struct tiler *tiler, const struct group *group, const struct view *to)
-{
-    ptrdiff_t offsets[4 * GROUP_TAPS];
-    float weights[4 * GROUP_TAPS];
-    int terms = 0;
-    for (const struct tap *tap = group->taps; tap < group->taps + group->count; tap++) {
-        double left = floor(tap->transform.x0), top = floor(tap->transform.y0);
-        double fx = tap->transform.x0 - left, fy = tap->transform.y0 - top;
-        for (int corner = 0; corner < 4; corner++) {
-            int dx = corner & 1, dy = corner >> 1;
-            double share = (dx ? fx : 1 - fx) * (dy ? fy : 1 - fy);
-            if (share < 1e-9)
-                continue;
-            offsets[terms] = view_at(&group->from, to->rect.x.start + (int)left + dx,
-                                     to->rect.y.start + (int)top + dy) -
-                             group->from.pixels;
-            weights[terms++] = (float)(share * tap->weight);
-        }
-    }
-    for (int row = 0; row < rect_height(to->rect); row++)
-        tiler->kernels->weigh(to->pixels + row * to->stride,
-                              group->from.pixels + row * group->from.stride, offsets, weights,
-                              terms, rect_width(to->rect), group->add);
-}
 
 /* Where a tap samples for pixel (x, y), counted from the centre of the first fetched pixel. */
 static struct point position(const struct group *group, int tap, int x, int y)
@@ -90,19 +54,6 @@ static void run_warped(const struct tiler *tiler, const struct group *group, con
     }
 }
 
-enum shape {
-    SHAPE_SHIFT,
-    SHAPE_SCALED,
-    SHAPE_WARPED
-};
-
-static enum shape shape_of(const struct tap *tap)
-{
-    if (affine_is_shift(&tap->transform))
-        return SHAPE_SHIFT;
-    return affine_keeps_axes(&tap->transform) ? SHAPE_SCALED : SHAPE_WARPED;
-}
-
 /* Takes further taps for as long as one fetch is less work than two. */
 static int gather_group(const struct tap *taps, int available, struct rect rect, struct rect *reads)
 {
@@ -117,35 +68,60 @@ static int gather_group(const struct tap *taps, int available, struct rect rect,
     return count;
 }
 
-/* Runs the taps that start `fetched` and have the same shape. Returns how many that was. */
-static int run_alike(const struct tiler *tiler, const struct group *fetched, const struct view *to)
+static bool are_alike(const struct tap *a, const struct tap *b)
 {
-    enum shape shape = shape_of(fetched->taps);
-    int most = shape == SHAPE_SCALED ? min_int(fetched->count, SCALED_GROUP_TAPS) : fetched->count;
+    const struct affine *s = &a->transform, *t = &b->transform;
+    if (tap_is_stencil(a) || tap_is_stencil(b))
+        return s->xx == t->xx && s->xy == t->xy && s->yx == t->yx && s->yy == t->yy;
+    return affine_keeps_axes(s) == affine_keeps_axes(t);
+}
+
+/* Runs the taps that start `fetched` and suit one kernel. Returns how many, or 0 on failure. */
+static int run_alike(struct tiler *tiler, const struct group *fetched, const struct view *to)
+{
+    bool stencil = tap_is_stencil(fetched->taps);
+    bool scaled = !stencil && affine_keeps_axes(&fetched->taps->transform);
+    int most = scaled ? min_int(fetched->count, SCALED_GROUP_TAPS) : fetched->count;
     struct group group = *fetched;
-    for (group.count = 1; group.count < most && shape_of(&group.taps[group.count]) == shape;)
+    for (group.count = 1; group.count < most && are_alike(group.taps, &group.taps[group.count]);)
         group.count++;
 
-    if (shape == SHAPE_SHIFT) {
-        run_shifts(tiler, &group, to);
-        return group.count;
-    }
+    if (stencil)
+        return run_stencil(tiler, &group, to) ? group.count : 0;
     for (int x = to->rect.x.start; x < to->rect.x.end; x += SAMPLE_RUN) {
         struct span columns = {x, min_int(x + SAMPLE_RUN, to->rect.x.end)};
         struct view part = view_part(to, (struct rect){columns, to->rect.y});
-        (shape == SHAPE_SCALED ? run_scaled : run_warped)(tiler, &group, &part);
+        (scaled ? run_scaled : run_warped)(tiler, &group, &part);
     }
     return group.count;
 }
 
+bool run_taps(struct tiler *tiler, const struct group *group, const struct view *to)
+{
+    for (struct group rest = *group; rest.count; rest.add = true) {
+        int done = run_alike(tiler, &rest, to);
+        if (!done)
+            return false;
+        rest.taps += done;
+        rest.count -= done;
+    }
+    return true;
+}
+
+/* Cuts across whichever side leaves less to read. */
 static bool render_halves(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
-    struct rect first = to->rect, second = to->rect;
-    if (rect_width(first) > rect_height(first))
-        first.x.end = second.x.start = first.x.start + rect_width(first) / 2;
+    struct rect left = to->rect, top = to->rect, rest = to->rect;
+    left.x.end -= rect_width(left) / 2;
+    top.y.end -= rect_height(top) / 2;
+    bool sideways = rect_height(rest) == 1 ||
+                    (rect_width(rest) > 1 && rect_area(tap_reads(pass->taps.list, left)) <
+                                                 rect_area(tap_reads(pass->taps.list, top)));
+    if (sideways)
+        rest.x.start = left.x.end;
     else
-        first.y.end = second.y.start = first.y.start + rect_height(first) / 2;
-    struct view a = view_part(to, first), b = view_part(to, second);
+        rest.y.start = top.y.end;
+    struct view a = view_part(to, sideways ? left : top), b = view_part(to, rest);
     return tile_taps(tiler, pass, &a) && tile_taps(tiler, pass, &b);
 }
 
@@ -161,14 +137,11 @@ bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *
     for (struct group group = {.taps = taps}; group.taps < end; tiler->scratch = mark) {
         struct rect reads;
         group.count = gather_group(group.taps, (int)(end - group.taps), to->rect, &reads);
-        if (!tile_fetch(tiler, pass, group.taps->input, reads, &group.from))
+        if (!tile_fetch(tiler, pass, group.taps->input, reads, &group.from) ||
+            !run_taps(tiler, &group, to))
             return false;
-        while (group.count) {
-            int done = run_alike(tiler, &group, to);
-            group.taps += done;
-            group.count -= done;
-            group.add = true;
-        }
+        group.taps += group.count;
+        group.add = true;
     }
     return true;
 }

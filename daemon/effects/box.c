@@ -13,22 +13,12 @@ static const struct parameter parameters[] = {
                 .help = "The square's side is twice this, plus 1. It may be fractional."},
 };
 
-static struct pass *along(struct plan *plan, struct pass *input, enum axis axis, double radius)
-{
-    struct pass *pass = plan_pass(plan, PASS_BOX, input);
-    if (pass) {
-        pass->box.axis = axis;
-        pass->box.radius = radius;
-    }
-    return pass;
-}
-
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     double radius = call_number(call, RADIUS);
     if (radius == 0)
         return input;
-    return along(plan, along(plan, input, AXIS_X, radius), AXIS_Y, radius);
+    return plan_box(plan, plan_box(plan, input, AXIS_X, radius), AXIS_Y, radius);
 }
 
 const struct effect effect_box = {

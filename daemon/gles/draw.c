@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 /* Short loops of taps are compiled for their count: a software renderer is then much faster. */
-#define MOST_UNROLLED 8
+#define MOST_UNROLLED 12
+/* A slanted pass is drawn as a staircase, with steps of this height. */
+#define SLANTED_ROWS 32
 
 void painter_init(struct painter *painter)
 {
@@ -175,6 +177,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
         return set_up_filter(painter, draw, error);
     case PASS_BOX:
     case PASS_LINE:
+    case PASS_STREAK:
         break;
     }
     return fail(error, ERROR_INTERNAL, "a pass has no shader");
@@ -185,8 +188,16 @@ bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, str
     if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
         return false;
     int texels = draw->variant.out_format == PIXEL_RGBA16 ? 2 : 1;
-    glViewport((rect.x.start - draw->target.x) * texels, rect.y.start - draw->target.y,
-               rect_width(rect) * texels, rect_height(rect));
-    glDrawArrays(GL_TRIANGLES, 0, 3);
+    int rows = draw->pass && draw->pass->slant.per_row != 0 ? SLANTED_ROWS : rect_height(rect);
+    for (int y = rect.y.start; y < rect.y.end; y += rows) {
+        struct rect band = {rect.x, {y, min_int(y + rows, rect.y.end)}};
+        if (draw->pass)
+            band = pass_clip(draw->pass, band);
+        if (rect_is_empty(band))
+            continue;
+        glViewport((band.x.start - draw->target.x) * texels, y - draw->target.y,
+                   rect_width(band) * texels, rect_height(band));
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
     return true;
 }

@@ -2,13 +2,12 @@
 
 #include "plan/cascade.h"
 #include "plan/filter.h"
+#include "plan/streak.h"
 
 #include <math.h>
 
 /* Up to this length a line is one pass. */
-#define SINGLE_LENGTH 16
-/* What a cascade leaves to its last pass, which takes a tap for each pixel of it. */
-#define FINE_LENGTH 4.0
+#define SINGLE_LENGTH 20
 
 /* A box sums this many samples at each level of its hierarchy. */
 #define BOX_BLOCK 8
@@ -39,13 +38,11 @@ static int paired_taps(struct tap *taps, enum axis axis, int start, const float 
 static struct pass *rewrite_line(struct plan *plan, const struct pass *pass)
 {
     struct path path = {.shift = pass->line.shift};
-    double from = pass->line.from, to = pass->line.to, unit = hypot(path.shift.x, path.shift.y);
-    double length = unit * (to - from);
-    if (length <= SINGLE_LENGTH)
-        return cascade_fine(plan, pass->inputs[0], &path, (int)ceil(length) + 4, from, to);
-    struct pass *coarse =
-        cascade_coarse(plan, pass->inputs[0], &path, length / FINE_LENGTH, &from, &to);
-    return cascade_fine(plan, coarse, &path, (int)ceil(unit * (to - from) - 1e-6), from, to);
+    double from = pass->line.from, to = pass->line.to;
+    double length = hypot(path.shift.x, path.shift.y) * (to - from);
+    if (length > SINGLE_LENGTH)
+        return streak_by_box(plan, pass, gles_rewrite);
+    return cascade_fine(plan, pass->inputs[0], &path, (int)ceil(length) + 4, from, to);
 }
 
 /* The mean of `count` samples, `stride` apart from `start` on, and of one more at each end that
@@ -118,6 +115,7 @@ struct pass *gles_rewrite(struct plan *plan, struct pass *pass)
     case PASS_FILTER:
         return rewrite_axis(plan, rewrite_axis(plan, pass->inputs[0], pass, AXIS_Y), pass, AXIS_X);
     case PASS_SOURCE:
+    case PASS_STREAK:
     case PASS_TAPS:
     case PASS_MIX:
         break;

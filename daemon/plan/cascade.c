@@ -3,12 +3,12 @@
 #include <math.h>
 
 /* Taps in a coarse pass. Fewer would mean more passes, and each pass softens the picture. */
-#define MAX_FACTOR 4
+#define MAX_FACTOR 7
 
 /* Up to this length a sweep is one pass: so short a blur would not hide the softness. */
-#define SWEEP_SINGLE_LENGTH 14.0
+#define SWEEP_SINGLE_LENGTH 22.0
 /* What the coarse passes leave to the last one, where the streak is longest. */
-#define SWEEP_FINE_LENGTH 8.0
+#define SWEEP_FINE_LENGTH 13.0
 #define SWEEP_TAP_SPACING 1.6
 
 struct affine path_at(const struct path *path, double t)
@@ -42,8 +42,10 @@ static struct pass *even_taps(struct plan *plan, struct pass *input, const struc
     return plan_taps(plan, input, taps, count);
 }
 
-struct pass *cascade_coarse(struct plan *plan, struct pass *input, const struct path *path,
-                            double parts, double *from, double *to)
+/* Adds coarse passes that leave at most 1/parts of the stretch from *from to *to, and narrows those
+ * two to the stretch that is left. */
+static struct pass *cascade_coarse(struct plan *plan, struct pass *input, const struct path *path,
+                                   double parts, double *from, double *to)
 {
     for (int passes = (int)ceil(log(parts) / log(MAX_FACTOR) - 1e-9); passes > 0; passes--) {
         int count = clamp_int((int)ceil(pow(parts, 1.0 / passes) - 1e-9), 2, MAX_FACTOR);

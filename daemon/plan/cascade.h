@@ -20,11 +20,6 @@ struct path {
 
 struct affine path_at(const struct path *path, double t);
 
-/* Adds coarse passes that leave at most 1/parts of the stretch from *from to *to, and narrows those
- * two to the stretch that is left. Returns the last pass added, or `input`. */
-struct pass *cascade_coarse(struct plan *plan, struct pass *input, const struct path *path,
-                            double parts, double *from, double *to);
-
 /* One pass of evenly spaced taps from `from` to `to`. */
 struct pass *cascade_fine(struct plan *plan, struct pass *input, const struct path *path, int count,
                           double from, double to);

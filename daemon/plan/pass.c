@@ -1,6 +1,7 @@
 #include "plan/pass.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Further than single-precision coordinates and 8-bit sampler weights can stray. It is no round
  * number, so that no likely offset puts a floor() below on a knife edge. */
@@ -55,6 +56,14 @@ struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
         reads = rect_union(tap_reads(&from, rect), tap_reads(&to, rect));
         break;
     }
+    case PASS_STREAK: {
+        struct affine t = pass->streak.transform;
+        int lean = pass->streak.lean, radius = pass->streak.radius;
+        struct tap leaning = {.transform = {t.xx + lean * t.yx, t.xy + lean * t.yy,
+                                            t.x0 + lean * (t.y0 - 0.5), t.yx, t.yy, t.y0}};
+        reads = rect_grow(tap_reads(&leaning, rect), abs(lean) * (radius + 2), radius);
+        break;
+    }
     case PASS_TAPS:
         for (int i = 0; i < pass->taps.count; i++) {
             if (pass->taps.list[i].input == input)
@@ -66,6 +75,17 @@ struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
         break;
     }
     return reads;
+}
+
+struct rect pass_clip(const struct pass *pass, struct rect rect)
+{
+    const struct slant *slant = &pass->slant;
+    if (slant->per_row == 0)
+        return rect;
+    double top = slant->per_row * rect.y.start, bottom = slant->per_row * rect.y.end;
+    rect.x.start = max_int(rect.x.start, (int)floor(slant->start + fmin(top, bottom)));
+    rect.x.end = min_int(rect.x.end, (int)ceil(slant->end + fmax(top, bottom)));
+    return rect;
 }
 
 int pass_cost(const struct pass *pass)
@@ -80,6 +100,7 @@ int pass_cost(const struct pass *pass)
     case PASS_SOURCE:
     case PASS_BOX:
     case PASS_LINE:
+    case PASS_STREAK:
     case PASS_MIX:
         break;
     }

@@ -15,6 +15,7 @@ enum pass_kind {
     PASS_FILTER, /* a separable filter, which may change the size */
     PASS_BOX,    /* the mean over a run of pixels along one axis */
     PASS_LINE,   /* the mean along a line */
+    PASS_STREAK, /* the same, from an image resampled for it: see streak.h */
     PASS_TAPS,   /* weighted bilinear samples, each under an affine transform */
     PASS_MIX,    /* two pictures combined pixel by pixel */
 };
@@ -50,6 +51,11 @@ enum mix_mode {
     MIX_KEEP_ALPHA, /* the second input's colour with the first one's alpha */
 };
 
+/* A parallelogram: in row y, the columns from start + per_row · y to end + per_row · y. */
+struct slant {
+    double start, end, per_row;
+};
+
 struct pass {
     enum pass_kind kind;
     struct rect frame;
@@ -58,6 +64,8 @@ struct pass {
     bool bounded;
     bool opaque;    /* alpha is known to be 1 throughout */
     enum edge edge; /* how this pass reads past the frames of its inputs */
+    /* Unless it is all zero, no output depends on the pixels outside it. Readers inherit it. */
+    struct slant slant;
     int input_count;
     struct pass *inputs[PASS_MAX_INPUTS];
 
@@ -72,6 +80,11 @@ struct pass {
             struct point shift;
             double from, to; /* the ends, as multiples of `shift` from the output pixel */
         } line;
+        struct {
+            struct affine transform; /* to the input, with each row y moved left by lean · y */
+            int lean;
+            int radius; /* of the box down the columns there */
+        } streak;
         struct {
             int count;
             struct tap *list; /* sorted by input */
@@ -124,6 +137,9 @@ struct rect tap_reads(const struct tap *tap, struct rect rect);
 
 /* The pixels of an input that rendering `rect` reads, before the edge mode folds them back. */
 struct rect pass_reads(const struct pass *pass, int input, struct rect rect);
+
+/* `rect`, less the columns that lie outside the pass's slant. It may be empty. */
+struct rect pass_clip(const struct pass *pass, struct rect rect);
 
 /* A rough count of samples per output pixel, for cutting work into pieces of equal duration. */
 int pass_cost(const struct pass *pass);

@@ -65,8 +65,20 @@ struct pass *plan_pass(struct plan *plan, enum pass_kind kind, struct pass *inpu
         return NULL;
     struct pass *pass =
         new_pass(plan, kind, input->frame, input->opaque && plan->edge != EDGE_TRANSPARENT);
-    if (pass)
+    if (pass) {
         pass->inputs[pass->input_count++] = input;
+        pass->slant = input->slant;
+    }
+    return pass;
+}
+
+struct pass *plan_box(struct plan *plan, struct pass *input, enum axis axis, double radius)
+{
+    struct pass *pass = plan_pass(plan, PASS_BOX, input);
+    if (pass) {
+        pass->box.axis = axis;
+        pass->box.radius = radius;
+    }
     return pass;
 }
 

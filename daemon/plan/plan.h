@@ -48,7 +48,9 @@ struct pass *plan_source(struct plan *plan, const struct image *image);
 /* A bounded pass with the frame of `input`. The caller fills in what the kind needs. */
 struct pass *plan_pass(struct plan *plan, enum pass_kind kind, struct pass *input);
 
-/* The same, with a copy of the taps. */
+struct pass *plan_box(struct plan *plan, struct pass *input, enum axis axis, double radius);
+
+/* Copies the taps. */
 struct pass *plan_taps(struct plan *plan, struct pass *input, const struct tap *taps, int count);
 
 /* `input` moved by (x, y), with nothing around it. */

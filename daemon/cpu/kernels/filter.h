@@ -40,6 +40,90 @@ static void weigh(float *to, const float *from, const ptrdiff_t *offsets, const 
     }
 }
 
+INLINE void put_pixel(float *to, pixel value, bool add)
+{
+    if (add)
+        value += PIXEL(to);
+    PIXEL(to) = value;
+}
+
+INLINE void halving_block(float *to, const float *from, const ptrdiff_t *offsets,
+                          const float *weights, int terms, int pixels, bool add)
+{
+    pixel sums[8] = {0};
+    for (int n = 0; n < terms; n++) {
+        UNROLL
+        for (ptrdiff_t i = 0; i < pixels; i++)
+            sums[i] += weights[n] * CONST_PIXEL(from + offsets[n] + 8 * i);
+    }
+    UNROLL
+    for (ptrdiff_t i = 0; i < pixels; i++)
+        put_pixel(to + 4 * i, sums[i], add);
+}
+
+static void weigh_halving(float *to, const float *from, const ptrdiff_t *offsets,
+                          const float *weights, int terms, int count, bool add)
+{
+    ptrdiff_t x = 0;
+    for (; x + 8 <= count; x += 8)
+        halving_block(to + 4 * x, from + 8 * x, offsets, weights, terms, 8, add);
+    for (; x < count; x++)
+        halving_block(to + 4 * x, from + 8 * x, offsets, weights, terms, 1, add);
+}
+
+INLINE void doubling_block(float *to, const float *from, const ptrdiff_t *offsets,
+                           const float *even, const float *odd, int terms, int vecs, bool add)
+{
+    vec sums[8];
+    UNROLL
+    for (int i = 0; i < vecs; i++)
+        sums[i] = add ? VEC(to + i * VEC_FLOATS) : (vec){0};
+    for (int n = 0; n < terms; n++) {
+        UNROLL
+        for (int i = 0; i < vecs; i++)
+            sums[i] += vec_alternate(i, even[n], odd[n]) *
+                       vec_repeat(from + offsets[n] + 4 * (i * VEC_PIXELS / 2));
+    }
+    UNROLL
+    for (int i = 0; i < vecs; i++)
+        VEC(to + i * VEC_FLOATS) = sums[i];
+}
+
+static void weigh_doubling(float *to, const float *from, const ptrdiff_t *offsets,
+                           const float *even, const float *odd, int terms, int count, bool add)
+{
+    ptrdiff_t x = 0;
+    for (; x + 8 * VEC_PIXELS <= count; x += 8 * VEC_PIXELS)
+        doubling_block(to + 4 * x, from + 2 * x, offsets, even, odd, terms, 8, add);
+    for (; x + 2 <= count; x += 2)
+        doubling_block(to + 4 * x, from + 2 * x, offsets, even, odd, terms, 2 / VEC_PIXELS, add);
+    if (x == count)
+        return;
+    pixel sum = {0};
+    for (int n = 0; n < terms; n++) {
+        /* A pixel that only the missing odd output needs was not fetched. */
+        if (even[n] != 0)
+            sum += even[n] * CONST_PIXEL(from + offsets[n] + 2 * x);
+    }
+    put_pixel(to + 4 * x, sum, add);
+}
+
+static void transpose(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
+                      int width, int height)
+{
+    ptrdiff_t y = 0;
+    UNROLL
+    for (int rows = 4; rows >= 1; rows /= 4) {
+        for (; y + rows <= height; y += rows) {
+            for (ptrdiff_t x = 0; x < width; x++) {
+                UNROLL
+                for (ptrdiff_t i = y; i < y + rows; i++)
+                    PIXEL(to + i * to_stride + 4 * x) = CONST_PIXEL(from + x * from_stride + 4 * i);
+            }
+        }
+    }
+}
+
 INLINE void filter_block(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                          int first, const struct filter_axis *axis, struct span outputs, int rows)
 {

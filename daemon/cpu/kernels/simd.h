@@ -52,6 +52,19 @@ INLINE vec vec_sqrt(vec a)
     return _mm256_sqrt_ps(a);
 }
 
+/* One pixel in every place. */
+INLINE vec vec_repeat(const float *from)
+{
+    return _mm256_broadcast_ps((const void *)from);
+}
+
+/* Vec number `index` of a row whose pixels are all `even` and all `odd` in turn. */
+INLINE vec vec_alternate(int index, float even, float odd)
+{
+    (void)index;
+    return _mm256_blend_ps(_mm256_set1_ps(even), _mm256_set1_ps(odd), 0xf0);
+}
+
 /* The next four convert between memory and four vecs of whole numbers. */
 
 INLINE void widen_8(ivec to[4], const unsigned char *from)
@@ -118,6 +131,16 @@ INLINE vec vec_min(vec a, vec b)
 INLINE vec vec_sqrt(vec a)
 {
     return (vec){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+
+INLINE vec vec_repeat(const float *from)
+{
+    return *(const vec *)from;
+}
+
+INLINE vec vec_alternate(int index, float even, float odd)
+{
+    return (index % 2 ? odd : even) - (vec){0};
 }
 
 INLINE void widen_words(ivec to[2], words from)

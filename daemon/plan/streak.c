@@ -1,0 +1,136 @@
+#include "plan/streak.h"
+
+#include <math.h>
+
+/* The most pixels from one tap to the next. */
+#define TAP_SPACING 1.18
+
+/* The rows to each side of a streak's middle. Eight leave an error of a third of a level on a
+ * photograph, and longer streaks can afford more. */
+static int radius_for(double length)
+{
+    return (int)fmin(length / 4, 8 + length / 96);
+}
+
+/* Exact where the grid is, so that an executor can tell that it steps along an axis. */
+static struct affine inverse(const struct affine *t)
+{
+    if (t->yx == 0)
+        return (struct affine){.xx = 1 / t->xx, .xy = -t->xy / (t->xx * t->yy), .yy = 1 / t->yy};
+    return (struct affine){.xx = -t->yy / (t->xy * t->yx), .xy = 1 / t->yx, .yx = 1 / t->xy};
+}
+
+/* From the working image to the picture. Its rows run along the picture's rows, unless the streak
+ * does nearly so itself, or that would take many more of them. */
+static struct affine choose_grid(struct rect frame, struct point step, double widest)
+{
+    double length = hypot(step.x, step.y), cosine = fabs(step.x) / length;
+    double sine = fabs(step.y) / length;
+    double level_rows = rect_height(frame) * cosine, upright_rows = rect_width(frame) * sine;
+    bool level = sine > 0.4 ? level_rows <= 4 * upright_rows : 4 * level_rows < upright_rows;
+
+    /* Columns that are a pixel apart along a row are only the sine or cosine apart across. Along an
+     * axis they fall on the pixels themselves. */
+    double across = level ? sine : cosine;
+    double spacing = across == 1 ? 1 : exp2(floor(log2(widest / across)));
+    return (struct affine){
+        .xx = level ? spacing : 0, .xy = step.x, .yx = level ? 0 : spacing, .yy = step.y};
+}
+
+/* The columns that streaks from within the frame pass through, `reach` rows to either side. */
+static struct slant slant_of(struct rect frame, const struct affine *grid, double reach)
+{
+    bool level = grid->xx != 0;
+    double spacing = level ? grid->xx : grid->yx;
+    struct span side = level ? frame.x : frame.y;
+    double per_row = -(level ? grid->xy : grid->yy) / spacing, margin = reach * fabs(per_row) + 3;
+    return (struct slant){side.start / spacing - margin, side.end / spacing + margin, per_row};
+}
+
+struct streak {
+    int radius;
+    struct affine grid;
+    struct point middle; /* from a pixel to the middle of its streak */
+};
+
+static struct streak measure(const struct pass *line)
+{
+    struct point shift = line->line.shift;
+    double share = line->line.to - line->line.from, middle = line->line.from + share / 2;
+    double length = hypot(shift.x, shift.y) * share;
+    int radius = radius_for(length);
+    double row = share / (2 * radius + 1);
+    /* Wide columns soften what runs along the streak, and the shortest streaks leave most of that.
+     */
+    double widest = length < 56 ? 0.6 : 0.72;
+    return (struct streak){
+        radius,
+        choose_grid(line->frame, (struct point){shift.x * row, shift.y * row}, widest),
+        {middle * shift.x, middle * shift.y}};
+}
+
+/* Where a box is a running sum, and along an axis, the picture's own rows or columns will do. */
+static struct pass *along_axis(struct plan *plan, const struct pass *line)
+{
+    struct point shift = line->line.shift;
+    double share = line->line.to - line->line.from, middle = line->line.from + share / 2;
+    struct pass *box = plan_box(plan, line->inputs[0], shift.y == 0 ? AXIS_X : AXIS_Y,
+                                (fabs(shift.x + shift.y) * share - 1) / 2);
+    struct tap tap = {.transform = affine_shift(middle * shift.x, middle * shift.y), .weight = 1};
+    return middle == 0 ? box : plan_taps(plan, pass_unbounded(box), &tap, 1);
+}
+
+/* The working image, with row y moved right by lean · y pixels. Each of its pixels is a tent along
+ * the streak, so that a small object's streak glides with it and does not jump from row to row. */
+static struct pass *resample(struct plan *plan, struct pass *input, const struct streak *streak,
+                             int lean)
+{
+    const struct affine *grid = &streak->grid;
+    struct point step = {grid->xy, grid->yy}, moved = {lean * grid->xx, lean * grid->yx};
+    int per_row = (int)ceil(hypot(step.x, step.y) / TAP_SPACING), count = 2 * per_row - 1;
+    struct tap taps[PASS_MAX_TAPS];
+    for (int i = 0; i < count; i++) {
+        double along = (i + 1.0) / per_row - 1;
+        taps[i] = (struct tap){
+            .transform = {grid->xx, step.x - moved.x,
+                          streak->middle.x + along * step.x + moved.x / 2, grid->yx,
+                          step.y - moved.y, streak->middle.y + along * step.y + moved.y / 2},
+            .weight = (float)((1 - fabs(along)) / per_row),
+        };
+    }
+    return pass_unbounded(plan_taps(plan, input, taps, count));
+}
+
+struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
+{
+    struct streak streak = measure(line);
+    struct pass *resampled = resample(plan, line->inputs[0], &streak, 0);
+    if (!resampled)
+        return NULL;
+    resampled->slant = slant_of(line->frame, &streak.grid, streak.radius + 3);
+
+    struct pass *box = plan_box(plan, resampled, AXIS_Y, streak.radius);
+    struct tap back = {.transform = inverse(&streak.grid), .weight = 1};
+    struct pass *result =
+        plan_taps(plan, pass_unbounded(box ? rewrite(plan, box) : NULL), &back, 1);
+    if (result)
+        result->slant = (struct slant){0};
+    return result;
+}
+
+struct pass *streak_by_lattice(struct plan *plan, const struct pass *line)
+{
+    if (line->line.shift.x == 0 || line->line.shift.y == 0)
+        return along_axis(plan, line);
+    struct streak streak = measure(line);
+    const struct affine *grid = &streak.grid;
+    int lean = (int)lround(grid->xx != 0 ? grid->xy / grid->xx : grid->yy / grid->yx);
+    struct pass *pass =
+        plan_pass(plan, PASS_STREAK, resample(plan, line->inputs[0], &streak, lean));
+    if (pass) {
+        pass->streak.transform = inverse(grid);
+        pass->streak.radius = streak.radius;
+        pass->streak.lean = lean;
+    }
+    return pass;
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Compiles every shader with glslangValidator, joined as daemon/gles/programs.c joins them, under
+# enough settings of the switches to reach each branch.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# check STAGE SWITCH=VALUE... -- FILE...
+check() {
+    local stage=$1 header='#version 300 es'
+    shift
+    while [[ $1 != -- ]]; do
+        header+=$'\n'"#define ${1/=/ }"
+        shift
+    done
+    shift
+    if ! cat <(echo "$header") "$@" | glslangValidator --stdin -S "$stage" | sed '/^stdin$/d'; then
+        printf '%s\n' "in $*, after:" "$header" >&2
+        exit 1
+    fi
+}
+
+check vert -- shaders/fullscreen.vert
+for pass in shaders/*.glsl; do
+    if [[ $pass == */common.glsl || $pass == */output.glsl ]]; then
+        continue
+    fi
+    for i in {0..11}; do
+        check frag IN_FORMAT=$((i % 4)) OUT_FORMAT=$((i % 4)) IN_ALPHA=$((i % 3)) \
+            OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
+            UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 2)) \
+            MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/common.glsl "$pass" shaders/output.glsl
+    done
+done
+glslangValidator --quiet tests/bench/*.frag >/dev/null

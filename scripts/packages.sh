@@ -1,0 +1,73 @@
+# shellcheck shell=bash
+# What ./dev needs: the job that needs it, its Debian package, and how to tell that it is there.
+needs() {
+    cat <<'END'
+build gcc                   command cc
+build libc6-dev             header  stdio.h
+build cmake                 command cmake
+build ninja-build           command ninja
+build pkg-config            command pkg-config
+build protobuf-c-compiler   command protoc-c
+build libprotobuf-c-dev     library libprotobuf-c
+build libuv1-dev            library libuv
+build libegl-dev            library egl
+build libgles-dev           library glesv2
+build libjansson-dev        library jansson
+build libvips-dev           library vips
+build libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json
+build libgl1-mesa-dri       debian  -
+test  libcmocka-dev         library cmocka
+test  libvips-tools         command vips
+test  jq                    command jq
+test  g++                   command c++
+bench g++                   command c++
+bench libopencv-imgproc-dev file    /usr/include/opencv4/opencv2/imgproc.hpp
+lint  clang-format          command clang-format
+lint  clang-tidy            command clang-tidy
+lint  glslang-tools         command glslangValidator
+lint  shellcheck            command shellcheck
+END
+}
+
+# is_present PACKAGE KIND NAME
+is_present() {
+    case $2 in
+    command) command -v "$3" ;;
+    header) cc -E -x c - <<<"#include <$3>" ;;
+    library) pkg-config --exists "$3" ;;
+    file) compgen -G "$3" ;;
+    # Other systems pack it with something that is checked already.
+    debian) ! command -v apt-get || [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed* ]] ;;
+    esac >/dev/null 2>&1
+}
+
+# require JOB...
+require() {
+    local job package kind name packages=() names=()
+    while read -r job package kind name; do
+        if [[ " $* " == *" $job "* ]] && ! is_present "$package" "$kind" "$name"; then
+            packages+=("$package")
+            names+=("the $kind $name (on Debian: $package)")
+        fi
+    done < <(needs)
+    if [[ ${#packages[@]} -eq 0 ]]; then
+        return
+    fi
+
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if [[ $EUID -ne 0 ]]; then
+        as_root=(sudo "${as_root[@]}")
+    fi
+    if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]}" >/dev/null; then
+        echo "dev: please install what is missing, and run this again:" >&2
+        printf '  %s\n' "${names[@]}" >&2
+        exit 1
+    fi
+    echo "dev: installing ${packages[*]}" >&2
+    local apt=("${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0)
+    {
+        # One unreachable source need not stop the rest.
+        "${apt[@]}" update || true
+        "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
+    } </dev/null >/dev/null
+}

@@ -1,0 +1,51 @@
+add_library(pictures STATIC pictures/picture.c pictures/sample.c pictures/transfer.c)
+target_include_directories(pictures PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pictures PUBLIC libblurd m)
+
+# Brute force is slow enough without sanitizers.
+file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
+add_library(reference STATIC ${reference_sources})
+target_link_libraries(reference PUBLIC pictures)
+foreach(target IN ITEMS pictures reference)
+    target_compile_options(${target} PRIVATE -O2 -fno-sanitize=all)
+endforeach()
+
+add_executable(blurd-draw pictures/draw.c)
+target_link_libraries(blurd-draw PRIVATE pictures)
+
+if(BLURD_BENCH)
+    add_subdirectory(bench)
+endif()
+if(NOT BLURD_TESTS)
+    return()
+endif()
+
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(support STATIC ${support_sources})
+target_link_libraries(support PUBLIC reference PkgConfig::cmocka)
+target_compile_definitions(support PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+add_dependencies(support programs)
+
+# One program a file. Only unit tests may link the daemon's own libraries.
+function(add_tests folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    foreach(source IN LISTS sources)
+        cmake_path(GET source STEM name)
+        add_executable(test-${name} ${source})
+        target_link_libraries(test-${name} PRIVATE support ${ARGN})
+        set_target_properties(test-${name} PROPERTIES
+            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+        add_test(NAME ${name} COMMAND test-${name})
+        set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS ${folder})
+    endforeach()
+endfunction()
+
+add_tests(unit effects cpu)
+add_tests(effects)
+add_tests(e2e proto)
+
+# Programs built without sanitizers cannot load a library built with them.
+if(BLURD_SANITIZE)
+    set_tests_properties(install PROPERTIES DISABLED TRUE)
+endif()

@@ -1,0 +1,16 @@
+enable_language(CXX)
+
+# Debian ships OpenCV's CMake package only with all of its modules.
+find_path(OPENCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 REQUIRED)
+find_library(OPENCV_CORE opencv_core REQUIRED)
+find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
+
+file(GLOB peer_shaders CONFIGURE_DEPENDS *.frag)
+embed_shaders(${CMAKE_CURRENT_BINARY_DIR}/generated/peer_shaders.h ${peer_shaders})
+
+file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(blurd-bench ${sources})
+target_include_directories(blurd-bench SYSTEM PRIVATE
+    ${OPENCV_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(blurd-bench PRIVATE pictures gles ${OPENCV_CORE} ${OPENCV_IMGPROC})
+add_dependencies(blurd-bench programs)

@@ -1,0 +1,38 @@
+/* What the benchmark's sections share. Any failure ends the program. */
+#pragma once
+
+#include "pictures/transfer.h"
+
+#define WIDTH 1920
+#define HEIGHT 1080
+
+/* A private daemon, and a frame of premultiplied RGBA8 in and out. */
+struct client {
+    struct blurd *blurd;
+    struct blurd_buffer *input, *output;
+};
+
+struct bench {
+    struct client cpu, gles;
+    const uint8_t *frame; /* the same pixels, for the peers */
+    double memcpy_ms;
+    int missed;
+};
+
+void require(bool done, const char *why);
+double now_ms(void);
+
+/* The median over about a second of calls, after a warm-up. */
+double median_ms(void (*work)(void *context), void *context);
+
+/* Of whole round trips through the socket. */
+double time_chain(const struct client *client, const struct blurd_chain *chain);
+double time_effect(const struct client *client, const char *effect);
+
+/* Each prints one row. A target of 0 is none. */
+void report_faster(struct bench *bench, const char *work, double ours, const char *peer,
+                   double theirs, double at_least);
+void report_cost(struct bench *bench, const char *work, double ours, const char *unit,
+                 double unit_ms, double at_most);
+
+void bench_blurs(struct bench *bench);

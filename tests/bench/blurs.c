@@ -1,0 +1,46 @@
+#include "bench/bench.h"
+#include "bench/opencv.h"
+#include "bench/shaders.h"
+
+static double time_with_alpha(const struct client *client, enum blurd_alpha alpha,
+                              const char *effect)
+{
+    struct picture frame = picture_download(client->input);
+    struct client other = {client->blurd,
+                           picture_upload(client->blurd, frame, BLURD_FORMAT_RGBA8, alpha),
+                           picture_upload(client->blurd, frame, BLURD_FORMAT_RGBA8, alpha)};
+    double time = time_effect(&other, effect);
+    blurd_buffer_destroy(other.input);
+    blurd_buffer_destroy(other.output);
+    picture_destroy(frame);
+    return time;
+}
+
+void bench_blurs(struct bench *bench)
+{
+    const struct client *cpu = &bench->cpu, *gles = &bench->gles;
+    double motion = time_effect(cpu, "motion:length=64,angle=30");
+    report_faster(bench, "CPU motion 64 at 30°", motion, "OpenCV filter2D",
+                  time_opencv_line(bench->frame, 64, 30), 12);
+    double gaussian = time_effect(cpu, "gaussian:sigma=8");
+    report_faster(bench, "CPU gaussian 8", gaussian, "OpenCV GaussianBlur",
+                  time_opencv_gaussian(bench->frame, 8), 2);
+    report_faster(bench, "CPU gaussian 32", time_effect(cpu, "gaussian:sigma=32"),
+                  "OpenCV GaussianBlur", time_opencv_gaussian(bench->frame, 32), 15);
+    report_faster(bench, "CPU zoom 0.0563", time_effect(cpu, "zoom:amount=0.0563,alpha=keep"),
+                  "classic impact shader", time_impact_shader(bench->frame), 3);
+    double gles_motion = time_effect(gles, "motion:length=64,angle=30");
+    report_faster(bench, "GLES motion 64 at 30°", gles_motion, "one loop of 64 taps",
+                  time_streak_shader(bench->frame), 3);
+
+    /* The logarithm of 1024 is 1.67 times that of 64. */
+    report_cost(bench, "CPU motion 1024", time_effect(cpu, "motion:length=1024,angle=30"),
+                "length 64", motion, 1.67);
+    report_cost(bench, "GLES motion 1024", time_effect(gles, "motion:length=1024,angle=30"),
+                "length 64", gles_motion, 1.67);
+    report_cost(bench, "CPU gaussian 256", time_effect(cpu, "gaussian:sigma=256"), "sigma 8",
+                gaussian, 1);
+    report_cost(bench, "CPU motion 64, straight alpha",
+                time_with_alpha(cpu, BLURD_ALPHA_STRAIGHT, "motion:length=64,angle=30"),
+                "premultiplied", motion, 0);
+}

@@ -1,0 +1,83 @@
+/* blurd-bench [SECTION...]: blurd against its peers, as Markdown tables. */
+#include "bench/bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct section {
+    const char *name;
+    void (*run)(struct bench *bench);
+} sections[] = {
+    {"blurs", bench_blurs},
+};
+
+static struct client client_create(const char *backend, struct picture frame)
+{
+    struct blurd_error error;
+    struct blurd_options options = {.size = sizeof options,
+                                    .daemon = BLURD_DAEMON_PRIVATE,
+                                    .backend = backend,
+                                    .timeout_ms = -1};
+    struct blurd *blurd = blurd_connect(&options, &error);
+    const struct blurd_info *info = blurd ? blurd_get_info(blurd, &error) : NULL;
+    require(info, error.message);
+    printf("- %s: %s\n", backend, info->device);
+    return (struct client){
+        blurd,
+        picture_upload(blurd, frame, BLURD_FORMAT_RGBA8, BLURD_ALPHA_PREMULTIPLIED),
+        picture_upload(blurd, frame, BLURD_FORMAT_RGBA8, BLURD_ALPHA_PREMULTIPLIED),
+    };
+}
+
+static void client_destroy(struct client client)
+{
+    blurd_buffer_destroy(client.input);
+    blurd_buffer_destroy(client.output);
+    blurd_disconnect(client.blurd);
+}
+
+static void copy_frame(void *context)
+{
+    const struct client *client = context;
+    memcpy(blurd_buffer_data(client->output), blurd_buffer_data(client->input),
+           blurd_buffer_size(client->input));
+}
+
+static const struct section *find_section(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(sections); i++) {
+        if (strcmp(name, sections[i].name) == 0)
+            return &sections[i];
+    }
+    fprintf(stderr, "blurd-bench: there is no section \"%s\". The sections are:\n", name);
+    for (int i = 0; i < COUNT_OF(sections); i++)
+        fprintf(stderr, "  %s\n", sections[i].name);
+    exit(2);
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        find_section(argv[i]);
+    struct picture frame = picture_sample(WIDTH, HEIGHT);
+    struct bench bench = {0};
+    bench.cpu = client_create("cpu", frame);
+    bench.gles = client_create("gles", frame);
+    picture_destroy(frame);
+    bench.frame = blurd_buffer_data(bench.cpu.input);
+    bench.memcpy_ms = median_ms(copy_frame, &bench.cpu);
+    printf("- one memcpy of a %dx%d frame: %.3g ms\n", WIDTH, HEIGHT, bench.memcpy_ms);
+
+    for (int i = 0; i < (argc > 1 ? argc - 1 : COUNT_OF(sections)); i++) {
+        const struct section *section = argc > 1 ? find_section(argv[i + 1]) : &sections[i];
+        printf("\n### %s\n\n| Work | ms | memcpys | Against | ms | Ratio | Target |\n"
+               "|---|--:|--:|---|--:|---|---|\n",
+               section->name);
+        section->run(&bench);
+    }
+    printf("\nTargets missed: %d.\n", bench.missed);
+    client_destroy(bench.cpu);
+    client_destroy(bench.gles);
+    return 0;
+}

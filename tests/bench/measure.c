@@ -1,0 +1,99 @@
+#include "bench/bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define LEAST_CALLS 7
+#define MOST_CALLS 20000
+#define RUN_MS 1000
+
+void require(bool done, const char *why)
+{
+    if (done)
+        return;
+    fprintf(stderr, "blurd-bench: %s\n", why);
+    exit(EXIT_FAILURE);
+}
+
+double now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median_ms(void (*work)(void *context), void *context)
+{
+    static double times[MOST_CALLS];
+    work(context);
+    work(context);
+    int count = 0;
+    for (double total = 0; count < LEAST_CALLS || (count < MOST_CALLS && total < RUN_MS);) {
+        double start = now_ms();
+        work(context);
+        total += times[count++] = now_ms() - start;
+    }
+    qsort(times, (size_t)count, sizeof *times, by_value);
+    return times[count / 2];
+}
+
+struct round_trip {
+    const struct client *client;
+    const struct blurd_chain *chain;
+};
+
+static void make_round_trip(void *context)
+{
+    const struct round_trip *trip = context;
+    const struct client *client = trip->client;
+    struct blurd_error error;
+    require(blurd_render(client->blurd, trip->chain, client->input, client->output, &error),
+            error.message);
+}
+
+double time_chain(const struct client *client, const struct blurd_chain *chain)
+{
+    return median_ms(make_round_trip, &(struct round_trip){client, chain});
+}
+
+double time_effect(const struct client *client, const char *effect)
+{
+    struct blurd_error error;
+    struct blurd_chain *chain = blurd_chain_parse(effect, &error);
+    require(chain, error.message);
+    double time = time_chain(client, chain);
+    blurd_chain_destroy(chain);
+    return time;
+}
+
+static void report(struct bench *bench, const char *work, double ours, const char *peer,
+                   double theirs, bool faster, double target)
+{
+    double ratio = faster ? theirs / ours : ours / theirs;
+    printf("| %s | %.3g | %.3g | %s | %.4g | %.3g%s |", work, ours, ours / bench->memcpy_ms, peer,
+           theirs, ratio, faster ? "x as fast" : " times its cost");
+    bool missed = target > 0 && (faster ? ratio < target : ratio > target);
+    if (target > 0)
+        printf(" %s %g%s", faster ? "at least" : "at most", target, missed ? ", MISSED" : "");
+    puts(" |");
+    fflush(stdout);
+    bench->missed += missed;
+}
+
+void report_faster(struct bench *bench, const char *work, double ours, const char *peer,
+                   double theirs, double at_least)
+{
+    report(bench, work, ours, peer, theirs, true, at_least);
+}
+
+void report_cost(struct bench *bench, const char *work, double ours, const char *unit,
+                 double unit_ms, double at_most)
+{
+    report(bench, work, ours, unit, unit_ms, false, at_most);
+}

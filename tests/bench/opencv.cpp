@@ -1,0 +1,38 @@
+extern "C" {
+#include "bench/opencv.h"
+#include "bench/bench.h"
+}
+
+#include <opencv2/imgproc.hpp>
+
+namespace
+{
+
+template <typename Work> double time_on(const uint8_t *frame, Work work)
+{
+    const cv::Mat input(HEIGHT, WIDTH, CV_8UC4, const_cast<uint8_t *>(frame));
+    cv::Mat output;
+    auto call = [&] { work(input, output); };
+    return median_ms([](void *context) { (*static_cast<decltype(call) *>(context))(); }, &call);
+}
+
+} // namespace
+
+double time_opencv_line(const uint8_t *frame, double length, double degrees)
+{
+    const cv::Point end(cvRound(length * std::cos(degrees * CV_PI / 180)),
+                        cvRound(length * std::sin(degrees * CV_PI / 180)));
+    cv::Mat kernel = cv::Mat::zeros(end.y + 1, end.x + 1, CV_32F);
+    cv::line(kernel, {0, 0}, end, 1);
+    kernel /= cv::sum(kernel)[0];
+    return time_on(frame, [&](const cv::Mat &input, cv::Mat &output) {
+        cv::filter2D(input, output, -1, kernel, {-1, -1}, 0, cv::BORDER_REPLICATE);
+    });
+}
+
+double time_opencv_gaussian(const uint8_t *frame, double sigma)
+{
+    return time_on(frame, [&](const cv::Mat &input, cv::Mat &output) {
+        cv::GaussianBlur(input, output, {}, sigma, sigma, cv::BORDER_REPLICATE);
+    });
+}

@@ -1,0 +1,7 @@
+/* OpenCV's times for a WIDTH x HEIGHT frame of four 8-bit channels, on all cores. */
+#pragma once
+
+#include <stdint.h>
+
+double time_opencv_line(const uint8_t *frame, double length, double degrees);
+double time_opencv_gaussian(const uint8_t *frame, double sigma);

@@ -1,0 +1,199 @@
+/* Pixel formats, strides, shared memory and its reuse, on every executor. */
+#include "support/executors.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define GUARD_BYTE 0xa5
+
+/* Memory of the client's own, with a guard pattern wherever there is no pixel. */
+struct own_memory {
+    struct blurd_layout layout;
+    size_t size;
+    uint8_t *bytes;
+    struct blurd_buffer *buffer;
+};
+
+static struct own_memory own_memory_create(struct blurd *blurd, struct picture like, int variant,
+                                           uint64_t *seed)
+{
+    struct own_memory memory = {.layout = {
+                                    .size = sizeof memory.layout,
+                                    .width = (uint32_t)like.width,
+                                    .height = (uint32_t)like.height,
+                                    .format = BLURD_FORMAT_RGBA8 + variant % 3,
+                                    .alpha = variant / 3 % 2,
+                                    .offset = (uint64_t)random_below(seed, 5000),
+                                }};
+    memory.layout.stride =
+        (uint32_t)(like.width * (variant % 3 == 2 ? 8 : 4) + random_below(seed, 9));
+    memory.size = memory.layout.offset + (size_t)memory.layout.stride * (size_t)like.height + 64;
+    int fd = memfd_create("test", 0);
+    assert_int_equal(ftruncate(fd, (off_t)memory.size), 0);
+    memory.bytes = mmap(NULL, memory.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    memset(memory.bytes, GUARD_BYTE, memory.size);
+    memory.buffer = blurd_buffer_import(blurd, fd, &memory.layout, NULL);
+    close(fd);
+    return memory;
+}
+
+static void own_memory_finish(struct own_memory *memory)
+{
+    const struct blurd_layout *layout = &memory->layout;
+    size_t row = (size_t)layout->width * (layout->format == BLURD_FORMAT_RGBA16 ? 8 : 4);
+    for (size_t y = 0; y < layout->height; y++)
+        memset(memory->bytes + layout->offset + y * layout->stride, GUARD_BYTE, row);
+    for (size_t i = 0; i < memory->size; i++)
+        assert_int_equal(memory->bytes[i], GUARD_BYTE);
+    blurd_buffer_destroy(memory->buffer);
+    munmap(memory->bytes, memory->size);
+}
+
+static void any_layout_goes_to_any_other(void **state)
+{
+    (void)state;
+    uint64_t seed = 7;
+    struct blurd_error error;
+    struct picture noise = picture_noise(37, 23, false, &seed);
+    for (int trial = 0; trial < 6 * 6 * 2 * EXECUTOR_COUNT; trial++) {
+        struct blurd *blurd = executors[trial / 72].blurd;
+        struct recipe recipe = {.effects = trial / 36 % 2 ? "box:radius=1.5" : ""};
+        struct own_memory from = own_memory_create(blurd, noise, trial % 6, &seed);
+        struct own_memory to = own_memory_create(blurd, noise, trial / 6 % 6, &seed);
+        picture_write(noise, &from.layout, from.bytes);
+        struct blurd_chain *chain = recipe_chain(blurd, recipe);
+        assert_done(blurd_render(blurd, chain, from.buffer, to.buffer, &error));
+
+        struct picture input = picture_read(&from.layout, from.bytes);
+        struct picture expected = reference_apply(input, recipe);
+        struct picture actual = picture_read(&to.layout, to.bytes);
+        /* Colour and alpha each round by half a level, and a sampler may work in 8 bits. */
+        assert_close(actual, expected, trial / 72 == EXECUTOR_GLES ? 1.5 : 1,
+                     text("trial %d", trial));
+        picture_destroy(input);
+        picture_destroy(expected);
+        picture_destroy(actual);
+        blurd_chain_destroy(chain);
+        own_memory_finish(&from);
+        own_memory_finish(&to);
+    }
+    picture_destroy(noise);
+}
+
+static void an_opaque_buffer_ignores_its_fourth_channel(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct blurd_chain *chain = blurd_chain_parse("gaussian:sigma=5", &error);
+    EACH_EXECUTOR (e) {
+        struct blurd *blurd = executors[e].blurd;
+        struct blurd_buffer *buffer =
+            blurd_buffer_create(blurd, 9, 9, BLURD_FORMAT_BGRA8, BLURD_ALPHA_OPAQUE, &error);
+        uint8_t(*pixels)[4] = blurd_buffer_data(buffer);
+        for (int i = 0; i < 81; i++)
+            memcpy(pixels[i], (uint8_t[]){10, 20, 30, (uint8_t)i}, 4);
+        assert_done(blurd_render(blurd, chain, buffer, buffer, &error));
+        for (int i = 0; i < 81; i++)
+            assert_memory_equal(pixels[i], ((uint8_t[]){10, 20, 30, 255}), 4);
+        blurd_buffer_destroy(buffer);
+    }
+    blurd_chain_destroy(chain);
+}
+
+static const char *const frames[] = {
+    "motion:length=8,angle=20",         "motion:length=64,angle=30",
+    "zoom:amount=0.3,alpha=keep",       "spin:angle=20",
+    "gaussian:sigma=9 box:radius=30.5",
+};
+
+static void rendering_in_place_gives_the_same_picture(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct picture sample = picture_sample(400, 250);
+    for (int i = 0; i < COUNT_OF(frames) * EXECUTOR_COUNT; i++) {
+        struct blurd *blurd = executors[i % EXECUTOR_COUNT].blurd;
+        struct recipe recipe = {.effects = frames[i / EXECUTOR_COUNT]};
+        struct picture apart = render(blurd, sample, recipe, PREMULTIPLIED8);
+        struct blurd_buffer *buffer =
+            picture_upload(blurd, sample, BLURD_FORMAT_RGBA8, BLURD_ALPHA_PREMULTIPLIED);
+        struct blurd_chain *chain = recipe_chain(blurd, recipe);
+        assert_done(blurd_render(blurd, chain, buffer, buffer, &error));
+        struct picture in_place = picture_download(buffer);
+        /* The input takes a trip through a working image, which can tip a rounding. */
+        assert_close(in_place, apart, 1, recipe.effects);
+        picture_destroy(in_place);
+        picture_destroy(apart);
+        blurd_chain_destroy(chain);
+        blurd_buffer_destroy(buffer);
+    }
+    picture_destroy(sample);
+}
+
+static void a_repeated_request_allocates_maps_and_compiles_nothing(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    for (int i = 0; i < COUNT_OF(frames) * EXECUTOR_COUNT; i++) {
+        struct blurd *blurd = executors[i % EXECUTOR_COUNT].blurd;
+        struct blurd_chain *chain =
+            recipe_chain(blurd, (struct recipe){.effects = frames[i / EXECUTOR_COUNT]});
+        struct blurd_buffer *buffers[2];
+        for (int n = 0; n < 2; n++)
+            buffers[n] = blurd_buffer_create(blurd, 640, 480, BLURD_FORMAT_RGBA8, n, &error);
+
+        struct blurd_info before = *blurd_get_info(blurd, &error);
+        assert_done(blurd_render(blurd, chain, buffers[0], buffers[1], &error));
+        struct blurd_info first = *blurd_get_info(blurd, &error);
+        for (int n = 0; n < 3; n++)
+            assert_done(blurd_render(blurd, chain, buffers[0], buffers[1], &error));
+        const struct blurd_info *later = blurd_get_info(blurd, &error);
+
+        assert_int_equal(first.buffer_mappings, before.buffer_mappings + 2);
+        assert_true(first.image_allocations > 0);
+        assert_int_equal(first.shader_compiles > 0, i % EXECUTOR_COUNT == EXECUTOR_GLES);
+        assert_int_equal(later->buffer_mappings, first.buffer_mappings);
+        assert_int_equal(later->image_allocations, first.image_allocations);
+        assert_int_equal(later->shader_compiles, first.shader_compiles);
+        blurd_buffer_destroy(buffers[0]);
+        blurd_buffer_destroy(buffers[1]);
+        blurd_chain_destroy(chain);
+    }
+}
+
+static void truncated_memory_is_an_error(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct blurd_layout layout = {
+        .size = sizeof layout, .width = 300, .height = 200, .format = BLURD_FORMAT_RGBA8};
+    struct blurd_chain *chain = blurd_chain_parse("gaussian:sigma=2", &error);
+    EACH_EXECUTOR (e) {
+        struct blurd *blurd = executors[e].blurd;
+        int fd = memfd_create("test", 0);
+        assert_int_equal(ftruncate(fd, 240000), 0);
+        struct blurd_buffer *buffer = blurd_buffer_import(blurd, fd, &layout, &error);
+        assert_done(blurd_render(blurd, chain, buffer, buffer, &error));
+        assert_int_equal(ftruncate(fd, 100), 0);
+        assert_refused(blurd_render(blurd, chain, buffer, buffer, &error), BLURD_ERROR_BUFFER,
+                       "truncated");
+        blurd_buffer_destroy(buffer);
+        close(fd);
+    }
+    blurd_chain_destroy(chain);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_layout_goes_to_any_other),
+        cmocka_unit_test(an_opaque_buffer_ignores_its_fourth_channel),
+        cmocka_unit_test(rendering_in_place_gives_the_same_picture),
+        cmocka_unit_test(a_repeated_request_allocates_maps_and_compiles_nothing),
+        cmocka_unit_test(truncated_memory_is_an_error),
+        cmocka_unit_test(executors_exit_cleanly),
+    };
+    test_enter_sandbox();
+    return cmocka_run_group_tests(tests, executors_start, NULL);
+}

@@ -1,0 +1,281 @@
+/* The conventions that every effect keeps, tried on seeded random pictures and parameters. */
+#include "support/executors.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define TRIALS 150
+
+static uint64_t seed;
+
+static int random_side(void)
+{
+    static const int limits[] = {1, 2, 9, 40, 150};
+    return 1 + random_below(&seed, limits[random_below(&seed, COUNT_OF(limits))]);
+}
+
+/* As likely to be tiny as huge. */
+static double random_scale(double low, double high)
+{
+    return exp(random_between(&seed, log(low), log(high)));
+}
+
+static const char *random_blur(void)
+{
+    double x = random_between(&seed, -1, 2), y = random_unit(&seed);
+    double angle = random_below(&seed, 4) ? random_between(&seed, -360, 360) : 90 * (int)(4 * y);
+    switch (random_below(&seed, 6)) {
+    case 0:
+        return text("zoom:amount=%g,x=%g,y=%g", random_scale(1e-3, 0.9) * (angle < 0 ? -1 : 1), x,
+                    y);
+    case 1:
+        return text("spin:angle=%g,x=%g,y=%g", random_scale(0.1, 360), x, y);
+    case 2:
+        return text("gaussian:sigma=%g", random_scale(0.05, 2048));
+    case 3:
+        return text("box:radius=%g", random_scale(0.05, 2048));
+    default:
+        return text("motion:length=%g,angle=%g,phase=%g", random_scale(0.05, 4096), angle, -y);
+    }
+}
+
+/* `edges` is how many of the edge modes to choose from. */
+static struct recipe random_recipe(int edges)
+{
+    static char effects[200];
+    snprintf(effects, sizeof effects, "%s", random_blur());
+    enum blurd_edge edge = (enum blurd_edge)random_below(&seed, edges);
+    return (struct recipe){.effects = effects, .edge = edge, .linear = !random_below(&seed, 4)};
+}
+
+static struct picture random_picture(bool opaque)
+{
+    int width = random_side(), height = random_side();
+    return picture_noise(width, height, opaque, &seed);
+}
+
+static void assert_renders(struct picture input, struct recipe recipe, struct coding coding,
+                           struct picture expected, double most_levels)
+{
+    EACH_EXECUTOR (e) {
+        struct picture actual = render(executors[e].blurd, input, recipe, coding);
+        assert_close(actual, expected, most_levels,
+                     text("%s: %s", executor_names[e], recipe_text(recipe)));
+        picture_destroy(actual);
+    }
+}
+
+static void zero_strength_changes_nothing(void **state)
+{
+    (void)state;
+    static const char *const idle[] = {"",
+                                       "motion:length=0,angle=33",
+                                       "motion:length=0,samples=5",
+                                       "zoom:amount=0",
+                                       "pad:size=0",
+                                       "zoom:amount=0,alpha=keep",
+                                       "gaussian:sigma=0",
+                                       "box:radius=0",
+                                       "spin:angle=0"};
+    for (int trial = 0; trial < 4 * COUNT_OF(idle); trial++) {
+        struct recipe recipe = random_recipe(4);
+        recipe.effects = idle[trial % COUNT_OF(idle)];
+        struct picture input = random_picture(false);
+        assert_renders(input, recipe, STRAIGHT8, input, 0);
+        picture_destroy(input);
+    }
+}
+
+static void a_flat_colour_stays_exactly_flat(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        uint32_t colour = (uint32_t)(random_unit(&seed) * 0x1p32) | (trial % 2 ? 255 : 1);
+        int width = random_side(), height = random_side();
+        struct picture flat = picture_flat(width, height, colour);
+        assert_renders(flat, random_recipe(3), trial % 4 == 1 ? PREMULTIPLIED8 : STRAIGHT8, flat,
+                       0);
+        picture_destroy(flat);
+    }
+}
+
+/* White noise is the worst case for every shortcut, so this catches gross faults, such as a wrong
+ * edge at 1x1. The accuracy tests hold the fine tolerances. */
+static void tiny_and_odd_sizes_follow_the_definition(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct picture input = random_picture(trial % 2);
+        struct recipe recipe = random_recipe(4);
+        struct picture expected = reference_apply(input, recipe);
+        EACH_EXECUTOR (e) {
+            struct picture actual = render(executors[e].blurd, input, recipe, STRAIGHT8);
+            double psnr = picture_difference(actual, expected).psnr;
+            if (psnr < 36)
+                fail_msg("%s: %dx%d %s: %.1f dB", executor_names[e], input.width, input.height,
+                         recipe_text(recipe), psnr);
+            picture_destroy(actual);
+        }
+        picture_destroy(expected);
+        picture_destroy(input);
+    }
+}
+
+/* Green pixels among transparent ones that are stored as magenta. */
+static void assert_stays_green(struct blurd *blurd, struct recipe recipe, int width, int height)
+{
+    struct blurd_error error;
+    struct blurd_buffer *buffer =
+        blurd_buffer_create(blurd, width, height, BLURD_FORMAT_RGBA8, BLURD_ALPHA_STRAIGHT, &error);
+    uint8_t(*pixels)[4] = blurd_buffer_data(buffer);
+    for (int i = 0; i < width * height; i++)
+        memcpy(pixels[i], i % 7 < 2 ? "\0\xff\0\xff" : "\xff\0\xff\0", 4);
+    struct blurd_chain *chain = recipe_chain(blurd, recipe);
+    assert_done(blurd_render(blurd, chain, buffer, buffer, &error));
+    for (int i = 0; i < width * height; i++) {
+        if (pixels[i][3] && memcmp(pixels[i], "\0\xff\0", 3) != 0)
+            fail_msg("%s: pixel %d is %d,%d,%d,%d", recipe_text(recipe), i, pixels[i][0],
+                     pixels[i][1], pixels[i][2], pixels[i][3]);
+    }
+    blurd_chain_destroy(chain);
+    blurd_buffer_destroy(buffer);
+}
+
+static void transparent_pixels_add_no_colour(void **state)
+{
+    (void)state;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct recipe recipe = random_recipe(4);
+        int width = random_side(), height = random_side();
+        EACH_EXECUTOR (e)
+            assert_stays_green(executors[e].blurd, recipe, width, height);
+    }
+}
+
+/* Where the light of one pixel ends up, relative to that pixel's centre. */
+static void assert_centroid(const char *effects, double x, double y)
+{
+    struct picture dot = picture_create(201, 201);
+    picture_set(dot, 140, 100, 0xffffffff);
+    EACH_EXECUTOR (e) {
+        struct picture spread =
+            render(executors[e].blurd, dot, (struct recipe){.effects = effects}, STRAIGHT16);
+        double mass = 0, across = 0, down = 0;
+        for (int i = 0; i < picture_area(spread); i++) {
+            int column = i % 201, row = i / 201;
+            double alpha = picture_at(spread, column, row)[3];
+            mass += alpha;
+            across += alpha * (column - 140);
+            down += alpha * (row - 100);
+        }
+        if (!(hypot(across / mass - x, down / mass - y) < 0.25))
+            fail_msg("%s: %s moved it by %.2f, %.2f", executor_names[e], effects, across / mass,
+                     down / mass);
+        picture_destroy(spread);
+    }
+    picture_destroy(dot);
+}
+
+static void directions_follow_the_conventions(void **state)
+{
+    (void)state;
+    assert_centroid("motion:length=10,phase=0", 5, 0);
+    assert_centroid("motion:length=80,angle=90,phase=0", 0, 40);
+    assert_centroid("motion:length=80,angle=30,phase=-1", -20 * sqrt(3), -20);
+    assert_centroid("motion:length=45,angle=77", 0, 0);
+    assert_centroid("gaussian:sigma=9", 0, 0);
+    assert_centroid("box:radius=12.3", 0, 0);
+    /* Sampling toward the centre throws light outward: 40·(1/k − 1), weighted by 1/k². */
+    assert_centroid("zoom:amount=0.2", 5, 0);
+}
+
+/* The steps cross every change of algorithm. None may move the picture further than the step
+ * itself does, by more than the accuracy allows. */
+static void strength_changes_the_picture_smoothly(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *key;
+        double first, last;
+    } sweeps[] = {
+        {"motion:angle=25,length", 0.5, 110}, {"motion:length=50,angle", 20, 95},
+        {"zoom:amount", 0.02, 0.9},           {"spin:angle", 2, 120},
+        {"gaussian:sigma", 0.3, 60},          {"box:radius", 0.3, 90},
+    };
+    struct picture sample = picture_sample(161, 101);
+    for (int i = 0; i < COUNT_OF(sweeps) * EXECUTOR_COUNT; i++) {
+        int e = i % EXECUTOR_COUNT, s = i / EXECUTOR_COUNT;
+        struct picture before = {0};
+        for (int step = 0; step <= 300; step++) {
+            double value = sweeps[s].first * pow(sweeps[s].last / sweeps[s].first, step / 300.0);
+            struct recipe recipe = {.effects = text("%s=%g", sweeps[s].key, value)};
+            struct picture now = render(executors[e].blurd, sample, recipe, PREMULTIPLIED8);
+            double psnr = step ? picture_difference(now, before).psnr : INFINITY;
+            if (psnr < 43)
+                fail_msg("%s jumps at %s: %.1f dB", executor_names[e], recipe.effects, psnr);
+            picture_destroy(before);
+            before = now;
+        }
+        picture_destroy(before);
+    }
+    picture_destroy(sample);
+}
+
+static void threads_and_history_change_no_pixel(void **state)
+{
+    (void)state;
+    struct picture input = picture_noise(403, 277, false, &seed);
+    for (int trial = 0; trial < 24; trial++) {
+        struct recipe recipe = random_recipe(4);
+        struct daemon fresh = {0};
+        daemon_start(&fresh, "blurd --backend cpu --threads 1 2>/dev/null");
+        struct picture expected = render(fresh.blurd, input, recipe, PREMULTIPLIED8);
+        struct picture actual =
+            render(executors[EXECUTOR_CPU].blurd, input, recipe, PREMULTIPLIED8);
+        assert_close(actual, expected, 0, recipe_text(recipe));
+        daemon_stop(&fresh);
+        picture_destroy(actual);
+        picture_destroy(expected);
+    }
+    picture_destroy(input);
+}
+
+static void zoom_can_keep_alpha(void **state)
+{
+    (void)state;
+    struct picture input = picture_noise(67, 45, false, &seed);
+    EACH_EXECUTOR (e) {
+        struct recipe recipe = {.effects = "zoom:amount=0.4,alpha=keep"};
+        struct picture output = render(executors[e].blurd, input, recipe, STRAIGHT8);
+        for (int i = 0; i < picture_area(input); i++)
+            assert_true(picture_at(output, i, 0)[3] == picture_at(input, i, 0)[3]);
+        assert_true(picture_difference(output, input).psnr < 25);
+        picture_destroy(output);
+    }
+    picture_destroy(input);
+}
+
+static int reseed(void **state)
+{
+    (void)state;
+    seed = 2026;
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(zero_strength_changes_nothing, reseed),
+        cmocka_unit_test_setup(a_flat_colour_stays_exactly_flat, reseed),
+        cmocka_unit_test_setup(tiny_and_odd_sizes_follow_the_definition, reseed),
+        cmocka_unit_test_setup(transparent_pixels_add_no_colour, reseed),
+        cmocka_unit_test(directions_follow_the_conventions),
+        cmocka_unit_test(strength_changes_the_picture_smoothly),
+        cmocka_unit_test_setup(threads_and_history_change_no_pixel, reseed),
+        cmocka_unit_test_setup(zoom_can_keep_alpha, reseed),
+        cmocka_unit_test(executors_exit_cleanly),
+    };
+    test_enter_sandbox();
+    return cmocka_run_group_tests(tests, executors_start, NULL);
+}

@@ -1,0 +1,228 @@
+#include "reference/sampling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SAMPLES_PER_PIXEL 3
+#define LEAST_SAMPLES 32
+#define SAMPLE_BUDGET 25e6
+
+/* One effect of a recipe. */
+struct step {
+    const char *text;
+    struct picture input;
+    struct recipe recipe;
+    bool last;
+};
+
+static bool is(const struct step *step, const char *name)
+{
+    return strncmp(step->text, name, strlen(name)) == 0 && step->text[strlen(name)] == ':';
+}
+
+static double key(const struct step *step, const char *name, double fallback)
+{
+    size_t length = strlen(name);
+    for (const char *at = step->text; (at = strpbrk(at, ":,"));) {
+        if (strncmp(++at, name, length) == 0 && at[length] == '=')
+            return strtod(at + length + 1, NULL);
+    }
+    return fallback;
+}
+
+/* Takes the output position to the input position: (xx, xy, x0, yx, yy, y0). */
+struct pose {
+    double m[6];
+};
+
+static struct pose about_centre(const struct step *step, double scale, double radians)
+{
+    double x = key(step, "x", 0.5) * step->input.width,
+           y = key(step, "y", 0.5) * step->input.height;
+    double c = scale * cos(radians), s = scale * sin(radians);
+    return (struct pose){{c, -s, x - c * x + s * y, s, c, y - s * x - c * y}};
+}
+
+static struct pose pose_at(const struct step *step, double s)
+{
+    double radians = key(step, "angle", 0) * M_PI / 180;
+    if (is(step, "zoom"))
+        return about_centre(step, 1 - s * key(step, "amount", 0), 0);
+    if (is(step, "spin"))
+        return about_centre(step, 1, (s - 0.5) * radians);
+    double along = (s + key(step, "phase", -0.5)) * key(step, "length", 0);
+    return (struct pose){{1, 0, -along * cos(radians), 0, 1, -along * sin(radians)}};
+}
+
+/* How far the fastest corner travels. */
+static double longest_path(const struct step *step)
+{
+    struct pose a = pose_at(step, 0.5), b = pose_at(step, 0.501);
+    double longest = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        double x = corner & 1 ? step->input.width : 0, y = corner & 2 ? step->input.height : 0;
+        double dx = (b.m[0] - a.m[0]) * x + (b.m[1] - a.m[1]) * y + b.m[2] - a.m[2];
+        double dy = (b.m[3] - a.m[3]) * x + (b.m[4] - a.m[4]) * y + b.m[5] - a.m[5];
+        longest = fmax(longest, 1000 * hypot(dx, dy));
+    }
+    return longest;
+}
+
+static void keep_alpha(double sum[4], const float original[4])
+{
+    for (int c = 0; c < 4; c++)
+        sum[c] = sum[3] > 1e-9 ? sum[c] / sum[3] * original[3] : original[c];
+}
+
+static struct picture mean_of_poses(const struct step *step)
+{
+    struct picture input = step->input, output = picture_create(input.width, input.height);
+    int stepped = (int)key(step, "samples", 0);
+    int count = stepped ? stepped : LEAST_SAMPLES + (int)(SAMPLES_PER_PIXEL * longest_path(step));
+    struct pose *poses = calloc((size_t)count, sizeof *poses);
+    for (int n = 0; n < count; n++)
+        poses[n] = pose_at(step, stepped ? n / (count - 1.0) : (n + 0.5) / count);
+
+    double share = step->last ? SAMPLE_BUDGET / count / (double)picture_area(input) : 1;
+    bool keeps_alpha = strstr(step->text, "alpha=keep");
+    uint64_t seed = 1;
+    for (int i = 0; i < picture_area(input); i++) {
+        int x = i % input.width, y = i / input.width;
+        if (random_unit(&seed) > share) {
+            set_pixel(output, x, y, (double[]){NAN, NAN, NAN, NAN});
+            continue;
+        }
+        double sum[4] = {0};
+        for (const struct pose *pose = poses; pose < poses + count; pose++)
+            add_sample(sum, input, step->recipe.edge,
+                       pose->m[0] * (x + 0.5) + pose->m[1] * (y + 0.5) + pose->m[2],
+                       pose->m[3] * (x + 0.5) + pose->m[4] * (y + 0.5) + pose->m[5], 1.0 / count);
+        if (keeps_alpha)
+            keep_alpha(sum, picture_at(input, x, y));
+        set_pixel(output, x, y, sum);
+    }
+    free(poses);
+    return output;
+}
+
+/* Filters each row, and returns the result transposed. */
+static struct picture convolve_rows(struct picture input, enum blurd_edge edge,
+                                    const double *weights, int radius)
+{
+    struct picture output = picture_create(input.height, input.width);
+    double *shares = calloc((size_t)input.width, sizeof *shares), total = 0;
+    for (int n = -radius; n <= radius; n++)
+        total += weights[abs(n)];
+    for (int x = 0; x < input.width; x++) {
+        memset(shares, 0, (size_t)input.width * sizeof *shares);
+        int first = x, last = x;
+        for (int n = -radius; n <= radius; n++) {
+            int column = shown_index(x + n, input.width, edge);
+            if (column < 0)
+                continue;
+            shares[column] += weights[abs(n)] / total;
+            first = column < first ? column : first;
+            last = column > last ? column : last;
+        }
+        for (int y = 0; y < input.height; y++) {
+            double sum[4] = {0};
+            for (int column = first; column <= last; column++) {
+                for (int c = 0; c < 4; c++)
+                    sum[c] += shares[column] * picture_at(input, column, y)[c];
+            }
+            set_pixel(output, y, x, sum);
+        }
+    }
+    free(shares);
+    return output;
+}
+
+static struct picture separable(const struct step *step)
+{
+    double sigma = key(step, "sigma", 0), half_side = key(step, "radius", 0) + 0.5;
+    int radius = (int)ceil(8 * sigma + half_side);
+    double *weights = calloc((size_t)radius + 1, sizeof *weights);
+    for (int n = 0; n <= radius; n++)
+        weights[n] = sigma > 0 ? exp(-0.5 * n * n / (sigma * sigma))
+                               : fmax(fmin(n + 0.5, half_side) - (n - 0.5), 0);
+    struct picture half = convolve_rows(step->input, step->recipe.edge, weights, radius);
+    struct picture output = convolve_rows(half, step->recipe.edge, weights, radius);
+    picture_destroy(half);
+    free(weights);
+    return output;
+}
+
+static void composite(struct picture below, struct picture above, double left, double top)
+{
+    for (int i = 0; i < picture_area(below); i++) {
+        int x = i % below.width, y = i / below.width;
+        double sum[4] = {0};
+        add_sample(sum, above, BLURD_EDGE_TRANSPARENT, x + 0.5 - left, y + 0.5 - top, 1);
+        add_sample(sum, below, BLURD_EDGE_CLAMP, x + 0.5, y + 0.5, 1 - sum[3]);
+        set_pixel(below, x, y, sum);
+    }
+}
+
+static double to_light(double stored)
+{
+    return stored <= 0.04045 ? stored / 12.92 : pow((stored + 0.055) / 1.055, 2.4);
+}
+
+static double to_stored(double light)
+{
+    return light <= 0.0031308 ? light * 12.92 : 1.055 * pow(light, 1 / 2.4) - 0.055;
+}
+
+static struct picture transferred(struct picture picture, bool linear, double (*curve)(double))
+{
+    struct picture result = picture_copy(picture);
+    for (int i = 0; linear && i < picture_area(result); i++) {
+        float *pixel = picture_at(result, i, 0);
+        for (int c = 0; pixel[3] > 0 && c < 3; c++)
+            pixel[c] = (float)(curve(pixel[c] / pixel[3]) * pixel[3]);
+    }
+    return result;
+}
+
+static struct picture image_of(const struct step *step, double position)
+{
+    return transferred(step->recipe.images[(int)position], step->recipe.linear, to_light);
+}
+
+static struct picture apply_step(const struct step *step)
+{
+    if (is(step, "motion") || is(step, "zoom") || is(step, "spin"))
+        return mean_of_poses(step);
+    if (is(step, "gaussian") || is(step, "box"))
+        return separable(step);
+    if (is(step, "pad")) {
+        int size = (int)key(step, "size", 0);
+        struct picture output =
+            picture_create(step->input.width + 2 * size, step->input.height + 2 * size);
+        composite(output, step->input, size, size);
+        return output;
+    }
+    if (!is(step, "over"))
+        abort();
+    struct picture output = picture_copy(step->input);
+    struct picture layer = image_of(step, key(step, "image", 0));
+    composite(output, layer, key(step, "left", 0), key(step, "top", 0));
+    picture_destroy(layer);
+    return output;
+}
+
+struct picture reference_apply(struct picture input, struct recipe recipe)
+{
+    char *effects = strdup(recipe.effects), *rest = effects;
+    struct step step = {.input = transferred(input, recipe.linear, to_light), .recipe = recipe};
+    while ((step.text = strsep(&rest, " ")) && *step.text) {
+        step.last = !rest;
+        struct picture output = apply_step(&step);
+        picture_destroy(step.input);
+        step.input = output;
+    }
+    free(effects);
+    struct picture output = transferred(step.input, recipe.linear, to_stored);
+    picture_destroy(step.input);
+    return output;
+}

@@ -1,0 +1,99 @@
+/* The strengths lie on both sides of each point where an executor changes its algorithm. */
+#include "support/executors.h"
+
+#include <string.h>
+
+static const char *const blurs[] = {
+    "motion:length=0.3,angle=45",
+    "motion:length=1,angle=10,phase=0",
+    "motion:length=2.5,angle=120",
+    "motion:length=7,angle=30",
+    "motion:length=17",
+    "motion:length=20,angle=45",
+    "motion:length=20.1,angle=45",
+    "motion:length=24,angle=-60,phase=-1",
+    "motion:length=24.1,angle=3",
+    "motion:length=33,angle=90",
+    "motion:length=40,angle=30",
+    "motion:length=55.9,angle=45",
+    "motion:length=56,angle=45",
+    "motion:length=57,angle=180,phase=-0.8",
+    "motion:length=64,angle=30",
+    "motion:length=65,angle=89",
+    "motion:length=90,angle=200,phase=0",
+    "motion:length=256,angle=135",
+    "motion:length=1200,angle=20",
+    "motion:length=4096,angle=-70",
+    "motion:length=300,angle=10,samples=256",
+    "zoom:amount=0.001",
+    "zoom:amount=0.01",
+    "zoom:amount=0.046",
+    "zoom:amount=0.047",
+    "zoom:amount=0.0563",
+    "zoom:amount=0.07,x=0,y=1",
+    "zoom:amount=0.3,x=-1,y=2",
+    "zoom:amount=0.9",
+    "zoom:amount=-0.05",
+    "zoom:amount=-1,x=0.2",
+    "spin:angle=0.1",
+    "spin:angle=2.7",
+    "spin:angle=2.8",
+    "spin:angle=-4",
+    "spin:angle=10,x=0.1,y=0.9",
+    "spin:angle=90,x=2",
+    "spin:angle=360",
+    "gaussian:sigma=0.2",
+    "gaussian:sigma=0.5",
+    "gaussian:sigma=1",
+    "gaussian:sigma=2.9",
+    "gaussian:sigma=3.1",
+    "gaussian:sigma=8",
+    "gaussian:sigma=32",
+    "gaussian:sigma=200",
+    "gaussian:sigma=2048",
+    "box:radius=0.25",
+    "box:radius=1",
+    "box:radius=10.5",
+    "box:radius=11",
+    "box:radius=40.7",
+    "box:radius=300",
+    "box:radius=2048",
+};
+
+/* These also run with each other edge mode, and in linear light. */
+static const char *const varied[] = {
+    "motion:length=5,angle=70",
+    "motion:length=64,angle=30",
+    "motion:length=1200,angle=110",
+    "zoom:amount=-0.2",
+    "spin:angle=12",
+    "gaussian:sigma=1.5",
+    "gaussian:sigma=12",
+    "gaussian:sigma=900",
+    "box:radius=16.5",
+    "box:radius=900",
+};
+
+int count_inaccurate(struct picture input, struct recipe recipe, struct coding coding)
+{
+    bool warps = strstr(recipe.effects, "zoom") || strstr(recipe.effects, "spin");
+    return count_off_definition(input, recipe, coding, warps ? 45 : 50);
+}
+
+static int check(struct picture input, struct recipe recipe)
+{
+    return count_inaccurate(input, recipe, PREMULTIPLIED8);
+}
+
+int count_inaccurate_blurs(struct picture input)
+{
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(blurs); i++)
+        count += check(input, (struct recipe){.effects = blurs[i]});
+    for (int i = 0; i < COUNT_OF(varied); i++) {
+        count += check(input, (struct recipe){.effects = varied[i], .linear = true});
+        for (enum blurd_edge edge = BLURD_EDGE_MIRROR; edge <= BLURD_EDGE_TRANSPARENT; edge++)
+            count += check(input, (struct recipe){.effects = varied[i], .edge = edge});
+    }
+    return count;
+}

@@ -1,0 +1,113 @@
+#include "support/executors.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct daemon executors[EXECUTOR_COUNT];
+const char *const executor_names[EXECUTOR_COUNT] = {"cpu", "portable", "gles"};
+
+int executors_start(void **state)
+{
+    (void)state;
+    daemon_start(&executors[EXECUTOR_CPU], "blurd --backend cpu --threads 3");
+    daemon_start(&executors[EXECUTOR_PORTABLE], "blurd --backend cpu --portable");
+    daemon_start(&executors[EXECUTOR_GLES], "blurd --backend gles");
+    return 0;
+}
+
+void executors_exit_cleanly(void **state)
+{
+    (void)state;
+    EACH_EXECUTOR (e)
+        daemon_stop(&executors[e]);
+}
+
+struct loading {
+    struct blurd *blurd;
+    const struct picture *images;
+};
+
+static struct blurd_buffer *load_image(void *user, const char *name, struct blurd_error *error)
+{
+    (void)error;
+    const struct loading *loading = user;
+    return picture_upload(loading->blurd, loading->images[strtol(name, NULL, 10)],
+                          BLURD_FORMAT_RGBA8, BLURD_ALPHA_STRAIGHT);
+}
+
+struct blurd_chain *recipe_chain(struct blurd *blurd, struct recipe recipe)
+{
+    struct blurd_error error;
+    struct blurd_chain *chain = blurd_chain_create(&error);
+    char *effects = strdup(recipe.effects), *rest = effects;
+    for (const char *effect; (effect = strsep(&rest, " ")) && *effect;)
+        assert_done(blurd_chain_append(chain, effect, &error));
+    free(effects);
+    blurd_chain_set_edge(chain, recipe.edge);
+    blurd_chain_set_linear(chain, recipe.linear);
+    assert_done(blurd_chain_load_images(chain, blurd, load_image,
+                                        &(struct loading){blurd, recipe.images}, &error));
+    return chain;
+}
+
+const char *recipe_text(struct recipe recipe)
+{
+    static const char *const edges[] = {"", "--edge mirror ", "--edge wrap ",
+                                        "--edge transparent "};
+    return text("%s%s%s", recipe.linear ? "--linear " : "", edges[recipe.edge], recipe.effects);
+}
+
+struct picture render(struct blurd *blurd, struct picture input, struct recipe recipe,
+                      struct coding coding)
+{
+    struct blurd_error error;
+    struct blurd_chain *chain = recipe_chain(blurd, recipe);
+    struct blurd_request request = {
+        .size = sizeof request,
+        .chain = chain,
+        .input = picture_upload(blurd, input, coding.format, coding.alpha),
+        .format = coding.format,
+        .alpha = coding.alpha,
+    };
+    struct blurd_buffer *output = blurd_run(blurd, &request, &error);
+    if (!output)
+        fail_msg("%dx%d %s: %s", input.width, input.height, recipe_text(recipe), error.message);
+    struct picture picture = picture_download(output);
+    blurd_buffer_destroy(output);
+    blurd_buffer_destroy(request.input);
+    blurd_chain_destroy(chain);
+    return picture;
+}
+
+void assert_close(struct picture actual, struct picture expected, double most_levels,
+                  const char *what)
+{
+    double largest = picture_difference(actual, expected).largest;
+    if (largest > most_levels + 1e-3)
+        fail_msg("%s, %dx%d: off by %.3f levels, where %g are allowed", what, actual.width,
+                 actual.height, largest, most_levels);
+}
+
+int count_below_psnr(struct picture input, struct recipe recipe, struct coding coding,
+                     struct picture expected, double least_psnr)
+{
+    int short_of_it = 0;
+    EACH_EXECUTOR (e) {
+        struct picture actual = render(executors[e].blurd, input, recipe, coding);
+        double psnr = picture_difference(actual, expected).psnr;
+        print_message("%s %5.1f%s  ", executor_names[e], psnr, psnr >= least_psnr ? " " : "!");
+        short_of_it += !(psnr >= least_psnr);
+        picture_destroy(actual);
+    }
+    print_message("(%g dB) %s\n", least_psnr, recipe_text(recipe));
+    return short_of_it;
+}
+
+int count_off_definition(struct picture input, struct recipe recipe, struct coding coding,
+                         double least_psnr)
+{
+    struct picture expected = reference_apply(input, recipe);
+    int short_of_it = count_below_psnr(input, recipe, coding, expected, least_psnr);
+    picture_destroy(expected);
+    return short_of_it;
+}
