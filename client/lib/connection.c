@@ -179,6 +179,7 @@ void connection_wait(struct blurd *blurd, struct pending *pending)
     int timeout = blurd->timeout_ms;
     int64_t deadline = now_ms() + timeout + 1;
     connection_retain(blurd);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the reference just taken keeps it alive
     while (find_pending(blurd, id)) {
         int64_t left = deadline - now_ms();
         if (timeout > 0 && left <= 0) {

@@ -72,7 +72,7 @@ static bool perform(const Codec__Task *task, const struct fd_list *fds, struct i
 static bool answer(struct channel *channel, const Codec__Task *task, struct fd_list *fds)
 {
     struct image image = {0};
-    struct error error;
+    struct error error = {0};
     Blurd__Error failure = BLURD__ERROR__INIT;
     Blurd__Pixels pixels = BLURD__PIXELS__INIT;
     Codec__Outcome outcome = CODEC__OUTCOME__INIT;

@@ -96,7 +96,7 @@ bool run_stencil(struct tiler *tiler, const struct group *group, const struct vi
 
     /* The kernels run along rows, so the side that has the steps down its columns is transposed. */
     bool input = is_step(first->yx, first->xx);
-    struct tap taps[GROUP_TAPS];
+    struct tap taps[GROUP_TAPS] = {0};
     for (int i = 0; i < group->count; i++) {
         struct affine t = group->taps[i].transform;
         taps[i] = group->taps[i];

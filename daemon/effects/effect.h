@@ -14,11 +14,11 @@ enum parameter_type {
 struct parameter {
     const char *name;
     enum parameter_type type;
+    bool required;
     const char *unit; /* or NULL */
     double min, max;
     const char *const *choices; /* ends with NULL */
-    bool required;
-    double fallback; /* the default; for a choice, its position */
+    double fallback;            /* the default; for a choice, its position */
     const char *help;
 };
 

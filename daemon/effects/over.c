@@ -8,7 +8,7 @@ enum {
 
 #define POSITION_PARAMETER(side)                                                              \
     {                                                                                         \
-        .name = side, .type = PARAMETER_NUMBER, .unit = "pixels", .min = -IMAGE_MAX_SIDE,     \
+        .name = (side), .type = PARAMETER_NUMBER, .unit = "pixels", .min = -IMAGE_MAX_SIDE,   \
         .max = IMAGE_MAX_SIDE, .help = "Where its " side " edge goes. It may be fractional.", \
     }
 

@@ -155,7 +155,7 @@ static bool set_up_filter(struct painter *painter, struct draw *draw, struct err
     bind(1, draw->table, painter->exact_sampler);
     const struct surface *input = &draw->inputs[0], *target = &draw->target;
     glUniform1i(program->count, texels);
-    glUniform2f(program->axis, axis == AXIS_X, axis == AXIS_Y);
+    glUniform2f(program->axis, (float)(axis == AXIS_X), (float)(axis == AXIS_Y));
     glUniform4i(program->origins, (axis == AXIS_X ? target->x : target->y) - filter->outputs.start,
                 axis == AXIS_X ? target->y - input->y : target->x - input->x, 0, 0);
     return true;

@@ -92,7 +92,7 @@ int pass_cost(const struct pass *pass)
 {
     switch (pass->kind) {
     case PASS_FILTER: {
-        int64_t inputs = rect_area(pass->inputs[0]->frame) / rect_area(pass->frame);
+        double inputs = (double)rect_area(pass->inputs[0]->frame) / (double)rect_area(pass->frame);
         return (int)inputs + pass->filter[AXIS_X].stride + pass->filter[AXIS_Y].stride;
     }
     case PASS_TAPS:

@@ -19,7 +19,9 @@ struct bench {
     int missed;
 };
 
-void require(bool done, const char *why);
+__attribute__((noreturn)) void give_up(const char *why);
+#define require(done, why) ((done) ? (void)0 : give_up(why))
+
 double now_ms(void);
 
 /* The median over about a second of calls, after a warm-up. */

@@ -8,10 +8,8 @@
 #define MOST_CALLS 20000
 #define RUN_MS 1000
 
-void require(bool done, const char *why)
+void give_up(const char *why)
 {
-    if (done)
-        return;
     fprintf(stderr, "blurd-bench: %s\n", why);
     exit(EXIT_FAILURE);
 }

@@ -19,6 +19,7 @@ int executors_start(void **state);
 /* A test, to be run last: cmocka does not fail a program for its group's teardown. */
 void executors_exit_cleanly(void **state);
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares that name
 #define EACH_EXECUTOR(e) for (int e = 0; (e) < EXECUTOR_COUNT; (e)++)
 
 struct coding {
