@@ -107,6 +107,11 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
 
 static void prepare_process(const struct server_options *options)
 {
+    /* Or a socket would take a closed stream's number, and be sent the log. */
+    for (int fd = 0; fd < 3; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+    }
     signal(SIGPIPE, SIG_IGN);
     shm_catch_truncation();
     /* Every client and every encoded image holds an fd. */

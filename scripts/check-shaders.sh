@@ -27,7 +27,7 @@ for pass in shaders/*.glsl; do
     for i in {0..11}; do
         check frag IN_FORMAT=$((i % 4)) OUT_FORMAT=$((i % 4)) IN_ALPHA=$((i % 3)) \
             OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
-            UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 2)) \
+            UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 3)) \
             MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/common.glsl "$pass" shaders/output.glsl
     done
 done

@@ -45,7 +45,8 @@ add_tests(unit effects cpu)
 add_tests(effects)
 add_tests(e2e proto)
 
-# Programs built without sanitizers cannot load a library built with them.
 if(BLURD_SANITIZE)
+    target_sources(blurd PRIVATE sanitizer/keep_libraries.c)
+    # Programs built without sanitizers cannot load a library built with them.
     set_tests_properties(install PROPERTIES DISABLED TRUE)
 endif()

@@ -36,7 +36,7 @@ static void run(struct cli *cli, int argc, char **argv)
         if (code == 'f')
             format = optarg;
         else
-            request.quality = (int)cli_option_number(cli, "--quality", 1, 100);
+            request.quality = cli_option_integer(cli, "--quality", 1, 100);
     }
     if (argc - optind < 2 || looks_like_effect(argv[optind + 1])) {
         cli_fail(cli, EXIT_USAGE,

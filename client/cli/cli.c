@@ -31,7 +31,9 @@ bool cli_fail(struct cli *cli, int status, const char *format, ...)
 
 bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *error)
 {
-    if (subject && (error->code == BLURD_ERROR_IMAGE || error->code == BLURD_ERROR_LIMIT))
+    /* An error that starts with an effect's name is about that effect's own image. */
+    bool named = error->message[strcspn(error->message, ": ")] == ':';
+    if (subject && !named && (error->code == BLURD_ERROR_IMAGE || error->code == BLURD_ERROR_LIMIT))
         return cli_fail(cli, EXIT_FAILED, "%s: %s", file_label(subject), error->message);
     return cli_fail(cli, error->code == BLURD_ERROR_INVALID ? EXIT_USAGE : EXIT_FAILED, "%s",
                     error->message);
@@ -45,6 +47,15 @@ double cli_option_number(struct cli *cli, const char *option, double low, double
         return number;
     cli_fail(cli, EXIT_USAGE, "%s takes a number from %g to %g, not \"%s\"", option, low, high,
              optarg);
+    exit(EXIT_USAGE);
+}
+
+int cli_option_integer(struct cli *cli, const char *option, int low, int high)
+{
+    double number = cli_option_number(cli, option, low, high);
+    if (number == floor(number))
+        return (int)number;
+    cli_fail(cli, EXIT_USAGE, "%s takes a whole number, not \"%s\"", option, optarg);
     exit(EXIT_USAGE);
 }
 

@@ -66,6 +66,7 @@ enum {
 int cli_next_option(struct cli *cli, int argc, char **argv, const struct option *table);
 /* The current option's value. A wrong one ends the program. */
 double cli_option_number(struct cli *cli, const char *option, double low, double high);
+int cli_option_integer(struct cli *cli, const char *option, int low, int high);
 void cli_option_size(struct cli *cli, uint32_t *width, uint32_t *height);
 void cli_print_help(const struct command *command);
 

@@ -125,14 +125,33 @@ static bool write_temporary(const char *folder, const char *temporary, const str
     return written;
 }
 
+/* Unlike realpath, it also follows a link to a file that does not exist yet. */
+static bool follow_links(const char *path, char target[PATH_MAX])
+{
+    char link[PATH_MAX];
+    snprintf(target, PATH_MAX, "%s", path);
+    for (int hops = 0; hops < 40; hops++) {
+        ssize_t length = readlink(target, link, sizeof link - 1);
+        if (length < 0)
+            return true;
+        link[length] = '\0';
+        const char *slash = strrchr(target, '/');
+        size_t kept = link[0] != '/' && slash ? (size_t)(slash + 1 - target) : 0;
+        if (kept + (size_t)length >= PATH_MAX)
+            break;
+        memcpy(target + kept, link, (size_t)length + 1);
+    }
+    errno = ELOOP;
+    return false;
+}
+
 static bool replace_file(const char *path, const struct stat *old,
                          const struct blurd_buffer *buffer)
 {
     char target[PATH_MAX], copy[PATH_MAX], temporary[PATH_MAX + 32];
-    if (old && (access(path, W_OK) < 0 || !realpath(path, target)))
+    if ((old && access(path, W_OK) < 0) || !follow_links(path, target))
         return false;
-    if (old)
-        path = target; /* through any symbolic link */
+    path = target;
     snprintf(copy, sizeof copy, "%s", path);
     const char *folder = dirname(copy);
     unsigned long long unique;
@@ -164,6 +183,8 @@ static bool write_stream(const char *path, const struct blurd_buffer *buffer)
 bool file_save(struct cli *cli, const char *path, const struct blurd_buffer *buffer)
 {
     struct stat old;
+    if (strcmp(path, "/dev/stdout") == 0)
+        path = "-"; /* or the file that it is redirected to would be replaced */
     bool exists = !is_standard(path) && stat(path, &old) == 0;
     bool stream = is_standard(path) || (exists && !S_ISREG(old.st_mode));
     if (stream ? write_stream(path, buffer) : replace_file(path, exists ? &old : NULL, buffer))

@@ -1,9 +1,11 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command *const commands[] = {
     &command_apply, &command_effects, &command_info, &command_compare, &command_bench,
@@ -27,7 +29,8 @@ void cli_print_help(const struct command *command)
          "  --socket PATH      use the daemon at PATH; by default $BLURD_SOCKET, else\n"
          "                     $XDG_RUNTIME_DIR/blurd.sock, else /run/blurd.sock\n"
          "  --backend NAME     start a private daemon with this backend, whatever else runs\n"
-         "  --timeout SECONDS  how long to wait for each answer (default 600)\n"
+         "  --timeout SECONDS  how long to wait for each answer (default 600, and 10 for\n"
+         "                     a running daemon's greeting)\n"
          "  --version          show the version\n"
          "\n"
          "Example:\n"
@@ -65,6 +68,11 @@ int main(int argc, char **argv)
 {
     struct cli cli = {0};
     argv[0] = "blurctl";
+    /* Or the socket would take a closed stream's number. Opened the wrong way, it still fails. */
+    for (int fd = 0; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+    }
     /* A write past the file size limit then fails like any other, and is cleaned up after. */
     signal(SIGXFSZ, SIG_IGN);
     run(&cli, argc, argv);

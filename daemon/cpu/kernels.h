@@ -63,7 +63,7 @@ struct kernels {
                 struct box_strides from_strides, double radius, int count, int lanes);
 
     /* `first` is also the output. */
-    void (*mix)(float *first, const float *second, int count, enum mix_mode mode);
+    void (*mix)(float *first, const float *second, int count, struct mix mix);
 };
 
 extern const struct kernels kernels_portable;

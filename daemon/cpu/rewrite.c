@@ -49,7 +49,7 @@ struct pass *cpu_rewrite(struct plan *plan, struct pass *pass)
     struct point shift = pass->line.shift;
     double from = pass->line.from, to = pass->line.to;
     if (hypot(shift.x, shift.y) * (to - from) > SINGLE_LENGTH)
-        return streak_by_lattice(plan, pass);
+        return streak_by_lattice(plan, pass, cpu_rewrite);
     return line_stencil(plan, pass->inputs[0], (struct point){from * shift.x, from * shift.y},
                         (struct point){to * shift.x, to * shift.y});
 }

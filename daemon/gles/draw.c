@@ -66,6 +66,8 @@ static bool set_up_exact(struct painter *painter, struct draw *draw, struct erro
     bind(1, inputs[1].texture, painter->exact_sampler);
     glUniform4i(program->origins, target->x - inputs[0].x, target->y - inputs[0].y,
                 target->x - inputs[1].x, target->y - inputs[1].y);
+    if (draw->variant.shader == SHADER_MIX)
+        glUniform1f(program->share, draw->pass->mix.share);
     return true;
 }
 
@@ -169,7 +171,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
         return set_up_exact(painter, draw, error);
     case PASS_MIX:
         draw->variant.shader = SHADER_MIX;
-        draw->variant.mix_mode = (int)draw->pass->mix;
+        draw->variant.mix_mode = (int)draw->pass->mix.mode;
         return set_up_exact(painter, draw, error);
     case PASS_TAPS:
         return set_up_taps(painter, draw, error);

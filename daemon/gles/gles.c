@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* Samples in one piece of a run. */
-#define PIECE_SAMPLES_SOFTWARE ((int64_t)16 << 20)
+#define PIECE_SAMPLES_SOFTWARE ((int64_t)8 << 20)
 #define PIECE_SAMPLES_HARDWARE ((int64_t)512 << 20)
 
 /* Textures of unbounded passes come in steps of this size, so that an animated blur reuses them. */
@@ -203,7 +203,7 @@ static enum run_state step(struct run *run, struct error *error)
             struct rect band = run->remaining;
             int64_t row =
                 (int64_t)rect_width(band) * (run->draw.pass ? pass_cost(run->draw.pass) : 1);
-            band.y.end = min_int(band.y.end, band.y.start + 64 * (1 + (int)(budget / row / 64)));
+            band.y.end = min_int(band.y.end, band.y.start + 8 * (1 + (int)(budget / row / 8)));
             if (!draw_rect(&run->gles->painter, &run->draw, band, error))
                 return RUN_FAILED;
             budget -= row * rect_height(band);

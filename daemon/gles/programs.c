@@ -112,6 +112,7 @@ const struct program *program_use(struct program **list, const struct variant *v
         .split = glGetUniformLocation(id, "split"),
         .count = glGetUniformLocation(id, "count"),
         .axis = glGetUniformLocation(id, "axis"),
+        .share = glGetUniformLocation(id, "share"),
     };
     *list = program;
     glUseProgram(id);

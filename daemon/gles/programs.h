@@ -29,7 +29,7 @@ struct program {
     struct program *next;
     struct variant variant;
     GLuint id;
-    GLint origins, split, count, axis; /* uniforms */
+    GLint origins, split, count, axis, share; /* uniforms */
 };
 
 /* Makes the program current. `list` starts out NULL. */

@@ -5,8 +5,10 @@
 /* Taps in a coarse pass. Fewer would mean more passes, and each pass softens the picture. */
 #define MAX_FACTOR 7
 
-/* Up to this length a sweep is one pass: so short a blur would not hide the softness. */
-#define SWEEP_SINGLE_LENGTH 22.0
+/* A short sweep is one pass, as it would not hide the softness. Between these two lengths that
+ * fades into the cascade, so that an animated blur does not pop. */
+#define SWEEP_SINGLE_LENGTH 17.0
+#define SWEEP_CASCADE_LENGTH 23.0
 /* What the coarse passes leave to the last one, where the streak is longest. */
 #define SWEEP_FINE_LENGTH 13.0
 #define SWEEP_TAP_SPACING 1.6
@@ -71,9 +73,15 @@ struct pass *cascade_sweep(struct plan *plan, struct pass *input, const struct p
                            double length, double from, double to)
 {
     double pixels_per_unit = length / (to - from);
-    if (length <= SWEEP_SINGLE_LENGTH)
-        return cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to);
-    input = cascade_coarse(plan, input, path, length / SWEEP_FINE_LENGTH, &from, &to);
-    int count = (int)ceil((to - from) * pixels_per_unit / SWEEP_TAP_SPACING);
-    return cascade_fine(plan, input, path, count, from, to);
+    double share = (length - SWEEP_SINGLE_LENGTH) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH);
+    struct pass *ways[2] = {0};
+    if (share < 1)
+        ways[0] =
+            cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to);
+    if (share > 0) {
+        input = cascade_coarse(plan, input, path, length / SWEEP_FINE_LENGTH, &from, &to);
+        int count = (int)ceil((to - from) * pixels_per_unit / SWEEP_TAP_SPACING);
+        ways[1] = cascade_fine(plan, input, path, count, from, to);
+    }
+    return plan_mean(plan, ways, (const double[]){fmax(1 - share, 0), fmax(share, 0)}, 2);
 }

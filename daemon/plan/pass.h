@@ -49,6 +49,12 @@ struct filter_axis {
 enum mix_mode {
     MIX_OVER,       /* the second input composited over the first */
     MIX_KEEP_ALPHA, /* the second input's colour with the first one's alpha */
+    MIX_BLEND,      /* `share` of the second input, and the rest of the first */
+};
+
+struct mix {
+    enum mix_mode mode;
+    float share;
 };
 
 /* A parallelogram: in row y, the columns from start + per_row · y to end + per_row · y. */
@@ -89,7 +95,7 @@ struct pass {
             int count;
             struct tap *list; /* sorted by input */
         } taps;
-        enum mix_mode mix;
+        struct mix mix;
     };
 
     /* Filled in by plan_resolve. */

@@ -111,8 +111,29 @@ struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
     if (!pass || !second)
         return NULL;
     pass->inputs[pass->input_count++] = second;
-    pass->mix = mode;
-    pass->opaque = first->opaque;
+    pass->mix.mode = mode;
+    pass->opaque = first->opaque && (mode != MIX_BLEND || second->opaque);
+    return pass;
+}
+
+/* A balanced tree, so that no pixel is rounded more than a few times. */
+struct pass *plan_mean(struct plan *plan, struct pass *const *passes, const double *weights,
+                       int count)
+{
+    if (count == 1)
+        return passes[0];
+    int half = count / 2;
+    double sums[2] = {0};
+    for (int i = 0; i < count; i++)
+        sums[i >= half] += weights[i];
+    if (sums[1] == 0)
+        return plan_mean(plan, passes, weights, half);
+    struct pass *second = plan_mean(plan, passes + half, weights + half, count - half);
+    if (sums[0] == 0)
+        return second;
+    struct pass *pass = plan_mix(plan, MIX_BLEND, plan_mean(plan, passes, weights, half), second);
+    if (pass)
+        pass->mix.share = (float)(sums[1] / (sums[0] + sums[1]));
     return pass;
 }
 

@@ -59,6 +59,10 @@ struct pass *plan_place(struct plan *plan, struct pass *input, double x, double 
 struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
                       struct pass *second);
 
+/* The weights are normalised. None is negative, and not all are 0. */
+struct pass *plan_mean(struct plan *plan, struct pass *const *passes, const double *weights,
+                       int count);
+
 /* Returns its argument, so that it can wrap any of the calls above. */
 struct pass *pass_unbounded(struct pass *pass);
 

@@ -4,12 +4,14 @@
 
 /* The most pixels from one tap to the next. */
 #define TAP_SPACING 1.18
+/* The least that a resampled streak strays from an axis, in pixels. */
+#define LEAST_DRIFT 1.6
 
-/* The rows to each side of a streak's middle. Eight leave an error of a third of a level on a
+/* The rows to each side of a streak's middle. Nine leave an error of a third of a level on a
  * photograph, and longer streaks can afford more. */
 static int radius_for(double length)
 {
-    return (int)fmin(length / 4, 8 + length / 96);
+    return (int)fmin(length / 3, fmax(9, 8 + length / 96));
 }
 
 /* Exact where the grid is, so that an executor can tell that it steps along an axis. */
@@ -69,15 +71,33 @@ static struct streak measure(const struct pass *line)
         {middle * shift.x, middle * shift.y}};
 }
 
-/* Where a box is a running sum, and along an axis, the picture's own rows or columns will do. */
-static struct pass *along_axis(struct plan *plan, const struct pass *line)
+/* How far a streak strays from the nearer axis. */
+static double drift_of(const struct pass *line)
+{
+    return fmin(fabs(line->line.shift.x), fabs(line->line.shift.y)) *
+           (line->line.to - line->line.from);
+}
+
+/* A streak that hardly leaves its row or column keeps that one's detail, which resampling would
+ * lose. It is a few runs along the axis instead, each a little further aside. */
+static struct pass *along_axis(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
     struct point shift = line->line.shift;
-    double share = line->line.to - line->line.from, middle = line->line.from + share / 2;
-    struct pass *box = plan_box(plan, line->inputs[0], shift.y == 0 ? AXIS_X : AXIS_Y,
-                                (fabs(shift.x + shift.y) * share - 1) / 2);
-    struct tap tap = {.transform = affine_shift(middle * shift.x, middle * shift.y), .weight = 1};
-    return middle == 0 ? box : plan_taps(plan, pass_unbounded(box), &tap, 1);
+    double share = line->line.to - line->line.from;
+    int count = max_int(1, 2 * (int)ceil(2.5 * drift_of(line)));
+    struct pass *box =
+        plan_box(plan, line->inputs[0], fabs(shift.x) > fabs(shift.y) ? AXIS_X : AXIS_Y,
+                 (fmax(fabs(shift.x), fabs(shift.y)) * share / count - 1) / 2);
+    box = box ? rewrite(plan, box) : NULL;
+    struct tap taps[PASS_MAX_TAPS];
+    for (int i = 0; i < count; i++) {
+        double middle = line->line.from + share * (i + 0.5) / count;
+        if (count == 1 && middle == 0)
+            return box;
+        taps[i] =
+            (struct tap){affine_shift(middle * shift.x, middle * shift.y), 1.0F / (float)count, 0};
+    }
+    return plan_taps(plan, pass_unbounded(box), taps, count);
 }
 
 /* The working image, with row y moved right by lean · y pixels. Each of its pixels is a tent along
@@ -103,6 +123,8 @@ static struct pass *resample(struct plan *plan, struct pass *input, const struct
 
 struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
+    if (drift_of(line) > 0 && drift_of(line) < LEAST_DRIFT)
+        return along_axis(plan, line, rewrite);
     struct streak streak = measure(line);
     struct pass *resampled = resample(plan, line->inputs[0], &streak, 0);
     if (!resampled)
@@ -118,10 +140,10 @@ struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewr
     return result;
 }
 
-struct pass *streak_by_lattice(struct plan *plan, const struct pass *line)
+struct pass *streak_by_lattice(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
-    if (line->line.shift.x == 0 || line->line.shift.y == 0)
-        return along_axis(plan, line);
+    if (drift_of(line) < LEAST_DRIFT)
+        return along_axis(plan, line, rewrite);
     struct streak streak = measure(line);
     const struct affine *grid = &streak.grid;
     int lean = (int)lround(grid->xx != 0 ? grid->xy / grid->xx : grid->yy / grid->yx);

@@ -64,7 +64,7 @@ static void files_that_are_no_images_are_refused(void **state)
                  "vips copy in.png whole.jpg; head -c 9000 whole.jpg | blurctl apply - no.png");
     expect_shell(1, "cannot read gone.png: No such file", "blurctl apply gone.png no.png");
     expect_shell(1, "Is a directory", "blurctl apply . no.png");
-    expect_shell(1, "over: image: the file is not a",
+    expect_shell(1, "blurctl: over: image: the file is not a",
                  "blurctl apply in.png no.png over:image=text.png");
     shell("test ! -e no.png");
 }
@@ -91,6 +91,12 @@ static void an_output_appears_whole_or_not_at_all(void **state)
     expect_shell(1, "File too large", "ulimit -f 4; blurctl apply in.png kept/out.png");
     assert_string_equal(shell("ls -A kept; cat kept/out.png"), "out.png\nold\n");
     expect_shell(1, "No space left", "blurctl apply in.png - > /dev/full");
+    expect_shell(1, "Bad file descriptor", "blurctl apply in.png - >&-");
+    expect_shell(1, "Bad file descriptor", "blurctl apply - no.png <&-");
+    expect_shell(0, "first",
+                 "echo first >log; blurctl apply in.png /dev/stdout >>log; head -1 log");
+    shell("ln -s new.png kept/dangling.png && blurctl apply in.png kept/dangling.png && test -s "
+          "kept/new.png");
     expect_shell(1, "No such file", "blurctl apply in.png nowhere/out.png");
     expect_shell(0, "640",
                  "ln -s kept/out.png link.png && blurctl apply in.png link.png && "

@@ -190,8 +190,32 @@ static void directions_follow_the_conventions(void **state)
     assert_centroid("zoom:amount=0.2", 5, 0);
 }
 
-/* The steps cross every change of algorithm. None may move the picture further than the step
- * itself does, by more than the accuracy allows. */
+static struct picture render_at(int executor, struct picture input, const char *key, double value)
+{
+    struct recipe recipe = {.effects = text("%s=%.9g", key, value)};
+    return render(executors[executor].blurd, input, recipe, PREMULTIPLIED8);
+}
+
+/* Closes in on the largest change between two values, and returns what is left of it, as a PSNR. */
+static double sharpest_change(int executor, struct picture input, const char *key, double low,
+                              double high)
+{
+    struct picture a = render_at(executor, input, key, low),
+                   b = render_at(executor, input, key, high);
+    for (int i = 0; i < 7; i++) {
+        struct picture middle = render_at(executor, input, key, (low + high) / 2);
+        bool first = picture_difference(a, middle).psnr < picture_difference(middle, b).psnr;
+        picture_destroy(first ? b : a);
+        *(first ? &b : &a) = middle;
+        *(first ? &high : &low) = (low + high) / 2;
+    }
+    double psnr = picture_difference(a, b).psnr;
+    picture_destroy(a);
+    picture_destroy(b);
+    return psnr;
+}
+
+/* The sweeps cross every change of algorithm. */
 static void strength_changes_the_picture_smoothly(void **state)
 {
     (void)state;
@@ -199,25 +223,24 @@ static void strength_changes_the_picture_smoothly(void **state)
         const char *key;
         double first, last;
     } sweeps[] = {
-        {"motion:angle=25,length", 0.5, 110}, {"motion:length=50,angle", 20, 95},
-        {"zoom:amount", 0.02, 0.9},           {"spin:angle", 2, 120},
-        {"gaussian:sigma", 0.3, 60},          {"box:radius", 0.3, 90},
+        {"motion:angle=25,length", 2, 110},
+        {"motion:angle=0.1,length", 15, 30},
+        {"motion:length=30,angle", 1e-3, 95},
+        {"zoom:amount", 0.05, 0.9},
+        {"spin:angle", 4, 120},
+        {"gaussian:sigma", 0.5, 60},
+        {"box:radius", 0.5, 90},
     };
     struct picture sample = picture_sample(161, 101);
     for (int i = 0; i < COUNT_OF(sweeps) * EXECUTOR_COUNT; i++) {
         int e = i % EXECUTOR_COUNT, s = i / EXECUTOR_COUNT;
-        struct picture before = {0};
-        for (int step = 0; step <= 300; step++) {
-            double value = sweeps[s].first * pow(sweeps[s].last / sweeps[s].first, step / 300.0);
-            struct recipe recipe = {.effects = text("%s=%g", sweeps[s].key, value)};
-            struct picture now = render(executors[e].blurd, sample, recipe, PREMULTIPLIED8);
-            double psnr = step ? picture_difference(now, before).psnr : INFINITY;
-            if (psnr < 43)
-                fail_msg("%s jumps at %s: %.1f dB", executor_names[e], recipe.effects, psnr);
-            picture_destroy(before);
-            before = now;
+        double factor = pow(sweeps[s].last / sweeps[s].first, 1.0 / 30), value = sweeps[s].first;
+        for (int step = 0; step < 30; step++, value *= factor) {
+            double psnr = sharpest_change(e, sample, sweeps[s].key, value, value * factor);
+            if (psnr < 50)
+                fail_msg("%s jumps after %s=%g: %.1f dB", executor_names[e], sweeps[s].key, value,
+                         psnr);
         }
-        picture_destroy(before);
     }
     picture_destroy(sample);
 }

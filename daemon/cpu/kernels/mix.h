@@ -4,17 +4,22 @@
 #include "cpu/kernels.h"
 #include "cpu/kernels/simd.h"
 
-INLINE pixel mix_pixel(pixel first, pixel second, enum mix_mode mode)
+INLINE pixel mix_pixel(pixel first, pixel second, struct mix mix)
 {
-    if (mode == MIX_OVER)
+    if (mix.mode == MIX_BLEND)
+        return first + mix.share * (second - first);
+    if (mix.mode == MIX_OVER)
         return second + first * (1 - second[3]);
     /* A trace of the first keeps its colour where the second is wholly transparent. */
     pixel blend = second + first * 1e-4F;
     return blend * (first[3] / (blend[3] + 1e-20F));
 }
 
-static void mix(float *first, const float *second, int count, enum mix_mode mode)
+static void mix(float *first, const float *second, int count, struct mix mix)
 {
-    for (ptrdiff_t at = 0; at < (ptrdiff_t)4 * count; at += 4)
-        PIXEL(first + at) = mix_pixel(PIXEL(first + at), CONST_PIXEL(second + at), mode);
+    ptrdiff_t at = 0, end = (ptrdiff_t)4 * count;
+    for (; mix.mode == MIX_BLEND && at + VEC_FLOATS <= end; at += VEC_FLOATS)
+        VEC(first + at) += mix.share * (CONST_VEC(second + at) - VEC(first + at));
+    for (; at < end; at += 4)
+        PIXEL(first + at) = mix_pixel(PIXEL(first + at), CONST_PIXEL(second + at), mix);
 }
