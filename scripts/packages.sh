@@ -18,6 +18,7 @@ build libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json
 build libgl1-mesa-dri       debian  -
 test  libcmocka-dev         library cmocka
 test  libvips-tools         command vips
+test  ffmpeg                command ffmpeg
 test  jq                    command jq
 test  g++                   command c++
 bench g++                   command c++

@@ -1,4 +1,4 @@
-// A fragment shader is this file, then one kind of pass, then output.glsl. The pass defines
+// A fragment shader is this file, stored.glsl, one kind of pass, then output.glsl. The pass defines
 // `vec4 shade(ivec2 texel)`, premultiplied. The daemon defines the capitalised switches.
 
 precision highp float;
@@ -13,12 +13,19 @@ precision highp sampler2D;
 #define FORMAT_RGBA8 1
 #define FORMAT_BGRA8 2
 #define FORMAT_RGBA16 3
+#define FORMAT_RGBA16F 4
+#define FORMAT_RGBA32F 5
+#define FORMAT_RG16F 6
+#define FORMAT_RG32F 7
+#define FORMAT_R32F 8
+
+#define LARGEST_HALF 65504.0
 
 uniform sampler2D first;
 uniform sampler2D second;
 
 // An alpha of `faintest` or less has no colour.
-vec3 unpremultiply(vec4 value, float faintest)
+vec3 unpremultiply(vec4 value, float faintest, int format)
 {
-    return value.a > faintest ? min(value.rgb / value.a, 1.0) : vec3(0);
+    return value.a > faintest ? min(value.rgb / value.a, format >= FORMAT_RGBA16F ? LARGEST_HALF : 1.0) : vec3(0);
 }

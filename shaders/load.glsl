@@ -1,5 +1,4 @@
-// Reads stored pixels. The texture holds the image's bytes, four to a texel, and its swizzle has
-// put BGRA in order.
+// Turns stored pixels into premultiplied ones, linear if the plan is.
 
 uniform ivec4 origins;
 
@@ -11,13 +10,11 @@ vec3 to_linear(vec3 stored)
 
 vec4 shade(ivec2 texel)
 {
-    texel += origins.xy;
-#if IN_FORMAT == FORMAT_RGBA16
-    vec4 front = round(texelFetch(first, ivec2(2 * texel.x, texel.y), 0) * 255.0);
-    vec4 back = round(texelFetch(first, ivec2(2 * texel.x + 1, texel.y), 0) * 255.0);
-    vec4 value = (vec4(front.xz, back.xz) + 256.0 * vec4(front.yw, back.yw)) / 65535.0;
-#else
-    vec4 value = texelFetch(first, texel, 0);
+    vec4 value = stored_pixel(first, IN_FORMAT, texel + origins.xy);
+#if IN_FORMAT >= FORMAT_RGBA16F
+    // NaN becomes 0, so that it spoils no sum. A compiler may assume that isnan is false.
+    bvec4 unknown = greaterThan(floatBitsToUint(value) & 0x7fffffffu, uvec4(0x7f800000u));
+    value = mix(clamp(value, -LARGEST_HALF, LARGEST_HALF), vec4(0), unknown);
 #endif
 
 #if IN_ALPHA == ALPHA_PREMULTIPLIED && !IN_LINEAR
@@ -26,7 +23,7 @@ vec4 shade(ivec2 texel)
 #if IN_ALPHA == ALPHA_OPAQUE
     value.a = 1.0;
 #elif IN_ALPHA == ALPHA_PREMULTIPLIED
-    value.rgb = unpremultiply(value, 0.0);
+    value.rgb = unpremultiply(value, 0.0, IN_FORMAT);
 #endif
 #if IN_LINEAR
     value.rgb = to_linear(value.rgb);

@@ -1,6 +1,6 @@
 // Writes a pass's result: as it is to a working texture, or as an image's bytes, four to a texel.
 
-out vec4 result;
+layout(location = 0) out vec4 result;
 
 vec3 from_linear(vec3 light)
 {
@@ -17,7 +17,7 @@ vec4 encode(vec4 value, float top)
 #if OUT_ALPHA == ALPHA_OPAQUE
     value.a = 1.0;
 #else
-    value.rgb = unpremultiply(value, 0.5 / top);
+    value.rgb = unpremultiply(value, 0.5 / top, OUT_FORMAT);
 #endif
 #if OUT_LINEAR
     value.rgb = from_linear(value.rgb);
@@ -34,10 +34,14 @@ void main()
     ivec2 texel = ivec2(gl_FragCoord.xy);
 #if OUT_FORMAT == FORMAT_WORKING
     result = shade(texel);
-#elif OUT_FORMAT == FORMAT_RGBA16
-    vec4 value = encode(shade(ivec2(texel.x / 2, texel.y)), 65535.0);
-    uvec2 levels = uvec2(clamp((texel.x & 1) == 0 ? value.rg : value.ba, 0.0, 1.0) * 65535.0 + 0.5);
-    result = vec4(levels & 255u, levels >> 8).xzyw / 255.0;
+#elif OUT_FORMAT >= FORMAT_RGBA16
+    int count = OUT_FORMAT == FORMAT_RGBA32F ? 4 : 2, part = texel.x % count;
+    vec4 value = encode(shade(ivec2(texel.x / count, texel.y)), 65535.0);
+    vec2 pair = part == 0 ? value.rg : value.ba;
+    uint word = OUT_FORMAT == FORMAT_RGBA32F  ? floatBitsToUint(value[part])
+                : OUT_FORMAT == FORMAT_RGBA16 ? packUnorm2x16(pair)
+                                              : packHalf2x16(clamp(pair, -LARGEST_HALF, LARGEST_HALF));
+    result = vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
 #elif OUT_FORMAT == FORMAT_BGRA8
     result = encode(shade(texel), 255.0).bgra;
 #else

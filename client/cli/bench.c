@@ -44,7 +44,8 @@ static bool measure(struct blurd *blurd, struct blurd_request *request, struct b
 {
     request->input = blurd_buffer_create(blurd, bench->width, bench->height, request->format,
                                          request->alpha, error);
-    if (!request->input)
+    request->stream = request->input ? blurd_stream_create(blurd, error) : NULL;
+    if (!request->stream)
         return false;
     /* The first frame makes the output, whose size the effects decide. */
     request->output = blurd_run(blurd, request, error);
@@ -110,6 +111,7 @@ static void run(struct cli *cli, int argc, char **argv)
         report(cli, &bench, info);
     else
         cli_report(cli, NULL, &error);
+    blurd_stream_destroy(request.stream);
     blurd_buffer_destroy(request.output);
     blurd_buffer_destroy(request.input);
     blurd_chain_destroy(chain);
@@ -120,7 +122,7 @@ const struct command command_bench = {
     .arguments = "[OPTION...] [EFFECT...]",
     .summary = "Time whole round trips through the socket.",
     .help = "It renders between two shared buffers of premultiplied RGBA8, for about two seconds.\n"
-            "With no effect it times a copy.\n"
+            "The frames are one stream. With no effect it times a copy.\n"
             "\n"
             "  --size WxH        the frame's size (default 1920x1080)\n" CHAIN_HELP
             "  --json            print one JSON object, with median_ms, p99_ms and backend\n",

@@ -123,6 +123,11 @@ static int timeout_ms(const struct cli *cli, int default_seconds)
     return (int)ceil(1000 * (cli->timeout > 0 ? cli->timeout : default_seconds));
 }
 
+int cli_timeout_ms(const struct cli *cli)
+{
+    return timeout_ms(cli, REQUEST_SECONDS);
+}
+
 bool cli_connect(struct cli *cli)
 {
     struct blurd_options options = {
@@ -137,7 +142,7 @@ bool cli_connect(struct cli *cli)
     cli->blurd = blurd_connect(&options, &error);
     if (!cli->blurd)
         return cli_report(cli, NULL, &error);
-    blurd_set_timeout(cli->blurd, timeout_ms(cli, REQUEST_SECONDS));
+    blurd_set_timeout(cli->blurd, cli_timeout_ms(cli));
     return true;
 }
 

@@ -30,7 +30,7 @@ struct command {
 };
 
 extern const struct command command_apply, command_effects, command_info, command_compare,
-    command_bench;
+    command_bench, command_stream;
 
 enum {
     OPTION_SOCKET = 256,
@@ -77,6 +77,8 @@ __attribute__((format(printf, 3, 4))) bool cli_fail(struct cli *cli, int status,
 bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *error);
 
 bool cli_connect(struct cli *cli);
+/* How long to wait for an answer. */
+int cli_timeout_ms(const struct cli *cli);
 
 /* Parses the effects, connects, and opens the files that the effects name. */
 struct blurd_chain *cli_chain(struct cli *cli, int count, char **effects);

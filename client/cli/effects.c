@@ -12,6 +12,8 @@ static void print_values(const struct blurd_parameter *parameter)
     if (parameter->type == BLURD_TYPE_NUMBER || parameter->type == BLURD_TYPE_INTEGER)
         printf("%g to %g%s%s%s", parameter->min, parameter->max, *parameter->unit ? " " : "",
                parameter->unit, parameter->type == BLURD_TYPE_INTEGER ? ", whole" : "");
+    if (parameter->repeats)
+        printf(", up to %u times", (unsigned)parameter->repeats);
 }
 
 static const char *default_of(const struct blurd_parameter *parameter)

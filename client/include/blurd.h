@@ -91,6 +91,12 @@ enum blurd_format {
     BLURD_FORMAT_RGBA8 = 1,
     BLURD_FORMAT_BGRA8 = 2,
     BLURD_FORMAT_RGBA16 = 3, /* unsigned, little-endian */
+    BLURD_FORMAT_RGBA16F = 4,
+    BLURD_FORMAT_RGBA32F = 5,
+    /* These three are for velocity maps and depth only. */
+    BLURD_FORMAT_RG16F = 6,
+    BLURD_FORMAT_RG32F = 7,
+    BLURD_FORMAT_R32F = 8,
     BLURD_FORMAT_PNG = 1001,
     BLURD_FORMAT_JPEG = 1002,
 };
@@ -120,7 +126,8 @@ struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
                                          const struct blurd_layout *layout,
                                          struct blurd_error *error);
 
-/* An encoded image that is the whole of a regular file or a memfd. The fd stays yours. */
+/* An encoded image that is the whole of a regular file or a memfd. The fd stays yours.
+ * As an effect's parameter it is decoded only once, so later changes to the file are not seen. */
 struct blurd_buffer *blurd_buffer_import_file(struct blurd *blurd, int fd,
                                               struct blurd_error *error);
 
@@ -169,6 +176,11 @@ bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *
 bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
                             struct blurd_buffer *buffer, struct blurd_error *error);
 
+/* These give a key that may repeat one more value. */
+bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key, double number, struct blurd_error *error);
+bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key, const char *text, struct blurd_error *error);
+bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key, struct blurd_buffer *buffer, struct blurd_error *error);
+
 /* Returns a buffer that the chain takes over, or NULL after filling in `error`. */
 typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct blurd_error *error);
 
@@ -176,6 +188,15 @@ typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct b
  * It calls blurd_describe, and so may block. */
 bool blurd_chain_load_images(struct blurd_chain *chain, struct blurd *blurd, blurd_loader *load,
                              void *user, struct blurd_error *error);
+
+/* Streams. The requests of one stream run in order, and the daemon keeps what `trail` and `velocity`
+ * need of its earlier frames. It forgets those when the size changes. Neither call blocks. */
+
+struct blurd_stream;
+
+struct blurd_stream *blurd_stream_create(struct blurd *blurd, struct blurd_error *error);
+/* Safe while requests still use the stream. */
+void blurd_stream_destroy(struct blurd_stream *stream);
 
 /* Rendering */
 
@@ -189,6 +210,7 @@ struct blurd_request {
     enum blurd_format format;
     enum blurd_alpha alpha; /* of pixels */
     int quality;            /* of a JPEG: 1 to 100, or 0 for 90 */
+    struct blurd_stream *stream; /* or NULL */
 };
 
 /* The blocking calls run the callbacks of other requests that are answered while they wait.
@@ -240,6 +262,7 @@ struct blurd_parameter {
     bool required;
     double min, max;
     const char *const *choices;
+    uint32_t repeats; /* how often it may be given, if more than once */
 };
 
 struct blurd_effect {

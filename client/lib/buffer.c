@@ -62,11 +62,18 @@ static struct blurd_buffer *allocate(struct blurd *blurd, uint64_t size,
     return buffer_adopt(blurd, fd, layout, error);
 }
 
+static unsigned pixel_size(enum blurd_format format)
+{
+    if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F || format == BLURD_FORMAT_RG32F)
+        return 8;
+    return format == BLURD_FORMAT_RGBA32F ? 16 : 4;
+}
+
 static bool complete_layout(struct blurd_layout *layout, struct blurd_error *error)
 {
     if (format_is_encoded(layout->format))
         return fail(error, BLURD_ERROR_INVALID, "%d is not a pixel format", (int)layout->format);
-    uint64_t row = (uint64_t)layout->width * (layout->format == BLURD_FORMAT_RGBA16 ? 8 : 4);
+    uint64_t row = (uint64_t)layout->width * pixel_size(layout->format);
     if (!layout->width || !layout->height || row > INT32_MAX)
         return fail(error, BLURD_ERROR_BUFFER, "a buffer cannot be %ux%u", layout->width,
                     layout->height);

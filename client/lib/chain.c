@@ -17,6 +17,13 @@ static void clear_value(struct argument *argument)
     argument->message.value_case = BLURD__ARGUMENT__VALUE__NOT_SET;
 }
 
+static void destroy_argument(struct argument *argument)
+{
+    clear_value(argument);
+    free(argument->message.key);
+    free(argument);
+}
+
 static bool set_text(struct argument *argument, const char *text)
 {
     char *copy = strdup(text);
@@ -77,11 +84,8 @@ void effect_destroy(Blurd__Effect *effect)
 {
     if (!effect)
         return;
-    for (size_t i = 0; i < effect->n_arguments; i++) {
-        clear_value(argument_at(effect, i));
-        free(effect->arguments[i]->key);
-        free(effect->arguments[i]);
-    }
+    for (size_t i = 0; i < effect->n_arguments; i++)
+        destroy_argument(argument_at(effect, i));
     free(effect->arguments);
     free(effect);
 }
@@ -134,25 +138,34 @@ void blurd_chain_set_edge(struct blurd_chain *chain, enum blurd_edge edge)
     chain->edge = edge;
 }
 
-static struct argument *find_or_add(struct blurd_chain *chain, size_t position, const char *key,
-                                    struct blurd_error *error)
+/* Unless it is to `add` one, it gives the key's first argument, and drops any others. */
+static struct argument *claim(struct blurd_chain *chain, size_t position, const char *key, bool add,
+                              struct blurd_error *error)
 {
     if (position >= chain->effect_count)
         return fail_null(error, BLURD_ERROR_INVALID, "the chain has no effect at position %zu",
                          position);
     Blurd__Effect *effect = chain->effects[position];
+    struct argument *found = NULL;
+    size_t kept = 0;
     for (size_t i = 0; i < effect->n_arguments; i++) {
-        if (strcmp(effect->arguments[i]->key, key) == 0)
-            return argument_at(effect, i);
+        struct argument *argument = argument_at(effect, i);
+        bool same = !add && strcmp(argument->message.key, key) == 0;
+        if (same && found)
+            destroy_argument(argument);
+        else
+            effect->arguments[kept++] = &argument->message;
+        if (same && !found)
+            found = argument;
     }
-    struct argument *argument = add_argument(effect, key);
-    return argument ? argument : fail_null(error, OUT_OF_MEMORY);
+    effect->n_arguments = kept;
+    if (!found)
+        found = add_argument(effect, key);
+    return found ? found : fail_null(error, OUT_OF_MEMORY);
 }
 
-bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key,
-                            double number, struct blurd_error *error)
+static bool put_number(struct argument *argument, double number)
 {
-    struct argument *argument = find_or_add(chain, effect, key, error);
     if (!argument)
         return false;
     clear_value(argument);
@@ -161,22 +174,50 @@ bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char
     return true;
 }
 
-bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key,
-                          const char *text, struct blurd_error *error)
+static bool put_text(struct argument *argument, const char *text, struct blurd_error *error)
 {
-    struct argument *argument = find_or_add(chain, effect, key, error);
     return argument && (set_text(argument, text) || fail(error, OUT_OF_MEMORY));
 }
 
-bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
-                            struct blurd_buffer *buffer, struct blurd_error *error)
+static bool put_buffer(struct blurd_chain *chain, size_t effect, const char *key, bool add,
+                       struct blurd_buffer *buffer, struct blurd_error *error)
 {
     if (!buffer)
         return fail(error, BLURD_ERROR_INVALID, "the buffer for %s is NULL", key);
-    struct argument *argument = find_or_add(chain, effect, key, error);
+    struct argument *argument = claim(chain, effect, key, add, error);
     if (argument)
         set_buffer(argument, buffer_retain(buffer));
     return argument;
+}
+
+bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key, double number, struct blurd_error *error)
+{
+    return put_number(claim(chain, effect, key, false, error), number);
+}
+
+bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key, const char *text, struct blurd_error *error)
+{
+    return put_text(claim(chain, effect, key, false, error), text, error);
+}
+
+bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key, struct blurd_buffer *buffer, struct blurd_error *error)
+{
+    return put_buffer(chain, effect, key, false, buffer, error);
+}
+
+bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key, double number, struct blurd_error *error)
+{
+    return put_number(claim(chain, effect, key, true, error), number);
+}
+
+bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key, const char *text, struct blurd_error *error)
+{
+    return put_text(claim(chain, effect, key, true, error), text, error);
+}
+
+bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key, struct blurd_buffer *buffer, struct blurd_error *error)
+{
+    return put_buffer(chain, effect, key, true, buffer, error);
 }
 
 static bool is_image(const struct blurd_effect *const *known, const char *effect, const char *key)

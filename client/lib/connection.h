@@ -29,7 +29,7 @@ struct blurd {
     struct blurd_error end; /* why the connection ended, or is about to */
 
     uint64_t last_request;
-    uint32_t last_buffer;
+    uint32_t last_buffer, last_stream;
     TAILQ_HEAD(, pending) pending;
     int pending_count;
     struct pending greeting;

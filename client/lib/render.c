@@ -1,4 +1,5 @@
 #include "lib/chain.h"
+#include "lib/stream.h"
 
 #include <stdlib.h>
 
@@ -53,11 +54,14 @@ static bool send_render(struct blurd *blurd, const struct blurd_request *request
     Blurd__Render render = BLURD__RENDER__INIT;
     Blurd__NewPixels pixels = BLURD__NEW_PIXELS__INIT;
     Blurd__NewFile file = BLURD__NEW_FILE__INIT;
+    if (request->stream && request->stream->blurd != blurd)
+        return fail(error, BLURD_ERROR_INVALID, "the stream belongs to another connection");
     if (!buffer_register(request->input, blurd, error) ||
         (request->output && !buffer_register(request->output, blurd, error)) ||
         (request->chain && !chain_prepare(request->chain, blurd, &render, error)))
         return false;
 
+    render.stream = request->stream ? request->stream->id : 0;
     render.input = request->input->id;
     if (request->output) {
         render.output_case = BLURD__RENDER__OUTPUT_BUFFER;

@@ -100,12 +100,12 @@ bool formats_probe(struct bytes file, struct image *found, struct error *error)
     return true;
 }
 
-static bool to_rgba(VipsImage **image, bool deep)
+static bool to_rgba(VipsImage **image, bool numbers, bool deep)
 {
     VipsImage *next;
     /* Without a profile the values are sRGB already, and a conversion would only move them. A
      * profile that cannot be used is treated as none. */
-    if (vips_image_get_typeof(*image, VIPS_META_ICC_NAME) &&
+    if (!numbers && vips_image_get_typeof(*image, VIPS_META_ICC_NAME) &&
         !APPLY(image, vips_icc_transform, "srgb", "embedded", TRUE, "depth", deep ? 16 : 8, NULL))
         vips_error_clear();
     return APPLY(image, vips_colourspace,
@@ -120,7 +120,7 @@ static VipsImage *wrap(const struct image *image)
         image->format == PIXEL_RGBA16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
 }
 
-bool formats_decode(struct bytes file, const struct image *target, struct error *error)
+bool formats_decode(struct bytes file, bool numbers, const struct image *target, struct error *error)
 {
     const struct loader *loader = find_loader(file, error);
     VipsImage *image = loader ? open_upright(loader, file, error) : NULL;
@@ -133,7 +133,7 @@ bool formats_decode(struct bytes file, const struct image *target, struct error 
     if (found.width != target->width || found.height != target->height ||
         found.format != target->format)
         done = fail(error, ERROR_IMAGE, "the file changed while it was being read");
-    else if (!memory || !to_rgba(&image, target->format == PIXEL_RGBA16) ||
+    else if (!memory || !to_rgba(&image, numbers, target->format == PIXEL_RGBA16) ||
              vips_image_write(image, memory))
         done = fail_damaged(loader, error);
     g_clear_object(&memory);

@@ -103,9 +103,11 @@ static bool read_outcome(struct codec_task *task, const Codec__Outcome *outcome,
         return fail(error, ERROR_INTERNAL, WORKER_NAME " gave no size");
     if (!image_check_size("the image", found->width, found->height, error))
         return false;
+    enum pixel_format format = (enum pixel_format)found->format;
+    if (format != PIXEL_RGBA16 && !(format == PIXEL_RG32F && task->data))
+        format = PIXEL_RGBA8;
     task->image = image_packed(
-        (int)found->width, (int)found->height,
-        found->format == BLURD__PIXEL_FORMAT__PIXEL_FORMAT_RGBA16 ? PIXEL_RGBA16 : PIXEL_RGBA8,
+        (int)found->width, (int)found->height, format,
         found->alpha == BLURD__ALPHA__ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_STRAIGHT);
     return true;
 }
@@ -212,6 +214,7 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     message.operation = (Codec__Operation)task->operation;
     message.pixels = &pixels;
     message.file = &file;
+    message.data = task->data;
 
     worker->task = task;
     task->worker = worker;

@@ -20,6 +20,7 @@ struct codec_task {
     struct image image;     /* describes the pixels; a probe fills it in */
     enum encoding encoding;
     int quality;
+    bool data; /* the file holds numbers, not colours */
     /* Called once, and never from within codec_submit. `error` is NULL on success. */
     void (*done)(struct codec_task *task, const struct error *error);
 

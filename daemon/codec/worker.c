@@ -1,6 +1,6 @@
 /* blurd-codec: does the daemon's decoding and encoding, one task at a time, over fd 3. */
 #include "codec.pb-c.h"
-#include "codec/formats.h"
+#include "codec/flo.h"
 #include "proto/channel.h"
 
 #include <errno.h>
@@ -26,8 +26,24 @@ static void *map(int fd, size_t size, int protection, struct error *error)
     return NULL;
 }
 
+static bool read_flo(struct bytes file, bool numbers, struct image *image, struct error *error)
+{
+    struct image found;
+    if (!numbers)
+        return fail(error, ERROR_IMAGE, "a .flo file is a velocity map, not a picture");
+    if (!flo_open(file, &found, error))
+        return false;
+    if (!image->pixels)
+        *image = image_packed(found.width, found.height, found.format, found.alpha);
+    else if (image_extent(image) == image_extent(&found))
+        memcpy(image->pixels, found.pixels, image_extent(&found));
+    else
+        return fail(error, ERROR_IMAGE, "the file changed while it was being read");
+    return true;
+}
+
 /* A probe has an image with no pixels, and fills it in. */
-static bool read_file(int fd, struct image *image, struct error *error)
+static bool read_file(int fd, bool numbers, struct image *image, struct error *error)
 {
     struct stat status;
     if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
@@ -41,7 +57,7 @@ static bool read_file(int fd, struct image *image, struct error *error)
         return false;
     struct bytes file = {data, size};
     bool done =
-        image->pixels ? formats_decode(file, image, error) : formats_probe(file, image, error);
+        flo_is(file) ? read_flo(file, numbers, image, error) : image->pixels ? formats_decode(file, numbers, image, error) : formats_probe(file, image, error);
     munmap(data, size);
     return done;
 }
@@ -53,7 +69,7 @@ static bool perform(const Codec__Task *task, const struct fd_list *fds, struct i
     if (fds->count != (probing ? 1 : 2))
         return fail(error, ERROR_RESOURCES, "blurd-codec is out of file descriptors");
     if (probing)
-        return read_file(fds->fds[0], image, error);
+        return read_file(fds->fds[0], task->data, image, error);
 
     const Blurd__Pixels *pixels = task->pixels;
     *image = image_packed((int)pixels->width, (int)pixels->height,
@@ -62,7 +78,7 @@ static bool perform(const Codec__Task *task, const struct fd_list *fds, struct i
     if (!image->pixels)
         return false;
     bool done = task->operation == CODEC__OPERATION__OPERATION_DECODE
-                    ? read_file(fds->fds[0], image, error)
+                    ? read_file(fds->fds[0], task->data, image, error)
                     : formats_encode(image, (enum encoding)task->file->encoding,
                                      (int)task->file->quality, fds->fds[0], error);
     munmap(image->pixels, image_extent(image));

@@ -3,6 +3,7 @@
 #include "base/cache.h"
 #include "base/counters.h"
 #include "cpu/rewrite.h"
+#include "cpu/scene.h"
 #include "cpu/schedule.h"
 #include "cpu/threads.h"
 #include "cpu/tile.h"
@@ -39,6 +40,11 @@ struct run {
     struct block **blocks; /* by stage */
     int stage, tile;       /* the next to run */
     atomic_bool failed;
+
+    /* While the stage is an exposure. `tile` first counts the tasks of each step of preparing it. */
+    struct scene scene;
+    struct block *scene_block;
+    int scene_tasks;
 };
 
 static void *map_memory(size_t bytes, int flags)
@@ -90,7 +96,7 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
     struct run *run = plan_allocate(plan, 1, sizeof *run);
     struct store *stores = plan_allocate(plan, plan->pass_count, sizeof *stores);
     struct block **blocks = plan_allocate(plan, schedule.stage_count, sizeof(struct block *));
-    if (plan->out_of_memory) {
+    if (plan->error.code) {
         error_set_memory(error);
         return NULL;
     }
@@ -124,44 +130,72 @@ static void release_stores(struct run *run, int done)
     }
 }
 
-static void run_tile(void *context, int tile, int thread)
+static void run_task(void *context, int task, int thread)
 {
     struct run *run = context;
     const struct stage *stage = &run->schedule.stages[run->stage];
     unsigned char *scratch = run->cpu->scratch + (size_t)thread * SCRATCH_BYTES;
-    struct tiler tiler = {run->cpu->kernels, run->plan, run->stores, scratch,
+    struct tiler tiler = {run->cpu->kernels, run->plan, run->stores, &run->scene, scratch,
                           scratch + SCRATCH_BYTES};
-    struct rect rect = stage_tile(stage, tile);
-    if (!(stage->output ? tile_write_output(&tiler, stage->output, rect)
-                        : tile_write_store(&tiler, stage->pass, rect)))
+    bool done;
+    if (run->scene_tasks)
+        done = scene_run_task(&run->scene, &tiler, task);
+    else if (stage->output)
+        done = tile_write_output(&tiler, stage->output, stage_tile(stage, task));
+    else
+        done = tile_write_store(&tiler, stage->pass, stage_tile(stage, task));
+    if (!done)
         run->failed = true;
+}
+
+static bool begin_stage(struct run *run, const struct stage *stage, struct error *error)
+{
+    if (stage->pass->kind == PASS_EXPOSURE && !run->stores[stage->pass->index].memory) {
+        run->scene_block = take_block(run->cpu, scene_init(&run->scene, stage->pass, NULL));
+        if (!run->scene_block)
+            return fail_memory(error);
+        scene_init(&run->scene, stage->pass, run->scene_block->memory);
+        run->scene_tasks = scene_next_step(&run->scene);
+    }
+    return stage->output || open_store(run, stage, error);
+}
+
+static void release_scene(struct run *run)
+{
+    if (run->scene_block)
+        cache_put(&run->cpu->blocks, &run->scene_block->entry);
+    run->scene_block = NULL;
 }
 
 static enum run_state step(struct run *run, struct error *error)
 {
     const struct stage *stage = &run->schedule.stages[run->stage];
-    if (run->tile == 0 && !stage->output && !open_store(run, stage, error))
+    if (run->tile == 0 && !run->scene_block && !begin_stage(run, stage, error))
         return RUN_FAILED;
 
     int64_t tile_samples = (int64_t)stage->tile_width * stage->tile_height * (stage->cost + 2);
-    int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples));
-    int end = min_int(run->tile + per_thread * run->cpu->thread_count, stage_tile_count(stage));
-    threads_run(run->cpu->threads, run_tile, run, run->tile, end);
+    int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples)) * (run->scene_tasks ? 4 : 1);
+    int count = run->scene_tasks ? run->scene_tasks : stage_tile_count(stage);
+    int end = min_int(run->tile + per_thread * run->cpu->thread_count, count);
+    threads_run(run->cpu->threads, run_task, run, run->tile, end);
     if (run->failed) {
         error_set(error, ERROR_INTERNAL, "a tile did not fit the CPU executor's scratch memory");
         return RUN_FAILED;
     }
 
-    run->tile = end;
-    if (end == stage_tile_count(stage)) {
+    run->tile = end < count ? end : 0;
+    if (end == count && run->scene_tasks) {
+        run->scene_tasks = scene_next_step(&run->scene);
+    } else if (end == count) {
+        release_scene(run);
         release_stores(run, run->stage++);
-        run->tile = 0;
     }
     return run->stage == run->schedule.stage_count ? RUN_DONE : RUN_UNFINISHED;
 }
 
 static void finish(struct run *run)
 {
+    release_scene(run);
     release_stores(run, run->schedule.stage_count);
 }
 
@@ -178,7 +212,7 @@ static void destroy(struct executor *executor)
 static const struct kernels *best_kernels(void)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) /* and so F16C */
         return &kernels_avx2;
 #endif
     return &kernels_portable;
@@ -186,7 +220,7 @@ static const struct kernels *best_kernels(void)
 
 struct executor *cpu_create(int threads, bool portable, struct error *error)
 {
-    static const struct executor_impl impl = {start, step, finish, destroy};
+    static const struct executor_impl impl = {.start = start, .step = step, .finish = finish, .destroy = destroy};
     struct cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) {
         error_set_memory(error);

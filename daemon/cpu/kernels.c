@@ -1,6 +1,7 @@
 #include "cpu/kernels.h"
 
 #include "cpu/kernels/convert.h"
+#include "cpu/kernels/exposure.h"
 #include "cpu/kernels/filter.h"
 #include "cpu/kernels/mix.h"
 #include "cpu/kernels/sample.h"
@@ -18,4 +19,6 @@ const struct kernels KERNELS_SYMBOL = {
     .filter_rows = filter_rows,
     .box = box,
     .mix = mix,
+    .scatter = scatter,
+    .gather = gather,
 };

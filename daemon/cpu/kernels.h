@@ -2,6 +2,7 @@
  * are in pixels. kernels.c is compiled once for each instruction set. */
 #pragma once
 
+#include "cpu/canvas.h"
 #include "plan/plan.h"
 
 /* Pixels that a call to `sample_scaled` or `sample_warped` handles at most. */
@@ -64,6 +65,9 @@ struct kernels {
 
     /* `first` is also the output. */
     void (*mix)(float *first, const float *second, int count, struct mix mix);
+
+    void (*scatter)(struct canvas *canvas, const struct scattered_cell *cell);
+    void (*gather)(struct film *film, const struct canvas *canvas, const struct gathering *from);
 };
 
 extern const struct kernels kernels_portable;

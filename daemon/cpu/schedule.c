@@ -1,5 +1,7 @@
 #include "cpu/schedule.h"
 
+#include "cpu/canvas.h"
+
 #include <math.h>
 
 #define TILE_WIDTH 128
@@ -7,7 +9,7 @@
 /* How many times its own area a pass may be recomputed before it is stored instead. */
 #define MOST_OVERLAP 1.5
 /* Bounds the scratch memory. */
-#define MOST_FUSED 6
+#define MOST_FUSED 8
 
 #define CORNERS 4
 
@@ -47,6 +49,12 @@ static bool choose_tile(const struct pass *pass, int *width, int *height)
         int across = clamp_int(TILE_WIDTH * TILE_HEIGHT / length / 16 * 16, 16, TILE_WIDTH);
         *width = pass->box.axis == AXIS_X ? length : across;
         *height = pass->box.axis == AXIS_X ? 4 : length;
+        return true;
+    }
+    if (pass->kind == PASS_EXPOSURE) {
+        /* It needs a stage of its own, to be prepared in. Most of its tiles are plain copies. */
+        *width = 4 * PATCH_WIDTH;
+        *height = PATCH_HEIGHT;
         return true;
     }
     if (pass->kind == PASS_STREAK) {
@@ -123,7 +131,7 @@ bool schedule_build(struct schedule *schedule, struct plan *plan, struct error *
     struct stage *stages = plan_allocate(plan, capacity, sizeof *stages);
     struct placement *places = plan_allocate(plan, plan->pass_count, sizeof *places);
     int *last_read = plan_allocate(plan, plan->pass_count, sizeof *last_read);
-    if (plan->out_of_memory)
+    if (plan->error.code)
         return fail_memory(error);
 
     for (int i = plan->output_count - 1; i >= 0; i--) {

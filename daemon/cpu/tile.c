@@ -122,6 +122,9 @@ static bool compute(struct tiler *tiler, const struct pass *pass, const struct v
     case PASS_STREAK:
         done = tile_streak(tiler, pass, to);
         break;
+    case PASS_EXPOSURE:
+        done = tile_exposure(tiler, pass, to);
+        break;
     case PASS_TAPS:
         done = tile_taps(tiler, pass, to);
         break;

@@ -27,6 +27,7 @@ struct tiler {
     const struct kernels *kernels;
     const struct plan *plan;
     const struct store *stores; /* by pass index */
+    const struct scene *scene; /* of the stage's exposure, if it is one */
     /* A stack. tile_render pops whatever was pushed during it. */
     unsigned char *scratch, *scratch_end;
 };
@@ -65,3 +66,4 @@ bool tile_write_output(struct tiler *tiler, const struct plan_output *output, st
 bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_streak(struct tiler *tiler, const struct pass *pass, const struct view *to);
+bool tile_exposure(struct tiler *tiler, const struct pass *pass, const struct view *to);

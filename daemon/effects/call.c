@@ -32,16 +32,24 @@ void call_finish(struct call *call)
     *call = (struct call){0};
 }
 
-static const struct argument *find_argument(const struct call *call, int parameter)
+const struct argument *call_argument(const struct call *call, int parameter, int index)
 {
     for (int i = 0; i < call->argument_count; i++) {
-        if (call->arguments[i].parameter == parameter)
+        if (call->arguments[i].parameter == parameter && index-- == 0)
             return &call->arguments[i];
     }
     return NULL;
 }
 
-static const struct parameter *find_parameter(const struct effect *effect, const char *key,
+int call_count(const struct call *call, int parameter)
+{
+    int count = 0;
+    for (int i = 0; i < call->argument_count; i++)
+        count += call->arguments[i].parameter == parameter;
+    return count;
+}
+
+const struct parameter *effect_parameter(const struct effect *effect, const char *key,
                                               struct error *error)
 {
     struct suggestion suggestion = {.word = key};
@@ -117,14 +125,15 @@ static bool read_value(const char *effect, const struct parameter *parameter,
     return read_number(effect, parameter, value, &argument->number, error);
 }
 
-bool call_add(struct call *call, const char *key, const struct value *value, struct error *error)
+bool call_add(struct call *call, const struct parameter *parameter, const struct value *value, struct error *error)
 {
     const struct effect *effect = call->effect;
-    const struct parameter *parameter = find_parameter(effect, key, error);
-    if (!parameter)
-        return false;
+    const char *key = parameter->name;
     struct argument argument = {.parameter = (int)(parameter - effect->parameters)};
-    if (find_argument(call, argument.parameter))
+    int given = call_count(call, argument.parameter);
+    if (given && given == parameter->repeats)
+        return fail(error, ERROR_LIMIT, "%s: %s is given more than %d times", effect->name, key, given);
+    if (given && !parameter->repeats)
         return fail(error, ERROR_INVALID, "%s: %s is given twice", effect->name, key);
     if (!read_value(effect->name, parameter, value, &argument, error))
         return false;
@@ -142,7 +151,7 @@ bool call_check(const struct call *call, struct error *error)
 {
     const struct effect *effect = call->effect;
     for (int i = 0; i < effect->parameter_count; i++) {
-        if (effect->parameters[i].required && !find_argument(call, i))
+        if (effect->parameters[i].required && !call_count(call, i))
             return fail(error, ERROR_INVALID, "%s: %s is missing (for example, %s)", effect->name,
                         effect->parameters[i].name, effect->example);
     }
@@ -151,7 +160,7 @@ bool call_check(const struct call *call, struct error *error)
 
 double call_number(const struct call *call, int parameter)
 {
-    const struct argument *argument = find_argument(call, parameter);
+    const struct argument *argument = call_argument(call, parameter, 0);
     return argument ? argument->number : call->effect->parameters[parameter].fallback;
 }
 
@@ -162,6 +171,15 @@ int call_integer(const struct call *call, int parameter)
 
 const struct image *call_image(const struct call *call, int parameter)
 {
-    const struct argument *argument = find_argument(call, parameter);
+    const struct argument *argument = call_argument(call, parameter, 0);
     return argument ? argument->image : NULL;
+}
+
+bool call_check_size(const struct call *call, const char *name, const struct image *image,
+                     const struct pass *input, struct error *error)
+{
+    int width = rect_width(input->frame), height = rect_height(input->frame);
+    return (image->width == width && image->height == height) ||
+           fail(error, ERROR_BUFFER, "%s: %s is %dx%d, but the effect's input is %dx%d",
+                call->effect->name, name, image->width, image->height, width, height);
 }

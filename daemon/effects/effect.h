@@ -1,7 +1,7 @@
 /* What an effect's file provides: a table of parameters, and a function that appends passes. */
 #pragma once
 
-#include "plan/plan.h"
+#include "plan/history.h"
 
 /* The values are those of ParameterType in blurd.proto. */
 enum parameter_type {
@@ -15,6 +15,9 @@ struct parameter {
     const char *name;
     enum parameter_type type;
     bool required;
+    bool optional; /* a number with no default */
+    bool data;     /* an image of numbers, not colours */
+    int repeats;   /* how often it may be given, if more than once */
     const char *unit; /* or NULL */
     double min, max;
     const char *const *choices; /* ends with NULL */
@@ -33,6 +36,7 @@ struct call {
     const struct effect *effect;
     int argument_count;
     struct argument *arguments;
+    struct history *history; /* in a stream, for an effect that keeps frames */
 };
 
 struct effect {
@@ -41,10 +45,11 @@ struct effect {
     const char *example;
     const struct parameter *parameters;
     int parameter_count;
+    bool keeps_frames;
     /* Optional: refuses what the table cannot. */
     bool (*check)(const struct call *call, struct error *error);
     /* Returns a bounded pass whose frame starts at (0, 0): `input` itself if nothing changes.
-     * Returns NULL only if the plan is out of memory. */
+     * Returns NULL after setting plan->error. */
     struct pass *(*lower)(struct plan *plan, struct pass *input, const struct call *call);
 };
 
@@ -53,6 +58,14 @@ double call_number(const struct call *call, int parameter);
 int call_integer(const struct call *call, int parameter);
 /* NULL if there is none. */
 const struct image *call_image(const struct call *call, int parameter);
+
+int call_count(const struct call *call, int parameter);
+/* NULL past the last one given. */
+const struct argument *call_argument(const struct call *call, int parameter, int index);
+
+/* Refuses an image that is not of the size of the effect's input. */
+bool call_check_size(const struct call *call, const char *name, const struct image *image,
+                     const struct pass *input, struct error *error);
 
 extern const struct effect *const effects[];
 extern const int effect_count;

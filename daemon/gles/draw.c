@@ -41,7 +41,7 @@ void painter_finish(struct painter *painter)
     glDeleteBuffers(1, &painter->tap_buffer);
 }
 
-static void bind(int unit, const struct texture *texture, GLuint sampler)
+void painter_bind(int unit, const struct texture *texture, GLuint sampler)
 {
     glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
     glBindTexture(GL_TEXTURE_2D, texture ? texture->id : 0);
@@ -53,7 +53,7 @@ static void bind_filtered(const struct painter *painter, const struct draw *draw
 {
     enum edge edge = draw->pass->edge;
     bool clamps = edge == EDGE_TRANSPARENT || !draw->pass->inputs[input]->bounded;
-    bind(input, draw->inputs[input].texture, painter->samplers[clamps ? EDGE_CLAMP : edge]);
+    painter_bind(input, draw->inputs[input].texture, painter->samplers[clamps ? EDGE_CLAMP : edge]);
 }
 
 static bool set_up_exact(struct painter *painter, struct draw *draw, struct error *error)
@@ -62,8 +62,8 @@ static bool set_up_exact(struct painter *painter, struct draw *draw, struct erro
     if (!program)
         return false;
     const struct surface *inputs = draw->inputs, *target = &draw->target;
-    bind(0, inputs[0].texture, painter->exact_sampler);
-    bind(1, inputs[1].texture, painter->exact_sampler);
+    painter_bind(0, inputs[0].texture, painter->exact_sampler);
+    painter_bind(1, inputs[1].texture, painter->exact_sampler);
     glUniform4i(program->origins, target->x - inputs[0].x, target->y - inputs[0].y,
                 target->x - inputs[1].x, target->y - inputs[1].y);
     if (draw->variant.shader == SHADER_MIX)
@@ -94,7 +94,7 @@ static bool set_up_taps(struct painter *painter, struct draw *draw, struct error
     variant->shader = SHADER_TAPS;
     variant->two_inputs = pass->input_count > 1;
     variant->unrolled_taps = !variant->two_inputs && split <= MOST_UNROLLED ? split : 0;
-    bind(1, NULL, 0);
+    painter_bind(1, NULL, 0);
     for (int i = 0; i < pass->input_count; i++) {
         variant->fades |= (pass->edge == EDGE_TRANSPARENT && pass->inputs[i]->bounded) << i;
         bind_filtered(painter, draw, i);
@@ -154,7 +154,7 @@ static bool set_up_filter(struct painter *painter, struct draw *draw, struct err
     if (!program)
         return false;
     bind_filtered(painter, draw, 0);
-    bind(1, draw->table, painter->exact_sampler);
+    painter_bind(1, draw->table, painter->exact_sampler);
     const struct surface *input = &draw->inputs[0], *target = &draw->target;
     glUniform1i(program->count, texels);
     glUniform2f(program->axis, (float)(axis == AXIS_X), (float)(axis == AXIS_Y));
@@ -180,6 +180,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     case PASS_BOX:
     case PASS_LINE:
     case PASS_STREAK:
+    case PASS_EXPOSURE:
         break;
     }
     return fail(error, ERROR_INTERNAL, "a pass has no shader");
@@ -189,7 +190,7 @@ bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, str
 {
     if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
         return false;
-    int texels = draw->variant.out_format == PIXEL_RGBA16 ? 2 : 1;
+    int texels = max_int(1, (int)pixel_format_size((enum pixel_format)draw->variant.out_format) / 4);
     int rows = draw->pass && draw->pass->slant.per_row != 0 ? SLANTED_ROWS : rect_height(rect);
     for (int y = rect.y.start; y < rect.y.end; y += rows) {
         struct rect band = {rect.x, {y, min_int(y + rows, rect.y.end)}};

@@ -3,7 +3,7 @@
 
 #include "gles/programs.h"
 #include "gles/textures.h"
-#include "plan/plan.h"
+#include "plan/executor.h"
 
 /* The GL objects that all runs share. */
 struct painter {
@@ -30,6 +30,8 @@ struct draw {
 
 void painter_init(struct painter *painter);
 void painter_finish(struct painter *painter);
+
+void painter_bind(int unit, const struct texture *texture, GLuint sampler);
 
 /* Draws the part `rect` of the target, in pixels. */
 bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error);

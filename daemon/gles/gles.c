@@ -3,7 +3,7 @@
 #include "gles/gles.h"
 
 #include "gles/context.h"
-#include "gles/draw.h"
+#include "gles/exposure.h"
 #include "gles/rewrite.h"
 
 #include <GLES2/gl2ext.h>
@@ -26,6 +26,7 @@ struct gles {
 
 struct slot {
     struct surface surface;
+    bool attached; /* the texture is an image's, not the cache's */
     int unread; /* readers still to be drawn */
 };
 
@@ -38,6 +39,7 @@ struct run {
     /* The draw under way, if it has a target. */
     struct draw draw;
     struct texture *upload; /* a source's bytes, while they are being decoded */
+    struct gl_exposure *exposure;
     struct rect remaining;
 };
 
@@ -47,7 +49,7 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
         return NULL;
     struct run *run = plan_allocate(plan, 1, sizeof *run);
     struct slot *slots = plan_allocate(plan, plan->pass_count, sizeof *slots);
-    if (plan->out_of_memory) {
+    if (plan->error.code) {
         error_set_memory(error);
         return NULL;
     }
@@ -62,25 +64,19 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
 static const struct plan_output *current_output(const struct run *run)
 {
     int index = run->item - run->plan->pass_count;
-    return index >= 0 ? &run->plan->outputs[index] : NULL;
+    return index >= 0 && index < run->plan->output_count ? &run->plan->outputs[index] : NULL;
 }
 
 /* Whether a pass's only reader is an output, which then draws it. */
 static bool drawn_by_output(const struct run *run, const struct pass *pass)
 {
+    if (pass->kind == PASS_EXPOSURE)
+        return false;
     for (int i = 0; i < run->plan->output_count; i++) {
         if (run->plan->outputs[i].pass == pass)
             return pass->reader_count == 1 && pass->kind != PASS_SOURCE;
     }
     return false;
-}
-
-static bool take_image_texture(struct run *run, const struct image *image, struct texture **texture,
-                               struct error *error)
-{
-    *texture = texture_take(&run->gles->painter.textures, GL_RGBA8,
-                            image->width * texels_per_pixel(image), image->height, error);
-    return *texture;
 }
 
 static bool take_working_target(struct run *run, const struct pass *pass, struct error *error)
@@ -109,7 +105,13 @@ static void read_inputs(struct run *run, const struct pass *pass)
 static bool begin_source(struct run *run, const struct pass *pass, struct error *error)
 {
     const struct image *image = pass->source;
-    if (!take_image_texture(run, image, &run->upload, error))
+    if (image->working) {
+        run->slots[pass->index].surface.texture = image->attachment->handle;
+        run->slots[pass->index].attached = true;
+        return true;
+    }
+    run->upload = texture_take_for(&run->gles->painter.textures, image, error);
+    if (!run->upload)
         return false;
     texture_upload(run->upload, image, pass->needed);
 
@@ -137,7 +139,19 @@ static bool begin_output(struct run *run, const struct plan_output *output, stru
     else
         run->draw.inputs[0] = run->slots[output->pass->index].surface;
     run->remaining = output->rect;
-    return take_image_texture(run, output->image, &run->draw.target.texture, error);
+    const struct image *image = output->image;
+    struct textures *textures = &run->gles->painter.textures;
+    if (!image->working) {
+        run->draw.target.texture = texture_take_for(textures, image, error);
+        return run->draw.target.texture;
+    }
+
+    run->draw.variant.out_format = 0;
+    enum storage storage = format_info(image->format)->floating ? STORAGE_FLOAT : STORAGE_FIXED16;
+    if (!image->attachment->handle)
+        image->attachment->handle = texture_take(textures, run->gles->working_formats[storage], image->width, image->height, error);
+    run->draw.target.texture = image->attachment->handle;
+    return run->draw.target.texture;
 }
 
 /* Leaves the draw without a target if the item needs none. */
@@ -151,19 +165,28 @@ static bool begin_item(struct run *run, struct error *error)
     if (drawn_by_output(run, pass))
         return true;
     read_inputs(run, pass);
+    if (pass->kind == PASS_EXPOSURE) {
+        run->exposure = gl_exposure_create(&run->gles->painter, &run->draw, error);
+        if (!run->exposure)
+            return false;
+    }
     return take_working_target(run, pass, error);
 }
 
 static void release_slot(struct run *run, struct slot *slot)
 {
-    texture_put(&run->gles->painter.textures, slot->surface.texture);
+    if (!slot->attached)
+        texture_put(&run->gles->painter.textures, slot->surface.texture);
     slot->surface.texture = NULL;
 }
 
 static void release_draw(struct run *run)
 {
     struct textures *textures = &run->gles->painter.textures;
-    texture_put(textures, run->draw.target.texture);
+    gl_exposure_destroy(run->exposure);
+    run->exposure = NULL;
+    if (!current_output(run) || !current_output(run)->image->working)
+        texture_put(textures, run->draw.target.texture);
     texture_put(textures, run->draw.table);
     texture_put(textures, run->upload);
     run->draw = (struct draw){0};
@@ -179,7 +202,8 @@ static void end_item(struct run *run)
             release_slot(run, slot);
     }
     if (current_output(run)) {
-        texture_download(current_output(run)->image, current_output(run)->rect);
+        if (!current_output(run)->image->working)
+            texture_download(current_output(run)->image, current_output(run)->rect);
     } else if (run->draw.target.texture) {
         run->slots[run->item].surface = run->draw.target;
         run->draw.target.texture = NULL;
@@ -199,7 +223,13 @@ static enum run_state step(struct run *run, struct error *error)
         }
         if (!run->draw.target.texture && !begin_item(run, error))
             return RUN_FAILED;
-        if (run->draw.target.texture) {
+        if (run->exposure) {
+            enum run_state state = gl_exposure_step(run->exposure, &budget, error);
+            if (state == RUN_FAILED)
+                return state;
+            if (state == RUN_DONE)
+                run->remaining = (struct rect){0};
+        } else if (run->draw.target.texture) {
             struct rect band = run->remaining;
             int64_t row =
                 (int64_t)rect_width(band) * (run->draw.pass ? pass_cost(run->draw.pass) : 1);
@@ -222,6 +252,12 @@ static void finish(struct run *run)
         release_slot(run, &run->slots[i]);
 }
 
+static void detach(struct executor *executor, void *handle)
+{
+    struct texture *texture = handle;
+    container_of(executor, struct gles, executor)->painter.textures.cache.destroy(&texture->entry);
+}
+
 static void destroy(struct executor *executor)
 {
     struct gles *gles = container_of(executor, struct gles, executor);
@@ -232,7 +268,7 @@ static void destroy(struct executor *executor)
 
 struct executor *gles_create(const char *device, bool hardware_only, struct error *error)
 {
-    static const struct executor_impl impl = {start, step, finish, destroy};
+    static const struct executor_impl impl = {start, step, finish, detach, destroy};
     struct gles *gles = calloc(1, sizeof *gles);
     if (!gles) {
         error_set_memory(error);

@@ -11,7 +11,9 @@ enum shader {
     SHADER_LOAD,
     SHADER_TAPS,
     SHADER_FILTER,
-    SHADER_MIX
+    SHADER_MIX,
+    /* The steps of an exposure. The last three are drawn on cells. */
+    SHADER_VECTORS, SHADER_ORDER, SHADER_GRADE, SHADER_CELLS, SHADER_LAND, SHADER_GUESS, SHADER_SMEAR, SHADER_SCATTER, SHADER_GATHER, SHADER_DEVELOP,
 };
 
 /* All that is fixed when a program is compiled: the switches of shaders/. No parameter's value is.

@@ -70,6 +70,11 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
     return texture;
 }
 
+struct texture *texture_take_for(struct textures *textures, const struct image *image, struct error *error)
+{
+    return texture_take(textures, GL_RGBA8, image->width * texels_per_pixel(image), image->height, error);
+}
+
 void texture_put(struct textures *textures, struct texture *texture)
 {
     if (texture)
@@ -102,7 +107,7 @@ void texture_upload(struct texture *texture, const struct image *image, struct r
 {
     int texels = texels_per_pixel(image), rows = rows_at_once(image, rect, GL_UNPACK_ROW_LENGTH);
     bool swapped = image->format == PIXEL_BGRA8;
-    bool opaque = image->alpha == ALPHA_OPAQUE && texels == 1;
+    bool opaque = image->alpha == ALPHA_OPAQUE && image->format <= PIXEL_BGRA8;
     glBindTexture(GL_TEXTURE_2D, texture->id);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R, swapped ? GL_BLUE : GL_RED);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_B, swapped ? GL_RED : GL_BLUE);

@@ -2,16 +2,14 @@
 
 #include <inttypes.h>
 
-size_t pixel_format_size(enum pixel_format format)
+const struct format_info *format_info(enum pixel_format format)
 {
-    switch (format) {
-    case PIXEL_RGBA8:
-    case PIXEL_BGRA8:
-        return 4;
-    case PIXEL_RGBA16:
-        return 8;
-    }
-    return 0;
+    static const struct format_info table[] = {
+        [PIXEL_RGBA8] = {4, 4, false},  [PIXEL_BGRA8] = {4, 4, false}, [PIXEL_RGBA16] = {8, 4, false},
+        [PIXEL_RGBA16F] = {8, 4, true}, [PIXEL_RGBA32F] = {16, 4, true}, [PIXEL_RG16F] = {4, 2, true},
+        [PIXEL_RG32F] = {8, 2, true},   [PIXEL_R32F] = {4, 1, true},
+    };
+    return &table[(unsigned)format < (unsigned)COUNT_OF(table) ? format : 0];
 }
 
 bool image_check_size(const char *what, int64_t width, int64_t height, struct error *error)

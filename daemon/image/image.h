@@ -14,6 +14,11 @@ enum pixel_format {
     PIXEL_RGBA8 = 1,
     PIXEL_BGRA8,
     PIXEL_RGBA16,
+    PIXEL_RGBA16F,
+    PIXEL_RGBA32F,
+    PIXEL_RG16F,
+    PIXEL_RG32F,
+    PIXEL_R32F,
 };
 
 enum alpha_mode {
@@ -28,16 +33,41 @@ enum encoding {
     ENCODING_JPEG
 };
 
+/* What an executor keeps for an image from one job to the next, on its own thread. */
+struct attachment {
+    struct attachment *next;
+    void *handle;
+};
+
+/* Passes attachments that are no longer needed to that thread, which frees them. */
+struct attachment_sink {
+    void (*take)(struct attachment_sink *sink, struct attachment *attachment);
+};
+
 struct image {
     int width, height;
     enum pixel_format format;
     enum alpha_mode alpha;
     size_t stride;
     unsigned char *pixels; /* at any alignment */
+    /* It holds a plan's own values, and only executors use it. They may keep those elsewhere. */
+    bool working;
+    struct attachment *attachment;
 };
 
-/* Bytes per pixel, or 0 for a value that is no format. */
-size_t pixel_format_size(enum pixel_format format);
+struct format_info {
+    size_t size; /* of a pixel, in bytes */
+    int channels;
+    bool floating;
+};
+
+/* All zero for a value that is no format. */
+const struct format_info *format_info(enum pixel_format format);
+
+static inline size_t pixel_format_size(enum pixel_format format)
+{
+    return format_info(format)->size;
+}
 
 /* Refuses sizes past the limits above. `what` names the image in the message. */
 bool image_check_size(const char *what, int64_t width, int64_t height, struct error *error);

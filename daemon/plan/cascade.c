@@ -4,6 +4,8 @@
 
 /* Taps in a coarse pass. Fewer would mean more passes, and each pass softens the picture. */
 #define MAX_FACTOR 7
+/* The softness of two taps is so unlike that of three that the change would show. */
+#define MIN_FACTOR 3
 
 /* A short sweep is one pass, as it would not hide the softness. Between these two lengths that
  * fades into the cascade, so that an animated blur does not pop. */
@@ -11,6 +13,7 @@
 #define SWEEP_CASCADE_LENGTH 23.0
 /* What the coarse passes leave to the last one, where the streak is longest. */
 #define SWEEP_FINE_LENGTH 13.0
+#define SWEEP_FADE_PARTS 0.3
 #define SWEEP_TAP_SPACING 1.6
 
 struct affine path_at(const struct path *path, double t)
@@ -50,7 +53,9 @@ static struct pass *cascade_coarse(struct plan *plan, struct pass *input, const 
                                    double parts, double *from, double *to)
 {
     for (int passes = (int)ceil(log(parts) / log(MAX_FACTOR) - 1e-9); passes > 0; passes--) {
-        int count = clamp_int((int)ceil(pow(parts, 1.0 / passes) - 1e-9), 2, MAX_FACTOR);
+        int count = clamp_int((int)ceil(pow(parts, 1.0 / passes) - 1e-9), MIN_FACTOR, MAX_FACTOR);
+        /* An odd count keeps a centred sweep symmetrical. */
+        count |= *from < 0;
         double step = (*to - *from) / count;
         /* The copy that holds position 0, or lies nearest to it, stays where it is. */
         int still = clamp_int((int)floor(-*from / step), 0, count - 1);
@@ -69,19 +74,34 @@ struct pass *cascade_fine(struct plan *plan, struct pass *input, const struct pa
     return even_taps(plan, input, path, count, from + step / 2, step);
 }
 
+static struct pass *cascade(struct plan *plan, struct pass *input, const struct path *path,
+                            double length, double parts, double from, double to)
+{
+    double pixels_per_unit = length / (to - from);
+    input = cascade_coarse(plan, input, path, parts, &from, &to);
+    int count = (int)ceil((to - from) * pixels_per_unit / SWEEP_TAP_SPACING);
+    return cascade_fine(plan, input, path, count, from, to);
+}
+
+static struct pass *fade(struct plan *plan, struct pass *first, struct pass *second, double share)
+{
+    return plan_mean(plan, (struct pass *[]){first, second},
+                     (const double[]){fmax(1 - share, 0), fmax(share, 0)}, 2);
+}
+
 struct pass *cascade_sweep(struct plan *plan, struct pass *input, const struct path *path,
                            double length, double from, double to)
 {
-    double pixels_per_unit = length / (to - from);
-    double share = (length - SWEEP_SINGLE_LENGTH) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH);
-    struct pass *ways[2] = {0};
-    if (share < 1)
-        ways[0] =
-            cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to);
-    if (share > 0) {
-        input = cascade_coarse(plan, input, path, length / SWEEP_FINE_LENGTH, &from, &to);
-        int count = (int)ceil((to - from) * pixels_per_unit / SWEEP_TAP_SPACING);
-        ways[1] = cascade_fine(plan, input, path, count, from, to);
-    }
-    return plan_mean(plan, ways, (const double[]){fmax(1 - share, 0), fmax(share, 0)}, 2);
+    double parts = fmax(length / SWEEP_FINE_LENGTH, 2);
+    struct pass *sweep = cascade(plan, input, path, fmax(length, 1), parts, from, to);
+    if (length < SWEEP_CASCADE_LENGTH)
+        return fade(plan, cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to), sweep,
+                    (length - SWEEP_SINGLE_LENGTH) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH));
+
+    /* A centred sweep gains its coarse taps two at a time, and fades over those steps too. */
+    int next = (int)ceil(parts) | 1;
+    if (from == 0 || next > MAX_FACTOR)
+        return sweep;
+    return fade(plan, sweep, cascade(plan, input, path, length, next + 0.5, from, to),
+                1 - (next - parts) / SWEEP_FADE_PARTS);
 }

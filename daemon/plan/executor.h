@@ -26,5 +26,7 @@ struct executor_impl {
     enum run_state (*step)(struct run *run, struct error *error);
     /* Frees a run in any state. */
     void (*finish)(struct run *run);
+    /* Frees what a run has attached to an image. */
+    void (*detach)(struct executor *executor, void *handle);
     void (*destroy)(struct executor *executor);
 };

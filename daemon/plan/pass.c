@@ -73,6 +73,9 @@ struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
     case PASS_MIX:
         reads = rect;
         break;
+    case PASS_EXPOSURE:
+        reads = pass->frame;
+        break;
     }
     return reads;
 }
@@ -97,6 +100,8 @@ int pass_cost(const struct pass *pass)
     }
     case PASS_TAPS:
         return pass->taps.count;
+    case PASS_EXPOSURE:
+        return 32;
     case PASS_SOURCE:
     case PASS_BOX:
     case PASS_LINE:

@@ -18,6 +18,7 @@ enum pass_kind {
     PASS_STREAK, /* the same, from an image resampled for it: see streak.h */
     PASS_TAPS,   /* weighted bilinear samples, each under an affine transform */
     PASS_MIX,    /* two pictures combined pixel by pixel */
+    PASS_EXPOSURE, /* blur along a velocity map; a second input is the previous frame */
 };
 
 struct point {
@@ -55,6 +56,15 @@ enum mix_mode {
 struct mix {
     enum mix_mode mode;
     float share;
+};
+
+/* The images are data, of the size of the pass. */
+struct exposure {
+    const struct image *map;
+    const struct image *depth, *previous_map; /* or NULL */
+    struct point scale;                       /* from the maps' values to pixels */
+    double open, close;                       /* in frames; the current one is at 0 */
+    bool smear, more_is_nearer;
 };
 
 /* A parallelogram: in row y, the columns from start + per_row · y to end + per_row · y. */
@@ -96,6 +106,7 @@ struct pass {
             struct tap *list; /* sorted by input */
         } taps;
         struct mix mix;
+        struct exposure exposure;
     };
 
     /* Filled in by plan_resolve. */

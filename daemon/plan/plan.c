@@ -25,7 +25,7 @@ void *plan_allocate(struct plan *plan, int count, size_t size)
 {
     struct plan_block *block = calloc(1, sizeof *block + (size_t)count * size);
     if (!block) {
-        plan->out_of_memory = true;
+        error_set_memory(&plan->error);
         return NULL;
     }
     block->next = plan->blocks;
@@ -172,7 +172,7 @@ static bool order_passes(struct plan *plan)
     }
     plan->pass_count = 0;
     plan->order = plan_allocate(plan, plan->passes_made, sizeof(struct pass *));
-    if (plan->out_of_memory)
+    if (plan->error.code)
         return false;
     for (int i = 0; i < plan->output_count; i++)
         visit(plan, plan->outputs[i].pass);
@@ -229,7 +229,7 @@ static enum storage choose_storage(const struct plan *plan)
         const struct plan_output *output = &plan->outputs[i];
         struct coding coding = plan_output_coding(plan, output);
         if (coding.linear || coding.alpha == ALPHA_STRAIGHT ||
-            pixel_format_size(output->image->format) > 4)
+            pixel_format_size(output->image->format) > (output->image->working ? 8 : 4))
             return STORAGE_FLOAT;
     }
     return STORAGE_FIXED16;
@@ -264,12 +264,12 @@ static struct coding copy_coding(const struct image *image)
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
 {
     const struct image *image = source->source;
-    return is_copy(plan) ? copy_coding(image) : (struct coding){image->alpha, plan->linear};
+    return is_copy(plan) ? copy_coding(image) : (struct coding){image->alpha, plan->linear && !image->working};
 }
 
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)
 {
-    if (is_copy(plan))
+    if (is_copy(plan) || output->image->working)
         return copy_coding(output->image);
     return (struct coding){output->pass->opaque ? ALPHA_OPAQUE : output->image->alpha,
                            plan->linear};

@@ -1,12 +1,12 @@
 /* A graph of passes, from source images to output images.
  *
- * Building a plan needs no checks along the way: a function that runs out of memory returns NULL,
+ * Building a plan needs no checks along the way: a function that fails sets `error` and returns NULL,
  * one that is given a NULL input does the same, and plan_resolve reports it. */
 #pragma once
 
 #include "plan/pass.h"
 
-#define PLAN_MAX_OUTPUTS 8
+#define PLAN_MAX_OUTPUTS 48
 
 /* How a pass is held where an executor keeps the whole of it. */
 enum storage {
@@ -22,6 +22,7 @@ struct plan_output {
 
 struct plan {
     bool linear;
+    bool deep; /* the main input has more than 8 bits */
     bool in_place;  /* an output shares memory with a source */
     enum edge edge; /* given to each new pass */
     int output_count;
@@ -33,7 +34,7 @@ struct plan {
     struct pass **order; /* the passes that the outputs depend on, each after its inputs */
 
     int passes_made;
-    bool out_of_memory;
+    struct error error; /* the code is 0 until something fails */
     struct plan_block *blocks;
 };
 

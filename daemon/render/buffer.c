@@ -64,6 +64,8 @@ void buffer_release(struct buffer *buffer)
 {
     if (!buffer || --buffer->references > 0)
         return;
+    buffer_release(buffer->decoded[0]);
+    buffer_release(buffer->decoded[1]);
     shm_unmap(&buffer->shm);
     if (buffer->fd >= 0)
         close(buffer->fd);

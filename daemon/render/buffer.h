@@ -11,6 +11,8 @@ struct buffer {
     int fd; /* -1 for a client's pixels, which need only their mapping */
     struct shm shm;
     struct image image; /* unless it is encoded */
+    /* A file that effects use is decoded once: as a picture, and as data. */
+    struct buffer *decoded[2];
 };
 
 /* Each returns NULL on failure. The two imports take over `fd` either way. */

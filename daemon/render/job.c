@@ -23,15 +23,25 @@ void job_finish(struct job *job)
     buffer_release(job->target);
     buffer_release(job->pixels);
     buffer_release(job->file);
+    if (job->stream && job->renderer)
+        stream_end_frame(job->stream, !job->error.code);
+    stream_release(job->stream);
     plan_finish(&job->plan);
 }
 
-const struct image *job_add_source(struct job *job, struct buffer *buffer, const char *label,
+const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data, const char *label,
                                    struct error *error)
 {
+    if (buffer->decoded[data])
+        buffer = buffer->decoded[data];
+    if (!data && !buffer->encoded && format_info(buffer->image.format)->channels < 4) {
+        error_set(error, ERROR_BUFFER, "%s%sthis format holds velocity or depth, not a picture", label,
+                  *label ? ": " : "");
+        return NULL;
+    }
     struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
-        if (source->buffer == buffer)
+        if (source->buffer == buffer && source->data == data)
             return &source->image;
     }
     source = calloc(1, sizeof *source);
@@ -41,6 +51,7 @@ const struct image *job_add_source(struct job *job, struct buffer *buffer, const
     }
     source->buffer = buffer_retain(buffer);
     source->image = buffer->image;
+    source->data = data;
     snprintf(source->label, sizeof source->label, "%s", label);
     STAILQ_INSERT_TAIL(&job->sources, source, link);
     return &source->image;
@@ -58,7 +69,7 @@ static bool uses_memory_of(const struct job *job, const struct buffer *buffer)
 
 bool job_conflicts(const struct job *a, const struct job *b)
 {
-    return uses_memory_of(a, b->target) || uses_memory_of(b, a->target);
+    return (a->stream && a->stream == b->stream) || uses_memory_of(a, b->target) || uses_memory_of(b, a->target);
 }
 
 static bool describe_output(struct job *job, const struct pass *result)
@@ -85,15 +96,20 @@ static bool lower(struct job *job)
     struct plan *plan = &job->plan;
     plan->linear = job->linear;
     plan->edge = job->edge;
-    struct pass *pass = plan_source(plan, &STAILQ_FIRST(&job->sources)->image);
-    for (int i = 0; pass && i < job->call_count; i++) {
-        pass = job->calls[i].effect->lower(plan, pass, &job->calls[i]);
+    const struct image *input = &STAILQ_FIRST(&job->sources)->image;
+    plan->deep = pixel_format_size(input->format) > 4;
+    struct pass *pass = plan_source(plan, input);
+    for (int i = 0, keepers = 0; pass && i < job->call_count; i++) {
+        struct call *call = &job->calls[i];
+        if (job->stream && call->effect->keeps_frames)
+            call->history = &job->stream->histories[keepers++];
+        pass = call->effect->lower(plan, pass, call);
         if (pass && !image_check_size("the result", rect_width(pass->frame),
                                       rect_height(pass->frame), &job->error))
             return false;
     }
-    if (!pass)
-        return fail_memory(&job->error);
+    if (!pass || plan->error.code)
+        return fail(&job->error, plan->error.code, "%s", plan->error.message);
     if (!describe_output(job, pass))
         return false;
     plan_add_output(plan, pass, &job->output);
@@ -118,6 +134,9 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     struct job *job = container_of(task, struct job, codec_task);
     if (!error && job->stage == JOB_PROBE)
         job->current->image = task->image;
+    struct job_source *source = job->current;
+    if (!error && job->stage == JOB_DECODE && source->label[0] && !source->buffer->decoded[source->data])
+        source->buffer->decoded[source->data] = buffer_retain(source->decoded);
     resume(job, error);
 }
 
@@ -136,6 +155,7 @@ static void submit_codec_task(struct job *job, enum codec_operation operation,
         .image = pixels ? pixels->image : (struct image){0},
         .encoding = job->encoding,
         .quality = job->quality,
+        .data = job->current && job->current->data,
         .done = on_codec_done,
     };
     codec_submit(job->renderer->codecs, &job->codec_task);

@@ -6,8 +6,7 @@
 #include "effects/call.h"
 #include "render/buffer.h"
 #include "render/runner.h"
-
-#define JOB_MAX_EFFECTS 32
+#include "render/stream.h"
 
 /* What jobs run on. */
 struct renderer {
@@ -20,6 +19,7 @@ struct job_source {
     struct buffer *buffer;
     struct buffer *decoded; /* if `buffer` is encoded */
     struct image image;     /* what the plan reads */
+    bool data;
     char label[48];         /* says which image an error is about; empty for the main input */
 };
 
@@ -36,9 +36,10 @@ struct job {
     /* The request. */
     STAILQ_HEAD(, job_source) sources; /* the main input first */
     int call_count;
-    struct call calls[JOB_MAX_EFFECTS];
+    struct call calls[CHAIN_MAX_EFFECTS];
     bool linear;
     enum edge edge;
+    struct stream *stream; /* or NULL */
     /* The result goes into `target`, else into a new file, else into new pixels. */
     struct buffer *target;
     enum encoding encoding;
@@ -66,10 +67,10 @@ void job_init(struct job *job);
 void job_finish(struct job *job);
 
 /* Returns where the buffer's pixels will be described, or NULL. */
-const struct image *job_add_source(struct job *job, struct buffer *buffer, const char *label,
+const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data, const char *label,
                                    struct error *error);
 
-/* Whether one of the two writes memory that the other uses. */
+/* Whether one of the two writes memory that the other uses, or they share a stream. */
 bool job_conflicts(const struct job *a, const struct job *b);
 
 /* Both return whether the job is still under way. If it is, `done` will be called once.

@@ -23,6 +23,8 @@ struct runner {
     pthread_cond_t changed;
     bool ready, quit;
     struct task_list waiting, finished;
+    struct attachment_sink sink;
+    struct attachment *discarded;
 
     struct task_list started; /* the render thread's own */
 };
@@ -85,6 +87,35 @@ static bool take_turn(struct executor *executor, struct runner_task *task)
     return false;
 }
 
+/* With the lock held. */
+static void free_discarded(struct runner *runner)
+{
+    while (runner->discarded) {
+        struct attachment *attachment = runner->discarded;
+        runner->discarded = attachment->next;
+        pthread_mutex_unlock(&runner->lock);
+        if (attachment->handle)
+            runner->executor->impl->detach(runner->executor, attachment->handle);
+        free(attachment);
+        pthread_mutex_lock(&runner->lock);
+    }
+}
+
+static void discard(struct attachment_sink *sink, struct attachment *attachment)
+{
+    struct runner *runner = container_of(sink, struct runner, sink);
+    pthread_mutex_lock(&runner->lock);
+    attachment->next = runner->discarded;
+    runner->discarded = attachment;
+    pthread_mutex_unlock(&runner->lock);
+    pthread_cond_signal(&runner->changed);
+}
+
+struct attachment_sink *runner_sink(struct runner *runner)
+{
+    return &runner->sink;
+}
+
 static void *render_thread(void *argument)
 {
     struct runner *runner = argument;
@@ -94,7 +125,10 @@ static void *render_thread(void *argument)
     runner->ready = true;
     pthread_cond_signal(&runner->changed);
 
-    while (executor && !runner->quit) {
+    while (executor) {
+        free_discarded(runner);
+        if (runner->quit)
+            break;
         struct runner_task *task = next_task(runner);
         if (!task) {
             pthread_cond_wait(&runner->changed, &runner->lock);
@@ -144,6 +178,7 @@ struct runner *runner_create(uv_loop_t *loop, const struct runner_options *optio
         return NULL;
     }
     runner->options = *options;
+    runner->sink.take = discard;
     TAILQ_INIT(&runner->waiting);
     TAILQ_INIT(&runner->started);
     TAILQ_INIT(&runner->finished);

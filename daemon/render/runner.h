@@ -45,3 +45,6 @@ const struct executor *runner_executor(const struct runner *runner);
 const char *runner_fallback_reason(const struct runner *runner);
 
 void runner_submit(struct runner *runner, struct runner_task *task);
+
+/* Takes the attachments of images that no task uses any more. */
+struct attachment_sink *runner_sink(struct runner *runner);

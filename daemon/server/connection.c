@@ -1,6 +1,7 @@
 #include "server/connection.h"
 
 #include "server/replies.h"
+#include "server/streams.h"
 #include "server/validate.h"
 
 #include <poll.h>
@@ -37,6 +38,7 @@ struct connection {
     struct channel channel;
     uint32_t version; /* 0 until the Hello */
     struct buffer_table buffers;
+    struct stream_table streams;
     TAILQ_HEAD(, request) requests; /* renders, oldest first */
     int in_flight;
 };
@@ -101,6 +103,14 @@ static void cancel_jobs(struct connection *connection)
     }
 }
 
+static bool join_stream(struct connection *connection, struct job *job, uint32_t id, struct error *error)
+{
+    struct stream *stream = id ? stream_table_open(&connection->streams, id, error) : NULL;
+    if (stream)
+        job->stream = stream_retain(stream);
+    return stream || !id;
+}
+
 static bool queue_render(struct connection *connection, const Blurd__Request *message,
                          struct error *error)
 {
@@ -110,7 +120,8 @@ static bool queue_render(struct connection *connection, const Blurd__Request *me
     request->connection = connection;
     request->id = message->id;
     job_init(&request->job);
-    if (!validate_render(&request->job, message->render, &connection->buffers, error)) {
+    if (!validate_render(&request->job, message->render, &connection->buffers, error) ||
+        !join_stream(connection, &request->job, message->render->stream, error)) {
         job_finish(&request->job);
         free(request);
         return false;
@@ -161,6 +172,9 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
     case BLURD__REQUEST__BODY_RELEASE_BUFFER:
         if (!buffer_table_release(&connection->buffers, message->release_buffer->buffer, error))
             return false;
+        break;
+    case BLURD__REQUEST__BODY_RELEASE_STREAM:
+        stream_table_release(&connection->streams, message->release_stream->stream);
         break;
     default:
         return fail(error, ERROR_PROTOCOL, "the request is of no kind that this daemon knows");
@@ -234,6 +248,7 @@ static void on_closed(uv_handle_t *handle)
     LIST_REMOVE(connection, link);
     channel_finish(&connection->channel);
     buffer_table_finish(&connection->buffers);
+    stream_table_finish(&connection->streams);
     free(connection);
     set->closed(set);
 }
@@ -273,6 +288,7 @@ bool connection_open(struct connection_set *set, int socket)
         return false;
     }
     connection->set = set;
+    connection->streams.discard = runner_sink(set->renderer->runner);
     channel_init(&connection->channel, socket);
     TAILQ_INIT(&connection->requests);
     LIST_INSERT_HEAD(&set->all, connection, link);

@@ -83,6 +83,7 @@ static void describe_parameter(Blurd__ParameterDescription *to, char default_tex
     to->min = from->min;
     to->max = from->max;
     to->required = from->required;
+    to->repeats = (uint32_t)from->repeats;
     to->help = (char *)from->help;
     to->choices = (char **)from->choices;
     while (from->choices && from->choices[to->n_choices])
@@ -91,7 +92,7 @@ static void describe_parameter(Blurd__ParameterDescription *to, char default_tex
     to->default_text = default_text;
     if (from->choices && !from->required)
         snprintf(default_text, 32, "%s", from->choices[(int)from->fallback]);
-    else if (from->type != PARAMETER_IMAGE && !from->required)
+    else if (from->type != PARAMETER_IMAGE && !from->required && !from->optional)
         snprintf(default_text, 32, "%g", from->fallback);
 }
 

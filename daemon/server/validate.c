@@ -3,15 +3,18 @@
 #include <stdio.h>
 
 static const struct image *add_source(struct job *job, const struct buffer_table *buffers,
-                                      uint32_t id, const char *label, struct error *error)
+                                      uint32_t id, bool data, const char *label, struct error *error)
 {
     struct buffer *buffer = buffer_table_find(buffers, id, error);
-    return buffer ? job_add_source(job, buffer, label, error) : NULL;
+    return buffer ? job_add_source(job, buffer, data, label, error) : NULL;
 }
 
 static bool add_argument(struct job *job, struct call *call, const Blurd__Argument *argument,
                          const struct buffer_table *buffers, struct error *error)
 {
+    const struct parameter *parameter = effect_parameter(call->effect, argument->key, error);
+    if (!parameter)
+        return false;
     struct value value = {0};
     if (argument->value_case == BLURD__ARGUMENT__VALUE_NUMBER) {
         value = (struct value){.kind = VALUE_NUMBER, .number = argument->number};
@@ -19,13 +22,14 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
         value = (struct value){.kind = VALUE_TEXT, .text = argument->text};
     } else if (argument->value_case == BLURD__ARGUMENT__VALUE_BUFFER) {
         char label[48];
-        snprintf(label, sizeof label, "%s: %s", call->effect->name, argument->key);
+        int position = call_count(call, (int)(parameter - call->effect->parameters)) + 1;
+        snprintf(label, sizeof label, parameter->repeats ? "%s: %s %d" : "%s: %s", call->effect->name, parameter->name, position);
         value = (struct value){.kind = VALUE_IMAGE,
-                               .image = add_source(job, buffers, argument->buffer, label, error)};
+                               .image = add_source(job, buffers, argument->buffer, parameter->data, label, error)};
         if (!value.image)
             return false;
     }
-    return call_add(call, argument->key, &value, error);
+    return call_add(call, parameter, &value, error);
 }
 
 static bool add_effect(struct job *job, const Blurd__Effect *effect,
@@ -41,12 +45,20 @@ static bool add_effect(struct job *job, const Blurd__Effect *effect,
     return call_check(call, error);
 }
 
+static bool check_output_format(enum pixel_format format, struct error *error)
+{
+    return format_info(format)->channels == 4 ||
+           fail(error, ERROR_BUFFER, "the output's format holds velocity or depth, not a picture");
+}
+
 static bool set_target(struct job *job, struct buffer *buffer, struct error *error)
 {
     if (!buffer)
         return false;
     if (buffer->encoded)
         return fail(error, ERROR_BUFFER, "the output buffer is an encoded file, not pixels");
+    if (!check_output_format(buffer->image.format, error))
+        return false;
     if (!buffer->shm.writable)
         return fail(error, ERROR_BUFFER, "the output buffer is read-only");
     job->target = buffer_retain(buffer);
@@ -72,7 +84,7 @@ static bool set_output(struct job *job, const Blurd__Render *render,
     case BLURD__RENDER__OUTPUT_NEW_PIXELS:
         job->format = (enum pixel_format)render->new_pixels->format;
         job->alpha = (enum alpha_mode)render->new_pixels->alpha;
-        return check_pixel_coding(render->new_pixels->format, render->new_pixels->alpha, error);
+        return check_pixel_coding(render->new_pixels->format, render->new_pixels->alpha, error) && check_output_format(job->format, error);
     case BLURD__RENDER__OUTPUT_NEW_FILE:
         return set_file(job, render->new_file, error);
     default:
@@ -85,13 +97,13 @@ bool validate_render(struct job *job, const Blurd__Render *render,
 {
     if ((unsigned)render->edge > EDGE_TRANSPARENT)
         return fail(error, ERROR_INVALID, "%d is not an edge mode", (int)render->edge);
-    if (render->n_effects > JOB_MAX_EFFECTS)
+    if (render->n_effects > CHAIN_MAX_EFFECTS)
         return fail(error, ERROR_LIMIT, "the chain has %zu effects, past the limit of %d",
-                    render->n_effects, JOB_MAX_EFFECTS);
+                    render->n_effects, CHAIN_MAX_EFFECTS);
     job->edge = (enum edge)render->edge;
     job->linear = render->linear;
 
-    if (!add_source(job, buffers, render->input, "", error))
+    if (!add_source(job, buffers, render->input, false, "", error))
         return false;
     for (size_t i = 0; i < render->n_effects; i++) {
         if (!add_effect(job, render->effects[i], buffers, error))

@@ -10,6 +10,7 @@
 struct client {
     struct blurd *blurd;
     struct blurd_buffer *input, *output;
+    struct blurd_stream *stream; /* or NULL */
 };
 
 struct bench {
@@ -38,3 +39,4 @@ void report_cost(struct bench *bench, const char *work, double ours, const char 
                  double unit_ms, double at_most);
 
 void bench_blurs(struct bench *bench);
+void bench_velocity(struct bench *bench);

@@ -42,22 +42,22 @@ double median_ms(void (*work)(void *context), void *context)
 }
 
 struct round_trip {
-    const struct client *client;
-    const struct blurd_chain *chain;
+    struct blurd *blurd;
+    struct blurd_request request;
 };
 
 static void make_round_trip(void *context)
 {
     const struct round_trip *trip = context;
-    const struct client *client = trip->client;
     struct blurd_error error;
-    require(blurd_render(client->blurd, trip->chain, client->input, client->output, &error),
-            error.message);
+    require(blurd_run(trip->blurd, &trip->request, &error), error.message);
 }
 
 double time_chain(const struct client *client, const struct blurd_chain *chain)
 {
-    return median_ms(make_round_trip, &(struct round_trip){client, chain});
+    struct round_trip trip = {client->blurd, {.size = sizeof trip.request, .chain = chain, .input = client->input,
+                                              .output = client->output, .stream = client->stream}};
+    return median_ms(make_round_trip, &trip);
 }
 
 double time_effect(const struct client *client, const char *effect)

@@ -36,3 +36,13 @@ double time_opencv_gaussian(const uint8_t *frame, double sigma)
         cv::GaussianBlur(input, output, {}, sigma, sigma, cv::BORDER_REPLICATE);
     });
 }
+
+double time_opencv_remap(const uint8_t *frame, const float *vectors)
+{
+    cv::Mat_<cv::Vec2f> map(HEIGHT, WIDTH);
+    for (int i = 0; i < WIDTH * HEIGHT; i++)
+        map(i) = cv::Vec2f(cv::Vec2i(i % WIDTH, i / WIDTH)) + 0.5 * cv::Vec2f(vectors + 4 * i);
+    return time_on(frame, [&](const cv::Mat &input, cv::Mat &output) {
+        cv::remap(input, output, map, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    });
+}

@@ -7,6 +7,10 @@
 
 #define GUARD_BYTE 0xa5
 
+static const enum blurd_format colour_formats[] = {BLURD_FORMAT_RGBA8, BLURD_FORMAT_BGRA8, BLURD_FORMAT_RGBA16, BLURD_FORMAT_RGBA16F, BLURD_FORMAT_RGBA32F};
+/* Each format, straight and premultiplied. */
+#define VARIANTS (2 * COUNT_OF(colour_formats))
+
 /* Memory of the client's own, with a guard pattern wherever there is no pixel. */
 struct own_memory {
     struct blurd_layout layout;
@@ -22,12 +26,12 @@ static struct own_memory own_memory_create(struct blurd *blurd, struct picture l
                                     .size = sizeof memory.layout,
                                     .width = (uint32_t)like.width,
                                     .height = (uint32_t)like.height,
-                                    .format = BLURD_FORMAT_RGBA8 + variant % 3,
-                                    .alpha = variant / 3 % 2,
+                                    .format = colour_formats[variant / 2],
+                                    .alpha = variant % 2,
                                     .offset = (uint64_t)random_below(seed, 5000),
                                 }};
     memory.layout.stride =
-        (uint32_t)(like.width * (variant % 3 == 2 ? 8 : 4) + random_below(seed, 9));
+        (uint32_t)(like.width * picture_pixel_size(memory.layout.format) + random_below(seed, 9));
     memory.size = memory.layout.offset + (size_t)memory.layout.stride * (size_t)like.height + 64;
     int fd = memfd_create("test", 0);
     assert_int_equal(ftruncate(fd, (off_t)memory.size), 0);
@@ -41,7 +45,7 @@ static struct own_memory own_memory_create(struct blurd *blurd, struct picture l
 static void own_memory_finish(struct own_memory *memory)
 {
     const struct blurd_layout *layout = &memory->layout;
-    size_t row = (size_t)layout->width * (layout->format == BLURD_FORMAT_RGBA16 ? 8 : 4);
+    size_t row = (size_t)layout->width * picture_pixel_size(layout->format);
     for (size_t y = 0; y < layout->height; y++)
         memset(memory->bytes + layout->offset + y * layout->stride, GUARD_BYTE, row);
     for (size_t i = 0; i < memory->size; i++)
@@ -56,11 +60,12 @@ static void any_layout_goes_to_any_other(void **state)
     uint64_t seed = 7;
     struct blurd_error error;
     struct picture noise = picture_noise(37, 23, false, &seed);
-    for (int trial = 0; trial < 6 * 6 * 2 * EXECUTOR_COUNT; trial++) {
-        struct blurd *blurd = executors[trial / 72].blurd;
-        struct recipe recipe = {.effects = trial / 36 % 2 ? "box:radius=1.5" : ""};
-        struct own_memory from = own_memory_create(blurd, noise, trial % 6, &seed);
-        struct own_memory to = own_memory_create(blurd, noise, trial / 6 % 6, &seed);
+    for (int trial = 0; trial < VARIANTS * VARIANTS * EXECUTOR_COUNT; trial++) {
+        int e = trial / VARIANTS / VARIANTS;
+        struct blurd *blurd = executors[e].blurd;
+        struct recipe recipe = {.effects = random_below(&seed, 3) ? "box:radius=1.5" : "", .linear = random_below(&seed, 2)};
+        struct own_memory from = own_memory_create(blurd, noise, trial % VARIANTS, &seed);
+        struct own_memory to = own_memory_create(blurd, noise, trial / VARIANTS % VARIANTS, &seed);
         picture_write(noise, &from.layout, from.bytes);
         struct blurd_chain *chain = recipe_chain(blurd, recipe);
         assert_done(blurd_render(blurd, chain, from.buffer, to.buffer, &error));
@@ -69,7 +74,7 @@ static void any_layout_goes_to_any_other(void **state)
         struct picture expected = reference_apply(input, recipe);
         struct picture actual = picture_read(&to.layout, to.bytes);
         /* Colour and alpha each round by half a level, and a sampler may work in 8 bits. */
-        assert_close(actual, expected, trial / 72 == EXECUTOR_GLES ? 1.5 : 1,
+        assert_close(actual, expected, e == EXECUTOR_GLES ? 1.5 : 1,
                      text("trial %d", trial));
         picture_destroy(input);
         picture_destroy(expected);

@@ -202,7 +202,7 @@ static double sharpest_change(int executor, struct picture input, const char *ke
 {
     struct picture a = render_at(executor, input, key, low),
                    b = render_at(executor, input, key, high);
-    for (int i = 0; i < 7; i++) {
+    for (int i = 0; i < 12; i++) {
         struct picture middle = render_at(executor, input, key, (low + high) / 2);
         bool first = picture_difference(a, middle).psnr < picture_difference(middle, b).psnr;
         picture_destroy(first ? b : a);
@@ -234,8 +234,8 @@ static void strength_changes_the_picture_smoothly(void **state)
     struct picture sample = picture_sample(161, 101);
     for (int i = 0; i < COUNT_OF(sweeps) * EXECUTOR_COUNT; i++) {
         int e = i % EXECUTOR_COUNT, s = i / EXECUTOR_COUNT;
-        double factor = pow(sweeps[s].last / sweeps[s].first, 1.0 / 30), value = sweeps[s].first;
-        for (int step = 0; step < 30; step++, value *= factor) {
+        double factor = pow(sweeps[s].last / sweeps[s].first, 1.0 / 20), value = sweeps[s].first;
+        for (int step = 0; step < 20; step++, value *= factor) {
             double psnr = sharpest_change(e, sample, sweeps[s].key, value, value * factor);
             if (psnr < 50)
                 fail_msg("%s jumps after %s=%g: %.1f dB", executor_names[e], sweeps[s].key, value,

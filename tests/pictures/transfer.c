@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void check(bool done, const char *what, const char *why)
 {
@@ -12,41 +13,91 @@ static void check(bool done, const char *what, const char *why)
     abort();
 }
 
-static size_t offset_of(const struct blurd_layout *layout, int x, int y, int channel)
+static int channels_of(enum blurd_format format)
 {
-    if (layout->format == BLURD_FORMAT_BGRA8 && channel != 3)
+    return format == BLURD_FORMAT_R32F ? 1 : format == BLURD_FORMAT_RG16F || format == BLURD_FORMAT_RG32F ? 2 : 4;
+}
+
+static size_t channel_size(enum blurd_format format)
+{
+    if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F || format == BLURD_FORMAT_RG16F)
+        return 2;
+    return format == BLURD_FORMAT_RGBA32F || channels_of(format) < 4 ? 4 : 1;
+}
+
+size_t picture_pixel_size(enum blurd_format format)
+{
+    return channel_size(format) * (size_t)channels_of(format);
+}
+
+/* For values that a half can hold, or that are not finite. */
+static uint16_t half_of(double value)
+{
+    int exponent = (int)fmax(logb(value), -14), sign = signbit(value) ? 0x8000 : 0;
+    if (!isfinite(value))
+        return (uint16_t)(sign | (isnan(value) ? 0x7e00 : 0x7c00));
+    return (uint16_t)(sign | (((exponent + 14) << 10) + lround(ldexp(fabs(value), 10 - exponent))));
+}
+
+static double value_of_half(uint16_t half)
+{
+    int exponent = half >> 10 & 31, fraction = half & 1023;
+    double value = exponent == 31 ? INFINITY : exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
+    return half >> 15 ? -value : value;
+}
+
+static void put(uint8_t *pixel, enum blurd_format format, int channel, double value)
+{
+    if (format == BLURD_FORMAT_BGRA8 && channel != 3)
         channel = 2 - channel;
-    size_t size = layout->format == BLURD_FORMAT_RGBA16 ? 2 : 1;
-    return layout->offset + (size_t)y * layout->stride + ((size_t)x * 4 + (size_t)channel) * size;
+    size_t size = channel_size(format);
+    if (size == 4)
+        memcpy(pixel + 4 * channel, &(float){(float)value}, 4);
+    else if (size == 1)
+        pixel[channel] = (uint8_t)lround(fmin(value, 1) * 255);
+    else
+        memcpy(pixel + 2 * channel, &(uint16_t){format == BLURD_FORMAT_RGBA16 ? (uint16_t)lround(fmin(value, 1) * 65535) : half_of(value)}, 2);
+}
+
+static double get(const uint8_t *pixel, enum blurd_format format, int channel)
+{
+    if (format == BLURD_FORMAT_BGRA8 && channel != 3)
+        channel = 2 - channel;
+    size_t size = channel_size(format);
+    union {
+        float single;
+        uint16_t word;
+    } value = {0};
+    memcpy(&value, pixel + size * (size_t)channel, size);
+    if (size == 2)
+        return format == BLURD_FORMAT_RGBA16 ? value.word / 65535.0 : value_of_half(value.word);
+    return size == 4 ? value.single : value.word / 255.0;
+}
+
+static size_t offset_of(const struct blurd_layout *layout, int index)
+{
+    return layout->offset + (size_t)index / layout->width * layout->stride +
+           (size_t)index % layout->width * picture_pixel_size(layout->format);
 }
 
 void picture_write(struct picture picture, const struct blurd_layout *layout, void *memory)
 {
-    bool deep = layout->format == BLURD_FORMAT_RGBA16;
-    for (int i = 0; i < 4 * picture_area(picture); i++) {
-        int x = i / 4 % picture.width, y = i / 4 / picture.width, channel = i % 4;
-        const float *pixel = picture_at(picture, x, y);
-        double value = pixel[channel];
-        if (layout->alpha == BLURD_ALPHA_STRAIGHT && channel != 3 && pixel[3] > 0)
-            value /= pixel[3];
-        long level = lround(fmin(value, 1) * (deep ? 65535 : 255));
-        uint8_t *at = (uint8_t *)memory + offset_of(layout, x, y, channel);
-        at[0] = (uint8_t)level;
-        if (deep)
-            at[1] = (uint8_t)(level >> 8);
+    for (int i = 0; i < picture_area(picture); i++) {
+        const float *pixel = picture_at(picture, i, 0);
+        for (int c = 0; c < channels_of(layout->format); c++) {
+            bool divides = layout->alpha == BLURD_ALPHA_STRAIGHT && c != 3 && pixel[3] > 0;
+            put((uint8_t *)memory + offset_of(layout, i), layout->format, c, divides ? (double)pixel[c] / pixel[3] : pixel[c]);
+        }
     }
 }
 
 struct picture picture_read(const struct blurd_layout *layout, const void *memory)
 {
-    bool deep = layout->format == BLURD_FORMAT_RGBA16;
     struct picture picture = picture_create((int)layout->width, (int)layout->height);
     for (int i = 0; i < picture_area(picture); i++) {
         float *pixel = picture_at(picture, i, 0);
         for (int c = 3; c >= 0; c--) {
-            const uint8_t *at = (const uint8_t *)memory +
-                                offset_of(layout, i % picture.width, i / picture.width, c);
-            pixel[c] = deep ? (float)(at[0] | at[1] << 8) / 65535 : (float)at[0] / 255;
+            pixel[c] = (float)get((const uint8_t *)memory + offset_of(layout, i), layout->format, c);
             if (c != 3 && layout->alpha == BLURD_ALPHA_STRAIGHT)
                 pixel[c] *= pixel[3];
         }

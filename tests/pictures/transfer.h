@@ -5,6 +5,8 @@
 
 #include <blurd.h>
 
+size_t picture_pixel_size(enum blurd_format format);
+
 /* `memory` starts at the layout's offset 0. */
 void picture_write(struct picture picture, const struct blurd_layout *layout, void *memory);
 struct picture picture_read(const struct blurd_layout *layout, const void *memory);

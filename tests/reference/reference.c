@@ -20,14 +20,19 @@ static bool is(const struct step *step, const char *name)
     return strncmp(step->text, name, strlen(name)) == 0 && step->text[strlen(name)] == ':';
 }
 
-static double key(const struct step *step, const char *name, double fallback)
+static double nth_key(const struct step *step, const char *name, int index, double fallback)
 {
     size_t length = strlen(name);
     for (const char *at = step->text; (at = strpbrk(at, ":,"));) {
-        if (strncmp(++at, name, length) == 0 && at[length] == '=')
-            return strtod(at + length + 1, NULL);
+        if (strncmp(++at, name, length) == 0 && at[length] == '=' && index-- == 0)
+            return strtod(at + length + 1 + (at[length + 1] == 'f'), NULL);
     }
     return fallback;
+}
+
+static double key(const struct step *step, const char *name, double fallback)
+{
+    return nth_key(step, name, 0, fallback);
 }
 
 /* Takes the output position to the input position: (xx, xy, x0, yx, yy, y0). */
@@ -189,8 +194,46 @@ static struct picture image_of(const struct step *step, double position)
     return transferred(step->recipe.images[(int)position], step->recipe.linear, to_light);
 }
 
+static struct picture accumulate(const struct step *step)
+{
+    struct picture mean = picture_copy(step->input);
+    double total = key(step, "weight", 1);
+    for (int n = 0; nth_key(step, "frame", n, -1) >= 0; n++) {
+        struct picture frame = image_of(step, nth_key(step, "frame", n, -1));
+        double weight = nth_key(step, "weight", n + 1, 1);
+        total += weight;
+        for (ptrdiff_t i = 0; i < 4 * picture_area(mean); i++)
+            mean.values[i] += (float)(weight / total * (frame.values[i] - mean.values[i]));
+        picture_destroy(frame);
+    }
+    return mean;
+}
+
+/* method=smear only. An exposure's truth comes from rendering its scene. */
+static struct picture smear(const struct step *step)
+{
+    struct picture output = picture_copy(step->input), map = step->recipe.images[(int)key(step, "map", 0)];
+    double shutter = key(step, "shutter", 1), phase = key(step, "phase", -1);
+    for (int i = 0; i < picture_area(output); i++) {
+        int x = i % output.width, y = i / output.width;
+        const float *vector = picture_at(map, x, y);
+        int count = LEAST_SAMPLES + (int)(SAMPLES_PER_PIXEL * shutter * hypotf(vector[0], vector[1]));
+        double sum[4] = {0};
+        for (int n = 0; n < count; n++) {
+            double time = (phase + (n + 0.5) / count) * shutter;
+            add_sample(sum, step->input, step->recipe.edge, x + 0.5 - time * vector[0], y + 0.5 - time * vector[1], 1.0 / count);
+        }
+        set_pixel(output, x, y, sum);
+    }
+    return output;
+}
+
 static struct picture apply_step(const struct step *step)
 {
+    if (is(step, "accumulate"))
+        return accumulate(step);
+    if (is(step, "velocity"))
+        return smear(step);
     if (is(step, "motion") || is(step, "zoom") || is(step, "spin"))
         return mean_of_poses(step);
     if (is(step, "gaussian") || is(step, "box"))

@@ -8,7 +8,9 @@
 
 /* A request, as both the reference and the test's client read it. */
 struct recipe {
-    const char *effects; /* separated by spaces; an image parameter is a position in `images` */
+    /* Separated by spaces. An image parameter is a position in `images`, with an f before it if it
+     * is to be sent as floats. */
+    const char *effects;
     enum blurd_edge edge;
     bool linear;
     const struct picture *images;

@@ -31,8 +31,9 @@ static struct blurd_buffer *load_image(void *user, const char *name, struct blur
 {
     (void)error;
     const struct loading *loading = user;
-    return picture_upload(loading->blurd, loading->images[strtol(name, NULL, 10)],
-                          BLURD_FORMAT_RGBA8, BLURD_ALPHA_STRAIGHT);
+    bool floats = *name == 'f';
+    return picture_upload(loading->blurd, loading->images[strtol(name + floats, NULL, 10)],
+                          floats ? BLURD_FORMAT_RGBA32F : BLURD_FORMAT_RGBA8, BLURD_ALPHA_STRAIGHT);
 }
 
 struct blurd_chain *recipe_chain(struct blurd *blurd, struct recipe recipe)
@@ -57,24 +58,31 @@ const char *recipe_text(struct recipe recipe)
     return text("%s%s%s", recipe.linear ? "--linear " : "", edges[recipe.edge], recipe.effects);
 }
 
-struct picture render(struct blurd *blurd, struct picture input, struct recipe recipe,
-                      struct coding coding)
+struct picture render_chain(struct blurd *blurd, struct picture input, const struct blurd_chain *chain,
+                            struct blurd_stream *stream, struct coding coding)
 {
     struct blurd_error error;
-    struct blurd_chain *chain = recipe_chain(blurd, recipe);
     struct blurd_request request = {
         .size = sizeof request,
         .chain = chain,
+        .stream = stream,
         .input = picture_upload(blurd, input, coding.format, coding.alpha),
         .format = coding.format,
         .alpha = coding.alpha,
     };
     struct blurd_buffer *output = blurd_run(blurd, &request, &error);
     if (!output)
-        fail_msg("%dx%d %s: %s", input.width, input.height, recipe_text(recipe), error.message);
+        fail_msg("%dx%d: %s", input.width, input.height, error.message);
     struct picture picture = picture_download(output);
     blurd_buffer_destroy(output);
     blurd_buffer_destroy(request.input);
+    return picture;
+}
+
+struct picture render(struct blurd *blurd, struct picture input, struct recipe recipe, struct coding coding)
+{
+    struct blurd_chain *chain = recipe_chain(blurd, recipe);
+    struct picture picture = render_chain(blurd, input, chain, NULL, coding);
     blurd_chain_destroy(chain);
     return picture;
 }
@@ -99,7 +107,7 @@ int count_below_psnr(struct picture input, struct recipe recipe, struct coding c
         short_of_it += !(psnr >= least_psnr);
         picture_destroy(actual);
     }
-    print_message("(%g dB) %s\n", least_psnr, recipe_text(recipe));
+    print_message("(%g dB) %.90s\n", least_psnr, recipe_text(recipe));
     return short_of_it;
 }
 

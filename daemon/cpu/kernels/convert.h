@@ -5,6 +5,7 @@
 #include "cpu/kernels/simd.h"
 
 #define BLOCK_PIXELS (4 * VEC_PIXELS)
+#define LARGEST_HALF 65504.0F
 
 /* The sRGB curves. Their powers are polynomials in a root of the argument, interpolated at
  * Chebyshev points; both stay within a fifth of a 16-bit level. */
@@ -18,59 +19,91 @@ INLINE vec polynomial(vec x, const float coefficients[7])
     return sum;
 }
 
-INLINE vec to_linear(vec stored)
+/* Past 1, where the polynomials end and only float images go. */
+static __attribute__((noinline, cold)) vec bright_curve(vec result, vec value, bool to_light)
+{
+    for (int i = 0; i < VEC_FLOATS; i++) {
+        if (value[i] > 1)
+            result[i] = to_light ? powf((value[i] + 0.055F) / 1.055F, 2.4F)
+                                 : 1.055F * powf(value[i], 1 / 2.4F) - 0.055F;
+    }
+    return result;
+}
+
+INLINE vec to_linear(vec stored, bool floating)
 {
     static const float power[7] = {0.0316297936F, 1.38282051F,  -1.01285714F, 1.25066632F,
                                    -1.05926255F,  0.514133978F, -0.107130911F};
     vec base = stored * (1 / 1.055F) + 0.055F / 1.055F;
-    return vec_select(stored <= 0.04045F, stored * (1 / 12.92F),
-                      base * base * polynomial(vec_sqrt(base), power));
+    vec light = vec_select(stored <= 0.04045F, stored * (1 / 12.92F),
+                           base * base * polynomial(vec_sqrt(base), power));
+    if (floating && vec_bits(stored > 1))
+        light = bright_curve(light, stored, true);
+    return light;
 }
 
-INLINE vec from_linear(vec light)
+INLINE vec from_linear(vec light, bool floating)
 {
     static const float curve[7] = {-0.0594953793F, 0.139298271F,  1.36579158F,  -0.848797457F,
                                    0.646988315F,   -0.308658659F, 0.0648733283F};
-    vec root = vec_sqrt(vec_sqrt(vec_max(light, (vec){0})));
-    return vec_select(light <= 0.0031308F, light * 12.92F, polynomial(root, curve));
+    vec root = vec_sqrt(vec_sqrt(vec_min(vec_max(light, (vec){0}), vec_all(1))));
+    vec stored = vec_select(light <= 0.0031308F, light * 12.92F, polynomial(root, curve));
+    if (floating && vec_bits(light > 1))
+        stored = bright_curve(stored, light, false);
+    return stored;
 }
 
-/* An alpha of `faintest` or less has no colour. */
-INLINE vec unpremultiply(vec value, float faintest)
+INLINE bool is_floating(enum pixel_format format)
 {
-    vec alpha = vec_alpha(value);
-    return vec_select(alpha > faintest, vec_min(value / alpha, vec_all(1)), (vec){0});
+    return format == PIXEL_RGBA16F || format == PIXEL_RGBA32F;
 }
 
-INLINE vec decode(vec value, struct coding coding)
+INLINE ptrdiff_t size_of(enum pixel_format format)
 {
-    if (coding.alpha == ALPHA_OPAQUE)
-        return vec_with_alpha(coding.linear ? to_linear(value) : value, vec_all(1));
-    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
-        return value;
-    vec colour = coding.alpha == ALPHA_STRAIGHT ? value : unpremultiply(value, 0);
-    if (coding.linear)
-        colour = to_linear(colour);
-    return vec_with_alpha(colour, vec_all(1)) * vec_alpha(value);
-}
-
-INLINE vec encode(vec value, struct coding coding, float top)
-{
-    if (coding.alpha == ALPHA_OPAQUE)
-        return vec_with_alpha(coding.linear ? from_linear(value) : value, vec_all(1));
-    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
-        return value;
-    vec colour = unpremultiply(value, 0.5F / top);
-    if (coding.linear)
-        colour = from_linear(colour);
-    if (coding.alpha == ALPHA_PREMULTIPLIED)
-        colour *= vec_alpha(value);
-    return vec_with_alpha(colour, value);
+    return format == PIXEL_RGBA32F ? 16 : format == PIXEL_RGBA16 || format == PIXEL_RGBA16F ? 8 : 4;
 }
 
 INLINE float top_level(enum pixel_format format)
 {
-    return format == PIXEL_RGBA16 ? 65535 : 255;
+    return size_of(format) > 4 ? 65535 : 255;
+}
+
+/* An alpha of `faintest` or less has no colour. */
+INLINE vec unpremultiply(vec value, float faintest, bool floating)
+{
+    vec alpha = vec_alpha(value);
+    return vec_select(alpha > faintest, vec_min(value / alpha, vec_all(floating ? LARGEST_HALF : 1)), (vec){0});
+}
+
+INLINE vec decode(vec value, struct coding coding, bool floating)
+{
+    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
+        return value;
+    vec colour = value;
+    if (coding.alpha == ALPHA_PREMULTIPLIED)
+        colour = unpremultiply(value, 0, floating);
+    if (coding.linear)
+        colour = to_linear(colour, floating);
+    colour = vec_with_alpha(colour, vec_all(1));
+    if (coding.alpha != ALPHA_OPAQUE)
+        colour *= vec_alpha(value);
+    return colour;
+}
+
+INLINE vec encode(vec value, struct coding coding, enum pixel_format format)
+{
+    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
+        return value;
+    vec colour = value;
+    if (coding.alpha != ALPHA_OPAQUE)
+        colour = unpremultiply(value, 0.5F / top_level(format), is_floating(format));
+    if (coding.linear)
+        colour = from_linear(colour, is_floating(format));
+    if (coding.alpha == ALPHA_OPAQUE)
+        return vec_with_alpha(colour, vec_all(1));
+    if (coding.alpha == ALPHA_PREMULTIPLIED)
+        colour *= vec_alpha(value);
+    return vec_with_alpha(colour, value);
 }
 
 INLINE vec reorder(vec value, enum pixel_format format)
@@ -80,18 +113,33 @@ INLINE vec reorder(vec value, enum pixel_format format)
     return value;
 }
 
+/* NaN becomes 0, so that it spoils no sum. */
+INLINE vec tame(vec value)
+{
+    vec limited = vec_min(vec_max(value, vec_all(-LARGEST_HALF)), vec_all(LARGEST_HALF));
+    return vec_select(value >= -INFINITY, limited, (vec){0});
+}
+
 INLINE void load_block(float *to, const unsigned char *from, enum pixel_format format,
                        struct coding coding)
 {
     ivec levels[4];
     if (format == PIXEL_RGBA16)
         widen_16(levels, from);
-    else
+    else if (!is_floating(format))
         widen_8(levels, from);
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        vec value = __builtin_convertvector(levels[i], vec) * (1 / top_level(format));
-        VEC(to + i * VEC_FLOATS) = decode(reorder(value, format), coding);
+    for (int i = 0; i < 4; i++, from += VEC_PIXELS * size_of(format)) {
+        vec value;
+        if (format == PIXEL_RGBA32F)
+            memcpy(&value, from, sizeof value);
+        else if (format == PIXEL_RGBA16F)
+            value = vec_from_halves(from);
+        else
+            value = __builtin_convertvector(levels[i], vec) * (1 / top_level(format));
+        if (is_floating(format))
+            value = tame(value);
+        VEC(to + i * VEC_FLOATS) = decode(reorder(value, format), coding, is_floating(format));
     }
 }
 
@@ -101,12 +149,17 @@ INLINE void store_block(unsigned char *to, const float *from, enum pixel_format 
     ivec levels[4];
     UNROLL
     for (int i = 0; i < 4; i++) {
-        vec value = encode(CONST_VEC(from + i * VEC_FLOATS), coding, top_level(format));
-        levels[i] = vec_quantise(reorder(value, format), top_level(format));
+        vec value = encode(CONST_VEC(from + i * VEC_FLOATS), coding, format);
+        if (format == PIXEL_RGBA32F)
+            memcpy(to + i * VEC_PIXELS * size_of(format), &value, sizeof value);
+        else if (format == PIXEL_RGBA16F)
+            vec_to_halves(to + i * VEC_PIXELS * size_of(format), tame(value));
+        else
+            levels[i] = vec_quantise(reorder(value, format), top_level(format));
     }
     if (format == PIXEL_RGBA16)
         narrow_16(to, levels);
-    else
+    else if (!is_floating(format))
         narrow_8(to, levels);
 }
 
@@ -114,13 +167,12 @@ INLINE void store_block(unsigned char *to, const float *from, enum pixel_format 
 INLINE void convert_blocks(bool loading, float *floats, unsigned char *stored, int count,
                            enum pixel_format format, struct coding coding)
 {
-    ptrdiff_t size = format == PIXEL_RGBA16 ? 8 : 4;
     for (int done = 0; done < count; done += BLOCK_PIXELS) {
         ptrdiff_t at = min_int(done, count - BLOCK_PIXELS);
         if (loading)
-            load_block(floats + 4 * at, stored + size * at, format, coding);
+            load_block(floats + 4 * at, stored + size_of(format) * at, format, coding);
         else
-            store_block(stored + size * at, floats + 4 * at, format, coding);
+            store_block(stored + size_of(format) * at, floats + 4 * at, format, coding);
     }
 }
 
@@ -140,19 +192,19 @@ INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored
 INLINE void convert(bool loading, float *floats, unsigned char *stored, int count,
                     enum pixel_format format, struct coding coding)
 {
-    if (format == PIXEL_RGBA8)
-        convert_by_coding(loading, floats, stored, count, PIXEL_RGBA8, coding);
-    else if (format == PIXEL_BGRA8)
-        convert_by_coding(loading, floats, stored, count, PIXEL_BGRA8, coding);
-    else
-        convert_by_coding(loading, floats, stored, count, PIXEL_RGBA16, coding);
+    static const enum pixel_format formats[] = {PIXEL_RGBA8, PIXEL_BGRA8, PIXEL_RGBA16, PIXEL_RGBA16F, PIXEL_RGBA32F};
+    UNROLL
+    for (int i = 0; i < COUNT_OF(formats); i++) {
+        if (format == formats[i])
+            convert_by_coding(loading, floats, stored, count, formats[i], coding);
+    }
 }
 
 static void load(float *to, const unsigned char *from, int count, enum pixel_format format,
                  struct coding coding)
 {
     float floats[4 * BLOCK_PIXELS];
-    unsigned char stored[8 * BLOCK_PIXELS] = {0};
+    unsigned char stored[16 * BLOCK_PIXELS] = {0};
     bool whole = count >= BLOCK_PIXELS;
     if (!whole)
         memcpy(stored, from, (size_t)count * pixel_format_size(format));
@@ -166,7 +218,7 @@ static void store(unsigned char *to, const float *from, int count, enum pixel_fo
                   struct coding coding)
 {
     float floats[4 * BLOCK_PIXELS];
-    unsigned char stored[8 * BLOCK_PIXELS];
+    unsigned char stored[16 * BLOCK_PIXELS];
     bool whole = count >= BLOCK_PIXELS;
     if (!whole)
         memcpy(memset(floats, 0, sizeof floats), from, (size_t)count * sizeof(pixel));

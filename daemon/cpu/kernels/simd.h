@@ -52,6 +52,27 @@ INLINE vec vec_sqrt(vec a)
     return _mm256_sqrt_ps(a);
 }
 
+/* A bit for each lane of a comparison. */
+INLINE unsigned vec_bits(ivec mask)
+{
+    return (unsigned)_mm256_movemask_ps((vec)mask);
+}
+
+INLINE ivec vec_floor(vec value)
+{
+    return __builtin_convertvector((vec)_mm256_floor_ps(value), ivec);
+}
+
+INLINE vec vec_from_halves(const unsigned char *from)
+{
+    return _mm256_cvtph_ps(_mm_loadu_si128((const void *)from));
+}
+
+INLINE void vec_to_halves(unsigned char *to, vec value)
+{
+    _mm_storeu_si128((void *)to, _mm256_cvtps_ph(value, _MM_FROUND_TO_NEAREST_INT));
+}
+
 /* One pixel in every place. */
 INLINE vec vec_repeat(const float *from)
 {
@@ -131,6 +152,37 @@ INLINE vec vec_min(vec a, vec b)
 INLINE vec vec_sqrt(vec a)
 {
     return (vec){sqrtf(a[0]), sqrtf(a[1]), sqrtf(a[2]), sqrtf(a[3])};
+}
+
+INLINE unsigned vec_bits(ivec mask)
+{
+    ivec bits = mask & (ivec){1, 2, 4, 8};
+    return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
+
+INLINE ivec vec_floor(vec value)
+{
+    ivec whole = __builtin_convertvector(value, ivec);
+    return whole + (value < __builtin_convertvector(whole, vec));
+}
+
+/* Halves are floats with a smaller exponent, so multiplying converts their subnormals too. */
+INLINE vec vec_from_halves(const unsigned char *from)
+{
+    uint16_t halves[4];
+    memcpy(halves, from, sizeof halves);
+    ivec bits = {halves[0], halves[1], halves[2], halves[3]};
+    ivec special = ((bits & 0x7c00) == 0x7c00) & 0x7f800000;
+    return (vec)(((bits > 0x7fff) & INT32_MIN) | (bits & 0x7fff) << 13 | special) * 0x1p112F;
+}
+
+/* For values that a half can hold. */
+INLINE void vec_to_halves(unsigned char *to, vec value)
+{
+    ivec bits = (ivec)(value * 0x1p-112F);
+    bits = ((bits & INT32_MAX) + 0x1000) >> 13 | ((bits < 0) & 0x8000);
+    const uint16_t halves[] = {(uint16_t)bits[0], (uint16_t)bits[1], (uint16_t)bits[2], (uint16_t)bits[3]};
+    memcpy(to, halves, sizeof halves);
 }
 
 INLINE vec vec_repeat(const float *from)

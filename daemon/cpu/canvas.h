@@ -1,0 +1,54 @@
+/* What the kernels of an exposure work on: one patch of the frame, at one instant. */
+#pragma once
+
+#include "image/rect.h"
+
+#include <stddef.h>
+
+#define PATCH_WIDTH 64
+#define PATCH_HEIGHT 32
+#define PATCH_AREA (PATCH_WIDTH * PATCH_HEIGHT)
+
+/* Rows have this much room on their left, which is also the right of the row above, so that a run of
+ * pixels that hangs over the side needs no clipping. */
+#define CANVAS_MARGIN 8
+#define CANVAS_SIZE ((PATCH_WIDTH + CANVAS_MARGIN) * PATCH_HEIGHT + CANVAS_MARGIN)
+
+/* At each pixel, the nearest surface so far: its key, and the offset to where its colour is. */
+struct canvas {
+    float keys[CANVAS_SIZE], across[CANVAS_SIZE], down[CANVAS_SIZE];
+};
+
+static inline ptrdiff_t canvas_index(int x, int y)
+{
+    return (ptrdiff_t)y * (PATCH_WIDTH + CANVAS_MARGIN) + CANVAS_MARGIN + x;
+}
+
+/* The pointers are at the cell's first pixel, which is at (x, y) in the canvas at time 0. */
+struct scattered_cell {
+    const float *across, *down, *keys, *spread;
+    ptrdiff_t stride;
+    int x, y;
+    float time;
+};
+
+/* What the instants so far add up to. */
+struct film {
+    float sums[PATCH_AREA][8];   /* the left and right halves of bilinear samples */
+    float stills[2][PATCH_AREA]; /* how often each frame's own pixel showed */
+    /* How often nothing showed, and the sum of those times: before the current frame, and after. */
+    float holes[2][PATCH_AREA], hole_times[2][PATCH_AREA];
+};
+
+struct gathering {
+    const float *colours[2]; /* each frame's pixel (-1, -1) */
+    ptrdiff_t colour_stride;
+    const float *across, *down; /* the patch's own vectors */
+    ptrdiff_t stride;
+    struct rect rect, frame;
+    enum edge edge;
+    float time;
+    /* Where the canvas is empty, a pixel looks along its own vector. Unless it smears, it does so
+     * only if that leaves the frame, and is otherwise a hole. */
+    bool smears;
+};

@@ -1,0 +1,237 @@
+/* The order of a scene's steps, and the first two: finding what moves, and loading it. */
+#include "cpu/scene.h"
+
+#include "image/data.h"
+
+/* Past what moves, the steps look this far for a background. */
+#define ACTIVE_MARGIN 6
+
+enum step { STEP_NONE, STEP_SURVEY, STEP_LOAD, STEP_ORDER, STEP_GRADE, STEP_LAND, STEP_GUESS, STEP_ENLIST, STEP_READY };
+
+static void *carve(unsigned char *memory, size_t *used, size_t count, size_t size)
+{
+    /* An odd number of cache lines keeps the planes' pixels in different sets of the cache. */
+    size_t start = *used;
+    *used += ((count * size + 63) / 64 | 1) * 64;
+    return memory ? memory + start : NULL;
+}
+
+size_t scene_init(struct scene *scene, const struct pass *pass, unsigned char *memory)
+{
+    int width = rect_width(pass->frame), height = rect_height(pass->frame);
+    *scene = (struct scene){
+        .pass = pass,
+        .width = width,
+        .height = height,
+        .columns = divide_up(width, PATCH_WIDTH),
+        .rows = divide_up(height, PATCH_HEIGHT),
+        .has_previous = pass->input_count > 1,
+    };
+    scene->stride = scene->columns * PATCH_WIDTH + 16;
+    size_t used = 0, patches = (size_t)scene->columns * (size_t)scene->rows;
+    size_t area = (size_t)scene->stride * (size_t)scene->rows * PATCH_HEIGHT;
+    ptrdiff_t stride = (ptrdiff_t)16 * (divide_up(width + 2, 4) | 1);
+    for (struct layer *layer = scene->layers; layer < scene->layers + pass->input_count; layer++) {
+        layer->colour = (struct view){carve(memory, &used, (size_t)(stride * (height + 2)), sizeof(float)),
+                                      stride, rect_grow(pass->frame, 1, 1)};
+        float **planes[] = {&layer->across, &layer->down, &layer->depth, &layer->key, &layer->spread};
+        for (int i = 0; i < COUNT_OF(planes); i++)
+            *planes[i] = carve(memory, &used, area, sizeof(float));
+        layer->cells = carve(memory, &used, area / CELL_SIDE / CELL_SIDE, sizeof(struct cell));
+        layer->patches = carve(memory, &used, patches, sizeof(struct bounds));
+    }
+    scene->states = carve(memory, &used, area, 1);
+    scene->active = carve(memory, &used, patches, sizeof(bool));
+    scene->moving = carve(memory, &used, patches, sizeof(int));
+    return used;
+}
+
+/* Sums up the vectors of a patch's pixels that take part. */
+static void sum_up_cells(struct scene *scene, int which, struct rect rect, bool at_rest)
+{
+    const struct layer *layer = &scene->layers[which];
+    struct bounds all = BOUNDS_EMPTY;
+    for (int top = rect.y.start; top < rect.y.end; top += CELL_SIDE) {
+        for (int left = rect.x.start; left < rect.x.end; left += CELL_SIDE) {
+            struct bounds bounds = BOUNDS_EMPTY;
+            int moving = 0;
+            for (int y = top; !at_rest && y < min_int(top + CELL_SIDE, rect.y.end); y++) {
+                ptrdiff_t i = scene_index(scene, left, y);
+                for (int x = left; x < min_int(left + CELL_SIDE, rect.x.end); x++, i++) {
+                    float across = layer->across[i], down = layer->down[i];
+                    if ((across == 0 && down == 0) || (which && layer->key[i] == KEY_NONE))
+                        continue;
+                    bounds_include(&bounds, &(struct bounds){{across, down}, {across, down}});
+                    moving++;
+                }
+            }
+            *scene_cell(scene, which, left, top) = (struct cell){bounds, moving == CELL_SIDE * CELL_SIDE};
+            bounds_include(&all, &bounds);
+        }
+    }
+    layer->patches[scene_patch(scene, rect.x.start, rect.y.start)] = all;
+}
+
+static void read_vectors(struct scene *scene, struct rect rect)
+{
+    const struct exposure *exposure = &scene->pass->exposure;
+    const struct layer *layer = &scene->layers[CURRENT];
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        ptrdiff_t i = scene_index(scene, rect.x.start, y);
+        exposure_read_vectors(exposure, exposure->map, rect.x.start, y, rect_width(rect),
+                              layer->across + i, layer->down + i);
+    }
+}
+
+/* A whole row of patches, so that the map is read in the order in which it lies. */
+static void survey(struct scene *scene, int row)
+{
+    const struct image *map = scene->pass->exposure.map;
+    bool *stirs = scene->active + (ptrdiff_t)row * scene->columns;
+    memset(stirs, 0, (size_t)scene->columns);
+    for (int y = row * PATCH_HEIGHT; y < min_int((row + 1) * PATCH_HEIGHT, scene->height); y++) {
+        if (data_row_is_zero(map, 0, y, scene->width))
+            continue;
+        for (int x = 0; x < scene->width; x += PATCH_WIDTH)
+            stirs[x / PATCH_WIDTH] = stirs[x / PATCH_WIDTH] ||
+                                     !data_row_is_zero(map, x, y, min_int(PATCH_WIDTH, scene->width - x));
+    }
+    for (int column = 0; column < scene->columns; column++) {
+        struct rect rect = scene_patch_rect(scene, row * scene->columns + column);
+        if (stirs[column])
+            read_vectors(scene, rect);
+        sum_up_cells(scene, CURRENT, rect, !stirs[column]);
+    }
+}
+
+static void activate(struct scene *scene, struct rect rect)
+{
+    rect = rect_intersection(rect_grow(rect, ACTIVE_MARGIN, ACTIVE_MARGIN), scene->pass->frame);
+    for (int row = rect.y.start / PATCH_HEIGHT; row <= (rect.y.end - 1) / PATCH_HEIGHT; row++) {
+        int first = rect.x.start / PATCH_WIDTH, last = (rect.x.end - 1) / PATCH_WIDTH;
+        memset(&scene->active[row * scene->columns + first], true, (size_t)(last - first) + 1);
+    }
+}
+
+static void choose_active(struct scene *scene)
+{
+    const struct exposure *exposure = &scene->pass->exposure;
+    float from = (float)fmin(exposure->open, scene->has_previous ? -1 : 0);
+    float to = (float)fmax(exposure->close, 0);
+    /* Past these edges lies the far side of the frame, or what is well inside it. */
+    bool folds = scene->pass->edge == EDGE_MIRROR || scene->pass->edge == EDGE_WRAP;
+    int patches = scene->columns * scene->rows;
+    const struct bounds *bounds = scene->layers[CURRENT].patches;
+
+    memset(scene->active, 0, (size_t)patches);
+    for (int patch = 0; patch < patches; patch++) {
+        if (bounds_is_empty(&bounds[patch]))
+            continue;
+        if (folds && !scene->moving_count)
+            activate(scene, scene->pass->frame);
+        scene->moving[scene->moving_count++] = patch;
+        struct rect rect = scene_patch_rect(scene, patch);
+        /* A pixel goes forward along its vector, and looks for colour backward. */
+        struct rect looks = bounds_sweep(&bounds[patch], rect, -to, -(float)fmin(exposure->open, 0));
+        if (exposure->smear || !rect_contains(scene->pass->frame, looks))
+            activate(scene, looks);
+        if (!exposure->smear)
+            activate(scene, bounds_sweep(&bounds[patch], rect, from, to));
+    }
+    scene->active_count = scene->moving_count;
+    for (int patch = 0; patch < patches; patch++) {
+        if (scene->active[patch] && bounds_is_empty(&bounds[patch]))
+            scene->moving[scene->active_count++] = patch;
+    }
+}
+
+static void load_depth(struct scene *scene, struct rect rect)
+{
+    const struct exposure *exposure = &scene->pass->exposure;
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        float *row = scene->layers[CURRENT].depth + scene_index(scene, rect.x.start, y);
+        data_read(exposure->depth, rect.x.start, y, rect_width(rect), false, row, NULL);
+        for (int x = 0; x < rect_width(rect); x++)
+            row[x] = key_of_depth(exposure->more_is_nearer ? -row[x] : row[x]);
+    }
+}
+
+static bool load(struct scene *scene, struct tiler *tiler, int task, struct rect rect)
+{
+    /* Kernels read whole cells, so those that the frame cuts are filled up with still pixels. */
+    for (int which = 0; which < scene->pass->input_count; which++) {
+        const struct layer *layer = &scene->layers[which];
+        for (int y = rect.y.start; y < rect.y.start + PATCH_HEIGHT; y++) {
+            bool read = which == CURRENT && task < scene->moving_count;
+            int kept = y < rect.y.end && (read || which) ? rect_width(rect) : 0;
+            ptrdiff_t i = scene_index(scene, rect.x.start + kept, y);
+            memset(layer->across + i, 0, (size_t)(PATCH_WIDTH - kept) * sizeof(float));
+            memset(layer->down + i, 0, (size_t)(PATCH_WIDTH - kept) * sizeof(float));
+        }
+    }
+    if (scene->pass->exposure.depth)
+        load_depth(scene, rect);
+
+    rect.x.start -= rect.x.start == 0;
+    rect.y.start -= rect.y.start == 0;
+    rect.x.end += rect.x.end == scene->width;
+    rect.y.end += rect.y.end == scene->height;
+    for (int which = 0; which < scene->pass->input_count; which++) {
+        struct view part = view_part(&scene->layers[which].colour, rect);
+        if (!tile_render(tiler, scene->pass->inputs[which], scene->pass->edge, &part))
+            return false;
+    }
+    return true;
+}
+
+int scene_next_step(struct scene *scene)
+{
+    const struct exposure *exposure = &scene->pass->exposure;
+    if (scene->step == STEP_NONE) {
+        scene->step = STEP_SURVEY;
+        return scene->rows;
+    }
+    if (scene->step == STEP_SURVEY)
+        choose_active(scene);
+    if (scene->step == STEP_LAND)
+        scene->has_previous = !exposure_is_cut(&(struct match_counts){
+            {scene->landed[0], scene->landed[1]}, {scene->differing[0], scene->differing[1]}});
+
+    scene->step++;
+    if (scene->step == STEP_ORDER && exposure->depth)
+        scene->step++;
+    if (!scene->active_count || (scene->step > STEP_LOAD && exposure->smear) ||
+        (scene->step > STEP_GRADE && !scene->has_previous))
+        scene->step = STEP_READY;
+    if (scene->step == STEP_ORDER)
+        scene->common = exposure_common_motion(exposure);
+    return scene->step == STEP_READY ? 0 : scene->active_count;
+}
+
+bool scene_run_task(struct scene *scene, struct tiler *tiler, int task)
+{
+    if (scene->step == STEP_SURVEY) {
+        survey(scene, task);
+        return true;
+    }
+    struct rect rect = scene_patch_rect(scene, scene->moving[task]);
+    switch (scene->step) {
+    case STEP_LOAD:
+        return load(scene, tiler, task, rect);
+    case STEP_LAND:
+        return scene_land(scene, tiler, rect);
+    case STEP_ORDER:
+        scene_order(scene, rect);
+        break;
+    case STEP_GRADE:
+        scene_grade(scene, CURRENT, rect);
+        break;
+    case STEP_GUESS:
+        scene_guess(scene, rect);
+        break;
+    default:
+        scene_grade(scene, PREVIOUS, rect);
+        sum_up_cells(scene, PREVIOUS, rect, false);
+    }
+    return true;
+}

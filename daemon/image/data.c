@@ -1,0 +1,59 @@
+#include "image/data.h"
+
+#include <math.h>
+#include <string.h>
+
+static float from_half(uint16_t half)
+{
+    uint32_t bits = (uint32_t)(half & 0x8000) << 16 | (uint32_t)(half & 0x7fff) << 13;
+    if ((half & 0x7c00) == 0x7c00)
+        bits |= 0x7f800000;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value * 0x1p112F;
+}
+
+static float from_code(int code, int top, bool signed_codes)
+{
+    int below = top / 2;
+    if (!signed_codes)
+        return (float)code / (float)top;
+    return (float)(code - below - (code > below)) / (float)below;
+}
+
+static void read_channel(const struct image *image, const unsigned char *from, int count,
+                         int channel, bool signed_codes, float *to)
+{
+    const struct format_info *info = format_info(image->format);
+    size_t width = info->size / (size_t)info->channels;
+    from += width * (size_t)(image->format == PIXEL_BGRA8 ? 2 - channel : channel);
+    for (int i = 0; i < count; i++, from += info->size) {
+        uint16_t word;
+        if (width == 4) {
+            memcpy(&to[i], from, sizeof *to);
+        } else if (width == 2) {
+            memcpy(&word, from, sizeof word);
+            to[i] = info->floating ? from_half(word) : from_code(word, UINT16_MAX, signed_codes);
+        } else {
+            to[i] = from_code(*from, UINT8_MAX, signed_codes);
+        }
+    }
+}
+
+void data_read(const struct image *image, int x, int y, int count, bool signed_codes, float *first,
+               float *second)
+{
+    read_channel(image, image_at(image, x, y), count, 0, signed_codes, first);
+    if (second)
+        read_channel(image, image_at(image, x, y), count, 1, signed_codes, second);
+}
+
+bool data_row_is_zero(const struct image *image, int x, int y, int count)
+{
+    /* Each pixel equals the next, so the first speaks for all. */
+    const unsigned char *row = image_at(image, x, y);
+    size_t size = pixel_format_size(image->format);
+    float first, second;
+    data_read(image, x, y, 1, true, &first, &second);
+    return first == 0 && second == 0 && memcmp(row, row + size, (size_t)(count - 1) * size) == 0;
+}

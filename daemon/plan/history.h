@@ -1,0 +1,27 @@
+/* The earlier inputs of one effect in a stream. */
+#pragma once
+
+#include "plan/plan.h"
+
+#define HISTORY_MOST_FRAMES 64
+#define HISTORY_MOST_BYTES ((size_t)4 << 30)
+
+/* Starts out zeroed, but for `discard`. */
+struct history {
+    struct attachment_sink *discard;
+    bool linear;
+    int count;                                 /* frames that hold a picture */
+    int wanted;                                /* by the plan under way; 0 if it keeps nothing */
+    struct image *frames[HISTORY_MOST_FRAMES]; /* newest first; the one after `count` is spare */
+};
+
+/* Makes the plan keep `input`, and gives passes for up to `most` earlier inputs, newest first.
+ * Returns how many. Those of another size are forgotten. */
+int history_recall(struct history *history, struct plan *plan, struct pass *input, int most,
+                   struct pass **earlier);
+
+/* After a plan has run to its end. A history that it did not use is emptied. */
+void history_commit(struct history *history);
+/* After a plan has failed: the history is as it was. */
+void history_abandon(struct history *history);
+void history_finish(struct history *history);

@@ -1,0 +1,37 @@
+#include "render/stream.h"
+
+#include <stdlib.h>
+
+struct stream *stream_create(struct attachment_sink *discard, struct error *error)
+{
+    struct stream *stream = calloc(1, sizeof *stream);
+    if (!stream) {
+        error_set_memory(error);
+        return NULL;
+    }
+    stream->references = 1;
+    for (int i = 0; i < CHAIN_MAX_EFFECTS; i++)
+        stream->histories[i].discard = discard;
+    return stream;
+}
+
+struct stream *stream_retain(struct stream *stream)
+{
+    stream->references++;
+    return stream;
+}
+
+void stream_release(struct stream *stream)
+{
+    if (!stream || --stream->references > 0)
+        return;
+    for (int i = 0; i < CHAIN_MAX_EFFECTS; i++)
+        history_finish(&stream->histories[i]);
+    free(stream);
+}
+
+void stream_end_frame(struct stream *stream, bool succeeded)
+{
+    for (int i = 0; i < CHAIN_MAX_EFFECTS; i++)
+        (succeeded ? history_commit : history_abandon)(&stream->histories[i]);
+}

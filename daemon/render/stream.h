@@ -1,0 +1,21 @@
+/* What the daemon keeps from one frame of a stream to the next. References are counted on the event
+ * loop's thread alone. */
+#pragma once
+
+#include "effects/effect.h"
+
+#define CHAIN_MAX_EFFECTS 32
+
+struct stream {
+    int references;
+    /* By the order of the effects that keep frames, so that others can come and go around them. */
+    struct history histories[CHAIN_MAX_EFFECTS];
+};
+
+struct stream *stream_create(struct attachment_sink *discard, struct error *error);
+struct stream *stream_retain(struct stream *stream);
+/* Accepts NULL. */
+void stream_release(struct stream *stream);
+
+/* A failed frame leaves the stream as it was. */
+void stream_end_frame(struct stream *stream, bool succeeded);

@@ -1,0 +1,39 @@
+#include "server/streams.h"
+
+void stream_table_finish(struct stream_table *table)
+{
+    while (table->count)
+        stream_release(table->slots[--table->count].stream);
+}
+
+static int find(const struct stream_table *table, uint32_t id)
+{
+    int i = 0;
+    while (i < table->count && table->slots[i].id != id)
+        i++;
+    return i;
+}
+
+struct stream *stream_table_open(struct stream_table *table, uint32_t id, struct error *error)
+{
+    int i = find(table, id);
+    if (i == MAX_STREAMS) {
+        error_set(error, ERROR_LIMIT, "this connection has its limit of %d streams", MAX_STREAMS);
+        return NULL;
+    }
+    if (i == table->count) {
+        table->slots[i].id = id;
+        table->slots[i].stream = stream_create(table->discard, error);
+        table->count += table->slots[i].stream != NULL;
+    }
+    return table->slots[i].stream;
+}
+
+void stream_table_release(struct stream_table *table, uint32_t id)
+{
+    int i = find(table, id);
+    if (i == table->count)
+        return;
+    stream_release(table->slots[i].stream);
+    table->slots[i] = table->slots[--table->count];
+}

@@ -1,0 +1,23 @@
+/* The streams of one connection. A stream begins with the first render that names it. */
+#pragma once
+
+#include "render/stream.h"
+
+#define MAX_STREAMS 256
+
+/* Starts out zeroed, but for `discard`. */
+struct stream_table {
+    struct attachment_sink *discard;
+    int count;
+    struct {
+        uint32_t id;
+        struct stream *stream;
+    } slots[MAX_STREAMS];
+};
+
+void stream_table_finish(struct stream_table *table);
+
+/* Returns a borrowed reference, or NULL. */
+struct stream *stream_table_open(struct stream_table *table, uint32_t id, struct error *error);
+/* An id that has no stream is no error: its only render may have been refused. */
+void stream_table_release(struct stream_table *table, uint32_t id);

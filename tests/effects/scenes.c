@@ -1,0 +1,71 @@
+/* Per-object motion blur on outside scenes, through blurctl. */
+#include "support/executors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double score(int executor, const char *scene, const char *input, const char *keys, const char *truth)
+{
+    const char *blurctl = text("blurctl --socket \"$OLDPWD\"/%s", executors[executor].socket);
+    return strtod(shell(text("cd \"$SHARED\"/scenes/%s && %s apply %s - velocity:%s | "
+                             "%s compare --json - %s | jq .psnr",
+                             scene, blurctl, input, keys, blurctl, truth)), NULL);
+}
+
+static void assert_scores(const char *keys, const char *truth, double least_mean, double least)
+{
+    static const char *const scenes[] = {"ball", "scroller", "crossing", "propeller"};
+    EACH_EXECUTOR (e) {
+        double mean = 0, worst = INFINITY;
+        for (int i = 0; i < COUNT_OF(scenes); i++) {
+            double psnr = score(e, scenes[i], "current.png", keys, truth);
+            print_message("%s %.1f  ", scenes[i], psnr);
+            mean += psnr / COUNT_OF(scenes);
+            worst = fmin(worst, psnr);
+        }
+        print_message("mean %.1f  %s\n", mean, executor_names[e]);
+        assert_true(mean >= least_mean && worst >= least);
+    }
+}
+
+static void two_frames_with_depth(void **state)
+{
+    (void)state;
+    assert_scores("map=velocity.flo,depth=depth.png,previous=previous.png", "truth-trailing.png", 47, 40);
+}
+
+static void two_frames_without_depth(void **state)
+{
+    (void)state;
+    assert_scores("map=velocity.flo,previous=previous.png", "truth-trailing.png", 43, 0);
+}
+
+static void one_frame(void **state)
+{
+    (void)state;
+    assert_scores("map=velocity.flo,depth=depth.png,phase=-0.5", "truth-centred.png", 40, 37);
+}
+
+static void the_middlebury_middle_frame(void **state)
+{
+    (void)state;
+    EACH_EXECUTOR (e) {
+        double psnr = score(e, "middlebury-grove3", "frame10.png",
+                            "map=flow10.flo,scale=-1,previous=frame11.png,at=-0.5", "frame10i11.png");
+        print_message("%.1f  %s\n", psnr, executor_names[e]);
+        assert_true(psnr >= 29);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_frames_with_depth),
+        cmocka_unit_test(two_frames_without_depth),
+        cmocka_unit_test(one_frame),
+        cmocka_unit_test(the_middlebury_middle_frame),
+        cmocka_unit_test(executors_exit_cleanly),
+    };
+    test_require_shared();
+    return cmocka_run_group_tests(tests, executors_start, NULL);
+}
