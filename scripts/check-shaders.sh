@@ -21,14 +21,22 @@ check() {
 
 check vert -- shaders/fullscreen.vert
 for pass in shaders/*.glsl; do
-    if [[ $pass == */common.glsl || $pass == */output.glsl ]]; then
+    if [[ $pass == */common.glsl || $pass == */output.glsl || $pass == */stored.glsl ]]; then
         continue
     fi
     for i in {0..11}; do
-        check frag IN_FORMAT=$((i % 4)) OUT_FORMAT=$((i % 4)) IN_ALPHA=$((i % 3)) \
+        check frag IN_FORMAT=$((i / 2)) OUT_FORMAT=$((i / 2)) IN_ALPHA=$((i % 3)) \
             OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
             UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 3)) \
-            MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/common.glsl "$pass" shaders/output.glsl
+            MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl
     done
+done
+shared=(shaders/common.glsl shaders/exposure/{tuning,surfaces}.glsl)
+check vert FADES=0 -- "${shared[@]}" shaders/exposure/place.vert
+for step in shaders/exposure/*.glsl; do
+    if [[ " ${shared[*]} " != *" $step "* ]]; then
+        check frag FADES=1 OUT_FORMAT=0 OUT_ALPHA=0 OUT_LINEAR=0 -- \
+            "${shared[@]}" shaders/stored.glsl "$step" shaders/output.glsl
+    fi
 done
 glslangValidator --quiet tests/bench/*.frag >/dev/null

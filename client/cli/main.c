@@ -8,7 +8,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &command_apply, &command_stream, &command_effects, &command_info, &command_compare, &command_bench,
+    &command_apply, &command_stream,  &command_effects,
+    &command_info,  &command_compare, &command_bench,
 };
 
 void cli_print_help(const struct command *command)

@@ -79,7 +79,8 @@ static void pump(struct pipeline *pipeline)
     uint64_t under_way = pipeline->submitted - pipeline->written;
     struct pollfd fds[] = {{.fd = blurd_fd(cli->blurd), .events = POLLIN},
                            {.fd = STDIN_FILENO, .events = POLLIN}};
-    int ready = poll(fds, !pipeline->ended && under_way < SLOTS ? 2 : 1, under_way ? cli_timeout_ms(cli) : -1);
+    int ready = poll(fds, !pipeline->ended && under_way < SLOTS ? 2 : 1,
+                     under_way ? cli_timeout_ms(cli) : -1);
     struct blurd_error error;
     if (ready == 0)
         cli_fail(cli, EXIT_FAILED, "the daemon did not answer within %d ms", cli_timeout_ms(cli));
@@ -129,7 +130,8 @@ static void run(struct cli *cli, int argc, char **argv)
             cli_option_number(cli, "--fps", 0.001, 100000);
     }
     if (!width || isatty(STDOUT_FILENO)) {
-        cli_fail(cli, EXIT_USAGE, "%s", width ? "stdout is a terminal; redirect it" : "stream needs --size WxH");
+        cli_fail(cli, EXIT_USAGE, "%s",
+                 width ? "stdout is a terminal; redirect it" : "stream needs --size WxH");
         return;
     }
     struct pipeline pipeline = {.cli = cli, .chain = cli_chain(cli, argc - optind, argv + optind)};
@@ -158,8 +160,8 @@ const struct command command_stream = {
     .help = "The frames are one stream, so trail and velocity see the earlier ones.\n"
             "\n"
             "  --size WxH        the size of the input frames\n"
-            "  --fps N           frames a second, for effects that have a time (default 60)\n" CHAIN_HELP
-            "\n"
+            "  --fps N           frames a second, for effects that have a time (default "
+            "60)\n" CHAIN_HELP "\n"
             "Example:\n"
             "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgba - |\n"
             "    blurctl stream --size 1280x720 trail:frames=4 |\n"

@@ -177,9 +177,12 @@ bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char
                             struct blurd_buffer *buffer, struct blurd_error *error);
 
 /* These give a key that may repeat one more value. */
-bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key, double number, struct blurd_error *error);
-bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key, const char *text, struct blurd_error *error);
-bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key, struct blurd_buffer *buffer, struct blurd_error *error);
+bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key,
+                            double number, struct blurd_error *error);
+bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key,
+                          const char *text, struct blurd_error *error);
+bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key,
+                            struct blurd_buffer *buffer, struct blurd_error *error);
 
 /* Returns a buffer that the chain takes over, or NULL after filling in `error`. */
 typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct blurd_error *error);
@@ -189,8 +192,9 @@ typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct b
 bool blurd_chain_load_images(struct blurd_chain *chain, struct blurd *blurd, blurd_loader *load,
                              void *user, struct blurd_error *error);
 
-/* Streams. The requests of one stream run in order, and the daemon keeps what `trail` and `velocity`
- * need of its earlier frames. It forgets those when the size changes. Neither call blocks. */
+/* Streams. The requests of one stream run in order, and the daemon keeps what `trail` and
+ * `velocity` need of its earlier frames. It forgets those when the size changes. Neither call
+ * blocks. */
 
 struct blurd_stream;
 
@@ -208,8 +212,8 @@ struct blurd_request {
     struct blurd_buffer *output;
     /* For a new buffer. */
     enum blurd_format format;
-    enum blurd_alpha alpha; /* of pixels */
-    int quality;            /* of a JPEG: 1 to 100, or 0 for 90 */
+    enum blurd_alpha alpha;      /* of pixels */
+    int quality;                 /* of a JPEG: 1 to 100, or 0 for 90 */
     struct blurd_stream *stream; /* or NULL */
 };
 

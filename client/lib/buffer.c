@@ -64,7 +64,8 @@ static struct blurd_buffer *allocate(struct blurd *blurd, uint64_t size,
 
 static unsigned pixel_size(enum blurd_format format)
 {
-    if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F || format == BLURD_FORMAT_RG32F)
+    if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F ||
+        format == BLURD_FORMAT_RG32F)
         return 8;
     return format == BLURD_FORMAT_RGBA32F ? 16 : 4;
 }

@@ -190,32 +190,38 @@ static bool put_buffer(struct blurd_chain *chain, size_t effect, const char *key
     return argument;
 }
 
-bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key, double number, struct blurd_error *error)
+bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key,
+                            double number, struct blurd_error *error)
 {
     return put_number(claim(chain, effect, key, false, error), number);
 }
 
-bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key, const char *text, struct blurd_error *error)
+bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key,
+                          const char *text, struct blurd_error *error)
 {
     return put_text(claim(chain, effect, key, false, error), text, error);
 }
 
-bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key, struct blurd_buffer *buffer, struct blurd_error *error)
+bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
+                            struct blurd_buffer *buffer, struct blurd_error *error)
 {
     return put_buffer(chain, effect, key, false, buffer, error);
 }
 
-bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key, double number, struct blurd_error *error)
+bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key,
+                            double number, struct blurd_error *error)
 {
     return put_number(claim(chain, effect, key, true, error), number);
 }
 
-bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key, const char *text, struct blurd_error *error)
+bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key,
+                          const char *text, struct blurd_error *error)
 {
     return put_text(claim(chain, effect, key, true, error), text, error);
 }
 
-bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key, struct blurd_buffer *buffer, struct blurd_error *error)
+bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key,
+                            struct blurd_buffer *buffer, struct blurd_error *error)
 {
     return put_buffer(chain, effect, key, true, buffer, error);
 }

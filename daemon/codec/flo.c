@@ -21,7 +21,8 @@ bool flo_open(struct bytes file, struct image *image, struct error *error)
     image->pixels = (unsigned char *)file.data + HEADER_BYTES;
     size_t needed = HEADER_BYTES + image_extent(image);
     if (file.size != needed)
-        return fail(error, ERROR_IMAGE, "the .flo file is %s: %dx%d vectors take %zu bytes, and it has %zu",
-                    file.size < needed ? "truncated" : "too long", size[0], size[1], needed, file.size);
+        return fail(
+            error, ERROR_IMAGE, "the .flo file is %s: %dx%d vectors take %zu bytes, and it has %zu",
+            file.size < needed ? "truncated" : "too long", size[0], size[1], needed, file.size);
     return true;
 }

@@ -120,7 +120,8 @@ static VipsImage *wrap(const struct image *image)
         image->format == PIXEL_RGBA16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
 }
 
-bool formats_decode(struct bytes file, bool numbers, const struct image *target, struct error *error)
+bool formats_decode(struct bytes file, bool numbers, const struct image *target,
+                    struct error *error)
 {
     const struct loader *loader = find_loader(file, error);
     VipsImage *image = loader ? open_upright(loader, file, error) : NULL;

@@ -106,9 +106,9 @@ static bool read_outcome(struct codec_task *task, const Codec__Outcome *outcome,
     enum pixel_format format = (enum pixel_format)found->format;
     if (format != PIXEL_RGBA16 && !(format == PIXEL_RG32F && task->data))
         format = PIXEL_RGBA8;
-    task->image = image_packed(
-        (int)found->width, (int)found->height, format,
-        found->alpha == BLURD__ALPHA__ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_STRAIGHT);
+    task->image =
+        image_packed((int)found->width, (int)found->height, format,
+                     found->alpha == BLURD__ALPHA__ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_STRAIGHT);
     return true;
 }
 

@@ -56,8 +56,9 @@ static bool read_file(int fd, bool numbers, struct image *image, struct error *e
     if (!data)
         return false;
     struct bytes file = {data, size};
-    bool done =
-        flo_is(file) ? read_flo(file, numbers, image, error) : image->pixels ? formats_decode(file, numbers, image, error) : formats_probe(file, image, error);
+    bool done = flo_is(file)    ? read_flo(file, numbers, image, error)
+                : image->pixels ? formats_decode(file, numbers, image, error)
+                                : formats_probe(file, image, error);
     munmap(data, size);
     return done;
 }

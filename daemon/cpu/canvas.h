@@ -1,16 +1,16 @@
 /* What the kernels of an exposure work on: one patch of the frame, at one instant. */
 #pragma once
 
-#include "image/rect.h"
+#include "plan/exposure.h"
 
 #include <stddef.h>
 
-#define PATCH_WIDTH 64
+#define PATCH_WIDTH 32
 #define PATCH_HEIGHT 32
 #define PATCH_AREA (PATCH_WIDTH * PATCH_HEIGHT)
 
-/* Rows have this much room on their left, which is also the right of the row above, so that a run of
- * pixels that hangs over the side needs no clipping. */
+/* Rows have this much room on their left, which is also the right of the row above, so that a run
+ * of pixels that hangs over the side needs no clipping. */
 #define CANVAS_MARGIN 8
 #define CANVAS_SIZE ((PATCH_WIDTH + CANVAS_MARGIN) * PATCH_HEIGHT + CANVAS_MARGIN)
 
@@ -30,12 +30,30 @@ struct scattered_cell {
     ptrdiff_t stride;
     int x, y;
     float time;
+    const float *rigid; /* the one vector of a rigid cell, or NULL */
+};
+
+struct graded_cell {
+    const float *across, *down, *depth;
+    const uint8_t *states; /* for the previous frame, else NULL */
+    float *keys, *spread;
+    ptrdiff_t stride;
+    struct rect held; /* the pixels around it that may be used, counted from its first */
+};
+
+/* Of the moving pixels that take part. */
+struct cell_summary {
+    struct bounds bounds;
+    bool full;  /* they are all of its pixels */
+    bool rigid; /* they share one vector, and do not stretch */
 };
 
 /* What the instants so far add up to. */
 struct film {
-    float sums[PATCH_AREA][8];   /* the left and right halves of bilinear samples */
-    float stills[2][PATCH_AREA]; /* how often each frame's own pixel showed */
+    float sums[PATCH_AREA][4];
+    /* How often the current frame's own pixel did not show, and how often the previous frame's did.
+     */
+    float covered[PATCH_AREA], bared[PATCH_AREA];
     /* How often nothing showed, and the sum of those times: before the current frame, and after. */
     float holes[2][PATCH_AREA], hole_times[2][PATCH_AREA];
 };

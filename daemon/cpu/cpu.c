@@ -41,7 +41,8 @@ struct run {
     int stage, tile;       /* the next to run */
     atomic_bool failed;
 
-    /* While the stage is an exposure. `tile` first counts the tasks of each step of preparing it. */
+    /* While the stage is an exposure. `tile` first counts the tasks of each step of preparing it.
+     */
     struct scene scene;
     struct block *scene_block;
     int scene_tasks;
@@ -135,8 +136,8 @@ static void run_task(void *context, int task, int thread)
     struct run *run = context;
     const struct stage *stage = &run->schedule.stages[run->stage];
     unsigned char *scratch = run->cpu->scratch + (size_t)thread * SCRATCH_BYTES;
-    struct tiler tiler = {run->cpu->kernels, run->plan, run->stores, &run->scene, scratch,
-                          scratch + SCRATCH_BYTES};
+    struct tiler tiler = {run->cpu->kernels, run->plan, run->stores,
+                          &run->scene,       scratch,   scratch + SCRATCH_BYTES};
     bool done;
     if (run->scene_tasks)
         done = scene_run_task(&run->scene, &tiler, task);
@@ -151,10 +152,11 @@ static void run_task(void *context, int task, int thread)
 static bool begin_stage(struct run *run, const struct stage *stage, struct error *error)
 {
     if (stage->pass->kind == PASS_EXPOSURE && !run->stores[stage->pass->index].memory) {
-        run->scene_block = take_block(run->cpu, scene_init(&run->scene, stage->pass, NULL));
+        run->scene_block =
+            take_block(run->cpu, scene_init(&run->scene, stage->pass, run->cpu->kernels, NULL));
         if (!run->scene_block)
             return fail_memory(error);
-        scene_init(&run->scene, stage->pass, run->scene_block->memory);
+        scene_init(&run->scene, stage->pass, run->cpu->kernels, run->scene_block->memory);
         run->scene_tasks = scene_next_step(&run->scene);
     }
     return stage->output || open_store(run, stage, error);
@@ -174,7 +176,9 @@ static enum run_state step(struct run *run, struct error *error)
         return RUN_FAILED;
 
     int64_t tile_samples = (int64_t)stage->tile_width * stage->tile_height * (stage->cost + 2);
-    int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples)) * (run->scene_tasks ? 4 : 1);
+    if (run->scene_tasks)
+        tile_samples = (int64_t)run->scene.width * PATCH_HEIGHT * 8;
+    int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples));
     int count = run->scene_tasks ? run->scene_tasks : stage_tile_count(stage);
     int end = min_int(run->tile + per_thread * run->cpu->thread_count, count);
     threads_run(run->cpu->threads, run_task, run, run->tile, end);
@@ -220,7 +224,8 @@ static const struct kernels *best_kernels(void)
 
 struct executor *cpu_create(int threads, bool portable, struct error *error)
 {
-    static const struct executor_impl impl = {.start = start, .step = step, .finish = finish, .destroy = destroy};
+    static const struct executor_impl impl = {
+        .start = start, .step = step, .finish = finish, .destroy = destroy};
     struct cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) {
         error_set_memory(error);

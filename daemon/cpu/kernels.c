@@ -3,6 +3,7 @@
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/exposure.h"
 #include "cpu/kernels/filter.h"
+#include "cpu/kernels/grade.h"
 #include "cpu/kernels/mix.h"
 #include "cpu/kernels/sample.h"
 
@@ -19,6 +20,10 @@ const struct kernels KERNELS_SYMBOL = {
     .filter_rows = filter_rows,
     .box = box,
     .mix = mix,
+    .grade = grade,
+    .compare_run = compare_run,
+    .sum_up = sum_up,
+    .put_stills = put_stills,
     .scatter = scatter,
     .gather = gather,
 };

@@ -66,6 +66,15 @@ struct kernels {
     /* `first` is also the output. */
     void (*mix)(float *first, const float *second, int count, struct mix mix);
 
+    void (*grade)(const struct graded_cell *cell);
+    /* Compares a cell's width of pixels with bilinear samples of `source`, and sets a bit for each
+     * channel that does not match. */
+    unsigned (*compare_run)(const float *colours, const float *source, ptrdiff_t stride,
+                            float right, float lower);
+    /* With no keys, every moving pixel takes part. */
+    struct cell_summary (*sum_up)(const struct scattered_cell *cell);
+    void (*put_stills)(struct canvas *canvas, const struct scattered_cell *patch, int width,
+                       int height);
     void (*scatter)(struct canvas *canvas, const struct scattered_cell *cell);
     void (*gather)(struct film *film, const struct canvas *canvas, const struct gathering *from);
 };

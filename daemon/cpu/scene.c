@@ -6,7 +6,18 @@
 /* Past what moves, the steps look this far for a background. */
 #define ACTIVE_MARGIN 6
 
-enum step { STEP_NONE, STEP_SURVEY, STEP_LOAD, STEP_ORDER, STEP_GRADE, STEP_LAND, STEP_GUESS, STEP_ENLIST, STEP_READY };
+enum step {
+    STEP_NONE,
+    STEP_SURVEY,
+    STEP_LOAD,
+    STEP_COMPARE,
+    STEP_ORDER,
+    STEP_GRADE,
+    STEP_LAND,
+    STEP_GUESS,
+    STEP_ENLIST,
+    STEP_READY
+};
 
 static void *carve(unsigned char *memory, size_t *used, size_t count, size_t size)
 {
@@ -16,15 +27,18 @@ static void *carve(unsigned char *memory, size_t *used, size_t count, size_t siz
     return memory ? memory + start : NULL;
 }
 
-size_t scene_init(struct scene *scene, const struct pass *pass, unsigned char *memory)
+size_t scene_init(struct scene *scene, const struct pass *pass, const struct kernels *kernels,
+                  unsigned char *memory)
 {
     int width = rect_width(pass->frame), height = rect_height(pass->frame);
     *scene = (struct scene){
         .pass = pass,
+        .kernels = kernels,
         .width = width,
         .height = height,
         .columns = divide_up(width, PATCH_WIDTH),
         .rows = divide_up(height, PATCH_HEIGHT),
+        .bounds = BOUNDS_EMPTY,
         .has_previous = pass->input_count > 1,
     };
     scene->stride = scene->columns * PATCH_WIDTH + 16;
@@ -32,44 +46,48 @@ size_t scene_init(struct scene *scene, const struct pass *pass, unsigned char *m
     size_t area = (size_t)scene->stride * (size_t)scene->rows * PATCH_HEIGHT;
     ptrdiff_t stride = (ptrdiff_t)16 * (divide_up(width + 2, 4) | 1);
     for (struct layer *layer = scene->layers; layer < scene->layers + pass->input_count; layer++) {
-        layer->colour = (struct view){carve(memory, &used, (size_t)(stride * (height + 2)), sizeof(float)),
-                                      stride, rect_grow(pass->frame, 1, 1)};
-        float **planes[] = {&layer->across, &layer->down, &layer->depth, &layer->key, &layer->spread};
+        layer->colour =
+            (struct view){carve(memory, &used, (size_t)(stride * (height + 2)), sizeof(float)),
+                          stride, rect_grow(pass->frame, 1, 1)};
+        float **planes[] = {&layer->across, &layer->down, &layer->depth, &layer->key,
+                            &layer->spread};
         for (int i = 0; i < COUNT_OF(planes); i++)
             *planes[i] = carve(memory, &used, area, sizeof(float));
-        layer->cells = carve(memory, &used, area / CELL_SIDE / CELL_SIDE, sizeof(struct cell));
+        layer->cells =
+            carve(memory, &used, area / CELL_SIDE / CELL_SIDE, sizeof(struct cell_summary));
         layer->patches = carve(memory, &used, patches, sizeof(struct bounds));
     }
     scene->states = carve(memory, &used, area, 1);
     scene->active = carve(memory, &used, patches, sizeof(bool));
-    scene->moving = carve(memory, &used, patches, sizeof(int));
     return used;
 }
 
-/* Sums up the vectors of a patch's pixels that take part. */
-static void sum_up_cells(struct scene *scene, int which, struct rect rect, bool at_rest)
+static void sum_up_cells(struct scene *scene, struct rect rect, bool at_rest)
 {
-    const struct layer *layer = &scene->layers[which];
     struct bounds all = BOUNDS_EMPTY;
-    for (int top = rect.y.start; top < rect.y.end; top += CELL_SIDE) {
-        for (int left = rect.x.start; left < rect.x.end; left += CELL_SIDE) {
-            struct bounds bounds = BOUNDS_EMPTY;
-            int moving = 0;
-            for (int y = top; !at_rest && y < min_int(top + CELL_SIDE, rect.y.end); y++) {
-                ptrdiff_t i = scene_index(scene, left, y);
-                for (int x = left; x < min_int(left + CELL_SIDE, rect.x.end); x++, i++) {
-                    float across = layer->across[i], down = layer->down[i];
-                    if ((across == 0 && down == 0) || (which && layer->key[i] == KEY_NONE))
-                        continue;
-                    bounds_include(&bounds, &(struct bounds){{across, down}, {across, down}});
-                    moving++;
-                }
-            }
-            *scene_cell(scene, which, left, top) = (struct cell){bounds, moving == CELL_SIDE * CELL_SIDE};
-            bounds_include(&all, &bounds);
+    for (int y = rect.y.start; y < rect.y.end; y += CELL_SIDE) {
+        for (int x = rect.x.start; x < rect.x.end; x += CELL_SIDE) {
+            struct scattered_cell planes = scene_planes(scene, CURRENT, x, y);
+            planes.keys = NULL;
+            struct cell_summary *cell = scene_cell(scene, CURRENT, x, y);
+            *cell = at_rest ? (struct cell_summary){.bounds = BOUNDS_EMPTY}
+                            : scene->kernels->sum_up(&planes);
+            bounds_include(&all, &cell->bounds);
         }
     }
-    layer->patches[scene_patch(scene, rect.x.start, rect.y.start)] = all;
+    scene->layers[CURRENT].patches[scene_patch(scene, rect.x.start, rect.y.start)] = all;
+}
+
+/* Kernels read whole cells, so a patch is filled up with still pixels past `kept`. */
+static void clear_vectors(struct scene *scene, int which, struct rect kept)
+{
+    const struct layer *layer = &scene->layers[which];
+    for (int y = kept.y.start; y < kept.y.start + PATCH_HEIGHT; y++) {
+        int width = y < kept.y.end ? rect_width(kept) : 0;
+        ptrdiff_t i = scene_index(scene, kept.x.start + width, y);
+        for (int x = 0; x < PATCH_WIDTH - width; x++)
+            layer->across[i + x] = layer->down[i + x] = 0;
+    }
 }
 
 static void read_vectors(struct scene *scene, struct rect rect)
@@ -81,6 +99,7 @@ static void read_vectors(struct scene *scene, struct rect rect)
         exposure_read_vectors(exposure, exposure->map, rect.x.start, y, rect_width(rect),
                               layer->across + i, layer->down + i);
     }
+    clear_vectors(scene, CURRENT, rect);
 }
 
 /* A whole row of patches, so that the map is read in the order in which it lies. */
@@ -93,14 +112,15 @@ static void survey(struct scene *scene, int row)
         if (data_row_is_zero(map, 0, y, scene->width))
             continue;
         for (int x = 0; x < scene->width; x += PATCH_WIDTH)
-            stirs[x / PATCH_WIDTH] = stirs[x / PATCH_WIDTH] ||
-                                     !data_row_is_zero(map, x, y, min_int(PATCH_WIDTH, scene->width - x));
+            stirs[x / PATCH_WIDTH] =
+                stirs[x / PATCH_WIDTH] ||
+                !data_row_is_zero(map, x, y, min_int(PATCH_WIDTH, scene->width - x));
     }
     for (int column = 0; column < scene->columns; column++) {
         struct rect rect = scene_patch_rect(scene, row * scene->columns + column);
         if (stirs[column])
             read_vectors(scene, rect);
-        sum_up_cells(scene, CURRENT, rect, !stirs[column]);
+        sum_up_cells(scene, rect, !stirs[column]);
     }
 }
 
@@ -113,11 +133,25 @@ static void activate(struct scene *scene, struct rect rect)
     }
 }
 
-static void choose_active(struct scene *scene)
+static void activate_around(struct scene *scene, int x, int y)
 {
     const struct exposure *exposure = &scene->pass->exposure;
-    float from = (float)fmin(exposure->open, scene->has_previous ? -1 : 0);
-    float to = (float)fmax(exposure->close, 0);
+    const struct bounds *bounds = &scene_cell(scene, CURRENT, x, y)->bounds;
+    if (bounds_is_empty(bounds))
+        return;
+    struct rect cell = {{x, x + CELL_SIDE}, {y, y + CELL_SIDE}};
+    float from = (float)fmin(exposure->open, 0), to = (float)fmax(exposure->close, 0);
+    /* A pixel goes forward along its vector, and looks for colour backward. */
+    struct rect looks = bounds_sweep(bounds, cell, -to, -from);
+    if (exposure->smear || !rect_contains(scene->pass->frame, looks))
+        activate(scene, looks);
+    if (!exposure->smear)
+        activate(scene,
+                 bounds_sweep(bounds, cell, scene->has_previous && from > -1 ? -1 : from, to));
+}
+
+static void choose_active(struct scene *scene)
+{
     /* Past these edges lies the far side of the frame, or what is well inside it. */
     bool folds = scene->pass->edge == EDGE_MIRROR || scene->pass->edge == EDGE_WRAP;
     int patches = scene->columns * scene->rows;
@@ -127,21 +161,14 @@ static void choose_active(struct scene *scene)
     for (int patch = 0; patch < patches; patch++) {
         if (bounds_is_empty(&bounds[patch]))
             continue;
-        if (folds && !scene->moving_count)
+        if (folds && bounds_is_empty(&scene->bounds))
             activate(scene, scene->pass->frame);
-        scene->moving[scene->moving_count++] = patch;
+        bounds_include(&scene->bounds, &bounds[patch]);
         struct rect rect = scene_patch_rect(scene, patch);
-        /* A pixel goes forward along its vector, and looks for colour backward. */
-        struct rect looks = bounds_sweep(&bounds[patch], rect, -to, -(float)fmin(exposure->open, 0));
-        if (exposure->smear || !rect_contains(scene->pass->frame, looks))
-            activate(scene, looks);
-        if (!exposure->smear)
-            activate(scene, bounds_sweep(&bounds[patch], rect, from, to));
-    }
-    scene->active_count = scene->moving_count;
-    for (int patch = 0; patch < patches; patch++) {
-        if (scene->active[patch] && bounds_is_empty(&bounds[patch]))
-            scene->moving[scene->active_count++] = patch;
+        for (int y = rect.y.start; y < rect.y.end; y += CELL_SIDE) {
+            for (int x = rect.x.start; x < rect.x.end; x += CELL_SIDE)
+                activate_around(scene, x, y);
+        }
     }
 }
 
@@ -150,25 +177,20 @@ static void load_depth(struct scene *scene, struct rect rect)
     const struct exposure *exposure = &scene->pass->exposure;
     for (int y = rect.y.start; y < rect.y.end; y++) {
         float *row = scene->layers[CURRENT].depth + scene_index(scene, rect.x.start, y);
+        for (int x = 0; y + 4 < scene->height && x < rect_width(rect); x += 8)
+            __builtin_prefetch(image_at(exposure->depth, rect.x.start + x, y + 4));
         data_read(exposure->depth, rect.x.start, y, rect_width(rect), false, row, NULL);
         for (int x = 0; x < rect_width(rect); x++)
             row[x] = key_of_depth(exposure->more_is_nearer ? -row[x] : row[x]);
     }
 }
 
-static bool load(struct scene *scene, struct tiler *tiler, int task, struct rect rect)
+static bool load(struct scene *scene, struct tiler *tiler, bool moves, struct rect rect)
 {
-    /* Kernels read whole cells, so those that the frame cuts are filled up with still pixels. */
-    for (int which = 0; which < scene->pass->input_count; which++) {
-        const struct layer *layer = &scene->layers[which];
-        for (int y = rect.y.start; y < rect.y.start + PATCH_HEIGHT; y++) {
-            bool read = which == CURRENT && task < scene->moving_count;
-            int kept = y < rect.y.end && (read || which) ? rect_width(rect) : 0;
-            ptrdiff_t i = scene_index(scene, rect.x.start + kept, y);
-            memset(layer->across + i, 0, (size_t)(PATCH_WIDTH - kept) * sizeof(float));
-            memset(layer->down + i, 0, (size_t)(PATCH_WIDTH - kept) * sizeof(float));
-        }
-    }
+    if (!moves)
+        clear_vectors(scene, CURRENT, (struct rect){rect.x, {rect.y.start, rect.y.start}});
+    if (scene->has_previous)
+        clear_vectors(scene, PREVIOUS, rect);
     if (scene->pass->exposure.depth)
         load_depth(scene, rect);
 
@@ -198,28 +220,28 @@ int scene_next_step(struct scene *scene)
             {scene->landed[0], scene->landed[1]}, {scene->differing[0], scene->differing[1]}});
 
     scene->step++;
-    if (scene->step == STEP_ORDER && exposure->depth)
-        scene->step++;
-    if (!scene->active_count || (scene->step > STEP_LOAD && exposure->smear) ||
+    if (scene->step == STEP_COMPARE && exposure->depth)
+        scene->step = STEP_GRADE;
+    if (bounds_is_empty(&scene->bounds) || (scene->step > STEP_LOAD && exposure->smear) ||
         (scene->step > STEP_GRADE && !scene->has_previous))
         scene->step = STEP_READY;
-    if (scene->step == STEP_ORDER)
+    if (scene->step == STEP_COMPARE)
         scene->common = exposure_common_motion(exposure);
-    return scene->step == STEP_READY ? 0 : scene->active_count;
+    return scene->step == STEP_READY ? 0 : scene->rows;
 }
 
-bool scene_run_task(struct scene *scene, struct tiler *tiler, int task)
+static bool run_patch(struct scene *scene, struct tiler *tiler, int patch)
 {
-    if (scene->step == STEP_SURVEY) {
-        survey(scene, task);
-        return true;
-    }
-    struct rect rect = scene_patch_rect(scene, scene->moving[task]);
+    struct rect rect = scene_patch_rect(scene, patch);
+    bool moves = !bounds_is_empty(&scene->layers[CURRENT].patches[patch]);
     switch (scene->step) {
     case STEP_LOAD:
-        return load(scene, tiler, task, rect);
+        return load(scene, tiler, moves, rect);
     case STEP_LAND:
         return scene_land(scene, tiler, rect);
+    case STEP_COMPARE:
+        scene_compare(scene, rect);
+        break;
     case STEP_ORDER:
         scene_order(scene, rect);
         break;
@@ -231,7 +253,20 @@ bool scene_run_task(struct scene *scene, struct tiler *tiler, int task)
         break;
     default:
         scene_grade(scene, PREVIOUS, rect);
-        sum_up_cells(scene, PREVIOUS, rect, false);
+    }
+    return true;
+}
+
+/* A task is a row of patches, whose neighbours in memory are then in the same cache. */
+bool scene_run_task(struct scene *scene, struct tiler *tiler, int row)
+{
+    unsigned char *mark = tiler->scratch;
+    if (scene->step == STEP_SURVEY)
+        survey(scene, row);
+    for (int i = 0; scene->step != STEP_SURVEY && i < scene->columns; i++, tiler->scratch = mark) {
+        int patch = row * scene->columns + i;
+        if (scene->active[patch] && !run_patch(scene, tiler, patch))
+            return false;
     }
     return true;
 }

@@ -13,11 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CURRENT, PREVIOUS };
-
-struct cell {
-    struct bounds bounds;
-    bool full; /* every pixel of it moves */
+enum {
+    CURRENT,
+    PREVIOUS
 };
 
 /* One frame. The planes are indexed by scene_index. */
@@ -27,12 +25,13 @@ struct layer {
     float *depth; /* a key with no rank */
     float *key;   /* KEY_NONE for a pixel that takes no part */
     float *spread;
-    struct cell *cells;
+    struct cell_summary *cells;
     struct bounds *patches;
 };
 
 struct scene {
     const struct pass *pass;
+    const struct kernels *kernels;
     int width, height;
     int columns, rows; /* of patches */
     ptrdiff_t stride;  /* of the planes */
@@ -40,64 +39,74 @@ struct scene {
     bool has_previous;
     uint8_t *states; /* a plane */
     bool *active;
-    int *moving; /* the patches that hold a moving pixel, then all active ones */
-    int moving_count, active_count;
+    struct bounds bounds; /* of the current frame */
     struct point common;
     _Atomic int64_t landed[2], differing[2];
     int step;
 };
 
 /* Lays the scene out in `memory`, and returns how much that takes. It may be NULL. */
-size_t scene_init(struct scene *scene, const struct pass *pass, unsigned char *memory);
+size_t scene_init(struct scene *scene, const struct pass *pass, const struct kernels *kernels,
+                  unsigned char *memory);
 
-/* Moves on to the next step, and returns how many tasks that has. 0 means that the scene is ready. */
+/* Moves on to the next step, and returns how many tasks that has. 0 means that the scene is ready.
+ */
 int scene_next_step(struct scene *scene);
-bool scene_run_task(struct scene *scene, struct tiler *tiler, int task);
+bool scene_run_task(struct scene *scene, struct tiler *tiler, int row);
 
 /* The steps, for one patch. */
+void scene_compare(struct scene *scene, struct rect rect);
 void scene_order(struct scene *scene, struct rect rect);
 void scene_grade(struct scene *scene, int which, struct rect rect);
 bool scene_land(struct scene *scene, struct tiler *tiler, struct rect rect);
 void scene_guess(struct scene *scene, struct rect rect);
 
 /* For one pixel of the result, whose colour is at that offset in the current frame. */
-void scene_blend(const struct scene *scene, int x, int y, float across, float down, float colour[4]);
+void scene_blend(const struct scene *scene, int x, int y, float across, float down,
+                 float colour[4]);
 void scene_fill(const struct scene *scene, int x, int y, float time, float colour[4]);
 
 /* The moving cells that can reach one patch between two times. */
 struct arrivals {
     int count;
     struct arrival {
-        const struct cell *cell;
+        const struct cell_summary *cell;
         int which, x, y;
+        float first, last; /* the times between which it touches the patch */
     } * list;
     struct bounds bounds;
     bool crowded; /* there are too many to follow, and the list is cut short */
 };
 
-bool scene_find_arrivals(const struct scene *scene, struct tiler *tiler, int layers, struct rect rect,
-                         float from, float to, struct arrivals *arrivals);
+bool scene_find_arrivals(const struct scene *scene, struct tiler *tiler, int layers,
+                         struct rect rect, float from, float to, struct arrivals *arrivals);
 /* The still pixels. */
 void scene_start_canvas(const struct scene *scene, int layers, struct rect rect,
                         struct canvas *canvas);
-void scene_scatter(const struct scene *scene, const struct kernels *kernels,
-                   const struct arrivals *arrivals, struct rect rect, float time,
-                   struct canvas *canvas);
+void scene_scatter(const struct scene *scene, const struct arrivals *arrivals, struct rect rect,
+                   float time, struct canvas *canvas);
 
 static inline ptrdiff_t scene_index(const struct scene *scene, int x, int y)
 {
     return y * scene->stride + x;
 }
 
-static inline struct cell *scene_cell(const struct scene *scene, int which, int x, int y)
+static inline struct cell_summary *scene_cell(const struct scene *scene, int which, int x, int y)
 {
     return &scene->layers[which]
                 .cells[y / CELL_SIDE * scene->columns * (PATCH_WIDTH / CELL_SIDE) + x / CELL_SIDE];
 }
 
+/* Whether all of a cell has the one vector of `bounds`. */
+static inline bool cell_moves_as(const struct cell_summary *cell, const struct bounds *bounds)
+{
+    return cell->full && bounds_is_uniform(&cell->bounds) &&
+           cell->bounds.low[0] == bounds->low[0] && cell->bounds.low[1] == bounds->low[1];
+}
+
 static inline int scene_patch(const struct scene *scene, int x, int y)
 {
-    return y / PATCH_HEIGHT * scene->columns + x / PATCH_WIDTH;
+    return (int)((unsigned)y / PATCH_HEIGHT) * scene->columns + (int)((unsigned)x / PATCH_WIDTH);
 }
 
 static inline struct rect scene_patch_rect(const struct scene *scene, int patch)
@@ -105,6 +114,17 @@ static inline struct rect scene_patch_rect(const struct scene *scene, int patch)
     int x = patch % scene->columns * PATCH_WIDTH, y = patch / scene->columns * PATCH_HEIGHT;
     return rect_intersection((struct rect){{x, x + PATCH_WIDTH}, {y, y + PATCH_HEIGHT}},
                              scene->pass->frame);
+}
+
+static inline struct scattered_cell scene_planes(const struct scene *scene, int which, int x, int y)
+{
+    const struct layer *layer = &scene->layers[which];
+    ptrdiff_t i = scene_index(scene, x, y);
+    return (struct scattered_cell){.across = layer->across + i,
+                                   .down = layer->down + i,
+                                   .keys = layer->key + i,
+                                   .spread = layer->spread + i,
+                                   .stride = scene->stride};
 }
 
 static inline bool scene_contains(const struct scene *scene, int x, int y)
@@ -143,6 +163,28 @@ static inline float surface_gap(struct surface a, struct surface b)
 static inline bool surface_hides(struct surface front, struct surface back)
 {
     return front.depth < back.depth && surface_gap(front, back) > SURFACE_GAP;
+}
+
+/* Samples that lie further apart as they go outward, each turned by the golden angle. */
+struct spiral {
+    float reach, share, step, radius, across, down;
+};
+
+static inline struct spiral spiral_start(float reach, int samples)
+{
+    return (struct spiral){.reach = reach, .step = 1 / (float)samples, .across = 1};
+}
+
+static inline bool spiral_next(struct spiral *spiral, int x, int y, int *near_x, int *near_y)
+{
+    spiral->share += spiral->step;
+    spiral->radius = 1.5F + spiral->reach * spiral->share * spiral->share;
+    *near_x = pixel_after(x, spiral->radius * spiral->across);
+    *near_y = pixel_after(y, spiral->radius * spiral->down);
+    float across = spiral->across;
+    spiral->across = -0.7373689F * across - 0.6754903F * spiral->down;
+    spiral->down = 0.6754903F * across - 0.7373689F * spiral->down;
+    return spiral->share < 1.001F;
 }
 
 static inline uint32_t key_bits(float key)

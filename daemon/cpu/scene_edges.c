@@ -1,92 +1,94 @@
 /* What a scene does at its silhouettes. shaders/exposure/ has the same steps. */
-#include "cpu/scene.h"
+#include "cpu/scene_colour.h"
 
-static bool borders_unseen(const struct scene *scene, int x, int y)
+static bool all_seen(const struct scene *scene, struct rect rect)
 {
-    for (int i = 0; i < 9; i++) {
-        int near_x = x + (i % 3 - 1) * OVERLAP, near_y = y + (i / 3 - 1) * OVERLAP;
-        if (scene_holds(scene, near_x, near_y) &&
-            scene->states[scene_index(scene, near_x, near_y)] != STATE_SEEN)
-            return true;
-    }
-    return false;
-}
-
-static void grade_pixel(struct scene *scene, int which, int x, int y)
-{
-    const struct layer *layer = &scene->layers[which];
-    ptrdiff_t at = scene_index(scene, x, y);
-    struct surface own = surface_at(scene, which, x, y);
-    if (which == PREVIOUS && (own.depth == KEY_NONE || !borders_unseen(scene, x, y))) {
-        layer->key[at] = KEY_NONE;
-        layer->spread[at] = 0;
-        return;
-    }
-    uint32_t rank = which == PREVIOUS ? RANK_PREVIOUS : 0;
-    float across[2] = {0}, down[2] = {0};
-    for (int i = 0; i < 4; i++) {
-        int axis = i / 2, step = i % 2 * 2 - 1, near_x = x + !axis * step, near_y = y + axis * step;
-        if (!scene_holds(scene, near_x, near_y))
-            continue;
-        struct surface other = surface_at(scene, which, near_x, near_y);
-        if (surface_hides(other, own))
-            rank |= RANK_FRINGE;
-        if (surface_gap(other, own) <= SURFACE_GAP) {
-            across[axis] = fabsf(other.across - own.across);
-            down[axis] = fabsf(other.down - own.down);
-        }
-    }
-    layer->key[at] = key_with_rank(own.depth, rank);
-    across[0] += across[1];
-    down[0] += down[1];
-    layer->spread[at] = across[0] > down[0] ? across[0] : down[0];
-}
-
-/* Whether all around a cell is one even motion, or in the previous frame, is seen in both. */
-static bool is_plain(const struct scene *scene, int which, struct rect cell)
-{
-    struct rect around = rect_intersection(rect_grow(cell, OVERLAP, OVERLAP), scene->pass->frame);
-    const struct cell *own = scene_cell(scene, CURRENT, cell.x.start, cell.y.start);
-    for (int i = 0; i < 9; i++) {
-        int x = i % 3 == 0 ? around.x.start : i % 3 == 1 ? cell.x.start : around.x.end - 1;
-        int y = i / 3 == 0 ? around.y.start : i / 3 == 1 ? cell.y.start : around.y.end - 1;
-        const struct cell *other = scene_cell(scene, CURRENT, x, y);
-        bool even = bounds_is_empty(&own->bounds)
-                        ? bounds_is_empty(&other->bounds)
-                        : other->full && bounds_is_uniform(&other->bounds) &&
-                              other->bounds.low[0] == own->bounds.low[0] &&
-                              other->bounds.low[1] == own->bounds.low[1];
-        if (which == CURRENT ? !even : !scene_holds(scene, x, y))
+    static const uint8_t seen[CELL_SIDE + 2 * OVERLAP] = {STATE_SEEN};
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        if (memcmp(scene->states + scene_index(scene, rect.x.start, y), seen,
+                   (size_t)rect_width(rect)) != 0)
             return false;
     }
-    uint8_t states = STATE_SEEN;
-    for (int y = around.y.start; which == PREVIOUS && y < around.y.end; y++) {
-        for (int x = around.x.start; x < around.x.end; x++)
-            states |= scene->states[scene_index(scene, x, y)];
+    return true;
+}
+
+/* Whether a cell and its neighbours, as they were surveyed, all move alike or not at all. */
+static bool is_plain(const struct scene *scene, int x, int y)
+{
+    static const int steps[][2] = {{0, 0}, {-1, 0}, {1, 0}, {0, -1}, {0, 1}};
+    const struct bounds *own = &scene_cell(scene, CURRENT, x, y)->bounds;
+    for (int i = 0; i < COUNT_OF(steps); i++) {
+        int near_x = x + steps[i][0] * CELL_SIDE, near_y = y + steps[i][1] * CELL_SIDE;
+        if (!scene_contains(scene, near_x, near_y))
+            return false;
+        const struct cell_summary *cell = scene_cell(scene, CURRENT, near_x, near_y);
+        if (bounds_is_empty(own) ? !bounds_is_empty(&cell->bounds) : !cell_moves_as(cell, own))
+            return false;
     }
-    return states == STATE_SEEN;
+    return true;
+}
+
+/* Returns whether the cell has no silhouette and no stretch, and so needed no more than this. */
+static bool grade_quickly(struct scene *scene, int which, int x, int y, struct rect held)
+{
+    struct rect cell = {{x, x + CELL_SIDE}, {y, y + CELL_SIDE}};
+    if (which == CURRENT
+            ? !is_plain(scene, x, y)
+            : !all_seen(scene, rect_intersection(rect_grow(cell, OVERLAP, OVERLAP), held)))
+        return false;
+    const struct layer *layer = &scene->layers[which];
+    for (ptrdiff_t row = 0, at = scene_index(scene, x, y); row < CELL_SIDE;
+         row++, at += scene->stride) {
+        if (which == CURRENT)
+            memcpy(layer->key + at, layer->depth + at, CELL_SIDE * sizeof(float));
+        for (int i = 0; which == PREVIOUS && i < CELL_SIDE; i++)
+            layer->key[at + i] = KEY_NONE;
+    }
+    return true;
 }
 
 void scene_grade(struct scene *scene, int which, struct rect rect)
 {
+    struct rect held = rect;
+    held.x.start -= scene_holds(scene, rect.x.start - 1, rect.y.start) ? OVERLAP : 0;
+    held.y.start -= scene_holds(scene, rect.x.start, rect.y.start - 1) ? OVERLAP : 0;
+    held.x.end += scene_holds(scene, rect.x.end, rect.y.start) ? OVERLAP : 0;
+    held.y.end += scene_holds(scene, rect.x.start, rect.y.end) ? OVERLAP : 0;
+    held = rect_intersection(held, scene->pass->frame);
+
     const struct layer *layer = &scene->layers[which];
-    for (int top = rect.y.start; top < rect.y.end; top += CELL_SIDE) {
-        for (int left = rect.x.start; left < rect.x.end; left += CELL_SIDE) {
-            struct rect cell = rect_intersection(
-                (struct rect){{left, left + CELL_SIDE}, {top, top + CELL_SIDE}}, rect);
-            bool plain = is_plain(scene, which, cell);
-            for (int y = top; y < cell.y.end; y++) {
-                ptrdiff_t at = scene_index(scene, left, y);
-                for (int i = 0; i < CELL_SIDE; i++)
-                    layer->key[at + i] = KEY_NONE;
-                memset(layer->spread + at, 0, CELL_SIDE * sizeof(float));
-                if (plain && which == CURRENT)
-                    memcpy(layer->key + at, layer->depth + at, (size_t)rect_width(cell) * sizeof(float));
-                for (int x = left; !plain && x < cell.x.end; x++)
-                    grade_pixel(scene, which, x, y);
+    struct bounds all = BOUNDS_EMPTY;
+    for (int y = rect.y.start; y < rect.y.end; y += CELL_SIDE) {
+        for (int x = rect.x.start; x < rect.x.end; x += CELL_SIDE) {
+            struct cell_summary *cell = scene_cell(scene, which, x, y);
+            if (grade_quickly(scene, which, x, y, held)) {
+                if (which == PREVIOUS)
+                    *cell = (struct cell_summary){.bounds = BOUNDS_EMPTY};
+                continue;
+            }
+            ptrdiff_t i = scene_index(scene, x, y);
+            scene->kernels->grade(&(struct graded_cell){
+                .across = layer->across + i,
+                .down = layer->down + i,
+                .depth = layer->depth + i,
+                .states = which == PREVIOUS ? scene->states + i : NULL,
+                .keys = layer->key + i,
+                .spread = layer->spread + i,
+                .stride = scene->stride,
+                .held = {{held.x.start - x, held.x.end - x}, {held.y.start - y, held.y.end - y}},
+            });
+            struct scattered_cell planes = scene_planes(scene, which, x, y);
+            struct cell_summary summary = scene->kernels->sum_up(&planes);
+            /* Other threads are reading the rest of the current frame's summaries. */
+            cell->rigid = summary.rigid;
+            if (which == PREVIOUS) {
+                *cell = summary;
+                bounds_include(&all, &cell->bounds);
             }
         }
     }
+    if (which == PREVIOUS)
+        layer->patches[scene_patch(scene, rect.x.start, rect.y.start)] = all;
 }
 
 void scene_fill(const struct scene *scene, int x, int y, float time, float colour[4])
@@ -105,29 +107,20 @@ void scene_fill(const struct scene *scene, int x, int y, float time, float colou
         front = surface_at(scene, CURRENT, x, y);
     }
 
-    /* Samples on a spiral that widens as it goes, each turned by the golden angle. */
-    const struct view *view = &scene->layers[CURRENT].colour;
-    float total = 1e-9F, across = 1, down = 0;
-    for (int c = 0; c < 4; c++)
-        colour[c] = total * view_at(view, x, y)[c];
-    float reach = 4 + 2.5F * fabsf(time) * (fabsf(own.across) + fabsf(own.down) + surface_gap(own, front));
-    reach = reach < 32 ? 32 : reach;
-    for (int i = 0; i < FILL_SAMPLES; i++) {
-        float share = ((float)i + 1) / FILL_SAMPLES, radius = 1.5F + reach * share * share;
-        int near_x = pixel_after(x, radius * across), near_y = pixel_after(y, radius * down);
-        float turned = -0.7373689F * across - 0.6754903F * down;
-        down = 0.6754903F * across - 0.7373689F * down;
-        across = turned;
+    float total = 1e-9F;
+    pixel sum = total * colour_at(scene, CURRENT, x, y);
+    float reach =
+        4 + 2.5F * fabsf(time) * (fabsf(own.across) + fabsf(own.down) + surface_gap(own, front));
+    struct spiral spiral = spiral_start(reach < 32 ? 32 : reach, FILL_SAMPLES);
+    for (int near_x, near_y; spiral_next(&spiral, x, y, &near_x, &near_y);) {
         if (!scene_holds(scene, near_x, near_y) ||
             (beyond == 0 && !surface_hides(front, surface_at(scene, CURRENT, near_x, near_y))))
             continue;
-        float weight = 1 / (radius * radius + beyond * beyond);
-        if (key_bits(scene->layers[CURRENT].key[scene_index(scene, near_x, near_y)]) & RANK_FRINGE)
-            weight *= 0.1F;
+        bool fringe =
+            key_bits(scene->layers[CURRENT].key[scene_index(scene, near_x, near_y)]) & RANK_FRINGE;
+        float weight = (fringe ? 0.1F : 1) / (spiral.radius * spiral.radius + beyond * beyond);
         total += weight;
-        for (int c = 0; c < 4; c++)
-            colour[c] += weight * view_at(view, near_x, near_y)[c];
+        sum += weight * colour_at(scene, CURRENT, near_x, near_y);
     }
-    for (int c = 0; c < 4; c++)
-        colour[c] /= total;
+    PIXEL(colour) = sum / total;
 }

@@ -1,30 +1,13 @@
 /* The steps that compare the two frames. shaders/exposure/ has the same ones. */
-#include "cpu/kernels/simd.h"
-#include "cpu/scene.h"
-
-static float largest(pixel value)
-{
-    float a = value[0] > value[1] ? value[0] : value[1], b = value[2] > value[3] ? value[2] : value[3];
-    return a > b ? a : b;
-}
-
-static pixel distance(pixel a, pixel b)
-{
-    return (vec)((ivec)(a - b) & INT32_MAX);
-}
-
-static pixel colour_at(const struct scene *scene, int which, int x, int y)
-{
-    return CONST_PIXEL(view_at(&scene->layers[which].colour, x, y));
-}
+#include "cpu/scene_colour.h"
 
 struct sample {
     pixel colour, contrast;
 };
 
 /* At an offset from pixel (x, y) that ends within the frame. */
-static inline struct sample sample_at(const struct scene *scene, int which, int x, int y, float across,
-                                      float down)
+static inline struct sample sample_at(const struct scene *scene, int which, int x, int y,
+                                      float across, float down)
 {
     const struct view *view = &scene->layers[which].colour;
     int left = pixel_after(0, across - 0.5F), top = pixel_after(0, down - 0.5F);
@@ -41,51 +24,152 @@ static inline struct sample sample_at(const struct scene *scene, int which, int 
 
 static inline bool matches(pixel colour, struct sample sample)
 {
-    return largest(distance(colour, sample.colour) - MATCH_CONTRAST * sample.contrast) <= MATCH_TOLERANCE;
+    return largest(distance(colour, sample.colour) - MATCH_CONTRAST * sample.contrast) <=
+           MATCH_TOLERANCE;
 }
 
 /* Whether the previous frame shows this pixel of the current one, or has no view of it. */
 static bool was_visible(const struct scene *scene, int x, int y)
 {
     const struct layer *layer = &scene->layers[CURRENT];
-    float across = layer->across[scene_index(scene, x, y)], down = layer->down[scene_index(scene, x, y)];
-    return !scene->has_previous || !scene_holds(scene, pixel_after(x, -across), pixel_after(y, -down)) ||
-           matches(colour_at(scene, CURRENT, x, y), sample_at(scene, PREVIOUS, x, y, -across, -down));
+    float across = layer->across[scene_index(scene, x, y)],
+          down = layer->down[scene_index(scene, x, y)];
+    return !scene->has_previous ||
+           !scene_holds(scene, pixel_after(x, -across), pixel_after(y, -down)) ||
+           matches(colour_at(scene, CURRENT, x, y),
+                   sample_at(scene, PREVIOUS, x, y, -across, -down));
 }
 
-/* It reads no depth, since other threads are writing that. */
+/* With no depth, which other threads are writing. */
+static struct surface motion_at(const struct scene *scene, int x, int y)
+{
+    const struct layer *layer = &scene->layers[CURRENT];
+    return (struct surface){layer->across[scene_index(scene, x, y)],
+                            layer->down[scene_index(scene, x, y)], 0};
+}
+
 static float oddness(const struct scene *scene, int x, int y)
 {
-    const struct layer *layer = &scene->layers[CURRENT];
-    return fabsf(layer->across[scene_index(scene, x, y)] - (float)scene->common.x) +
-           fabsf(layer->down[scene_index(scene, x, y)] - (float)scene->common.y);
+    return surface_gap(motion_at(scene, x, y),
+                       (struct surface){(float)scene->common.x, (float)scene->common.y, 0});
 }
 
-/* What moves unlike the background is in front of it, unless the background hid it before. What both
- * frames show is in front of what only one does. */
-static float invent_depth(const struct scene *scene, int x, int y)
+static int compare(const struct scene *scene, int x, int y)
 {
-    const struct layer *layer = &scene->layers[CURRENT];
-    float odd = oddness(scene, x, y), level = 2;
-    if (odd > SURFACE_GAP && was_visible(scene, x, y)) {
-        level = 0;
-    } else if (odd > SURFACE_GAP) {
-        ptrdiff_t i = scene_index(scene, x, y);
-        int rival_x = pixel_after(x, (float)scene->common.x - layer->across[i]);
-        int rival_y = pixel_after(y, (float)scene->common.y - layer->down[i]);
-        bool behind = scene_holds(scene, rival_x, rival_y) &&
-                      oddness(scene, rival_x, rival_y) <= SURFACE_GAP &&
-                      was_visible(scene, rival_x, rival_y);
-        level = behind ? 3 : 1;
+    bool visible = was_visible(scene, x, y);
+    if (oddness(scene, x, y) <= SURFACE_GAP)
+        return visible ? LAYER_COMMON : LAYER_BARED;
+    if (visible)
+        return LAYER_FRONT;
+    struct surface own = motion_at(scene, x, y);
+    int rival_x = pixel_after(x, (float)scene->common.x - own.across);
+    int rival_y = pixel_after(y, (float)scene->common.y - own.down);
+    bool behind = scene_holds(scene, rival_x, rival_y) &&
+                  oddness(scene, rival_x, rival_y) <= SURFACE_GAP &&
+                  was_visible(scene, rival_x, rival_y);
+    return behind ? LAYER_BEHIND_COMMON : LAYER_BEHIND_FRONT;
+}
+
+/* The states are not needed yet, so their plane holds the layers. */
+void scene_compare(struct scene *scene, struct rect rect)
+{
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        for (int x = rect.x.start; x < rect.x.end; x++)
+            scene->states[scene_index(scene, x, y)] = (uint8_t)compare(scene, x, y);
     }
-    return level + 8 / (odd + 9);
+}
+
+/* A moving pixel is as far back as a few others of its surface have been shown to be. */
+static int shared_layer(const struct scene *scene, int x, int y)
+{
+    struct surface own = motion_at(scene, x, y);
+    int votes[LAYER_BARED + 1] = {0};
+    struct spiral spiral = spiral_start(oddness(scene, x, y) + 8, ORDER_SAMPLES);
+    for (int near_x, near_y; spiral_next(&spiral, x, y, &near_x, &near_y);) {
+        int layer = scene_holds(scene, near_x, near_y)
+                        ? scene->states[scene_index(scene, near_x, near_y)]
+                        : 0;
+        votes[layer] +=
+            layer && surface_gap(motion_at(scene, near_x, near_y), own) <= 2 * SURFACE_GAP;
+    }
+    if (votes[LAYER_BEHIND_COMMON] >= ORDER_VOTES)
+        return LAYER_BEHIND_COMMON;
+    return votes[LAYER_BEHIND_FRONT] >= ORDER_VOTES ? LAYER_BEHIND_FRONT : LAYER_FRONT;
 }
 
 void scene_order(struct scene *scene, struct rect rect)
 {
     for (int y = rect.y.start; y < rect.y.end; y++) {
-        for (int x = rect.x.start; x < rect.x.end; x++)
-            scene->layers[CURRENT].depth[scene_index(scene, x, y)] = key_of_depth(invent_depth(scene, x, y));
+        for (int x = rect.x.start; x < rect.x.end; x++) {
+            ptrdiff_t i = scene_index(scene, x, y);
+            float odd = oddness(scene, x, y);
+            int layer = scene->states[i];
+            if (scene->has_previous && odd > SURFACE_GAP)
+                layer = max_int(layer, shared_layer(scene, x, y));
+            scene->layers[CURRENT].depth[i] = key_of_depth((float)layer + 8 / (odd + 9));
+        }
+    }
+}
+
+static int land_pixel(const struct scene *scene, int x, int y)
+{
+    struct surface landed = surface_at(scene, PREVIOUS, x, y);
+    if (landed.depth == KEY_NONE ||
+        !scene_contains(scene, pixel_after(x, landed.across), pixel_after(y, landed.down)))
+        return STATE_UNSEEN;
+    return matches(colour_at(scene, PREVIOUS, x, y),
+                   sample_at(scene, CURRENT, x, y, landed.across, landed.down))
+               ? STATE_SEEN
+               : STATE_DIFFERS;
+}
+
+/* Whether a cell's width of pixels all came from one offset within the frame, and all match. */
+static bool run_is_seen(const struct scene *scene, const struct canvas *canvas, ptrdiff_t at, int x,
+                        int y)
+{
+    float across = canvas->across[at], down = canvas->down[at];
+    int odd = 0;
+    for (ptrdiff_t i = 0; i < CELL_SIDE; i++)
+        odd |= (canvas->across[at + i] != across) | (canvas->down[at + i] != down) |
+               (canvas->keys[at + i] == KEY_NONE);
+    int left = pixel_after(0, across - 0.5F), top = pixel_after(0, down - 0.5F);
+    if (odd || !scene_contains(scene, x + left, y + top) ||
+        !scene_contains(scene, x + left + CELL_SIDE, y + top + 1))
+        return false;
+    const struct view *now = &scene->layers[CURRENT].colour;
+    return !scene->kernels->compare_run(view_at(&scene->layers[PREVIOUS].colour, x, y),
+                                        view_at(now, x + left, y + top), now->stride,
+                                        across - (float)left, down - (float)top);
+}
+
+static void land_row(struct scene *scene, const struct canvas *canvas, struct rect rect, int y,
+                     struct match_counts *counts)
+{
+    const struct layer *layer = &scene->layers[PREVIOUS];
+    ptrdiff_t i = scene_index(scene, rect.x.start, y), at = canvas_index(0, y - rect.y.start);
+    memcpy(layer->across + i, canvas->across + at, (size_t)rect_width(rect) * sizeof(float));
+    memcpy(layer->down + i, canvas->down + at, (size_t)rect_width(rect) * sizeof(float));
+    memset(scene->states + i, STATE_SEEN, PATCH_WIDTH);
+    float depths[PATCH_WIDTH];
+    for (int x = 0; x < PATCH_WIDTH; x++)
+        depths[x] = key_with_rank(canvas->keys[at + x], 0);
+    memcpy(layer->depth + i, depths, sizeof depths);
+
+    for (int left = 0; left < rect_width(rect); left += CELL_SIDE) {
+        int end = min_int(left + CELL_SIDE, rect_width(rect));
+        if (end - left == CELL_SIDE &&
+            run_is_seen(scene, canvas, at + left, rect.x.start + left, y)) {
+            counts->landed[canvas->across[at + left] != 0 || canvas->down[at + left] != 0] +=
+                CELL_SIDE;
+            continue;
+        }
+        for (int x = left; x < end; x++) {
+            int state = land_pixel(scene, rect.x.start + x, y);
+            bool moves = canvas->across[at + x] != 0 || canvas->down[at + x] != 0;
+            scene->states[i + x] = (uint8_t)state;
+            counts->landed[moves] += state != STATE_UNSEEN;
+            counts->differing[moves] += state == STATE_DIFFERS;
+        }
     }
 }
 
@@ -96,116 +180,16 @@ bool scene_land(struct scene *scene, struct tiler *tiler, struct rect rect)
     if (!canvas || !scene_find_arrivals(scene, tiler, 1, rect, -1, -1, &arrivals))
         return false;
     scene_start_canvas(scene, 1, rect, canvas);
-    scene_scatter(scene, tiler->kernels, &arrivals, rect, -1, canvas);
+    scene_scatter(scene, &arrivals, rect, -1, canvas);
 
-    const struct layer *layer = &scene->layers[PREVIOUS];
     struct match_counts counts = {0};
-    for (int y = rect.y.start; y < rect.y.end; y++) {
-        ptrdiff_t i = scene_index(scene, rect.x.start, y), at = canvas_index(0, y - rect.y.start);
-        for (int x = rect.x.start; x < rect.x.end; x++, i++, at++) {
-            float across = layer->across[i] = canvas->across[at], down = layer->down[i] = canvas->down[at];
-            layer->depth[i] = key_with_rank(canvas->keys[at], 0);
-            scene->states[i] = STATE_UNSEEN;
-            if (canvas->keys[at] == KEY_NONE ||
-                !scene_contains(scene, pixel_after(x, across), pixel_after(y, down)))
-                continue;
-            bool same = matches(colour_at(scene, PREVIOUS, x, y), sample_at(scene, CURRENT, x, y, across, down));
-            scene->states[i] = same ? STATE_SEEN : STATE_DIFFERS;
-            counts.landed[across != 0 || down != 0]++;
-            counts.differing[across != 0 || down != 0] += !same;
-        }
-    }
+    for (int y = rect.y.start; y < rect.y.end; y++)
+        land_row(scene, canvas, rect, y, &counts);
     for (int i = 0; i < 2; i++) {
         scene->landed[i] += counts.landed[i];
         scene->differing[i] += counts.differing[i];
     }
     return true;
-}
-
-/* Whether a pixel of the previous frame, if it were on that surface, would now be out of sight. */
-static bool would_be_hidden(const struct scene *scene, int x, int y, struct surface surface)
-{
-    int now_x = pixel_after(x, surface.across), now_y = pixel_after(y, surface.down);
-    return !scene_contains(scene, now_x, now_y) ||
-           (scene_holds(scene, now_x, now_y) &&
-            surface_hides(surface_at(scene, CURRENT, now_x, now_y), surface));
-}
-
-static struct surface earlier_motion(const struct scene *scene, int x, int y)
-{
-    const struct exposure *exposure = &scene->pass->exposure;
-    struct surface surface = {0};
-    exposure_read_vectors(exposure, exposure->previous_map, x, y, 1, &surface.across, &surface.down);
-    return surface;
-}
-
-/* Follows a ray to a pixel that both frames show. Returns its distance, or 0. */
-static int find_seen(const struct scene *scene, int ray, int *x, int *y)
-{
-    static const int rays[GUESS_RAYS][2] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, -1}, {1, -1}, {-1, 1}};
-    int from_x = *x, from_y = *y;
-    float reach = 1.3F;
-    for (int step = 0; step < GUESS_STEPS; step++, reach *= GUESS_GROWTH) {
-        *x = from_x + rays[ray][0] * (int)reach;
-        *y = from_y + rays[ray][1] * (int)reach;
-        if (!scene_holds(scene, *x, *y))
-            break;
-        if (scene->states[scene_index(scene, *x, *y)] == STATE_SEEN)
-            return (int)reach;
-    }
-    return 0;
-}
-
-static struct surface guess(const struct scene *scene, int x, int y)
-{
-    struct surface landed = surface_at(scene, PREVIOUS, x, y), best = landed;
-    bool differs = scene->states[scene_index(scene, x, y)] == STATE_DIFFERS;
-    bool mapped = scene->pass->exposure.previous_map;
-    struct surface earlier = mapped ? earlier_motion(scene, x, y) : landed;
-    float best_cost = INFINITY;
-    for (int ray = 0; ray < GUESS_RAYS; ray++) {
-        int seen_x = x, seen_y = y, reach = find_seen(scene, ray, &seen_x, &seen_y);
-        if (!reach)
-            continue;
-        struct surface surface = surface_at(scene, PREVIOUS, seen_x, seen_y);
-        if ((differs && !surface_hides(surface, landed)) || !would_be_hidden(scene, x, y, surface))
-            continue;
-        float cost = (float)reach * (ray < 4 ? 1 : 1.41F) +
-                     GUESS_COLOUR_COST * largest(distance(colour_at(scene, PREVIOUS, x, y),
-                                                          colour_at(scene, PREVIOUS, seen_x, seen_y)));
-        if (mapped)
-            cost = surface_gap(earlier, earlier_motion(scene, seen_x, seen_y)) + 0.001F * cost;
-        if (cost < best_cost) {
-            best_cost = cost;
-            best = surface;
-        }
-    }
-    if (!mapped || best_cost <= 3 * SURFACE_GAP)
-        return best;
-
-    /* No neighbour moved like it, so it keeps its speed, just behind whatever is now in its place. */
-    int now_x = pixel_after(x, earlier.across), now_y = pixel_after(y, earlier.down);
-    earlier.depth = scene_holds(scene, now_x, now_y)
-                        ? surface_at(scene, CURRENT, now_x, now_y).depth * 1.00001F
-                        : (best.depth < KEY_NONE ? best.depth : key_of_depth(1e30F)) * 0.99999F;
-    earlier.depth = key_with_rank(earlier.depth, 0);
-    return (!differs || surface_hides(earlier, landed)) && would_be_hidden(scene, x, y, earlier) ? earlier : best;
-}
-
-void scene_guess(struct scene *scene, struct rect rect)
-{
-    const struct layer *layer = &scene->layers[PREVIOUS];
-    for (int y = rect.y.start; y < rect.y.end; y++) {
-        ptrdiff_t i = scene_index(scene, rect.x.start, y);
-        for (int x = rect.x.start; x < rect.x.end; x++, i++) {
-            if (scene->states[i] == STATE_SEEN)
-                continue;
-            struct surface surface = guess(scene, x, y);
-            layer->across[i] = surface.across;
-            layer->down[i] = surface.down;
-            layer->depth[i] = surface.depth;
-        }
-    }
 }
 
 void scene_blend(const struct scene *scene, int x, int y, float across, float down, float colour[4])

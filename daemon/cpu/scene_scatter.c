@@ -1,20 +1,35 @@
 /* Moves a scene's pixels to where they are at some time, one patch of the result at a time. */
 #include "cpu/scene.h"
 
-/* Only noise sends more cells than this through one patch. Following it would take a time that grows
- * with the square of the frame. */
+/* Only noise sends more cells than this through one patch. Following it would take a time that
+ * grows with the square of the frame, so such a patch is left sharp. */
 #define MOST_ARRIVALS 4096
 
-static bool meets(const struct bounds *bounds, struct rect from, float start, float end,
-                  struct rect target)
+/* Narrows `times` to those at which speed · time is at least `distance`. */
+static inline void keep_times(float times[2], float speed, float distance)
 {
-    return !bounds_is_empty(bounds) &&
-           !rect_is_empty(rect_intersection(bounds_sweep(bounds, from, start, end), target));
+    if (speed == 0) {
+        times[1] = distance <= 0 ? times[1] : -INFINITY;
+        return;
+    }
+    float time = distance / speed;
+    if (speed > 0 ? time > times[0] : time < times[1])
+        times[speed < 0] = time;
 }
 
-static struct rect cell_rect(int x, int y)
+/* Narrows `times` to a range outside which no pixel of `from` touches `target`. */
+static inline bool meets(const struct bounds *bounds, struct rect from, struct rect target,
+                         float times[2])
 {
-    return (struct rect){{x, x + CELL_SIDE}, {y, y + CELL_SIDE}};
+    float longest = fabsf(times[0]) > fabsf(times[1]) ? fabsf(times[0]) : fabsf(times[1]);
+    for (int axis = 0; axis < 2 && times[0] <= times[1]; axis++) {
+        struct span source = axis ? from.y : from.x, goal = axis ? target.y : target.x;
+        float speed = (bounds->low[axis] + bounds->high[axis]) / 2;
+        float slack = MOST_SPREAD / 2 + longest * (bounds->high[axis] - speed);
+        keep_times(times, speed, (float)(goal.start - source.end) - slack);
+        keep_times(times, -speed, (float)(source.start - goal.end) - slack);
+    }
+    return times[0] <= times[1];
 }
 
 static void add_arrivals(const struct scene *scene, int which, struct rect source, struct rect rect,
@@ -22,34 +37,46 @@ static void add_arrivals(const struct scene *scene, int which, struct rect sourc
 {
     for (int y = source.y.start; y < source.y.end; y += CELL_SIDE) {
         for (int x = source.x.start; x < source.x.end; x += CELL_SIDE) {
-            const struct cell *cell = scene_cell(scene, which, x, y);
-            if (!meets(&cell->bounds, cell_rect(x, y), from, to, rect))
+            const struct cell_summary *cell = scene_cell(scene, which, x, y);
+            float times[] = {from, to};
+            if (bounds_is_empty(&cell->bounds) ||
+                !meets(&cell->bounds, (struct rect){{x, x + CELL_SIDE}, {y, y + CELL_SIDE}}, rect,
+                       times))
                 continue;
             arrivals->crowded = arrivals->count == MOST_ARRIVALS;
             if (arrivals->crowded)
                 return;
-            arrivals->list[arrivals->count++] = (struct arrival){cell, which, x, y};
+            arrivals->list[arrivals->count++] =
+                (struct arrival){cell, which, x, y, times[0], times[1]};
             bounds_include(&arrivals->bounds, &cell->bounds);
         }
     }
 }
 
-bool scene_find_arrivals(const struct scene *scene, struct tiler *tiler, int layers, struct rect rect,
-                         float from, float to, struct arrivals *arrivals)
+bool scene_find_arrivals(const struct scene *scene, struct tiler *tiler, int layers,
+                         struct rect rect, float from, float to, struct arrivals *arrivals)
 {
-    *arrivals = (struct arrivals){.list = tile_allocate(tiler, MOST_ARRIVALS * sizeof(struct arrival)),
-                                  .bounds = BOUNDS_EMPTY};
+    *arrivals =
+        (struct arrivals){.list = tile_allocate(tiler, MOST_ARRIVALS * sizeof(struct arrival)),
+                          .bounds = BOUNDS_EMPTY};
     for (int which = 0; arrivals->list && which < layers; which++) {
-        /* The previous frame's own time is -1. */
+        /* The previous frame's own time is -1. Its vectors are the current frame's, or its own
+         * map's. */
         float start = from + (float)which, end = to + (float)which;
-        int count = which == CURRENT ? scene->moving_count : scene->active_count;
-        for (int i = 0; i < count && !arrivals->crowded; i++) {
-            const struct bounds *bounds = &scene->layers[which].patches[scene->moving[i]];
-            if (bounds_is_empty(bounds))
-                continue;
-            struct rect source = scene_patch_rect(scene, scene->moving[i]);
-            if (meets(bounds, source, start, end, rect))
-                add_arrivals(scene, which, source, rect, start, end, arrivals);
+        struct rect sources = scene->pass->frame;
+        if (which == CURRENT || !scene->pass->exposure.previous_map)
+            sources = rect_intersection(sources, bounds_sweep(&scene->bounds, rect, -start, -end));
+        for (int y = sources.y.start & -PATCH_HEIGHT; y < sources.y.end; y += PATCH_HEIGHT) {
+            for (int x = sources.x.start & -PATCH_WIDTH; x < sources.x.end && !arrivals->crowded;
+                 x += PATCH_WIDTH) {
+                int patch = scene_patch(scene, x, y);
+                const struct bounds *bounds = &scene->layers[which].patches[patch];
+                if (!scene->active[patch] || bounds_is_empty(bounds))
+                    continue;
+                struct rect source = scene_patch_rect(scene, patch);
+                if (meets(bounds, source, rect, (float[]){start, end}))
+                    add_arrivals(scene, which, source, rect, start, end, arrivals);
+            }
         }
     }
     return arrivals->list;
@@ -61,37 +88,24 @@ void scene_start_canvas(const struct scene *scene, int layers, struct rect rect,
     memset(canvas, 0, sizeof *canvas);
     for (int i = 0; i < COUNT_OF(canvas->keys); i++)
         canvas->keys[i] = KEY_NONE;
-    for (const struct layer *layer = scene->layers; layer < scene->layers + layers; layer++) {
-        for (int y = rect.y.start; y < rect.y.end; y++) {
-            ptrdiff_t i = scene_index(scene, rect.x.start, y);
-            float *keys = canvas->keys + canvas_index(0, y - rect.y.start);
-            for (int x = 0; x < rect_width(rect); x++, i++) {
-                if (layer->across[i] == 0 && layer->down[i] == 0 && layer->key[i] < keys[x])
-                    keys[x] = layer->key[i];
-            }
-        }
+    for (int which = 0; which < layers; which++) {
+        struct scattered_cell planes = scene_planes(scene, which, rect.x.start, rect.y.start);
+        scene->kernels->put_stills(canvas, &planes, rect_width(rect), rect_height(rect));
     }
 }
 
-void scene_scatter(const struct scene *scene, const struct kernels *kernels,
-                   const struct arrivals *arrivals, struct rect rect, float time,
-                   struct canvas *canvas)
+void scene_scatter(const struct scene *scene, const struct arrivals *arrivals, struct rect rect,
+                   float time, struct canvas *canvas)
 {
     for (const struct arrival *at = arrivals->list; at < arrivals->list + arrivals->count; at++) {
         float age = time + (float)at->which;
-        if (!meets(&at->cell->bounds, cell_rect(at->x, at->y), age, age, rect))
+        if (age < at->first || age > at->last)
             continue;
-        const struct layer *layer = &scene->layers[at->which];
-        ptrdiff_t i = scene_index(scene, at->x, at->y);
-        kernels->scatter(canvas, &(struct scattered_cell){
-                                     .across = layer->across + i,
-                                     .down = layer->down + i,
-                                     .keys = layer->key + i,
-                                     .spread = layer->spread + i,
-                                     .stride = scene->stride,
-                                     .x = at->x - rect.x.start,
-                                     .y = at->y - rect.y.start,
-                                     .time = age,
-                                 });
+        struct scattered_cell cell = scene_planes(scene, at->which, at->x, at->y);
+        cell.x = at->x - rect.x.start;
+        cell.y = at->y - rect.y.start;
+        cell.time = age;
+        cell.rigid = at->cell->rigid ? at->cell->bounds.low : NULL;
+        scene->kernels->scatter(canvas, &cell);
     }
 }

@@ -53,7 +53,7 @@ static bool choose_tile(const struct pass *pass, int *width, int *height)
     }
     if (pass->kind == PASS_EXPOSURE) {
         /* It needs a stage of its own, to be prepared in. Most of its tiles are plain copies. */
-        *width = 4 * PATCH_WIDTH;
+        *width = 8 * PATCH_WIDTH;
         *height = PATCH_HEIGHT;
         return true;
     }

@@ -27,7 +27,7 @@ struct tiler {
     const struct kernels *kernels;
     const struct plan *plan;
     const struct store *stores; /* by pass index */
-    const struct scene *scene; /* of the stage's exposure, if it is one */
+    const struct scene *scene;  /* of the stage's exposure, if it is one */
     /* A stack. tile_render pops whatever was pushed during it. */
     unsigned char *scratch, *scratch_end;
 };

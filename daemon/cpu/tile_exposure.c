@@ -1,4 +1,5 @@
 /* Renders a prepared scene, a patch at a time. */
+#include "cpu/kernels/simd.h"
 #include "cpu/scene.h"
 #include "cpu/tile_taps.h"
 
@@ -14,9 +15,7 @@ static bool is_even(const struct scene *scene, const struct bounds *bounds, stru
         return false;
     for (int y = source.y.start & -CELL_SIDE; y < source.y.end; y += CELL_SIDE) {
         for (int x = source.x.start & -CELL_SIDE; x < source.x.end; x += CELL_SIDE) {
-            const struct cell *cell = scene_cell(scene, CURRENT, x, y);
-            if (!cell->full || !bounds_is_uniform(&cell->bounds) ||
-                cell->bounds.low[0] != bounds->low[0] || cell->bounds.low[1] != bounds->low[1])
+            if (!cell_moves_as(scene_cell(scene, CURRENT, x, y), bounds))
                 return false;
         }
     }
@@ -34,7 +33,8 @@ static bool blur_evenly(struct tiler *tiler, const struct scene *scene, const st
         taps[i] = (struct tap){affine_shift(-time * bounds->low[0], -time * bounds->low[1]),
                                1.0F / (float)instants, 0};
     }
-    return run_taps(tiler, &(struct group){taps, instants, scene->layers[CURRENT].colour, false}, to);
+    return run_taps(tiler, &(struct group){taps, instants, scene->layers[CURRENT].colour, false},
+                    to);
 }
 
 static void develop(const struct scene *scene, struct rect rect, const struct film *film,
@@ -43,26 +43,29 @@ static void develop(const struct scene *scene, struct rect rect, const struct fi
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         for (int x = to->rect.x.start; x < to->rect.x.end; x++) {
             int i = (y - rect.y.start) * PATCH_WIDTH + x - rect.x.start;
-            float fill[4] = {0}, holes = film->holes[0][i] + film->holes[1][i];
-            int side = film->holes[1][i] > film->holes[0][i];
-            if (holes > 0)
+            pixel own = CONST_PIXEL(view_at(&scene->layers[CURRENT].colour, x, y));
+            pixel sum = CONST_PIXEL(film->sums[i]) + ((float)instants - film->covered[i]) * own;
+            if (film->bared[i] > 0)
+                sum += film->bared[i] * CONST_PIXEL(view_at(&scene->layers[PREVIOUS].colour, x, y));
+            float holes = film->holes[0][i] + film->holes[1][i], fill[4];
+            if (holes > 0) {
+                int side = film->holes[1][i] > film->holes[0][i];
                 scene_fill(scene, x, y, film->hole_times[side][i] / film->holes[side][i], fill);
-            const float *now = view_at(&scene->layers[CURRENT].colour, x, y);
-            const float *then = scene->has_previous ? view_at(&scene->layers[PREVIOUS].colour, x, y) : now;
-            float *result = view_at(to, x, y), share = 1 / (float)instants;
-            for (int c = 0; c < 4; c++)
-                result[c] = share * (film->sums[i][c] + film->sums[i][c + 4] + holes * fill[c] +
-                                     film->stills[CURRENT][i] * now[c] + film->stills[PREVIOUS][i] * then[c]);
+                sum += holes * CONST_PIXEL(fill);
+            }
+            PIXEL(view_at(to, x, y)) = sum * (1 / (float)instants);
         }
     }
 }
 
-static void blend(const struct scene *scene, struct rect rect, const struct canvas *canvas, const struct view *to)
+static void blend(const struct scene *scene, struct rect rect, const struct canvas *canvas,
+                  const struct view *to)
 {
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         for (int x = to->rect.x.start; x < to->rect.x.end; x++) {
             ptrdiff_t i = canvas_index(x - rect.x.start, y - rect.y.start);
-            if ((canvas->across[i] != 0 || canvas->down[i] != 0) && !(key_bits(canvas->keys[i]) & RANK_PREVIOUS))
+            if ((canvas->across[i] != 0 || canvas->down[i] != 0) &&
+                !(key_bits(canvas->keys[i]) & RANK_PREVIOUS))
                 scene_blend(scene, x, y, canvas->across[i], canvas->down[i], view_at(to, x, y));
         }
     }
@@ -93,7 +96,9 @@ static bool render_patch(struct tiler *tiler, const struct scene *scene, int pat
     if (!stills || !canvas || !film)
         return false;
     memset(film, 0, sizeof *film);
-    bool smears = exposure->smear || arrivals.crowded;
+    if (arrivals.crowded)
+        return tile_render(tiler, scene->pass->inputs[CURRENT], scene->pass->edge, to);
+    bool smears = exposure->smear;
     scene_start_canvas(scene, smears ? 0 : layers, rect, stills);
     ptrdiff_t first = scene_index(scene, rect.x.start, rect.y.start);
     struct gathering gathering = {
@@ -113,7 +118,7 @@ static bool render_patch(struct tiler *tiler, const struct scene *scene, int pat
             memcpy(canvas->keys, stills->keys, sizeof canvas->keys);
             memset(canvas->across, 0, sizeof canvas->across);
             memset(canvas->down, 0, sizeof canvas->down);
-            scene_scatter(scene, tiler->kernels, &arrivals, rect, gathering.time, canvas);
+            scene_scatter(scene, &arrivals, rect, gathering.time, canvas);
         }
         tiler->kernels->gather(film, smears ? stills : canvas, &gathering);
     }
@@ -133,11 +138,13 @@ bool tile_exposure(struct tiler *tiler, const struct pass *pass, const struct vi
             struct rect rect = scene_patch_rect(scene, patch);
             /* Neighbours that are both copied are copied as one. */
             for (x += PATCH_WIDTH; !scene->active[patch] && x < to->rect.x.end &&
-                                   !scene->active[scene_patch(scene, x, y)]; x += PATCH_WIDTH)
+                                   !scene->active[scene_patch(scene, x, y)];
+                 x += PATCH_WIDTH)
                 rect.x.end += PATCH_WIDTH;
             struct view part = view_part(to, rect_intersection(rect, to->rect));
-            if (!(scene->active[patch] ? render_patch(tiler, scene, patch, &part)
-                                       : tile_render(tiler, pass->inputs[CURRENT], pass->edge, &part)))
+            if (!(scene->active[patch]
+                      ? render_patch(tiler, scene, patch, &part)
+                      : tile_render(tiler, pass->inputs[CURRENT], pass->edge, &part)))
                 return false;
         }
     }

@@ -4,7 +4,10 @@
 
 #define MOST_FRAMES 64
 
-enum { FRAME, WEIGHT };
+enum {
+    FRAME,
+    WEIGHT
+};
 
 static const struct parameter parameters[] = {
     [FRAME] = {.name = "frame",

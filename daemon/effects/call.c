@@ -50,7 +50,7 @@ int call_count(const struct call *call, int parameter)
 }
 
 const struct parameter *effect_parameter(const struct effect *effect, const char *key,
-                                              struct error *error)
+                                         struct error *error)
 {
     struct suggestion suggestion = {.word = key};
     for (int i = 0; i < effect->parameter_count; i++) {
@@ -125,14 +125,16 @@ static bool read_value(const char *effect, const struct parameter *parameter,
     return read_number(effect, parameter, value, &argument->number, error);
 }
 
-bool call_add(struct call *call, const struct parameter *parameter, const struct value *value, struct error *error)
+bool call_add(struct call *call, const struct parameter *parameter, const struct value *value,
+              struct error *error)
 {
     const struct effect *effect = call->effect;
     const char *key = parameter->name;
     struct argument argument = {.parameter = (int)(parameter - effect->parameters)};
     int given = call_count(call, argument.parameter);
     if (given && given == parameter->repeats)
-        return fail(error, ERROR_LIMIT, "%s: %s is given more than %d times", effect->name, key, given);
+        return fail(error, ERROR_LIMIT, "%s: %s is given more than %d times", effect->name, key,
+                    given);
     if (given && !parameter->repeats)
         return fail(error, ERROR_INVALID, "%s: %s is given twice", effect->name, key);
     if (!read_value(effect->name, parameter, value, &argument, error))

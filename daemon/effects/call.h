@@ -18,10 +18,12 @@ struct value {
 
 /* An unknown name is an error that suggests the nearest known one. */
 const struct effect *effect_find(const char *name, struct error *error);
-const struct parameter *effect_parameter(const struct effect *effect, const char *key, struct error *error);
+const struct parameter *effect_parameter(const struct effect *effect, const char *key,
+                                         struct error *error);
 
 bool call_init(struct call *call, const char *effect, struct error *error);
-bool call_add(struct call *call, const struct parameter *parameter, const struct value *value, struct error *error);
+bool call_add(struct call *call, const struct parameter *parameter, const struct value *value,
+              struct error *error);
 /* Checks the call as a whole, after the last call_add. */
 bool call_check(const struct call *call, struct error *error);
 /* Accepts a zeroed struct. */

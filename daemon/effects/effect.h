@@ -15,9 +15,9 @@ struct parameter {
     const char *name;
     enum parameter_type type;
     bool required;
-    bool optional; /* a number with no default */
-    bool data;     /* an image of numbers, not colours */
-    int repeats;   /* how often it may be given, if more than once */
+    bool optional;    /* a number with no default */
+    bool data;        /* an image of numbers, not colours */
+    int repeats;      /* how often it may be given, if more than once */
     const char *unit; /* or NULL */
     double min, max;
     const char *const *choices; /* ends with NULL */

@@ -7,10 +7,10 @@
     X(gaussian)        \
     X(box)             \
     X(pad)             \
-    X(over) \
- X(accumulate) \
- X(trail) \
- X(velocity)
+    X(over)            \
+    X(accumulate)      \
+    X(trail)           \
+    X(velocity)
 
 #define DECLARE(name) extern const struct effect effect_##name;
 EACH_EFFECT(DECLARE)

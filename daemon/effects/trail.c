@@ -1,6 +1,8 @@
 #include "effects/effect.h"
 
-enum { FRAMES };
+enum {
+    FRAMES
+};
 
 static const struct parameter parameters[] = {
     [FRAMES] = {.name = "frames",

@@ -1,9 +1,31 @@
 #include "effects/effect.h"
 
-enum { MAP, DEPTH, PREVIOUS, PREVIOUS_MAP, SHUTTER, PHASE, AT, SCALE, SCALE_Y, UNITS, NEARER, METHOD };
-enum { UNITS_PIXELS, UNITS_UV };
-enum { NEARER_LESS, NEARER_MORE };
-enum { METHOD_EXPOSE, METHOD_SMEAR };
+enum {
+    MAP,
+    DEPTH,
+    PREVIOUS,
+    PREVIOUS_MAP,
+    SHUTTER,
+    PHASE,
+    AT,
+    SCALE,
+    SCALE_Y,
+    UNITS,
+    NEARER,
+    METHOD
+};
+enum {
+    UNITS_PIXELS,
+    UNITS_UV
+};
+enum {
+    NEARER_LESS,
+    NEARER_MORE
+};
+enum {
+    METHOD_EXPOSE,
+    METHOD_SMEAR
+};
 
 static const char *const units[] = {[UNITS_PIXELS] = "pixels", [UNITS_UV] = "uv", NULL};
 static const char *const orders[] = {[NEARER_LESS] = "less", [NEARER_MORE] = "more", NULL};
@@ -22,12 +44,14 @@ static const struct parameter parameters[] = {
                .help = "Each pixel's depth, in the first channel. Only its order matters."},
     [PREVIOUS] = {.name = "previous",
                   .type = PARAMETER_IMAGE,
-                  .help = "The previous frame, which shows what lies behind moving things. A stream "
-                          "keeps it by itself."},
+                  .help =
+                      "The previous frame, which shows what lies behind moving things. A stream "
+                      "keeps it by itself."},
     [PREVIOUS_MAP] = {.name = "previous-map",
                       .type = PARAMETER_IMAGE,
                       .data = true,
-                      .help = "The previous frame's own map. It helps where three surfaces overlap."},
+                      .help =
+                          "The previous frame's own map. It helps where three surfaces overlap."},
     [SHUTTER] = {.name = "shutter",
                  .type = PARAMETER_NUMBER,
                  .unit = "frames",
@@ -88,7 +112,8 @@ static bool check_images(const struct call *call, const struct pass *input, stru
         const struct image *image = call_image(call, key);
         if (image && !call_check_size(call, parameters[key].name, image, input, error))
             return false;
-        if (image && (key == MAP || key == PREVIOUS_MAP) && format_info(image->format)->channels < 2)
+        if (image && (key == MAP || key == PREVIOUS_MAP) &&
+            format_info(image->format)->channels < 2)
             return fail(error, ERROR_BUFFER, "velocity: %s has one channel, but needs x and y",
                         parameters[key].name);
     }

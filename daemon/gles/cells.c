@@ -69,7 +69,8 @@ bool cell_list_moving(struct cell_list *list, const struct cell_grid *grid, stru
 bool cell_list_swept(struct cell_list *list, const struct cell_grid *grid, float from, float to,
                      struct error *error)
 {
-    /* Each rectangle adds to its corners, and sums over the grid then count those that cover a cell. */
+    /* Each rectangle adds to its corners, and sums over the grid then count those that cover a
+     * cell. */
     int count = grid->columns * grid->rows, stride = grid->columns + 1;
     int *covers = calloc((size_t)stride * ((size_t)grid->rows + 1), sizeof *covers);
     float(*instances)[4] = calloc((size_t)count, sizeof *instances);
@@ -91,7 +92,8 @@ bool cell_list_swept(struct cell_list *list, const struct cell_grid *grid, float
             in_row += *cover;
             *cover = in_row + (y ? cover[-stride] : 0);
             if (*cover)
-                set_instance(instances[list->whole++], rect_at(grid, y * grid->columns + x), (float[2]){0});
+                set_instance(instances[list->whole++], rect_at(grid, y * grid->columns + x),
+                             (float[2]){0});
         }
     }
     bool made = covers && instances;
@@ -111,7 +113,8 @@ void cell_list_draw(const struct cell_list *list, bool loose)
         return;
     glBindBuffer(GL_ARRAY_BUFFER, list->buffer);
     size_t offset = loose ? (size_t)list->whole * 4 * sizeof(float) : 0;
-    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0, (void *)offset); // NOLINT(performance-no-int-to-ptr)
+    glVertexAttribPointer(0, 4, GL_FLOAT, GL_FALSE, 0,
+                          (void *)offset); // NOLINT(performance-no-int-to-ptr)
     glVertexAttribDivisor(0, 1);
     glEnableVertexAttribArray(0);
     if (loose)

@@ -190,7 +190,8 @@ bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, str
 {
     if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
         return false;
-    int texels = max_int(1, (int)pixel_format_size((enum pixel_format)draw->variant.out_format) / 4);
+    int texels =
+        max_int(1, (int)pixel_format_size((enum pixel_format)draw->variant.out_format) / 4);
     int rows = draw->pass && draw->pass->slant.per_row != 0 ? SLANTED_ROWS : rect_height(rect);
     for (int y = rect.y.start; y < rect.y.end; y += rows) {
         struct rect band = {rect.x, {y, min_int(y + rows, rect.y.end)}};

@@ -31,6 +31,7 @@ struct gl_exposure {
     struct cell_list moving[2], active; /* by frame */
     bool has_previous;
     struct bounds bounds;
+    struct point common;
     int instant, instants; /* 0 until it is prepared */
 
     const struct program *program; /* in use */
@@ -84,6 +85,8 @@ static bool use(struct gl_exposure *self, enum shader shader, struct texture *ta
                      self->painter->exact_sampler);
     glUniform2i(uniform(self, "size"), self->width, self->height);
     glUniform1i(uniform(self, "has_previous"), self->has_previous);
+    glUniform1i(uniform(self, "has_depth"), self->spec->depth != NULL);
+    glUniform2f(uniform(self, "common_motion"), (float)self->common.x, (float)self->common.y);
     return true;
 }
 
@@ -98,8 +101,8 @@ static void draw_as(struct gl_exposure *self, enum plane plane)
     swap(self, plane, SPARE);
 }
 
-static bool read_vectors(struct gl_exposure *self, const struct image *map, const struct image *depth,
-                         enum plane plane)
+static bool read_vectors(struct gl_exposure *self, const struct image *map,
+                         const struct image *depth, enum plane plane)
 {
     struct textures *textures = &self->painter->textures;
     const struct image *images[] = {map, depth};
@@ -127,11 +130,13 @@ static bool read_vectors(struct gl_exposure *self, const struct image *map, cons
 
 static bool order(struct gl_exposure *self)
 {
-    if (!use_spare(self, SHADER_ORDER))
-        return false;
-    struct point common = exposure_common_motion(self->spec);
-    glUniform2f(uniform(self, "common_motion"), (float)common.x, (float)common.y);
-    draw_as(self, CURRENT_SURFACES);
+    self->common = exposure_common_motion(self->spec);
+    for (int round = 0; round <= self->has_previous; round++) {
+        if (!use_spare(self, SHADER_ORDER))
+            return false;
+        glUniform1i(uniform(self, "earlier"), round);
+        draw_as(self, CURRENT_SURFACES);
+    }
     return true;
 }
 
@@ -216,7 +221,8 @@ static bool prepare(struct gl_exposure *self)
 {
     const struct exposure *spec = self->spec;
     if ((!spec->depth && !order(self)) || !grade(self, CURRENT_SURFACES) ||
-        !cell_list_swept(&self->active, &self->grid, (float)fmin(spec->open, self->has_previous ? -1 : 0),
+        !cell_list_swept(&self->active, &self->grid,
+                         (float)fmin(spec->open, self->has_previous ? -1 : 0),
                          (float)fmax(spec->close, 0), self->error))
         return false;
     if (self->active.whole && self->has_previous && !read_previous(self))
@@ -234,8 +240,10 @@ static bool expose_instant(struct gl_exposure *self)
     glUniform1f(uniform(self, "time"), time);
     glUniform1i(uniform(self, "earlier"), self->instant++ > 0);
     glUniform1i(uniform(self, "clamps"), self->draw->pass->edge == EDGE_CLAMP);
-    glUniform1f(uniform(self, "share"), self->has_previous ? exposure_previous_share(self->spec) : 0);
-    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D, self->planes[SPARE_HOLES]->id, 0);
+    glUniform1f(uniform(self, "share"),
+                self->has_previous ? exposure_previous_share(self->spec) : 0);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT1, GL_TEXTURE_2D,
+                           self->planes[SPARE_HOLES]->id, 0);
     glDrawBuffers(2, (const GLenum[]){GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1});
     cell_list_draw(&self->active, false);
     glDrawBuffers(1, (const GLenum[]){GL_COLOR_ATTACHMENT0});

@@ -1,5 +1,5 @@
-/* Renders a PASS_EXPOSURE, whose steps plan/exposure.h describes. Moving pixels are scattered by the
- * rasteriser and sorted by the depth test, so it needs nothing past OpenGL ES 3.0. */
+/* Renders a PASS_EXPOSURE, whose steps plan/exposure.h describes. Moving pixels are scattered by
+ * the rasteriser and sorted by the depth test, so it needs nothing past OpenGL ES 3.0. */
 #pragma once
 
 #include "gles/draw.h"

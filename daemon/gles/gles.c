@@ -27,7 +27,7 @@ struct gles {
 struct slot {
     struct surface surface;
     bool attached; /* the texture is an image's, not the cache's */
-    int unread; /* readers still to be drawn */
+    int unread;    /* readers still to be drawn */
 };
 
 struct run {
@@ -149,7 +149,8 @@ static bool begin_output(struct run *run, const struct plan_output *output, stru
     run->draw.variant.out_format = 0;
     enum storage storage = format_info(image->format)->floating ? STORAGE_FLOAT : STORAGE_FIXED16;
     if (!image->attachment->handle)
-        image->attachment->handle = texture_take(textures, run->gles->working_formats[storage], image->width, image->height, error);
+        image->attachment->handle = texture_take(textures, run->gles->working_formats[storage],
+                                                 image->width, image->height, error);
     run->draw.target.texture = image->attachment->handle;
     return run->draw.target.texture;
 }

@@ -29,7 +29,8 @@ static bool attach(GLuint program, GLenum type, const char *const *parts, int co
     return compiled;
 }
 
-static GLuint link_stages(const char *const *vertex, int vertex_count, const char *const *parts, int count, struct error *error)
+static GLuint link_stages(const char *const *vertex, int vertex_count, const char *const *parts,
+                          int count, struct error *error)
 {
     GLuint program = glCreateProgram();
     if (attach(program, GL_VERTEX_SHADER, vertex, vertex_count, error) &&
@@ -56,20 +57,13 @@ GLuint program_link(const char *const *parts, int count, struct error *error)
 static GLuint link_variant(const struct variant *variant, struct error *error)
 {
     const char *const bodies[] = {
-        [SHADER_LOAD] = shader_load,
-        [SHADER_TAPS] = shader_taps,
-        [SHADER_FILTER] = shader_filter,
-        [SHADER_MIX] = shader_mix,
-[SHADER_VECTORS] = shader_vectors,
-[SHADER_ORDER] = shader_order,
-[SHADER_GRADE] = shader_grade,
-[SHADER_CELLS] = shader_cells,
-[SHADER_LAND] = shader_land,
-[SHADER_GUESS] = shader_guess,
-[SHADER_SMEAR] = shader_smear,
-[SHADER_SCATTER] = shader_scatter,
-[SHADER_GATHER] = shader_gather,
-[SHADER_DEVELOP] = shader_develop,
+        [SHADER_LOAD] = shader_load,       [SHADER_TAPS] = shader_taps,
+        [SHADER_FILTER] = shader_filter,   [SHADER_MIX] = shader_mix,
+        [SHADER_VECTORS] = shader_vectors, [SHADER_ORDER] = shader_order,
+        [SHADER_GRADE] = shader_grade,     [SHADER_CELLS] = shader_cells,
+        [SHADER_LAND] = shader_land,       [SHADER_GUESS] = shader_guess,
+        [SHADER_SMEAR] = shader_smear,     [SHADER_SCATTER] = shader_scatter,
+        [SHADER_GATHER] = shader_gather,   [SHADER_DEVELOP] = shader_develop,
 
     };
     const struct {
@@ -96,11 +90,17 @@ static GLuint link_variant(const struct variant *variant, struct error *error)
                  switches[i].value);
     }
     bool exposes = variant->shader >= SHADER_VECTORS;
-    const char *const parts[] = {header, shader_common, shader_stored, exposes ? shader_tuning : "",
-                                 exposes ? shader_surfaces : "", bodies[variant->shader], shader_output};
+    const char *const parts[] = {header,
+                                 shader_common,
+                                 shader_stored,
+                                 exposes ? shader_tuning : "",
+                                 exposes ? shader_surfaces : "",
+                                 bodies[variant->shader],
+                                 shader_output};
     if (variant->shader < SHADER_SCATTER)
         return program_link(parts, COUNT_OF(parts), error);
-    const char *const vertex[] = {header, shader_common, shader_tuning, shader_surfaces, shader_place};
+    const char *const vertex[] = {header, shader_common, shader_tuning, shader_surfaces,
+                                  shader_place};
     return link_stages(vertex, COUNT_OF(vertex), parts, COUNT_OF(parts), error);
 }
 
@@ -137,7 +137,9 @@ const struct program *program_use(struct program **list, const struct variant *v
     };
     *list = program;
     glUseProgram(id);
-    static const char *const units[] = {"first", "second", "current_surfaces", "previous_surfaces", "canvas", "film_colour", "film_holes"};
+    static const char *const units[] = {
+        "first",  "second",      "current_surfaces", "previous_surfaces",
+        "canvas", "film_colour", "film_holes"};
     for (int unit = 0; unit < COUNT_OF(units); unit++)
         glUniform1i(glGetUniformLocation(id, units[unit]), unit);
     return program;

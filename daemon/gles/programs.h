@@ -13,7 +13,16 @@ enum shader {
     SHADER_FILTER,
     SHADER_MIX,
     /* The steps of an exposure. The last three are drawn on cells. */
-    SHADER_VECTORS, SHADER_ORDER, SHADER_GRADE, SHADER_CELLS, SHADER_LAND, SHADER_GUESS, SHADER_SMEAR, SHADER_SCATTER, SHADER_GATHER, SHADER_DEVELOP,
+    SHADER_VECTORS,
+    SHADER_ORDER,
+    SHADER_GRADE,
+    SHADER_CELLS,
+    SHADER_LAND,
+    SHADER_GUESS,
+    SHADER_SMEAR,
+    SHADER_SCATTER,
+    SHADER_GATHER,
+    SHADER_DEVELOP,
 };
 
 /* All that is fixed when a program is compiled: the switches of shaders/. No parameter's value is.

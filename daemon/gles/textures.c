@@ -70,9 +70,11 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
     return texture;
 }
 
-struct texture *texture_take_for(struct textures *textures, const struct image *image, struct error *error)
+struct texture *texture_take_for(struct textures *textures, const struct image *image,
+                                 struct error *error)
 {
-    return texture_take(textures, GL_RGBA8, image->width * texels_per_pixel(image), image->height, error);
+    return texture_take(textures, GL_RGBA8, image->width * texels_per_pixel(image), image->height,
+                        error);
 }
 
 void texture_put(struct textures *textures, struct texture *texture)

@@ -25,7 +25,8 @@ void textures_finish(struct textures *textures);
 struct texture *texture_take(struct textures *textures, GLenum format, int width, int height,
                              struct error *error);
 /* One that holds the image's bytes. */
-struct texture *texture_take_for(struct textures *textures, const struct image *image, struct error *error);
+struct texture *texture_take_for(struct textures *textures, const struct image *image,
+                                 struct error *error);
 /* Accepts NULL. */
 void texture_put(struct textures *textures, struct texture *texture);
 

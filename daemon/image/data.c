@@ -27,17 +27,16 @@ static void read_channel(const struct image *image, const unsigned char *from, i
     const struct format_info *info = format_info(image->format);
     size_t width = info->size / (size_t)info->channels;
     from += width * (size_t)(image->format == PIXEL_BGRA8 ? 2 - channel : channel);
-    for (int i = 0; i < count; i++, from += info->size) {
+    size_t size = info->size;
+    for (int i = 0; width == 4 && i < count; i++, from += size)
+        memcpy(&to[i], from, sizeof *to);
+    for (int i = 0; width == 2 && i < count; i++, from += size) {
         uint16_t word;
-        if (width == 4) {
-            memcpy(&to[i], from, sizeof *to);
-        } else if (width == 2) {
-            memcpy(&word, from, sizeof word);
-            to[i] = info->floating ? from_half(word) : from_code(word, UINT16_MAX, signed_codes);
-        } else {
-            to[i] = from_code(*from, UINT8_MAX, signed_codes);
-        }
+        memcpy(&word, from, sizeof word);
+        to[i] = info->floating ? from_half(word) : from_code(word, UINT16_MAX, signed_codes);
     }
+    for (int i = 0; width == 1 && i < count; i++, from += size)
+        to[i] = from_code(*from, UINT8_MAX, signed_codes);
 }
 
 void data_read(const struct image *image, int x, int y, int count, bool signed_codes, float *first,

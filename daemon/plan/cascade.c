@@ -95,8 +95,10 @@ struct pass *cascade_sweep(struct plan *plan, struct pass *input, const struct p
     double parts = fmax(length / SWEEP_FINE_LENGTH, 2);
     struct pass *sweep = cascade(plan, input, path, fmax(length, 1), parts, from, to);
     if (length < SWEEP_CASCADE_LENGTH)
-        return fade(plan, cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to), sweep,
-                    (length - SWEEP_SINGLE_LENGTH) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH));
+        return fade(
+            plan,
+            cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to),
+            sweep, (length - SWEEP_SINGLE_LENGTH) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH));
 
     /* A centred sweep gains its coarse taps two at a time, and fades over those steps too. */
     int next = (int)ceil(parts) | 1;

@@ -30,9 +30,9 @@ int exposure_instants(const struct exposure *exposure, const struct bounds *boun
 {
     if (exposure->open == exposure->close || bounds_is_empty(bounds))
         return 1;
-    double travel = (exposure->close - exposure->open) *
-                    hypotf(fmaxf(-bounds->low[0], bounds->high[0]),
-                           fmaxf(-bounds->low[1], bounds->high[1]));
+    double travel =
+        (exposure->close - exposure->open) *
+        hypotf(fmaxf(-bounds->low[0], bounds->high[0]), fmaxf(-bounds->low[1], bounds->high[1]));
     if (exposure->smear)
         return min_int(LEAST_SAMPLES + (int)travel, MOST_SAMPLES);
     return clamp_int((int)ceil(travel / INSTANT_SPACING), LEAST_INSTANTS, MOST_INSTANTS);
@@ -67,13 +67,15 @@ static int by_value(const void *a, const void *b)
 
 struct point exposure_common_motion(const struct exposure *exposure)
 {
-    enum { COUNT = MEDIAN_GRID * MEDIAN_GRID };
+    enum {
+        COUNT = MEDIAN_GRID * MEDIAN_GRID
+    };
     float across[COUNT], down[COUNT], sorted[2][COUNT];
     const struct image *map = exposure->map;
     for (int i = 0; i < COUNT; i++)
-        exposure_read_vectors(exposure, map, (2 * (i % MEDIAN_GRID) + 1) * map->width / (2 * MEDIAN_GRID),
-                              (2 * (i / MEDIAN_GRID) + 1) * map->height / (2 * MEDIAN_GRID), 1,
-                              &across[i], &down[i]);
+        exposure_read_vectors(
+            exposure, map, (2 * (i % MEDIAN_GRID) + 1) * map->width / (2 * MEDIAN_GRID),
+            (2 * (i / MEDIAN_GRID) + 1) * map->height / (2 * MEDIAN_GRID), 1, &across[i], &down[i]);
     qsort(memcpy(sorted[0], across, sizeof across), COUNT, sizeof(float), by_value);
     qsort(memcpy(sorted[1], down, sizeof down), COUNT, sizeof(float), by_value);
     struct point median = {sorted[0][COUNT / 2], sorted[1][COUNT / 2]};

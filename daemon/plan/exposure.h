@@ -22,7 +22,8 @@ struct bounds {
     float low[2], high[2];
 };
 
-#define BOUNDS_EMPTY ((struct bounds){{LONGEST_VECTOR, LONGEST_VECTOR}, {-LONGEST_VECTOR, -LONGEST_VECTOR}})
+#define BOUNDS_EMPTY \
+    ((struct bounds){{LONGEST_VECTOR, LONGEST_VECTOR}, {-LONGEST_VECTOR, -LONGEST_VECTOR}})
 
 static inline bool bounds_is_empty(const struct bounds *bounds)
 {
@@ -37,8 +38,10 @@ static inline bool bounds_is_uniform(const struct bounds *bounds)
 static inline void bounds_include(struct bounds *bounds, const struct bounds *other)
 {
     for (int axis = 0; axis < 2; axis++) {
-        bounds->low[axis] = other->low[axis] < bounds->low[axis] ? other->low[axis] : bounds->low[axis];
-        bounds->high[axis] = other->high[axis] > bounds->high[axis] ? other->high[axis] : bounds->high[axis];
+        bounds->low[axis] =
+            other->low[axis] < bounds->low[axis] ? other->low[axis] : bounds->low[axis];
+        bounds->high[axis] =
+            other->high[axis] > bounds->high[axis] ? other->high[axis] : bounds->high[axis];
     }
 }
 
@@ -49,7 +52,8 @@ int exposure_instants(const struct exposure *exposure, const struct bounds *boun
 
 static inline float exposure_time(const struct exposure *exposure, int instant, int instants)
 {
-    return (float)(exposure->open + (exposure->close - exposure->open) * (instant + 0.5) / instants);
+    return (float)(exposure->open +
+                   (exposure->close - exposure->open) * (instant + 0.5) / instants);
 }
 
 /* How much of a moving pixel's colour is taken from the previous frame, where that shows it too.

@@ -44,8 +44,9 @@ int history_recall(struct history *history, struct plan *plan, struct pass *inpu
                                        ALPHA_PREMULTIPLIED);
     layout.working = true;
     if (image_extent(&layout) * (size_t)(most + 1) > HISTORY_MOST_BYTES) {
-        error_set(&plan->error, ERROR_LIMIT, "%d frames of %dx%d are past a history's limit of %zu GiB",
-                  most + 1, layout.width, layout.height, HISTORY_MOST_BYTES >> 30);
+        error_set(&plan->error, ERROR_LIMIT,
+                  "%d frames of %dx%d are past a history's limit of %zu GiB", most + 1,
+                  layout.width, layout.height, HISTORY_MOST_BYTES >> 30);
         return 0;
     }
     const struct image *newest = history->frames[0];
@@ -73,7 +74,8 @@ void history_commit(struct history *history)
 {
     if (history->wanted) {
         struct image *written = history->frames[history->count];
-        memmove(history->frames + 1, history->frames, (size_t)history->count * sizeof(struct image *));
+        memmove(history->frames + 1, history->frames,
+                (size_t)history->count * sizeof(struct image *));
         history->frames[0] = written;
         history->count = min_int(history->count + 1, history->wanted);
     }

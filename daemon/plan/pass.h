@@ -11,13 +11,13 @@
 #define PASS_MAX_TAPS 256
 
 enum pass_kind {
-    PASS_SOURCE, /* an image in memory */
-    PASS_FILTER, /* a separable filter, which may change the size */
-    PASS_BOX,    /* the mean over a run of pixels along one axis */
-    PASS_LINE,   /* the mean along a line */
-    PASS_STREAK, /* the same, from an image resampled for it: see streak.h */
-    PASS_TAPS,   /* weighted bilinear samples, each under an affine transform */
-    PASS_MIX,    /* two pictures combined pixel by pixel */
+    PASS_SOURCE,   /* an image in memory */
+    PASS_FILTER,   /* a separable filter, which may change the size */
+    PASS_BOX,      /* the mean over a run of pixels along one axis */
+    PASS_LINE,     /* the mean along a line */
+    PASS_STREAK,   /* the same, from an image resampled for it: see streak.h */
+    PASS_TAPS,     /* weighted bilinear samples, each under an affine transform */
+    PASS_MIX,      /* two pictures combined pixel by pixel */
     PASS_EXPOSURE, /* blur along a velocity map; a second input is the previous frame */
 };
 

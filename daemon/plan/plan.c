@@ -264,7 +264,8 @@ static struct coding copy_coding(const struct image *image)
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
 {
     const struct image *image = source->source;
-    return is_copy(plan) ? copy_coding(image) : (struct coding){image->alpha, plan->linear && !image->working};
+    return is_copy(plan) ? copy_coding(image)
+                         : (struct coding){image->alpha, plan->linear && !image->working};
 }
 
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)

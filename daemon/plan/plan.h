@@ -1,7 +1,7 @@
 /* A graph of passes, from source images to output images.
  *
- * Building a plan needs no checks along the way: a function that fails sets `error` and returns NULL,
- * one that is given a NULL input does the same, and plan_resolve reports it. */
+ * Building a plan needs no checks along the way: a function that fails sets `error` and returns
+ * NULL, one that is given a NULL input does the same, and plan_resolve reports it. */
 #pragma once
 
 #include "plan/pass.h"
@@ -22,7 +22,7 @@ struct plan_output {
 
 struct plan {
     bool linear;
-    bool deep; /* the main input has more than 8 bits */
+    bool deep;      /* the main input has more than 8 bits */
     bool in_place;  /* an output shares memory with a source */
     enum edge edge; /* given to each new pass */
     int output_count;

@@ -29,14 +29,14 @@ void job_finish(struct job *job)
     plan_finish(&job->plan);
 }
 
-const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data, const char *label,
-                                   struct error *error)
+const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data,
+                                   const char *label, struct error *error)
 {
     if (buffer->decoded[data])
         buffer = buffer->decoded[data];
     if (!data && !buffer->encoded && format_info(buffer->image.format)->channels < 4) {
-        error_set(error, ERROR_BUFFER, "%s%sthis format holds velocity or depth, not a picture", label,
-                  *label ? ": " : "");
+        error_set(error, ERROR_BUFFER, "%s%sthis format holds velocity or depth, not a picture",
+                  label, *label ? ": " : "");
         return NULL;
     }
     struct job_source *source;
@@ -69,7 +69,8 @@ static bool uses_memory_of(const struct job *job, const struct buffer *buffer)
 
 bool job_conflicts(const struct job *a, const struct job *b)
 {
-    return (a->stream && a->stream == b->stream) || uses_memory_of(a, b->target) || uses_memory_of(b, a->target);
+    return (a->stream && a->stream == b->stream) || uses_memory_of(a, b->target) ||
+           uses_memory_of(b, a->target);
 }
 
 static bool describe_output(struct job *job, const struct pass *result)
@@ -135,7 +136,8 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     if (!error && job->stage == JOB_PROBE)
         job->current->image = task->image;
     struct job_source *source = job->current;
-    if (!error && job->stage == JOB_DECODE && source->label[0] && !source->buffer->decoded[source->data])
+    if (!error && job->stage == JOB_DECODE && source->label[0] &&
+        !source->buffer->decoded[source->data])
         source->buffer->decoded[source->data] = buffer_retain(source->decoded);
     resume(job, error);
 }

@@ -20,7 +20,7 @@ struct job_source {
     struct buffer *decoded; /* if `buffer` is encoded */
     struct image image;     /* what the plan reads */
     bool data;
-    char label[48];         /* says which image an error is about; empty for the main input */
+    char label[48]; /* says which image an error is about; empty for the main input */
 };
 
 enum job_stage {
@@ -67,8 +67,8 @@ void job_init(struct job *job);
 void job_finish(struct job *job);
 
 /* Returns where the buffer's pixels will be described, or NULL. */
-const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data, const char *label,
-                                   struct error *error);
+const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data,
+                                   const char *label, struct error *error);
 
 /* Whether one of the two writes memory that the other uses, or they share a stream. */
 bool job_conflicts(const struct job *a, const struct job *b);

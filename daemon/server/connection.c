@@ -103,7 +103,8 @@ static void cancel_jobs(struct connection *connection)
     }
 }
 
-static bool join_stream(struct connection *connection, struct job *job, uint32_t id, struct error *error)
+static bool join_stream(struct connection *connection, struct job *job, uint32_t id,
+                        struct error *error)
 {
     struct stream *stream = id ? stream_table_open(&connection->streams, id, error) : NULL;
     if (stream)

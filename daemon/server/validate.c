@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 static const struct image *add_source(struct job *job, const struct buffer_table *buffers,
-                                      uint32_t id, bool data, const char *label, struct error *error)
+                                      uint32_t id, bool data, const char *label,
+                                      struct error *error)
 {
     struct buffer *buffer = buffer_table_find(buffers, id, error);
     return buffer ? job_add_source(job, buffer, data, label, error) : NULL;
@@ -23,9 +24,11 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
     } else if (argument->value_case == BLURD__ARGUMENT__VALUE_BUFFER) {
         char label[48];
         int position = call_count(call, (int)(parameter - call->effect->parameters)) + 1;
-        snprintf(label, sizeof label, parameter->repeats ? "%s: %s %d" : "%s: %s", call->effect->name, parameter->name, position);
-        value = (struct value){.kind = VALUE_IMAGE,
-                               .image = add_source(job, buffers, argument->buffer, parameter->data, label, error)};
+        snprintf(label, sizeof label, parameter->repeats ? "%s: %s %d" : "%s: %s",
+                 call->effect->name, parameter->name, position);
+        value = (struct value){
+            .kind = VALUE_IMAGE,
+            .image = add_source(job, buffers, argument->buffer, parameter->data, label, error)};
         if (!value.image)
             return false;
     }
@@ -84,7 +87,8 @@ static bool set_output(struct job *job, const Blurd__Render *render,
     case BLURD__RENDER__OUTPUT_NEW_PIXELS:
         job->format = (enum pixel_format)render->new_pixels->format;
         job->alpha = (enum alpha_mode)render->new_pixels->alpha;
-        return check_pixel_coding(render->new_pixels->format, render->new_pixels->alpha, error) && check_output_format(job->format, error);
+        return check_pixel_coding(render->new_pixels->format, render->new_pixels->alpha, error) &&
+               check_output_format(job->format, error);
     case BLURD__RENDER__OUTPUT_NEW_FILE:
         return set_file(job, render->new_file, error);
     default:

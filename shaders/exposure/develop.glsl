@@ -16,21 +16,18 @@ vec4 fill(ivec2 pixel, float when)
         front = now_at(pixel);
     }
 
-    // Samples on a spiral that widens as it goes, each turned by the golden angle.
     float total = 1e-9;
     vec4 sum = total * texelFetch(current_colour, pixel, 0);
-    vec2 direction = vec2(1, 0);
     float reach = max(4.0 + 2.5 * abs(when) * (gap(own.xy, vec2(0)) + gap(own.xy, front.xy)), 32.0);
     for (int i = 0; i < FILL_SAMPLES; i++) {
-        float along = float(i + 1) / float(FILL_SAMPLES), radius = 1.5 + reach * along * along;
-        ivec2 near = pixel_after(pixel, radius * direction);
-        direction = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689) * direction;
+        vec2 offset = spiral(i, FILL_SAMPLES, reach);
+        ivec2 near = pixel_after(pixel, offset);
         if (!in_frame(near))
             continue;
         vec4 other = now_at(near);
         if (beyond == 0.0 && !hides(front, other))
             continue;
-        float weight = (has_rank(other.z, RANK_FRINGE) ? 0.1 : 1.0) / (radius * radius + beyond * beyond);
+        float weight = (has_rank(other.z, RANK_FRINGE) ? 0.1 : 1.0) / (dot(offset, offset) + beyond * beyond);
         total += weight;
         sum += weight * texelFetch(current_colour, near, 0);
     }

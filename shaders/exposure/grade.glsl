@@ -5,8 +5,8 @@ uniform bool earlier;
 
 bool borders_unseen(ivec2 pixel)
 {
-    for (int i = 0; i < 9; i++) {
-        ivec2 other = pixel + (ivec2(i % 3, i / 3) - 1) * OVERLAP;
+    for (int i = 0; i < 6; i++) {
+        ivec2 other = pixel + (i < 3 ? ivec2(1, 0) : ivec2(0, 1)) * (i % 3 - 1) * OVERLAP;
         if (in_frame(other) && int(now_at(other).w) != STATE_SEEN)
             return true;
     }

@@ -4,12 +4,19 @@
 const ivec2 rays[GUESS_RAYS] = ivec2[](ivec2(1, 0), ivec2(-1, 0), ivec2(0, 1), ivec2(0, -1),
                                        ivec2(1, 1), ivec2(-1, -1), ivec2(1, -1), ivec2(-1, 1));
 
-// Whether a pixel of the previous frame could be on that surface, and now out of sight.
-bool is_plausible(ivec2 pixel, vec4 landed, vec4 surface)
+// Whether a pixel of the previous frame could be on that surface, and now out of sight. A depth that
+// was only inferred gives way: it is moved behind whatever hides the pixel.
+bool is_plausible(ivec2 pixel, vec4 landed, inout vec4 surface)
 {
     ivec2 now = pixel_after(pixel, surface.xy);
-    return (int(landed.w) != STATE_DIFFERS || hides(surface, landed)) &&
-           (!in_frame(now) || hides(now_at(now), surface));
+    if (int(landed.w) == STATE_DIFFERS && !hides(surface, landed))
+        return false;
+    if (!in_frame(now))
+        return true;
+    vec4 front = now_at(now);
+    if (!has_depth && surface.z <= front.z && gap(surface.xy, common_motion) <= SURFACE_GAP)
+        surface.z = key_of_depth(float(LAYER_BARED) + 8.0 / 9.0);
+    return hides(front, surface);
 }
 
 // Follows a ray to a pixel that both frames show. Returns its distance, or 0.

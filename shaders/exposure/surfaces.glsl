@@ -11,6 +11,8 @@ uniform sampler2D canvas;
 
 uniform bool has_previous;
 uniform bool has_map;
+uniform bool has_depth;
+uniform vec2 common_motion; // where there is no depth
 uniform ivec2 size;
 uniform float time;
 
@@ -61,6 +63,13 @@ float gap(vec2 a, vec2 b)
 bool hides(vec4 front, vec4 back)
 {
     return key_with_rank(front.z, 0u) < key_with_rank(back.z, 0u) && gap(front.xy, back.xy) > SURFACE_GAP;
+}
+
+// Offsets that lie further apart as they go outward, each turned by the golden angle.
+vec2 spiral(int index, int count, float reach)
+{
+    float share = float(index + 1) / float(count), angle = 2.3999632 * float(index);
+    return (1.5 + reach * share * share) * vec2(cos(angle), sin(angle));
 }
 
 float largest(vec4 value)

@@ -8,7 +8,7 @@
 #define UNKNOWN_VECTOR 1e9F
 
 // The pixels that the fastest surface moves from one instant to the next, while instants last.
-#define INSTANT_SPACING 1.25F
+#define INSTANT_SPACING 1.5F
 #define LEAST_INSTANTS 6
 #define MOST_INSTANTS 128
 // The same for a smear's samples, which are a pixel apart.
@@ -28,12 +28,23 @@
 // fails to match.
 #define CUT_SHARE 0.55F
 
+// Without a depth map, pixels fall into these layers, nearest first. What moves unlike the
+// background is in front of it, and what both frames show is in front of what only one does.
+#define LAYER_FRONT 0
+#define LAYER_BEHIND_FRONT 1  // something else that moves hid it before
+#define LAYER_COMMON 2        // it moves as the background does
+#define LAYER_BEHIND_COMMON 3 // such a pixel hid it before, as a fence would
+#define LAYER_BARED 4         // background that was hidden before
+// A moving pixel goes as far back as this many of this many of its neighbours.
+#define ORDER_VOTES 2
+#define ORDER_SAMPLES 32
+
 // The search for the motion of what has since been hidden: rays, whose steps grow by this factor.
 #define GUESS_RAYS 8
 #define GUESS_STEPS 11
 #define GUESS_GROWTH 1.6F
 // How many pixels of distance a whole unit of difference in colour is worth.
-#define GUESS_COLOUR_COST 30.0F
+#define GUESS_COLOUR_COST 700.0F
 
 // How far from something hidden the previous frame still takes part, to leave no crack.
 #define OVERLAP 2

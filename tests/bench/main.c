@@ -10,7 +10,7 @@ static const struct section {
     void (*run)(struct bench *bench);
 } sections[] = {
     {"blurs", bench_blurs},
-{"velocity", bench_velocity},
+    {"velocity", bench_velocity},
 };
 
 static struct client client_create(const char *backend, struct picture frame)

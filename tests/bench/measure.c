@@ -55,8 +55,12 @@ static void make_round_trip(void *context)
 
 double time_chain(const struct client *client, const struct blurd_chain *chain)
 {
-    struct round_trip trip = {client->blurd, {.size = sizeof trip.request, .chain = chain, .input = client->input,
-                                              .output = client->output, .stream = client->stream}};
+    struct round_trip trip = {client->blurd,
+                              {.size = sizeof trip.request,
+                               .chain = chain,
+                               .input = client->input,
+                               .output = client->output,
+                               .stream = client->stream}};
     return median_ms(make_round_trip, &trip);
 }
 

@@ -3,7 +3,8 @@
 #include "bench/opencv.h"
 #include "pictures/stage.h"
 
-static struct blurd_buffer *upload(struct blurd *blurd, struct picture picture, enum blurd_format format)
+static struct blurd_buffer *upload(struct blurd *blurd, struct picture picture,
+                                   enum blurd_format format)
 {
     struct blurd_buffer *buffer = picture_upload(blurd, picture, format, BLURD_ALPHA_PREMULTIPLIED);
     picture_destroy(picture);
@@ -17,7 +18,8 @@ static void give(struct blurd_chain *chain, const char *key, struct blurd_buffer
     blurd_buffer_destroy(buffer);
 }
 
-static double time_velocity(const struct client *client, const struct stage *stage, const char *effect, bool two_frames)
+static double time_velocity(const struct client *client, const struct stage *stage,
+                            const char *effect, bool two_frames)
 {
     struct blurd *blurd = client->blurd;
     struct blurd_chain *chain = blurd_chain_parse(effect, NULL);
@@ -25,7 +27,8 @@ static double time_velocity(const struct client *client, const struct stage *sta
     give(chain, "depth", upload(blurd, stage_depth(stage, 0), BLURD_FORMAT_R32F));
     if (two_frames)
         give(chain, "previous", upload(blurd, stage_frame(stage, -1), BLURD_FORMAT_RGBA8));
-    struct client scene = {blurd, upload(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8), client->output};
+    struct client scene = {blurd, upload(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
+                           client->output};
     double time = time_chain(&scene, chain);
     blurd_buffer_destroy(scene.input);
     blurd_chain_destroy(chain);
@@ -36,7 +39,8 @@ static double time_accumulate(const struct client *client, int frames)
 {
     struct blurd_chain *chain = blurd_chain_parse("accumulate", NULL);
     for (int i = 1; i < frames; i++)
-        give(chain, "frame", upload(client->blurd, picture_download(client->input), BLURD_FORMAT_RGBA8));
+        give(chain, "frame",
+             upload(client->blurd, picture_download(client->input), BLURD_FORMAT_RGBA8));
     double time = time_chain(client, chain);
     blurd_chain_destroy(chain);
     return time;
@@ -53,15 +57,22 @@ void bench_velocity(struct bench *bench)
     double remap = time_opencv_remap(bench->frame, map.values);
     picture_destroy(map);
 
-    report_cost(bench, "CPU expose, two frames", time_velocity(cpu, &busy, "velocity", true), unit, remap, 10);
-    report_cost(bench, "CPU expose, still frame", time_velocity(cpu, &still, "velocity", true), unit, remap, 2);
-    report_cost(bench, "CPU expose, one frame", time_velocity(cpu, &busy, "velocity:phase=-0.5", false), unit, remap, 0);
-    report_cost(bench, "CPU smear", time_velocity(cpu, &busy, "velocity:method=smear", false), unit, remap, 0);
+    report_cost(bench, "CPU expose, two frames", time_velocity(cpu, &busy, "velocity", true), unit,
+                remap, 10);
+    report_cost(bench, "CPU expose, still frame", time_velocity(cpu, &still, "velocity", true),
+                unit, remap, 2);
+    report_cost(bench, "CPU expose, one frame",
+                time_velocity(cpu, &busy, "velocity:phase=-0.5", false), unit, remap, 0);
+    report_cost(bench, "CPU smear", time_velocity(cpu, &busy, "velocity:method=smear", false), unit,
+                remap, 0);
     report_cost(bench, "CPU accumulate, 16 frames", time_accumulate(cpu, 16), unit, remap, 0);
     struct client streaming = *cpu;
     streaming.stream = blurd_stream_create(cpu->blurd, NULL);
-    report_cost(bench, "CPU trail, 4 frames", time_effect(&streaming, "trail:frames=4"), unit, remap, 0);
+    report_cost(bench, "CPU trail, 4 frames", time_effect(&streaming, "trail:frames=4"), unit,
+                remap, 0);
     blurd_stream_destroy(streaming.stream);
-    report_cost(bench, "GLES expose, two frames", time_velocity(gles, &busy, "velocity", true), unit, remap, 0);
-    report_cost(bench, "GLES expose, still frame", time_velocity(gles, &still, "velocity", true), unit, remap, 0);
+    report_cost(bench, "GLES expose, two frames", time_velocity(gles, &busy, "velocity", true),
+                unit, remap, 0);
+    report_cost(bench, "GLES expose, still frame", time_velocity(gles, &still, "velocity", true),
+                unit, remap, 0);
 }

@@ -7,7 +7,9 @@
 
 #define GUARD_BYTE 0xa5
 
-static const enum blurd_format colour_formats[] = {BLURD_FORMAT_RGBA8, BLURD_FORMAT_BGRA8, BLURD_FORMAT_RGBA16, BLURD_FORMAT_RGBA16F, BLURD_FORMAT_RGBA32F};
+static const enum blurd_format colour_formats[] = {BLURD_FORMAT_RGBA8, BLURD_FORMAT_BGRA8,
+                                                   BLURD_FORMAT_RGBA16, BLURD_FORMAT_RGBA16F,
+                                                   BLURD_FORMAT_RGBA32F};
 /* Each format, straight and premultiplied. */
 #define VARIANTS (2 * COUNT_OF(colour_formats))
 
@@ -63,7 +65,8 @@ static void any_layout_goes_to_any_other(void **state)
     for (int trial = 0; trial < VARIANTS * VARIANTS * EXECUTOR_COUNT; trial++) {
         int e = trial / VARIANTS / VARIANTS;
         struct blurd *blurd = executors[e].blurd;
-        struct recipe recipe = {.effects = random_below(&seed, 3) ? "box:radius=1.5" : "", .linear = random_below(&seed, 2)};
+        struct recipe recipe = {.effects = random_below(&seed, 3) ? "box:radius=1.5" : "",
+                                .linear = random_below(&seed, 2)};
         struct own_memory from = own_memory_create(blurd, noise, trial % VARIANTS, &seed);
         struct own_memory to = own_memory_create(blurd, noise, trial / VARIANTS % VARIANTS, &seed);
         picture_write(noise, &from.layout, from.bytes);
@@ -74,8 +77,7 @@ static void any_layout_goes_to_any_other(void **state)
         struct picture expected = reference_apply(input, recipe);
         struct picture actual = picture_read(&to.layout, to.bytes);
         /* Colour and alpha each round by half a level, and a sampler may work in 8 bits. */
-        assert_close(actual, expected, e == EXECUTOR_GLES ? 1.5 : 1,
-                     text("trial %d", trial));
+        assert_close(actual, expected, e == EXECUTOR_GLES ? 1.5 : 1, text("trial %d", trial));
         picture_destroy(input);
         picture_destroy(expected);
         picture_destroy(actual);

@@ -4,12 +4,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double score(int executor, const char *scene, const char *input, const char *keys, const char *truth)
+static double score(int executor, const char *scene, const char *input, const char *keys,
+                    const char *truth)
 {
     const char *blurctl = text("blurctl --socket \"$OLDPWD\"/%s", executors[executor].socket);
     return strtod(shell(text("cd \"$SHARED\"/scenes/%s && %s apply %s - velocity:%s | "
                              "%s compare --json - %s | jq .psnr",
-                             scene, blurctl, input, keys, blurctl, truth)), NULL);
+                             scene, blurctl, input, keys, blurctl, truth)),
+                  NULL);
 }
 
 static void assert_scores(const char *keys, const char *truth, double least_mean, double least)
@@ -31,7 +33,8 @@ static void assert_scores(const char *keys, const char *truth, double least_mean
 static void two_frames_with_depth(void **state)
 {
     (void)state;
-    assert_scores("map=velocity.flo,depth=depth.png,previous=previous.png", "truth-trailing.png", 47, 40);
+    assert_scores("map=velocity.flo,depth=depth.png,previous=previous.png", "truth-trailing.png",
+                  47, 40);
 }
 
 static void two_frames_without_depth(void **state)
@@ -50,8 +53,9 @@ static void the_middlebury_middle_frame(void **state)
 {
     (void)state;
     EACH_EXECUTOR (e) {
-        double psnr = score(e, "middlebury-grove3", "frame10.png",
-                            "map=flow10.flo,scale=-1,previous=frame11.png,at=-0.5", "frame10i11.png");
+        double psnr =
+            score(e, "middlebury-grove3", "frame10.png",
+                  "map=flow10.flo,scale=-1,previous=frame11.png,at=-0.5", "frame10i11.png");
         print_message("%.1f  %s\n", psnr, executor_names[e]);
         assert_true(psnr >= 29);
     }

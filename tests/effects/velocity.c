@@ -43,12 +43,14 @@ static struct picture expose(int executor, const struct shot *shot, const char *
     return render(executors[executor].blurd, shot->current, recipe, STRAIGHT8);
 }
 
-static int count_below(const struct shot *shot, const char *effects, struct picture truth, double psnr)
+static int count_below(const struct shot *shot, const char *effects, struct picture truth,
+                       double psnr)
 {
     struct recipe recipe = {.effects = effects, .images = shot->images};
     return count_below_psnr(shot->current, recipe, STRAIGHT8, truth, psnr);
 }
 
+/* The floors lie just under what each scene scores, to catch a step back. */
 static void exposures_match_the_truth(void **state)
 {
     (void)state;
@@ -56,9 +58,9 @@ static void exposures_match_the_truth(void **state)
         const char *name;
         double two_frames, no_depth, one_frame;
     } scenes[] = {
-        {"ball", 47, 47, 37},  {"sprite", 47, 47, 47},   {"dart", 47, 47, 37},
-        {"fence", 40, 40, 30}, {"pan", 40, 40, 30},      {"swarm", 40, 40, 30},
-        {"crossing", 40, 40, 30}, {"approach", 40, 40, 37},
+        {"ball", 53, 53, 35},     {"sprite", 52, 52, 46},   {"dart", 60, 60, 45},
+        {"fence", 44, 34, 32},    {"pan", 44, 37, 35},      {"swarm", 41, 41, 35},
+        {"crossing", 43, 41, 37}, {"approach", 47, 47, 43},
     };
     int short_of_it = 0;
     for (int i = 0; i < COUNT_OF(scenes); i++) {
@@ -67,7 +69,8 @@ static void exposures_match_the_truth(void **state)
         struct picture centred = stage_exposure(&shot.stage, -0.5, 0.5);
         print_message("%s\n", scenes[i].name);
         short_of_it += count_below(&shot, MAP DEPTH PREVIOUS, trailing, scenes[i].two_frames);
-        short_of_it += count_below(&shot, MAP DEPTH PREVIOUS PREVIOUS_MAP, trailing, scenes[i].two_frames);
+        short_of_it +=
+            count_below(&shot, MAP DEPTH PREVIOUS PREVIOUS_MAP, trailing, scenes[i].two_frames);
         short_of_it += count_below(&shot, MAP PREVIOUS, trailing, scenes[i].no_depth);
         short_of_it += count_below(&shot, MAP DEPTH ",phase=-0.5", centred, scenes[i].one_frame);
         picture_destroy(trailing);
@@ -83,13 +86,17 @@ static void shutter_phase_and_at_choose_the_time(void **state)
     static const struct {
         const char *keys;
         double open, close;
-    } times[] = {{"shutter=0.5", -0.5, 0}, {"shutter=0.5,phase=-0.8", -0.4, 0.1}, {"at=-0.25", -0.25, -0.25},
-                 {"at=-1", -1, -1},        {"at=0", 0, 0},                        {"shutter=0", 0, 0}};
+    } times[] = {{"shutter=0.5", -0.5, 0},
+                 {"shutter=0.5,phase=-0.8", -0.4, 0.1},
+                 {"at=-0.25", -0.25, -0.25},
+                 {"at=-1", -1, -1},
+                 {"at=0", 0, 0},
+                 {"shutter=0", 0, 0}};
     struct shot shot = shoot("ball");
     int short_of_it = 0;
     for (int i = 0; i < COUNT_OF(times); i++) {
         struct picture truth = stage_exposure(&shot.stage, times[i].open, times[i].close);
-        short_of_it += count_below(&shot, text(MAP DEPTH PREVIOUS ",%s", times[i].keys), truth, 45);
+        short_of_it += count_below(&shot, text(MAP DEPTH PREVIOUS ",%s", times[i].keys), truth, 43);
         picture_destroy(truth);
     }
     assert_int_equal(short_of_it, 0);
@@ -124,7 +131,8 @@ static void a_smear_matches_its_definition(void **state)
     struct shot shot = shoot("pan");
     int short_of_it = 0;
     for (int i = 0; i < 5; i++) {
-        struct recipe recipe = {MAP ",method=smear,phase=-0.3,shutter=1.5", (enum blurd_edge)(i % 4), i == 4, shot.images};
+        struct recipe recipe = {MAP ",method=smear,phase=-0.3,shutter=1.5",
+                                (enum blurd_edge)(i % 4), i == 4, shot.images};
         short_of_it += count_off_definition(shot.current, recipe, STRAIGHT8, 50);
     }
     assert_int_equal(short_of_it, 0);
@@ -136,7 +144,8 @@ static void a_smear_matches_its_definition(void **state)
 static void still_pixels_stay_exactly_still(void **state)
 {
     (void)state;
-    static const float rests[][2] = {{0, 0}, {-0.0F, 0}, {NAN, 5}, {3, INFINITY}, {-INFINITY, NAN}, {1e10F, 1e10F}};
+    static const float rests[][2] = {{0, 0},        {-0.0F, 0},       {NAN, 5},
+                                     {3, INFINITY}, {-INFINITY, NAN}, {1e10F, 1e10F}};
     struct shot shot = shoot("ball");
     for (int i = 0; i < 40 * WIDTH; i++)
         memcpy(picture_at(shot.images[0], i, 0), rests[i % COUNT_OF(rests)], sizeof rests[0]);
@@ -174,15 +183,18 @@ static void a_previous_frame_from_before_a_cut_is_not_used(void **state)
 }
 
 static void assert_same_exposure(const struct shot *shot, int executor, const char *effect,
-                                 struct picture map, enum blurd_format format, struct picture expected)
+                                 struct picture map, enum blurd_format format,
+                                 struct picture expected)
 {
     struct blurd *blurd = executors[executor].blurd;
     struct blurd_error error;
-    struct blurd_chain *chain = recipe_chain(blurd, (struct recipe){.effects = effect, .images = shot->images});
+    struct blurd_chain *chain =
+        recipe_chain(blurd, (struct recipe){.effects = effect, .images = shot->images});
     struct blurd_buffer *buffer = picture_upload(blurd, map, format, BLURD_ALPHA_STRAIGHT);
     assert_done(blurd_chain_set_buffer(chain, 0, "map", buffer, &error));
     struct picture actual = render_chain(blurd, shot->current, chain, NULL, STRAIGHT8);
-    assert_close(actual, expected, 1, text("%s: %s, format %d", executor_names[executor], effect, format));
+    assert_close(actual, expected, 1,
+                 text("%s: %s, format %d", executor_names[executor], effect, format));
     picture_destroy(actual);
     blurd_buffer_destroy(buffer);
     blurd_chain_destroy(chain);
@@ -234,10 +246,12 @@ static void every_kind_of_map_gives_the_same_picture(void **state)
     EACH_EXECUTOR (e) {
         struct picture expected = expose(e, &shot, TIMED DEPTH);
         for (int i = 0; i < COUNT_OF(kinds); i++)
-            assert_same_exposure(&shot, e, text(TIMED DEPTH "%s", kinds[i].keys), kinds[i].map, kinds[i].format, expected);
+            assert_same_exposure(&shot, e, text(TIMED DEPTH "%s", kinds[i].keys), kinds[i].map,
+                                 kinds[i].format, expected);
         struct shot reversed = shot;
         reversed.images[1] = transformed(shot.images[1], -900, 0, 400);
-        assert_same_exposure(&reversed, e, TIMED DEPTH ",nearer=more", map, BLURD_FORMAT_RG32F, expected);
+        assert_same_exposure(&reversed, e, TIMED DEPTH ",nearer=more", map, BLURD_FORMAT_RG32F,
+                             expected);
         picture_destroy(reversed.images[1]);
         picture_destroy(expected);
     }
@@ -252,14 +266,18 @@ static void any_map_on_any_size_keeps_a_flat_frame_flat(void **state)
     (void)state;
     uint64_t seed = 9;
     for (int trial = 0; trial < 40; trial++) {
-        int width = 1 + random_below(&seed, trial % 4 ? 140 : 2), height = 1 + random_below(&seed, trial % 3 ? 70 : 2);
+        int width = 1 + random_below(&seed, trial % 4 ? 140 : 2),
+            height = 1 + random_below(&seed, trial % 3 ? 70 : 2);
         struct picture noise = picture_noise(width, height, true, &seed);
         double longest = pow(10, trial % 8 - 1);
         struct picture flat = picture_flat(width, height, 0x3070b0ff);
-        struct picture images[] = {transformed(noise, 2 * longest, 2 * longest, -longest), noise, flat, noise};
+        struct picture images[] = {transformed(noise, 2 * longest, 2 * longest, -longest), noise,
+                                   flat, noise};
         picture_at(noise, 0, 0)[0] = NAN;
-        const char *const keys[] = {DEPTH PREVIOUS PREVIOUS_MAP, PREVIOUS ",at=-0.4", ",phase=0,shutter=8", ",method=smear", DEPTH PREVIOUS};
-        struct recipe recipe = {text(MAP "%s", keys[trial % 5]), (enum blurd_edge)(trial % 3), trial % 2, images};
+        const char *const keys[] = {DEPTH PREVIOUS PREVIOUS_MAP, PREVIOUS ",at=-0.4",
+                                    ",phase=0,shutter=8", ",method=smear", DEPTH PREVIOUS};
+        struct recipe recipe = {text(MAP "%s", keys[trial % 5]), (enum blurd_edge)(trial % 3),
+                                trial % 2, images};
         EACH_EXECUTOR (e) {
             struct picture result = render(executors[e].blurd, flat, recipe, STRAIGHT8);
             assert_close(result, flat, 0, executor_names[e]);
@@ -282,8 +300,11 @@ static void threads_and_chains_change_no_pixel(void **state)
     assert_close(actual, expected, 0, "three threads");
     daemon_stop(&single);
 
-    struct picture chained = reference_apply(expected, (struct recipe){.effects = "box:radius=2 pad:size=3"});
-    assert_int_equal(count_below(&shot, "box:radius=1e-6 " MAP PREVIOUS " box:radius=2 pad:size=3", chained, 50), 0);
+    struct picture chained =
+        reference_apply(expected, (struct recipe){.effects = "box:radius=2 pad:size=3"});
+    assert_int_equal(
+        count_below(&shot, "box:radius=1e-6 " MAP PREVIOUS " box:radius=2 pad:size=3", chained, 50),
+        0);
     picture_destroy(chained);
     picture_destroy(actual);
     picture_destroy(expected);

@@ -28,7 +28,11 @@ static double cover(const struct actor *actor, double x, double y, double scale)
     return fmin(fmax(0.5 - outside * scale, 0), 1);
 }
 
-enum content { COLOUR, VELOCITY, DEPTH };
+enum content {
+    COLOUR,
+    VELOCITY,
+    DEPTH
+};
 
 static void paint_colour(float *pixel, int index, double x, double y, double share)
 {
@@ -50,7 +54,8 @@ static void paint(struct picture picture, const struct actor *actor, int index, 
     double centre_x = actor->x + time * actor->across, centre_y = actor->y + time * actor->down;
     bool bounded = actor->outline == OUTLINE_DISC || actor->outline == OUTLINE_BOX;
     double reach = bounded ? scale * hypot(actor->half_width, actor->half_height) + 2 : 1e6;
-    int right = (int)fmin(centre_x + reach, picture.width), bottom = (int)fmin(centre_y + reach, picture.height);
+    int right = (int)fmin(centre_x + reach, picture.width),
+        bottom = (int)fmin(centre_y + reach, picture.height);
     for (int row = (int)fmax(centre_y - reach, 0); row < bottom; row++) {
         for (int column = (int)fmax(centre_x - reach, 0); column < right; column++) {
             double dx = column + 0.5 - centre_x, dy = row + 0.5 - centre_y;
@@ -116,10 +121,12 @@ static void add_crowd(struct stage *stage, int count, double radius, double slow
     int columns = (int)ceil(sqrt(count * (double)stage->width / stage->height));
     int rows = (count + columns - 1) / columns;
     for (int i = 0; i < count; i++) {
-        double angle = 2 * M_PI * random_unit(&seed), speed = random_between(&seed, slowest, fastest);
+        double angle = 2 * M_PI * random_unit(&seed),
+               speed = random_between(&seed, slowest, fastest);
         int column = i % columns, row = i / columns;
         add(stage, (struct actor){OUTLINE_DISC, radius, 0, (column + 0.5) * stage->width / columns,
-                                  (row + 0.5) * stage->height / rows, speed * cos(angle), speed * sin(angle)});
+                                  (row + 0.5) * stage->height / rows, speed * cos(angle),
+                                  speed * sin(angle)});
     }
 }
 

@@ -5,7 +5,12 @@
 
 #define STAGE_MOST_ACTORS 200
 
-enum outline { OUTLINE_NONE, OUTLINE_DISC, OUTLINE_BOX, OUTLINE_FENCE };
+enum outline {
+    OUTLINE_NONE,
+    OUTLINE_DISC,
+    OUTLINE_BOX,
+    OUTLINE_FENCE
+};
 
 /* Positions are at time 0, and rates are per frame. */
 struct actor {

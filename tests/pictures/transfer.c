@@ -15,12 +15,15 @@ static void check(bool done, const char *what, const char *why)
 
 static int channels_of(enum blurd_format format)
 {
-    return format == BLURD_FORMAT_R32F ? 1 : format == BLURD_FORMAT_RG16F || format == BLURD_FORMAT_RG32F ? 2 : 4;
+    return format == BLURD_FORMAT_R32F                                    ? 1
+           : format == BLURD_FORMAT_RG16F || format == BLURD_FORMAT_RG32F ? 2
+                                                                          : 4;
 }
 
 static size_t channel_size(enum blurd_format format)
 {
-    if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F || format == BLURD_FORMAT_RG16F)
+    if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F ||
+        format == BLURD_FORMAT_RG16F)
         return 2;
     return format == BLURD_FORMAT_RGBA32F || channels_of(format) < 4 ? 4 : 1;
 }
@@ -42,7 +45,9 @@ static uint16_t half_of(double value)
 static double value_of_half(uint16_t half)
 {
     int exponent = half >> 10 & 31, fraction = half & 1023;
-    double value = exponent == 31 ? INFINITY : exponent ? ldexp(fraction + 1024, exponent - 25) : ldexp(fraction, -24);
+    double value = exponent == 31 ? INFINITY
+                   : exponent     ? ldexp(fraction + 1024, exponent - 25)
+                                  : ldexp(fraction, -24);
     return half >> 15 ? -value : value;
 }
 
@@ -56,7 +61,10 @@ static void put(uint8_t *pixel, enum blurd_format format, int channel, double va
     else if (size == 1)
         pixel[channel] = (uint8_t)lround(fmin(value, 1) * 255);
     else
-        memcpy(pixel + 2 * channel, &(uint16_t){format == BLURD_FORMAT_RGBA16 ? (uint16_t)lround(fmin(value, 1) * 65535) : half_of(value)}, 2);
+        memcpy(pixel + 2 * channel,
+               &(uint16_t){format == BLURD_FORMAT_RGBA16 ? (uint16_t)lround(fmin(value, 1) * 65535)
+                                                         : half_of(value)},
+               2);
 }
 
 static double get(const uint8_t *pixel, enum blurd_format format, int channel)
@@ -86,7 +94,8 @@ void picture_write(struct picture picture, const struct blurd_layout *layout, vo
         const float *pixel = picture_at(picture, i, 0);
         for (int c = 0; c < channels_of(layout->format); c++) {
             bool divides = layout->alpha == BLURD_ALPHA_STRAIGHT && c != 3 && pixel[3] > 0;
-            put((uint8_t *)memory + offset_of(layout, i), layout->format, c, divides ? (double)pixel[c] / pixel[3] : pixel[c]);
+            put((uint8_t *)memory + offset_of(layout, i), layout->format, c,
+                divides ? (double)pixel[c] / pixel[3] : pixel[c]);
         }
     }
 }
@@ -97,7 +106,8 @@ struct picture picture_read(const struct blurd_layout *layout, const void *memor
     for (int i = 0; i < picture_area(picture); i++) {
         float *pixel = picture_at(picture, i, 0);
         for (int c = 3; c >= 0; c--) {
-            pixel[c] = (float)get((const uint8_t *)memory + offset_of(layout, i), layout->format, c);
+            pixel[c] =
+                (float)get((const uint8_t *)memory + offset_of(layout, i), layout->format, c);
             if (c != 3 && layout->alpha == BLURD_ALPHA_STRAIGHT)
                 pixel[c] *= pixel[3];
         }
@@ -158,4 +168,15 @@ void picture_save(struct blurd *blurd, struct picture picture, const char *path)
               fclose(file) == 0,
           path, "cannot be written");
     blurd_buffer_destroy(png);
+}
+
+void picture_save_flo(struct picture picture, const char *path)
+{
+    FILE *file = fopen(path, "wb");
+    check(file, path, "cannot be written");
+    fwrite("PIEH", 4, 1, file);
+    fwrite((int32_t[]){picture.width, picture.height}, 4, 2, file);
+    for (int i = 0; i < picture_area(picture); i++)
+        fwrite(picture_at(picture, i, 0), sizeof(float), 2, file);
+    check(fclose(file) == 0, path, "cannot be written");
 }

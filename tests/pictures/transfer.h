@@ -19,3 +19,5 @@ struct picture picture_download(const struct blurd_buffer *buffer);
 /* Both go through the daemon's codec, and abort on failure. */
 struct picture picture_load(struct blurd *blurd, const char *path);
 void picture_save(struct blurd *blurd, struct picture picture, const char *path);
+/* Red and green, as a .flo file. */
+void picture_save_flo(struct picture picture, const char *path);

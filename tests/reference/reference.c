@@ -212,16 +212,19 @@ static struct picture accumulate(const struct step *step)
 /* method=smear only. An exposure's truth comes from rendering its scene. */
 static struct picture smear(const struct step *step)
 {
-    struct picture output = picture_copy(step->input), map = step->recipe.images[(int)key(step, "map", 0)];
+    struct picture output = picture_copy(step->input),
+                   map = step->recipe.images[(int)key(step, "map", 0)];
     double shutter = key(step, "shutter", 1), phase = key(step, "phase", -1);
     for (int i = 0; i < picture_area(output); i++) {
         int x = i % output.width, y = i / output.width;
         const float *vector = picture_at(map, x, y);
-        int count = LEAST_SAMPLES + (int)(SAMPLES_PER_PIXEL * shutter * hypotf(vector[0], vector[1]));
+        int count =
+            LEAST_SAMPLES + (int)(SAMPLES_PER_PIXEL * shutter * hypotf(vector[0], vector[1]));
         double sum[4] = {0};
         for (int n = 0; n < count; n++) {
             double time = (phase + (n + 0.5) / count) * shutter;
-            add_sample(sum, step->input, step->recipe.edge, x + 0.5 - time * vector[0], y + 0.5 - time * vector[1], 1.0 / count);
+            add_sample(sum, step->input, step->recipe.edge, x + 0.5 - time * vector[0],
+                       y + 0.5 - time * vector[1], 1.0 / count);
         }
         set_pixel(output, x, y, sum);
     }

@@ -58,8 +58,9 @@ const char *recipe_text(struct recipe recipe)
     return text("%s%s%s", recipe.linear ? "--linear " : "", edges[recipe.edge], recipe.effects);
 }
 
-struct picture render_chain(struct blurd *blurd, struct picture input, const struct blurd_chain *chain,
-                            struct blurd_stream *stream, struct coding coding)
+struct picture render_chain(struct blurd *blurd, struct picture input,
+                            const struct blurd_chain *chain, struct blurd_stream *stream,
+                            struct coding coding)
 {
     struct blurd_error error;
     struct blurd_request request = {
@@ -79,7 +80,8 @@ struct picture render_chain(struct blurd *blurd, struct picture input, const str
     return picture;
 }
 
-struct picture render(struct blurd *blurd, struct picture input, struct recipe recipe, struct coding coding)
+struct picture render(struct blurd *blurd, struct picture input, struct recipe recipe,
+                      struct coding coding)
 {
     struct blurd_chain *chain = recipe_chain(blurd, recipe);
     struct picture picture = render_chain(blurd, input, chain, NULL, coding);

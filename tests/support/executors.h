@@ -34,7 +34,9 @@ struct coding {
 struct blurd_chain *recipe_chain(struct blurd *blurd, struct recipe recipe);
 
 /* The input and the output both have that coding. */
-struct picture render_chain(struct blurd *blurd, struct picture input, const struct blurd_chain *chain, struct blurd_stream *stream, struct coding coding);
+struct picture render_chain(struct blurd *blurd, struct picture input,
+                            const struct blurd_chain *chain, struct blurd_stream *stream,
+                            struct coding coding);
 struct picture render(struct blurd *blurd, struct picture input, struct recipe recipe,
                       struct coding coding);
 

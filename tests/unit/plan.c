@@ -17,9 +17,11 @@ static struct pass *lower(struct plan *plan, const struct image *input, struct u
     struct call call;
     struct error error;
     assert_true(call_init(&call, use.effect, &error));
-    assert_true(call_add(&call, effect_parameter(call.effect, use.key, &error), &(struct value){VALUE_NUMBER, use.value}, &error));
+    assert_true(call_add(&call, effect_parameter(call.effect, use.key, &error),
+                         &(struct value){VALUE_NUMBER, use.value}, &error));
     if (strcmp(use.effect, "motion") == 0)
-        assert_true(call_add(&call, effect_parameter(call.effect, "angle", &error), &(struct value){VALUE_NUMBER, 30}, &error));
+        assert_true(call_add(&call, effect_parameter(call.effect, "angle", &error),
+                             &(struct value){VALUE_NUMBER, 30}, &error));
     struct pass *pass = call.effect->lower(plan, plan_source(plan, input), &call);
     call_finish(&call);
     return pass;

@@ -72,7 +72,8 @@ INLINE float top_level(enum pixel_format format)
 INLINE vec unpremultiply(vec value, float faintest, bool floating)
 {
     vec alpha = vec_alpha(value);
-    return vec_select(alpha > faintest, vec_min(value / alpha, vec_all(floating ? LARGEST_HALF : 1)), (vec){0});
+    return vec_select(alpha > faintest,
+                      vec_min(value / alpha, vec_all(floating ? LARGEST_HALF : 1)), (vec){0});
 }
 
 INLINE vec decode(vec value, struct coding coding, bool floating)
@@ -192,7 +193,8 @@ INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored
 INLINE void convert(bool loading, float *floats, unsigned char *stored, int count,
                     enum pixel_format format, struct coding coding)
 {
-    static const enum pixel_format formats[] = {PIXEL_RGBA8, PIXEL_BGRA8, PIXEL_RGBA16, PIXEL_RGBA16F, PIXEL_RGBA32F};
+    static const enum pixel_format formats[] = {PIXEL_RGBA8, PIXEL_BGRA8, PIXEL_RGBA16,
+                                                PIXEL_RGBA16F, PIXEL_RGBA32F};
     UNROLL
     for (int i = 0; i < COUNT_OF(formats); i++) {
         if (format == formats[i])

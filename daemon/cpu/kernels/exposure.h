@@ -4,7 +4,8 @@
 #include "cpu/kernels/sample.h"
 #include "shaders/exposure/tuning.glsl"
 
-INLINE void put_nearer(struct canvas *canvas, ptrdiff_t at, ivec live, vec keys, vec across, vec down)
+INLINE void put_nearer(struct canvas *canvas, ptrdiff_t at, ivec live, vec keys, vec across,
+                       vec down)
 {
     ivec wins = live & (keys <= VEC(canvas->keys + at));
     VEC(canvas->keys + at) = vec_select(wins, keys, VEC(canvas->keys + at));
@@ -26,8 +27,30 @@ INLINE void scatter_shifts(struct canvas *canvas, int x, int y, ivec live, ivec 
     }
 }
 
-static void scatter(struct canvas *canvas, const struct scattered_cell *cell)
+INLINE void scatter_rigid(struct canvas *canvas, const struct scattered_cell *cell)
 {
+    vec across = vec_all(cell->time * cell->rigid[0]), down = vec_all(cell->time * cell->rigid[1]);
+    int x = cell->x + vec_floor(across + 0.5F)[0], y = cell->y + vec_floor(down + 0.5F)[0];
+    if ((unsigned)(x + CANVAS_MARGIN) > PATCH_WIDTH + CANVAS_MARGIN)
+        return;
+    for (int row = max_int(0, -y); row < min_int(CELL_SIDE, PATCH_HEIGHT - y); row++) {
+        for (int column = 0; column < CELL_SIDE; column += (int)VEC_FLOATS) {
+            ptrdiff_t at = row * cell->stride + column;
+            vec keys = CONST_VEC(cell->keys + at);
+            ivec moves = (CONST_VEC(cell->across + at) != 0) | (CONST_VEC(cell->down + at) != 0);
+            put_nearer(canvas, canvas_index(x + column, y + row), moves & (keys < KEY_NONE), keys,
+                       -across, -down);
+        }
+    }
+}
+
+static void scatter(struct canvas *canvas, const struct scattered_cell *given)
+{
+    const struct scattered_cell own = *given, *cell = &own;
+    if (cell->rigid) {
+        scatter_rigid(canvas, cell);
+        return;
+    }
     float time = cell->time;
     for (int row = 0; row < CELL_SIDE; row++) {
         for (int column = 0; column < CELL_SIDE; column += (int)VEC_FLOATS) {
@@ -41,7 +64,8 @@ static void scatter(struct canvas *canvas, const struct scattered_cell *cell)
             down *= time;
 
             /* A pixel covers those whose centres lie in its square. */
-            vec wider = 0.5F * vec_min(fabsf(time) * CONST_VEC(cell->spread + at), vec_all(MOST_SPREAD));
+            vec wider =
+                0.5F * vec_min(fabsf(time) * CONST_VEC(cell->spread + at), vec_all(MOST_SPREAD));
             ivec left = vec_floor(across + 0.5F - wider), right = vec_floor(across + 0.5F + wider);
             ivec top = vec_floor(down + 0.5F - wider), bottom = vec_floor(down + 0.5F + wider);
             for (ivec y = top, rows = live; vec_bits(rows); y += 1, rows &= y <= bottom) {
@@ -66,7 +90,7 @@ INLINE vec fold_positions(vec positions, enum edge edge, int side)
     return vec_min(vec_max(positions, vec_all(-1)), vec_all(length));
 }
 
-INLINE void gather_samples(float (*sums)[8], const struct gathering *from, unsigned lanes,
+INLINE void gather_samples(float (*sums)[4], const struct gathering *from, unsigned lanes,
                            unsigned earlier, vec x, vec y)
 {
     int width = from->frame.x.end, height = from->frame.y.end;
@@ -74,62 +98,97 @@ INLINE void gather_samples(float (*sums)[8], const struct gathering *from, unsig
     y = fold_positions(y, from->edge, height) + 1;
     ivec columns = __builtin_convertvector(vec_min(x, vec_all((float)width)), ivec);
     ivec rows = __builtin_convertvector(vec_min(y, vec_all((float)height)), ivec);
-    int32_t offsets[VEC_FLOATS];
-    float right[VEC_FLOATS], lower[VEC_FLOATS], upper[VEC_FLOATS];
-    *(ivec *)offsets = rows * (int32_t)from->colour_stride + columns * 4;
+    int32_t numbers[2][VEC_FLOATS];
+    float right[VEC_FLOATS], lower[VEC_FLOATS];
+    *(ivec *)numbers[0] = columns;
+    *(ivec *)numbers[1] = rows;
     VEC(right) = x - __builtin_convertvector(columns, vec);
     VEC(lower) = y - __builtin_convertvector(rows, vec);
-    VEC(upper) = 1 - VEC(lower);
-    UNROLL
-    for (int i = 0; i < VEC_FLOATS; i++) {
-        if (!(lanes >> i & 1))
-            continue;
-        const float *top = from->colours[earlier >> i & 1] + offsets[i];
-        pair_add((struct pair *)sums[i], top, top + from->colour_stride, upper[i], lower[i], right[i]);
+    for (; lanes; lanes &= lanes - 1) {
+        int i = __builtin_ctz(lanes);
+        const float *top = from->colours[earlier >> i & 1] + numbers[1][i] * from->colour_stride +
+                           (ptrdiff_t)4 * numbers[0][i];
+        struct pair sum = {0};
+        pair_add(&sum, top, top + from->colour_stride, 1 - lower[i], lower[i], right[i]);
+        pair_store(sums[i], sum, true);
     }
+}
+
+/* Pixels at one offset share their weights. Returns false if that offset leaves the frame. */
+INLINE bool gather_run(float *sums, const struct gathering *from, int x, int y, vec across,
+                       vec down)
+{
+    ivec left = vec_floor(across), top = vec_floor(down);
+    x += left[0];
+    y += top[0];
+    if (x < 0 || y < 0 || x + VEC_FLOATS > from->frame.x.end || y >= from->frame.y.end)
+        return false;
+    vec right = across - __builtin_convertvector(left, vec),
+        lower = down - __builtin_convertvector(top, vec);
+    vec d = right * lower, c = lower - d, b = right - d, a = 1 - lower - b;
+    const float *upper = from->colours[0] + (y + 1) * from->colour_stride + (ptrdiff_t)4 * (x + 1);
+    const float *below = upper + from->colour_stride;
+    UNROLL
+    for (ptrdiff_t i = 0; i < 4 * VEC_FLOATS; i += VEC_FLOATS)
+        VEC(sums + i) += a * CONST_VEC(upper + i) + b * CONST_VEC(upper + i + 4) +
+                         (c * CONST_VEC(below + i) + d * CONST_VEC(below + i + 4));
+    return true;
 }
 
 INLINE void count_where(float *counts, ivec where, float amount)
 {
-    VEC(counts) += vec_select(where, vec_all(amount), (vec){0});
+    VEC(counts) += (vec)(where & (ivec)vec_all(amount));
+}
+
+/* A clamped edge stands for nothing better than a guess, once it is left behind. */
+INLINE ivec find_holes(const struct gathering *from, vec x, vec y)
+{
+    vec beyond = vec_max(vec_max(-x, x - (float)(from->frame.x.end - 1)),
+                         vec_max(-y, y - (float)(from->frame.y.end - 1)));
+    return (beyond < 0.5F) | (beyond > (from->edge == EDGE_CLAMP ? CLAMP_REACH : INFINITY));
+}
+
+INLINE void gather_lanes(struct film *film, const struct canvas *canvas,
+                         const struct gathering *from, int column, int row)
+{
+    ptrdiff_t at = canvas_index(column, row), i = row * PATCH_WIDTH + column;
+    vec keys = CONST_VEC(canvas->keys + at);
+    vec across = CONST_VEC(canvas->across + at), down = CONST_VEC(canvas->down + at);
+    ivec empty = keys == KEY_NONE, earlier = ((ivec)keys & (int32_t)RANK_PREVIOUS) != 0,
+         holes = {0};
+    ivec moves = (across != 0) | (down != 0);
+    if (!vec_bits(empty | earlier | moves))
+        return;
+
+    int left = from->rect.x.start + column, top = from->rect.y.start + row;
+    vec x = VEC_INDICES + (float)left, y = vec_all((float)top);
+    if (vec_bits(empty)) {
+        ptrdiff_t own = row * from->stride + column;
+        across = vec_select(empty, -from->time * CONST_VEC(from->across + own), across);
+        down = vec_select(empty, -from->time * CONST_VEC(from->down + own), down);
+        if (!from->smears) {
+            holes = empty & find_holes(from, x + across, y + down);
+            count_where(film->holes[from->time > 0] + i, holes, 1);
+            count_where(film->hole_times[from->time > 0] + i, holes, from->time);
+        }
+        moves = ((across != 0) | (down != 0)) & ~holes;
+    }
+    count_where(film->covered + i, moves | holes | earlier, 1);
+    if (vec_bits(earlier & ~moves))
+        count_where(film->bared + i, earlier & ~moves, 1);
+
+    unsigned lanes = vec_bits(moves & (x < (float)from->rect.x.end));
+    bool alike =
+        (lanes & vec_bits((across == across[0]) & (down == down[0]) & ~earlier)) == ALL_LANES;
+    if (lanes && !(alike && gather_run(film->sums[i], from, left, top, across, down)))
+        gather_samples(film->sums + i, from, lanes, vec_bits(earlier), x + across, y + down);
 }
 
 static void gather(struct film *film, const struct canvas *canvas, const struct gathering *given)
 {
     const struct gathering from = *given;
-    int side = from.time > 0;
     for (int row = 0; row < rect_height(from.rect); row++) {
-        for (int column = 0; column < rect_width(from.rect); column += (int)VEC_FLOATS) {
-            ptrdiff_t at = canvas_index(column, row), i = row * PATCH_WIDTH + column;
-            vec keys = CONST_VEC(canvas->keys + at);
-            vec across = CONST_VEC(canvas->across + at), down = CONST_VEC(canvas->down + at);
-            vec x = VEC_INDICES + (float)(from.rect.x.start + column);
-            vec y = vec_all((float)(from.rect.y.start + row));
-
-            ivec empty = keys == KEY_NONE, holes = {0};
-            if (vec_bits(empty)) {
-                ptrdiff_t own = row * from.stride + column;
-                across = vec_select(empty, -from.time * CONST_VEC(from.across + own), across);
-                down = vec_select(empty, -from.time * CONST_VEC(from.down + own), down);
-                /* A clamped edge stands for nothing better than a guess, once it is left behind. */
-                vec beyond = vec_max(vec_max(-x - across, x + across - (float)(from.frame.x.end - 1)),
-                                     vec_max(-y - down, y + down - (float)(from.frame.y.end - 1)));
-                if (!from.smears)
-                    holes = empty & ((beyond < 0.5F) | (beyond > (from.edge == EDGE_CLAMP ? CLAMP_REACH : INFINITY)));
-                count_where(film->holes[side] + i, holes, 1);
-                count_where(film->hole_times[side] + i, holes, from.time);
-            }
-            ivec earlier = ((ivec)keys & (int32_t)RANK_PREVIOUS) != 0;
-            ivec still = (across == 0) & (down == 0) & ~holes;
-            if (vec_bits(still)) {
-                count_where(film->stills[0] + i, still & ~earlier, 1);
-                count_where(film->stills[1] + i, still & earlier, 1);
-            }
-            unsigned lanes = vec_bits(~still & ~holes & (x < (float)from.rect.x.end));
-            if (lanes == (1U << VEC_FLOATS) - 1 && !vec_bits(earlier))
-                gather_samples(film->sums + i, &from, ~0U, 0, x + across, y + down);
-            else if (lanes)
-                gather_samples(film->sums + i, &from, lanes, vec_bits(earlier), x + across, y + down);
-        }
+        for (int column = 0; column < rect_width(from.rect); column += (int)VEC_FLOATS)
+            gather_lanes(film, canvas, &from, column, row);
     }
 }

@@ -15,6 +15,7 @@
 #define VEC_PIXELS 1
 #endif
 #define VEC_FLOATS ((ptrdiff_t)4 * VEC_PIXELS)
+#define ALL_LANES ((1U << VEC_FLOATS) - 1)
 
 typedef float pixel __attribute__((vector_size(16), aligned(4), may_alias));
 typedef float vec __attribute__((vector_size(16 * VEC_PIXELS), aligned(4), may_alias));
@@ -61,6 +62,11 @@ INLINE unsigned vec_bits(ivec mask)
 INLINE ivec vec_floor(vec value)
 {
     return __builtin_convertvector((vec)_mm256_floor_ps(value), ivec);
+}
+
+INLINE ivec vec_from_bytes(const unsigned char *from)
+{
+    return (ivec)_mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)from));
 }
 
 INLINE vec vec_from_halves(const unsigned char *from)
@@ -166,6 +172,11 @@ INLINE ivec vec_floor(vec value)
     return whole + (value < __builtin_convertvector(whole, vec));
 }
 
+INLINE ivec vec_from_bytes(const unsigned char *from)
+{
+    return (ivec){from[0], from[1], from[2], from[3]};
+}
+
 /* Halves are floats with a smaller exponent, so multiplying converts their subnormals too. */
 INLINE vec vec_from_halves(const unsigned char *from)
 {
@@ -181,7 +192,8 @@ INLINE void vec_to_halves(unsigned char *to, vec value)
 {
     ivec bits = (ivec)(value * 0x1p-112F);
     bits = ((bits & INT32_MAX) + 0x1000) >> 13 | ((bits < 0) & 0x8000);
-    const uint16_t halves[] = {(uint16_t)bits[0], (uint16_t)bits[1], (uint16_t)bits[2], (uint16_t)bits[3]};
+    const uint16_t halves[] = {(uint16_t)bits[0], (uint16_t)bits[1], (uint16_t)bits[2],
+                               (uint16_t)bits[3]};
     memcpy(to, halves, sizeof halves);
 }
 
