@@ -108,7 +108,7 @@ static bool read_vectors(struct gl_exposure *self, const struct image *map,
     const struct image *images[] = {map, depth};
     struct texture *uploads[2] = {0};
     bool done = true;
-    for (int i = 0; done && i < 2 && images[i]; i++) {
+    for (int i = 0; done && i < (depth ? 2 : 1); i++) {
         uploads[i] = texture_take_for(textures, images[i], self->error);
         done = uploads[i];
         if (done)
@@ -120,7 +120,9 @@ static bool read_vectors(struct gl_exposure *self, const struct image *map,
         painter_bind(1, uploads[1], self->painter->exact_sampler);
         glUniform2i(uniform(self, "formats"), (GLint)map->format, depth ? (GLint)depth->format : 0);
         glUniform2f(uniform(self, "scale"), (float)self->spec->scale.x, (float)self->spec->scale.y);
-        glUniform1f(uniform(self, "depth_sign"), !depth ? 0 : self->spec->more_is_nearer ? -1 : 1);
+        glUniform1f(uniform(self, "depth_sign"), !depth                       ? 0.0F
+                                                 : self->spec->more_is_nearer ? -1.0F
+                                                                              : 1.0F);
         draw_as(self, plane);
     }
     texture_put(textures, uploads[0]);

@@ -52,7 +52,7 @@ bool data_row_is_zero(const struct image *image, int x, int y, int count)
     /* Each pixel equals the next, so the first speaks for all. */
     const unsigned char *row = image_at(image, x, y);
     size_t size = pixel_format_size(image->format);
-    float first, second;
+    float first = 0, second = 0;
     data_read(image, x, y, 1, true, &first, &second);
     return first == 0 && second == 0 && memcmp(row, row + size, (size_t)(count - 1) * size) == 0;
 }
