@@ -23,8 +23,7 @@ target_link_libraries(blurctl PRIVATE libblurd PkgConfig::jansson m strict)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(blurctl PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
-add_executable(blur-file examples/blur_file.c)
-target_link_libraries(blur-file PRIVATE libblurd strict)
+add_subdirectory(examples)
 
 install(TARGETS blurctl)
 install(TARGETS libblurd EXPORT blurd INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -12,7 +12,7 @@ if [[ $1 == --format ]]; then
 fi
 
 clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
-shellcheck -x dev .ci/run scripts/*.sh
+shellcheck -x dev .ci/run tests/vm/run scripts/*.sh
 scripts/check-shaders.sh
 printf '%s\0' "${sources[@]}" | xargs -0 -n4 -P"$(nproc)" clang-tidy --quiet -p "$1" 2>&1 |
     sed '/ warnings\{0,1\} generated\.$/d'

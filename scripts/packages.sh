@@ -19,6 +19,16 @@ build libgl1-mesa-dri       debian  -
 test  libcmocka-dev         library cmocka
 test  libvips-tools         command vips
 test  ffmpeg                command ffmpeg
+test  libdrm-dev            library libdrm
+test  libgbm-dev            library gbm
+test  libwlroots-dev        library wlroots
+test  libwayland-dev        library wayland-server
+test  wayland-protocols     library wayland-protocols
+test  weston                command weston-image
+test  grim                  command grim
+test  qemu-system-x86       command qemu-system-x86_64
+test  busybox-static        debian  -
+test  kmod                  command kmod
 test  jq                    command jq
 test  g++                   command c++
 bench g++                   command c++

@@ -18,14 +18,21 @@ precision highp sampler2D;
 #define FORMAT_RG16F 6
 #define FORMAT_RG32F 7
 #define FORMAT_R32F 8
+#define FORMAT_BGRA16F 9
+#define FORMAT_RGB10A2 10
+#define FORMAT_BGR10A2 11
+
+#define IS_FLOATING(format) (format >= FORMAT_RGBA16F && format <= FORMAT_BGRA16F)
 
 #define LARGEST_HALF 65504.0
 
 uniform sampler2D first;
 uniform sampler2D second;
+// The heights of an image being loaded and of the target, where their bottom rows come first. Else 0.
+uniform ivec2 flips;
 
 // An alpha of `faintest` or less has no colour.
 vec3 unpremultiply(vec4 value, float faintest, int format)
 {
-    return value.a > faintest ? min(value.rgb / value.a, format >= FORMAT_RGBA16F ? LARGEST_HALF : 1.0) : vec3(0);
+    return value.a > faintest ? min(value.rgb / value.a, IS_FLOATING(format) ? LARGEST_HALF : 1.0) : vec3(0);
 }

@@ -10,8 +10,11 @@ vec3 to_linear(vec3 stored)
 
 vec4 shade(ivec2 texel)
 {
-    vec4 value = stored_pixel(first, IN_FORMAT, texel + origins.xy);
-#if IN_FORMAT >= FORMAT_RGBA16F
+    texel += origins.xy;
+    if (flips.x > 0)
+        texel.y = flips.x - 1 - texel.y;
+    vec4 value = stored_pixel(first, IN_NATIVE != 0 ? FORMAT_WORKING : IN_FORMAT, texel);
+#if IS_FLOATING(IN_FORMAT)
     // NaN becomes 0, so that it spoils no sum. A compiler may assume that isnan is false.
     bvec4 unknown = greaterThan(floatBitsToUint(value) & 0x7fffffffu, uvec4(0x7f800000u));
     value = mix(clamp(value, -LARGEST_HALF, LARGEST_HALF), vec4(0), unknown);

@@ -32,11 +32,22 @@ vec4 encode(vec4 value, float top)
 void main()
 {
     ivec2 texel = ivec2(gl_FragCoord.xy);
+    if (flips.y > 0)
+        texel.y = flips.y - 1 - texel.y;
 #if OUT_FORMAT == FORMAT_WORKING
     result = shade(texel);
+#elif OUT_NATIVE
+    result = encode(shade(texel), IS_FLOATING(OUT_FORMAT) ? 65535.0 : 255.0);
+#elif OUT_FORMAT >= FORMAT_RGB10A2
+    vec4 value = clamp(encode(shade(texel), 255.0), 0.0, 1.0);
+    uvec4 levels = uvec4((OUT_FORMAT == FORMAT_BGR10A2 ? value.bgra : value) * vec4(1023, 1023, 1023, 3) + 0.5);
+    uint word = levels.r | levels.g << 10 | levels.b << 20 | levels.a << 30;
+    result = vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
 #elif OUT_FORMAT >= FORMAT_RGBA16
     int count = OUT_FORMAT == FORMAT_RGBA32F ? 4 : 2, part = texel.x % count;
     vec4 value = encode(shade(ivec2(texel.x / count, texel.y)), 65535.0);
+    if (OUT_FORMAT == FORMAT_BGRA16F)
+        value = value.bgra;
     vec2 pair = part == 0 ? value.rg : value.ba;
     uint word = OUT_FORMAT == FORMAT_RGBA32F  ? floatBitsToUint(value[part])
                 : OUT_FORMAT == FORMAT_RGBA16 ? packUnorm2x16(pair)

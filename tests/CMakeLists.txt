@@ -36,7 +36,7 @@ function(add_tests folder)
         target_link_libraries(test-${name} PRIVATE support ${ARGN})
         set_target_properties(test-${name} PROPERTIES
             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-        add_test(NAME ${name} COMMAND test-${name})
+        add_test(NAME ${name} COMMAND ${runner} $<TARGET_FILE:test-${name}>)
         set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS ${folder})
     endforeach()
 endfunction()
@@ -44,6 +44,14 @@ endfunction()
 add_tests(unit effects cpu)
 add_tests(effects)
 add_tests(e2e proto)
+
+# Emulation is too slow for sanitizers.
+if(NOT BLURD_SANITIZE)
+    pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
+    set(runner ${CMAKE_CURRENT_SOURCE_DIR}/vm/run)
+    add_tests(vm PkgConfig::drm)
+endif()
+
 
 if(BLURD_SANITIZE)
     target_sources(blurd PRIVATE sanitizer/keep_libraries.c)

@@ -7,10 +7,14 @@ static void print_values(const struct blurd_parameter *parameter)
 {
     if (parameter->type == BLURD_TYPE_IMAGE)
         fputs("an image", stdout);
+    if (parameter->type == BLURD_TYPE_COLOUR)
+        fputs("RRGGBB[AA]", stdout);
+    if (parameter->type == BLURD_TYPE_REGION)
+        fputs("LEFT/TOP/WIDTH/HEIGHT", stdout);
     for (const char *const *choice = parameter->choices; *choice; choice++)
         printf("%s%s", choice == parameter->choices ? "" : choice[1] ? ", " : " or ", *choice);
     if (parameter->type == BLURD_TYPE_NUMBER || parameter->type == BLURD_TYPE_INTEGER)
-        printf("%g to %g%s%s%s", parameter->min, parameter->max, *parameter->unit ? " " : "",
+        printf("%.10g to %.10g%s%s%s", parameter->min, parameter->max, *parameter->unit ? " " : "",
                parameter->unit, parameter->type == BLURD_TYPE_INTEGER ? ", whole" : "");
     if (parameter->repeats)
         printf(", up to %u times", (unsigned)parameter->repeats);
@@ -35,16 +39,23 @@ static void print_text(const struct blurd_effect *effect)
     printf("\nExample: %s\n", effect->example);
 }
 
-static void print_markdown(const struct blurd_effect *effect)
+static void print_table(const struct blurd_effect *effect, bool shared)
 {
-    printf("## %s\n\n%s\n\n    %s\n\n", effect->name, effect->summary, effect->example);
     puts("| Key | Values | Default | Meaning |\n|---|---|---|---|");
     for (const struct blurd_parameter *const *at = effect->parameters; *at; at++) {
+        if ((*at)->shared != shared)
+            continue;
         printf("| `%s` | ", (*at)->name);
         print_values(*at);
         printf(" | %s | %s |\n", default_of(*at), (*at)->help);
     }
     putchar('\n');
+}
+
+static void print_markdown(const struct blurd_effect *effect)
+{
+    printf("## %s\n\n%s\n\n    %s\n\n", effect->name, effect->summary, effect->example);
+    print_table(effect, false);
 }
 
 static void print_line(const struct blurd_effect *effect)
@@ -87,6 +98,10 @@ static void run(struct cli *cli, int argc, char **argv)
 
     const char *name = argv[optind];
     bool found = false;
+    if (markdown && !name && *effects) {
+        puts("## Keys of every effect that keeps the size\n");
+        print_table(*effects, true);
+    }
     for (; *effects; effects++) {
         if (name && strcmp(name, (*effects)->name) != 0)
             continue;

@@ -22,6 +22,7 @@ struct pipeline {
     struct slot slots[SLOTS];
     uint64_t submitted, written;
     size_t filled; /* bytes of the frame being read */
+    double fps;
     bool ended;
 };
 
@@ -43,6 +44,7 @@ static void submit(struct pipeline *pipeline, struct slot *slot)
         .size = sizeof request,
         .chain = pipeline->chain,
         .stream = pipeline->stream,
+        .clock = (double)pipeline->submitted / pipeline->fps,
         .input = slot->input,
         .output = slot->output, /* the first time, the effects decide its size */
         .format = BLURD_FORMAT_RGBA8,
@@ -102,7 +104,13 @@ static void run_pipeline(struct pipeline *pipeline, uint32_t width, uint32_t hei
                                           BLURD_ALPHA_STRAIGHT, &error);
         ready = slot->input;
     }
-    if (!ready)
+    /* A wrong effect is reported at once, and not only when a frame comes. */
+    struct blurd_request request = {.size = sizeof request,
+                                    .chain = pipeline->chain,
+                                    .stream = pipeline->stream,
+                                    .input = pipeline->slots->input,
+                                    .format = BLURD_FORMAT_RGBA8};
+    if (!ready || !blurd_get_reach(cli->blurd, &request, &(uint32_t){0}, &(uint32_t){0}, &error))
         cli_report(cli, NULL, &error);
     while (!cli->status && (!pipeline->ended || pipeline->written < pipeline->submitted))
         pump(pipeline);
@@ -123,18 +131,20 @@ static void run(struct cli *cli, int argc, char **argv)
         COMMON_OPTIONS,
     };
     uint32_t width = 0, height = 0;
+    double fps = 60;
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         if (code == 's')
             cli_option_size(cli, &width, &height);
         else
-            cli_option_number(cli, "--fps", 0.001, 100000);
+            fps = cli_option_number(cli, "--fps", 0.001, 100000);
     }
     if (!width || isatty(STDOUT_FILENO)) {
         cli_fail(cli, EXIT_USAGE, "%s",
                  width ? "stdout is a terminal; redirect it" : "stream needs --size WxH");
         return;
     }
-    struct pipeline pipeline = {.cli = cli, .chain = cli_chain(cli, argc - optind, argv + optind)};
+    struct pipeline pipeline = {
+        .cli = cli, .fps = fps, .chain = cli_chain(cli, argc - optind, argv + optind)};
     if (!pipeline.chain)
         return;
     /* A pipe's usual 64 KiB would wake both sides a hundred times a frame. */
@@ -160,7 +170,7 @@ const struct command command_stream = {
     .help = "The frames are one stream, so trail and velocity see the earlier ones.\n"
             "\n"
             "  --size WxH        the size of the input frames\n"
-            "  --fps N           frames a second, for effects that have a time (default "
+            "  --fps N           frames a second, by which shake's time advances (default "
             "60)\n" CHAIN_HELP "\n"
             "Example:\n"
             "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgba - |\n"

@@ -34,6 +34,7 @@ enum blurd_code {
     BLURD_ERROR_PROTOCOL = 8,
     BLURD_ERROR_INTERNAL = 9,
     BLURD_ERROR_CANCELLED = 10,
+    BLURD_ERROR_FENCE = 11, /* a fence did not signal in time */
     BLURD_ERROR_NO_DAEMON = 100,
     BLURD_ERROR_DISCONNECTED = 101, /* every later request on this connection fails too */
     BLURD_ERROR_TIMEOUT = 102,
@@ -97,6 +98,10 @@ enum blurd_format {
     BLURD_FORMAT_RG16F = 6,
     BLURD_FORMAT_RG32F = 7,
     BLURD_FORMAT_R32F = 8,
+    BLURD_FORMAT_BGRA16F = 9,
+    /* A 32-bit word, with the first channel in its lowest bits. */
+    BLURD_FORMAT_RGB10A2 = 10,
+    BLURD_FORMAT_BGR10A2 = 11,
     BLURD_FORMAT_PNG = 1001,
     BLURD_FORMAT_JPEG = 1002,
 };
@@ -113,7 +118,26 @@ struct blurd_layout {
     enum blurd_format format;
     enum blurd_alpha alpha;
     uint32_t stride; /* bytes from one row to the next; 0 for no padding */
-    uint64_t offset; /* of the top row's first pixel */
+    uint64_t offset; /* of the first row's first pixel */
+    bool flipped;    /* the bottom row comes first */
+};
+
+/* Sets the format and the alpha mode for a DRM fourcc, with alpha premultiplied as in Wayland. It
+ * knows ARGB, XRGB, ABGR and XBGR, each as 8888, 2101010 and 16161616F. */
+bool blurd_layout_set_fourcc(struct blurd_layout *layout, uint32_t fourcc,
+                             struct blurd_error *error);
+
+struct blurd_dmabuf {
+    size_t size;
+    uint32_t width, height;
+    uint32_t fourcc;
+    uint64_t
+        modifier; /* 0 is DRM_FORMAT_MOD_LINEAR; DRM_FORMAT_MOD_INVALID leaves it to the driver */
+    uint32_t plane_count;
+    int fds[4];
+    uint32_t offsets[4], strides[4];
+    bool straight_alpha;
+    bool flipped;
 };
 
 /* Allocates zeroed shared memory. */
@@ -125,6 +149,11 @@ struct blurd_buffer *blurd_buffer_create(struct blurd *blurd, uint32_t width, ui
 struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
                                          const struct blurd_layout *layout,
                                          struct blurd_error *error);
+
+/* The fds stay yours. blurd_get_info lists the formats and modifiers that the daemon takes. */
+struct blurd_buffer *blurd_buffer_import_dmabuf(struct blurd *blurd,
+                                                const struct blurd_dmabuf *dmabuf,
+                                                struct blurd_error *error);
 
 /* An encoded image that is the whole of a regular file or a memfd. The fd stays yours.
  * As an effect's parameter it is decoded only once, so later changes to the file are not seen. */
@@ -204,6 +233,11 @@ void blurd_stream_destroy(struct blurd_stream *stream);
 
 /* Rendering */
 
+struct blurd_rect {
+    int32_t left, top;
+    uint32_t width, height;
+};
+
 struct blurd_request {
     size_t size;
     const struct blurd_chain *chain; /* NULL is an empty one */
@@ -215,6 +249,20 @@ struct blurd_request {
     enum blurd_alpha alpha;      /* of pixels */
     int quality;                 /* of a JPEG: 1 to 100, or 0 for 90 */
     struct blurd_stream *stream; /* or NULL */
+    double clock; /* seconds that are added to the time of every effect that has one */
+
+    /* Unless it is NULL: the output holds this chain's result already, for an input that differed
+     * only in these rectangles, so that only what they affect is redone. Not in place. */
+    const struct blurd_rect *damage;
+    size_t damage_count;
+
+    /* Unless it is NULL: a sync_file to wait for, in place of the dma-bufs' own fences. It stays
+     * yours. */
+    const int *acquire_fence;
+    uint32_t fence_timeout_ms; /* 0 for a second */
+    /* For blurd_submit: lets the callback come before the GPU has finished, with a fence for that.
+     */
+    bool wants_release_fence;
 };
 
 /* The blocking calls run the callbacks of other requests that are answered while they wait.
@@ -228,10 +276,24 @@ struct blurd_buffer *blurd_run(struct blurd *blurd, const struct blurd_request *
 bool blurd_render(struct blurd *blurd, const struct blurd_chain *chain, struct blurd_buffer *input,
                   struct blurd_buffer *output, struct blurd_error *error);
 
+/* How many pixels a change of the request's input spreads along each axis; 65535 is everywhere.
+ * With a wrapping edge, what passes one side comes in at the other. It renders nothing. */
+bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, uint32_t *x,
+                     uint32_t *y, struct blurd_error *error);
+
+/* Makes the daemon compile and allocate what the request needs with `chain`, while one key of one
+ * effect goes from one value to another, so that animating it does not hitch. It writes no output,
+ * and leaves the key at `from`. */
+bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
+                   struct blurd_chain *chain, size_t effect, const char *key, double from,
+                   double to, struct blurd_error *error);
+
 /* Valid during the callback. */
 struct blurd_result {
     const struct blurd_error *error; /* NULL on success */
     struct blurd_buffer *created;    /* if the request asked for one; yours to destroy */
+    int release_fence;               /* yours to close; -1 if the work is done */
+    uint32_t reach_x, reach_y;       /* as from blurd_get_reach */
 };
 
 /* It may call any function of the library, blurd_disconnect too. */
@@ -257,6 +319,8 @@ enum blurd_type {
     BLURD_TYPE_INTEGER = 2,
     BLURD_TYPE_CHOICE = 3,
     BLURD_TYPE_IMAGE = 4,
+    BLURD_TYPE_COLOUR = 5, /* text: RRGGBB or RRGGBBAA */
+    BLURD_TYPE_REGION = 6, /* text: LEFT/TOP/WIDTH/HEIGHT */
 };
 
 /* Strings that do not apply are empty. Lists end with NULL. */
@@ -267,6 +331,7 @@ struct blurd_parameter {
     double min, max;
     const char *const *choices;
     uint32_t repeats; /* how often it may be given, if more than once */
+    bool shared;      /* every effect that keeps the size has it */
 };
 
 struct blurd_effect {
@@ -277,6 +342,13 @@ struct blurd_effect {
 /* A list that ends with NULL, valid until blurd_disconnect. */
 const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error);
 
+struct blurd_dmabuf_layout {
+    uint64_t modifier;
+    uint32_t fourcc;
+    bool readable, writable;
+    bool direct; /* the GPU uses it in place; otherwise it is mapped */
+};
+
 struct blurd_info {
     const char *version;
     const char *backend; /* "gles" or "cpu" */
@@ -286,6 +358,9 @@ struct blurd_info {
     uint32_t pid;
     /* Since the daemon started. A repeated request between buffers of pixels adds to none. */
     uint64_t image_allocations, shader_compiles, buffer_mappings;
+    const char *render_node; /* NULL where there is no GPU */
+    size_t dmabuf_layout_count;
+    const struct blurd_dmabuf_layout *dmabuf_layouts;
 };
 
 /* Valid until the next blurd_get_info, or blurd_disconnect. */

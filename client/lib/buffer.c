@@ -1,5 +1,7 @@
 #include "lib/buffer.h"
 
+#include "proto/fourcc.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -65,7 +67,7 @@ static struct blurd_buffer *allocate(struct blurd *blurd, uint64_t size,
 static unsigned pixel_size(enum blurd_format format)
 {
     if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F ||
-        format == BLURD_FORMAT_RG32F)
+        format == BLURD_FORMAT_BGRA16F || format == BLURD_FORMAT_RG32F)
         return 8;
     return format == BLURD_FORMAT_RGBA32F ? 16 : 4;
 }
@@ -105,6 +107,51 @@ struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
     return wrap(blurd, fcntl(fd, F_DUPFD_CLOEXEC, 0), &layout, error);
 }
 
+bool blurd_layout_set_fourcc(struct blurd_layout *layout, uint32_t fourcc,
+                             struct blurd_error *error)
+{
+    const struct fourcc_format *found = fourcc_find(fourcc);
+    if (!found)
+        return fail(error, BLURD_ERROR_UNSUPPORTED, "the format 0x%08x is none that blurd knows",
+                    fourcc);
+    layout->format = (enum blurd_format)found->format;
+    layout->alpha = found->opaque ? BLURD_ALPHA_OPAQUE : BLURD_ALPHA_PREMULTIPLIED;
+    return true;
+}
+
+struct blurd_buffer *blurd_buffer_import_dmabuf(struct blurd *blurd,
+                                                const struct blurd_dmabuf *given,
+                                                struct blurd_error *error)
+{
+    struct blurd_dmabuf dmabuf;
+    if (!read_sized(&dmabuf, sizeof dmabuf, given, "blurd_dmabuf", error))
+        return NULL;
+    struct blurd_layout layout = {
+        .width = dmabuf.width, .height = dmabuf.height, .flipped = dmabuf.flipped};
+    uint32_t planes = dmabuf.plane_count;
+    if (planes < 1 || planes > 4)
+        return fail_null(error, BLURD_ERROR_BUFFER, "a dma-buf has 1 to 4 planes, not %u", planes);
+    if (!blurd_layout_set_fourcc(&layout, dmabuf.fourcc, error))
+        return NULL;
+    struct blurd_buffer *buffer =
+        wrap(blurd, fcntl(dmabuf.fds[0], F_DUPFD_CLOEXEC, 0), &layout, error);
+    if (!buffer)
+        return NULL;
+    buffer->dmabuf = dmabuf;
+    buffer->dmabuf.fds[0] = buffer->fd;
+    for (uint32_t i = buffer->dmabuf.plane_count = 1; i < planes;
+         i = ++buffer->dmabuf.plane_count) {
+        buffer->dmabuf.fds[i] = fcntl(dmabuf.fds[i], F_DUPFD_CLOEXEC, 0);
+        if (buffer->dmabuf.fds[i] < 0) {
+            set_error(error, BLURD_ERROR_BUFFER, "cannot get an fd for plane %u: %s", i,
+                      strerror(errno));
+            blurd_buffer_destroy(buffer);
+            return NULL;
+        }
+    }
+    return buffer;
+}
+
 struct blurd_buffer *blurd_buffer_import_file(struct blurd *blurd, int fd,
                                               struct blurd_error *error)
 {
@@ -138,10 +185,12 @@ void blurd_buffer_destroy(struct blurd_buffer *buffer)
         Blurd__Request request = BLURD__REQUEST__INIT;
         request.body_case = BLURD__REQUEST__BODY_RELEASE_BUFFER;
         request.release_buffer = &release;
-        connection_send(buffer->blurd, &request, -1, NULL, NULL);
+        connection_send(buffer->blurd, &request, NULL, 0, NULL, NULL);
     }
     if (buffer->data)
         munmap(buffer->data, buffer->size);
+    for (uint32_t i = 1; i < buffer->dmabuf.plane_count; i++)
+        close(buffer->dmabuf.fds[i]);
     close(buffer->fd);
     connection_release(buffer->blurd);
     free(buffer);
@@ -155,6 +204,33 @@ static void on_registered(struct pending *pending, Blurd__Reply **reply, struct 
     struct blurd_buffer *buffer = (struct blurd_buffer *)pending;
     buffer->registered = !error;
     blurd_buffer_destroy(buffer);
+}
+
+struct dmabuf_message {
+    Blurd__Dmabuf message;
+    Blurd__Plane planes[4], *list[4];
+};
+
+static Blurd__Dmabuf *describe_dmabuf(struct dmabuf_message *to, const struct blurd_dmabuf *from)
+{
+    Blurd__Dmabuf *message = &to->message;
+    blurd__dmabuf__init(message);
+    message->width = from->width;
+    message->height = from->height;
+    message->fourcc = from->fourcc;
+    message->layout_case = BLURD__DMABUF__LAYOUT_MODIFIER;
+    message->modifier = from->modifier;
+    message->straight_alpha = from->straight_alpha;
+    message->flipped = from->flipped;
+    message->planes = to->list;
+    message->n_planes = from->plane_count;
+    for (uint32_t i = 0; i < from->plane_count; i++) {
+        blurd__plane__init(to->list[i] = &to->planes[i]);
+        to->planes[i].fd = i;
+        to->planes[i].offset = from->offsets[i];
+        to->planes[i].stride = from->strides[i];
+    }
+    return message;
 }
 
 bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct blurd_error *error)
@@ -171,7 +247,12 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
     Blurd__Pixels pixels = BLURD__PIXELS__INIT;
     Blurd__AddBuffer add = BLURD__ADD_BUFFER__INIT;
     add.buffer = buffer->id;
-    if (format_is_encoded(layout->format)) {
+    struct dmabuf_message dmabuf;
+    int planes = (int)buffer->dmabuf.plane_count;
+    if (planes) {
+        add.content_case = BLURD__ADD_BUFFER__CONTENT_DMABUF;
+        add.dmabuf = describe_dmabuf(&dmabuf, &buffer->dmabuf);
+    } else if (format_is_encoded(layout->format)) {
         add.content_case = BLURD__ADD_BUFFER__CONTENT_FILE;
         add.file = &file;
     } else {
@@ -179,6 +260,7 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
         pixels.height = layout->height;
         pixels.stride = layout->stride;
         pixels.offset = layout->offset;
+        pixels.flipped = layout->flipped;
         pixels.format = (Blurd__PixelFormat)layout->format;
         pixels.alpha = (Blurd__Alpha)layout->alpha;
         add.content_case = BLURD__ADD_BUFFER__CONTENT_PIXELS;
@@ -190,7 +272,8 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
 
     buffer->registration =
         (struct pending){.expected = BLURD__REPLY__BODY_DONE, .handle = on_registered};
-    buffer->registered = connection_send(blurd, &request, buffer->fd, &buffer->registration, error);
+    buffer->registered = connection_send(blurd, &request, planes ? buffer->dmabuf.fds : &buffer->fd,
+                                         planes ? planes : 1, &buffer->registration, error);
     if (buffer->registered)
         buffer_retain(buffer);
     return buffer->registered;

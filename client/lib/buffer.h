@@ -6,9 +6,10 @@ struct blurd_buffer {
     struct pending registration; /* holds a reference while it is pending */
     int references;
     struct blurd *blurd;
-    uint32_t id;     /* 0 until the daemon has been told of it */
-    bool registered; /* or on its way there */
-    int fd;
+    uint32_t id;                /* 0 until the daemon has been told of it */
+    bool registered;            /* or on its way there */
+    int fd;                     /* of the first plane */
+    struct blurd_dmabuf dmabuf; /* it has no planes unless it is one */
     struct blurd_layout layout;
     void *data;
     size_t size;

@@ -25,6 +25,7 @@ void connection_release(struct blurd *blurd)
     if (blurd->poll_fd >= 0)
         close(blurd->poll_fd);
     free(blurd->effects);
+    free(blurd->layouts);
     free(blurd->socket);
     free(blurd);
 }
@@ -70,16 +71,18 @@ static void update_poll(struct blurd *blurd)
     blurd->polls_for_room = queued;
 }
 
-bool connection_send(struct blurd *blurd, Blurd__Request *request, int fd, struct pending *pending,
-                     struct blurd_error *error)
+bool connection_send(struct blurd *blurd, Blurd__Request *request, const int *fds, int fd_count,
+                     struct pending *pending, struct blurd_error *error)
 {
     if (blurd->channel.fd < 0)
         return fail(error, blurd->end.code, "%s", blurd->end.message);
     request->id = ++blurd->last_request;
-    int status = channel_send(&blurd->channel, &request->base, &fd, fd >= 0);
+    int status = channel_send(&blurd->channel, &request->base, fds, fd_count);
     if (status == EMSGSIZE)
         return fail(error, BLURD_ERROR_LIMIT, "the request is past the limit of %d bytes",
                     CHANNEL_MAX_PACKET);
+    if (status == EBADF)
+        return fail(error, BLURD_ERROR_INVALID, "the request names an fd that is not open");
     /* If the daemon has gone, the next dispatch reads its last words and fails the request. */
     if (status && status != EPIPE)
         return fail(error, BLURD_ERROR_RESOURCES, "cannot send the request: %s", strerror(status));
@@ -220,7 +223,7 @@ Blurd__Reply *connection_ask(struct blurd *blurd, Blurd__Request *request,
                              Blurd__Reply__BodyCase expected, struct blurd_error *error)
 {
     struct question question = {{.expected = expected, .handle = on_answer}, NULL, error};
-    if (connection_send(blurd, request, -1, &question.pending, error))
+    if (connection_send(blurd, request, NULL, 0, &question.pending, error))
         connection_wait(blurd, &question.pending);
     return question.reply;
 }
@@ -260,7 +263,7 @@ struct blurd *connection_create(int socket, int timeout_ms, struct blurd_error *
     if (blurd->poll_fd < 0 || epoll_ctl(blurd->poll_fd, EPOLL_CTL_ADD, socket,
                                         &(struct epoll_event){.events = EPOLLIN}) < 0)
         set_error(error, BLURD_ERROR_RESOURCES, "cannot watch the socket: %s", strerror(errno));
-    else if (connection_send(blurd, &request, -1, &blurd->greeting, error))
+    else if (connection_send(blurd, &request, NULL, 0, &blurd->greeting, error))
         return blurd;
     channel_finish(&blurd->channel);
     connection_release(blurd);

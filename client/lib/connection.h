@@ -38,6 +38,7 @@ struct blurd {
     Blurd__Reply *description_reply, *info_reply;
     void *effects; /* what blurd_describe returns */
     struct blurd_info info;
+    struct blurd_dmabuf_layout *layouts;
 };
 
 /* Takes over the socket, even on failure, and sends the greeting. */
@@ -47,9 +48,9 @@ void connection_end(struct blurd *blurd, const struct blurd_error *reason);
 struct blurd *connection_retain(struct blurd *blurd);
 void connection_release(struct blurd *blurd);
 
-/* Fills in the id. `fd` may be -1. With a NULL `pending` the reply is dropped. */
-bool connection_send(struct blurd *blurd, Blurd__Request *request, int fd, struct pending *pending,
-                     struct blurd_error *error);
+/* Fills in the id. With a NULL `pending` the reply is dropped. */
+bool connection_send(struct blurd *blurd, Blurd__Request *request, const int *fds, int fd_count,
+                     struct pending *pending, struct blurd_error *error);
 
 /* Dispatches until the handler of `pending` has run. At the timeout it is run with that error. */
 void connection_wait(struct blurd *blurd, struct pending *pending);

@@ -28,6 +28,19 @@ const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error 
     Blurd__Reply *reply = ask(blurd, BLURD__REQUEST__BODY_INFO, BLURD__REPLY__BODY_INFO, error);
     if (!reply)
         return NULL;
+    size_t count = reply->info->n_dmabuf_layouts;
+    struct blurd_dmabuf_layout *layouts = calloc(count + 1, sizeof *layouts);
+    if (!layouts) {
+        blurd__reply__free_unpacked(reply, NULL);
+        return fail_null(error, OUT_OF_MEMORY);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Blurd__DmabufLayout *from = reply->info->dmabuf_layouts[i];
+        layouts[i] = (struct blurd_dmabuf_layout){from->modifier, from->fourcc, from->readable,
+                                                  from->writable, from->direct};
+    }
+    free(blurd->layouts);
+    blurd->layouts = layouts;
     protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->info_reply, NULL);
     blurd->info_reply = reply;
     blurd->info = (struct blurd_info){
@@ -40,6 +53,9 @@ const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error 
         .image_allocations = reply->info->image_allocations,
         .shader_compiles = reply->info->shader_compiles,
         .buffer_mappings = reply->info->buffer_mappings,
+        .render_node = *reply->info->render_node ? reply->info->render_node : NULL,
+        .dmabuf_layout_count = count,
+        .dmabuf_layouts = layouts,
     };
     return &blurd->info;
 }
@@ -89,6 +105,7 @@ static const struct blurd_parameter *copy_parameter(char **memory,
         .type = (enum blurd_type)from->type,
         .required = from->required,
         .repeats = from->repeats,
+        .shared = from->shared,
         .min = from->min,
         .max = from->max,
         .choices = choices,

@@ -22,7 +22,7 @@ void blurd_stream_destroy(struct blurd_stream *stream)
     Blurd__Request request = BLURD__REQUEST__INIT;
     request.body_case = BLURD__REQUEST__BODY_RELEASE_STREAM;
     request.release_stream = &release;
-    connection_send(stream->blurd, &request, -1, NULL, NULL);
+    connection_send(stream->blurd, &request, NULL, 0, NULL, NULL);
     connection_release(stream->blurd);
     free(stream);
 }

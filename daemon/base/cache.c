@@ -1,6 +1,6 @@
 #include "base/cache.h"
 
-#define IDLE_BYTES_KEPT ((size_t)512 << 20)
+#define IDLE_BYTES_KEPT ((size_t)1 << 30)
 /* Charged per entry, so that a stream of tiny images cannot make the list long. */
 #define ENTRY_OVERHEAD ((size_t)2 << 20)
 
@@ -38,6 +38,17 @@ struct cache_entry *cache_take(struct cache *cache, uint64_t key)
     while (cache->idle_bytes > IDLE_BYTES_KEPT && TAILQ_FIRST(&cache->idle)->epoch != cache->epoch)
         cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
     return NULL;
+}
+
+struct cache_entry *cache_take_fitting(struct cache *cache,
+                                       bool (*fits)(uint64_t has, uint64_t wanted), uint64_t key)
+{
+    struct cache_entry *entry, *best = NULL;
+    TAILQ_FOREACH (entry, &cache->idle, link) {
+        if (fits(entry->key, key) && (!best || entry->bytes < best->bytes))
+            best = entry;
+    }
+    return best ? unlink_entry(cache, best) : NULL;
 }
 
 void cache_put(struct cache *cache, struct cache_entry *entry)

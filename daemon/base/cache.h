@@ -1,6 +1,7 @@
 /* Idle images kept for reuse, found by a key that stands for their size and format. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/queue.h>
@@ -29,4 +30,7 @@ void cache_begin_job(struct cache *cache);
 
 /* Returns NULL where the caller has to make the object, after evicting to make room for it. */
 struct cache_entry *cache_take(struct cache *cache, uint64_t key);
+/* The smallest for which `fits` is true, or NULL. It evicts nothing. */
+struct cache_entry *cache_take_fitting(struct cache *cache,
+                                       bool (*fits)(uint64_t has, uint64_t wanted), uint64_t key);
 void cache_put(struct cache *cache, struct cache_entry *entry);

@@ -16,6 +16,7 @@ enum error_code {
     ERROR_PROTOCOL,
     ERROR_INTERNAL,
     ERROR_CANCELLED,
+    ERROR_FENCE,
 };
 
 struct error {

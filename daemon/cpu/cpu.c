@@ -30,6 +30,7 @@ struct cpu {
 struct block {
     struct cache_entry entry;
     void *memory;
+    size_t touched; /* by rehearsals, so that no frame has to fault it in */
 };
 
 struct run {
@@ -66,13 +67,20 @@ static void destroy_block(struct cache_entry *entry)
     free(block);
 }
 
+static bool is_enough(uint64_t has, uint64_t wanted)
+{
+    return has >= wanted;
+}
+
 static struct block *take_block(struct cpu *cpu, size_t bytes)
 {
     /* Untouched pages cost nothing, and coarse sizes let an animated blur reuse its blocks. */
     size_t size = (size_t)1 << 18;
     while (size < bytes)
         size *= 2;
-    struct cache_entry *entry = cache_take(&cpu->blocks, size);
+    struct cache_entry *entry = cache_take_fitting(&cpu->blocks, is_enough, size);
+    if (!entry)
+        entry = cache_take(&cpu->blocks, size);
     if (entry)
         return container_of(entry, struct block, entry);
 
@@ -169,11 +177,33 @@ static void release_scene(struct run *run)
     run->scene_block = NULL;
 }
 
+static void touch(struct block *block, size_t bytes)
+{
+    for (; block && block->touched < bytes; block->touched += 4096)
+        ((volatile char *)block->memory)[block->touched] = 0;
+}
+
+static enum run_state rehearse_stage(struct run *run)
+{
+    const struct stage *stage = &run->schedule.stages[run->stage];
+    touch(run->blocks[run->stage],
+          run->stores[stage->pass->index].stride * (size_t)rect_height(stage->rect));
+    if (run->scene_block)
+        touch(run->scene_block, scene_init(&run->scene, stage->pass, run->cpu->kernels, NULL));
+    run->scene_tasks = 0;
+    release_scene(run);
+    release_stores(run, run->stage++);
+    return run->stage == run->schedule.stage_count ? RUN_DONE : RUN_UNFINISHED;
+}
+
 static enum run_state step(struct run *run, struct error *error)
 {
     const struct stage *stage = &run->schedule.stages[run->stage];
     if (run->tile == 0 && !run->scene_block && !begin_stage(run, stage, error))
         return RUN_FAILED;
+
+    if (run->plan->rehearsal)
+        return rehearse_stage(run);
 
     int64_t tile_samples = (int64_t)stage->tile_width * stage->tile_height * (stage->cost + 2);
     if (run->scene_tasks)

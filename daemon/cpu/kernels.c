@@ -1,5 +1,6 @@
 #include "cpu/kernels.h"
 
+#include "cpu/kernels/colour.h"
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/exposure.h"
 #include "cpu/kernels/filter.h"
@@ -20,6 +21,8 @@ const struct kernels KERNELS_SYMBOL = {
     .filter_rows = filter_rows,
     .box = box,
     .mix = mix,
+    .fade = fade,
+    .colour = colour,
     .grade = grade,
     .compare_run = compare_run,
     .sum_up = sum_up,

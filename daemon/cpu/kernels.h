@@ -66,6 +66,13 @@ struct kernels {
     /* `first` is also the output. */
     void (*mix)(float *first, const float *second, int count, struct mix mix);
 
+    /* Moves `first` toward `second` by each pixel's share, up to 1, times the grey of `mask`, if
+     * any. */
+    void (*fade)(float *first, const float *second, const float *shares, const float *mask,
+                 int count);
+    /* In place. The first pixel is at (x, y). */
+    void (*colour)(float *pixels, int x, int y, int count, const struct colouring *how);
+
     void (*grade)(const struct graded_cell *cell);
     /* Compares a cell's width of pixels with bilinear samples of `source`, and sets a bit for each
      * channel that does not match. */

@@ -4,7 +4,7 @@
 #include "image/data.h"
 
 /* Past what moves, the steps look this far for a background. */
-#define ACTIVE_MARGIN 6
+#define ACTIVE_MARGIN CELL_SIDE
 
 enum step {
     STEP_NONE,
@@ -174,14 +174,22 @@ static void choose_active(struct scene *scene)
 
 static void load_depth(struct scene *scene, struct rect rect)
 {
+    float common_x = (float)scene->common.x, common_y = (float)scene->common.y;
     const struct exposure *exposure = &scene->pass->exposure;
     for (int y = rect.y.start; y < rect.y.end; y++) {
         float *row = scene->layers[CURRENT].depth + scene_index(scene, rect.x.start, y);
         for (int x = 0; y + 4 < scene->height && x < rect_width(rect); x += 8)
             __builtin_prefetch(image_at(exposure->depth, rect.x.start + x, y + 4));
         data_read(exposure->depth, rect.x.start, y, rect_width(rect), false, row, NULL);
-        for (int x = 0; x < rect_width(rect); x++)
-            row[x] = key_of_depth(exposure->more_is_nearer ? -row[x] : row[x]);
+        const float *across = scene->layers[CURRENT].across + scene_index(scene, rect.x.start, y);
+        const float *down = scene->layers[CURRENT].down + scene_index(scene, rect.x.start, y);
+        for (int x = 0; x < rect_width(rect); x++) {
+            /* At equal depth, the background goes a step back. */
+            bool common = fabsf(across[x] - common_x) + fabsf(down[x] - common_y) <= SURFACE_GAP;
+            uint32_t bits =
+                key_bits(key_of_depth(exposure->more_is_nearer ? -row[x] : row[x])) + 4U * common;
+            memcpy(&row[x], &bits, sizeof bits);
+        }
     }
 }
 
@@ -225,7 +233,7 @@ int scene_next_step(struct scene *scene)
     if (bounds_is_empty(&scene->bounds) || (scene->step > STEP_LOAD && exposure->smear) ||
         (scene->step > STEP_GRADE && !scene->has_previous))
         scene->step = STEP_READY;
-    if (scene->step == STEP_COMPARE)
+    if (scene->step == STEP_LOAD)
         scene->common = exposure_common_motion(exposure);
     return scene->step == STEP_READY ? 0 : scene->rows;
 }

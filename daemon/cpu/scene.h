@@ -66,6 +66,9 @@ void scene_blend(const struct scene *scene, int x, int y, float across, float do
                  float colour[4]);
 void scene_fill(const struct scene *scene, int x, int y, float time, float colour[4]);
 
+/* The work of all of one patch's instants. A patch that would take more gets fewer. */
+#define MOST_WORK 16000.0F
+
 /* The moving cells that can reach one patch between two times. */
 struct arrivals {
     int count;
@@ -75,6 +78,7 @@ struct arrivals {
         float first, last; /* the times between which it touches the patch */
     } * list;
     struct bounds bounds;
+    float work;   /* of one instant, in rigid cells */
     bool crowded; /* there are too many to follow, and the list is cut short */
 };
 

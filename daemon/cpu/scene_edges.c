@@ -12,6 +12,19 @@ static bool all_seen(const struct scene *scene, struct rect rect)
     return true;
 }
 
+/* Colour is read from around a pixel, so a cell beside a patch that was not loaded takes no part.
+ * The active area's margin is a cell wide, so nothing is hidden there. */
+static bool is_on_rim(const struct scene *scene, struct rect cell)
+{
+    struct rect around = rect_intersection(rect_grow(cell, 1, 1), scene->pass->frame);
+    for (int i = 0; i < 4; i++) {
+        if (!scene_holds(scene, i & 1 ? around.x.end - 1 : around.x.start,
+                         i & 2 ? around.y.end - 1 : around.y.start))
+            return true;
+    }
+    return false;
+}
+
 /* Whether a cell and its neighbours, as they were surveyed, all move alike or not at all. */
 static bool is_plain(const struct scene *scene, int x, int y)
 {
@@ -34,7 +47,8 @@ static bool grade_quickly(struct scene *scene, int which, int x, int y, struct r
     struct rect cell = {{x, x + CELL_SIDE}, {y, y + CELL_SIDE}};
     if (which == CURRENT
             ? !is_plain(scene, x, y)
-            : !all_seen(scene, rect_intersection(rect_grow(cell, OVERLAP, OVERLAP), held)))
+            : !is_on_rim(scene, cell) &&
+                  !all_seen(scene, rect_intersection(rect_grow(cell, OVERLAP, OVERLAP), held)))
         return false;
     const struct layer *layer = &scene->layers[which];
     for (ptrdiff_t row = 0, at = scene_index(scene, x, y); row < CELL_SIDE;

@@ -24,8 +24,8 @@ static inline struct sample sample_at(const struct scene *scene, int which, int 
 
 static inline bool matches(pixel colour, struct sample sample)
 {
-    return largest(distance(colour, sample.colour) - MATCH_CONTRAST * sample.contrast) <=
-           MATCH_TOLERANCE;
+    return largest(distance(colour, sample.colour) - MATCH_CONTRAST * sample.contrast -
+                   MATCH_SHARE * colour) <= MATCH_TOLERANCE;
 }
 
 /* Whether the previous frame shows this pixel of the current one, or has no view of it. */

@@ -32,6 +32,14 @@ static inline bool meets(const struct bounds *bounds, struct rect from, struct r
     return times[0] <= times[1];
 }
 
+/* Pixels that move apart are scattered one at a time. */
+static float work_of(const struct cell_summary *cell)
+{
+    const struct bounds *bounds = &cell->bounds;
+    float range = bounds->high[0] - bounds->low[0] + bounds->high[1] - bounds->low[1];
+    return cell->rigid ? 1 : range < 12 ? 2 + range : 14;
+}
+
 static void add_arrivals(const struct scene *scene, int which, struct rect source, struct rect rect,
                          float from, float to, struct arrivals *arrivals)
 {
@@ -43,12 +51,13 @@ static void add_arrivals(const struct scene *scene, int which, struct rect sourc
                 !meets(&cell->bounds, (struct rect){{x, x + CELL_SIDE}, {y, y + CELL_SIDE}}, rect,
                        times))
                 continue;
-            arrivals->crowded = arrivals->count == MOST_ARRIVALS;
+            arrivals->crowded = arrivals->count == MOST_ARRIVALS || arrivals->work > MOST_WORK / 2;
             if (arrivals->crowded)
                 return;
             arrivals->list[arrivals->count++] =
                 (struct arrival){cell, which, x, y, times[0], times[1]};
             bounds_include(&arrivals->bounds, &cell->bounds);
+            arrivals->work += work_of(cell) * (to > from ? (times[1] - times[0]) / (to - from) : 1);
         }
     }
 }

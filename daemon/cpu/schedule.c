@@ -51,6 +51,11 @@ static bool choose_tile(const struct pass *pass, int *width, int *height)
         *height = pass->box.axis == AXIS_X ? 4 : length;
         return true;
     }
+    if (pass->kind == PASS_SOURCE) {
+        *width = 16 * TILE_WIDTH;
+        *height = TILE_HEIGHT / 8;
+        return false;
+    }
     if (pass->kind == PASS_EXPOSURE) {
         /* It needs a stage of its own, to be prepared in. Most of its tiles are plain copies. */
         *width = 8 * PATCH_WIDTH;
@@ -108,7 +113,8 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
     };
     double largest = 0;
     for (int i = 0; i < CORNERS; i++) {
-        struct rect asked = pass_reads(reader, input, outer->asked[i]);
+        struct rect asked =
+            reader->kind == PASS_MIX ? outer->asked[i] : pass_reads(reader, input, outer->asked[i]);
         largest = fmax(largest, (double)rect_area(asked));
         if (pass->bounded)
             asked = (struct rect){edge_fold_span(EDGE_CLAMP, pass->frame.x, asked.x),

@@ -91,19 +91,6 @@ static bool compute_box(struct tiler *tiler, const struct pass *pass, const stru
     return true;
 }
 
-static bool compute_mix(struct tiler *tiler, const struct pass *pass, const struct view *to)
-{
-    struct view second;
-    if (!tile_render(tiler, pass->inputs[0], pass->edge, to) ||
-        !tile_fetch(tiler, pass, 1, to->rect, &second))
-        return false;
-    int x = to->rect.x.start;
-    for (int y = to->rect.y.start; y < to->rect.y.end; y++)
-        tiler->kernels->mix(view_at(to, x, y), view_at(&second, x, y), rect_width(to->rect),
-                            pass->mix);
-    return true;
-}
-
 static bool compute(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     unsigned char *mark = tiler->scratch;
@@ -129,7 +116,10 @@ static bool compute(struct tiler *tiler, const struct pass *pass, const struct v
         done = tile_taps(tiler, pass, to);
         break;
     case PASS_MIX:
-        done = compute_mix(tiler, pass, to);
+        done = tile_mix(tiler, pass, to);
+        break;
+    case PASS_COLOUR:
+        done = tile_colour(tiler, pass, to);
         break;
     case PASS_LINE: /* rewritten as taps */
         break;
@@ -260,6 +250,13 @@ bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect 
 
 bool tile_write_output(struct tiler *tiler, const struct plan_output *output, struct rect rect)
 {
+    if (plan_copies_bytes(tiler->plan)) {
+        size_t size = (size_t)rect_width(rect) * pixel_format_size(output->image->format);
+        for (int y = rect.y.start; y < rect.y.end; y++)
+            memcpy(image_at(output->image, rect.x.start, y),
+                   image_at(output->pass->source, rect.x.start, y), size);
+        return true;
+    }
     struct view view;
     if (!tile_allocate_view(tiler, rect, &view) || !render_inside(tiler, output->pass, &view))
         return false;

@@ -67,3 +67,5 @@ bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *
 bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_streak(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_exposure(struct tiler *tiler, const struct pass *pass, const struct view *to);
+bool tile_mix(struct tiler *tiler, const struct pass *pass, const struct view *to);
+bool tile_colour(struct tiler *tiler, const struct pass *pass, const struct view *to);

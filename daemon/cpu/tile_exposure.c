@@ -86,6 +86,7 @@ static bool render_patch(struct tiler *tiler, const struct scene *scene, int pat
     if (bounds_is_empty(&arrivals.bounds))
         return tile_render(tiler, scene->pass->inputs[CURRENT], scene->pass->edge, to);
     int instants = exposure_instants(exposure, &arrivals.bounds);
+    instants = (int)fminf((float)instants, ceilf(MOST_WORK / (arrivals.work + 1)));
     bool blends = scene->has_previous && exposure_previous_share(exposure) > 0;
     if (!blends && is_even(scene, &arrivals.bounds, rect))
         return blur_evenly(tiler, scene, &arrivals.bounds, instants, to);

@@ -18,6 +18,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     double radius = call_number(call, RADIUS);
     if (radius == 0)
         return input;
+    plan_reach(plan, radius + 1, radius + 1);
     return plan_box(plan, plan_box(plan, input, AXIS_X, radius), AXIS_Y, radius);
 }
 

@@ -1,5 +1,6 @@
 #include "effects/call.h"
 
+#include "effects/region.h"
 #include "effects/suggest.h"
 
 #include <math.h>
@@ -53,10 +54,11 @@ const struct parameter *effect_parameter(const struct effect *effect, const char
                                          struct error *error)
 {
     struct suggestion suggestion = {.word = key};
-    for (int i = 0; i < effect->parameter_count; i++) {
-        if (strcmp(effect->parameters[i].name, key) == 0)
-            return &effect->parameters[i];
-        suggestion_offer(&suggestion, effect->parameters[i].name);
+    for (int i = 0; i < effect_parameter_count(effect); i++) {
+        const struct parameter *parameter = effect_parameter_at(effect, i);
+        if (strcmp(parameter->name, key) == 0)
+            return parameter;
+        suggestion_offer(&suggestion, parameter->name);
     }
     error_set(error, ERROR_INVALID, "%s: unknown key \"%.64s\"; %s", effect->name, key,
               suggestion_text(&suggestion));
@@ -88,8 +90,8 @@ static bool read_number(const char *effect, const struct parameter *parameter,
         problem = "is not a whole number";
     if (!problem)
         return true;
-    return fail(error, ERROR_INVALID, "%s: %s=%s %s (%g to %g%s%s)", effect, parameter->name, shown,
-                problem, parameter->min, parameter->max, parameter->unit ? " " : "",
+    return fail(error, ERROR_INVALID, "%s: %s=%s %s (%.10g to %.10g%s%s)", effect, parameter->name,
+                shown, problem, parameter->min, parameter->max, parameter->unit ? " " : "",
                 parameter->unit ? parameter->unit : "");
 }
 
@@ -107,6 +109,41 @@ static bool read_choice(const char *effect, const struct parameter *parameter,
                 suggestion.word, suggestion_text(&suggestion));
 }
 
+static bool read_colour(const char *effect, const char *key, const char *text, double *number,
+                        struct error *error)
+{
+    const char *digits = text + (*text == '#');
+    size_t length = strspn(digits, "0123456789abcdefABCDEF");
+    if (digits[length] || (length != 6 && length != 8))
+        return fail(error, ERROR_INVALID,
+                    "%s: %s=%.64s is not a colour (RRGGBB or RRGGBBAA, as text)", effect, key,
+                    text);
+    unsigned long colour = strtoul(digits, NULL, 16);
+    *number = (double)(length == 6 ? colour << 8 | 255 : colour);
+    return true;
+}
+
+static bool read_region(const char *effect, const char *text, struct region *region,
+                        struct error *error)
+{
+    double numbers[4];
+    char *end = (char *)text;
+    for (int i = 0; i < 4; i++) {
+        const char *start = end + (i > 0);
+        numbers[i] = strtod(start, &end);
+        end += end == start ? 0 : strspn(end, " ");
+        if (end == start || *end != (i < 3 ? '/' : '\0') || !(fabs(numbers[i]) <= 1e6))
+            return fail(
+                error, ERROR_INVALID,
+                "%s: region=%.64s is not LEFT/TOP/WIDTH/HEIGHT, each within a million pixels",
+                effect, text);
+    }
+    *region = (struct region){(float)numbers[0], (float)numbers[1],
+                              (float)(numbers[0] + numbers[2]), (float)(numbers[1] + numbers[3])};
+    return (numbers[2] >= 0 && numbers[3] >= 0) ||
+           fail(error, ERROR_INVALID, "%s: region=%.64s has a negative size", effect, text);
+}
+
 static bool read_value(const char *effect, const struct parameter *parameter,
                        const struct value *value, struct argument *argument, struct error *error)
 {
@@ -120,9 +157,22 @@ static bool read_value(const char *effect, const struct parameter *parameter,
     }
     if (value->kind == VALUE_IMAGE)
         return fail(error, ERROR_INVALID, "%s: %s does not take a buffer", effect, parameter->name);
+    const char *text = value->kind == VALUE_TEXT ? value->text : "a number";
+    if (parameter->type == PARAMETER_COLOUR)
+        return read_colour(effect, parameter->name, text, &argument->number, error);
+    if (parameter->type == PARAMETER_REGION)
+        return read_region(effect, text, &argument->region, error);
     if (parameter->type == PARAMETER_CHOICE)
         return read_choice(effect, parameter, value, &argument->number, error);
     return read_number(effect, parameter, value, &argument->number, error);
+}
+
+int effect_parameter_index(const struct effect *effect, const struct parameter *parameter)
+{
+    int index = 0;
+    while (effect_parameter_at(effect, index) != parameter)
+        index++;
+    return index;
 }
 
 bool call_add(struct call *call, const struct parameter *parameter, const struct value *value,
@@ -130,7 +180,7 @@ bool call_add(struct call *call, const struct parameter *parameter, const struct
 {
     const struct effect *effect = call->effect;
     const char *key = parameter->name;
-    struct argument argument = {.parameter = (int)(parameter - effect->parameters)};
+    struct argument argument = {.parameter = effect_parameter_index(effect, parameter)};
     int given = call_count(call, argument.parameter);
     if (given && given == parameter->repeats)
         return fail(error, ERROR_LIMIT, "%s: %s is given more than %d times", effect->name, key,
@@ -163,7 +213,7 @@ bool call_check(const struct call *call, struct error *error)
 double call_number(const struct call *call, int parameter)
 {
     const struct argument *argument = call_argument(call, parameter, 0);
-    return argument ? argument->number : call->effect->parameters[parameter].fallback;
+    return argument ? argument->number : effect_parameter_at(call->effect, parameter)->fallback;
 }
 
 int call_integer(const struct call *call, int parameter)

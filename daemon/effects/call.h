@@ -21,6 +21,8 @@ const struct effect *effect_find(const char *name, struct error *error);
 const struct parameter *effect_parameter(const struct effect *effect, const char *key,
                                          struct error *error);
 
+int effect_parameter_index(const struct effect *effect, const struct parameter *parameter);
+
 bool call_init(struct call *call, const char *effect, struct error *error);
 bool call_add(struct call *call, const struct parameter *parameter, const struct value *value,
               struct error *error);

@@ -1,6 +1,7 @@
 /* What an effect's file provides: a table of parameters, and a function that appends passes. */
 #pragma once
 
+#include "image/rect_set.h"
 #include "plan/history.h"
 
 /* The values are those of ParameterType in blurd.proto. */
@@ -9,6 +10,8 @@ enum parameter_type {
     PARAMETER_INTEGER,
     PARAMETER_CHOICE,
     PARAMETER_IMAGE,
+    PARAMETER_COLOUR, /* its number is 0xRRGGBBAA */
+    PARAMETER_REGION,
 };
 
 struct parameter {
@@ -29,6 +32,7 @@ struct argument {
     int parameter; /* position in the effect's table */
     double number; /* for a choice, its position */
     const struct image *image;
+    struct region region;
 };
 
 /* One use of an effect, with arguments that passed the table's checks. */
@@ -36,6 +40,7 @@ struct call {
     const struct effect *effect;
     int argument_count;
     struct argument *arguments;
+    double clock;            /* seconds to add to an effect's time */
     struct history *history; /* in a stream, for an effect that keeps frames */
 };
 
@@ -46,10 +51,11 @@ struct effect {
     const struct parameter *parameters;
     int parameter_count;
     bool keeps_frames;
+    bool resizes; /* and so takes no regions */
     /* Optional: refuses what the table cannot. */
     bool (*check)(const struct call *call, struct error *error);
     /* Returns a bounded pass whose frame starts at (0, 0): `input` itself if nothing changes.
-     * Returns NULL after setting plan->error. */
+     * Adds to the plan's reach. Returns NULL after setting plan->error. */
     struct pass *(*lower)(struct plan *plan, struct pass *input, const struct call *call);
 };
 

@@ -1,5 +1,7 @@
 /* A small sigma is filtered directly. A large one is shrunk, blurred and enlarged, at a cost that
  * does not depend on sigma. */
+#include "effects/gaussian.h"
+
 #include "effects/effect.h"
 #include "plan/filter.h"
 
@@ -21,9 +23,11 @@ static const struct parameter parameters[] = {
 /* Sigma in the pixels of the shrunk picture. Any less, and their grid starts to show. */
 #define REDUCED_SIGMA 1.5
 /* Shrinking by less than this saves nothing. */
-#define LEAST_RATIO 2.0
+#define LEAST_RATIO 1.9
 /* The weight beyond this many sigmas is 0.003% on each side. */
 #define TAIL_SIGMAS 4.0
+/* All that lies beyond this many moves a pixel by less than half a level. */
+#define REACH_SIGMAS 3.4
 
 #define SPLINE_RADIUS 1.5
 #define SPLINE_VARIANCE 0.25
@@ -60,7 +64,9 @@ enum {
 static bool specify_axis(struct filter_spec steps[STEP_COUNT][2], enum axis axis, int side,
                          double sigma, bool repeats)
 {
-    int reduced = (int)fmin(ceil(side * REDUCED_SIGMA / sigma), side);
+    /* Few ratios, so that an animated blur reuses its textures. */
+    double wanted = exp2(floor(3 * log2(sigma / REDUCED_SIGMA)) / 3);
+    int reduced = (int)fmin(ceil(side / fmax(wanted, 1)), side);
     double ratio = (double)side / reduced;
     if (ratio < LEAST_RATIO) {
         steps[BLUR][axis] = (struct filter_spec){bell_kernel(sigma), 1, {0, side}};
@@ -76,11 +82,11 @@ static bool specify_axis(struct filter_spec steps[STEP_COUNT][2], enum axis axis
     return true;
 }
 
-static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma)
 {
-    double sigma = call_number(call, SIGMA);
     if (sigma == 0)
         return input;
+    plan_reach(plan, REACH_SIGMAS * sigma + 1, REACH_SIGMAS * sigma + 1);
 
     enum edge edge = plan->edge;
     bool repeats = edge == EDGE_MIRROR || edge == EDGE_WRAP;
@@ -93,6 +99,11 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     for (int step = 0; step < STEP_COUNT; step++)
         input = plan_filter(plan, input, steps[step], edge);
     return input;
+}
+
+static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+{
+    return gaussian_blur(plan, input, call_number(call, SIGMA));
 }
 
 const struct effect effect_gaussian = {

@@ -60,6 +60,10 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         return input;
     struct point unit = direction(call_number(call, ANGLE));
 
+    /* A long streak's ends are rounded, over up to an eighth of its length. */
+    double furthest = length * (fmax(-phase, 1 + phase) + 0.125);
+    plan_reach(plan, furthest * fabs(unit.x) + 4, furthest * fabs(unit.y) + 4);
+
     int samples = call_integer(call, SAMPLES);
     if (samples) {
         struct tap taps[PASS_MAX_TAPS];

@@ -18,6 +18,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     int size = call_integer(call, SIZE);
     if (size == 0)
         return input;
+    plan_reach(plan, size, size); /* it moves by that much */
     struct pass *pass = plan_place(plan, input, size, size);
     if (pass)
         pass->frame =
@@ -31,5 +32,6 @@ const struct effect effect_pad = {
     .example = "pad:size=32",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .resizes = true,
     .lower = lower,
 };

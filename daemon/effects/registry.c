@@ -10,7 +10,10 @@
     X(over)            \
     X(accumulate)      \
     X(trail)           \
-    X(velocity)
+    X(velocity)        \
+    X(camera)          \
+    X(shake)           \
+    X(frost)
 
 #define DECLARE(name) extern const struct effect effect_##name;
 EACH_EFFECT(DECLARE)

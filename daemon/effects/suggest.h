@@ -6,8 +6,8 @@ struct suggestion {
     const char *word;
     const char *nearest;
     int distance;
-    char known[200];
-    char text[280];
+    char known[240];
+    char text[320];
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *name);

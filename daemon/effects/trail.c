@@ -1,5 +1,7 @@
 #include "effects/effect.h"
 
+#include <math.h>
+
 enum {
     FRAMES
 };
@@ -16,7 +18,7 @@ static const struct parameter parameters[] = {
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     int frames = call_integer(call, FRAMES);
-    if (frames == 1)
+    if (frames == 1 && !call->history)
         return input;
     if (!call->history) {
         error_set(&plan->error, ERROR_INVALID,
@@ -26,7 +28,9 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     }
     struct pass *passes[HISTORY_MOST_FRAMES] = {input};
     double weights[HISTORY_MOST_FRAMES];
-    int count = 1 + history_recall(call->history, plan, input, frames - 1, passes + 1);
+    int count = min_int(
+        frames, 1 + history_recall(call->history, plan, input, max_int(frames - 1, 1), passes + 1));
+    plan_reach(plan, INFINITY, INFINITY);
     for (int i = 0; i < count; i++)
         weights[i] = 1;
     return plan_mean(plan, passes, weights, count);

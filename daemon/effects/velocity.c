@@ -1,5 +1,7 @@
 #include "effects/effect.h"
 
+#include <math.h>
+
 enum {
     MAP,
     DEPTH,
@@ -150,10 +152,11 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         return NULL;
     struct exposure exposure = describe(call, input);
     struct pass *previous = NULL;
+    if (!exposure.smear && call->history)
+        history_recall(call->history, plan, input, 1, &previous);
     if (!exposure.smear && call_image(call, PREVIOUS))
         previous = plan_source(plan, call_image(call, PREVIOUS));
-    else if (!exposure.smear && call->history)
-        history_recall(call->history, plan, input, 1, &previous);
+    plan_reach(plan, INFINITY, INFINITY);
     if ((exposure.open == 0 && exposure.close == 0) || exposure.scale.x == 0)
         return input;
 

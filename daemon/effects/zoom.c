@@ -42,6 +42,8 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         .growth = log1p(-amount),
     };
     double length = fabs(path.growth) * centre_reach(input, path.centre);
+    double reach = fabs(amount) * centre_reach(input, path.centre) + 8;
+    plan_reach(plan, reach, reach);
     struct pass *blurred = cascade_sweep(plan, input, &path, length, 0, 1);
 
     if (blurred && call_integer(call, ALPHA) == ALPHA_KEEP && !blurred->opaque)

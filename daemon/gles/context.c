@@ -45,6 +45,25 @@ static bool device_is_software(EGLDeviceEXT device)
     return list_has(device_string(device, EGL_EXTENSIONS), "EGL_MESA_device_software");
 }
 
+bool egl_has_extension(const struct gl_context *gl, const char *name)
+{
+    return list_has(eglQueryString(gl->display, EGL_EXTENSIONS), name);
+}
+
+const char *gl_render_node(const struct gl_context *gl)
+{
+    PFNEGLQUERYDISPLAYATTRIBEXTPROC query =
+        (PFNEGLQUERYDISPLAYATTRIBEXTPROC)eglGetProcAddress("eglQueryDisplayAttribEXT");
+    EGLAttrib attribute = 0;
+    if (!query || !query(gl->display, EGL_DEVICE_EXT, &attribute) || !attribute)
+        return "";
+    EGLDeviceEXT device = (EGLDeviceEXT)attribute; // NOLINT(performance-no-int-to-ptr)
+    const char *node = device_string(device, EGL_DRM_RENDER_NODE_FILE_EXT);
+    if (!node)
+        node = device_string(device, EGL_DRM_DEVICE_FILE_EXT);
+    return node ? node : "";
+}
+
 static bool same_node(const char *path, const char *other)
 {
     struct stat a, b;
@@ -127,18 +146,23 @@ bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_on
     }
 
     error_set(error, ERROR_UNSUPPORTED, "%s", count ? "there is no GPU" : "there is no EGL driver");
-    for (int software = 0; software <= !hardware_only; software++) {
-        for (int i = 0; i < count; i++) {
-            if (device_is_software(devices[i]) == software &&
-                open_platform(gl, EGL_PLATFORM_DEVICE_EXT, devices[i], hardware_only, error))
-                return true;
-        }
+    for (int i = 0; i < count; i++) {
+        if (!device_is_software(devices[i]) &&
+            open_platform(gl, EGL_PLATFORM_DEVICE_EXT, devices[i], true, error))
+            return true;
     }
     /* A list with no GPU settles it, and spares starting a software renderer only to refuse it. */
-    if ((hardware_only && count) || !list_has(extensions, "EGL_MESA_platform_surfaceless"))
+    if (hardware_only && count)
         return false;
-    return open_platform(gl, EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, hardware_only,
-                         error);
+    /* Mesa's software renderer imports dma-bufs on this platform, but not as a device. */
+    if (list_has(extensions, "EGL_MESA_platform_surfaceless") &&
+        open_platform(gl, EGL_PLATFORM_SURFACELESS_MESA, EGL_DEFAULT_DISPLAY, hardware_only, error))
+        return true;
+    for (int i = 0; i < count; i++) {
+        if (open_platform(gl, EGL_PLATFORM_DEVICE_EXT, devices[i], false, error))
+            return true;
+    }
+    return false;
 }
 
 void gl_context_finish(struct gl_context *gl)

@@ -19,6 +19,10 @@ bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_on
 void gl_context_finish(struct gl_context *gl);
 
 bool gl_has_extension(const char *name);
+bool egl_has_extension(const struct gl_context *gl, const char *name);
+
+/* The path of the DRM node, or "". */
+const char *gl_render_node(const struct gl_context *gl);
 
 /* Turns GL's error flag into an error, and clears it. */
 bool gl_check(struct error *error);

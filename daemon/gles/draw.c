@@ -58,7 +58,8 @@ static void bind_filtered(const struct painter *painter, const struct draw *draw
 
 static bool set_up_exact(struct painter *painter, struct draw *draw, struct error *error)
 {
-    const struct program *program = program_use(&painter->programs, &draw->variant, error);
+    const struct program *program = painter->program =
+        program_use(&painter->programs, &draw->variant, error);
     if (!program)
         return false;
     const struct surface *inputs = draw->inputs, *target = &draw->target;
@@ -66,8 +67,42 @@ static bool set_up_exact(struct painter *painter, struct draw *draw, struct erro
     painter_bind(1, inputs[1].texture, painter->exact_sampler);
     glUniform4i(program->origins, target->x - inputs[0].x, target->y - inputs[0].y,
                 target->x - inputs[1].x, target->y - inputs[1].y);
-    if (draw->variant.shader == SHADER_MIX)
-        glUniform1f(program->share, draw->pass->mix.share);
+    return true;
+}
+
+static GLint uniform(const struct painter *painter, const char *name)
+{
+    return glGetUniformLocation(painter->program->id, name);
+}
+
+static bool set_up_mix(struct painter *painter, struct draw *draw, struct error *error)
+{
+    const struct mix *mix = &draw->pass->mix;
+    draw->variant.shader = SHADER_MIX;
+    draw->variant.mix_mode = (int)mix->mode;
+    if (!set_up_exact(painter, draw, error))
+        return false;
+    glUniform1f(painter->program->share, mix->share);
+    if (mix->mode != MIX_WITHIN)
+        return true;
+    painter_bind(2, draw->inputs[2].texture, painter->exact_sampler);
+    glUniform1i(painter->program->count, mix->region_count);
+    glUniform4fv(uniform(painter, "regions"), mix->region_count, &mix->regions->left);
+    glUniform2i(uniform(painter, "position"), draw->target.x, draw->target.y);
+    glUniform1f(uniform(painter, "corner"), mix->corner);
+    glUniform1i(uniform(painter, "has_mask"), draw->pass->input_count > 2);
+    return true;
+}
+
+static bool set_up_colour(struct painter *painter, struct draw *draw, struct error *error)
+{
+    const struct colouring *how = &draw->pass->colour;
+    draw->variant.shader = SHADER_COLOUR;
+    if (!set_up_exact(painter, draw, error))
+        return false;
+    glUniform4f(uniform(painter, "levels"), how->saturation, how->gain, how->lift, how->ceiling);
+    glUniform4f(uniform(painter, "tint"), how->tint[0], how->tint[1], how->tint[2], how->kept);
+    glUniform2f(uniform(painter, "noise"), how->noise, how->linear);
     return true;
 }
 
@@ -99,7 +134,8 @@ static bool set_up_taps(struct painter *painter, struct draw *draw, struct error
         variant->fades |= (pass->edge == EDGE_TRANSPARENT && pass->inputs[i]->bounded) << i;
         bind_filtered(painter, draw, i);
     }
-    const struct program *program = program_use(&painter->programs, variant, error);
+    const struct program *program = painter->program =
+        program_use(&painter->programs, variant, error);
     if (!program)
         return false;
     glUniform1i(program->split, split);
@@ -118,8 +154,7 @@ static bool upload_table(struct painter *painter, struct draw *draw, enum axis a
     double size = axis == AXIS_X ? input->texture->width : input->texture->height;
     int rows = divide_up(span_length(filter->outputs) * texels, TABLE_WIDTH);
 
-    draw->table =
-        texture_take(&painter->textures, GL_RGBA32F, TABLE_WIDTH, divide_up(rows, 16) * 16, error);
+    draw->table = texture_take_roomy(&painter->textures, GL_RGBA32F, TABLE_WIDTH, rows, error);
     if (!draw->table)
         return false;
     float *table = calloc((size_t)rows * TABLE_WIDTH, 4 * sizeof(float)), *at = table;
@@ -150,7 +185,8 @@ static bool set_up_filter(struct painter *painter, struct draw *draw, struct err
         return false;
 
     draw->variant.shader = SHADER_FILTER;
-    const struct program *program = program_use(&painter->programs, &draw->variant, error);
+    const struct program *program = painter->program =
+        program_use(&painter->programs, &draw->variant, error);
     if (!program)
         return false;
     bind_filtered(painter, draw, 0);
@@ -170,9 +206,9 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
         draw->variant.shader = SHADER_LOAD;
         return set_up_exact(painter, draw, error);
     case PASS_MIX:
-        draw->variant.shader = SHADER_MIX;
-        draw->variant.mix_mode = (int)draw->pass->mix.mode;
-        return set_up_exact(painter, draw, error);
+        return set_up_mix(painter, draw, error);
+    case PASS_COLOUR:
+        return set_up_colour(painter, draw, error);
     case PASS_TAPS:
         return set_up_taps(painter, draw, error);
     case PASS_FILTER:
@@ -186,12 +222,11 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     return fail(error, ERROR_INTERNAL, "a pass has no shader");
 }
 
-bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error)
+static void draw_bands(const struct draw *draw, struct rect rect)
 {
-    if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
-        return false;
-    int texels =
-        max_int(1, (int)pixel_format_size((enum pixel_format)draw->variant.out_format) / 4);
+    const struct surface *target = &draw->target;
+    int size = (int)pixel_format_size((enum pixel_format)draw->variant.out_format);
+    int texels = draw->variant.out_native ? 1 : max_int(1, size / 4);
     int rows = draw->pass && draw->pass->slant.per_row != 0 ? SLANTED_ROWS : rect_height(rect);
     for (int y = rect.y.start; y < rect.y.end; y += rows) {
         struct rect band = {rect.x, {y, min_int(y + rows, rect.y.end)}};
@@ -199,9 +234,38 @@ bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, str
             band = pass_clip(draw->pass, band);
         if (rect_is_empty(band))
             continue;
-        glViewport((band.x.start - draw->target.x) * texels, y - draw->target.y,
+        glViewport((band.x.start - target->x) * texels,
+                   target->flipped ? target->texture->height - band.y.end : y - target->y,
                    rect_width(band) * texels, rect_height(band));
         glDrawArrays(GL_TRIANGLES, 0, 3);
     }
+}
+
+/* Drivers finish compiling at the first draw. Other strengths of the same blur differ only in the
+ * number of their taps, so those programs are made too. */
+static bool rehearse(struct painter *painter, struct draw *draw, struct error *error)
+{
+    bool varies = draw->variant.shader == SHADER_TAPS && !draw->variant.two_inputs;
+    struct variant variant = draw->variant;
+    glViewport(0, 0, 1, 1);
+    for (int taps = 0; taps <= (varies ? MOST_UNROLLED : 0); taps++) {
+        variant.unrolled_taps = taps;
+        if (!program_use(&painter->programs, &variant, error))
+            return false;
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+    }
+    return true;
+}
+
+bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error)
+{
+    if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
+        return false;
+    const struct surface *input = &draw->inputs[0], *target = &draw->target;
+    glUniform2i(painter->program->flips, input->flipped ? input->texture->height : 0,
+                target->flipped ? target->texture->height : 0);
+    if (draw->rehearsal)
+        return rehearse(painter, draw, error);
+    draw_bands(draw, rect);
     return true;
 }

@@ -12,12 +12,14 @@ struct painter {
     GLuint samplers[3]; /* bilinear: clamping, mirroring and wrapping */
     GLuint exact_sampler;
     GLuint tap_buffer;
+    const struct program *program; /* in use */
 };
 
 /* A texture and where it lies: texel (0, 0) is pixel (x, y). */
 struct surface {
     struct texture *texture;
     int x, y;
+    bool flipped; /* only an image that is being loaded, or an output */
 };
 
 struct draw {
@@ -25,6 +27,7 @@ struct draw {
     struct surface inputs[PASS_MAX_INPUTS];
     struct surface target;
     struct variant variant; /* in_* and out_* */
+    bool rehearsal;         /* compile its programs, and draw only one texel */
     struct texture *table;  /* draw_rect may set it; the caller gives it back */
 };
 

@@ -111,7 +111,7 @@ static bool read_vectors(struct gl_exposure *self, const struct image *map,
     for (int i = 0; done && i < (depth ? 2 : 1); i++) {
         uploads[i] = texture_take_for(textures, images[i], self->error);
         done = uploads[i];
-        if (done)
+        if (done && !self->draw->rehearsal)
             texture_upload(uploads[i], images[i], self->draw->pass->frame);
     }
     done = done && use_spare(self, SHADER_VECTORS);
@@ -132,7 +132,6 @@ static bool read_vectors(struct gl_exposure *self, const struct image *map,
 
 static bool order(struct gl_exposure *self)
 {
-    self->common = exposure_common_motion(self->spec);
     for (int round = 0; round <= self->has_previous; round++) {
         if (!use_spare(self, SHADER_ORDER))
             return false;
@@ -215,6 +214,7 @@ static bool copy_input(struct gl_exposure *self)
 {
     struct draw copy = {.inputs = {self->draw->inputs[0]},
                         .target = self->draw->target,
+                        .rehearsal = self->draw->rehearsal,
                         .variant.in_alpha = ALPHA_PREMULTIPLIED};
     return draw_rect(self->painter, &copy, self->draw->pass->frame, self->error);
 }
@@ -274,11 +274,28 @@ static bool smear(struct gl_exposure *self)
     return true;
 }
 
+static bool rehearse(struct gl_exposure *self)
+{
+    for (int plane = 0; plane < (self->spec->smear ? 1 : PLANE_COUNT); plane++) {
+        if (!plane_of(self, (enum plane)plane))
+            return false;
+    }
+    for (int shader = SHADER_VECTORS; shader <= SHADER_DEVELOP; shader++) {
+        if (!use_spare(self, (enum shader)shader))
+            return false;
+    }
+    return read_vectors(self, self->spec->map, self->spec->depth, CURRENT_SURFACES) &&
+           copy_input(self);
+}
+
 enum run_state gl_exposure_step(struct gl_exposure *self, int64_t *budget, struct error *error)
 {
     self->error = error;
+    if (self->draw->rehearsal)
+        return rehearse(self) ? RUN_DONE : RUN_FAILED;
     *budget -= (int64_t)8 * self->width * self->height;
     if (!self->instants) {
+        self->common = exposure_common_motion(self->spec);
         if (!read_vectors(self, self->spec->map, self->spec->depth, CURRENT_SURFACES) ||
             !(self->spec->smear ? smear : prepare)(self))
             return RUN_FAILED;

@@ -5,6 +5,7 @@
 #include "gles/context.h"
 #include "gles/exposure.h"
 #include "gles/rewrite.h"
+#include "gles/sharing.h"
 
 #include <GLES2/gl2ext.h>
 #include <stdio.h>
@@ -13,9 +14,6 @@
 /* Samples in one piece of a run. */
 #define PIECE_SAMPLES_SOFTWARE ((int64_t)8 << 20)
 #define PIECE_SAMPLES_HARDWARE ((int64_t)512 << 20)
-
-/* Textures of unbounded passes come in steps of this size, so that an animated blur reuses them. */
-#define SIZE_STEP 128
 
 struct gles {
     struct executor executor;
@@ -32,13 +30,14 @@ struct slot {
 
 struct run {
     struct gles *gles;
-    const struct plan *plan;
+    struct plan *plan;
     struct slot *slots; /* by pass */
     int item;           /* the passes in order, then the outputs */
 
     /* The draw under way, if it has a target. */
     struct draw draw;
     struct texture *upload; /* a source's bytes, while they are being decoded */
+    bool target_attached;
     struct gl_exposure *exposure;
     struct rect remaining;
 };
@@ -83,13 +82,12 @@ static bool take_working_target(struct run *run, const struct pass *pass, struct
 {
     struct textures *textures = &run->gles->painter.textures;
     struct rect rect = pass->bounded ? pass->frame : pass->needed;
-    int step = pass->bounded ? 1 : SIZE_STEP;
+    GLenum format = run->gles->working_formats[run->plan->storage];
     run->draw.target = (struct surface){
-        texture_take(textures, run->gles->working_formats[run->plan->storage],
-                     divide_up(rect_width(rect), step) * step,
-                     divide_up(rect_height(rect), step) * step, error),
-        rect.x.start,
-        rect.y.start,
+        .texture = (pass->bounded ? texture_take : texture_take_roomy)(
+            textures, format, rect_width(rect), rect_height(rect), error),
+        .x = rect.x.start,
+        .y = rect.y.start,
     };
     run->remaining = pass->needed;
     return run->draw.target.texture;
@@ -105,33 +103,66 @@ static void read_inputs(struct run *run, const struct pass *pass)
 static bool begin_source(struct run *run, const struct pass *pass, struct error *error)
 {
     const struct image *image = pass->source;
-    if (image->working) {
-        run->slots[pass->index].surface.texture = image->attachment->handle;
-        run->slots[pass->index].attached = true;
-        return true;
-    }
-    run->upload = texture_take_for(&run->gles->painter.textures, image, error);
-    if (!run->upload)
-        return false;
-    texture_upload(run->upload, image, pass->needed);
-
+    struct slot *slot = &run->slots[pass->index];
     struct coding coding = plan_source_coding(run->plan, pass);
-    if (coding.alpha != ALPHA_STRAIGHT && !coding.linear && texels_per_pixel(image) == 1) {
-        run->slots[pass->index].surface.texture = run->upload;
+    bool ready = coding.alpha != ALPHA_STRAIGHT && !coding.linear;
+    struct texture *texture;
+    if (image->working) {
+        texture = image->attachment->handle;
+    } else if (image->attachment) {
+        texture = sharing_import(&run->gles->context, image, error);
+        ready = ready && !image->flipped && !run->plan->in_place &&
+                !format_info(image->format)->floating;
+    } else {
+        texture = run->upload = texture_take_for(&run->gles->painter.textures, image, error);
+        if (texture && !run->plan->rehearsal)
+            texture_upload(texture, image, pass->needed);
+        ready = ready && image->format <= PIXEL_BGRA8;
+    }
+    if (!texture)
+        return false;
+    if (ready) {
+        slot->surface.texture = texture;
+        slot->attached = !run->upload;
         run->upload = NULL;
         return true;
     }
-    run->draw.inputs[0].texture = run->upload;
-    run->draw.variant = (struct variant){
-        .in_format = (int)image->format, .in_alpha = (int)coding.alpha, .in_linear = coding.linear};
+    run->draw.inputs[0] =
+        (struct surface){.texture = texture, .flipped = !run->upload && image->flipped};
+    run->draw.variant = (struct variant){.in_format = (int)image->format,
+                                         .in_native = !run->upload,
+                                         .in_alpha = (int)coding.alpha,
+                                         .in_linear = coding.linear};
     return take_working_target(run, pass, error);
+}
+
+static struct texture *output_texture(struct run *run, const struct image *image,
+                                      struct error *error)
+{
+    struct textures *textures = &run->gles->painter.textures;
+    if (!image->attachment)
+        return texture_take_for(textures, image, error);
+    if (image->working && !image->attachment->handle) {
+        enum storage storage =
+            format_info(image->format)->floating ? STORAGE_FLOAT : STORAGE_FIXED16;
+        image->attachment->handle = texture_take(textures, run->gles->working_formats[storage],
+                                                 image->width, image->height, error);
+    }
+    struct texture *texture = image->working ? image->attachment->handle
+                                             : sharing_import(&run->gles->context, image, error);
+    /* A rehearsal draws a texel, but not into a client's memory. */
+    run->target_attached = !texture || image->working || !run->plan->rehearsal;
+    return run->target_attached ? texture : texture_take(textures, GL_RGBA8, 1, 1, error);
 }
 
 static bool begin_output(struct run *run, const struct plan_output *output, struct error *error)
 {
+    const struct image *image = output->image;
     struct coding coding = plan_output_coding(run->plan, output);
+    bool native = image->attachment && !image->working;
     run->draw.variant = (struct variant){.in_alpha = ALPHA_PREMULTIPLIED,
-                                         .out_format = (int)output->image->format,
+                                         .out_format = image->working ? 0 : (int)image->format,
+                                         .out_native = native,
                                          .out_alpha = (int)coding.alpha,
                                          .out_linear = coding.linear};
     if (drawn_by_output(run, output->pass))
@@ -139,25 +170,15 @@ static bool begin_output(struct run *run, const struct plan_output *output, stru
     else
         run->draw.inputs[0] = run->slots[output->pass->index].surface;
     run->remaining = output->rect;
-    const struct image *image = output->image;
-    struct textures *textures = &run->gles->painter.textures;
-    if (!image->working) {
-        run->draw.target.texture = texture_take_for(textures, image, error);
-        return run->draw.target.texture;
-    }
-
-    run->draw.variant.out_format = 0;
-    enum storage storage = format_info(image->format)->floating ? STORAGE_FLOAT : STORAGE_FIXED16;
-    if (!image->attachment->handle)
-        image->attachment->handle = texture_take(textures, run->gles->working_formats[storage],
-                                                 image->width, image->height, error);
-    run->draw.target.texture = image->attachment->handle;
+    run->draw.target = (struct surface){.texture = output_texture(run, image, error),
+                                        .flipped = native && image->flipped};
     return run->draw.target.texture;
 }
 
 /* Leaves the draw without a target if the item needs none. */
 static bool begin_item(struct run *run, struct error *error)
 {
+    run->draw.rehearsal = run->plan->rehearsal;
     if (current_output(run))
         return begin_output(run, current_output(run), error);
     const struct pass *pass = run->plan->order[run->item];
@@ -186,8 +207,9 @@ static void release_draw(struct run *run)
     struct textures *textures = &run->gles->painter.textures;
     gl_exposure_destroy(run->exposure);
     run->exposure = NULL;
-    if (!current_output(run) || !current_output(run)->image->working)
+    if (!run->target_attached)
         texture_put(textures, run->draw.target.texture);
+    run->target_attached = false;
     texture_put(textures, run->draw.table);
     texture_put(textures, run->upload);
     run->draw = (struct draw){0};
@@ -203,7 +225,7 @@ static void end_item(struct run *run)
             release_slot(run, slot);
     }
     if (current_output(run)) {
-        if (!current_output(run)->image->working)
+        if (!current_output(run)->image->attachment && !run->plan->rehearsal)
             texture_download(current_output(run)->image, current_output(run)->rect);
     } else if (run->draw.target.texture) {
         run->slots[run->item].surface = run->draw.target;
@@ -235,6 +257,8 @@ static enum run_state step(struct run *run, struct error *error)
             int64_t row =
                 (int64_t)rect_width(band) * (run->draw.pass ? pass_cost(run->draw.pass) : 1);
             band.y.end = min_int(band.y.end, band.y.start + 8 * (1 + (int)(budget / row / 8)));
+            if (run->plan->rehearsal)
+                band = run->remaining;
             if (!draw_rect(&run->gles->painter, &run->draw, band, error))
                 return RUN_FAILED;
             budget -= row * rect_height(band);
@@ -243,6 +267,15 @@ static enum run_state step(struct run *run, struct error *error)
         if (rect_is_empty(run->remaining))
             end_item(run);
     }
+    /* Not every driver keeps a dma-buf's own fences, so without a fence to pass on the work has to
+     * be done. */
+    struct plan *plan = run->plan;
+    plan->fence = plan->wants_fence && plan->outputs[plan->output_count - 1].image->attachment
+                      ? sharing_export_fence(&run->gles->context)
+                      : -1;
+    plan->has_fence = plan->fence >= 0;
+    if (!plan->has_fence)
+        glFinish();
     return gl_check(error) ? RUN_DONE : RUN_FAILED;
 }
 
@@ -255,8 +288,8 @@ static void finish(struct run *run)
 
 static void detach(struct executor *executor, void *handle)
 {
-    struct texture *texture = handle;
-    container_of(executor, struct gles, executor)->painter.textures.cache.destroy(&texture->entry);
+    (void)executor;
+    texture_destroy(handle);
 }
 
 static void destroy(struct executor *executor)
@@ -264,6 +297,7 @@ static void destroy(struct executor *executor)
     struct gles *gles = container_of(executor, struct gles, executor);
     painter_finish(&gles->painter);
     gl_context_finish(&gles->context);
+    free(executor->layouts);
     free(gles);
 }
 
@@ -282,6 +316,7 @@ struct executor *gles_create(const char *device, bool hardware_only, struct erro
     gles->executor = (struct executor){.impl = &impl, .name = "gles"};
     snprintf(gles->executor.device, sizeof gles->executor.device, "%s", glGetString(GL_RENDERER));
     painter_init(&gles->painter);
+    sharing_describe(&gles->context, &gles->executor);
 
     /* Half floats are the one deep format that every driver can filter. */
     gles->working_formats[STORAGE_FIXED16] =

@@ -59,11 +59,12 @@ static GLuint link_variant(const struct variant *variant, struct error *error)
     const char *const bodies[] = {
         [SHADER_LOAD] = shader_load,       [SHADER_TAPS] = shader_taps,
         [SHADER_FILTER] = shader_filter,   [SHADER_MIX] = shader_mix,
-        [SHADER_VECTORS] = shader_vectors, [SHADER_ORDER] = shader_order,
-        [SHADER_GRADE] = shader_grade,     [SHADER_CELLS] = shader_cells,
-        [SHADER_LAND] = shader_land,       [SHADER_GUESS] = shader_guess,
-        [SHADER_SMEAR] = shader_smear,     [SHADER_SCATTER] = shader_scatter,
-        [SHADER_GATHER] = shader_gather,   [SHADER_DEVELOP] = shader_develop,
+        [SHADER_COLOUR] = shader_colour,   [SHADER_VECTORS] = shader_vectors,
+        [SHADER_ORDER] = shader_order,     [SHADER_GRADE] = shader_grade,
+        [SHADER_CELLS] = shader_cells,     [SHADER_LAND] = shader_land,
+        [SHADER_GUESS] = shader_guess,     [SHADER_SMEAR] = shader_smear,
+        [SHADER_SCATTER] = shader_scatter, [SHADER_GATHER] = shader_gather,
+        [SHADER_DEVELOP] = shader_develop,
 
     };
     const struct {
@@ -76,6 +77,8 @@ static GLuint link_variant(const struct variant *variant, struct error *error)
         {"OUT_FORMAT", variant->out_format},
         {"OUT_ALPHA", variant->out_alpha},
         {"OUT_LINEAR", variant->out_linear},
+        {"IN_NATIVE", variant->in_native},
+        {"OUT_NATIVE", variant->out_native},
         {"UNROLLED_TAPS", variant->unrolled_taps},
         {"TWO_INPUTS", variant->two_inputs},
         {"FADES", variant->fades},
@@ -134,6 +137,7 @@ const struct program *program_use(struct program **list, const struct variant *v
         .count = glGetUniformLocation(id, "count"),
         .axis = glGetUniformLocation(id, "axis"),
         .share = glGetUniformLocation(id, "share"),
+        .flips = glGetUniformLocation(id, "flips"),
     };
     *list = program;
     glUseProgram(id);
@@ -142,6 +146,7 @@ const struct program *program_use(struct program **list, const struct variant *v
         "canvas", "film_colour", "film_holes"};
     for (int unit = 0; unit < COUNT_OF(units); unit++)
         glUniform1i(glGetUniformLocation(id, units[unit]), unit);
+    glUniform1i(glGetUniformLocation(id, "mask"), 2);
     return program;
 }
 

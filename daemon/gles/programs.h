@@ -12,6 +12,7 @@ enum shader {
     SHADER_TAPS,
     SHADER_FILTER,
     SHADER_MIX,
+    SHADER_COLOUR,
     /* The steps of an exposure. The last three are drawn on cells. */
     SHADER_VECTORS,
     SHADER_ORDER,
@@ -31,6 +32,7 @@ struct variant {
     int shader;
     int in_format, in_alpha, in_linear;
     int out_format, out_alpha, out_linear;
+    int in_native, out_native; /* the texture has the format, and does not just hold its bytes */
     int unrolled_taps, two_inputs;
     int fades; /* a bit for each input that has a transparent edge */
     int mix_mode;
@@ -40,7 +42,7 @@ struct program {
     struct program *next;
     struct variant variant;
     GLuint id;
-    GLint origins, split, count, axis, share; /* uniforms */
+    GLint origins, split, count, axis, share, flips; /* uniforms */
 };
 
 /* Makes the program current. `list` starts out NULL. */

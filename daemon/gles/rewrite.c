@@ -116,6 +116,7 @@ struct pass *gles_rewrite(struct plan *plan, struct pass *pass)
         return rewrite_axis(plan, rewrite_axis(plan, pass->inputs[0], pass, AXIS_Y), pass, AXIS_X);
     case PASS_SOURCE:
     case PASS_STREAK:
+    case PASS_COLOUR:
     case PASS_EXPOSURE:
     case PASS_TAPS:
     case PASS_MIX:

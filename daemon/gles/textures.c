@@ -6,12 +6,26 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static void destroy_texture(struct cache_entry *entry)
+/* Roomy textures come in steps of this size, so that an animated blur reuses them. */
+#define SIZE_STEP 256
+
+void texture_destroy(struct texture *texture)
 {
-    struct texture *texture = container_of(entry, struct texture, entry);
+    if (!texture)
+        return;
     glDeleteFramebuffers(1, &texture->framebuffer);
     glDeleteTextures(1, &texture->id);
     free(texture);
+}
+
+static void destroy_texture(struct cache_entry *entry)
+{
+    texture_destroy(container_of(entry, struct texture, entry));
+}
+
+static uint64_t key_of(GLenum format, int width, int height)
+{
+    return (uint64_t)format << 48 | (uint64_t)width << 24 | (uint64_t)height;
 }
 
 void textures_init(struct textures *textures)
@@ -40,7 +54,7 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
                   width, height, textures->max_side);
         return NULL;
     }
-    uint64_t key = (uint64_t)format << 48 | (uint64_t)width << 24 | (uint64_t)height;
+    uint64_t key = key_of(format, width, height);
     struct cache_entry *entry = cache_take(&textures->cache, key);
     if (entry) {
         struct texture *texture = container_of(entry, struct texture, entry);
@@ -70,6 +84,27 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
     return texture;
 }
 
+/* Only roomy ones, or a texture that some pass needs at its exact size would be away. */
+static bool has_room(uint64_t has, uint64_t wanted)
+{
+    uint64_t width = has >> 24 & 0xffffff, height = has & 0xffffff;
+    return has >> 48 == wanted >> 48 && width % SIZE_STEP == 0 && height % SIZE_STEP == 0 &&
+           width >= (wanted >> 24 & 0xffffff) && height >= (wanted & 0xffffff);
+}
+
+struct texture *texture_take_roomy(struct textures *textures, GLenum format, int width, int height,
+                                   struct error *error)
+{
+    struct cache_entry *entry =
+        cache_take_fitting(&textures->cache, has_room, key_of(format, width, height));
+    if (!entry)
+        return texture_take(textures, format, divide_up(width, SIZE_STEP) * SIZE_STEP,
+                            divide_up(height, SIZE_STEP) * SIZE_STEP, error);
+    struct texture *texture = container_of(entry, struct texture, entry);
+    glBindTexture(GL_TEXTURE_2D, texture->id);
+    return texture;
+}
+
 struct texture *texture_take_for(struct textures *textures, const struct image *image,
                                  struct error *error)
 {
@@ -93,14 +128,19 @@ bool texture_draw_to(struct texture *texture, struct error *error)
     glBindFramebuffer(GL_FRAMEBUFFER, texture->framebuffer);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture->id, 0);
     GLenum status = glCheckFramebufferStatus(GL_FRAMEBUFFER);
-    return status == GL_FRAMEBUFFER_COMPLETE ||
-           fail(error, ERROR_INTERNAL, "the driver cannot draw to a texture (0x%04x)", status);
+    if (status == GL_FRAMEBUFFER_COMPLETE)
+        return true;
+    glDeleteFramebuffers(1, &texture->framebuffer);
+    texture->framebuffer = 0;
+    return fail(error, ERROR_UNSUPPORTED,
+                "the driver cannot draw to an image of this format (0x%04x)", status);
 }
 
 /* GL counts a stride in texels. Rows at any other stride go one at a time. */
 static int rows_at_once(const struct image *image, struct rect rect, GLenum row_length)
 {
-    bool whole = image->stride % 4 == 0 && image->stride <= INT_MAX / (size_t)image->height;
+    bool whole = !image->flipped && image->stride % 4 == 0 &&
+                 image->stride <= INT_MAX / (size_t)image->height;
     glPixelStorei(row_length, whole ? (GLint)(image->stride / 4) : 0);
     return whole ? rect_height(rect) : 1;
 }

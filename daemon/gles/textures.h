@@ -24,11 +24,17 @@ void textures_finish(struct textures *textures);
 /* Its contents are whatever its last user left. It is bound to the active unit. */
 struct texture *texture_take(struct textures *textures, GLenum format, int width, int height,
                              struct error *error);
+/* The same, but it may be larger. */
+struct texture *texture_take_roomy(struct textures *textures, GLenum format, int width, int height,
+                                   struct error *error);
 /* One that holds the image's bytes. */
 struct texture *texture_take_for(struct textures *textures, const struct image *image,
                                  struct error *error);
 /* Accepts NULL. */
 void texture_put(struct textures *textures, struct texture *texture);
+
+/* For one that is not in the cache. Accepts NULL. */
+void texture_destroy(struct texture *texture);
 
 bool texture_draw_to(struct texture *texture, struct error *error);
 

@@ -26,7 +26,17 @@ static void read_channel(const struct image *image, const unsigned char *from, i
 {
     const struct format_info *info = format_info(image->format);
     size_t width = info->size / (size_t)info->channels;
-    from += width * (size_t)(image->format == PIXEL_BGRA8 ? 2 - channel : channel);
+    if (info->blue_first)
+        channel = 2 - channel;
+    if (image->format == PIXEL_RGB10A2 || image->format == PIXEL_BGR10A2) {
+        for (int i = 0; i < count; i++, from += info->size) {
+            uint32_t word;
+            memcpy(&word, from, sizeof word);
+            to[i] = from_code((int)(word >> 10 * channel & 1023), 1023, signed_codes);
+        }
+        return;
+    }
+    from += width * (size_t)channel;
     size_t size = info->size;
     for (int i = 0; width == 4 && i < count; i++, from += size)
         memcpy(&to[i], from, sizeof *to);

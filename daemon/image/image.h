@@ -19,6 +19,9 @@ enum pixel_format {
     PIXEL_RG16F,
     PIXEL_RG32F,
     PIXEL_R32F,
+    PIXEL_BGRA16F,
+    PIXEL_RGB10A2, /* a 32-bit word, with red in its lowest bits */
+    PIXEL_BGR10A2,
 };
 
 enum alpha_mode {
@@ -52,6 +55,9 @@ struct image {
     unsigned char *pixels; /* at any alignment */
     /* It holds a plan's own values, and only executors use it. They may keep those elsewhere. */
     bool working;
+    bool flipped; /* the bottom row comes first */
+    /* If it is attached too, the GPU uses it in place, and there may be no pixels. */
+    const struct dmabuf *dmabuf;
     struct attachment *attachment;
 };
 
@@ -59,6 +65,7 @@ struct format_info {
     size_t size; /* of a pixel, in bytes */
     int channels;
     bool floating;
+    bool blue_first;
 };
 
 /* All zero for a value that is no format. */
@@ -80,5 +87,6 @@ size_t image_extent(const struct image *image);
 
 static inline unsigned char *image_at(const struct image *image, int x, int y)
 {
-    return image->pixels + (size_t)y * image->stride + (size_t)x * pixel_format_size(image->format);
+    return image->pixels + (size_t)(image->flipped ? image->height - 1 - y : y) * image->stride +
+           (size_t)x * pixel_format_size(image->format);
 }

@@ -46,15 +46,8 @@ void shm_catch_truncation(void)
     sigaction(SIGBUS, &action, NULL);
 }
 
-static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t size, struct error *error)
+static bool identify(struct shm *shm, int fd, uint64_t offset, size_t size, struct error *error)
 {
-    struct shm_guard *guard = guards;
-    while (guard < guards + MAX_MAPPINGS && guard->base)
-        guard++;
-    if (guard == guards + MAX_MAPPINGS)
-        return fail(error, ERROR_BUSY, "the daemon has mapped its limit of %d buffers",
-                    MAX_MAPPINGS);
-
     struct stat status;
     if (fstat(fd, &status) < 0)
         return fail(error, ERROR_BUFFER, "cannot examine the buffer's fd: %s", strerror(errno));
@@ -64,6 +57,22 @@ static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t size, s
                     "the buffer is smaller than its description: it holds %" PRIu64
                     " bytes, and the pixels take %zu from offset %" PRIu64,
                     available, size, offset);
+    *shm = (struct shm){
+        .size = size, .device = status.st_dev, .inode = status.st_ino, .offset = offset};
+    return true;
+}
+
+static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t size, struct error *error)
+{
+    struct shm_guard *guard = guards;
+    while (guard < guards + MAX_MAPPINGS && guard->base)
+        guard++;
+    if (guard == guards + MAX_MAPPINGS)
+        return fail(error, ERROR_BUSY, "the daemon has mapped its limit of %d buffers",
+                    MAX_MAPPINGS);
+
+    if (!identify(shm, fd, offset, size, error))
+        return false;
 
     size_t lead = offset % (uint64_t)sysconf(_SC_PAGESIZE);
     off_t start = (off_t)(offset - lead);
@@ -78,15 +87,9 @@ static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t size, s
     guard->truncated = false;
     guard->length = lead + size;
     guard->base = base;
-    *shm = (struct shm){
-        .data = base + lead,
-        .size = size,
-        .writable = writable,
-        .device = status.st_dev,
-        .inode = status.st_ino,
-        .offset = offset,
-        .guard = guard,
-    };
+    shm->data = base + lead;
+    shm->writable = writable;
+    shm->guard = guard;
     return true;
 }
 
@@ -99,6 +102,15 @@ bool shm_map(struct shm *shm, int fd, uint64_t offset, size_t size, struct error
     if (!map_guarded(shm, fd, offset, size, error))
         return false;
     counters.buffer_mappings++;
+    return true;
+}
+
+bool shm_map_dmabuf(struct shm *shm, int fd, uint64_t offset, size_t size, bool maps,
+                    struct error *error)
+{
+    if (!(maps ? map_guarded : identify)(shm, fd, offset, size, error))
+        return false;
+    counters.buffer_mappings += maps;
     return true;
 }
 
@@ -132,6 +144,6 @@ bool shm_was_truncated(const struct shm *shm)
 
 bool shm_overlaps(const struct shm *a, const struct shm *b)
 {
-    return a->guard && b->guard && a->device == b->device && a->inode == b->inode &&
+    return a->size && b->size && a->device == b->device && a->inode == b->inode &&
            a->offset < b->offset + b->size && b->offset < a->offset + a->size;
 }

@@ -2,12 +2,16 @@
  * that created the executor. */
 #pragma once
 
+#include "image/dmabuf.h"
 #include "plan/plan.h"
 
 struct executor {
     const struct executor_impl *impl;
     const char *name;
     char device[160];
+    char render_node[128]; /* or empty */
+    int layout_count;
+    struct dmabuf_support *layouts;
 };
 
 /* One plan being executed. Several can be under way at once. */

@@ -7,6 +7,37 @@
  * number, so that no likely offset puts a floor() below on a knife edge. */
 #define SAMPLER_SLACK (M_PI / 100)
 
+struct affine affine_then(struct affine first, struct affine second)
+{
+    const struct affine *a = &second, *b = &first;
+    struct point origin = affine_apply(a, b->x0, b->y0);
+    return (struct affine){a->xx * b->xx + a->xy * b->yx, a->xx * b->xy + a->xy * b->yy, origin.x,
+                           a->yx * b->xx + a->yy * b->yx, a->yx * b->xy + a->yy * b->yy, origin.y};
+}
+
+struct affine affine_inverse(const struct affine *transform)
+{
+    const struct affine *t = transform;
+    double area = t->xx * t->yy - t->xy * t->yx;
+    struct affine linear = {
+        .xx = t->yy / area, .xy = -t->xy / area, .yx = -t->yx / area, .yy = t->xx / area};
+    return affine_then(affine_shift(-t->x0, -t->y0), linear);
+}
+
+struct rect region_bounds(const struct region *region)
+{
+    return (struct rect){{(int)floorf(region->left), (int)ceilf(region->right)},
+                         {(int)floorf(region->top), (int)ceilf(region->bottom)}};
+}
+
+struct rect mix_touches(const struct mix *mix, struct rect rect)
+{
+    struct rect touched = {0};
+    for (int i = 0; i < mix->region_count; i++)
+        touched = rect_union(touched, rect_intersection(region_bounds(&mix->regions[i]), rect));
+    return touched;
+}
+
 /* The pixels under bilinear samples at positions from `low` to `high`. */
 static struct span sampled_span(double low, double high)
 {
@@ -71,6 +102,13 @@ struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
         }
         break;
     case PASS_MIX:
+        reads = pass->mix.mode == MIX_WITHIN && input > 0 ? mix_touches(&pass->mix, rect) : rect;
+        /* Every pass has to be needed somewhere. */
+        if (rect_is_empty(reads))
+            reads =
+                (struct rect){{rect.x.start, rect.x.start + 1}, {rect.y.start, rect.y.start + 1}};
+        break;
+    case PASS_COLOUR:
         reads = rect;
         break;
     case PASS_EXPOSURE:
@@ -107,6 +145,7 @@ int pass_cost(const struct pass *pass)
     case PASS_LINE:
     case PASS_STREAK:
     case PASS_MIX:
+    case PASS_COLOUR:
         break;
     }
     return 2;

@@ -7,7 +7,8 @@
 
 #include "image/image.h"
 
-#define PASS_MAX_INPUTS 2
+#define PASS_MAX_INPUTS 3
+#define MIX_MOST_REGIONS 64
 #define PASS_MAX_TAPS 256
 
 enum pass_kind {
@@ -18,6 +19,7 @@ enum pass_kind {
     PASS_STREAK,   /* the same, from an image resampled for it: see streak.h */
     PASS_TAPS,     /* weighted bilinear samples, each under an affine transform */
     PASS_MIX,      /* two pictures combined pixel by pixel */
+    PASS_COLOUR,   /* each pixel changed by itself */
     PASS_EXPOSURE, /* blur along a velocity map; a second input is the previous frame */
 };
 
@@ -51,11 +53,27 @@ enum mix_mode {
     MIX_OVER,       /* the second input composited over the first */
     MIX_KEEP_ALPHA, /* the second input's colour with the first one's alpha */
     MIX_BLEND,      /* `share` of the second input, and the rest of the first */
+    MIX_WITHIN,     /* the second input inside regions, as far as a third, a mask, says */
+};
+
+struct region {
+    float left, top, right, bottom;
 };
 
 struct mix {
     enum mix_mode mode;
     float share;
+    const struct region *regions;
+    int region_count;
+    float corner; /* the radius */
+};
+
+/* Of straight colour: saturation, then gain and lift, a clamp, the tint, and noise. */
+struct colouring {
+    float saturation, gain, lift, ceiling;
+    float kept, tint[3]; /* the colour's share, and what is added to that */
+    float noise;
+    bool linear;
 };
 
 /* The images are data, of the size of the pass. */
@@ -79,6 +97,7 @@ struct pass {
      * one is computed wherever it is read, as the inner steps of a blur have to be. */
     bool bounded;
     bool opaque;    /* alpha is known to be 1 throughout */
+    bool is_data;   /* a source that is never made linear */
     enum edge edge; /* how this pass reads past the frames of its inputs */
     /* Unless it is all zero, no output depends on the pixels outside it. Readers inherit it. */
     struct slant slant;
@@ -106,6 +125,7 @@ struct pass {
             struct tap *list; /* sorted by input */
         } taps;
         struct mix mix;
+        struct colouring colour;
         struct exposure exposure;
     };
 
@@ -135,6 +155,14 @@ static inline struct point affine_apply(const struct affine *transform, double x
     return (struct point){transform->xx * x + transform->xy * y + transform->x0,
                           transform->yx * x + transform->yy * y + transform->y0};
 }
+
+/* One and then the other. */
+struct affine affine_then(struct affine first, struct affine second);
+struct affine affine_inverse(const struct affine *transform);
+
+struct rect region_bounds(const struct region *region);
+/* The part of `rect` that a MIX_WITHIN may change. It may be empty. */
+struct rect mix_touches(const struct mix *mix, struct rect rect);
 
 static inline struct span filter_window(const struct filter_axis *axis, int output)
 {

@@ -112,7 +112,7 @@ struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
         return NULL;
     pass->inputs[pass->input_count++] = second;
     pass->mix.mode = mode;
-    pass->opaque = first->opaque && (mode != MIX_BLEND || second->opaque);
+    pass->opaque = first->opaque && (mode == MIX_OVER || mode == MIX_KEEP_ALPHA || second->opaque);
     return pass;
 }
 
@@ -221,10 +221,15 @@ static bool propagate_needs(struct plan *plan, struct error *error)
     return true;
 }
 
-/* Sixteen bits run out where the output magnifies small values: in the darks of linear light, and
- * where a faint alpha is divided out. */
+/* Sixteen bits run out past 1, and where the output magnifies small values: in the darks of linear
+ * light, and where a faint alpha is divided out. */
 static enum storage choose_storage(const struct plan *plan)
 {
+    for (int i = 0; i < plan->pass_count; i++) {
+        if (plan->order[i]->kind == PASS_SOURCE &&
+            format_info(plan->order[i]->source->format)->floating)
+            return STORAGE_FLOAT;
+    }
     for (int i = 0; i < plan->output_count; i++) {
         const struct plan_output *output = &plan->outputs[i];
         struct coding coding = plan_output_coding(plan, output);
@@ -264,8 +269,9 @@ static struct coding copy_coding(const struct image *image)
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
 {
     const struct image *image = source->source;
-    return is_copy(plan) ? copy_coding(image)
-                         : (struct coding){image->alpha, plan->linear && !image->working};
+    return is_copy(plan)
+               ? copy_coding(image)
+               : (struct coding){image->alpha, plan->linear && !image->working && !source->is_data};
 }
 
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)
@@ -274,4 +280,12 @@ struct coding plan_output_coding(const struct plan *plan, const struct plan_outp
         return copy_coding(output->image);
     return (struct coding){output->pass->opaque ? ALPHA_OPAQUE : output->image->alpha,
                            plan->linear};
+}
+
+bool plan_copies_bytes(const struct plan *plan)
+{
+    const struct image *to = plan->outputs[0].image;
+    return is_copy(plan) && !plan->in_place &&
+           to->format == plan->outputs[0].pass->source->format && to->alpha != ALPHA_OPAQUE &&
+           !format_info(to->format)->floating;
 }

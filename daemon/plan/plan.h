@@ -22,11 +22,18 @@ struct plan_output {
 
 struct plan {
     bool linear;
-    bool deep;      /* the main input has more than 8 bits */
-    bool in_place;  /* an output shares memory with a source */
-    enum edge edge; /* given to each new pass */
+    bool deep;        /* the main input has more than 8 bits */
+    bool bright;      /* it can pass 1 */
+    bool rehearsal;   /* only get ready to run it: no image is read or written */
+    bool wants_fence; /* the executor may finish early, and set `fence` */
+    bool in_place;    /* an output shares memory with a source */
+    enum edge edge;   /* given to each new pass */
     int output_count;
     struct plan_output outputs[PLAN_MAX_OUTPUTS];
+
+    struct point reach; /* how far a change of the main input spreads; it may be infinite */
+    bool has_fence;
+    int fence;
 
     /* Filled in by plan_resolve. */
     enum storage storage;
@@ -39,6 +46,11 @@ struct plan {
 };
 
 void plan_finish(struct plan *plan);
+
+static inline void plan_reach(struct plan *plan, double x, double y)
+{
+    plan->reach = (struct point){plan->reach.x + x, plan->reach.y + y};
+}
 
 /* Zeroed memory that lives as long as the plan. */
 void *plan_allocate(struct plan *plan, int count, size_t size);
@@ -85,3 +97,6 @@ struct coding {
 
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source);
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output);
+
+/* Whether the plan is a copy to other memory that changes no byte. */
+bool plan_copies_bytes(const struct plan *plan);

@@ -37,6 +37,33 @@ struct buffer *buffer_import_file(int fd, struct error *error)
     return adopt((struct buffer){.encoded = true, .fd = fd}, error);
 }
 
+struct buffer *buffer_import_dmabuf(struct dmabuf dmabuf, const struct image *layout,
+                                    struct attachment_sink *discard, struct error *error)
+{
+    struct buffer *buffer = adopt((struct buffer){.fd = -1, .image = *layout}, error);
+    if (!buffer) {
+        dmabuf_finish(&dmabuf);
+        return NULL;
+    }
+    buffer->dmabuf = dmabuf;
+    buffer->discard = discard;
+    /* Only the driver knows how much of it a tiled layout takes. */
+    size_t size = dmabuf.modifier == 0 ? image_extent(layout) : 1;
+    bool done = shm_map_dmabuf(&buffer->shm, dmabuf.planes[0].fd, dmabuf.planes[0].offset, size,
+                               !discard, error);
+    buffer->image.pixels = buffer->shm.data;
+    buffer->image.dmabuf = &buffer->dmabuf;
+    if (done && discard) {
+        buffer->shm.writable = true;
+        buffer->image.attachment = calloc(1, sizeof *buffer->image.attachment);
+        done = buffer->image.attachment || fail_memory(error);
+    }
+    if (done)
+        return buffer;
+    buffer_release(buffer);
+    return NULL;
+}
+
 struct buffer *buffer_create_pixels(const struct image *layout, struct error *error)
 {
     struct buffer content = {.image = *layout};
@@ -64,6 +91,9 @@ void buffer_release(struct buffer *buffer)
 {
     if (!buffer || --buffer->references > 0)
         return;
+    if (buffer->image.attachment)
+        buffer->discard->take(buffer->discard, buffer->image.attachment);
+    dmabuf_finish(&buffer->dmabuf);
     buffer_release(buffer->decoded[0]);
     buffer_release(buffer->decoded[1]);
     shm_unmap(&buffer->shm);

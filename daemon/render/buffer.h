@@ -1,8 +1,8 @@
-/* An image that a job reads or writes: raw pixels in shared memory, or an encoded file.
- * References are counted on the event loop's thread alone. */
+/* An image that a job reads or writes: raw pixels in shared memory or a dma-buf, or an encoded
+ * file. References are counted on the event loop's thread alone. */
 #pragma once
 
-#include "image/image.h"
+#include "image/dmabuf.h"
 #include "image/shm.h"
 
 struct buffer {
@@ -10,15 +10,20 @@ struct buffer {
     bool encoded;
     int fd; /* -1 for a client's pixels, which need only their mapping */
     struct shm shm;
+    struct dmabuf dmabuf; /* it has no planes unless it is one */
+    struct attachment_sink *discard;
     struct image image; /* unless it is encoded */
     /* A file that effects use is decoded once: as a picture, and as data. */
     struct buffer *decoded[2];
 };
 
-/* Each returns NULL on failure. The two imports take over `fd` either way. */
+/* Each returns NULL on failure. The imports take over the fds either way. */
 struct buffer *buffer_import_pixels(int fd, uint64_t offset, const struct image *layout,
                                     struct error *error);
 struct buffer *buffer_import_file(int fd, struct error *error);
+/* With a sink, the executor imports it. Without one it has to be linear, and is mapped. */
+struct buffer *buffer_import_dmabuf(struct dmabuf dmabuf, const struct image *layout,
+                                    struct attachment_sink *discard, struct error *error);
 struct buffer *buffer_create_pixels(const struct image *layout, struct error *error);
 struct buffer *buffer_create_file(struct error *error);
 

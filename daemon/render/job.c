@@ -1,11 +1,15 @@
 #include "render/job.h"
 
+#include "render/lower.h"
+
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 void job_init(struct job *job)
 {
-    *job = (struct job){0};
+    *job = (struct job){.acquire_fence = -1, .release_fence = -1};
     STAILQ_INIT(&job->sources);
 }
 
@@ -24,9 +28,15 @@ void job_finish(struct job *job)
     buffer_release(job->pixels);
     buffer_release(job->file);
     if (job->stream && job->renderer)
-        stream_end_frame(job->stream, !job->error.code);
+        stream_end_frame(job->stream, !job->error.code && job->mode == JOB_RENDER);
     stream_release(job->stream);
-    plan_finish(&job->plan);
+    for (int i = 0; i < job->plan_count; i++)
+        plan_finish(&job->plans[i]);
+    free(job->plans);
+    if (job->acquire_fence >= 0)
+        close(job->acquire_fence);
+    if (job->release_fence >= 0)
+        close(job->release_fence);
 }
 
 const struct image *job_add_source(struct job *job, struct buffer *buffer, bool data,
@@ -73,50 +83,6 @@ bool job_conflicts(const struct job *a, const struct job *b)
            uses_memory_of(b, a->target);
 }
 
-static bool describe_output(struct job *job, const struct pass *result)
-{
-    int width = rect_width(result->frame), height = rect_height(result->frame);
-    if (job->target) {
-        job->output = job->target->image;
-        return (job->output.width == width && job->output.height == height) ||
-               fail(&job->error, ERROR_BUFFER,
-                    "the output buffer is %dx%d, but the result is %dx%d", job->output.width,
-                    job->output.height, width, height);
-    }
-    if (job->encoding) {
-        bool deep = STAILQ_FIRST(&job->sources)->image.format == PIXEL_RGBA16;
-        job->format = deep && job->encoding == ENCODING_PNG ? PIXEL_RGBA16 : PIXEL_RGBA8;
-        job->alpha = result->opaque ? ALPHA_OPAQUE : ALPHA_STRAIGHT;
-    }
-    job->output = image_packed(width, height, job->format, job->alpha);
-    return true;
-}
-
-static bool lower(struct job *job)
-{
-    struct plan *plan = &job->plan;
-    plan->linear = job->linear;
-    plan->edge = job->edge;
-    const struct image *input = &STAILQ_FIRST(&job->sources)->image;
-    plan->deep = pixel_format_size(input->format) > 4;
-    struct pass *pass = plan_source(plan, input);
-    for (int i = 0, keepers = 0; pass && i < job->call_count; i++) {
-        struct call *call = &job->calls[i];
-        if (job->stream && call->effect->keeps_frames)
-            call->history = &job->stream->histories[keepers++];
-        pass = call->effect->lower(plan, pass, call);
-        if (pass && !image_check_size("the result", rect_width(pass->frame),
-                                      rect_height(pass->frame), &job->error))
-            return false;
-    }
-    if (!pass || plan->error.code)
-        return fail(&job->error, plan->error.code, "%s", plan->error.message);
-    if (!describe_output(job, pass))
-        return false;
-    plan_add_output(plan, pass, &job->output);
-    return true;
-}
-
 static void advance(struct job *job);
 
 static void resume(struct job *job, const struct error *error)
@@ -142,9 +108,22 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     resume(job, error);
 }
 
+/* Where the executor has finished already, a dma-buf still yields a fence, for clients that need
+ * one. */
+static void collect_fence(struct job *job)
+{
+    const struct plan *last = &job->plans[job->plan_count - 1];
+    if (last->has_fence)
+        job->release_fence = last->fence;
+    else if (job->wants_fence && job->output.dmabuf && !job->error.code)
+        job->release_fence = dmabuf_export_fence(job->output.dmabuf);
+}
+
 static void on_executed(struct runner_task *task, const struct error *error)
 {
-    resume(container_of(task, struct job, runner_task), error);
+    struct job *job = container_of(task, struct job, runner_task);
+    collect_fence(job);
+    resume(job, error);
 }
 
 static void submit_codec_task(struct job *job, enum codec_operation operation,
@@ -182,19 +161,81 @@ static bool submit_decode(struct job *job, struct job_source *source)
     return true;
 }
 
-static bool submit_plan(struct job *job)
+static void on_waited(void *user, bool ready)
+{
+    struct job *job = user;
+    job->waiter = NULL;
+    if (!ready)
+        error_set(&job->error, ERROR_FENCE, "%s did not signal within %u ms",
+                  job->acquire_fence >= 0 ? "the acquire fence" : "a dma-buf's fence",
+                  job->fence_timeout_ms);
+    resume(job, NULL);
+}
+
+/* Returns whether there is something to wait for, or a failure. */
+static bool wait_for(struct job *job, int fd, short events)
+{
+    if (fd_is_ready(fd, events))
+        return false;
+    if (uv_now(job->renderer->loop) > job->fence_deadline)
+        error_set(&job->error, ERROR_FENCE, "the buffers were not all free within %u ms",
+                  job->fence_timeout_ms);
+    else
+        job->waiter = waiter_start(job->renderer->loop, fd, events, job->fence_deadline, on_waited,
+                                   job, &job->error);
+    return true;
+}
+
+static bool wait_for_buffer(struct job *job, const struct buffer *buffer, short events)
+{
+    /* The processor's access would block on a buffer's own fences, whatever the client says. */
+    if (!buffer || (job->acquire_fence >= 0 && buffer->image.attachment))
+        return false;
+    for (int i = 0; i < buffer->dmabuf.plane_count; i++) {
+        if (wait_for(job, buffer->dmabuf.planes[i].fd, events))
+            return true;
+    }
+    return false;
+}
+
+static bool wait_for_fences(struct job *job)
+{
+    if (job->acquire_fence >= 0 && wait_for(job, job->acquire_fence, POLLIN))
+        return true;
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        if (wait_for_buffer(job, source->buffer, POLLIN))
+            return true;
+    }
+    return wait_for_buffer(job, job->target, POLLOUT);
+}
+
+/* On the render thread. */
+static void bracket(struct runner_task *task, bool ends)
+{
+    const struct job *job = container_of(task, struct job, runner_task);
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        if (source->image.dmabuf && source->image.pixels)
+            dmabuf_bracket(source->image.dmabuf, false, ends);
+    }
+    if (job->output.dmabuf && job->output.pixels)
+        dmabuf_bracket(job->output.dmabuf, true, ends);
+}
+
+static bool submit_plans(struct job *job)
 {
     job->pixels =
         job->target ? buffer_retain(job->target) : buffer_create_pixels(&job->output, &job->error);
-    if (!job->pixels)
+    if (!job->pixels || !job->plan_count)
         return false;
     job->output = job->pixels->image;
-
-    const struct job_source *source;
-    STAILQ_FOREACH (source, &job->sources, link)
-        job->plan.in_place |= buffer_overlaps(source->buffer, job->target);
-    job->runner_task =
-        (struct runner_task){.plan = &job->plan, .owner = job->owner, .done = on_executed};
+    job->plans[job->plan_count - 1].wants_fence = job->wants_fence;
+    job->runner_task = (struct runner_task){.plans = job->plans,
+                                            .plan_count = job->plan_count,
+                                            .owner = job->owner,
+                                            .bracket = job->mode == JOB_RENDER ? bracket : NULL,
+                                            .done = on_executed};
     runner_submit(job->renderer->runner, &job->runner_task);
     return true;
 }
@@ -217,17 +258,24 @@ static bool start_next(struct job *job)
             submit_codec_task(job, CODEC_PROBE, job->current->buffer, NULL);
             return true;
         }
-        if (!lower(job))
+        if (!job_lower(job) || job->mode == JOB_MEASURE)
             return false;
         job->stage = JOB_DECODE;
     }
     if (job->stage == JOB_DECODE) {
         if (next_encoded(job))
             return submit_decode(job, job->current);
-        job->stage = JOB_EXECUTE;
-        return submit_plan(job);
+        job->stage = JOB_WAIT;
+        job->fence_deadline = uv_now(job->renderer->loop) + job->fence_timeout_ms;
     }
-    if (job->stage != JOB_EXECUTE || !check_intact(job) || !job->encoding)
+    if (job->stage == JOB_WAIT) {
+        if (job->mode == JOB_RENDER && wait_for_fences(job))
+            return job->waiter;
+        job->stage = JOB_EXECUTE;
+        return submit_plans(job);
+    }
+    if (job->stage != JOB_EXECUTE || !check_intact(job) || !job->encoding ||
+        job->mode != JOB_RENDER)
         return false;
     job->stage = JOB_ENCODE;
     job->file = buffer_create_file(&job->error);
@@ -260,7 +308,9 @@ bool job_cancel(struct job *job, const char *why)
         job->runner_task.cancelled = true;
         return true;
     }
-    if (job->stage != JOB_NEW && job->stage != JOB_DONE)
+    if (job->stage == JOB_WAIT)
+        waiter_cancel(job->waiter);
+    else if (job->stage != JOB_NEW && job->stage != JOB_DONE)
         codec_cancel(job->renderer->codecs, &job->codec_task);
     job->stage = JOB_DONE;
     return false;

@@ -1,4 +1,4 @@
-/* One render, from its inputs to its output: probe, lower, decode, execute, encode.
+/* One render, from its inputs to its output: probe, lower, decode, wait, execute, encode.
  * Every function here is called, and every callback made, on the event loop's thread. */
 #pragma once
 
@@ -7,9 +7,11 @@
 #include "render/buffer.h"
 #include "render/runner.h"
 #include "render/stream.h"
+#include "render/waiter.h"
 
 /* What jobs run on. */
 struct renderer {
+    uv_loop_t *loop;
     struct runner *runner;
     struct codec_pool *codecs;
 };
@@ -27,9 +29,17 @@ enum job_stage {
     JOB_NEW,
     JOB_PROBE,
     JOB_DECODE,
+    JOB_WAIT,
     JOB_EXECUTE,
     JOB_ENCODE,
     JOB_DONE
+};
+
+/* The values are those of Mode in blurd.proto. */
+enum job_mode {
+    JOB_RENDER,
+    JOB_WARM_UP,
+    JOB_MEASURE
 };
 
 struct job {
@@ -40,6 +50,13 @@ struct job {
     bool linear;
     enum edge edge;
     struct stream *stream; /* or NULL */
+    enum job_mode mode;
+    double clock;
+    bool has_damage;
+    struct rect_set damage;
+    int acquire_fence; /* or -1 */
+    uint32_t fence_timeout_ms;
+    bool wants_fence;
     /* The result goes into `target`, else into a new file, else into new pixels. */
     struct buffer *target;
     enum encoding encoding;
@@ -49,6 +66,8 @@ struct job {
 
     /* The result. */
     struct buffer *pixels, *file;
+    int reach[2];
+    int release_fence; /* or -1 */
     struct error error;
 
     const struct renderer *renderer;
@@ -56,7 +75,10 @@ struct job {
     void (*done)(struct job *job);
     enum job_stage stage;
     struct job_source *current; /* being probed or decoded */
-    struct plan plan;
+    int plan_count;
+    struct plan *plans;
+    struct waiter *waiter;
+    uint64_t fence_deadline;
     struct image output;
     struct codec_task codec_task;
     struct runner_task runner_task;

@@ -74,16 +74,23 @@ static struct runner_task *next_task(struct runner *runner)
 /* Returns whether the task has more to do. */
 static bool take_turn(struct executor *executor, struct runner_task *task)
 {
-    if (task->cancelled) {
+    if (task->cancelled)
         error_set(&task->error, ERROR_CANCELLED, "the request was cancelled");
-    } else {
-        if (!task->run)
-            task->run = executor->impl->start(executor, task->plan, &task->error);
-        if (task->run && executor->impl->step(task->run, &task->error) == RUN_UNFINISHED)
-            return true;
-    }
+    else if (task->bracket && !task->begun)
+        task->bracket(task, false);
+    task->begun |= !task->error.code;
+
+    if (!task->error.code && !task->run)
+        task->run = executor->impl->start(executor, &task->plans[task->plan], &task->error);
+    if (!task->error.code && executor->impl->step(task->run, &task->error) == RUN_UNFINISHED)
+        return true;
     if (task->run)
         executor->impl->finish(task->run);
+    task->run = NULL;
+    if (!task->error.code && ++task->plan < task->plan_count)
+        return true;
+    if (task->bracket && task->begun)
+        task->bracket(task, true);
     return false;
 }
 

@@ -22,13 +22,18 @@ struct runner_options {
 };
 
 struct runner_task {
-    struct plan *plan;
+    struct plan *plans; /* run one after another */
+    int plan_count;
+    /* Optional. Called on the render thread, before the first and after the last. */
+    void (*bracket)(struct runner_task *task, bool ends);
     const void *owner; /* one owner's tasks run one after another */
     /* Called once, and never from within runner_submit. `error` is NULL on success. */
     void (*done)(struct runner_task *task, const struct error *error);
     atomic_bool cancelled; /* set it to have `done` called after the piece under way */
 
     TAILQ_ENTRY(runner_task) link;
+    int plan; /* under way */
+    bool begun;
     struct run *run;
     struct error error;
 };
@@ -39,7 +44,7 @@ struct runner *runner_create(uv_loop_t *loop, const struct runner_options *optio
 /* There must be no tasks. The runner is freed as the loop runs on. */
 void runner_close(struct runner *runner);
 
-/* For its names only. */
+/* For its names and layouts only. */
 const struct executor *runner_executor(const struct runner *runner);
 /* Why BACKEND_AUTO did not take GLES, or NULL. */
 const char *runner_fallback_reason(const struct runner *runner);

@@ -1,5 +1,7 @@
 #include "server/buffers.h"
 
+#include "server/dmabufs.h"
+
 #include <stdlib.h>
 
 struct buffer_slot {
@@ -41,15 +43,15 @@ bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct er
     return true;
 }
 
-static int take_fd(struct fd_list *fds, uint32_t position, struct error *error)
+int take_fd(struct fd_list *fds, uint32_t position, struct error *error)
 {
     int fd = fd_list_take(fds, position);
     if (fd < 0 && fds->incomplete && fds->count < CHANNEL_MAX_FDS)
         error_set(error, ERROR_RESOURCES, "the daemon is out of file descriptors");
     else if (fd < 0)
         error_set(error, ERROR_PROTOCOL,
-                  "the buffer's fd is missing: the request names fd %u, and the packet carried %d",
-                  position, fds->count);
+                  "an fd is missing: the request names fd %u, and the packet carried %d", position,
+                  fds->count);
     return fd;
 }
 
@@ -68,17 +70,41 @@ static struct buffer *import_pixels(const Blurd__Pixels *pixels, struct fd_list 
         return NULL;
     }
     layout.stride = pixels->stride;
+    layout.flipped = pixels->flipped;
     int fd = take_fd(fds, pixels->fd, error);
     return fd >= 0 ? buffer_import_pixels(fd, pixels->offset, &layout, error) : NULL;
 }
 
-static struct buffer *import(const Blurd__AddBuffer *request, struct fd_list *fds,
-                             struct error *error)
+static struct buffer *import_dmabuf(struct runner *runner, const Blurd__Dmabuf *message,
+                                    struct fd_list *fds, struct error *error)
 {
+    if (!message->layout_case || message->n_planes < 1 || message->n_planes > DMABUF_MAX_PLANES) {
+        error_set(error, ERROR_BUFFER, "a dma-buf needs a modifier, and 1 to %d planes",
+                  DMABUF_MAX_PLANES);
+        return NULL;
+    }
+    struct dmabuf dmabuf = {.fourcc = message->fourcc, .modifier = message->modifier};
+    for (size_t i = 0; i < message->n_planes; i++, dmabuf.plane_count++) {
+        dmabuf.planes[i].fd = take_fd(fds, message->planes[i]->fd, error);
+        dmabuf.planes[i].offset = message->planes[i]->offset;
+        dmabuf.planes[i].stride = message->planes[i]->stride;
+        if (dmabuf.planes[i].fd < 0) {
+            dmabuf_finish(&dmabuf);
+            return NULL;
+        }
+    }
+    return dmabufs_import(runner, message, dmabuf, error);
+}
+
+static struct buffer *import(struct runner *runner, const Blurd__AddBuffer *request,
+                             struct fd_list *fds, struct error *error)
+{
+    if (request->content_case == BLURD__ADD_BUFFER__CONTENT_DMABUF)
+        return import_dmabuf(runner, request->dmabuf, fds, error);
     if (request->content_case == BLURD__ADD_BUFFER__CONTENT_PIXELS)
         return import_pixels(request->pixels, fds, error);
     if (request->content_case != BLURD__ADD_BUFFER__CONTENT_FILE) {
-        error_set(error, ERROR_PROTOCOL, "the buffer is neither pixels nor a file");
+        error_set(error, ERROR_PROTOCOL, "the buffer is of no kind that this daemon knows");
         return NULL;
     }
     int fd = take_fd(fds, request->file->fd, error);
@@ -104,7 +130,7 @@ bool buffer_table_add(struct buffer_table *table, const Blurd__AddBuffer *reques
         LIST_INSERT_HEAD(&table->slots, slot, link);
         table->count++;
     }
-    slot->buffer = import(request, fds, error);
+    slot->buffer = import(table->runner, request, fds, error);
     if (!slot->buffer)
         slot->error = *error;
     return slot->buffer;

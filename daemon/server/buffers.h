@@ -4,11 +4,13 @@
 #include "blurd.pb-c.h"
 #include "proto/channel.h"
 #include "render/buffer.h"
+#include "render/runner.h"
 
 #define MAX_BUFFERS 1024
 
-/* Starts out zeroed. */
+/* Starts out zeroed, but for `runner`. */
 struct buffer_table {
+    struct runner *runner;
     LIST_HEAD(, buffer_slot) slots;
     int count;
 };
@@ -21,6 +23,9 @@ bool buffer_table_release(struct buffer_table *table, uint32_t id, struct error 
 /* Returns a borrowed reference, or NULL. */
 struct buffer *buffer_table_find(const struct buffer_table *table, uint32_t id,
                                  struct error *error);
+
+/* Returns -1 if the packet lacks it. */
+int take_fd(struct fd_list *fds, uint32_t position, struct error *error);
 
 /* protobuf-c lets any number through as an enum. */
 bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct error *error);

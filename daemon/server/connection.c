@@ -113,7 +113,7 @@ static bool join_stream(struct connection *connection, struct job *job, uint32_t
 }
 
 static bool queue_render(struct connection *connection, const Blurd__Request *message,
-                         struct error *error)
+                         struct fd_list *fds, struct error *error)
 {
     struct request *request = malloc(sizeof *request);
     if (!request)
@@ -121,7 +121,7 @@ static bool queue_render(struct connection *connection, const Blurd__Request *me
     request->connection = connection;
     request->id = message->id;
     job_init(&request->job);
-    if (!validate_render(&request->job, message->render, &connection->buffers, error) ||
+    if (!validate_render(&request->job, message->render, &connection->buffers, fds, error) ||
         !join_stream(connection, &request->job, message->render->stream, error)) {
         job_finish(&request->job);
         free(request);
@@ -158,7 +158,7 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
 
     switch (message->body_case) {
     case BLURD__REQUEST__BODY_RENDER:
-        return queue_render(connection, message, error);
+        return queue_render(connection, message, fds, error);
     case BLURD__REQUEST__BODY_DESCRIBE:
         sent(connection, reply_description(channel, message->id));
         return true;
@@ -289,6 +289,7 @@ bool connection_open(struct connection_set *set, int socket)
         return false;
     }
     connection->set = set;
+    connection->buffers.runner = set->renderer->runner;
     connection->streams.discard = runner_sink(set->renderer->runner);
     channel_init(&connection->channel, socket);
     TAILQ_INIT(&connection->requests);

@@ -1,7 +1,8 @@
 #include "server/replies.h"
 
 #include "base/counters.h"
-#include "blurd.pb-c.h"
+#include "effects/region.h"
+#include "server/dmabufs.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -46,14 +47,20 @@ int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
     body.width = pixels.width = (uint32_t)job->output.width;
     body.height = pixels.height = (uint32_t)job->output.height;
 
-    int fd = -1;
-    if (job->file) {
+    body.reach_x = (uint32_t)job->reach[0];
+    body.reach_y = (uint32_t)job->reach[1];
+
+    int fd = job->release_fence;
+    Blurd__Fence fence = BLURD__FENCE__INIT;
+    if (fd >= 0) {
+        body.release_fence = &fence;
+    } else if (job->file) {
         fd = job->file->fd;
         /* The client shares this fd's position, which the encoder left at the end. */
         lseek(fd, 0, SEEK_SET);
         body.output_case = BLURD__RENDERED__OUTPUT_FILE;
         body.file = &file;
-    } else if (!job->target) {
+    } else if (!job->target && job->mode == JOB_RENDER) {
         fd = job->pixels->fd;
         pixels.stride = (uint32_t)job->output.stride;
         pixels.format = (Blurd__PixelFormat)job->output.format;
@@ -92,7 +99,7 @@ static void describe_parameter(Blurd__ParameterDescription *to, char default_tex
     to->default_text = default_text;
     if (from->choices && !from->required)
         snprintf(default_text, 32, "%s", from->choices[(int)from->fallback]);
-    else if (from->type != PARAMETER_IMAGE && !from->required && !from->optional)
+    else if (from->type < PARAMETER_IMAGE && !from->required && !from->optional)
         snprintf(default_text, 32, "%g", from->fallback);
 }
 
@@ -103,10 +110,11 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
     to->message.summary = (char *)from->summary;
     to->message.example = (char *)from->example;
     to->message.parameters = to->list;
-    to->message.n_parameters = (size_t)min_int(from->parameter_count, MOST_PARAMETERS);
+    to->message.n_parameters = (size_t)min_int(effect_parameter_count(from), MOST_PARAMETERS);
     for (size_t i = 0; i < to->message.n_parameters; i++) {
         to->list[i] = &to->parameters[i];
-        describe_parameter(to->list[i], to->defaults[i], &from->parameters[i]);
+        describe_parameter(to->list[i], to->defaults[i], effect_parameter_at(from, (int)i));
+        to->list[i]->shared = (int)i >= from->parameter_count;
     }
 }
 
@@ -130,9 +138,36 @@ int reply_description(struct channel *channel, uint64_t id)
     return status;
 }
 
+#define MOST_LAYOUTS 1024
+
+struct layouts {
+    size_t count;
+    Blurd__DmabufLayout messages[MOST_LAYOUTS], *list[MOST_LAYOUTS];
+};
+
+static void add_layout(void *user, struct dmabuf_support layout, bool direct)
+{
+    struct layouts *layouts = user;
+    if (layouts->count == MOST_LAYOUTS)
+        return;
+    Blurd__DmabufLayout *message = &layouts->messages[layouts->count];
+    blurd__dmabuf_layout__init(message);
+    message->fourcc = layout.fourcc;
+    message->modifier = layout.modifier;
+    message->readable = message->writable = true;
+    message->direct = direct;
+    layouts->list[layouts->count++] = message;
+}
+
 int reply_info(struct channel *channel, uint64_t id, const struct executor *executor)
 {
     Blurd__Info body = BLURD__INFO__INIT;
+    struct layouts layouts;
+    layouts.count = 0;
+    dmabufs_list(executor, add_layout, &layouts);
+    body.n_dmabuf_layouts = layouts.count;
+    body.dmabuf_layouts = layouts.list;
+    body.render_node = (char *)executor->render_node;
     body.version = BLURD_VERSION;
     body.backend = (char *)executor->name;
     body.device = (char *)executor->device;

@@ -92,6 +92,7 @@ static bool start(struct server *server, const struct server_options *options, s
     if (options->private_fd < 0 && !listener_open(&server->listener, options->socket, error))
         return false;
 
+    server->renderer.loop = &server->loop;
     server->renderer.runner = runner_create(&server->loop, &options->runner, error);
     if (!server->renderer.runner)
         return false;

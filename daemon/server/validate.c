@@ -1,6 +1,11 @@
 #include "server/validate.h"
 
+#include <math.h>
 #include <stdio.h>
+#include <string.h>
+
+#define DEFAULT_FENCE_TIMEOUT_MS 1000
+#define MOST_FENCE_TIMEOUT_MS 60000
 
 static const struct image *add_source(struct job *job, const struct buffer_table *buffers,
                                       uint32_t id, bool data, const char *label,
@@ -23,7 +28,7 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
         value = (struct value){.kind = VALUE_TEXT, .text = argument->text};
     } else if (argument->value_case == BLURD__ARGUMENT__VALUE_BUFFER) {
         char label[48];
-        int position = call_count(call, (int)(parameter - call->effect->parameters)) + 1;
+        int position = call_count(call, effect_parameter_index(call->effect, parameter)) + 1;
         snprintf(label, sizeof label, parameter->repeats ? "%s: %s %d" : "%s: %s",
                  call->effect->name, parameter->name, position);
         value = (struct value){
@@ -31,6 +36,9 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
             .image = add_source(job, buffers, argument->buffer, parameter->data, label, error)};
         if (!value.image)
             return false;
+        if (parameter->data && value.image->attachment && strcmp(parameter->name, "mask") != 0)
+            return fail(error, ERROR_UNSUPPORTED, "%s has to be in shared memory, not a dma-buf",
+                        label);
     }
     return call_add(call, parameter, &value, error);
 }
@@ -96,8 +104,41 @@ static bool set_output(struct job *job, const Blurd__Render *render,
     }
 }
 
+static struct span clipped_span(int32_t start, uint32_t length)
+{
+    double end = fmin((double)start + length, IMAGE_MAX_SIDE);
+    return (struct span){clamp_int(start, 0, IMAGE_MAX_SIDE), (int)fmax(end, 0)};
+}
+
+static bool set_timing(struct job *job, const Blurd__Render *render, struct fd_list *fds,
+                       struct error *error)
+{
+    if ((unsigned)render->mode > JOB_MEASURE)
+        return fail(error, ERROR_INVALID, "%d is not a mode", (int)render->mode);
+    if (!(fabs(render->clock) <= 1e10))
+        return fail(error, ERROR_INVALID, "the clock, %g, is out of range (-1e10 to 1e10 seconds)",
+                    render->clock);
+    if (render->fence_timeout_ms > MOST_FENCE_TIMEOUT_MS)
+        return fail(error, ERROR_INVALID, "the fence timeout is past the limit of %d ms",
+                    MOST_FENCE_TIMEOUT_MS);
+    job->mode = (enum job_mode)render->mode;
+    job->clock = render->clock;
+    job->fence_timeout_ms =
+        render->fence_timeout_ms ? render->fence_timeout_ms : DEFAULT_FENCE_TIMEOUT_MS;
+    job->wants_fence = render->wants_release_fence && job->mode == JOB_RENDER;
+    job->has_damage = render->damage;
+    for (size_t i = 0; render->damage && i < render->damage->n_rectangles; i++) {
+        const Blurd__Rectangle *box = render->damage->rectangles[i];
+        rect_set_add(&job->damage, (struct rect){clipped_span(box->left, box->width),
+                                                 clipped_span(box->top, box->height)});
+    }
+    if (render->acquire_fence)
+        job->acquire_fence = take_fd(fds, render->acquire_fence->fd, error);
+    return !render->acquire_fence || job->acquire_fence >= 0;
+}
+
 bool validate_render(struct job *job, const Blurd__Render *render,
-                     const struct buffer_table *buffers, struct error *error)
+                     const struct buffer_table *buffers, struct fd_list *fds, struct error *error)
 {
     if ((unsigned)render->edge > EDGE_TRANSPARENT)
         return fail(error, ERROR_INVALID, "%d is not an edge mode", (int)render->edge);
@@ -113,5 +154,5 @@ bool validate_render(struct job *job, const Blurd__Render *render,
         if (!add_effect(job, render->effects[i], buffers, error))
             return false;
     }
-    return set_output(job, render, buffers, error);
+    return set_output(job, render, buffers, error) && set_timing(job, render, fds, error);
 }

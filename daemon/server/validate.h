@@ -5,4 +5,4 @@
 
 /* Checks a Render request and fills in the request half of a new job. */
 bool validate_render(struct job *job, const Blurd__Render *render,
-                     const struct buffer_table *buffers, struct error *error);
+                     const struct buffer_table *buffers, struct fd_list *fds, struct error *error);

@@ -12,7 +12,7 @@ uniform sampler2D canvas;
 uniform bool has_previous;
 uniform bool has_map;
 uniform bool has_depth;
-uniform vec2 common_motion; // where there is no depth
+uniform vec2 common_motion;
 uniform ivec2 size;
 uniform float time;
 
@@ -87,7 +87,7 @@ bool matches(vec4 colour, sampler2D image, ivec2 pixel, vec2 offset)
     vec4 c = texelFetch(image, ivec2(low.x, high.y), 0), d = texelFetch(image, high, 0);
     vec4 contrast = share == vec2(0) ? vec4(0) : abs(a - d) + abs(b - c);
     vec4 found = mix(mix(a, b, share.x), mix(c, d, share.x), share.y);
-    return largest(abs(colour - found) - MATCH_CONTRAST * contrast) <= MATCH_TOLERANCE;
+    return largest(abs(colour - found) - MATCH_CONTRAST * contrast - MATCH_SHARE * colour) <= MATCH_TOLERANCE;
 }
 
 // Bilinear, with the edge mode.

@@ -20,9 +20,10 @@
 // How much wider than a pixel a stretching surface is drawn at most.
 #define MOST_SPREAD 2.0F
 
-// Two frames show the same point if no channel differs by more than this, plus this share of the
-// contrast around it.
-#define MATCH_TOLERANCE 0.04F
+// Two frames show the same point if no channel differs by more than this, plus these shares of
+// its value and of the contrast around it.
+#define MATCH_TOLERANCE 0.008F
+#define MATCH_SHARE 0.14F
 #define MATCH_CONTRAST 0.5F
 // The frames are of different scenes if more than this share of what moves, or of what is still,
 // fails to match.

@@ -7,9 +7,9 @@ uniform float depth_sign; // 0 where there is no depth map
 vec2 read_data(sampler2D image, int format, ivec2 pixel, bool signed_codes)
 {
     vec2 value = stored_pixel(image, format, pixel).xy;
-    if (format >= FORMAT_RGBA16F || !signed_codes)
+    if (IS_FLOATING(format) || !signed_codes)
         return value;
-    float below = format == FORMAT_RGBA16 ? 32767.0 : 127.0;
+    float below = format == FORMAT_RGBA16 ? 32767.0 : format >= FORMAT_RGB10A2 ? 511.0 : 127.0;
     vec2 code = round(value * (2.0 * below + 1.0));
     return (code - below - vec2(greaterThan(code, vec2(below)))) / below;
 }
@@ -25,5 +25,7 @@ vec4 shade(ivec2 pixel)
     if (longest > LONGEST_VECTOR)
         vector *= LONGEST_VECTOR / longest;
     float depth = depth_sign == 0.0 ? 0.0 : depth_sign * read_data(second, formats.y, pixel, false).x;
-    return vec4(vector, key_of_depth(depth), 0);
+    // At equal depth, the background goes a step back.
+    uint back = gap(vector, common_motion) <= SURFACE_GAP ? 4u : 0u;
+    return vec4(vector, uintBitsToFloat(floatBitsToUint(key_of_depth(depth)) + back), 0);
 }

@@ -6,11 +6,15 @@
 #define WIDTH 1920
 #define HEIGHT 1080
 
+/* At this time its path covers 29.4 px and 0.47 degrees during the exposure. */
+#define BENCH_SHAKE "shake:trauma=1,time=1.21"
+
 /* A private daemon, and a frame of premultiplied RGBA8 in and out. */
 struct client {
     struct blurd *blurd;
     struct blurd_buffer *input, *output;
-    struct blurd_stream *stream; /* or NULL */
+    struct blurd_stream *stream;     /* or NULL */
+    const struct blurd_rect *damage; /* one, or NULL */
 };
 
 struct bench {
@@ -24,6 +28,9 @@ __attribute__((noreturn)) void give_up(const char *why);
 #define require(done, why) ((done) ? (void)0 : give_up(why))
 
 double now_ms(void);
+
+/* Sorts the times. */
+double percentile(double *times, int count, double share);
 
 /* The median over about a second of calls, after a warm-up. */
 double median_ms(void (*work)(void *context), void *context);
@@ -40,3 +47,4 @@ void report_cost(struct bench *bench, const char *work, double ours, const char 
 
 void bench_blurs(struct bench *bench);
 void bench_velocity(struct bench *bench);
+void bench_compositor(struct bench *bench);

@@ -11,6 +11,7 @@ static const struct section {
 } sections[] = {
     {"blurs", bench_blurs},
     {"velocity", bench_velocity},
+    {"compositor", bench_compositor},
 };
 
 static struct client client_create(const char *backend, struct picture frame)

@@ -26,6 +26,12 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+double percentile(double *times, int count, double share)
+{
+    qsort(times, (size_t)count, sizeof *times, by_value);
+    return times[(int)(share * count)];
+}
+
 double median_ms(void (*work)(void *context), void *context)
 {
     static double times[MOST_CALLS];
@@ -37,8 +43,7 @@ double median_ms(void (*work)(void *context), void *context)
         work(context);
         total += times[count++] = now_ms() - start;
     }
-    qsort(times, (size_t)count, sizeof *times, by_value);
-    return times[count / 2];
+    return percentile(times, count, 0.5);
 }
 
 struct round_trip {
@@ -60,7 +65,9 @@ double time_chain(const struct client *client, const struct blurd_chain *chain)
                                .chain = chain,
                                .input = client->input,
                                .output = client->output,
-                               .stream = client->stream}};
+                               .stream = client->stream,
+                               .damage = client->damage,
+                               .damage_count = 1}};
     return median_ms(make_round_trip, &trip);
 }
 

@@ -46,3 +46,11 @@ double time_opencv_remap(const uint8_t *frame, const float *vectors)
         cv::remap(input, output, map, {}, cv::INTER_LINEAR, cv::BORDER_REPLICATE);
     });
 }
+
+double time_opencv_warp(const uint8_t *frame)
+{
+    const cv::Mat pose = cv::getRotationMatrix2D({WIDTH / 2.0F, HEIGHT / 2.0F}, 0.5, 1);
+    return time_on(frame, [&](const cv::Mat &input, cv::Mat &output) {
+        cv::warpAffine(input, output, pose, input.size(), cv::INTER_LINEAR, cv::BORDER_REPLICATE);
+    });
+}

@@ -7,3 +7,4 @@ double time_opencv_line(const uint8_t *frame, double length, double degrees);
 double time_opencv_gaussian(const uint8_t *frame, double sigma);
 /* `vectors` has four floats a pixel, x and y first. */
 double time_opencv_remap(const uint8_t *frame, const float *vectors);
+double time_opencv_warp(const uint8_t *frame);

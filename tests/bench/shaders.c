@@ -83,3 +83,11 @@ double time_impact_shader(const uint8_t *frame)
 {
     return time_passes(frame, &(struct peer_pass){.source = shader_impact}, 1);
 }
+
+double time_kawase_shaders(const uint8_t *frame)
+{
+    struct peer_pass passes[] = {{shader_kawase_down, 1}, {shader_kawase_down, 2},
+                                 {shader_kawase_down, 3}, {shader_kawase_up, 2},
+                                 {shader_kawase_up, 1},   {shader_kawase_up, 0}};
+    return time_passes(frame, passes, COUNT_OF(passes));
+}

@@ -6,3 +6,4 @@
 
 double time_streak_shader(const uint8_t *frame);
 double time_impact_shader(const uint8_t *frame);
+double time_kawase_shaders(const uint8_t *frame);

@@ -59,6 +59,15 @@ static void stream_keeps_order_and_history(void **state)
     assert_string_equal(shell("blurctl stream --size 4x3 </dev/null"), "");
 }
 
+static void stream_advances_the_time_of_a_shake(void **state)
+{
+    (void)state;
+    shell("ffmpeg -v error -i current.png -f rawvideo -pix_fmt rgba frame && "
+          "cat frame frame frame | blurctl stream --size 160x90 --fps 4 shake:trauma=1,time=2 | "
+          "tail -c 57600 | "
+          "cmp - <(blurctl stream --size 160x90 shake:trauma=1,time=2.5 <frame)");
+}
+
 /* The next frame is sent only after the last has come back. */
 static void stream_holds_no_frame_back(void **state)
 {
@@ -75,7 +84,7 @@ static void stream_reports_what_goes_wrong(void **state)
     assert_string_equal(shell("wc -c <raw"), "96\n");
     expect_shell(2, "needs --size", "blurctl stream </dev/null");
     expect_shell(2, "did you mean \"trail\"",
-                 "blurctl stream --size 4x3 trial:frames=2 </dev/zero");
+                 "blurctl stream --size 4x3 trial:frames=2 </dev/null");
 }
 
 static void stream_sits_between_two_ffmpegs(void **state)
@@ -97,6 +106,7 @@ int main(void)
         daemon_test(maps_in_images_are_data_whatever_their_profile),
         cmocka_unit_test(bad_maps_and_frames_name_the_cause),
         cmocka_unit_test(stream_keeps_order_and_history),
+        cmocka_unit_test(stream_advances_the_time_of_a_shake),
         cmocka_unit_test(stream_holds_no_frame_back),
         cmocka_unit_test(stream_reports_what_goes_wrong),
         cmocka_unit_test(stream_sits_between_two_ffmpegs),

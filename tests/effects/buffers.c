@@ -1,15 +1,16 @@
 /* Pixel formats, strides, shared memory and its reuse, on every executor. */
 #include "support/executors.h"
 
+#include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #define GUARD_BYTE 0xa5
 
-static const enum blurd_format colour_formats[] = {BLURD_FORMAT_RGBA8, BLURD_FORMAT_BGRA8,
-                                                   BLURD_FORMAT_RGBA16, BLURD_FORMAT_RGBA16F,
-                                                   BLURD_FORMAT_RGBA32F};
+static const enum blurd_format colour_formats[] = {
+    BLURD_FORMAT_RGBA8,   BLURD_FORMAT_BGRA8,   BLURD_FORMAT_RGBA16,  BLURD_FORMAT_RGBA16F,
+    BLURD_FORMAT_RGBA32F, BLURD_FORMAT_BGRA16F, BLURD_FORMAT_RGB10A2, BLURD_FORMAT_BGR10A2};
 /* Each format, straight and premultiplied. */
 #define VARIANTS (2 * COUNT_OF(colour_formats))
 
@@ -30,6 +31,7 @@ static struct own_memory own_memory_create(struct blurd *blurd, struct picture l
                                     .height = (uint32_t)like.height,
                                     .format = colour_formats[variant / 2],
                                     .alpha = variant % 2,
+                                    .flipped = random_below(seed, 2),
                                     .offset = (uint64_t)random_below(seed, 5000),
                                 }};
     memory.layout.stride =
@@ -61,12 +63,17 @@ static void any_layout_goes_to_any_other(void **state)
     (void)state;
     uint64_t seed = 7;
     struct blurd_error error;
-    struct picture noise = picture_noise(37, 23, false, &seed);
+    struct picture clear = picture_noise(37, 23, false, &seed),
+                   opaque = picture_noise(37, 23, true, &seed);
     for (int trial = 0; trial < VARIANTS * VARIANTS * EXECUTOR_COUNT; trial++) {
         int e = trial / VARIANTS / VARIANTS;
         struct blurd *blurd = executors[e].blurd;
         struct recipe recipe = {.effects = random_below(&seed, 3) ? "box:radius=1.5" : "",
                                 .linear = random_below(&seed, 2)};
+        /* Two bits of alpha would round too far. */
+        bool packed = colour_formats[trial % VARIANTS / 2] >= BLURD_FORMAT_RGB10A2 ||
+                      colour_formats[trial / VARIANTS % VARIANTS / 2] >= BLURD_FORMAT_RGB10A2;
+        struct picture noise = packed ? opaque : clear;
         struct own_memory from = own_memory_create(blurd, noise, trial % VARIANTS, &seed);
         struct own_memory to = own_memory_create(blurd, noise, trial / VARIANTS % VARIANTS, &seed);
         picture_write(noise, &from.layout, from.bytes);
@@ -85,7 +92,8 @@ static void any_layout_goes_to_any_other(void **state)
         own_memory_finish(&from);
         own_memory_finish(&to);
     }
-    picture_destroy(noise);
+    picture_destroy(clear);
+    picture_destroy(opaque);
 }
 
 static void an_opaque_buffer_ignores_its_fourth_channel(void **state)
@@ -106,6 +114,35 @@ static void an_opaque_buffer_ignores_its_fourth_channel(void **state)
         blurd_buffer_destroy(buffer);
     }
     blurd_chain_destroy(chain);
+}
+
+static void half_floats_keep_bright_values_and_contain_a_nan(void **state)
+{
+    (void)state;
+    static const char *const blurs[] = {"box:radius=3", "motion:length=40,angle=20",
+                                        "frost:sigma=5,noise=0", "zoom:amount=0.2"};
+    struct picture bright = picture_flat(200, 60, 0xffffffff);
+    for (int i = 0; i < picture_area(bright); i++)
+        picture_at(bright, i, 0)[0] = 12.5F;
+    picture_at(bright, 20, 30)[1] = NAN;
+    picture_at(bright, 22, 30)[2] = INFINITY;
+    for (int i = 0; i < 2 * COUNT_OF(blurs) * EXECUTOR_COUNT; i++) {
+        struct recipe recipe = {.effects = blurs[i / 2 / EXECUTOR_COUNT],
+                                .linear = i / EXECUTOR_COUNT % 2};
+        if (recipe.linear)
+            picture_at(bright, 22, 30)[2] = 1;
+        struct picture result =
+            render(executors[i % EXECUTOR_COUNT].blurd, bright, recipe,
+                   (struct coding){BLURD_FORMAT_RGBA16F, BLURD_ALPHA_PREMULTIPLIED});
+        struct picture far = picture_crop(result, 60, 0, 140, 60),
+                       expected = picture_crop(bright, 60, 0, 140, 60);
+        assert_close(far, expected, 0.5, recipe_text(recipe));
+        assert_true(picture_at(result, 20, 30)[1] > 0.5);
+        picture_destroy(far);
+        picture_destroy(expected);
+        picture_destroy(result);
+    }
+    picture_destroy(bright);
 }
 
 static const char *const frames[] = {
@@ -169,6 +206,11 @@ static void a_repeated_request_allocates_maps_and_compiles_nothing(void **state)
     }
 }
 
+static void keep_code(void *user, const struct blurd_result *result)
+{
+    *(enum blurd_code *)user = result->error ? result->error->code : BLURD_OK;
+}
+
 static void truncated_memory_is_an_error(void **state)
 {
     (void)state;
@@ -186,6 +228,29 @@ static void truncated_memory_is_an_error(void **state)
         assert_refused(blurd_render(blurd, chain, buffer, buffer, &error), BLURD_ERROR_BUFFER,
                        "truncated");
         blurd_buffer_destroy(buffer);
+
+        /* Now while a long render is under way. */
+        assert_int_equal(ftruncate(fd, 240000), 0);
+        buffer = blurd_buffer_import(blurd, fd, &layout, &error);
+        struct blurd_chain *slow = recipe_chain(
+            blurd,
+            (struct recipe){"motion:length=99,samples=256 motion:length=99,angle=40,samples=256"});
+        enum blurd_code code = BLURD_ERROR_BUSY;
+        assert_done(blurd_submit(blurd,
+                                 &(struct blurd_request){.size = sizeof(struct blurd_request),
+                                                         .chain = slow,
+                                                         .input = buffer,
+                                                         .output = buffer},
+                                 keep_code, &code, &error));
+        assert_done(blurd_get_info(blurd, &error));
+        assert_int_equal(ftruncate(fd, 0), 0);
+        wait_until(blurd_dispatch(blurd, NULL) && code != BLURD_ERROR_BUSY);
+        /* The render may have won the race. Either way the daemon lives, and the next one fails. */
+        assert_true(code == BLURD_ERROR_BUFFER || code == BLURD_OK);
+        assert_refused(blurd_render(blurd, chain, buffer, buffer, &error), BLURD_ERROR_BUFFER,
+                       "truncated");
+        blurd_chain_destroy(slow);
+        blurd_buffer_destroy(buffer);
         close(fd);
     }
     blurd_chain_destroy(chain);
@@ -196,6 +261,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_layout_goes_to_any_other),
         cmocka_unit_test(an_opaque_buffer_ignores_its_fourth_channel),
+        cmocka_unit_test(half_floats_keep_bright_values_and_contain_a_nan),
         cmocka_unit_test(rendering_in_place_gives_the_same_picture),
         cmocka_unit_test(a_repeated_request_allocates_maps_and_compiles_nothing),
         cmocka_unit_test(truncated_memory_is_an_error),

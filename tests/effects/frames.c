@@ -64,6 +64,8 @@ static void each_stream_has_its_own_trail(void **state)
         assert_trail(blurd, streams[0], "box:radius=0 trail:frames=2", false, 8, 2);
         assert_trail(blurd, streams[0], "trail:frames=5", false, 9, 2);
         assert_trail(blurd, streams[0], "trail:frames=5", true, 10, 1);
+        assert_trail(blurd, streams[0], "trail:frames=1", true, 11, 1);
+        assert_trail(blurd, streams[0], "trail:frames=2", true, 12, 2);
         blurd_stream_destroy(streams[0]);
         blurd_stream_destroy(streams[1]);
     }

@@ -8,7 +8,7 @@ static struct picture photo;
 static void blurs_match_their_definitions(void **state)
 {
     (void)state;
-    assert_int_equal(count_inaccurate_blurs(photo), 0);
+    assert_int_equal(count_inaccurate_blurs(photo) + count_inaccurate_moves(photo), 0);
 }
 
 static void zoom_stands_in_for_the_impact_shader(void **state)

@@ -25,7 +25,15 @@ static const char *random_blur(void)
 {
     double x = random_between(&seed, -1, 2), y = random_unit(&seed);
     double angle = random_below(&seed, 4) ? random_between(&seed, -360, 360) : 90 * (int)(4 * y);
-    switch (random_below(&seed, 6)) {
+    switch (random_below(&seed, 9)) {
+    case 6:
+        return text("camera:to-x=%g,from-angle=%g,to-scale=%g", random_scale(0.1, 300),
+                    angle * y * y, random_scale(0.5, 3));
+    case 7:
+        return text("shake:trauma=%g,time=%g", y, angle);
+    case 8:
+        return text("gaussian:sigma=%g,region=%g/0/%g/30,corner=%g", random_scale(0.5, 50), x,
+                    40 * y, 9 * y);
     case 0:
         return text("zoom:amount=%g,x=%g,y=%g", random_scale(1e-3, 0.9) * (angle < 0 ? -1 : 1), x,
                     y);
@@ -77,7 +85,12 @@ static void zero_strength_changes_nothing(void **state)
                                        "zoom:amount=0,alpha=keep",
                                        "gaussian:sigma=0",
                                        "box:radius=0",
-                                       "spin:angle=0"};
+                                       "spin:angle=0",
+                                       "camera",
+                                       "shake:trauma=0,time=3,border=hide",
+                                       "frost:sigma=0",
+                                       "frost:strength=0,tint=ff0000,noise=1",
+                                       "box:radius=4,region=-9/0/9/9"};
     for (int trial = 0; trial < 4 * COUNT_OF(idle); trial++) {
         struct recipe recipe = random_recipe(4);
         recipe.effects = idle[trial % COUNT_OF(idle)];
@@ -229,6 +242,7 @@ static void strength_changes_the_picture_smoothly(void **state)
         {"zoom:amount", 0.05, 0.9},
         {"spin:angle", 4, 120},
         {"gaussian:sigma", 0.5, 60},
+        {"frost:tint=ffffff40,saturation=2,strength", 1e-3, 0.99},
         {"box:radius", 0.5, 90},
     };
     struct picture sample = picture_sample(161, 101);

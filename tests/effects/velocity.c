@@ -80,6 +80,18 @@ static void exposures_match_the_truth(void **state)
     assert_int_equal(short_of_it, 0);
 }
 
+static void at_equal_depth_what_moves_is_in_front(void **state)
+{
+    (void)state;
+    struct shot shot = shoot("ball");
+    picture_destroy(shot.images[1]);
+    shot.images[1] = picture_flat(WIDTH, HEIGHT, 0x808080ff);
+    struct picture truth = stage_exposure(&shot.stage, -1, 0);
+    assert_int_equal(count_below(&shot, MAP DEPTH PREVIOUS, truth, 53), 0);
+    picture_destroy(truth);
+    shot_destroy(&shot);
+}
+
 static void shutter_phase_and_at_choose_the_time(void **state)
 {
     (void)state;
@@ -173,6 +185,11 @@ static void a_previous_frame_from_before_a_cut_is_not_used(void **state)
         struct shot shot = shoot(names[i / EXECUTOR_COUNT]);
         picture_destroy(shot.images[2]);
         shot.images[2] = picture_sample(WIDTH, HEIGHT);
+        /* The first is dark. */
+        for (int n = 0; i < EXECUTOR_COUNT && n < 4 * WIDTH * HEIGHT; n++) {
+            shot.images[2].values[n] *= n % 4 == 3 ? 1 : 0.12F;
+            shot.current.values[n] *= n % 4 == 3 ? 1 : 0.12F;
+        }
         struct picture alone = expose(i % EXECUTOR_COUNT, &shot, MAP DEPTH);
         struct picture after_cut = expose(i % EXECUTOR_COUNT, &shot, MAP DEPTH PREVIOUS);
         assert_close(after_cut, alone, 0, names[i / EXECUTOR_COUNT]);
@@ -274,6 +291,10 @@ static void any_map_on_any_size_keeps_a_flat_frame_flat(void **state)
         struct picture images[] = {transformed(noise, 2 * longest, 2 * longest, -longest), noise,
                                    flat, noise};
         picture_at(noise, 0, 0)[0] = NAN;
+        /* Half of the time only one pixel moves, so that most of the frame is never loaded. */
+        for (int i = 1; trial % 10 < 5 && i < picture_area(noise); i++)
+            picture_set(images[0], i, 0, 0xff);
+        images[3] = transformed(noise, 90, 90, -45);
         const char *const keys[] = {DEPTH PREVIOUS PREVIOUS_MAP, PREVIOUS ",at=-0.4",
                                     ",phase=0,shutter=8", ",method=smear", DEPTH PREVIOUS};
         struct recipe recipe = {text(MAP "%s", keys[trial % 5]), (enum blurd_edge)(trial % 3),
@@ -283,7 +304,7 @@ static void any_map_on_any_size_keeps_a_flat_frame_flat(void **state)
             assert_close(result, flat, 0, executor_names[e]);
             picture_destroy(result);
         }
-        for (int i = 0; i < 3; i++)
+        for (int i = 0; i < COUNT_OF(images); i++)
             picture_destroy(images[i]);
     }
 }
@@ -315,6 +336,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(exposures_match_the_truth),
+        cmocka_unit_test(at_equal_depth_what_moves_is_in_front),
         cmocka_unit_test(shutter_phase_and_at_choose_the_time),
         cmocka_unit_test(a_ball_grows_longer_and_fades_at_both_ends),
         cmocka_unit_test(a_smear_matches_its_definition),

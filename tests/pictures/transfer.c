@@ -23,7 +23,7 @@ static int channels_of(enum blurd_format format)
 static size_t channel_size(enum blurd_format format)
 {
     if (format == BLURD_FORMAT_RGBA16 || format == BLURD_FORMAT_RGBA16F ||
-        format == BLURD_FORMAT_RG16F)
+        format == BLURD_FORMAT_BGRA16F || format == BLURD_FORMAT_RG16F)
         return 2;
     return format == BLURD_FORMAT_RGBA32F || channels_of(format) < 4 ? 4 : 1;
 }
@@ -51,12 +51,29 @@ static double value_of_half(uint16_t half)
     return half >> 15 ? -value : value;
 }
 
+static bool is_packed(enum blurd_format format)
+{
+    return format == BLURD_FORMAT_RGB10A2 || format == BLURD_FORMAT_BGR10A2;
+}
+
+static int place_of(enum blurd_format format, int channel)
+{
+    bool blue_first = format == BLURD_FORMAT_BGRA8 || format == BLURD_FORMAT_BGRA16F ||
+                      format == BLURD_FORMAT_BGR10A2;
+    return blue_first && channel != 3 ? 2 - channel : channel;
+}
+
 static void put(uint8_t *pixel, enum blurd_format format, int channel, double value)
 {
-    if (format == BLURD_FORMAT_BGRA8 && channel != 3)
-        channel = 2 - channel;
+    channel = place_of(format, channel);
     size_t size = channel_size(format);
-    if (size == 4)
+    uint32_t word, top = channel == 3 ? 3 : 1023;
+    if (is_packed(format)) {
+        memcpy(&word, pixel, 4);
+        word = (word & ~(top << 10 * channel)) | (uint32_t)lround(fmin(value, 1) * top)
+                                                     << 10 * channel;
+        memcpy(pixel, &word, 4);
+    } else if (size == 4)
         memcpy(pixel + 4 * channel, &(float){(float)value}, 4);
     else if (size == 1)
         pixel[channel] = (uint8_t)lround(fmin(value, 1) * 255);
@@ -69,8 +86,12 @@ static void put(uint8_t *pixel, enum blurd_format format, int channel, double va
 
 static double get(const uint8_t *pixel, enum blurd_format format, int channel)
 {
-    if (format == BLURD_FORMAT_BGRA8 && channel != 3)
-        channel = 2 - channel;
+    channel = place_of(format, channel);
+    if (is_packed(format)) {
+        uint32_t word;
+        memcpy(&word, pixel, 4);
+        return (word >> 10 * channel & 1023) / (channel == 3 ? 3.0 : 1023);
+    }
     size_t size = channel_size(format);
     union {
         float single;
@@ -84,7 +105,8 @@ static double get(const uint8_t *pixel, enum blurd_format format, int channel)
 
 static size_t offset_of(const struct blurd_layout *layout, int index)
 {
-    return layout->offset + (size_t)index / layout->width * layout->stride +
+    size_t row = (size_t)index / layout->width;
+    return layout->offset + (layout->flipped ? layout->height - 1 - row : row) * layout->stride +
            (size_t)index % layout->width * picture_pixel_size(layout->format);
 }
 

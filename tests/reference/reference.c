@@ -1,4 +1,4 @@
-#include "reference/sampling.h"
+#include "reference/step.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,38 +7,31 @@
 #define LEAST_SAMPLES 32
 #define SAMPLE_BUDGET 25e6
 
-/* One effect of a recipe. */
-struct step {
-    const char *text;
-    struct picture input;
-    struct recipe recipe;
-    bool last;
-};
-
-static bool is(const struct step *step, const char *name)
+bool is(const struct step *step, const char *name)
 {
     return strncmp(step->text, name, strlen(name)) == 0 && step->text[strlen(name)] == ':';
 }
 
-static double nth_key(const struct step *step, const char *name, int index, double fallback)
+const char *nth_value(const struct step *step, const char *name, int index)
 {
     size_t length = strlen(name);
     for (const char *at = step->text; (at = strpbrk(at, ":,"));) {
         if (strncmp(++at, name, length) == 0 && at[length] == '=' && index-- == 0)
-            return strtod(at + length + 1 + (at[length + 1] == 'f'), NULL);
+            return at + length + 1;
     }
-    return fallback;
+    return NULL;
 }
 
-static double key(const struct step *step, const char *name, double fallback)
+double nth_key(const struct step *step, const char *name, int index, double fallback)
+{
+    const char *value = nth_value(step, name, index);
+    return value ? strtod(value + (*value == 'f'), NULL) : fallback;
+}
+
+double key(const struct step *step, const char *name, double fallback)
 {
     return nth_key(step, name, 0, fallback);
 }
-
-/* Takes the output position to the input position: (xx, xy, x0, yx, yy, y0). */
-struct pose {
-    double m[6];
-};
 
 static struct pose about_centre(const struct step *step, double scale, double radians)
 {
@@ -51,6 +44,8 @@ static struct pose about_centre(const struct step *step, double scale, double ra
 static struct pose pose_at(const struct step *step, double s)
 {
     double radians = key(step, "angle", 0) * M_PI / 180;
+    if (is(step, "camera") || is(step, "shake"))
+        return camera_pose(step, s);
     if (is(step, "zoom"))
         return about_centre(step, 1 - s * key(step, "amount", 0), 0);
     if (is(step, "spin"))
@@ -62,9 +57,10 @@ static struct pose pose_at(const struct step *step, double s)
 /* How far the fastest corner travels. */
 static double longest_path(const struct step *step)
 {
-    struct pose a = pose_at(step, 0.5), b = pose_at(step, 0.501);
     double longest = 0;
-    for (int corner = 0; corner < 4; corner++) {
+    for (int corner = 0; corner < 4 * 11; corner++) {
+        double s = (corner >> 2) / 10.01;
+        struct pose a = pose_at(step, s), b = pose_at(step, s + 0.001);
         double x = corner & 1 ? step->input.width : 0, y = corner & 2 ? step->input.height : 0;
         double dx = (b.m[0] - a.m[0]) * x + (b.m[1] - a.m[1]) * y + b.m[2] - a.m[2];
         double dy = (b.m[3] - a.m[3]) * x + (b.m[4] - a.m[4]) * y + b.m[5] - a.m[5];
@@ -144,7 +140,8 @@ static struct picture convolve_rows(struct picture input, enum blurd_edge edge,
 
 static struct picture separable(const struct step *step)
 {
-    double sigma = key(step, "sigma", 0), half_side = key(step, "radius", 0) + 0.5;
+    double sigma = key(step, "sigma", is(step, "frost") ? 20 : 0),
+           half_side = key(step, "radius", 0) + 0.5;
     int radius = (int)ceil(8 * sigma + half_side);
     double *weights = calloc((size_t)radius + 1, sizeof *weights);
     for (int n = 0; n <= radius; n++)
@@ -168,7 +165,7 @@ static void composite(struct picture below, struct picture above, double left, d
     }
 }
 
-static double to_light(double stored)
+double to_light(double stored)
 {
     return stored <= 0.04045 ? stored / 12.92 : pow((stored + 0.055) / 1.055, 2.4);
 }
@@ -237,10 +234,16 @@ static struct picture apply_step(const struct step *step)
         return accumulate(step);
     if (is(step, "velocity"))
         return smear(step);
-    if (is(step, "motion") || is(step, "zoom") || is(step, "spin"))
+    if (is(step, "motion") || is(step, "zoom") || is(step, "spin") || is(step, "camera") ||
+        is(step, "shake"))
         return mean_of_poses(step);
     if (is(step, "gaussian") || is(step, "box"))
         return separable(step);
+    if (is(step, "frost")) {
+        struct picture output = separable(step);
+        frost_colours(step, output);
+        return output;
+    }
     if (is(step, "pad")) {
         int size = (int)key(step, "size", 0);
         struct picture output =
@@ -263,7 +266,7 @@ struct picture reference_apply(struct picture input, struct recipe recipe)
     struct step step = {.input = transferred(input, recipe.linear, to_light), .recipe = recipe};
     while ((step.text = strsep(&rest, " ")) && *step.text) {
         step.last = !rest;
-        struct picture output = apply_step(&step);
+        struct picture output = within_regions(&step, apply_step);
         picture_destroy(step.input);
         step.input = output;
     }

@@ -105,3 +105,28 @@ int count_inaccurate_blurs(struct picture input)
     }
     return count;
 }
+
+int count_inaccurate_moves(struct picture input)
+{
+    static const char *const moves[] = {
+        "camera:to-x=0.4",
+        "camera:from-x=3.5,to-x=3.5,from-angle=10,to-angle=10",
+        "camera:from-x=-7,to-x=7",
+        "camera:from-x=-15,to-x=11,to-y=15,to-angle=0.5",
+        "camera:from-scale=0.9,to-scale=1.05,to-scale-y=1.3",
+        "camera:from-x=-150,to-y=90,from-angle=-5,to-scale=1.2",
+        "camera:to-angle=4",
+        "camera:to-angle=200,to-scale=0.4",
+        "camera:to-x=2000",
+        "shake:trauma=0.3,time=0.5",
+        "shake:trauma=1,time=2.02",
+        "shake:trauma=1,time=77.7,seed=4000000000",
+        "shake:trauma=0.8,time=-3,exposure=0",
+        "shake:trauma=0.9,time=9,exposure=0.2,roll=6",
+    };
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(moves); i++)
+        count += count_off_definition(input, (struct recipe){moves[i], (enum blurd_edge)(i % 4)},
+                                      PREMULTIPLIED8, 45);
+    return count;
+}

@@ -22,18 +22,23 @@ struct blurd *daemon_connect(const struct daemon *daemon)
     return blurd;
 }
 
+pid_t process_start(const char *command)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        execlp("sh", "sh", "-c", text("exec %s", command), (char *)NULL);
+        _exit(127);
+    }
+    return child;
+}
+
 void daemon_start(struct daemon *daemon, const char *command)
 {
     static int started;
     if (!daemon->socket[0])
         snprintf(daemon->socket, sizeof daemon->socket, "daemon-%d.sock", ++started);
-    daemon->pid = fork();
-    if (daemon->pid == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
-        execlp("sh", "sh", "-c", text("exec %s --socket %s", command, daemon->socket),
-               (char *)NULL);
-        _exit(127);
-    }
+    daemon->pid = process_start(text("%s --socket %s", command, daemon->socket));
     wait_until((daemon->blurd = try_connecting(daemon, NULL)));
 }
 

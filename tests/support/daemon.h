@@ -21,6 +21,8 @@ struct blurd *daemon_connect(const struct daemon *daemon);
 /* Stops the process, and returns once it has stopped. SIGCONT undoes it. */
 void daemon_freeze(const struct daemon *daemon);
 
+/* It dies with the test program. */
+pid_t process_start(const char *command);
 int process_count_fds(pid_t pid);
 /* Mappings of memfds. */
 int process_count_shared_mappings(pid_t pid);

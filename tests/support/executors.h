@@ -60,3 +60,5 @@ const char *recipe_text(struct recipe recipe);
 
 /* Every blur, from sub-pixel strengths to longer than the picture. Returns how many fell short. */
 int count_inaccurate_blurs(struct picture input);
+/* The same for camera and shake, at 45 dB. */
+int count_inaccurate_moves(struct picture input);

@@ -6,13 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #define EXIT_SKIPPED 77
 
-static char sandbox[] = "/tmp/blurd-test-XXXXXX";
+static char sandbox[PATH_MAX];
 
 const char *text(const char *format, ...)
 {
@@ -40,6 +41,8 @@ static void leave_sandbox(void)
 void test_enter_sandbox(void)
 {
     char self[PATH_MAX];
+    snprintf(sandbox, sizeof sandbox, "%s/blurd-test-XXXXXX",
+             getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
     if (!realpath("/proc/self/exe", self) || !mkdtemp(sandbox) || chdir(sandbox) < 0)
         abort();
     atexit(leave_sandbox);
@@ -88,7 +91,7 @@ const char *check_shell(int status, const char *expected, const char *command, c
                         int line)
 {
     static char output[65536];
-    FILE *capture = tmpfile();
+    FILE *capture = fdopen(memfd_create("output", MFD_CLOEXEC), "r");
     assert_non_null(capture);
     pid_t child = fork();
     if (child == 0) {

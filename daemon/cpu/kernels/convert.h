@@ -55,12 +55,17 @@ INLINE vec from_linear(vec light, bool floating)
 
 INLINE bool is_floating(enum pixel_format format)
 {
-    return format == PIXEL_RGBA16F || format == PIXEL_RGBA32F;
+    return format == PIXEL_RGBA16F || format == PIXEL_BGRA16F || format == PIXEL_RGBA32F;
+}
+
+INLINE bool is_packed(enum pixel_format format)
+{
+    return format == PIXEL_RGB10A2 || format == PIXEL_BGR10A2;
 }
 
 INLINE ptrdiff_t size_of(enum pixel_format format)
 {
-    return format == PIXEL_RGBA32F ? 16 : format == PIXEL_RGBA16 || format == PIXEL_RGBA16F ? 8 : 4;
+    return format == PIXEL_RGBA32F ? 16 : format == PIXEL_RGBA16 || is_floating(format) ? 8 : 4;
 }
 
 INLINE float top_level(enum pixel_format format)
@@ -109,9 +114,33 @@ INLINE vec encode(vec value, struct coding coding, enum pixel_format format)
 
 INLINE vec reorder(vec value, enum pixel_format format)
 {
-    if (format == PIXEL_BGRA8)
+    if (format == PIXEL_BGRA8 || format == PIXEL_BGRA16F || format == PIXEL_BGR10A2)
         value = SWIZZLE(value, 2, 1, 0, 3);
     return value;
+}
+
+#define PACKED_TOPS ((vec)EACH_PIXEL(1023, 1023, 1023, 3))
+#define PACKED_SHIFTS ((ivec)EACH_PIXEL(0, 10, 20, 30))
+
+INLINE vec unpack(const unsigned char *from)
+{
+    int32_t pair[VEC_PIXELS];
+    memcpy(pair, from, sizeof pair);
+    ivec first = VEC_INDICES < 4, packed = (first & pair[0]) | (~first & pair[VEC_PIXELS - 1]);
+    ivec levels = packed >> PACKED_SHIFTS & __builtin_convertvector(PACKED_TOPS, ivec);
+    return __builtin_convertvector(levels, vec) * (1 / PACKED_TOPS);
+}
+
+INLINE void pack(unsigned char *to, vec value)
+{
+    ivec levels = __builtin_convertvector(
+        vec_min(vec_max(value, (vec){0}), vec_all(1)) * PACKED_TOPS + 0.5F, ivec);
+    UNROLL
+    for (int i = 0; i < VEC_FLOATS; i += 4) {
+        uint32_t word = (uint32_t)(levels[i] | levels[i + 1] << 10 | levels[i + 2] << 20) |
+                        (uint32_t)levels[i + 3] << 30;
+        memcpy(to + i, &word, sizeof word);
+    }
 }
 
 /* NaN becomes 0, so that it spoils no sum. */
@@ -127,15 +156,17 @@ INLINE void load_block(float *to, const unsigned char *from, enum pixel_format f
     ivec levels[4];
     if (format == PIXEL_RGBA16)
         widen_16(levels, from);
-    else if (!is_floating(format))
+    else if (!is_floating(format) && !is_packed(format))
         widen_8(levels, from);
     UNROLL
     for (int i = 0; i < 4; i++, from += VEC_PIXELS * size_of(format)) {
         vec value;
         if (format == PIXEL_RGBA32F)
             memcpy(&value, from, sizeof value);
-        else if (format == PIXEL_RGBA16F)
+        else if (is_floating(format))
             value = vec_from_halves(from);
+        else if (is_packed(format))
+            value = unpack(from);
         else
             value = __builtin_convertvector(levels[i], vec) * (1 / top_level(format));
         if (is_floating(format))
@@ -150,17 +181,19 @@ INLINE void store_block(unsigned char *to, const float *from, enum pixel_format 
     ivec levels[4];
     UNROLL
     for (int i = 0; i < 4; i++) {
-        vec value = encode(CONST_VEC(from + i * VEC_FLOATS), coding, format);
+        vec value = reorder(encode(CONST_VEC(from + i * VEC_FLOATS), coding, format), format);
         if (format == PIXEL_RGBA32F)
             memcpy(to + i * VEC_PIXELS * size_of(format), &value, sizeof value);
-        else if (format == PIXEL_RGBA16F)
+        else if (is_floating(format))
             vec_to_halves(to + i * VEC_PIXELS * size_of(format), tame(value));
+        else if (is_packed(format))
+            pack(to + i * VEC_PIXELS * size_of(format), value);
         else
-            levels[i] = vec_quantise(reorder(value, format), top_level(format));
+            levels[i] = vec_quantise(value, top_level(format));
     }
     if (format == PIXEL_RGBA16)
         narrow_16(to, levels);
-    else if (!is_floating(format))
+    else if (!is_floating(format) && !is_packed(format))
         narrow_8(to, levels);
 }
 
@@ -193,8 +226,9 @@ INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored
 INLINE void convert(bool loading, float *floats, unsigned char *stored, int count,
                     enum pixel_format format, struct coding coding)
 {
-    static const enum pixel_format formats[] = {PIXEL_RGBA8, PIXEL_BGRA8, PIXEL_RGBA16,
-                                                PIXEL_RGBA16F, PIXEL_RGBA32F};
+    static const enum pixel_format formats[] = {PIXEL_RGBA8,   PIXEL_BGRA8,   PIXEL_RGBA16,
+                                                PIXEL_RGBA16F, PIXEL_RGBA32F, PIXEL_BGRA16F,
+                                                PIXEL_RGB10A2, PIXEL_BGR10A2};
     UNROLL
     for (int i = 0; i < COUNT_OF(formats); i++) {
         if (format == formats[i])

@@ -126,7 +126,8 @@ static unsigned compare_run(const float *colours, const float *source, ptrdiff_t
             found += right * (b - found);
             found += lower * (below - found);
         }
-        differing |= vec_bits(vec_abs(CONST_VEC(colours + i) - found) - MATCH_CONTRAST * contrast >
+        differing |= vec_bits(vec_abs(CONST_VEC(colours + i) - found) - MATCH_CONTRAST * contrast -
+                                  MATCH_SHARE * CONST_VEC(colours + i) >
                               MATCH_TOLERANCE)
                      << i;
     }

@@ -1,0 +1,64 @@
+/* Changes each pixel's colour by itself. shaders/colour.glsl has the same formulas. */
+#pragma once
+
+#include "cpu/kernels.h"
+#include "cpu/kernels/simd.h"
+
+typedef uint32_t uvec __attribute__((vector_size(16 * VEC_PIXELS)));
+
+/* From -0.5 to 0.5, for each of several pixels in a row. */
+INLINE vec grain(int x, int y)
+{
+    uvec bits = (uvec) __builtin_convertvector(VEC_INDICES, ivec) +
+                ((uint32_t)x + (uint32_t)y * 0x9e3779b9U);
+    bits = (bits ^ bits >> 16) * 0x45d9f3bU;
+    bits = (bits ^ bits >> 16) * 0x45d9f3bU;
+    return __builtin_convertvector((ivec)(bits >> 8), vec) * 0x1p-24F - 0.5F;
+}
+
+INLINE vec colour_vec(vec value, vec noise, const struct colouring *how, bool adjusts)
+{
+    vec alpha = vec_alpha(value), ceiling = alpha * how->ceiling, colour = value;
+    if (adjusts) {
+        vec grey = value * (vec)EACH_PIXEL(0.213F, 0.715F, 0.072F, 0);
+        grey += SWIZZLE(grey, 1, 0, 3, 2);
+        grey += SWIZZLE(grey, 2, 3, 0, 1);
+        colour = (grey + how->saturation * (value - grey)) * how->gain + how->lift * alpha;
+        colour = vec_min(vec_max(colour, (vec){0}), ceiling) * how->kept +
+                 alpha * (vec)EACH_PIXEL(how->tint[0], how->tint[1], how->tint[2], 0);
+    }
+    /* In linear light, a little less than the slope of the sRGB curve. */
+    if (how->linear) {
+        vec root = vec_sqrt(vec_max(colour, (vec){0}) / (alpha + 1e-20F));
+        noise *= vec_max(2.2F * root * vec_sqrt(vec_sqrt(root)), vec_all(0.077F));
+    }
+    return vec_with_alpha(vec_min(vec_max(colour + noise * alpha, (vec){0}), ceiling), value);
+}
+
+INLINE void colour_run(float *pixels, int x, int y, const struct colouring *how, bool adjusts)
+{
+    vec noise = how->noise * grain(x, y);
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        VEC(pixels + i * VEC_FLOATS) = colour_vec(
+            VEC(pixels + i * VEC_FLOATS),
+            vec_alternate(0, noise[i * VEC_PIXELS], noise[(i + 1) * VEC_PIXELS - 1]), how, adjusts);
+}
+
+static void colour(float *pixels, int x, int y, int count, const struct colouring *given)
+{
+    const struct colouring how = *given;
+    bool adjusts = how.saturation != 1 || how.gain != 1 || how.lift != 0 || how.kept != 1;
+    int done = 0;
+    for (; !adjusts && done + VEC_FLOATS <= count; done += (int)VEC_FLOATS)
+        colour_run(pixels + 4 * done, x + done, y, &how, false);
+    for (; done < count; done += (int)VEC_FLOATS) {
+        float rest[4 * VEC_FLOATS], *run = pixels + 4 * done;
+        size_t size = (size_t)(count - done) * sizeof(pixel);
+        if (size < sizeof rest)
+            run = memcpy(memset(rest, 0, sizeof rest), run, size);
+        colour_run(run, x + done, y, &how, true);
+        if (size < sizeof rest)
+            memcpy(pixels + 4 * done, rest, size);
+    }
+}

@@ -1,0 +1,82 @@
+#include "cpu/tile.h"
+
+#include <math.h>
+
+/* How much of the pixel from `at` to `at + 1` lies between two positions. */
+static float overlap(int at, float start, float end)
+{
+    float low = (float)at > start ? (float)at : start,
+          high = (float)at + 1 < end ? (float)at + 1 : end;
+    return high > low ? high - low : 0;
+}
+
+/* shaders/mix.glsl has the same formula. */
+static void add_cover(float *shares, struct span columns, int y, const struct region *region,
+                      float corner)
+{
+    float down = overlap(y, region->top, region->bottom);
+    if (down == 0)
+        return;
+    float half_width = (region->right - region->left) / 2,
+          half_height = (region->bottom - region->top) / 2;
+    float radius = fminf(corner, fminf(half_width, half_height));
+    float past_y = fabsf((float)y + 0.5F - region->top - half_height) - (half_height - radius);
+    struct rect bounds = region_bounds(region);
+    for (int x = max_int(columns.start, bounds.x.start); x < min_int(columns.end, bounds.x.end);
+         x++) {
+        float share = down * overlap(x, region->left, region->right);
+        float past_x = fabsf((float)x + 0.5F - region->left - half_width) - (half_width - radius);
+        if (past_y > 0 && past_x > 0 && radius > 0)
+            share =
+                fminf(share, fmaxf(radius + 0.5F - sqrtf(past_x * past_x + past_y * past_y), 0));
+        shares[x - columns.start] += share;
+    }
+}
+
+static bool mix_within(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    struct rect rect = mix_touches(&pass->mix, to->rect);
+    if (rect_is_empty(rect))
+        return true;
+    struct view second, mask;
+    int width = rect_width(rect), x = rect.x.start;
+    float *shares = tile_allocate(tiler, (size_t)width * sizeof *shares);
+    if (!shares || !tile_fetch(tiler, pass, 1, rect, &second) ||
+        (pass->input_count > 2 && !tile_fetch(tiler, pass, 2, rect, &mask)))
+        return false;
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        for (int i = 0; i < width; i++)
+            shares[i] = 0;
+        for (int i = 0; i < pass->mix.region_count; i++)
+            add_cover(shares, rect.x, y, &pass->mix.regions[i], pass->mix.corner);
+        tiler->kernels->fade(view_at(to, x, y), view_at(&second, x, y), shares,
+                             pass->input_count > 2 ? view_at(&mask, x, y) : NULL, width);
+    }
+    return true;
+}
+
+bool tile_mix(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    if (!tile_render(tiler, pass->inputs[0], pass->edge, to))
+        return false;
+    if (pass->mix.mode == MIX_WITHIN)
+        return mix_within(tiler, pass, to);
+    struct view second;
+    if (!tile_fetch(tiler, pass, 1, to->rect, &second))
+        return false;
+    int x = to->rect.x.start;
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++)
+        tiler->kernels->mix(view_at(to, x, y), view_at(&second, x, y), rect_width(to->rect),
+                            pass->mix);
+    return true;
+}
+
+bool tile_colour(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    if (!tile_render(tiler, pass->inputs[0], pass->edge, to))
+        return false;
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++)
+        tiler->kernels->colour(view_at(to, to->rect.x.start, y), to->rect.x.start, y,
+                               rect_width(to->rect), &pass->colour);
+    return true;
+}

@@ -1,0 +1,102 @@
+#include "effects/effect.h"
+#include "effects/gaussian.h"
+
+#include <math.h>
+
+enum {
+    SIGMA,
+    SATURATION,
+    CONTRAST,
+    BRIGHTNESS,
+    TINT,
+    NOISE,
+    STRENGTH
+};
+
+/* Just under one 8-bit level: it breaks up bands, and rounds away where the colour is flat. */
+#define DITHER 0.0038
+
+#define FACTOR(key, text)                                                                \
+    {                                                                                    \
+        .name = (key), .type = PARAMETER_NUMBER, .max = 4, .fallback = 1, .help = (text) \
+    }
+
+static const struct parameter parameters[] = {
+    [SIGMA] = {.name = "sigma",
+               .type = PARAMETER_NUMBER,
+               .unit = "pixels",
+               .max = 2048,
+               .fallback = 20,
+               .help = "The gaussian blur."},
+    [SATURATION] = FACTOR("saturation", "As in the saturate() of CSS."),
+    [CONTRAST] = FACTOR("contrast", "As in the contrast() of CSS."),
+    [BRIGHTNESS] = FACTOR("brightness", "As in the brightness() of CSS."),
+    [TINT] = {.name = "tint",
+              .type = PARAMETER_COLOUR,
+              .optional = true,
+              .help = "Laid over the colour by its alpha. The picture's own alpha stays."},
+    [NOISE] =
+        {.name = "noise",
+         .type = PARAMETER_NUMBER,
+         .max = 1,
+         .fallback = DITHER,
+         .help = "The range of a grain that is the same in every frame. The default only prevents "
+                 "banding, and fades out below sigma 1."},
+    [STRENGTH] = {.name = "strength",
+                  .type = PARAMETER_NUMBER,
+                  .max = 1,
+                  .fallback = 1,
+                  .help = "Scales all of the above together, to animate them. 0 changes nothing."},
+};
+
+static double factor(const struct call *call, int key)
+{
+    return 1 + call_number(call, STRENGTH) * (call_number(call, key) - 1);
+}
+
+static double to_light(double stored)
+{
+    return stored <= 0.04045 ? stored / 12.92 : pow((stored + 0.055) / 1.055, 2.4);
+}
+
+static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+{
+    double strength = call_number(call, STRENGTH), sigma = strength * call_number(call, SIGMA);
+    double saturation = factor(call, SATURATION), contrast = factor(call, CONTRAST),
+           brightness = factor(call, BRIGHTNESS);
+    double noise =
+        call_count(call, NOISE) ? strength * call_number(call, NOISE) : DITHER * fmin(sigma, 1);
+    uint32_t tint = (uint32_t)call_number(call, TINT);
+    double cover = strength * (tint & 255) / 255;
+
+    struct pass *blurred = gaussian_blur(plan, input, sigma);
+    if (saturation == 1 && contrast == 1 && brightness == 1 && cover == 0 && noise == 0)
+        return blurred;
+    struct pass *pass = plan_pass(plan, PASS_COLOUR, blurred);
+    if (!pass)
+        return NULL;
+    pass->opaque = blurred->opaque;
+    pass->colour = (struct colouring){
+        .saturation = (float)saturation,
+        .gain = (float)(contrast * brightness),
+        .lift = (float)((1 - contrast) / 2 * brightness),
+        .ceiling = plan->bright ? 65504 : 1,
+        .kept = (float)(1 - cover),
+        .noise = (float)noise,
+        .linear = plan->linear,
+    };
+    for (int c = 0; c < 3; c++) {
+        double stored = (tint >> (24 - 8 * c) & 255) / 255.0;
+        pass->colour.tint[c] = (float)(cover * (plan->linear ? to_light(stored) : stored));
+    }
+    return pass;
+}
+
+const struct effect effect_frost = {
+    .name = "frost",
+    .summary = "Frosted glass: a blur, then the other keys in their order.",
+    .example = "frost:sigma=20,saturation=1.6,tint=ffffff30,region=40/40/300/200,corner=16",
+    .parameters = parameters,
+    .parameter_count = COUNT_OF(parameters),
+    .lower = lower,
+};

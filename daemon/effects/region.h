@@ -1,0 +1,13 @@
+/* The keys that every effect which keeps the size has, and lowering a call together with them. */
+#pragma once
+
+#include "effects/effect.h"
+
+/* An effect's own parameters, and then these. */
+int effect_parameter_count(const struct effect *effect);
+const struct parameter *effect_parameter_at(const struct effect *effect, int index);
+
+struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call);
+
+/* Adds the rectangles that a call may change. Returns false if that is the whole picture. */
+bool call_changes(const struct call *call, struct rect_set *rects);

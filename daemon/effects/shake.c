@@ -1,0 +1,144 @@
+/* docs/effects.md defines the path, and programs may rely on it. */
+#include "effects/pose.h"
+#include "plan/trace.h"
+
+enum {
+    TRAUMA,
+    TIME,
+    SEED,
+    EXPOSURE,
+    OFFSET,
+    ROLL,
+    FREQUENCY,
+    BORDER
+};
+enum {
+    BORDER_SHOW,
+    BORDER_HIDE
+};
+
+static const char *const borders[] = {[BORDER_SHOW] = "show", [BORDER_HIDE] = "hide", NULL};
+
+static const struct parameter parameters[] = {
+    [TRAUMA] = {.name = "trauma",
+                .type = PARAMETER_NUMBER,
+                .max = 1,
+                .required = true,
+                .help = "How hard it shakes. The amplitude is its square."},
+    [TIME] = {.name = "time",
+              .type = PARAMETER_NUMBER,
+              .unit = "seconds",
+              .min = -1e10,
+              .max = 1e10,
+              .help = "When the exposure ends. In blurctl stream it is the first frame's, and "
+                      "advances by --fps."},
+    [SEED] = {.name = "seed",
+              .type = PARAMETER_INTEGER,
+              .max = UINT32_MAX,
+              .help = "Chooses the path."},
+    [EXPOSURE] = {.name = "exposure",
+                  .type = PARAMETER_NUMBER,
+                  .unit = "seconds",
+                  .max = 0.25,
+                  .fallback = 0.0167,
+                  .help = "How long the shutter is open. 0 shakes without blurring."},
+    [OFFSET] = {.name = "offset",
+                .type = PARAMETER_NUMBER,
+                .unit = "pixels",
+                .max = 1024,
+                .fallback = 40,
+                .help = "The furthest that it moves along each axis, at trauma 1."},
+    [ROLL] = {.name = "roll",
+              .type = PARAMETER_NUMBER,
+              .unit = "degrees",
+              .max = 45,
+              .fallback = 1.5,
+              .help = "The furthest that it turns, at trauma 1."},
+    [FREQUENCY] = {.name = "frequency",
+                   .type = PARAMETER_NUMBER,
+                   .unit = "hertz",
+                   .max = 120,
+                   .fallback = 20,
+                   .help = "How many random points the path passes each second."},
+    [BORDER] = {.name = "border",
+                .type = PARAMETER_CHOICE,
+                .choices = borders,
+                .help = "hide zooms in just enough that no pose of this trauma shows what lies "
+                        "past the edges."},
+};
+
+struct shake {
+    uint32_t seed;
+    double start, length; /* of the exposure, in points of the path */
+    double offset, roll, zoom;
+    struct rect frame;
+};
+
+/* From -1 to 1. */
+static double point_value(uint32_t seed, uint32_t channel, int64_t point)
+{
+    uint32_t bits = (uint32_t)point * 3 + channel + seed * 0x9e3779b9U;
+    for (int round = 0; round < 3; round++)
+        bits = (bits ^ bits >> 16) * 0x45d9f3bU;
+    return bits / 0x1p31 - 1;
+}
+
+static double noise(uint32_t seed, uint32_t channel, double position)
+{
+    /* The channels' points are staggered, or all three would come to rest together. */
+    position += channel / 3.0;
+    double point = floor(position), t = position - point;
+    double from = point_value(seed, channel, (int64_t)point),
+           to = point_value(seed, channel, (int64_t)point + 1);
+    return from + (to - from) * t * t * (3 - 2 * t);
+}
+
+static struct affine pose_at(const void *context, double time)
+{
+    const struct shake *shake = context;
+    double position = shake->start + time * shake->length;
+    return pose_undo((struct pose){shake->offset * noise(shake->seed, 0, position),
+                                   shake->offset * noise(shake->seed, 1, position),
+                                   shake->roll * noise(shake->seed, 2, position), shake->zoom,
+                                   shake->zoom},
+                     shake->frame);
+}
+
+/* How much the half side `along` has to grow to hold the frame's corner pixels under any pose. */
+static double zoom_for(double along, double across, double offset, double radians)
+{
+    double near = along - 0.5 + offset, far = across - 0.5 + offset;
+    double worst = fmin(radians, atan2(far, near));
+    return (near * cos(worst) + far * sin(worst)) / fmax(along - 0.5, 0.5);
+}
+
+static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+{
+    double amplitude = call_number(call, TRAUMA) * call_number(call, TRAUMA);
+    double frequency = call_number(call, FREQUENCY), exposure = call_number(call, EXPOSURE);
+    struct shake shake = {
+        .seed = (uint32_t)call_number(call, SEED),
+        .start = (call_number(call, TIME) + call->clock - exposure) * frequency,
+        .length = exposure * frequency,
+        .offset = amplitude * call_number(call, OFFSET),
+        .roll = amplitude * call_number(call, ROLL),
+        .zoom = 1,
+        .frame = input->frame,
+    };
+    if (call_integer(call, BORDER) == BORDER_HIDE) {
+        double x = rect_width(input->frame) / 2.0, y = rect_height(input->frame) / 2.0;
+        double radians = shake.roll * M_PI / 180;
+        shake.zoom = fmax(
+            1, fmax(zoom_for(x, y, shake.offset, radians), zoom_for(y, x, shake.offset, radians)));
+    }
+    return plan_trace(plan, input, pose_at, &shake);
+}
+
+const struct effect effect_shake = {
+    .name = "shake",
+    .summary = "Shakes the camera along a smooth random path, blurred along that path.",
+    .example = "shake:trauma=0.8,time=1.25,border=hide",
+    .parameters = parameters,
+    .parameter_count = COUNT_OF(parameters),
+    .lower = lower,
+};

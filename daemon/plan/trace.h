@@ -1,0 +1,14 @@
+/* The mean of a picture along any path of affine transforms.
+ *
+ * A stretch of the path that is nearly straight is cut into equal blocks. One short blur then
+ * serves for all of them, and a tap for each block puts it in place. A stretch that bends too much
+ * for that is halved, until it is short enough for a tap every pixel or so. */
+#pragma once
+
+#include "plan/plan.h"
+
+/* Gives the transform from output to input positions at a time from 0 to 1. */
+typedef struct affine trace_fn(const void *context, double time);
+
+/* Also adds the path's reach to the plan's. */
+struct pass *plan_trace(struct plan *plan, struct pass *input, trace_fn *path, const void *context);

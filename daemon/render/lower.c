@@ -1,0 +1,136 @@
+#include "render/lower.h"
+
+#include "effects/region.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const struct job_source *main_source(const struct job *job)
+{
+    return STAILQ_FIRST(&job->sources);
+}
+
+static struct plan *add_plan(struct job *job)
+{
+    struct plan *plan = &job->plans[job->plan_count++];
+    const struct image *input = &main_source(job)->image;
+    *plan = (struct plan){.linear = job->linear,
+                          .edge = job->edge,
+                          .deep = pixel_format_size(input->format) > 4,
+                          .bright = format_info(input->format)->floating,
+                          .rehearsal = job->mode == JOB_WARM_UP};
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link)
+        plan->in_place |= buffer_overlaps(source->buffer, job->target);
+    return plan;
+}
+
+static struct pass *lower_chain(struct job *job, struct plan *plan)
+{
+    struct pass *pass = plan_source(plan, &main_source(job)->image);
+    for (int i = 0, keepers = 0; pass && i < job->call_count; i++) {
+        struct call *call = &job->calls[i];
+        if (job->stream && call->effect->keeps_frames)
+            call->history = &job->stream->histories[keepers++];
+        call->clock = job->clock;
+        pass = call_lower(plan, pass, call);
+        if (pass && !image_check_size("the result", rect_width(pass->frame),
+                                      rect_height(pass->frame), &job->error))
+            return NULL;
+    }
+    if (pass && !plan->error.code)
+        return pass;
+    job->error = plan->error;
+    return NULL;
+}
+
+static bool describe_output(struct job *job, const struct pass *result)
+{
+    int width = rect_width(result->frame), height = rect_height(result->frame);
+    if (job->target) {
+        job->output = job->target->image;
+        return (job->output.width == width && job->output.height == height) ||
+               fail(&job->error, ERROR_BUFFER,
+                    "the output buffer is %dx%d, but the result is %dx%d", job->output.width,
+                    job->output.height, width, height);
+    }
+    if (job->encoding) {
+        bool deep = main_source(job)->image.format == PIXEL_RGBA16;
+        job->format = deep && job->encoding == ENCODING_PNG ? PIXEL_RGBA16 : PIXEL_RGBA8;
+        job->alpha = result->opaque ? ALPHA_OPAQUE : ALPHA_STRAIGHT;
+    }
+    job->output = image_packed(width, height, job->format, job->alpha);
+    return true;
+}
+
+static struct span spread(struct span damage, int reach, struct span frame, enum edge edge)
+{
+    struct span reached = {damage.start - reach, damage.end + reach};
+    return edge == EDGE_WRAP && !span_contains(frame, reached) ? frame : reached;
+}
+
+/* Returns whether the rest of the output needs a copy of the input. */
+static bool choose_rects(const struct job *job, const struct plan *plan, struct rect frame,
+                         struct rect_set *rects)
+{
+    for (int i = 0; i < job->damage.count; i++) {
+        struct rect damage = job->damage.rects[i];
+        rect_set_add(
+            rects, rect_intersection(
+                       frame, (struct rect){spread(damage.x, job->reach[0], frame.x, job->edge),
+                                            spread(damage.y, job->reach[1], frame.y, job->edge)}));
+    }
+    struct rect_set changed = {0};
+    /* A plan that keeps frames has to run, and only once. */
+    bool confined = !job->has_damage && job->call_count > 0 && !plan->output_count;
+    for (int i = 0; confined && i < job->call_count; i++)
+        confined = call_changes(&job->calls[i], &changed);
+    const struct buffer *input = main_source(job)->buffer;
+    if (plan->in_place) {
+        /* One rectangle must not read what another has written. */
+        confined = confined && input == job->target;
+        changed = (struct rect_set){1, {rect_set_bounds(&changed)}};
+    }
+    for (int i = 0; confined && i < changed.count; i++)
+        rect_set_add(rects, rect_intersection(changed.rects[i], frame));
+    if (plan->output_count || (!confined && !job->has_damage))
+        *rects = (struct rect_set){1, {frame}};
+    return confined && !plan->in_place;
+}
+
+bool job_lower(struct job *job)
+{
+    job->plans = malloc((RECT_SET_MOST + 1) * sizeof *job->plans);
+    if (!job->plans)
+        return fail_memory(&job->error);
+    struct plan *plan = add_plan(job);
+    struct pass *pass = lower_chain(job, plan);
+    if (!pass || !describe_output(job, pass))
+        return false;
+    if (job->has_damage && (plan->in_place || !job->target))
+        return fail(
+            &job->error, ERROR_INVALID,
+            "damage needs an output buffer that holds the last result, apart from the inputs");
+    job->reach[0] = (int)fmin(ceil(plan->reach.x), IMAGE_MAX_SIDE);
+    job->reach[1] = (int)fmin(ceil(plan->reach.y), IMAGE_MAX_SIDE);
+
+    struct rect_set rects = {0};
+    bool copies = choose_rects(job, plan, pass->frame, &rects);
+    if (!rects.count)
+        plan_finish(&job->plans[--job->plan_count]);
+    for (int i = 0; i < rects.count; i++) {
+        if (i > 0 && !(pass = lower_chain(job, plan = add_plan(job))))
+            return false;
+        plan_add_output(plan, pass, &job->output);
+        plan->outputs[plan->output_count - 1].rect = rects.rects[i];
+    }
+    if (copies) {
+        /* It goes first, and the rectangles are rendered over it. */
+        plan = add_plan(job);
+        plan_add_output(plan, plan_source(plan, &main_source(job)->image), &job->output);
+        struct plan copy = *plan;
+        *plan = job->plans[0];
+        job->plans[0] = copy;
+    }
+    return true;
+}

@@ -1,0 +1,29 @@
+// Changes each pixel's colour by itself. daemon/cpu/kernels/colour.h has the same formulas.
+
+// The offsets from the target's texels to the input's, and to positions in the picture.
+uniform ivec4 origins;
+uniform vec4 levels; // saturation, gain, lift and ceiling
+uniform vec4 tint;   // premultiplied, and the share of the colour that is kept
+uniform vec2 noise;  // its range, and 1 in linear light
+
+float grain(ivec2 position)
+{
+    uint bits = uint(position.x) + uint(position.y) * 0x9e3779b9u;
+    bits = (bits ^ bits >> 16) * 0x45d9f3bu;
+    bits = (bits ^ bits >> 16) * 0x45d9f3bu;
+    return float(bits >> 8) / 16777216.0 - 0.5;
+}
+
+vec4 shade(ivec2 texel)
+{
+    vec4 value = texelFetch(first, texel + origins.xy, 0);
+    float ceiling = max(value.a * levels.w, 0.0), grey = dot(value.rgb, vec3(0.213, 0.715, 0.072));
+    vec3 colour = (grey + levels.x * (value.rgb - grey)) * levels.y + levels.z * value.a;
+    colour = clamp(colour, 0.0, ceiling) * tint.a + value.a * tint.rgb;
+
+    vec3 speck = vec3(noise.x * grain(texel + origins.zw));
+    // In linear light, a little less than the slope of the sRGB curve.
+    if (noise.y > 0.0)
+        speck *= max(2.2 * pow(colour / (value.a + 1e-20) + 1e-20, vec3(0.625)), 0.077);
+    return vec4(clamp(colour + speck * value.a, 0.0, ceiling), value.a);
+}

@@ -1,0 +1,143 @@
+#include "reference/step.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SUBPIXELS 32
+
+/* As docs/effects.md gives it. */
+static double path_noise(uint32_t seed, uint32_t channel, double position)
+{
+    double at = position + channel / 3.0, t = at - floor(at), values[2];
+    for (int i = 0; i < 2; i++) {
+        uint32_t h = 3 * (uint32_t)(int64_t)(floor(at) + i) + channel + 0x9e3779b9U * seed;
+        h = (h ^ h >> 16) * 0x45d9f3bU;
+        h = (h ^ h >> 16) * 0x45d9f3bU;
+        h = (h ^ h >> 16) * 0x45d9f3bU;
+        values[i] = h / 2147483648.0 - 1;
+    }
+    return values[0] + (values[1] - values[0]) * (3 * t * t - 2 * t * t * t);
+}
+
+static double between(const struct step *step, const char *from, const char *to, double s,
+                      double from_fallback, double to_fallback)
+{
+    return (1 - s) * key(step, from, from_fallback) + s * key(step, to, to_fallback);
+}
+
+struct pose camera_pose(const struct step *step, double s)
+{
+    double x = between(step, "from-x", "to-x", s, 0, 0),
+           y = between(step, "from-y", "to-y", s, 0, 0);
+    double degrees = between(step, "from-angle", "to-angle", s, 0, 0);
+    double wide = between(step, "from-scale", "to-scale", s, 1, 1);
+    double tall = between(step, "from-scale-y", "to-scale-y", s, key(step, "from-scale", 1),
+                          key(step, "to-scale", 1));
+    if (is(step, "shake")) {
+        double position = (key(step, "time", 0) - (1 - s) * key(step, "exposure", 0.0167)) *
+                          key(step, "frequency", 20);
+        double amplitude = pow(key(step, "trauma", 0), 2);
+        uint32_t seed = (uint32_t)key(step, "seed", 0);
+        x = amplitude * key(step, "offset", 40) * path_noise(seed, 0, position);
+        y = amplitude * key(step, "offset", 40) * path_noise(seed, 1, position);
+        degrees = amplitude * key(step, "roll", 1.5) * path_noise(seed, 2, position);
+    }
+    double c = cos(degrees * M_PI / 180), n = sin(degrees * M_PI / 180);
+    double middle_x = step->input.width / 2.0, middle_y = step->input.height / 2.0;
+    x += middle_x;
+    y += middle_y;
+    return (struct pose){{c / wide, n / wide, middle_x - (c * x + n * y) / wide, -n / tall,
+                          c / tall, middle_y - (c * y - n * x) / tall}};
+}
+
+void frost_colours(const struct step *step, struct picture picture)
+{
+    const char *digits = nth_value(step, "tint", 0);
+    unsigned long tint = digits ? strtoul(digits, NULL, 16) : 0;
+    if (digits && strcspn(digits, ",") == 6)
+        tint = tint << 8 | 255;
+    double cover = (double)(tint & 255) / 255;
+    for (int i = 0; i < picture_area(picture); i++) {
+        float *pixel = picture_at(picture, i, 0);
+        double grey = (0.213 * pixel[0] + 0.715 * pixel[1] + 0.072 * pixel[2]) / pixel[3];
+        for (int c = 0; pixel[3] > 0 && c < 3; c++) {
+            double value = grey + key(step, "saturation", 1) * (pixel[c] / pixel[3] - grey);
+            value = ((value - 0.5) * key(step, "contrast", 1) + 0.5) * key(step, "brightness", 1);
+            double paint = (double)(tint >> (24 - 8 * c) & 255) / 255;
+            value = (1 - cover) * fmin(fmax(value, 0), 1) +
+                    cover * (step->recipe.linear ? to_light(paint) : paint);
+            pixel[c] = (float)(value * pixel[3]);
+        }
+    }
+}
+
+static double covered(const double box[4], double corner, int column, int row)
+{
+    double radius = fmin(corner, fmin(box[2], box[3]) / 2);
+    if (column + 1 <= box[0] || column >= box[0] + box[2] || row + 1 <= box[1] ||
+        row >= box[1] + box[3])
+        return 0;
+    int inside = 0;
+    for (int i = 0; i < SUBPIXELS * SUBPIXELS; i++) {
+        int across = i % SUBPIXELS, down = i / SUBPIXELS;
+        double x = column + (across + 0.5) / SUBPIXELS - box[0],
+               y = row + (down + 0.5) / SUBPIXELS - box[1];
+        double dx = x - fmin(fmax(x, radius), box[2] - radius),
+               dy = y - fmin(fmax(y, radius), box[3] - radius);
+        inside += dx * dx + dy * dy <= radius * radius;
+    }
+    return inside / (double)(SUBPIXELS * SUBPIXELS);
+}
+
+/* What a region sees with bleed=no. */
+static struct picture isolated(const struct step *step, const double box[4])
+{
+    struct picture input = step->input, seen = picture_create(input.width, input.height);
+    int left = (int)fmax(floor(box[0]), 0), top = (int)fmax(floor(box[1]), 0);
+    struct picture part =
+        picture_crop(input, left, top, (int)fmin(ceil(box[0] + box[2]), input.width) - left,
+                     (int)fmin(ceil(box[1] + box[3]), input.height) - top);
+    for (int i = 0; i < picture_area(seen); i++) {
+        int x = i % seen.width, y = i / seen.width;
+        double sum[4] = {0};
+        add_sample(sum, part, step->recipe.edge, x - left + 0.5, y - top + 0.5, 1);
+        set_pixel(seen, x, y, sum);
+    }
+    picture_destroy(part);
+    return seen;
+}
+
+/* For regions that do not overlap. */
+struct picture within_regions(const struct step *step,
+                              struct picture (*effect)(const struct step *step))
+{
+    if (!nth_value(step, "region", 0) && !nth_value(step, "mask", 0) &&
+        !nth_value(step, "corner", 0))
+        return effect(step);
+    struct picture output = picture_copy(step->input);
+    for (int n = 0; n == 0 || nth_value(step, "region", n); n++) {
+        double box[4] = {0, 0, output.width, output.height};
+        char *at = (char *)nth_value(step, "region", n);
+        for (int i = 0; at && i < 4; i++, at++)
+            box[i] = strtod(at, &at);
+        struct step own = *step;
+        own.last = false;
+        own.input =
+            strstr(step->text, "bleed=no") ? isolated(step, box) : picture_copy(step->input);
+        struct picture changed = effect(&own);
+        for (int i = 0; i < picture_area(output); i++) {
+            double share = covered(box, key(step, "corner", 0), i % output.width, i / output.width);
+            if (nth_value(step, "mask", 0)) {
+                const float *mask =
+                    picture_at(step->recipe.images[(int)key(step, "mask", 0)], i, 0);
+                share *= 0.2126 * mask[0] + 0.7152 * mask[1] + 0.0722 * mask[2];
+            }
+            for (int c = 0; c < 4; c++)
+                picture_at(output, i, 0)[c] += (float)(share * (picture_at(changed, i, 0)[c] -
+                                                                picture_at(step->input, i, 0)[c]));
+        }
+        picture_destroy(changed);
+        picture_destroy(own.input);
+    }
+    return output;
+}

@@ -1,0 +1,32 @@
+/* One effect of a recipe, as the reference's files pass it around. */
+#pragma once
+
+#include "reference/sampling.h"
+
+struct step {
+    const char *text;
+    struct picture input;
+    struct recipe recipe;
+    bool last;
+};
+
+/* Takes the output position to the input position: (xx, xy, x0, yx, yy, y0). */
+struct pose {
+    double m[6];
+};
+
+bool is(const struct step *step, const char *name);
+/* The text from the value of a key onward, or NULL. */
+const char *nth_value(const struct step *step, const char *name, int index);
+double nth_key(const struct step *step, const char *name, int index, double fallback);
+double key(const struct step *step, const char *name, double fallback);
+
+double to_light(double stored);
+
+/* For camera and shake. */
+struct pose camera_pose(const struct step *step, double s);
+/* All of frost but its blur and its noise, in place. */
+void frost_colours(const struct step *step, struct picture picture);
+/* Runs an effect with its regions and mask. */
+struct picture within_regions(const struct step *step,
+                              struct picture (*effect)(const struct step *step));
