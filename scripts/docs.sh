@@ -36,3 +36,15 @@ method smear frame0.png velocity:map=map0.flo,method=smear
 method one frame0.png velocity:map=map0.flo,depth=depth.png
 method two frame0.png velocity:map=map0.flo,depth=depth.png,previous=frame1.png
 method maps frame0.png velocity:map=map0.flo,depth=depth.png,previous=frame1.png,previous-map=map1.flo
+
+export XDG_RUNTIME_DIR=$scene WAYLAND_DISPLAY=wayland-0
+blurd --backend cpu &
+WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_HEADLESS_OUTPUTS=1 blur-compositor 500 &
+for picture in sample.png zoom.jpg; do
+    sleep 1
+    weston-image "$images/$picture" &
+done
+sleep 1
+grim capture.png
+blurctl apply capture.png "$images/compositor.jpg"
+jobs -p | xargs kill

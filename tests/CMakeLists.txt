@@ -57,4 +57,6 @@ if(BLURD_SANITIZE)
     target_sources(blurd PRIVATE sanitizer/keep_libraries.c)
     # Programs built without sanitizers cannot load a library built with them.
     set_tests_properties(install PROPERTIES DISABLED TRUE)
+    # These run the same code as `accuracy` and `velocity`, on larger pictures.
+    set_tests_properties(photo scenes PROPERTIES DISABLED TRUE)
 endif()

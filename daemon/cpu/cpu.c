@@ -211,7 +211,9 @@ static enum run_state step(struct run *run, struct error *error)
     int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples));
     int count = run->scene_tasks ? run->scene_tasks : stage_tile_count(stage);
     int end = min_int(run->tile + per_thread * run->cpu->thread_count, count);
-    threads_run(run->cpu->threads, run_task, run, run->tile, end);
+    threads_run(run->cpu->threads, run_task, run, run->tile, end,
+                end == count && !run->scene_tasks && run->stage == run->schedule.stage_count - 1 &&
+                    !run->plan->has_sequel);
     if (run->failed) {
         error_set(error, ERROR_INTERNAL, "a tile did not fit the CPU executor's scratch memory");
         return RUN_FAILED;

@@ -53,7 +53,7 @@ static bool choose_tile(const struct pass *pass, int *width, int *height)
     }
     if (pass->kind == PASS_SOURCE) {
         *width = 16 * TILE_WIDTH;
-        *height = TILE_HEIGHT / 8;
+        *height = TILE_HEIGHT / 4;
         return false;
     }
     if (pass->kind == PASS_EXPOSURE) {

@@ -3,9 +3,11 @@
 #include "base/util.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 struct helper {
     struct threads *threads;
@@ -15,8 +17,9 @@ struct helper {
 struct threads {
     pthread_mutex_t lock;
     pthread_cond_t work, idle;
-    int seats; /* helpers that may still join this batch */
-    int busy;
+    atomic_int seats; /* helpers that may still join this batch */
+    atomic_int busy;
+    bool last; /* no batch is known to follow */
     bool quit;
 
     task_fn *run;
@@ -27,6 +30,20 @@ struct threads {
     int helper_count;
     struct helper helpers[];
 };
+
+/* Waking a thread can take as long as a small batch, and the next one mostly follows at once. */
+#define SPIN_NANOSECONDS 60000
+
+static void spin_while(const atomic_int *value, bool zero)
+{
+    struct timespec start, now;
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    do {
+        sched_yield();
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    } while ((*value == 0) == zero && now.tv_sec == start.tv_sec &&
+             now.tv_nsec - start.tv_nsec < SPIN_NANOSECONDS);
+}
 
 static void drain(struct threads *threads, int thread)
 {
@@ -51,6 +68,11 @@ static void *help(void *argument)
         pthread_mutex_lock(&threads->lock);
         if (--threads->busy == 0)
             pthread_cond_signal(&threads->idle);
+        if (!threads->last) {
+            pthread_mutex_unlock(&threads->lock);
+            spin_while(&threads->seats, true);
+            pthread_mutex_lock(&threads->lock);
+        }
     }
     pthread_mutex_unlock(&threads->lock);
     return NULL;
@@ -95,7 +117,8 @@ void threads_destroy(struct threads *threads)
     free(threads);
 }
 
-void threads_run(struct threads *threads, task_fn *run, void *context, int first, int end)
+void threads_run(struct threads *threads, task_fn *run, void *context, int first, int end,
+                 bool last)
 {
     int seats = min_int(threads->helper_count, end - first - 1);
     pthread_mutex_lock(&threads->lock);
@@ -103,12 +126,15 @@ void threads_run(struct threads *threads, task_fn *run, void *context, int first
     threads->context = context;
     threads->next = first;
     threads->end = end;
+    threads->last = last;
     threads->seats = seats;
     pthread_mutex_unlock(&threads->lock);
     for (int i = 0; i < seats; i++)
         pthread_cond_signal(&threads->work);
 
     drain(threads, 0);
+    if (threads->busy)
+        spin_while(&threads->busy, false);
 
     pthread_mutex_lock(&threads->lock);
     threads->seats = 0;

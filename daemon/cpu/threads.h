@@ -11,5 +11,7 @@ typedef void task_fn(void *context, int task, int thread);
 struct threads *threads_create(int count, struct error *error);
 void threads_destroy(struct threads *threads);
 
-/* Runs the tasks from `first` up to `end`, and returns when all are done. */
-void threads_run(struct threads *threads, task_fn *run, void *context, int first, int end);
+/* Runs the tasks from `first` up to `end`, and returns when all are done. Unless it is the `last`
+ * batch for now, the threads stay awake a moment for the next. */
+void threads_run(struct threads *threads, task_fn *run, void *context, int first, int end,
+                 bool last);

@@ -252,9 +252,11 @@ bool tile_write_output(struct tiler *tiler, const struct plan_output *output, st
 {
     if (plan_copies_bytes(tiler->plan)) {
         size_t size = (size_t)rect_width(rect) * pixel_format_size(output->image->format);
-        for (int y = rect.y.start; y < rect.y.end; y++)
-            memcpy(image_at(output->image, rect.x.start, y),
-                   image_at(output->pass->source, rect.x.start, y), size);
+        const struct image *from = output->pass->source, *to = output->image;
+        bool whole = size == from->stride && size == to->stride && !from->flipped && !to->flipped;
+        size *= (size_t)(whole ? rect_height(rect) : 1);
+        for (int y = rect.y.start; y < (whole ? rect.y.start + 1 : rect.y.end); y++)
+            memcpy(image_at(to, rect.x.start, y), image_at(from, rect.x.start, y), size);
         return true;
     }
     struct view view;

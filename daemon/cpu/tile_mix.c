@@ -22,8 +22,13 @@ static void add_cover(float *shares, struct span columns, int y, const struct re
     float radius = fminf(corner, fminf(half_width, half_height));
     float past_y = fabsf((float)y + 0.5F - region->top - half_height) - (half_height - radius);
     struct rect bounds = region_bounds(region);
+    int border = (int)ceilf(radius) + 1;
     for (int x = max_int(columns.start, bounds.x.start); x < min_int(columns.end, bounds.x.end);
          x++) {
+        if (x >= bounds.x.start + border && x < bounds.x.end - border) {
+            shares[x - columns.start] += down;
+            continue;
+        }
         float share = down * overlap(x, region->left, region->right);
         float past_x = fabsf((float)x + 0.5F - region->left - half_width) - (half_width - radius);
         if (past_y > 0 && past_x > 0 && radius > 0)
@@ -55,8 +60,24 @@ static bool mix_within(struct tiler *tiler, const struct pass *pass, const struc
     return true;
 }
 
+static bool is_covered(const struct pass *pass, struct rect rect)
+{
+    int border = (int)ceilf(pass->mix.corner) + 1;
+    for (int i = 0; pass->input_count == 2 && i < pass->mix.region_count; i++) {
+        const struct region *region = &pass->mix.regions[i];
+        struct rect whole = {{(int)ceilf(region->left), (int)floorf(region->right)},
+                             {(int)ceilf(region->top), (int)floorf(region->bottom)}};
+        if (rect_contains(rect_grow(whole, -border, 0), rect) ||
+            rect_contains(rect_grow(whole, 0, -border), rect))
+            return true;
+    }
+    return false;
+}
+
 bool tile_mix(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
+    if (is_covered(pass, to->rect))
+        return tile_render(tiler, pass->inputs[1], pass->edge, to);
     if (!tile_render(tiler, pass->inputs[0], pass->edge, to))
         return false;
     if (pass->mix.mode == MIX_WITHIN)

@@ -1,6 +1,8 @@
 #include "plan/filter.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 static bool allocate_axis(struct plan *plan, struct filter_axis *axis, struct span outputs,
                           bool uniform, int stride)
@@ -45,15 +47,70 @@ static struct span fill_row(float *weights, const struct kernel *kernel, double 
     }
 
     double total = 0;
-    for (int i = reach.start; i < reach.end; i++)
-        total += kernel->weight(i - centre, kernel->parameter);
     for (int i = reach.start; i < reach.end; i++) {
         int shown = fold ? edge_fold(edge, *frame, i) : i;
+        double weight = kernel->weight(i - centre, kernel->parameter);
+        total += weight;
         if (shown == i || edge != EDGE_TRANSPARENT)
-            weights[shown - window.start] +=
-                (float)(kernel->weight(i - centre, kernel->parameter) / total);
+            weights[shown - window.start] += (float)weight;
     }
+    for (int i = 0; i < span_length(window); i++)
+        weights[i] *= (float)(1 / total);
     return window;
+}
+
+/* The last few tables, since every frame and every rectangle of it asks for the same ones. */
+#define REMEMBERED 12
+#define MOST_REMEMBERED_WEIGHTS 16384
+
+static _Thread_local struct memo {
+    struct filter_spec spec;
+    struct span frame;
+    enum edge edge;
+    struct span windows[MOST_REMEMBERED_WEIGHTS / 4];
+    float weights[MOST_REMEMBERED_WEIGHTS];
+} * memos[REMEMBERED];
+
+static bool is_memo_of(const struct memo *memo, const struct filter_spec *spec, struct span frame,
+                       enum edge edge)
+{
+    const struct filter_spec *own = &memo->spec;
+    return own->kernel.weight == spec->kernel.weight &&
+           own->kernel.parameter == spec->kernel.parameter &&
+           own->kernel.radius == spec->kernel.radius && own->ratio == spec->ratio &&
+           memo->edge == edge && !memcmp(&own->outputs, &spec->outputs, sizeof frame) &&
+           !memcmp(&memo->frame, &frame, sizeof frame);
+}
+
+static void fill_rows(struct filter_axis *axis, const struct filter_spec *spec, struct span frame,
+                      enum edge edge)
+{
+    static _Thread_local int oldest;
+    size_t rows = (size_t)span_length(spec->outputs), windows = rows * sizeof *axis->windows;
+    size_t weights = rows * (size_t)axis->stride * sizeof *axis->weights;
+    for (int i = 0; i < REMEMBERED && memos[i]; i++) {
+        if (is_memo_of(memos[i], spec, frame, edge)) {
+            memcpy(axis->windows, memos[i]->windows, windows);
+            memcpy(axis->weights, memos[i]->weights, weights);
+            return;
+        }
+    }
+    for (int row = 0; row < (int)rows; row++) {
+        double centre = (spec->outputs.start + row + 0.5) * spec->ratio - 0.5;
+        axis->windows[row] = fill_row(axis->weights + (ptrdiff_t)row * axis->stride, &spec->kernel,
+                                      centre, &frame, edge);
+    }
+
+    struct memo **memo = &memos[oldest];
+    if (windows > sizeof(*memo)->windows || weights > sizeof(*memo)->weights ||
+        (!*memo && !(*memo = malloc(sizeof **memo))))
+        return;
+    (*memo)->spec = *spec;
+    (*memo)->frame = frame;
+    (*memo)->edge = edge;
+    memcpy((*memo)->windows, axis->windows, windows);
+    memcpy((*memo)->weights, axis->weights, weights);
+    oldest = (oldest + 1) % REMEMBERED;
 }
 
 static bool build_axis(struct plan *plan, struct filter_axis *axis, const struct filter_spec *spec,
@@ -70,11 +127,7 @@ static bool build_axis(struct plan *plan, struct filter_axis *axis, const struct
         axis->windows[0] = fill_row(axis->weights, &spec->kernel, 0, NULL, edge);
         return true;
     }
-    for (int row = 0; row < span_length(spec->outputs); row++) {
-        double centre = (spec->outputs.start + row + 0.5) * spec->ratio - 0.5;
-        axis->windows[row] = fill_row(axis->weights + (ptrdiff_t)row * axis->stride, &spec->kernel,
-                                      centre, &frame, edge);
-    }
+    fill_rows(axis, spec, frame, edge);
     return true;
 }
 

@@ -26,6 +26,7 @@ struct plan {
     bool bright;      /* it can pass 1 */
     bool rehearsal;   /* only get ready to run it: no image is read or written */
     bool wants_fence; /* the executor may finish early, and set `fence` */
+    bool has_sequel;  /* another plan of the same job follows */
     bool in_place;    /* an output shares memory with a source */
     enum edge edge;   /* given to each new pass */
     int output_count;

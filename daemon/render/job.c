@@ -230,6 +230,8 @@ static bool submit_plans(struct job *job)
     if (!job->pixels || !job->plan_count)
         return false;
     job->output = job->pixels->image;
+    for (int i = 0; i < job->plan_count - 1; i++)
+        job->plans[i].has_sequel = true;
     job->plans[job->plan_count - 1].wants_fence = job->wants_fence;
     job->runner_task = (struct runner_task){.plans = job->plans,
                                             .plan_count = job->plan_count,
