@@ -25,7 +25,7 @@ for pass in shaders/*.glsl; do
         continue
     fi
     for i in {0..11}; do
-        check frag IN_FORMAT=$i OUT_FORMAT=$i IN_NATIVE=$((i / 11)) OUT_NATIVE=$((i / 11)) IN_ALPHA=$((i % 3)) \
+        check frag IN_FORMAT="$i" OUT_FORMAT="$i" IN_NATIVE=$((i / 11)) OUT_NATIVE=$((i / 11)) IN_ALPHA=$((i % 3)) \
             OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
             UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 4)) \
             MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl

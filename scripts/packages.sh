@@ -29,6 +29,7 @@ test  grim                  command grim
 test  qemu-system-x86       command qemu-system-x86_64
 test  busybox-static        debian  -
 test  kmod                  command kmod
+test  libimage-exiftool-perl command exiftool
 test  jq                    command jq
 test  g++                   command c++
 bench g++                   command c++

@@ -2,7 +2,7 @@
 
 // The offsets from the target's texels to the input's, and to positions in the picture.
 uniform ivec4 origins;
-uniform vec4 levels; // saturation, gain, lift and ceiling
+uniform vec4 levels; // saturation, contrast, brightness and ceiling
 uniform vec4 tint;   // premultiplied, and the share of the colour that is kept
 uniform vec2 noise;  // its range, and 1 in linear light
 
@@ -18,8 +18,9 @@ vec4 shade(ivec2 texel)
 {
     vec4 value = texelFetch(first, texel + origins.xy, 0);
     float ceiling = max(value.a * levels.w, 0.0), grey = dot(value.rgb, vec3(0.213, 0.715, 0.072));
-    vec3 colour = (grey + levels.x * (value.rgb - grey)) * levels.y + levels.z * value.a;
-    colour = clamp(colour, 0.0, ceiling) * tint.a + value.a * tint.rgb;
+    vec3 colour = clamp(grey + levels.x * (value.rgb - grey), 0.0, ceiling);
+    colour = clamp(colour * levels.y + (1.0 - levels.y) / 2.0 * value.a, 0.0, ceiling);
+    colour = min(colour * levels.z, ceiling) * tint.a + value.a * tint.rgb;
 
     vec3 speck = vec3(noise.x * grain(texel + origins.zw));
     // In linear light, a little less than the slope of the sRGB curve.

@@ -16,6 +16,7 @@ uniform vec4 regions[64]; // left, top, right and bottom
 uniform float corner;
 uniform bool has_mask;
 uniform sampler2D mask;
+uniform vec2 ramp; // the greys at which the fade starts and ends
 
 float cover(vec2 pixel, vec4 region)
 {
@@ -44,7 +45,7 @@ vec4 shade(ivec2 texel)
     if (within == 0.0)
         return a;
     float grey = has_mask ? dot(texelFetch(mask, texel + position, 0).rgb, vec3(0.2126, 0.7152, 0.0722)) : 1.0;
-    return a + min(within, 1.0) * clamp(grey, 0.0, 1.0) * (b - a);
+    return a + min(within, 1.0) * clamp((grey - ramp.x) / (ramp.y - ramp.x), 0.0, 1.0) * (b - a);
 #else
     // A trace of the first keeps its colour where the second is wholly transparent.
     vec4 blend = b + a * 1e-4;

@@ -27,6 +27,7 @@ static void run(struct cli *cli, int argc, char **argv)
     static const struct option options[] = {
         {"format", required_argument, NULL, 'f'},
         {"quality", required_argument, NULL, 'q'},
+        {"background", required_argument, NULL, 'b'},
         CHAIN_OPTIONS,
         COMMON_OPTIONS,
     };
@@ -35,6 +36,8 @@ static void run(struct cli *cli, int argc, char **argv)
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         if (code == 'f')
             format = optarg;
+        else if (code == 'b')
+            request.background = optarg;
         else
             request.quality = cli_option_integer(cli, "--quality", 1, 100);
     }
@@ -56,14 +59,15 @@ static void run(struct cli *cli, int argc, char **argv)
 const struct command command_apply = {
     .name = "apply",
     .arguments = "IN OUT [OPTION...] [EFFECT...]",
-    .summary = "Apply effects to a PNG or JPEG file.",
+    .summary = "Apply effects to an image file.",
     .help =
         "IN and OUT may be - for stdin and stdout. OUT appears whole or not at all.\n"
         "An EFFECT is name[:key=value,key=value...], and they apply left to right. A backslash\n"
         "escapes the next character. blurctl effects lists them.\n"
         "\n" CHAIN_HELP
-        "  --format NAME     png or jpeg; by default OUT's extension decides, else png\n"
-        "  --quality N       of a JPEG, from 1 to 100 (default 90)\n"
+        "  --format NAME     png, jpeg, webp or avif; by default OUT's extension, else png\n"
+        "  --quality N       from 1 to 100 (default 90 for JPEG, 80 for WebP, 55 for AVIF)\n"
+        "  --background RGB  RRGGBB, behind a JPEG's transparent pixels (default ffffff)\n"
         "\n"
         "Examples:\n"
         "  blurctl apply photo.jpg out.png motion:length=40,angle=30\n"

@@ -83,8 +83,11 @@ bool file_choose_format(struct cli *cli, const char *path, const char *name,
     static const struct {
         const char *name;
         enum blurd_format format;
-    } formats[] = {
-        {"png", BLURD_FORMAT_PNG}, {"jpg", BLURD_FORMAT_JPEG}, {"jpeg", BLURD_FORMAT_JPEG}};
+    } formats[] = {{"png", BLURD_FORMAT_PNG},
+                   {"jpg", BLURD_FORMAT_JPEG},
+                   {"jpeg", BLURD_FORMAT_JPEG},
+                   {"webp", BLURD_FORMAT_WEBP},
+                   {"avif", BLURD_FORMAT_AVIF}};
 
     if (is_standard(path) && isatty(STDOUT_FILENO))
         return cli_fail(cli, EXIT_USAGE, "stdout is a terminal; redirect it, or name a file");
@@ -96,9 +99,10 @@ bool file_choose_format(struct cli *cli, const char *path, const char *name,
             return true;
     }
     if (name)
-        return cli_fail(cli, EXIT_USAGE, "--format is png or jpeg, not \"%s\"", name);
+        return cli_fail(cli, EXIT_USAGE, "--format is png, jpeg, webp or avif, not \"%s\"", name);
     return cli_fail(cli, EXIT_USAGE,
-                    "cannot write \"%s\": the name must end in .png, .jpg or .jpeg", path);
+                    "cannot write \"%s\": the name must end in .png, .jpg, .jpeg, .webp or .avif",
+                    path);
 }
 
 /* Writes a file that has no name until it is whole, so that a kill leaves nothing. Where the file

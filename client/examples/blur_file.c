@@ -1,4 +1,4 @@
-/* Motion-blurs a PNG or JPEG file:  blur-file photo.jpg > blurred.png
+/* Motion-blurs an image file:  blur-file photo.jpg > blurred.png
  *
  *     cc blur_file.c $(pkg-config --cflags --libs blurd) -o blur-file */
 #include <blurd.h>

@@ -104,6 +104,8 @@ enum blurd_format {
     BLURD_FORMAT_BGR10A2 = 11,
     BLURD_FORMAT_PNG = 1001,
     BLURD_FORMAT_JPEG = 1002,
+    BLURD_FORMAT_WEBP = 1003,
+    BLURD_FORMAT_AVIF = 1004,
 };
 
 enum blurd_alpha {
@@ -247,7 +249,8 @@ struct blurd_request {
     /* For a new buffer. */
     enum blurd_format format;
     enum blurd_alpha alpha;      /* of pixels */
-    int quality;                 /* of a JPEG: 1 to 100, or 0 for 90 */
+    int quality;                 /* 1 to 100, or 0 for 90 (JPEG), 80 (WebP) or 55 (AVIF) */
+    const char *background;      /* RRGGBB, behind a JPEG's transparent pixels; NULL for white */
     struct blurd_stream *stream; /* or NULL */
     double clock; /* seconds that are added to the time of every effect that has one */
 
@@ -263,6 +266,8 @@ struct blurd_request {
     /* For blurd_submit: lets the callback come before the GPU has finished, with a fence for that.
      */
     bool wants_release_fence;
+    /* Only compile and allocate what it needs, and write nothing: one step of blurd_warm_up. */
+    bool rehearsal;
 };
 
 /* The blocking calls run the callbacks of other requests that are answered while they wait.

@@ -124,6 +124,8 @@ static bool send_render(struct blurd *blurd, const struct blurd_request *request
     } else if (format_is_encoded(request->format)) {
         file.encoding =
             (Blurd__Encoding)(request->format - BLURD_FORMAT_PNG + BLURD__ENCODING__ENCODING_PNG);
+        if (request->background)
+            file.background = (char *)request->background;
         file.quality = (uint32_t)request->quality;
         render.output_case = BLURD__RENDER__OUTPUT_NEW_FILE;
         render.new_file = &file;
@@ -168,6 +170,10 @@ static struct pending *submit(struct blurd *blurd, const struct blurd_request *g
                          !callback       ? "callback"
                          : request.input ? "output, nor a format for a new one"
                                          : "input");
+    if (request.rehearsal && !request.output)
+        return fail_null(error, BLURD_ERROR_INVALID, "a rehearsal needs an output buffer");
+    if (request.rehearsal && mode == BLURD__MODE__MODE_RENDER)
+        mode = BLURD__MODE__MODE_WARM_UP;
     request.wants_release_fence &= callback != keep_outcome;
     if (blurd->pending_count >= MOST_PENDING)
         return fail_null(error, BLURD_ERROR_BUSY, "%d requests are unanswered; dispatch and retry",

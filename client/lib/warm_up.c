@@ -1,9 +1,15 @@
 /* Questions about a request that render nothing. */
+#include "lib/chain.h"
 #include "lib/render.h"
+
+#include <math.h>
+#include <string.h>
 
 /* Half of them are evenly spread. The others close in on `from`, since algorithms change with a
  * strength's order of magnitude. */
 #define STEPS 96
+/* Seconds. What a shake needs depends on the stretch of its path. */
+#define CLOCK_STEP 0.618
 
 bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, uint32_t *x,
                      uint32_t *y, struct blurd_error *error)
@@ -16,22 +22,40 @@ bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, u
     return true;
 }
 
+static bool takes_whole_numbers(const struct blurd_effect *const *effects, const char *name,
+                                const char *key)
+{
+    for (; *effects; effects++) {
+        for (const struct blurd_parameter *const *at = (*effects)->parameters; *at; at++) {
+            if (strcmp((*effects)->name, name) == 0 && strcmp((*at)->name, key) == 0)
+                return (*at)->type == BLURD_TYPE_INTEGER;
+        }
+    }
+    return false;
+}
+
 bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
                    struct blurd_chain *chain, size_t effect, const char *key, double from,
                    double to, struct blurd_error *error)
 {
     struct blurd_request step;
-    if (!read_sized(&step, sizeof step, request, "blurd_request", error))
+    const struct blurd_effect *const *effects;
+    if (!read_sized(&step, sizeof step, request, "blurd_request", error) ||
+        !blurd_chain_set_number(chain, effect, key, from, error) ||
+        !(effects = blurd_describe(blurd, error)))
         return false;
+    bool whole = takes_whole_numbers(effects, chain->effects[effect]->name, key);
     step.size = sizeof step;
     step.chain = chain;
     struct blurd_result result;
     double share = 1;
-    for (int i = 0; i <= 2 * STEPS; i++) {
-        share = i > STEPS ? share : 1;
-        double value =
-            i <= STEPS ? to + (from - to) * i / STEPS : from + (to - from) * (share *= 0.93);
-        if (!blurd_chain_set_number(chain, effect, key, i == STEPS ? from : value, error) ||
+    for (int i = 0; i <= 2 * STEPS; i++, step.clock += CLOCK_STEP) {
+        double value = i < STEPS    ? to + (from - to) * i / STEPS
+                       : i == STEPS ? from
+                                    : from + (to - from) * (share *= 0.93);
+        if (whole && fabs(value) < 0x1p62)
+            value = (double)(int64_t)value;
+        if (!blurd_chain_set_number(chain, effect, key, value, error) ||
             !render_and_wait(blurd, &step, BLURD__MODE__MODE_WARM_UP, &result, error))
             return false;
     }

@@ -3,15 +3,17 @@
 #include <string.h>
 #include <vips/vips.h>
 
-#define DEFAULT_QUALITY 90
-
 /* Only these see a file, even to sniff it. */
 static const struct loader {
     const char *name, *operation;
     int (*load)(void *data, size_t size, VipsImage **image, ...);
 } loaders[] = {
-    {"PNG", "pngload_buffer", vips_pngload_buffer},
     {"JPEG", "jpegload_buffer", vips_jpegload_buffer},
+    {"PNG", "pngload_buffer", vips_pngload_buffer},
+    {"WebP", "webpload_buffer", vips_webpload_buffer},
+    {"GIF", "gifload_buffer", vips_gifload_buffer},
+    {"AVIF or HEIC", "heifload_buffer", vips_heifload_buffer},
+    {"TIFF", "tiffload_buffer", vips_tiffload_buffer},
 };
 
 static void ignore_warning(const char *domain, GLogLevelFlags level, const char *text, void *data)
@@ -53,7 +55,13 @@ static const struct loader *find_loader(struct bytes file, struct error *error)
         if (vips_foreign_is_a_buffer(loaders[i].operation, file.data, file.size))
             return &loaders[i];
     }
-    error_set(error, ERROR_IMAGE, "the file is not a PNG or JPEG image");
+    /* libvips knows a TIFF by its directory, which comes last and is the first thing to be cut off.
+     */
+    if (file.size >= 4 && (memcmp(file.data, "II*", 4) == 0 || memcmp(file.data, "MM\0*", 4) == 0))
+        error_set(error, ERROR_IMAGE, "the TIFF file is truncated or damaged");
+    else
+        error_set(error, ERROR_IMAGE,
+                  "the file is not a JPEG, PNG, WebP, GIF, TIFF, AVIF or HEIC image");
     return NULL;
 }
 
@@ -62,18 +70,28 @@ static bool fail_damaged(const struct loader *loader, struct error *error)
     return fail_vips(error, ERROR_IMAGE, "the %s file is truncated or damaged", loader->name);
 }
 
+static bool load(const struct loader *loader, struct bytes file, int shrink, VipsAccess access,
+                 VipsImage **image)
+{
+    /* A GIF's loader only warns of missing data. Other formats' warnings can be harmless. */
+    VipsFailOn level =
+        loader->load == vips_gifload_buffer ? VIPS_FAIL_ON_WARNING : VIPS_FAIL_ON_ERROR;
+    return loader->load((void *)file.data, file.size, image, "fail_on", level, "access", access,
+                        "memory", access == VIPS_ACCESS_RANDOM, shrink > 1 ? "shrink" : NULL,
+                        shrink, NULL) == 0;
+}
+
 /* Reads only the header until someone asks for pixels. */
-static VipsImage *open_upright(const struct loader *loader, struct bytes file, struct error *error)
+static VipsImage *open_upright(const struct loader *loader, struct bytes file, int shrink,
+                               struct error *error)
 {
     VipsImage *image = NULL, *next;
-    if (loader->load((void *)file.data, file.size, &image, "fail_on", VIPS_FAIL_ON_ERROR, "access",
-                     VIPS_ACCESS_SEQUENTIAL, NULL) == 0) {
+    if (load(loader, file, shrink, VIPS_ACCESS_SEQUENTIAL, &image)) {
         if (vips_image_get_orientation(image) == 1)
             return image;
         /* Turning it reads the rows out of order. */
         g_clear_object(&image);
-        if (loader->load((void *)file.data, file.size, &image, "fail_on", VIPS_FAIL_ON_ERROR,
-                         "memory", TRUE, NULL) == 0 &&
+        if (load(loader, file, shrink, VIPS_ACCESS_RANDOM, &image) &&
             APPLY(&image, vips_autorot, NULL))
             return image;
     }
@@ -85,17 +103,18 @@ static VipsImage *open_upright(const struct loader *loader, struct bytes file, s
 static struct image describe(VipsImage *image)
 {
     return image_packed(image->Xsize, image->Ysize,
-                        image->BandFmt == VIPS_FORMAT_USHORT ? PIXEL_RGBA16 : PIXEL_RGBA8,
+                        image->BandFmt == VIPS_FORMAT_UCHAR ? PIXEL_RGBA8 : PIXEL_RGBA16,
                         vips_image_hasalpha(image) ? ALPHA_STRAIGHT : ALPHA_OPAQUE);
 }
 
-bool formats_probe(struct bytes file, struct image *found, struct error *error)
+bool formats_probe(struct bytes file, struct reading *how, struct image *found, struct error *error)
 {
     const struct loader *loader = find_loader(file, error);
-    VipsImage *image = loader ? open_upright(loader, file, error) : NULL;
+    VipsImage *image = loader ? open_upright(loader, file, how->shrink, error) : NULL;
     if (!image)
         return false;
     *found = describe(image);
+    how->can_shrink = loader->load == vips_jpegload_buffer;
     g_object_unref(image);
     return true;
 }
@@ -110,7 +129,9 @@ static bool to_rgba(VipsImage **image, bool numbers, bool deep)
         vips_error_clear();
     return APPLY(image, vips_colourspace,
                  deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, NULL) &&
-           ((*image)->Bands == 4 || APPLY(image, vips_addalpha, NULL));
+           APPLY(image, vips_cast, deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR, NULL) &&
+           ((*image)->Bands > 3 || APPLY(image, vips_addalpha, NULL)) &&
+           ((*image)->Bands == 4 || APPLY(image, vips_extract_band, 0, "n", 4, NULL));
 }
 
 static VipsImage *wrap(const struct image *image)
@@ -120,11 +141,11 @@ static VipsImage *wrap(const struct image *image)
         image->format == PIXEL_RGBA16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
 }
 
-bool formats_decode(struct bytes file, bool numbers, const struct image *target,
+bool formats_decode(struct bytes file, const struct reading *how, const struct image *target,
                     struct error *error)
 {
     const struct loader *loader = find_loader(file, error);
-    VipsImage *image = loader ? open_upright(loader, file, error) : NULL;
+    VipsImage *image = loader ? open_upright(loader, file, how->shrink, error) : NULL;
     if (!image)
         return false;
 
@@ -134,7 +155,7 @@ bool formats_decode(struct bytes file, bool numbers, const struct image *target,
     if (found.width != target->width || found.height != target->height ||
         found.format != target->format)
         done = fail(error, ERROR_IMAGE, "the file changed while it was being read");
-    else if (!memory || !to_rgba(&image, numbers, target->format == PIXEL_RGBA16) ||
+    else if (!memory || !to_rgba(&image, how->numbers, target->format == PIXEL_RGBA16) ||
              vips_image_write(image, memory))
         done = fail_damaged(loader, error);
     g_clear_object(&memory);
@@ -142,7 +163,7 @@ bool formats_decode(struct bytes file, bool numbers, const struct image *target,
     return done;
 }
 
-static bool save(VipsImage **image, const struct image *source, enum encoding encoding, int quality,
+static bool save(VipsImage **image, const struct image *source, struct writing how,
                  VipsTarget *target)
 {
     VipsImage *next;
@@ -151,25 +172,33 @@ static bool save(VipsImage **image, const struct image *source, enum encoding en
                deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, NULL) ||
         (source->alpha == ALPHA_OPAQUE && !APPLY(image, vips_extract_band, 0, "n", 3, NULL)))
         return false;
-    if (encoding == ENCODING_PNG)
+    if (how.encoding == ENCODING_WEBP)
+        return vips_webpsave_target(*image, target, "strip", TRUE, "Q",
+                                    how.quality ? how.quality : 80, NULL) == 0;
+    if (how.encoding == ENCODING_AVIF)
+        return vips_heifsave_target(*image, target, "strip", TRUE, "compression",
+                                    VIPS_FOREIGN_HEIF_COMPRESSION_AV1, "bitdepth", 8, "effort", 2,
+                                    "Q", how.quality ? how.quality : 55, NULL) == 0;
+    if (how.encoding == ENCODING_PNG)
         return vips_pngsave_target(*image, target, "strip", TRUE, "bitdepth", deep ? 16 : 8,
                                    "filter", VIPS_FOREIGN_PNG_FILTER_UP, "compression", 4,
                                    NULL) == 0;
 
-    VipsArrayDouble *white = vips_array_double_newv(1, 255.0);
-    int status = vips_jpegsave_target(*image, target, "strip", TRUE, "background", white, "Q",
-                                      quality ? quality : DEFAULT_QUALITY, NULL);
-    vips_area_unref(VIPS_AREA(white));
+    VipsArrayDouble *background =
+        vips_array_double_newv(3, (double)(how.background >> 16),
+                               (double)(how.background >> 8 & 255), (double)(how.background & 255));
+    int status = vips_jpegsave_target(*image, target, "strip", TRUE, "background", background, "Q",
+                                      how.quality ? how.quality : 90, NULL);
+    vips_area_unref(VIPS_AREA(background));
     return status == 0;
 }
 
-bool formats_encode(const struct image *source, enum encoding encoding, int quality, int fd,
-                    struct error *error)
+bool formats_encode(const struct image *source, struct writing how, int fd, struct error *error)
 {
     vips_error_clear();
     VipsImage *image = wrap(source);
     VipsTarget *target = vips_target_new_to_descriptor(fd);
-    bool done = (image && target && save(&image, source, encoding, quality, target)) ||
+    bool done = (image && target && save(&image, source, how, target)) ||
                 fail_vips(error, ERROR_IMAGE, "cannot encode the %dx%d result", source->width,
                           source->height);
     g_clear_object(&target);

@@ -10,12 +10,23 @@ struct bytes {
 
 bool formats_init(struct error *error);
 
-/* Describes what formats_decode will give: upright sRGB. */
-bool formats_probe(struct bytes file, struct image *image, struct error *error);
-/* With `numbers` the values are left as they are, whatever profile the file has. */
-bool formats_decode(struct bytes file, bool numbers, const struct image *image,
+struct reading {
+    bool numbers;    /* the values are left as they are, whatever profile the file has */
+    int shrink;      /* 1, or where it can shrink, 2, 4 or 8 */
+    bool can_shrink; /* set by the probe */
+};
+
+/* Describes what formats_decode will give: upright sRGB, and of an animation the first frame. */
+bool formats_probe(struct bytes file, struct reading *how, struct image *image,
+                   struct error *error);
+bool formats_decode(struct bytes file, const struct reading *how, const struct image *image,
                     struct error *error);
 
-/* Writes no metadata. A quality of 0 is the default. */
-bool formats_encode(const struct image *image, enum encoding encoding, int quality, int fd,
-                    struct error *error);
+struct writing {
+    enum encoding encoding;
+    int quality;         /* 0 for the format's default */
+    uint32_t background; /* 0xRRGGBB, for a format with no alpha */
+};
+
+/* Writes no metadata. */
+bool formats_encode(const struct image *image, struct writing how, int fd, struct error *error);

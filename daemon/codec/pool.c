@@ -103,6 +103,7 @@ static bool read_outcome(struct codec_task *task, const Codec__Outcome *outcome,
         return fail(error, ERROR_INTERNAL, WORKER_NAME " gave no size");
     if (!image_check_size("the image", found->width, found->height, error))
         return false;
+    task->shrink = outcome->can_shrink;
     enum pixel_format format = (enum pixel_format)found->format;
     if (format != PIXEL_RGBA16 && !(format == PIXEL_RG32F && task->data))
         format = PIXEL_RGBA8;
@@ -215,6 +216,8 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     message.pixels = &pixels;
     message.file = &file;
     message.data = task->data;
+    message.shrink = (uint32_t)task->shrink;
+    message.background = task->background;
 
     worker->task = task;
     task->worker = worker;

@@ -20,7 +20,9 @@ struct codec_task {
     struct image image;     /* describes the pixels; a probe fills it in */
     enum encoding encoding;
     int quality;
-    bool data; /* the file holds numbers, not colours */
+    uint32_t background;
+    int shrink; /* a probe sets it to 1 if the file can be decoded smaller, else to 0 */
+    bool data;  /* the file holds numbers, not colours */
     /* Called once, and never from within codec_submit. `error` is NULL on success. */
     void (*done)(struct codec_task *task, const struct error *error);
 

@@ -43,7 +43,7 @@ static bool read_flo(struct bytes file, bool numbers, struct image *image, struc
 }
 
 /* A probe has an image with no pixels, and fills it in. */
-static bool read_file(int fd, bool numbers, struct image *image, struct error *error)
+static bool read_file(int fd, struct reading *how, struct image *image, struct error *error)
 {
     struct stat status;
     if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
@@ -56,21 +56,21 @@ static bool read_file(int fd, bool numbers, struct image *image, struct error *e
     if (!data)
         return false;
     struct bytes file = {data, size};
-    bool done = flo_is(file)    ? read_flo(file, numbers, image, error)
-                : image->pixels ? formats_decode(file, numbers, image, error)
-                                : formats_probe(file, image, error);
+    bool done = flo_is(file)    ? read_flo(file, how->numbers, image, error)
+                : image->pixels ? formats_decode(file, how, image, error)
+                                : formats_probe(file, how, image, error);
     munmap(data, size);
     return done;
 }
 
-static bool perform(const Codec__Task *task, const struct fd_list *fds, struct image *image,
-                    struct error *error)
+static bool perform(const Codec__Task *task, const struct fd_list *fds, struct reading *how,
+                    struct image *image, struct error *error)
 {
     bool probing = task->operation == CODEC__OPERATION__OPERATION_PROBE;
     if (fds->count != (probing ? 1 : 2))
         return fail(error, ERROR_RESOURCES, "blurd-codec is out of file descriptors");
     if (probing)
-        return read_file(fds->fds[0], task->data, image, error);
+        return read_file(fds->fds[0], how, image, error);
 
     const Blurd__Pixels *pixels = task->pixels;
     *image = image_packed((int)pixels->width, (int)pixels->height,
@@ -79,9 +79,11 @@ static bool perform(const Codec__Task *task, const struct fd_list *fds, struct i
     if (!image->pixels)
         return false;
     bool done = task->operation == CODEC__OPERATION__OPERATION_DECODE
-                    ? read_file(fds->fds[0], task->data, image, error)
-                    : formats_encode(image, (enum encoding)task->file->encoding,
-                                     (int)task->file->quality, fds->fds[0], error);
+                    ? read_file(fds->fds[0], how, image, error)
+                    : formats_encode(image,
+                                     (struct writing){(enum encoding)task->file->encoding,
+                                                      (int)task->file->quality, task->background},
+                                     fds->fds[0], error);
     munmap(image->pixels, image_extent(image));
     return done;
 }
@@ -93,7 +95,9 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
     Blurd__Error failure = BLURD__ERROR__INIT;
     Blurd__Pixels pixels = BLURD__PIXELS__INIT;
     Codec__Outcome outcome = CODEC__OUTCOME__INIT;
-    if (perform(task, fds, &image, &error)) {
+    struct reading how = {.numbers = task->data, .shrink = max_int((int)task->shrink, 1)};
+    if (perform(task, fds, &how, &image, &error)) {
+        outcome.can_shrink = how.can_shrink;
         pixels.width = (uint32_t)image.width;
         pixels.height = (uint32_t)image.height;
         pixels.format = (Blurd__PixelFormat)image.format;

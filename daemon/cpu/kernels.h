@@ -69,7 +69,7 @@ struct kernels {
     /* Moves `first` toward `second` by each pixel's share, up to 1, times the grey of `mask`, if
      * any. */
     void (*fade)(float *first, const float *second, const float *shares, const float *mask,
-                 int count);
+                 const struct mix *mix, int count);
     /* In place. The first pixel is at (x, y). */
     void (*colour)(float *pixels, int x, int y, int count, const struct colouring *how);
 

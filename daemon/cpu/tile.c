@@ -179,7 +179,7 @@ static void unfold(const struct view *to, struct stretch x, struct stretch y)
         memcpy(to->pixels + row * to->stride, to->pixels, (size_t)width * PIXEL_BYTES);
 }
 
-static void clear(const struct view *to)
+void view_clear(const struct view *to)
 {
     for (int row = 0; row < rect_height(to->rect); row++)
         memset(to->pixels + row * to->stride, 0, (size_t)rect_width(to->rect) * PIXEL_BYTES);
@@ -210,7 +210,7 @@ bool tile_render(struct tiler *tiler, const struct pass *pass, enum edge edge,
             struct view part = view_part(to, (struct rect){x.span, y.span});
             struct view shown = {part.pixels, part.stride, {x.shown, y.shown}};
             if (rect_is_empty(shown.rect))
-                clear(&part);
+                view_clear(&part);
             else if (render_inside(tiler, pass, &shown))
                 unfold(&part, x, y);
             else

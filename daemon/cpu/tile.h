@@ -48,6 +48,8 @@ static inline size_t store_pixel_size(enum storage storage)
     return storage == STORAGE_FLOAT ? 16 : 8;
 }
 
+void view_clear(const struct view *view);
+
 void *tile_allocate(struct tiler *tiler, size_t bytes);
 bool tile_allocate_view(struct tiler *tiler, struct rect rect, struct view *view);
 

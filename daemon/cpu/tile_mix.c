@@ -43,7 +43,7 @@ static bool mix_within(struct tiler *tiler, const struct pass *pass, const struc
     struct rect rect = mix_touches(&pass->mix, to->rect);
     if (rect_is_empty(rect))
         return true;
-    struct view second, mask;
+    struct view second, mask = {0};
     int width = rect_width(rect), x = rect.x.start;
     float *shares = tile_allocate(tiler, (size_t)width * sizeof *shares);
     if (!shares || !tile_fetch(tiler, pass, 1, rect, &second) ||
@@ -55,7 +55,8 @@ static bool mix_within(struct tiler *tiler, const struct pass *pass, const struc
         for (int i = 0; i < pass->mix.region_count; i++)
             add_cover(shares, rect.x, y, &pass->mix.regions[i], pass->mix.corner);
         tiler->kernels->fade(view_at(to, x, y), view_at(&second, x, y), shares,
-                             pass->input_count > 2 ? view_at(&mask, x, y) : NULL, width);
+                             pass->input_count > 2 ? view_at(&mask, x, y) : NULL, &pass->mix,
+                             width);
     }
     return true;
 }

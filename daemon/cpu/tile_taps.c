@@ -128,6 +128,11 @@ static bool render_halves(struct tiler *tiler, const struct pass *pass, const st
 bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     const struct tap *taps = pass->taps.list, *end = taps + pass->taps.count;
+    if (pass->edge == EDGE_TRANSPARENT && pass->input_count == 1 && pass->inputs[0]->bounded &&
+        rect_is_empty(rect_intersection(pass_reads(pass, 0, to->rect), pass->inputs[0]->frame))) {
+        view_clear(to);
+        return true;
+    }
     bool too_large = rect_area(tap_reads(taps, to->rect)) > FETCH_PIXELS ||
                      rect_area(tap_reads(end - 1, to->rect)) > FETCH_PIXELS;
     if (too_large && rect_area(to->rect) > 1)

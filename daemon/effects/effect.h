@@ -20,6 +20,7 @@ struct parameter {
     bool required;
     bool optional;    /* a number with no default */
     bool data;        /* an image of numbers, not colours */
+    bool mapped;      /* the processor reads it, on either executor */
     int repeats;      /* how often it may be given, if more than once */
     const char *unit; /* or NULL */
     double min, max;
@@ -40,6 +41,7 @@ struct call {
     const struct effect *effect;
     int argument_count;
     struct argument *arguments;
+    struct point full_size;  /* of an input that was shrunk on load; else 0 */
     double clock;            /* seconds to add to an effect's time */
     struct history *history; /* in a stream, for an effect that keeps frames */
 };
@@ -54,6 +56,8 @@ struct effect {
     bool resizes; /* and so takes no regions */
     /* Optional: refuses what the table cannot. */
     bool (*check)(const struct call *call, struct error *error);
+    /* Optional: how many times smaller than `size` it makes a picture, at the least. */
+    double (*reduction)(const struct call *call, struct point size);
     /* Returns a bounded pass whose frame starts at (0, 0): `input` itself if nothing changes.
      * Adds to the plan's reach. Returns NULL after setting plan->error. */
     struct pass *(*lower)(struct plan *plan, struct pass *input, const struct call *call);

@@ -75,11 +75,12 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     struct pass *pass = plan_pass(plan, PASS_COLOUR, blurred);
     if (!pass)
         return NULL;
+    plan->reach.amplified |= fmax(2 * saturation - 1, 1) * contrast * brightness > 4;
     pass->opaque = blurred->opaque;
     pass->colour = (struct colouring){
         .saturation = (float)saturation,
-        .gain = (float)(contrast * brightness),
-        .lift = (float)((1 - contrast) / 2 * brightness),
+        .contrast = (float)contrast,
+        .brightness = (float)brightness,
         .ceiling = plan->bright ? 65504 : 1,
         .kept = (float)(1 - cover),
         .noise = (float)noise,

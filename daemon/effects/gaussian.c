@@ -2,13 +2,14 @@
  * does not depend on sigma. */
 #include "effects/gaussian.h"
 
-#include "effects/effect.h"
+#include "effects/region.h"
 #include "plan/filter.h"
 
 #include <math.h>
 
 enum {
-    SIGMA
+    SIGMA,
+    STRENGTH_MAP
 };
 
 static const struct parameter parameters[] = {
@@ -18,6 +19,11 @@ static const struct parameter parameters[] = {
                .max = 2048,
                .required = true,
                .help = "The standard deviation, as in the blur() of CSS."},
+    [STRENGTH_MAP] =
+        {.name = "strength-map",
+         .type = PARAMETER_IMAGE,
+         .data = true,
+         .help = "Scales sigma at each pixel by its grey times its alpha, for a progressive blur."},
 };
 
 /* Sigma in the pixels of the shrunk picture. Any less, and their grid starts to show. */
@@ -26,8 +32,13 @@ static const struct parameter parameters[] = {
 #define LEAST_RATIO 1.9
 /* The weight beyond this many sigmas is 0.003% on each side. */
 #define TAIL_SIGMAS 4.0
-/* All that lies beyond this many moves a pixel by less than half a level. */
+/* All that lies beyond this many is faint. Nothing passes the second, even if shrunk. */
 #define REACH_SIGMAS 3.4
+#define SUPPORT_SIGMAS 6.5
+
+/* The sigmas of a progressive blur. Below the lowest, a gaussian hardly leaves its pixel. */
+#define RUNG_RATIO 1.3
+#define LOWEST_RUNG 0.27
 
 #define SPLINE_RADIUS 1.5
 #define SPLINE_VARIANCE 0.25
@@ -49,7 +60,7 @@ static double spline(double distance, double scale)
 
 static struct kernel bell_kernel(double sigma)
 {
-    return (struct kernel){bell, sigma, fmax(TAIL_SIGMAS * sigma + 0.5, 1.5)};
+    return (struct kernel){bell, sigma, fmax(TAIL_SIGMAS * sigma + 0.5, 1.5), false};
 }
 
 enum {
@@ -69,16 +80,19 @@ static bool specify_axis(struct filter_spec steps[STEP_COUNT][2], enum axis axis
     int reduced = (int)fmin(ceil(side / fmax(wanted, 1)), side);
     double ratio = (double)side / reduced;
     if (ratio < LEAST_RATIO) {
-        steps[BLUR][axis] = (struct filter_spec){bell_kernel(sigma), 1, {0, side}};
+        steps[BLUR][axis] = (struct filter_spec){bell_kernel(sigma), 1, .outputs = {0, side}};
         return false;
     }
 
     int margin = repeats ? 0 : MARGIN;
     double remaining = sqrt(sigma * sigma / (ratio * ratio) - 2 * SPLINE_VARIANCE);
-    steps[SHRINK][axis] = (struct filter_spec){
-        {spline, ratio, SPLINE_RADIUS * ratio}, ratio, {-margin, reduced + margin}};
-    steps[BLUR][axis] = (struct filter_spec){bell_kernel(remaining), 1, {-1, reduced + 1}};
-    steps[ENLARGE][axis] = (struct filter_spec){{spline, 1, SPLINE_RADIUS}, 1 / ratio, {0, side}};
+    steps[SHRINK][axis] = (struct filter_spec){{spline, ratio, SPLINE_RADIUS * ratio, false},
+                                               ratio,
+                                               .outputs = {-margin, reduced + margin}};
+    steps[BLUR][axis] =
+        (struct filter_spec){bell_kernel(remaining), 1, .outputs = {-1, reduced + 1}};
+    steps[ENLARGE][axis] =
+        (struct filter_spec){{spline, 1, SPLINE_RADIUS, false}, 1 / ratio, .outputs = {0, side}};
     return true;
 }
 
@@ -87,6 +101,7 @@ struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma)
     if (sigma == 0)
         return input;
     plan_reach(plan, REACH_SIGMAS * sigma + 1, REACH_SIGMAS * sigma + 1);
+    plan->reach.faint += (SUPPORT_SIGMAS - REACH_SIGMAS) * sigma;
 
     enum edge edge = plan->edge;
     bool repeats = edge == EDGE_MIRROR || edge == EDGE_WRAP;
@@ -101,9 +116,38 @@ struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma)
     return input;
 }
 
+/* Each pixel fades between the two nearest of a ladder of blurs. */
+static struct pass *progressive(struct plan *plan, struct pass *input, struct pass *map,
+                                double sigma)
+{
+    struct region *all = plan_allocate(plan, 1, sizeof *all);
+    if (!all)
+        return NULL;
+    *all = (struct region){0, 0, (float)input->frame.x.end, (float)input->frame.y.end};
+    struct reach reach = plan->reach;
+    struct pass *result = input;
+    double below = 0;
+    for (int rung = (int)fmax(ceil(log(sigma / LOWEST_RUNG) / log(RUNG_RATIO)), 0);
+         result && rung >= 0; rung--) {
+        double share = pow(RUNG_RATIO, -rung);
+        plan->reach = reach;
+        result = plan_mix(plan, MIX_WITHIN, result, gaussian_blur(plan, input, share * sigma));
+        if (result) {
+            result->mix = (struct mix){MIX_WITHIN, .regions = all, .region_count = 1,
+                                       .mask_low = (float)below, .mask_high = (float)share};
+            result->inputs[result->input_count++] = map;
+        }
+        below = share;
+    }
+    return result;
+}
+
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
-    return gaussian_blur(plan, input, call_number(call, SIGMA));
+    double sigma = call_number(call, SIGMA);
+    struct pass *map = call_mask(plan, input, call, STRENGTH_MAP);
+    return map && sigma > 0 ? progressive(plan, input, map, sigma)
+                            : gaussian_blur(plan, input, sigma);
 }
 
 const struct effect effect_gaussian = {

@@ -21,7 +21,7 @@ static const struct parameter parameters[] = {
                 .repeats = MIX_MOST_REGIONS,
                 .help =
                     "Outside the regions the input is unchanged. They may be fractional, and are "
-                    "clipped to the picture."},
+                    "clipped to the picture. On a file, one that misses it is an error."},
     [CORNER] = {.name = "corner",
                 .type = PARAMETER_NUMBER,
                 .unit = "pixels",
@@ -100,7 +100,7 @@ static struct pass *lower_apart(struct plan *plan, struct pass *input, const str
         return NULL;
     }
     struct pass *output = input;
-    struct point before = plan->reach;
+    struct reach before = plan->reach;
     for (int i = 0; output && i < count; i++) {
         struct pass *part =
             isolate(plan, input, rect_intersection(region_bounds(&regions[i]), input->frame));
@@ -113,13 +113,16 @@ static struct pass *lower_apart(struct plan *plan, struct pass *input, const str
     return output;
 }
 
-static struct pass *lower_mask(struct plan *plan, const struct pass *input, const struct call *call)
+struct pass *call_mask(struct plan *plan, const struct pass *input, const struct call *call,
+                       int parameter)
 {
-    const struct image *image = call_image(call, key(call, MASK));
-    if (!image || !call_check_size(call, "mask", image, input, &plan->error))
+    const char *name = effect_parameter_at(call->effect, parameter)->name;
+    const struct image *image = call_image(call, parameter);
+    if (!image || !call_check_size(call, name, image, input, &plan->error))
         return NULL;
     if (format_info(image->format)->channels < 4) {
-        error_set(&plan->error, ERROR_BUFFER, "%s: mask has to be a picture", call->effect->name);
+        error_set(&plan->error, ERROR_BUFFER, "%s: %s has to be a picture", call->effect->name,
+                  name);
         return NULL;
     }
     struct pass *mask = plan_source(plan, image);
@@ -134,7 +137,7 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
     if (!given && !call_count(call, key(call, CORNER)) && !call_count(call, key(call, MASK)))
         return call->effect->lower(plan, input, call);
 
-    struct pass *mask = lower_mask(plan, input, call);
+    struct pass *mask = call_mask(plan, input, call, key(call, MASK));
     struct region *regions = plan_allocate(plan, given + 1, sizeof *regions);
     if (plan->error.code)
         return NULL;
@@ -143,7 +146,17 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
             (struct region){0, 0, (float)input->frame.x.end, (float)input->frame.y.end};
     for (int i = 0; i < given; i++) {
         regions[count] = call_argument(call, key(call, REGION), i)->region;
-        count += !rect_is_empty(rect_intersection(region_bounds(&regions[count]), input->frame));
+        const struct region *region = &regions[count];
+        bool hits = region->right > region->left && region->bottom > region->top &&
+                    !rect_is_empty(rect_intersection(region_bounds(region), input->frame));
+        if (!hits && plan->strict_regions) {
+            error_set(&plan->error, ERROR_INVALID,
+                      "%s: region %g/%g/%g/%g misses the %dx%d picture", call->effect->name,
+                      region->left, region->top, region->right - region->left,
+                      region->bottom - region->top, input->frame.x.end, input->frame.y.end);
+            return NULL;
+        }
+        count += hits;
     }
     if (given && call_integer(call, key(call, BLEED)) == BLEED_NO)
         return lower_apart(plan, input, call, mask, regions, count);

@@ -7,6 +7,10 @@
 int effect_parameter_count(const struct effect *effect);
 const struct parameter *effect_parameter_at(const struct effect *effect, int index);
 
+/* A parameter's image as grey times alpha. NULL if there is none, or after setting plan->error. */
+struct pass *call_mask(struct plan *plan, const struct pass *input, const struct call *call,
+                       int parameter);
+
 struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call);
 
 /* Adds the rectangles that a call may change. Returns false if that is the whole picture. */

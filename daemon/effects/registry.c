@@ -13,7 +13,9 @@
     X(velocity)        \
     X(camera)          \
     X(shake)           \
-    X(frost)
+    X(frost)           \
+    X(pixelate)        \
+    X(resize)
 
 #define DECLARE(name) extern const struct effect effect_##name;
 EACH_EFFECT(DECLARE)

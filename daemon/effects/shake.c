@@ -125,6 +125,9 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         .zoom = 1,
         .frame = input->frame,
     };
+    /* A longer stretch takes more passes, so that no later one is the first to need them. */
+    if (plan->rehearsal)
+        shake.length *= 1 + 2 * (call->clock - floor(call->clock));
     if (call_integer(call, BORDER) == BORDER_HIDE) {
         double x = rect_width(input->frame) / 2.0, y = rect_height(input->frame) / 2.0;
         double radians = shake.roll * M_PI / 180;

@@ -37,12 +37,14 @@ static const struct parameter parameters[] = {
     [MAP] = {.name = "map",
              .type = PARAMETER_IMAGE,
              .data = true,
+             .mapped = true,
              .required = true,
              .help = "How far each pixel has moved since the previous frame: a .flo file, floats, "
                      "or an image with x in red and y in green."},
     [DEPTH] = {.name = "depth",
                .type = PARAMETER_IMAGE,
                .data = true,
+               .mapped = true,
                .help = "Each pixel's depth, in the first channel. Only its order matters."},
     [PREVIOUS] = {.name = "previous",
                   .type = PARAMETER_IMAGE,
@@ -52,6 +54,7 @@ static const struct parameter parameters[] = {
     [PREVIOUS_MAP] = {.name = "previous-map",
                       .type = PARAMETER_IMAGE,
                       .data = true,
+                      .mapped = true,
                       .help =
                           "The previous frame's own map. It helps where three surfaces overlap."},
     [SHUTTER] = {.name = "shutter",

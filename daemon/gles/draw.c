@@ -89,6 +89,7 @@ static bool set_up_mix(struct painter *painter, struct draw *draw, struct error 
     glUniform1i(painter->program->count, mix->region_count);
     glUniform4fv(uniform(painter, "regions"), mix->region_count, &mix->regions->left);
     glUniform2i(uniform(painter, "position"), draw->target.x, draw->target.y);
+    glUniform2f(uniform(painter, "ramp"), mix->mask_low, mix->mask_high);
     glUniform1f(uniform(painter, "corner"), mix->corner);
     glUniform1i(uniform(painter, "has_mask"), draw->pass->input_count > 2);
     return true;
@@ -100,7 +101,8 @@ static bool set_up_colour(struct painter *painter, struct draw *draw, struct err
     draw->variant.shader = SHADER_COLOUR;
     if (!set_up_exact(painter, draw, error))
         return false;
-    glUniform4f(uniform(painter, "levels"), how->saturation, how->gain, how->lift, how->ceiling);
+    glUniform4f(uniform(painter, "levels"), how->saturation, how->contrast, how->brightness,
+                how->ceiling);
     glUniform4f(uniform(painter, "tint"), how->tint[0], how->tint[1], how->tint[2], how->kept);
     glUniform2f(uniform(painter, "noise"), how->noise, how->linear);
     return true;
@@ -162,10 +164,13 @@ static bool upload_table(struct painter *painter, struct draw *draw, enum axis a
         return fail_memory(error);
     for (int output = filter->outputs.start; output < filter->outputs.end; output++) {
         struct span window = filter_window(filter, output);
-        for (int i = 0; i < 4 * texels; i += 2) {
+        /* Weights of both signs cannot share a sample. */
+        int step = filter->has_lobes ? 1 : 2;
+        for (int i = 0; i < 2 * step * texels; i += step) {
             struct merged_pair pair = {-i, 0};
             if (i < span_length(window))
-                pair = merge_pair(filter_weights(filter, output), i, span_length(window));
+                pair = merge_pair(filter_weights(filter, output), i,
+                                  min_int(i + step, span_length(window)));
             *at++ = (float)((window.start - origin + i + pair.offset + 0.5) / size);
             *at++ = pair.weight;
         }
@@ -180,7 +185,7 @@ static bool set_up_filter(struct painter *painter, struct draw *draw, struct err
 {
     enum axis axis = draw->pass->filter[AXIS_X].uniform ? AXIS_Y : AXIS_X;
     const struct filter_axis *filter = &draw->pass->filter[axis];
-    int texels = divide_up(filter->stride, 4);
+    int texels = divide_up(filter->stride, filter->has_lobes ? 2 : 4);
     if (!draw->table && !upload_table(painter, draw, axis, texels, error))
         return false;
 

@@ -49,9 +49,8 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
 {
     if (width > textures->max_side || height > textures->max_side) {
         error_set(error, ERROR_LIMIT,
-                  "this needs a %dx%d texture, past the GPU's limit of %d a side (the cpu backend "
-                  "has no such limit)",
-                  width, height, textures->max_side);
+                  "this needs a %dx%d texture, past the GPU's limit of %d a side", width, height,
+                  textures->max_side);
         return NULL;
     }
     uint64_t key = key_of(format, width, height);

@@ -33,7 +33,9 @@ enum alpha_mode {
 enum encoding {
     ENCODING_NONE,
     ENCODING_PNG,
-    ENCODING_JPEG
+    ENCODING_JPEG,
+    ENCODING_WEBP,
+    ENCODING_AVIF,
 };
 
 /* What an executor keeps for an image from one job to the next, on its own thread. */

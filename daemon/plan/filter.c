@@ -29,11 +29,14 @@ static bool identity_axis(struct plan *plan, struct filter_axis *axis, struct sp
 
 /* Fills the row of weights for the output pixel centred on input pixel `centre`, which may be
  * fractional. `frame` is NULL for a row that is not to be folded. */
-static struct span fill_row(float *weights, const struct kernel *kernel, double centre,
+static struct span fill_row(float *weights, const struct filter_spec *spec, double centre,
                             const struct span *frame, enum edge edge)
 {
+    const struct kernel *kernel = &spec->kernel;
     struct span reach = {(int)floor(centre - kernel->radius) + 1,
                          (int)ceil(centre + kernel->radius)};
+    if (frame && spec->clips)
+        reach = (struct span){max_int(reach.start, frame->start), min_int(reach.end, frame->end)};
     /* Folding a short wrapped window would stretch it over the whole frame. */
     bool fold = frame && !span_contains(*frame, reach) &&
                 (edge != EDGE_WRAP || span_length(reach) >= span_length(*frame));
@@ -78,7 +81,8 @@ static bool is_memo_of(const struct memo *memo, const struct filter_spec *spec, 
     return own->kernel.weight == spec->kernel.weight &&
            own->kernel.parameter == spec->kernel.parameter &&
            own->kernel.radius == spec->kernel.radius && own->ratio == spec->ratio &&
-           memo->edge == edge && !memcmp(&own->outputs, &spec->outputs, sizeof frame) &&
+           own->offset == spec->offset && own->clips == spec->clips && memo->edge == edge &&
+           !memcmp(&own->outputs, &spec->outputs, sizeof frame) &&
            !memcmp(&memo->frame, &frame, sizeof frame);
 }
 
@@ -96,9 +100,9 @@ static void fill_rows(struct filter_axis *axis, const struct filter_spec *spec, 
         }
     }
     for (int row = 0; row < (int)rows; row++) {
-        double centre = (spec->outputs.start + row + 0.5) * spec->ratio - 0.5;
-        axis->windows[row] = fill_row(axis->weights + (ptrdiff_t)row * axis->stride, &spec->kernel,
-                                      centre, &frame, edge);
+        double centre = (spec->outputs.start + row + 0.5) * spec->ratio + spec->offset - 0.5;
+        axis->windows[row] =
+            fill_row(axis->weights + (ptrdiff_t)row * axis->stride, spec, centre, &frame, edge);
     }
 
     struct memo **memo = &memos[oldest];
@@ -120,13 +124,15 @@ static bool build_axis(struct plan *plan, struct filter_axis *axis, const struct
         return identity_axis(plan, axis, frame);
 
     int longest = (int)ceil(2 * spec->kernel.radius) + 1;
-    bool uniform = spec->ratio == 1 && longest < min_int(span_length(frame), PASS_MAX_TAPS);
+    bool uniform = spec->ratio == 1 && spec->offset == 0 && !spec->kernel.has_lobes &&
+                   longest < min_int(span_length(frame), PASS_MAX_TAPS);
     if (!allocate_axis(plan, axis, spec->outputs, uniform, min_int(longest, span_length(frame))))
         return false;
     if (uniform) {
-        axis->windows[0] = fill_row(axis->weights, &spec->kernel, 0, NULL, edge);
+        axis->windows[0] = fill_row(axis->weights, spec, 0, NULL, edge);
         return true;
     }
+    axis->has_lobes = spec->kernel.has_lobes;
     fill_rows(axis, spec, frame, edge);
     return true;
 }
@@ -139,6 +145,7 @@ struct pass *plan_filter(struct plan *plan, struct pass *input, const struct fil
         !build_axis(plan, &pass->filter[AXIS_Y], &specs[AXIS_Y], input->frame.y, edge))
         return NULL;
     pass->edge = edge;
+    pass->opaque = input->opaque && edge != EDGE_TRANSPARENT;
     pass->frame = (struct rect){pass->filter[AXIS_X].outputs, pass->filter[AXIS_Y].outputs};
     return pass;
 }

@@ -8,14 +8,17 @@ struct kernel {
     double (*weight)(double distance, double parameter);
     double parameter;
     double radius;
+    bool has_lobes; /* some of it is negative */
 };
 
-/* How one axis is filtered. Output pixel i is centred on the input position (i + 0.5) · ratio.
- * Without a kernel the axis is left alone. */
+/* How one axis is filtered. Output pixel i is centred on the input position (i + 0.5) · ratio +
+ * offset. Without a kernel the axis is left alone. */
 struct filter_spec {
     struct kernel kernel; /* in input pixels */
     double ratio;
     struct span outputs;
+    double offset;
+    bool clips; /* what lies past the input is left out, in place of the edge mode */
 };
 
 /* Weights that fall outside the input are folded back by `edge`, so that a kernel much longer than

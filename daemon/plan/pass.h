@@ -44,6 +44,7 @@ struct tap {
 struct filter_axis {
     struct span outputs;
     bool uniform;         /* one window and one row of weights, which slide with the output */
+    bool has_lobes;       /* some weights are negative */
     int stride;           /* between rows of weights; at least the longest window */
     struct span *windows; /* relative to the output pixel if uniform */
     float *weights;
@@ -65,12 +66,13 @@ struct mix {
     float share;
     const struct region *regions;
     int region_count;
-    float corner; /* the radius */
+    float corner;              /* the radius */
+    float mask_low, mask_high; /* the greys at which the fade starts and ends */
 };
 
-/* Of straight colour: saturation, then gain and lift, a clamp, the tint, and noise. */
+/* Of straight colour: saturation, contrast and brightness, each clamped, then tint and noise. */
 struct colouring {
-    float saturation, gain, lift, ceiling;
+    float saturation, contrast, brightness, ceiling;
     float kept, tint[3]; /* the colour's share, and what is added to that */
     float noise;
     bool linear;

@@ -111,7 +111,7 @@ struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
     if (!pass || !second)
         return NULL;
     pass->inputs[pass->input_count++] = second;
-    pass->mix.mode = mode;
+    pass->mix = (struct mix){.mode = mode, .mask_high = 1};
     pass->opaque = first->opaque && (mode == MIX_OVER || mode == MIX_KEEP_ALPHA || second->opaque);
     return pass;
 }
@@ -221,13 +221,17 @@ static bool propagate_needs(struct plan *plan, struct error *error)
     return true;
 }
 
-/* Sixteen bits run out past 1, and where the output magnifies small values: in the darks of linear
- * light, and where a faint alpha is divided out. */
+/* Sixteen bits run out below 0 and past 1, and where the output magnifies small values: in the
+ * darks of linear light, and where a faint alpha is divided out. */
 static enum storage choose_storage(const struct plan *plan)
 {
     for (int i = 0; i < plan->pass_count; i++) {
         if (plan->order[i]->kind == PASS_SOURCE &&
             format_info(plan->order[i]->source->format)->floating)
+            return STORAGE_FLOAT;
+        const struct filter_axis *axes = plan->order[i]->filter;
+        if (plan->order[i]->kind == PASS_FILTER &&
+            (axes[AXIS_X].has_lobes || axes[AXIS_Y].has_lobes))
             return STORAGE_FLOAT;
     }
     for (int i = 0; i < plan->output_count; i++) {

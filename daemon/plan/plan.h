@@ -20,19 +20,27 @@ struct plan_output {
     struct rect rect;          /* the part to render */
 };
 
+/* How far a change of the main input spreads. It may be infinite. */
+struct reach {
+    double x, y;
+    double faint; /* it spreads this much further, by less than a tenth of an 8-bit level */
+    bool amplified;
+};
+
 struct plan {
     bool linear;
-    bool deep;        /* the main input has more than 8 bits */
-    bool bright;      /* it can pass 1 */
-    bool rehearsal;   /* only get ready to run it: no image is read or written */
-    bool wants_fence; /* the executor may finish early, and set `fence` */
-    bool has_sequel;  /* another plan of the same job follows */
-    bool in_place;    /* an output shares memory with a source */
-    enum edge edge;   /* given to each new pass */
+    bool deep;           /* the main input has more than 8 bits */
+    bool bright;         /* it can pass 1 */
+    bool rehearsal;      /* only get ready to run it: no image is read or written */
+    bool wants_fence;    /* the executor may finish early, and set `fence` */
+    bool has_sequel;     /* another plan of the same job follows */
+    bool strict_regions; /* a region that misses the picture is an error */
+    bool in_place;       /* an output shares memory with a source */
+    enum edge edge;      /* given to each new pass */
     int output_count;
     struct plan_output outputs[PLAN_MAX_OUTPUTS];
 
-    struct point reach; /* how far a change of the main input spreads; it may be infinite */
+    struct reach reach;
     bool has_fence;
     int fence;
 
@@ -50,7 +58,8 @@ void plan_finish(struct plan *plan);
 
 static inline void plan_reach(struct plan *plan, double x, double y)
 {
-    plan->reach = (struct point){plan->reach.x + x, plan->reach.y + y};
+    plan->reach.x += x;
+    plan->reach.y += y;
 }
 
 /* Zeroed memory that lives as long as the plan. */

@@ -11,6 +11,8 @@
 #define BLOCK_LENGTH 6.0
 #define MOST_MISFIT 1.1
 #define MOST_BLOCKS 8
+/* Few sizes, so that an animated blur reuses its textures. */
+#define MARGIN_STEP 128
 
 /* Poses at equal steps of time. */
 struct stretch {
@@ -84,14 +86,15 @@ static struct affine span_of(struct stretch block)
 
 /* The shared blur moves each input position q from q - span(q)/2 to q + span(q)/2. */
 static bool find_shared_span(const struct stretch *blocks, const struct tap *taps, int count,
-                             struct affine *span)
+                             bool fades, struct affine *span)
 {
     *span = (struct affine){0};
     for (int i = 0; i < count; i++) {
         const struct affine *mean = &taps[i].transform;
-        /* Where the picture shrinks much, the shared blur would be far larger than the output. */
+        /* Where the picture shrinks much, the shared blur would be far larger than the output,
+         * unless it ends near the picture. */
         double area = mean->xx * mean->yy - mean->xy * mean->yx;
-        if (area < 1e-4 || area > 4)
+        if (area < 1e-4 || (area > 4 && !fades))
             return false;
         struct affine own = affine_then(affine_inverse(mean), span_of(blocks[i]));
         *span = combine(1, span, 1.0 / count, &own);
@@ -116,6 +119,27 @@ static struct affine along_span(const void *context, double time)
 static struct pass *trace_path(struct plan *plan, struct pass *input, trace_fn *path,
                                const void *context, bool inner);
 
+static bool fades_out(const struct plan *plan, const struct pass *input)
+{
+    return plan->edge == EDGE_TRANSPARENT && input->bounded;
+}
+
+static struct pass *place_shared(struct plan *plan, struct pass *input, const struct affine *span,
+                                 const struct tap *taps, int count)
+{
+    struct pass *shared = trace_path(plan, input, along_span, span, true);
+    if (shared && shared != input && fades_out(plan, input)) {
+        struct point length = apart(span, &(struct affine){0}, input->frame);
+        int margin = MARGIN_STEP * (int)ceil((fmax(length.x, length.y) + 4) / MARGIN_STEP);
+        shared->frame = rect_grow(input->frame, margin, margin);
+        shared->bounded = true;
+    }
+    struct pass *pass = plan_taps(plan, shared, taps, count);
+    if (pass)
+        pass->frame = input->frame;
+    return pass;
+}
+
 /* An inner blur lies on another, which hides wider gaps between its taps. */
 static struct pass *trace_stretch(struct plan *plan, struct pass *input, struct stretch whole,
                                   bool inner)
@@ -131,8 +155,8 @@ static struct pass *trace_stretch(struct plan *plan, struct pass *input, struct 
 
     int count = cut(whole, (int)fmin(ceil(length / BLOCK_LENGTH), MOST_BLOCKS), blocks, taps);
     struct affine span;
-    if (count > 1 && find_shared_span(blocks, taps, count, &span))
-        return plan_taps(plan, trace_path(plan, input, along_span, &span, true), taps, count);
+    if (count > 1 && find_shared_span(blocks, taps, count, fades_out(plan, input), &span))
+        return place_shared(plan, input, &span, taps, count);
 
     int half = 1;
     while (half < whole.count - 1 && whole.travelled[half] < whole.travelled[0] + length / 2)
@@ -146,16 +170,31 @@ static struct pass *trace_stretch(struct plan *plan, struct pass *input, struct 
     return plan_mean(plan, halves, (const double[]){half, whole.count - half}, 2);
 }
 
+/* The part of the frame where the picture shows at some time. */
+static struct rect swept_by(struct rect frame, trace_fn *path, const void *context)
+{
+    struct rect swept = {0};
+    for (int i = 0; i <= PROBES; i++) {
+        struct affine pose = path(context, (double)i / PROBES);
+        swept =
+            rect_union(swept, tap_reads(&(struct tap){.transform = affine_inverse(&pose)}, frame));
+    }
+    swept = rect_intersection(swept, frame);
+    return rect_is_empty(swept) ? frame : swept;
+}
+
 static struct pass *trace_path(struct plan *plan, struct pass *input, trace_fn *path,
                                const void *context, bool inner)
 {
     if (!input)
         return NULL;
+    struct rect frame =
+        !inner && fades_out(plan, input) ? swept_by(input->frame, path, context) : input->frame;
     double length = 0;
     for (int i = 0; i < PROBES; i++) {
         struct affine from = path(context, (double)i / PROBES),
                       to = path(context, (i + 1.0) / PROBES);
-        length += distance(&from, &to, input->frame);
+        length += distance(&from, &to, frame);
     }
     int count = length > 0 ? (int)fmin(PROBES + 6 * length, MOST_POSES) : 1;
     struct affine *poses = plan_allocate(plan, count, sizeof *poses);
@@ -166,14 +205,14 @@ static struct pass *trace_path(struct plan *plan, struct pass *input, trace_fn *
     struct point reach = {0};
     for (int i = 0; i < count; i++) {
         poses[i] = path(context, (i + 0.5) / count);
-        travelled[i] = i ? travelled[i - 1] + distance(&poses[i], &poses[i - 1], input->frame) : 0;
+        travelled[i] = i ? travelled[i - 1] + distance(&poses[i], &poses[i - 1], frame) : 0;
         struct point moved = apart(&poses[i], &(struct affine){.xx = 1, .yy = 1}, input->frame);
         reach = (struct point){fmax(reach.x, moved.x), fmax(reach.y, moved.y)};
     }
     if (length == 0 && reach.x == 0 && reach.y == 0)
         return input;
     struct pass *pass =
-        trace_stretch(plan, input, (struct stretch){poses, travelled, count, input->frame}, inner);
+        trace_stretch(plan, input, (struct stretch){poses, travelled, count, frame}, inner);
     if (inner)
         return pass_unbounded(pass);
     plan_reach(plan, 1.02 * reach.x + 6, 1.02 * reach.y + 6);

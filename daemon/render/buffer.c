@@ -1,9 +1,11 @@
 #include "render/buffer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Takes over the fd and the mapping. */
@@ -28,7 +30,10 @@ struct buffer *buffer_import_pixels(int fd, uint64_t offset, const struct image 
 {
     struct buffer content = {.fd = -1, .image = *layout};
     bool mapped = shm_map(&content.shm, fd, offset, image_extent(layout), error);
-    close(fd);
+    if (mapped && !(fcntl(fd, F_GET_SEALS) & F_SEAL_SHRINK))
+        content.fd = fd;
+    else
+        close(fd);
     return mapped ? adopt(content, error) : NULL;
 }
 
@@ -100,6 +105,15 @@ void buffer_release(struct buffer *buffer)
     if (buffer->fd >= 0)
         close(buffer->fd);
     free(buffer);
+}
+
+bool buffer_was_truncated(const struct buffer *buffer)
+{
+    /* A cut within the last page causes no fault. */
+    struct stat status;
+    return shm_was_truncated(&buffer->shm) ||
+           (!buffer->encoded && buffer->fd >= 0 && fstat(buffer->fd, &status) == 0 &&
+            (uint64_t)status.st_size < buffer->shm.offset + buffer->shm.size);
 }
 
 bool buffer_overlaps(const struct buffer *a, const struct buffer *b)

@@ -8,7 +8,7 @@
 struct buffer {
     int references;
     bool encoded;
-    int fd; /* -1 for a client's pixels, which need only their mapping */
+    int fd; /* -1 for a client's sealed pixels, which need only their mapping */
     struct shm shm;
     struct dmabuf dmabuf; /* it has no planes unless it is one */
     struct attachment_sink *discard;
@@ -30,6 +30,8 @@ struct buffer *buffer_create_file(struct error *error);
 struct buffer *buffer_retain(struct buffer *buffer);
 /* Accepts NULL. */
 void buffer_release(struct buffer *buffer);
+
+bool buffer_was_truncated(const struct buffer *buffer);
 
 /* Whether writing one would change the other. Accepts NULL. */
 bool buffer_overlaps(const struct buffer *a, const struct buffer *b);

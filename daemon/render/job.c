@@ -51,8 +51,10 @@ const struct image *job_add_source(struct job *job, struct buffer *buffer, bool 
     }
     struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
-        if (source->buffer == buffer && source->data == data)
+        if (source->buffer == buffer && source->data == data) {
+            source->is_parameter = true;
             return &source->image;
+        }
     }
     source = calloc(1, sizeof *source);
     if (!source) {
@@ -62,6 +64,7 @@ const struct image *job_add_source(struct job *job, struct buffer *buffer, bool 
     source->buffer = buffer_retain(buffer);
     source->image = buffer->image;
     source->data = data;
+    source->is_parameter = *label;
     snprintf(source->label, sizeof source->label, "%s", label);
     STAILQ_INSERT_TAIL(&job->sources, source, link);
     return &source->image;
@@ -99,10 +102,12 @@ static void resume(struct job *job, const struct error *error)
 static void on_codec_done(struct codec_task *task, const struct error *error)
 {
     struct job *job = container_of(task, struct job, codec_task);
-    if (!error && job->stage == JOB_PROBE)
-        job->current->image = task->image;
     struct job_source *source = job->current;
-    if (!error && job->stage == JOB_DECODE && source->label[0] &&
+    if (!error && job->stage == JOB_PROBE) {
+        source->image = task->image;
+        source->shrink = task->shrink;
+    }
+    if (!error && job->stage == JOB_DECODE && source->is_parameter &&
         !source->buffer->decoded[source->data])
         source->buffer->decoded[source->data] = buffer_retain(source->decoded);
     resume(job, error);
@@ -119,9 +124,27 @@ static void collect_fence(struct job *job)
         job->release_fence = dmabuf_export_fence(job->output.dmabuf);
 }
 
+static bool can_move_to_cpu(const struct job *job)
+{
+    bool attached = job->output.attachment || job->stream;
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link)
+        attached = attached || source->image.attachment;
+    return !attached && !job->on_cpu && !job->error.code;
+}
+
+static bool submit_plans(struct job *job);
+
 static void on_executed(struct runner_task *task, const struct error *error)
 {
     struct job *job = container_of(task, struct job, runner_task);
+    if (error && error->code == ERROR_LIMIT && can_move_to_cpu(job)) {
+        job->on_cpu = true;
+        buffer_release(job->pixels);
+        job->pixels = NULL;
+        if (job_lower(job) && submit_plans(job))
+            return;
+    }
     collect_fence(job);
     resume(job, error);
 }
@@ -136,6 +159,8 @@ static void submit_codec_task(struct job *job, enum codec_operation operation,
         .image = pixels ? pixels->image : (struct image){0},
         .encoding = job->encoding,
         .quality = job->quality,
+        .background = job->background,
+        .shrink = job->current ? job->current->shrink : 0,
         .data = job->current && job->current->data,
         .done = on_codec_done,
     };
@@ -236,6 +261,7 @@ static bool submit_plans(struct job *job)
     job->runner_task = (struct runner_task){.plans = job->plans,
                                             .plan_count = job->plan_count,
                                             .owner = job->owner,
+                                            .on_cpu = job->on_cpu,
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
                                             .done = on_executed};
     runner_submit(job->renderer->runner, &job->runner_task);
@@ -244,10 +270,10 @@ static bool submit_plans(struct job *job)
 
 static bool check_intact(struct job *job)
 {
-    bool truncated = shm_was_truncated(&job->pixels->shm);
+    bool truncated = buffer_was_truncated(job->pixels);
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link)
-        truncated |= shm_was_truncated(&source->buffer->shm);
+        truncated |= buffer_was_truncated(source->buffer);
     return !truncated || fail(&job->error, ERROR_BUFFER,
                               "a buffer's memory was truncated; it has to be registered anew");
 }
@@ -260,6 +286,7 @@ static bool start_next(struct job *job)
             submit_codec_task(job, CODEC_PROBE, job->current->buffer, NULL);
             return true;
         }
+        job_choose_shrink(job);
         if (!job_lower(job) || job->mode == JOB_MEASURE)
             return false;
         job->stage = JOB_DECODE;

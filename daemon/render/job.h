@@ -22,6 +22,9 @@ struct job_source {
     struct buffer *decoded; /* if `buffer` is encoded */
     struct image image;     /* what the plan reads */
     bool data;
+    bool is_parameter; /* of an effect, and maybe the main input too */
+    int shrink;        /* on load; 0 for a file that cannot */
+    struct point full_size;
     char label[48]; /* says which image an error is about; empty for the main input */
 };
 
@@ -61,6 +64,7 @@ struct job {
     struct buffer *target;
     enum encoding encoding;
     int quality;
+    uint32_t background; /* 0xRRGGBB */
     enum pixel_format format;
     enum alpha_mode alpha;
 
@@ -75,6 +79,7 @@ struct job {
     void (*done)(struct job *job);
     enum job_stage stage;
     struct job_source *current; /* being probed or decoded */
+    bool on_cpu;                /* since it does not fit the GPU */
     int plan_count;
     struct plan *plans;
     struct waiter *waiter;

@@ -18,6 +18,7 @@ static struct plan *add_plan(struct job *job)
                           .edge = job->edge,
                           .deep = pixel_format_size(input->format) > 4,
                           .bright = format_info(input->format)->floating,
+                          .strict_regions = main_source(job)->buffer->encoded,
                           .rehearsal = job->mode == JOB_WARM_UP};
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link)
@@ -33,6 +34,8 @@ static struct pass *lower_chain(struct job *job, struct plan *plan)
         if (job->stream && call->effect->keeps_frames)
             call->history = &job->stream->histories[keepers++];
         call->clock = job->clock;
+        if (i == 0)
+            call->full_size = main_source(job)->full_size;
         pass = call_lower(plan, pass, call);
         if (pass && !image_check_size("the result", rect_width(pass->frame),
                                       rect_height(pass->frame), &job->error))
@@ -61,6 +64,16 @@ static bool describe_output(struct job *job, const struct pass *result)
     }
     job->output = image_packed(width, height, job->format, job->alpha);
     return true;
+}
+
+static void measure_reach(struct job *job, const struct plan *plan, const struct pass *result)
+{
+    bool magnifies = plan->linear || plan->deep || plan->reach.amplified ||
+                     job->output.format > PIXEL_BGRA8 ||
+                     (job->output.alpha == ALPHA_STRAIGHT && !result->opaque);
+    double faint = magnifies ? plan->reach.faint : 0;
+    job->reach[0] = (int)fmin(ceil(plan->reach.x + faint), IMAGE_MAX_SIDE);
+    job->reach[1] = (int)fmin(ceil(plan->reach.y + faint), IMAGE_MAX_SIDE);
 }
 
 static struct span spread(struct span damage, int reach, struct span frame, enum edge edge)
@@ -98,9 +111,29 @@ static bool choose_rects(const struct job *job, const struct plan *plan, struct 
     return confined && !plan->in_place;
 }
 
+void job_choose_shrink(struct job *job)
+{
+    struct job_source *source = STAILQ_FIRST(&job->sources);
+    struct point size = {source->image.width, source->image.height};
+    const struct call *first = &job->calls[0];
+    if (!source->shrink || source->is_parameter || !job->call_count || !first->effect->reduction)
+        return;
+    /* The decoder's own filter is coarse, so a factor of 2 is left to the effect. */
+    double spare = first->effect->reduction(first, size) / 2;
+    while (source->shrink < 8 && 2 * source->shrink <= spare)
+        source->shrink *= 2;
+    source->full_size = size;
+    source->image =
+        image_packed(source->image.width / source->shrink, source->image.height / source->shrink,
+                     source->image.format, source->image.alpha);
+}
+
 bool job_lower(struct job *job)
 {
-    job->plans = malloc((RECT_SET_MOST + 1) * sizeof *job->plans);
+    while (job->plan_count)
+        plan_finish(&job->plans[--job->plan_count]);
+    if (!job->plans)
+        job->plans = malloc((RECT_SET_MOST + 1) * sizeof *job->plans);
     if (!job->plans)
         return fail_memory(&job->error);
     struct plan *plan = add_plan(job);
@@ -111,8 +144,7 @@ bool job_lower(struct job *job)
         return fail(
             &job->error, ERROR_INVALID,
             "damage needs an output buffer that holds the last result, apart from the inputs");
-    job->reach[0] = (int)fmin(ceil(plan->reach.x), IMAGE_MAX_SIDE);
-    job->reach[1] = (int)fmin(ceil(plan->reach.y), IMAGE_MAX_SIDE);
+    measure_reach(job, plan, pass);
 
     struct rect_set rects = {0};
     bool copies = choose_rects(job, plan, pass->frame, &rects);

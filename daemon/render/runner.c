@@ -15,6 +15,7 @@ TAILQ_HEAD(task_list, runner_task);
 struct runner {
     struct runner_options options;
     struct executor *executor;
+    struct executor *spare; /* the CPU beside a GPU, from when it is first needed */
     struct error fallback, failure;
     pthread_t thread;
     uv_async_t wake_loop;
@@ -69,6 +70,15 @@ static struct runner_task *next_task(struct runner *runner)
     if (task)
         TAILQ_REMOVE(&runner->started, task, link);
     return task;
+}
+
+static struct executor *executor_for(struct runner *runner, struct runner_task *task)
+{
+    if (!task->on_cpu || strcmp(runner->executor->name, "cpu") == 0)
+        return runner->executor;
+    if (!runner->spare)
+        runner->spare = cpu_create(runner->options.threads, runner->options.portable, &task->error);
+    return runner->spare;
 }
 
 /* Returns whether the task has more to do. */
@@ -142,13 +152,16 @@ static void *render_thread(void *argument)
             continue;
         }
         pthread_mutex_unlock(&runner->lock);
-        bool more = take_turn(executor, task);
+        struct executor *chosen = executor_for(runner, task);
+        bool more = chosen && take_turn(chosen, task);
         pthread_mutex_lock(&runner->lock);
         TAILQ_INSERT_TAIL(more ? &runner->started : &runner->finished, task, link);
         if (!more)
             uv_async_send(&runner->wake_loop);
     }
     pthread_mutex_unlock(&runner->lock);
+    if (runner->spare)
+        runner->spare->impl->destroy(runner->spare);
     if (executor)
         executor->impl->destroy(executor);
     return NULL;

@@ -24,6 +24,7 @@ struct runner_options {
 struct runner_task {
     struct plan *plans; /* run one after another */
     int plan_count;
+    bool on_cpu; /* whatever the backend */
     /* Optional. Called on the render thread, before the first and after the last. */
     void (*bracket)(struct runner_task *task, bool ends);
     const void *owner; /* one owner's tasks run one after another */

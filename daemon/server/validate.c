@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define DEFAULT_FENCE_TIMEOUT_MS 1000
@@ -36,7 +37,7 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
             .image = add_source(job, buffers, argument->buffer, parameter->data, label, error)};
         if (!value.image)
             return false;
-        if (parameter->data && value.image->attachment && strcmp(parameter->name, "mask") != 0)
+        if (parameter->mapped && value.image->attachment)
             return fail(error, ERROR_UNSUPPORTED, "%s has to be in shared memory, not a dma-buf",
                         label);
     }
@@ -79,8 +80,13 @@ static bool set_target(struct job *job, struct buffer *buffer, struct error *err
 static bool set_file(struct job *job, const Blurd__NewFile *file, struct error *error)
 {
     job->encoding = (enum encoding)file->encoding;
-    if (job->encoding != ENCODING_PNG && job->encoding != ENCODING_JPEG)
+    if (job->encoding < ENCODING_PNG || job->encoding > ENCODING_AVIF)
         return fail(error, ERROR_INVALID, "%d is not an encoding", (int)file->encoding);
+    const char *digits = file->background + (file->background[0] == '#');
+    if (file->background[0] && (strspn(digits, "0123456789abcdefABCDEF") != 6 || digits[6]))
+        return fail(error, ERROR_INVALID, "the background is RRGGBB, not \"%.32s\"",
+                    file->background);
+    job->background = *digits ? (uint32_t)strtoul(digits, NULL, 16) : 0xffffff;
     job->quality = (int)file->quality;
     return file->quality <= 100 ||
            fail(error, ERROR_INVALID, "quality %d is out of range (1 to 100)", job->quality);

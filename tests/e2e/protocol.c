@@ -143,7 +143,8 @@ static void bad_packets_get_an_error_and_leak_nothing(void **state)
     send_spin(&channel, 7, 0);
     expect_reply(&channel, 7, NULL);
 
-    assert_int_equal(process_count_fds(daemon->pid), fds + 1);
+    /* The socket, and the one buffer, which is not sealed. */
+    assert_int_equal(process_count_fds(daemon->pid), fds + 2);
     assert_int_equal(process_count_shared_mappings(daemon->pid), 1);
     channel_finish(&channel);
 }

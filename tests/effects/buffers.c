@@ -224,9 +224,12 @@ static void truncated_memory_is_an_error(void **state)
         assert_int_equal(ftruncate(fd, 240000), 0);
         struct blurd_buffer *buffer = blurd_buffer_import(blurd, fd, &layout, &error);
         assert_done(blurd_render(blurd, chain, buffer, buffer, &error));
-        assert_int_equal(ftruncate(fd, 100), 0);
-        assert_refused(blurd_render(blurd, chain, buffer, buffer, &error), BLURD_ERROR_BUFFER,
-                       "truncated");
+        /* First within its last page, which causes no fault. */
+        for (off_t size = 239999; size > 0; size -= 239900) {
+            assert_int_equal(ftruncate(fd, size), 0);
+            assert_refused(blurd_render(blurd, chain, buffer, buffer, &error), BLURD_ERROR_BUFFER,
+                           "truncated");
+        }
         blurd_buffer_destroy(buffer);
 
         /* Now while a long render is under way. */

@@ -78,6 +78,7 @@ static void frost_regions_and_masks_match_their_definitions(void **state)
         "frost:sigma=12",
         "frost:sigma=5,saturation=1.8,contrast=0.8,brightness=1.2,tint=20406080,noise=0",
         "frost:sigma=0,saturation=0,tint=ff8000",
+        "frost:sigma=0,saturation=3,contrast=4,brightness=0.5",
         "frost:sigma=9,tint=ffffff40,region=30.5/20.25/200/120,region=300/-40/400/150,corner=24",
         "motion:length=50,angle=30,region=100/100/90/90,corner=999,bleed=no,region=0/0/60/300",
         "gaussian:sigma=7,mask=0",
@@ -256,6 +257,49 @@ static void damage_touches_only_what_it_reaches(void **state)
     blurd_chain_destroy(chain);
 }
 
+static void nothing_changes_past_the_reach_however_bright(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct picture spark = picture_flat(301, 301, 0xff);
+    picture_at(spark, 150, 150)[0] = 60000;
+    for (int i = 0; i < 6 * EXECUTOR_COUNT; i++) {
+        struct blurd *blurd = executors[i / 6].blurd;
+        struct blurd_chain *chain =
+            blurd_chain_parse(text("gaussian:sigma=%g", 1.2 * pow(1.7, i % 6)), &error);
+        struct blurd_request request = {
+            .size = sizeof request,
+            .chain = chain,
+            .format = BLURD_FORMAT_RGBA32F,
+            .input = picture_upload(blurd, spark, BLURD_FORMAT_RGBA32F, BLURD_ALPHA_OPAQUE)};
+        uint32_t x, y;
+        assert_done(blurd_get_reach(blurd, &request, &x, &y, &error));
+        assert_done(request.output = blurd_run(blurd, &request, &error));
+        struct picture result = picture_download(request.output);
+        assert_true(picture_at(result, 150, 150)[0] > 1);
+        assert_true(picture_at(result, 151 + (int)x, 150)[0] == 0);
+        assert_true(picture_at(result, 150, 149 - (int)y)[0] == 0);
+        picture_destroy(result);
+        blurd_buffer_destroy(request.input);
+        blurd_buffer_destroy(request.output);
+        blurd_chain_destroy(chain);
+    }
+    picture_destroy(spark);
+}
+
+static void a_warm_up_keeps_whole_numbers_whole(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct blurd *blurd = executors[EXECUTOR_CPU].blurd;
+    struct blurd_chain *chain = blurd_chain_parse("pixelate", &error);
+    struct blurd_request request = {.size = sizeof request};
+    request.input = request.output = picture_upload(blurd, sample, BLURD_FORMAT_RGBA8, 0);
+    assert_done(blurd_warm_up(blurd, &request, chain, 0, "size", 1, 9, &error));
+    blurd_buffer_destroy(request.input);
+    blurd_chain_destroy(chain);
+}
+
 static void check_sweep(const char *backend, const char *effect, const char *key, double most)
 {
     struct daemon daemon = {0};
@@ -300,7 +344,8 @@ static void after_a_warm_up_a_sweep_compiles_and_allocates_nothing(void **state)
         check_sweep(backend, "motion:angle=30", "length", 150);
         check_sweep(backend, "zoom", "amount", 0.3);
         check_sweep(backend, "box", "radius", 40);
-        check_sweep(backend, "shake:border=hide", "trauma", 1);
+        check_sweep(backend, "shake:time=7", "trauma", 1);
+        check_sweep(backend, "shake:time=3,border=hide", "trauma", 1);
     }
 }
 
@@ -316,6 +361,8 @@ int main(void)
         cmocka_unit_test(outside_a_region_no_byte_changes),
         cmocka_unit_test(damage_gives_what_a_full_render_does),
         cmocka_unit_test(damage_touches_only_what_it_reaches),
+        cmocka_unit_test(nothing_changes_past_the_reach_however_bright),
+        cmocka_unit_test(a_warm_up_keeps_whole_numbers_whole),
         cmocka_unit_test(after_a_warm_up_a_sweep_compiles_and_allocates_nothing),
         cmocka_unit_test(executors_exit_cleanly),
     };

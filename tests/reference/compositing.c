@@ -62,7 +62,8 @@ void frost_colours(const struct step *step, struct picture picture)
         double grey = (0.213 * pixel[0] + 0.715 * pixel[1] + 0.072 * pixel[2]) / pixel[3];
         for (int c = 0; pixel[3] > 0 && c < 3; c++) {
             double value = grey + key(step, "saturation", 1) * (pixel[c] / pixel[3] - grey);
-            value = ((value - 0.5) * key(step, "contrast", 1) + 0.5) * key(step, "brightness", 1);
+            value = (fmin(fmax(value, 0), 1) - 0.5) * key(step, "contrast", 1) + 0.5;
+            value = fmin(fmax(value, 0), 1) * key(step, "brightness", 1);
             double paint = (double)(tint >> (24 - 8 * c) & 255) / 255;
             value = (1 - cover) * fmin(fmax(value, 0), 1) +
                     cover * (step->recipe.linear ? to_light(paint) : paint);

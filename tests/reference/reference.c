@@ -230,6 +230,12 @@ static struct picture smear(const struct step *step)
 
 static struct picture apply_step(const struct step *step)
 {
+    if (is(step, "resize"))
+        return stretch(step);
+    if (is(step, "pixelate"))
+        return pixelate(step);
+    if (nth_value(step, "strength-map", 0))
+        return progressive_gaussian(step);
     if (is(step, "accumulate"))
         return accumulate(step);
     if (is(step, "velocity"))

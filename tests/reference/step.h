@@ -30,3 +30,7 @@ void frost_colours(const struct step *step, struct picture picture);
 /* Runs an effect with its regions and mask. */
 struct picture within_regions(const struct step *step,
                               struct picture (*effect)(const struct step *step));
+
+struct picture stretch(const struct step *step);
+struct picture pixelate(const struct step *step);
+struct picture progressive_gaussian(const struct step *step);

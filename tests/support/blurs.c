@@ -123,6 +123,8 @@ int count_inaccurate_moves(struct picture input)
         "shake:trauma=1,time=77.7,seed=4000000000",
         "shake:trauma=0.8,time=-3,exposure=0",
         "shake:trauma=0.9,time=9,exposure=0.2,roll=6",
+        "camera:from-scale=0.52,from-x=-40,to-scale=0.55",
+        "camera:from-scale=0.2,from-x=-60,to-scale=0.25",
     };
     int count = 0;
     for (int i = 0; i < COUNT_OF(moves); i++)

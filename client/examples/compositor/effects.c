@@ -6,6 +6,7 @@
 
 #define RETRY_SECONDS 0.25
 #define SHAKE_SECONDS 1.5
+#define REHEARSALS 48
 
 enum {
     FROST,
@@ -76,6 +77,29 @@ static struct blurd_buffer *share(struct blurd *blurd, struct wlr_buffer *buffer
                : NULL;
 }
 
+static void ignore(void *user, const struct blurd_result *result)
+{
+    (void)user, (void)result;
+}
+
+/* What blurd_warm_up does, without blocking. The first frames queue behind it. */
+static bool rehearse(struct effects *effects, struct blurd_error *error)
+{
+    struct blurd_request request = {.size = sizeof request,
+                                    .chain = effects->chain,
+                                    .input = effects->input,
+                                    .output = effects->output,
+                                    .rehearsal = true};
+    for (int i = 0; i <= REHEARSALS; i++) {
+        request.clock = 0.618 * i;
+        if (!blurd_chain_set_number(effects->chain, SHAKE, "trauma", (double)i / REHEARSALS,
+                                    error) ||
+            !blurd_submit(effects->blurd, &request, ignore, NULL, error))
+            return false;
+    }
+    return true;
+}
+
 static bool connect_daemon(struct effects *effects, struct wlr_buffer *plain,
                            struct wlr_buffer *result)
 {
@@ -94,7 +118,7 @@ static bool connect_daemon(struct effects *effects, struct wlr_buffer *plain,
     if ((effects->chain = blurd_chain_parse(panel, &error)) &&
         blurd_chain_append(effects->chain, "shake:border=hide", &error) &&
         (effects->input = share(effects->blurd, plain, &error)) &&
-        (effects->output = share(effects->blurd, result, &error)))
+        (effects->output = share(effects->blurd, result, &error)) && rehearse(effects, &error))
         return effects->readable;
     fprintf(stderr, "blurd: %s\n", error.message);
     return false;

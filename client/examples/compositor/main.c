@@ -1,6 +1,8 @@
 /* A small Wayland compositor with a frosted panel. Any key or SIGUSR1 shakes it, and Escape quits.
  *
- *     blur-compositor [DEADLINE-MS]      how long a frame waits for the daemon; 12 by default */
+ *     blur-compositor [DEADLINE-MS]      how long a frame waits for the daemon
+ *
+ * Until then the last frame stays up. A dropped frame is less of a jolt than a plain one. */
 #include "screen.h"
 
 #include <linux/input-event-codes.h>
@@ -106,7 +108,7 @@ int main(int argc, char **argv)
     screen->renderer = backend ? wlr_renderer_autocreate(backend) : NULL;
     screen->allocator =
         screen->renderer ? wlr_allocator_autocreate(backend, screen->renderer) : NULL;
-    screen->deadline_ms = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 12;
+    screen->deadline_ms = argc > 1 ? (int)strtol(argv[1], NULL, 10) : 250;
     if (!screen->allocator || screen->deadline_ms < 1) {
         fputs(screen->allocator ? "usage: blur-compositor [DEADLINE-MS]\n"
                                 : "blur-compositor: wlroots does not start\n",

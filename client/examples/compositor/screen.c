@@ -1,6 +1,7 @@
 #include "screen.h"
 
 #include <drm_fourcc.h>
+#include <stdio.h>
 #include <time.h>
 #include <wlr/render/drm_format_set.h>
 #include <wlr/render/wlr_renderer.h>
@@ -36,6 +37,7 @@ static void on_effects_done(struct effects *effects, bool succeeded)
 static int on_deadline(void *data)
 {
     struct screen *screen = data;
+    fprintf(stderr, "blurd: no frame within %d ms\n", screen->deadline_ms);
     show(screen, screen->plain);
     return 0;
 }

@@ -16,6 +16,11 @@ INLINE vec grain(int x, int y)
     return __builtin_convertvector((ivec)(bits >> 8), vec) * 0x1p-24F - 0.5F;
 }
 
+INLINE vec limit(vec value, vec ceiling)
+{
+    return vec_min(vec_max(value, (vec){0}), ceiling);
+}
+
 INLINE vec colour_vec(vec value, vec noise, const struct colouring *how, bool adjusts)
 {
     vec alpha = vec_alpha(value), ceiling = alpha * how->ceiling, colour = value;
@@ -23,8 +28,9 @@ INLINE vec colour_vec(vec value, vec noise, const struct colouring *how, bool ad
         vec grey = value * (vec)EACH_PIXEL(0.213F, 0.715F, 0.072F, 0);
         grey += SWIZZLE(grey, 1, 0, 3, 2);
         grey += SWIZZLE(grey, 2, 3, 0, 1);
-        colour = (grey + how->saturation * (value - grey)) * how->gain + how->lift * alpha;
-        colour = vec_min(vec_max(colour, (vec){0}), ceiling) * how->kept +
+        colour = limit(grey + how->saturation * (value - grey), ceiling);
+        colour = limit(colour * how->contrast + (1 - how->contrast) / 2 * alpha, ceiling);
+        colour = vec_min(colour * how->brightness, ceiling) * how->kept +
                  alpha * (vec)EACH_PIXEL(how->tint[0], how->tint[1], how->tint[2], 0);
     }
     /* In linear light, a little less than the slope of the sRGB curve. */
@@ -32,7 +38,7 @@ INLINE vec colour_vec(vec value, vec noise, const struct colouring *how, bool ad
         vec root = vec_sqrt(vec_max(colour, (vec){0}) / (alpha + 1e-20F));
         noise *= vec_max(2.2F * root * vec_sqrt(vec_sqrt(root)), vec_all(0.077F));
     }
-    return vec_with_alpha(vec_min(vec_max(colour + noise * alpha, (vec){0}), ceiling), value);
+    return vec_with_alpha(limit(colour + noise * alpha, ceiling), value);
 }
 
 INLINE void colour_run(float *pixels, int x, int y, const struct colouring *how, bool adjusts)
@@ -48,7 +54,7 @@ INLINE void colour_run(float *pixels, int x, int y, const struct colouring *how,
 static void colour(float *pixels, int x, int y, int count, const struct colouring *given)
 {
     const struct colouring how = *given;
-    bool adjusts = how.saturation != 1 || how.gain != 1 || how.lift != 0 || how.kept != 1;
+    bool adjusts = how.saturation != 1 || how.contrast != 1 || how.brightness != 1 || how.kept != 1;
     int done = 0;
     for (; !adjusts && done + VEC_FLOATS <= count; done += (int)VEC_FLOATS)
         colour_run(pixels + 4 * done, x + done, y, &how, false);

@@ -25,13 +25,14 @@ static void mix(float *first, const float *second, int count, struct mix mix)
 }
 
 static void fade(float *first, const float *second, const float *shares, const float *mask,
-                 int count)
+                 const struct mix *mix, int count)
 {
     for (ptrdiff_t i = 0; i < count; i++) {
         float share = shares[i] < 1 ? shares[i] : 1;
         if (mask) {
             float grey =
                 0.2126F * mask[4 * i] + 0.7152F * mask[4 * i + 1] + 0.0722F * mask[4 * i + 2];
+            grey = (grey - mix->mask_low) / (mix->mask_high - mix->mask_low);
             share *= grey < 1 ? grey > 0 ? grey : 0 : 1;
         }
         PIXEL(first + 4 * i) += share * (CONST_PIXEL(second + 4 * i) - PIXEL(first + 4 * i));

@@ -1,0 +1,198 @@
+#include "effects/effect.h"
+#include "effects/gaussian.h"
+#include "plan/filter.h"
+
+#include <math.h>
+
+enum {
+    WIDTH,
+    HEIGHT,
+    FIT,
+    ENLARGE
+};
+enum {
+    FIT_INSIDE,
+    FIT_COVER,
+    FIT_FILL,
+    FIT_CONTAIN,
+    FIT_BLUR
+};
+enum {
+    ENLARGE_NO,
+    ENLARGE_YES
+};
+
+#define LOBES 3
+/* The backdrop of fit=blur is drawn this small, and blurred by this share of its longer side. */
+#define BACKDROP_SIDE 160.0
+#define BACKDROP_SIGMA 0.03
+
+static const char *const fits[] = {
+    [FIT_INSIDE] = "inside",   [FIT_COVER] = "cover", [FIT_FILL] = "fill",
+    [FIT_CONTAIN] = "contain", [FIT_BLUR] = "blur",   NULL};
+static const char *const answers[] = {[ENLARGE_NO] = "no", [ENLARGE_YES] = "yes", NULL};
+
+#define SIDE(key)                                                                           \
+    {                                                                                       \
+        .name = (key), .type = PARAMETER_INTEGER, .unit = "pixels", .min = 1,               \
+        .max = IMAGE_MAX_SIDE, .optional = true,                                            \
+        .help = "Of the box. If one side is left out, it follows from the picture's shape." \
+    }
+
+static const struct parameter parameters[] = {
+    [WIDTH] = SIDE("width"),
+    [HEIGHT] = SIDE("height"),
+    [FIT] =
+        {.name = "fit",
+         .type = PARAMETER_CHOICE,
+         .choices = fits,
+         .help =
+             "inside keeps the shape within the box. cover crops to it, and fill stretches to it. "
+             "contain centres the picture in a transparent box, and blur in a blurred cover of "
+             "itself."},
+    [ENLARGE] =
+        {.name = "enlarge",
+         .type = PARAMETER_CHOICE,
+         .choices = answers,
+         .help =
+             "Whether a small picture may grow. If not, only contain and blur give the whole box."},
+};
+
+/* The picture is scaled to `scaled`, and the middle of that shows in `box`. */
+struct layout {
+    struct point scaled;
+    int box[2];
+};
+
+static bool check(const struct call *call, struct error *error)
+{
+    return call_count(call, WIDTH) || call_count(call, HEIGHT) ||
+           fail(error, ERROR_INVALID,
+                "resize: give a width, a height or both (for example, resize:width=400)");
+}
+
+static int whole(double pixels)
+{
+    return (int)fmin(fmax(round(pixels), 1), 1e9);
+}
+
+static struct layout lay_out(const struct call *call, struct point size)
+{
+    bool both = call_count(call, WIDTH) && call_count(call, HEIGHT);
+    int fit = both ? call_integer(call, FIT) : FIT_INSIDE;
+    double width = call_count(call, WIDTH) ? call_number(call, WIDTH) : INFINITY;
+    double height = call_count(call, HEIGHT) ? call_number(call, HEIGHT) : INFINITY;
+    double most = call_integer(call, ENLARGE) == ENLARGE_YES ? INFINITY : 1;
+    double x = fmin(width / size.x, most), y = fmin(height / size.y, most);
+    if (fit == FIT_COVER) {
+        double scale = fmax(x, y);
+        struct point scaled = {size.x * scale, size.y * scale};
+        return (struct layout){scaled,
+                               {whole(fmin(width, scaled.x)), whole(fmin(height, scaled.y))}};
+    }
+    if (fit != FIT_FILL)
+        x = y = fmin(x, y);
+    struct point scaled = {whole(size.x * x), whole(size.y * y)};
+    bool boxed = fit == FIT_CONTAIN || fit == FIT_BLUR;
+    return (struct layout){scaled,
+                           {whole(boxed ? width : scaled.x), whole(boxed ? height : scaled.y)}};
+}
+
+static double reduction(const struct call *call, struct point size)
+{
+    struct point scaled = lay_out(call, size).scaled;
+    return fmin(size.x / scaled.x, size.y / scaled.y);
+}
+
+static double lanczos(double distance, double scale)
+{
+    double x = M_PI * distance / scale;
+    return x == 0 ? 1 : LOBES * sin(x) * sin(x / LOBES) / (x * x);
+}
+
+static struct filter_spec specify(int side, double scaled, int shown)
+{
+    double ratio = side / scaled, scale = fmax(ratio, 1);
+    if (scaled == side && shown == side)
+        return (struct filter_spec){0};
+    /* A crop with no scaling falls on whole pixels, and so stays sharp. */
+    double left = scaled == side ? floor((scaled - shown) / 2) : (scaled - shown) / 2;
+    return (struct filter_spec){
+        {lanczos, scale, LOBES * scale, true}, ratio, {0, shown}, .offset = left * ratio};
+}
+
+/* The middle `width` by `height` pixels of the picture at the size `scaled`. */
+static struct pass *scale_to(struct plan *plan, struct pass *input, struct point scaled, int width,
+                             int height)
+{
+    if (!input)
+        return NULL;
+    const struct filter_spec specs[] = {specify(rect_width(input->frame), scaled.x, width),
+                                        specify(rect_height(input->frame), scaled.y, height)};
+    if (!specs[AXIS_X].kernel.weight && !specs[AXIS_Y].kernel.weight)
+        return input;
+    struct pass *pass = plan_filter(plan, input, specs, EDGE_CLAMP);
+    if (!pass || input->opaque)
+        return pass;
+    /* The filter's negative lobes can leave more colour than alpha. */
+    pass = plan_pass(plan, PASS_COLOUR, pass);
+    if (pass)
+        pass->colour = (struct colouring){.saturation = 1,
+                                          .contrast = 1,
+                                          .brightness = 1,
+                                          .kept = 1,
+                                          .ceiling = plan->bright ? 65504 : 1};
+    return pass;
+}
+
+static struct pass *backdrop(struct plan *plan, struct pass *picture, const int box[2])
+{
+    double shrink = fmin(BACKDROP_SIDE / max_int(box[0], box[1]), 1);
+    int width = whole(box[0] * shrink), height = whole(box[1] * shrink);
+    struct point size = {rect_width(picture->frame), rect_height(picture->frame)};
+    double scale = fmax(width / size.x, height / size.y);
+    struct pass *small =
+        scale_to(plan, picture, (struct point){size.x * scale, size.y * scale}, width, height);
+    small = small ? gaussian_blur(plan, small, BACKDROP_SIGMA * max_int(width, height)) : NULL;
+    return scale_to(plan, small, (struct point){box[0], box[1]}, box[0], box[1]);
+}
+
+static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+{
+    struct point size = call->full_size.x > 0
+                            ? call->full_size
+                            : (struct point){rect_width(input->frame), rect_height(input->frame)};
+    struct layout layout = lay_out(call, size);
+    if (!image_check_size("the result", layout.box[0], layout.box[1], &plan->error))
+        return NULL;
+    int width = min_int(whole(layout.scaled.x), layout.box[0]),
+        height = min_int(whole(layout.scaled.y), layout.box[1]);
+    plan_reach(plan, INFINITY, INFINITY);
+
+    /* A picture's border does not fade or wrap as it is resized. */
+    enum edge edge = plan->edge;
+    plan->edge = EDGE_CLAMP;
+    struct pass *picture = scale_to(plan, input, layout.scaled, width, height), *result = picture;
+    if (picture && (width < layout.box[0] || height < layout.box[1])) {
+        result = plan_place(plan, picture, floor((layout.box[0] - width) / 2.0),
+                            floor((layout.box[1] - height) / 2.0));
+        if (result)
+            result->frame = rect_of_size(layout.box[0], layout.box[1]);
+        if (call_integer(call, FIT) == FIT_BLUR)
+            result = plan_mix(plan, MIX_OVER, backdrop(plan, picture, layout.box), result);
+    }
+    plan->edge = edge;
+    return result;
+}
+
+const struct effect effect_resize = {
+    .name = "resize",
+    .summary = "Scales the picture to a box, with a Lanczos filter.",
+    .example = "resize:width=400,height=300,fit=blur",
+    .parameters = parameters,
+    .parameter_count = COUNT_OF(parameters),
+    .resizes = true,
+    .check = check,
+    .reduction = reduction,
+    .lower = lower,
+};

@@ -1,0 +1,108 @@
+/* Image files in and out, made and read independently by the vips command. */
+#include "support/daemon.h"
+
+static void each_format_is_read_by_its_content(void **state)
+{
+    (void)state;
+    shell("for f in jpg png webp gif tif avif heic; do vips copy in.png a.$f && vips copy a.$f "
+          "expected.png && "
+          "cp a.$f misnamed.png && blurctl compare misnamed.png expected.png --max-diff 1 || exit "
+          "1; done");
+    expect_shell(1, "is not a JPEG, PNG, WebP",
+                 "vips copy in.png a.jp2; blurctl apply a.jp2 no.png");
+    expect_shell(1, "is not a JPEG, PNG, WebP",
+                 "echo '<svg width=\"9\" height=\"9\"/>' | blurctl apply - no.png");
+}
+
+static void a_truncated_file_of_any_format_says_so(void **state)
+{
+    (void)state;
+    shell("for f in jpg png webp gif tif avif heic; do head -c $(($(wc -c <a.$f) * 2 / 3)) a.$f "
+          ">cut; "
+          "! blurctl apply cut no.png 2>message && grep truncated message || { echo $f; cat "
+          "message; exit 1; }; done");
+}
+
+static void each_format_is_written_at_its_quality(void **state)
+{
+    (void)state;
+    shell("for f in jpg webp avif; do blurctl apply in.png low.$f --quality 20 && blurctl apply "
+          "in.png high.$f --quality 95 && "
+          "test $(wc -c <low.$f) -lt $(wc -c <high.$f) && vips copy high.$f back.png && "
+          "blurctl compare back.png in.png --min-psnr 26 || exit 1; done");
+    expect_shell(0, "heifload", "vipsheader high.avif");
+    expect_shell(0, "4 bands",
+                 "blurctl apply in.png - --format webp pad:size=2 >o.webp && vipsheader o.webp");
+}
+
+static void an_animation_gives_its_first_frame(void **state)
+{
+    (void)state;
+    shell("vips crop in.png top.png 0 0 320 100 && vips webpsave in.png moving.webp --page-height "
+          "100 --lossless && "
+          "blurctl compare moving.webp top.png --max-diff 0");
+}
+
+static void a_jpeg_is_flattened_onto_the_background(void **state)
+{
+    (void)state;
+    expect_shell(0, "255 255 255",
+                 "blurctl apply in.png o.jpg pad:size=32 && vips getpoint o.jpg 4 4");
+    expect_shell(
+        0, "64 64 64",
+        "blurctl apply in.png o.jpg --background 404040 pad:size=32 && vips getpoint o.jpg 4 4");
+    expect_shell(2, "RRGGBB", "blurctl apply in.png o.jpg --background red");
+}
+
+/* Orientation 6 turns the 320x200 picture upright as 200x320. */
+static void regions_are_upright_and_output_has_no_metadata(void **state)
+{
+    (void)state;
+    shell("vips copy in.png turned.jpg && vips thumbnail in.png preview.jpg 64 && exiftool -q -n "
+          "-Orientation=6 -Artist=SECRET -XMP:Title=SECRET -GPSLatitude=51.5 -Comment=SECRET "
+          "'-ThumbnailImage<=preview.jpg' turned.jpg && vips autorot turned.jpg upright.png");
+    shell("for f in turned.jpg upright.png; do blurctl apply $f $f.png "
+          "pixelate:size=9,region=10/250/999/50; done; "
+          "blurctl compare turned.jpg.png upright.png.png --max-diff 0");
+    expect_shell(2, "misses the 200x320 picture",
+                 "blurctl apply turned.jpg no.png pixelate:size=9,region=250/10/50/50");
+    shell("told() { exiftool -q -a -EXIF:all -XMP:all -IPTC:all -Comment $1 | grep .; }; "
+          "told turned.jpg | grep GPS && for f in jpg png webp avif; do "
+          "blurctl apply turned.jpg o.$f && ! told o.$f && ! grep -qa SECRET o.$f || exit 1; done");
+}
+
+static void shrinking_on_load_keeps_the_size_and_the_picture(void **state)
+{
+    (void)state;
+    shell("vips resize in.png big.jpg[Q=95] 7.503 && vips copy big.jpg big.png && for w in 100 290 "
+          "599; do "
+          "for f in jpg png; do blurctl apply big.$f $f.png resize:width=$w "
+          "box:radius=3,region=9/9/40/40; done; "
+          "blurctl compare jpg.png png.png --min-psnr 36 || exit 1; done");
+}
+
+static void an_image_past_the_limit_is_refused_from_its_header(void **state)
+{
+    (void)state;
+    expect_shell(1, "past the limit (150 megapixels",
+                 "vips black huge.tif[compression=deflate,predictor=none,bitdepth=1] 13000 13000 "
+                 "&& blurctl apply "
+                 "huge.tif no.png resize:width=9");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_format_is_read_by_its_content),
+        cmocka_unit_test(a_truncated_file_of_any_format_says_so),
+        cmocka_unit_test(each_format_is_written_at_its_quality),
+        cmocka_unit_test(an_animation_gives_its_first_frame),
+        cmocka_unit_test(a_jpeg_is_flattened_onto_the_background),
+        cmocka_unit_test(regions_are_upright_and_output_has_no_metadata),
+        cmocka_unit_test(shrinking_on_load_keeps_the_size_and_the_picture),
+        cmocka_unit_test(an_image_past_the_limit_is_refused_from_its_header),
+    };
+    test_enter_sandbox();
+    shell("vips shrink \"$SOURCE\"/docs/images/sample.png in.png 2 2");
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

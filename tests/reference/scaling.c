@@ -1,0 +1,78 @@
+#include "reference/step.h"
+
+static double windowed_sinc(double x)
+{
+    return x == 0         ? 1
+           : fabs(x) >= 3 ? 0
+                          : sin(M_PI * x) / (M_PI * x) * sin(M_PI * x / 3) / (M_PI * x / 3);
+}
+
+/* fit=fill only. The other fits are made of it. */
+struct picture stretch(const struct step *step)
+{
+    struct picture input = step->input;
+    struct picture output = picture_create((int)key(step, "width", 0), (int)key(step, "height", 0));
+    double step_x = (double)input.width / output.width,
+           step_y = (double)input.height / output.height;
+    double wide = fmax(step_x, 1), tall = fmax(step_y, 1);
+    for (int i = 0; i < picture_area(output); i++) {
+        int column = i % output.width, row = i / output.width;
+        double x = (column + 0.5) * step_x, y = (row + 0.5) * step_y, sum[4] = {0}, total = 0;
+        for (int v = (int)floor(y - 3 * tall); v < y + 3 * tall; v++) {
+            double down = windowed_sinc((v + 0.5 - y) / tall);
+            for (int u = (int)floor(x - 3 * wide); u < x + 3 * wide; u++) {
+                double weight = down * windowed_sinc((u + 0.5 - x) / wide);
+                add_sample(sum, input, BLURD_EDGE_CLAMP, u + 0.5, v + 0.5, weight);
+                total += weight;
+            }
+        }
+        /* Where alpha overshoots, the colour stays what it is. */
+        total = fmax(total, sum[3]);
+        for (int c = 3; c >= 0; c--)
+            sum[c] = fmin(fmax(sum[c] / total, 0), c == 3 ? 1 : sum[3]);
+        set_pixel(output, column, row, sum);
+    }
+    return output;
+}
+
+struct picture pixelate(const struct step *step)
+{
+    struct picture output = picture_copy(step->input);
+    int size = (int)key(step, "size", 1);
+    for (int i = 0; i < picture_area(output); i++) {
+        int x = i % output.width, y = i / output.width, left = x - x % size, top = y - y % size;
+        int width = (int)fmin(size, output.width - left),
+            height = (int)fmin(size, output.height - top);
+        double sum[4] = {0};
+        for (int v = top; v < top + height; v++) {
+            for (int u = left; u < left + width; u++)
+                add_sample(sum, step->input, BLURD_EDGE_CLAMP, u + 0.5, v + 0.5,
+                           1.0 / (width * height));
+        }
+        set_pixel(output, x, y, sum);
+    }
+    return output;
+}
+
+/* For a grey, opaque map. */
+struct picture progressive_gaussian(const struct step *step)
+{
+    struct picture output = picture_copy(step->input),
+                   map = step->recipe.images[(int)key(step, "strength-map", 0)];
+    for (int i = 0; i < picture_area(output); i++) {
+        int x = i % output.width, y = i / output.width;
+        double sigma = fmax(key(step, "sigma", 0) * picture_at(map, x, y)[0], 1e-9), sum[4] = {0},
+               total = 0;
+        int radius = (int)ceil(5 * sigma);
+        for (int v = -radius; v <= radius; v++) {
+            for (int u = -radius; u <= radius; u++) {
+                double weight = exp(-(u * u + v * v) / (2 * sigma * sigma));
+                add_sample(sum, step->input, step->recipe.edge, x + u + 0.5, y + v + 0.5, weight);
+                total += weight;
+            }
+        }
+        set_pixel(output, x, y,
+                  (double[]){sum[0] / total, sum[1] / total, sum[2] / total, sum[3] / total});
+    }
+    return output;
+}
