@@ -8,7 +8,7 @@
 
 #define PROTOCOL_VERSION 1
 #define CHANNEL_MAX_PACKET 65536
-#define CHANNEL_MAX_FDS 8
+#define CHANNEL_MAX_FDS 16
 
 struct fd_list {
     int count;

@@ -14,6 +14,7 @@ build libegl-dev            library egl
 build libgles-dev           library glesv2
 build libjansson-dev        library jansson
 build libvips-dev           library vips
+build libmicrohttpd-dev     library libmicrohttpd
 build libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json
 build libgl1-mesa-dri       debian  -
 test  libcmocka-dev         library cmocka
@@ -30,6 +31,9 @@ test  qemu-system-x86       command qemu-system-x86_64
 test  busybox-static        debian  -
 test  kmod                  command kmod
 test  libimage-exiftool-perl command exiftool
+test  haproxy               file    /usr/sbin/haproxy
+test  curl                  command curl
+test  npm                   command npm
 test  jq                    command jq
 test  g++                   command c++
 bench g++                   command c++

@@ -1,7 +1,5 @@
 #include "cli/files.h"
 
-#include <string.h>
-
 static void apply(struct cli *cli, const char *from, const char *to, struct blurd_request request)
 {
     struct blurd_error error;
@@ -15,42 +13,26 @@ static void apply(struct cli *cli, const char *from, const char *to, struct blur
     blurd_buffer_destroy(request.input);
 }
 
-/* "apply in.png box:radius=2" would otherwise write a file of that name. */
-static bool looks_like_effect(const char *word)
-{
-    size_t name = strspn(word, "abcdefghijklmnopqrstuvwxyz");
-    return name && word[name] == ':' && strchr(word, '=');
-}
-
 static void run(struct cli *cli, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"format", required_argument, NULL, 'f'},
-        {"quality", required_argument, NULL, 'q'},
-        {"background", required_argument, NULL, 'b'},
-        CHAIN_OPTIONS,
-        COMMON_OPTIONS,
-    };
-    struct blurd_request request = {.size = sizeof request};
-    const char *format = NULL;
-    for (int code; (code = cli_next_option(cli, argc, argv, options));) {
-        if (code == 'f')
-            format = optarg;
-        else if (code == 'b')
-            request.background = optarg;
-        else
-            request.quality = cli_option_integer(cli, "--quality", 1, 100);
-    }
-    if (argc - optind < 2 || looks_like_effect(argv[optind + 1])) {
+    static const struct option options[] = {FILE_OPTIONS, CHAIN_OPTIONS, COMMON_OPTIONS};
+    struct blurd_output output = {0};
+    for (int code; (code = cli_next_option(cli, argc, argv, options));)
+        file_take_option(cli, code, &output);
+    if (argc - optind < 2 || cli_looks_like_effect(argv[optind + 1])) {
         cli_fail(cli, EXIT_USAGE,
                  "apply takes an input and an output, then the effects; see "
                  "blurctl apply --help");
         return;
     }
-    if (!file_choose_format(cli, argv[optind + 1], format, &request.format))
+    if (!file_choose_format(cli, argv[optind + 1], &output.format))
         return;
     struct blurd_chain *chain = cli_chain(cli, argc - optind - 2, argv + optind + 2);
-    request.chain = chain;
+    struct blurd_request request = {.size = sizeof request,
+                                    .chain = chain,
+                                    .format = output.format,
+                                    .quality = output.quality,
+                                    .background = output.background};
     if (chain)
         apply(cli, argv[optind], argv[optind + 1], request);
     blurd_chain_destroy(chain);
@@ -64,11 +46,8 @@ const struct command command_apply = {
         "IN and OUT may be - for stdin and stdout. OUT appears whole or not at all.\n"
         "An EFFECT is name[:key=value,key=value...], and they apply left to right. A backslash\n"
         "escapes the next character. blurctl effects lists them.\n"
-        "\n" CHAIN_HELP
-        "  --format NAME     png, jpeg, webp or avif; by default OUT's extension, else png\n"
-        "  --quality N       from 1 to 100 (default 90 for JPEG, 80 for WebP, 55 for AVIF)\n"
-        "  --background RGB  RRGGBB, behind a JPEG's transparent pixels (default ffffff)\n"
-        "\n"
+        "\n" CHAIN_HELP "  --format NAME     png, jpeg, webp or avif; by default OUT's extension, "
+                        "else png\n" FILE_HELP "\n"
         "Examples:\n"
         "  blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
         "  blurctl apply sprite.png out.png pad:size=32 motion:length=30,phase=0\n"

@@ -92,7 +92,7 @@ static void run(struct cli *cli, int argc, char **argv)
     struct bench bench = {.width = 1920, .height = 1080};
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         if (code == 's')
-            cli_option_size(cli, &bench.width, &bench.height);
+            cli_option_size(cli, "--size", UINT16_MAX, &bench.width, &bench.height);
         else
             bench.json = true;
     }

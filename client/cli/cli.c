@@ -2,6 +2,7 @@
 
 #include "cli/files.h"
 
+#include <argz.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -11,13 +12,10 @@
 #define CONNECT_SECONDS 10
 #define REQUEST_SECONDS 600
 
-bool cli_fail(struct cli *cli, int status, const char *format, ...)
+static void say(const char *format, va_list arguments)
 {
     char line[2048];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
     /* A file's name must not reach the terminal as a command. */
     for (char *at = line; *at; at++) {
         if ((unsigned char)*at < ' ' || *at == 0x7f)
@@ -25,6 +23,22 @@ bool cli_fail(struct cli *cli, int status, const char *format, ...)
     }
     fflush(stdout);
     fprintf(stderr, "blurctl: %s\n", line);
+}
+
+void cli_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
+}
+
+bool cli_fail(struct cli *cli, int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    say(format, arguments);
+    va_end(arguments);
     cli->status = status;
     return false;
 }
@@ -33,7 +47,9 @@ bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *
 {
     /* An error that starts with an effect's name is about that effect's own image. */
     bool named = error->message[strcspn(error->message, ": ")] == ':';
-    if (subject && !named && (error->code == BLURD_ERROR_IMAGE || error->code == BLURD_ERROR_LIMIT))
+    if (subject && !named &&
+        (error->code == BLURD_ERROR_IMAGE || error->code == BLURD_ERROR_FORMAT ||
+         error->code == BLURD_ERROR_LIMIT))
         return cli_fail(cli, EXIT_FAILED, "%s: %s", file_label(subject), error->message);
     return cli_fail(cli, error->code == BLURD_ERROR_INVALID ? EXIT_USAGE : EXIT_FAILED, "%s",
                     error->message);
@@ -59,14 +75,15 @@ int cli_option_integer(struct cli *cli, const char *option, int low, int high)
     exit(EXIT_USAGE);
 }
 
-void cli_option_size(struct cli *cli, uint32_t *width, uint32_t *height)
+void cli_option_size(struct cli *cli, const char *option, int most, uint32_t *width,
+                     uint32_t *height)
 {
     char *end;
     long across = strtol(optarg, &end, 10);
     long down = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || across < 1 || across > UINT16_MAX || down < 1 || down > UINT16_MAX) {
-        cli_fail(cli, EXIT_USAGE, "--size is WIDTHxHEIGHT, each from 1 to %d, not \"%s\"",
-                 UINT16_MAX, optarg);
+    if (*end || across < 1 || across > most || down < 1 || down > most) {
+        cli_fail(cli, EXIT_USAGE, "%s is WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", option, most,
+                 optarg);
         exit(EXIT_USAGE);
     }
     *width = (uint32_t)across;
@@ -88,7 +105,11 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const struct option 
 {
     for (;;) {
         /* Before the command, stop at the first word that is no option. */
-        int code = getopt_long(argc, argv, cli->command ? "h" : "+h", table, NULL);
+        int code = getopt_long(argc, argv,
+                               !cli->command   ? "+h"
+                               : cli->in_order ? "-h"
+                                               : "h",
+                               table, NULL);
         switch (code) {
         case OPTION_SOCKET:
             cli->socket = optarg;
@@ -146,6 +167,21 @@ bool cli_connect(struct cli *cli)
     return true;
 }
 
+bool cli_looks_like_effect(const char *word)
+{
+    size_t name = strspn(word, "abcdefghijklmnopqrstuvwxyz");
+    return name && word[name] == ':' && strchr(word, '=');
+}
+
+static struct blurd_buffer *load_parameter(void *user, const char *path, struct blurd_error *error)
+{
+    struct cli *cli = user;
+    if (argz_add(&cli->parameter_files, &cli->parameter_files_size, path) == 0)
+        return file_load(cli->blurd, path, error);
+    *error = (struct blurd_error){BLURD_ERROR_RESOURCES, "out of memory"};
+    return NULL;
+}
+
 struct blurd_chain *cli_chain(struct cli *cli, int count, char **effects)
 {
     struct blurd_error error;
@@ -155,10 +191,10 @@ struct blurd_chain *cli_chain(struct cli *cli, int count, char **effects)
         parsed = blurd_chain_append(chain, effects[i], &error);
     if (!parsed) {
         cli_report(cli, NULL, &error);
-    } else if (cli_connect(cli)) {
+    } else if (cli->blurd || cli_connect(cli)) {
         blurd_chain_set_linear(chain, cli->linear);
         blurd_chain_set_edge(chain, cli->edge);
-        if (blurd_chain_load_images(chain, cli->blurd, file_load, cli->blurd, &error))
+        if (blurd_chain_load_images(chain, cli->blurd, load_parameter, cli, &error))
             return chain;
         cli_report(cli, NULL, &error);
     }

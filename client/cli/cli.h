@@ -17,10 +17,13 @@ struct cli {
     const struct command *command; /* NULL until it is known */
     const char *socket, *backend;
     double timeout; /* seconds; 0 if not given */
+    bool in_order;  /* words that are no options come from cli_next_option too, as OPTION_WORD */
     bool linear;
     enum blurd_edge edge;
     int status;
     struct blurd *blurd;
+    char *parameter_files; /* that effects name, as an argz vector */
+    size_t parameter_files_size;
 };
 
 struct command {
@@ -30,14 +33,18 @@ struct command {
 };
 
 extern const struct command command_apply, command_effects, command_info, command_compare,
-    command_bench, command_stream;
+    command_bench, command_stream, command_batch, command_variants, command_placeholder;
 
 enum {
+    OPTION_WORD = 1,
     OPTION_SOCKET = 256,
     OPTION_BACKEND,
     OPTION_TIMEOUT,
     OPTION_LINEAR,
     OPTION_EDGE,
+    OPTION_FORMAT,
+    OPTION_QUALITY,
+    OPTION_BACKGROUND,
 };
 
 /* Every table of options ends with these. */
@@ -67,8 +74,11 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const struct option 
 /* The current option's value. A wrong one ends the program. */
 double cli_option_number(struct cli *cli, const char *option, double low, double high);
 int cli_option_integer(struct cli *cli, const char *option, int low, int high);
-void cli_option_size(struct cli *cli, uint32_t *width, uint32_t *height);
+void cli_option_size(struct cli *cli, const char *option, int most, uint32_t *width,
+                     uint32_t *height);
 void cli_print_help(const struct command *command);
+
+__attribute__((format(printf, 1, 2))) void cli_note(const char *format, ...);
 
 /* Both print one line, set the exit status, and return false. */
 __attribute__((format(printf, 3, 4))) bool cli_fail(struct cli *cli, int status, const char *format,
@@ -79,6 +89,9 @@ bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *
 bool cli_connect(struct cli *cli);
 /* How long to wait for an answer. */
 int cli_timeout_ms(const struct cli *cli);
+
+/* "apply in.png box:radius=2" would otherwise write a file of that name. */
+bool cli_looks_like_effect(const char *word);
 
 /* Parses the effects, connects, and opens the files that the effects name. */
 struct blurd_chain *cli_chain(struct cli *cli, int count, char **effects);

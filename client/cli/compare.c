@@ -139,7 +139,7 @@ static bool parse(struct cli *cli, int argc, char **argv, struct comparison *job
     job->paths[1] = argv[optind + 1];
     if (job->diff_path && strcmp(job->diff_path, "-") == 0)
         return cli_fail(cli, EXIT_USAGE, "--diff takes a file, since the figures go to stdout");
-    return !job->diff_path || file_choose_format(cli, job->diff_path, NULL, &job->diff_format);
+    return !job->diff_path || file_choose_format(cli, job->diff_path, &job->diff_format);
 }
 
 static void run(struct cli *cli, int argc, char **argv)

@@ -77,30 +77,59 @@ struct blurd_buffer *file_load(void *user, const char *path, struct blurd_error 
     return buffer;
 }
 
-bool file_choose_format(struct cli *cli, const char *path, const char *name,
-                        enum blurd_format *format)
-{
-    static const struct {
-        const char *name;
-        enum blurd_format format;
-    } formats[] = {{"png", BLURD_FORMAT_PNG},
-                   {"jpg", BLURD_FORMAT_JPEG},
-                   {"jpeg", BLURD_FORMAT_JPEG},
-                   {"webp", BLURD_FORMAT_WEBP},
-                   {"avif", BLURD_FORMAT_AVIF}};
+static const struct {
+    const char *name;
+    enum blurd_format format;
+} formats[] = {{"png", BLURD_FORMAT_PNG},
+               {"jpg", BLURD_FORMAT_JPEG},
+               {"jpeg", BLURD_FORMAT_JPEG},
+               {"webp", BLURD_FORMAT_WEBP},
+               {"avif", BLURD_FORMAT_AVIF}};
 
+enum blurd_format file_format_named(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(formats); i++) {
+        if (strcasecmp(name, formats[i].name) == 0)
+            return formats[i].format;
+    }
+    return BLURD_FORMAT_UNKNOWN;
+}
+
+const char *file_format_extension(enum blurd_format format)
+{
+    int i = 0;
+    while (i < COUNT_OF(formats) - 1 && formats[i].format != format)
+        i++;
+    return formats[i].name;
+}
+
+const char *file_extension(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot + 1 : NULL;
+}
+
+bool file_take_option(struct cli *cli, int code, struct blurd_output *output)
+{
+    if (code == OPTION_BACKGROUND)
+        output->background = optarg;
+    if (code == OPTION_QUALITY)
+        output->quality = cli_option_integer(cli, "--quality", 1, 100);
+    if (code == OPTION_FORMAT && !(output->format = file_format_named(optarg))) {
+        cli_fail(cli, EXIT_USAGE, "--format is png, jpeg, webp or avif, not \"%s\"", optarg);
+        exit(EXIT_USAGE);
+    }
+    return code == OPTION_BACKGROUND || code == OPTION_QUALITY || code == OPTION_FORMAT;
+}
+
+bool file_choose_format(struct cli *cli, const char *path, enum blurd_format *format)
+{
     if (is_standard(path) && isatty(STDOUT_FILENO))
         return cli_fail(cli, EXIT_USAGE, "stdout is a terminal; redirect it, or name a file");
-    const char *dot = strrchr(path, '.');
-    const char *wanted = name ? name : dot && !strchr(dot, '/') ? dot + 1 : "png";
-    for (int i = 0; i < COUNT_OF(formats); i++) {
-        *format = formats[i].format;
-        if (strcasecmp(wanted, formats[i].name) == 0)
-            return true;
-    }
-    if (name)
-        return cli_fail(cli, EXIT_USAGE, "--format is png, jpeg, webp or avif, not \"%s\"", name);
-    return cli_fail(cli, EXIT_USAGE,
+    if (!*format)
+        *format = file_extension(path) ? file_format_named(file_extension(path)) : BLURD_FORMAT_PNG;
+    return *format ||
+           cli_fail(cli, EXIT_USAGE,
                     "cannot write \"%s\": the name must end in .png, .jpg, .jpeg, .webp or .avif",
                     path);
 }
@@ -184,14 +213,19 @@ static bool write_stream(const char *path, const struct blurd_buffer *buffer)
     return close(fd) == 0 && written;
 }
 
-bool file_save(struct cli *cli, const char *path, const struct blurd_buffer *buffer)
+bool file_write(const char *path, const struct blurd_buffer *buffer)
 {
     struct stat old;
     if (strcmp(path, "/dev/stdout") == 0)
         path = "-"; /* or the file that it is redirected to would be replaced */
     bool exists = !is_standard(path) && stat(path, &old) == 0;
     bool stream = is_standard(path) || (exists && !S_ISREG(old.st_mode));
-    if (stream ? write_stream(path, buffer) : replace_file(path, exists ? &old : NULL, buffer))
+    return stream ? write_stream(path, buffer) : replace_file(path, exists ? &old : NULL, buffer);
+}
+
+bool file_save(struct cli *cli, const char *path, const struct blurd_buffer *buffer)
+{
+    if (file_write(path, buffer))
         return true;
     return cli_fail(cli, EXIT_FAILED, "cannot write %s: %s", is_standard(path) ? "stdout" : path,
                     strerror(errno));

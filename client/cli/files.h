@@ -9,9 +9,31 @@ const char *file_label(const char *path);
 /* A blurd_loader whose `user` is the connection. */
 struct blurd_buffer *file_load(void *user, const char *path, struct blurd_error *error);
 
-/* `name` is the value of --format, or NULL to go by the path's extension. */
-bool file_choose_format(struct cli *cli, const char *path, const char *name,
-                        enum blurd_format *format);
+/* What follows the name's last dot, or NULL. */
+const char *file_extension(const char *path);
+/* For the formats that can be written. An unknown name gives BLURD_FORMAT_UNKNOWN. */
+enum blurd_format file_format_named(const char *name);
+const char *file_format_extension(enum blurd_format format);
+
+/* For the commands that write images. */
+#define FILE_OPTIONS                                             \
+    {"format", required_argument, NULL, OPTION_FORMAT},          \
+        {"quality", required_argument, NULL, OPTION_QUALITY},    \
+    {                                                            \
+        "background", required_argument, NULL, OPTION_BACKGROUND \
+    }
+
+#define FILE_HELP                                                                         \
+    "  --quality N       from 1 to 100 (default 90 for JPEG, 80 for WebP, 55 for AVIF)\n" \
+    "  --background RGB  RRGGBB, behind a JPEG's transparent pixels (default ffffff)\n"
+
+/* Returns whether the option was one of those. A wrong value ends the program. */
+bool file_take_option(struct cli *cli, int code, struct blurd_output *output);
+
+/* Goes by the path's extension, unless the format is set already. */
+bool file_choose_format(struct cli *cli, const char *path, enum blurd_format *format);
 
 /* A regular file appears whole or not at all, and keeps its mode if it existed. */
+bool file_write(const char *path, const struct blurd_buffer *buffer);
+/* The same, but it reports a failure, which the above leaves in errno. */
 bool file_save(struct cli *cli, const char *path, const struct blurd_buffer *buffer);

@@ -4,12 +4,13 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &command_apply, &command_stream,  &command_effects,
-    &command_info,  &command_compare, &command_bench,
+    &command_apply,   &command_batch, &command_variants, &command_placeholder, &command_stream,
+    &command_effects, &command_info,  &command_compare,  &command_bench,
 };
 
 void cli_print_help(const struct command *command)
@@ -24,7 +25,7 @@ void cli_print_help(const struct command *command)
          "\n"
          "Commands (each has a --help):");
     for (int i = 0; i < COUNT_OF(commands); i++)
-        printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+        printf("  %-12s %s\n", commands[i]->name, commands[i]->summary);
     puts("\n"
          "Options:\n"
          "  --socket PATH      use the daemon at PATH; by default $BLURD_SOCKET, else\n"
@@ -78,6 +79,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     run(&cli, argc, argv);
     blurd_disconnect(cli.blurd);
+    free(cli.parameter_files);
     if (fflush(stdout) != 0)
         cli_fail(&cli, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
     return cli.status;

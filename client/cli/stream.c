@@ -134,7 +134,7 @@ static void run(struct cli *cli, int argc, char **argv)
     double fps = 60;
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         if (code == 's')
-            cli_option_size(cli, &width, &height);
+            cli_option_size(cli, "--size", UINT16_MAX, &width, &height);
         else
             fps = cli_option_number(cli, "--fps", 0.001, 100000);
     }

@@ -26,7 +26,7 @@ enum blurd_code {
     BLURD_OK = 0,
     BLURD_ERROR_INVALID = 1,     /* an effect, key, value or option is wrong */
     BLURD_ERROR_BUFFER = 2,      /* a buffer does not match its description or its use */
-    BLURD_ERROR_IMAGE = 3,       /* a file is no image, or is damaged */
+    BLURD_ERROR_IMAGE = 3,       /* an image file is damaged */
     BLURD_ERROR_UNSUPPORTED = 4, /* the daemon lacks what the request needs */
     BLURD_ERROR_LIMIT = 5,       /* the request is too large */
     BLURD_ERROR_BUSY = 6,        /* try again later */
@@ -34,7 +34,9 @@ enum blurd_code {
     BLURD_ERROR_PROTOCOL = 8,
     BLURD_ERROR_INTERNAL = 9,
     BLURD_ERROR_CANCELLED = 10,
-    BLURD_ERROR_FENCE = 11, /* a fence did not signal in time */
+    BLURD_ERROR_FENCE = 11,  /* a fence did not signal in time */
+    BLURD_ERROR_FORMAT = 12, /* a file is in no format that the daemon reads */
+    BLURD_ERROR_DEADLINE = 13,
     BLURD_ERROR_NO_DAEMON = 100,
     BLURD_ERROR_DISCONNECTED = 101, /* every later request on this connection fails too */
     BLURD_ERROR_TIMEOUT = 102,
@@ -106,6 +108,9 @@ enum blurd_format {
     BLURD_FORMAT_JPEG = 1002,
     BLURD_FORMAT_WEBP = 1003,
     BLURD_FORMAT_AVIF = 1004,
+    /* For results only. The data is the placeholder's text, with no NUL or newline. */
+    BLURD_FORMAT_BLURHASH = 1005,
+    BLURD_FORMAT_THUMBHASH = 1006, /* in base64 */
 };
 
 enum blurd_alpha {
@@ -240,6 +245,21 @@ struct blurd_rect {
     uint32_t width, height;
 };
 
+#define BLURD_MAX_OUTPUTS 16
+
+/* One of several results of one request. Fields mean what they do in blurd_request. */
+struct blurd_output {
+    size_t size;
+    /* Follows the request's chain, whose edge mode and linear light hold. NULL is an empty one. */
+    const struct blurd_chain *chain;
+    enum blurd_format format;
+    enum blurd_alpha alpha;
+    int quality;
+    const char *background;
+    /* Of a BlurHash: 1 to 9, or 0 for 4 along the longer side and 3 along the other. */
+    uint32_t components_x, components_y;
+};
+
 struct blurd_request {
     size_t size;
     const struct blurd_chain *chain; /* NULL is an empty one */
@@ -250,7 +270,7 @@ struct blurd_request {
     enum blurd_format format;
     enum blurd_alpha alpha;      /* of pixels */
     int quality;                 /* 1 to 100, or 0 for 90 (JPEG), 80 (WebP) or 55 (AVIF) */
-    const char *background;      /* RRGGBB, behind a JPEG's transparent pixels; NULL for white */
+    const char *background;      /* RRGGBB, behind a JPEG or a BlurHash; NULL for white */
     struct blurd_stream *stream; /* or NULL */
     double clock; /* seconds that are added to the time of every effect that has one */
 
@@ -268,6 +288,11 @@ struct blurd_request {
     bool wants_release_fence;
     /* Only compile and allocate what it needs, and write nothing: one step of blurd_warm_up. */
     bool rehearsal;
+
+    /* In place of `output` and `format`: new buffers, all from one decode and one run of `chain`.
+     */
+    const struct blurd_output *outputs;
+    size_t output_count;
 };
 
 /* The blocking calls run the callbacks of other requests that are answered while they wait.
@@ -276,6 +301,12 @@ struct blurd_request {
 /* Returns request->output, or else a new buffer for you to destroy. */
 struct blurd_buffer *blurd_run(struct blurd *blurd, const struct blurd_request *request,
                                struct blurd_error *error);
+
+/* For a request with `outputs`. Fills `results` with a new buffer for each, for you to destroy, and
+ * `source_size`, unless it is NULL, with the upright input's width and height. */
+bool blurd_run_outputs(struct blurd *blurd, const struct blurd_request *request,
+                       struct blurd_buffer **results, uint32_t source_size[2],
+                       struct blurd_error *error);
 
 /* The short form of blurd_run, for an output that you have. */
 bool blurd_render(struct blurd *blurd, const struct blurd_chain *chain, struct blurd_buffer *input,
@@ -295,10 +326,13 @@ bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
 
 /* Valid during the callback. */
 struct blurd_result {
-    const struct blurd_error *error; /* NULL on success */
-    struct blurd_buffer *created;    /* if the request asked for one; yours to destroy */
-    int release_fence;               /* yours to close; -1 if the work is done */
-    uint32_t reach_x, reach_y;       /* as from blurd_get_reach */
+    const struct blurd_error *error;      /* NULL on success */
+    struct blurd_buffer *created;         /* if the request asked for one; yours to destroy */
+    int release_fence;                    /* yours to close; -1 if the work is done */
+    uint32_t reach_x, reach_y;            /* as from blurd_get_reach */
+    uint32_t source_width, source_height; /* of the upright input */
+    struct blurd_buffer *const *outputs;  /* for those that the request listed; yours to destroy */
+    size_t output_count;
 };
 
 /* It may call any function of the library, blurd_disconnect too. */

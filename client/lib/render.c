@@ -1,28 +1,27 @@
 #include "lib/render.h"
 
-#include "lib/chain.h"
-#include "lib/stream.h"
+#include "lib/request.h"
 
 #include <stdlib.h>
 
 #define MOST_PENDING 1024
-/* Any more are sent as part of the last one. */
-#define MOST_DAMAGE 256
 
 struct render {
     struct pending pending;
     struct blurd *blurd;
     bool creates;
-    enum blurd_format format;
+    size_t listed; /* outputs */
+    enum blurd_format formats[BLURD_MAX_OUTPUTS];
     blurd_callback *callback;
     void *user;
 };
 
-static struct blurd_buffer *adopt_output(const struct render *render, const Blurd__Rendered *reply,
-                                         struct fd_list *fds, struct blurd_error *error)
+static struct blurd_buffer *adopt_output(const struct render *render, size_t index,
+                                         const Blurd__Rendered *reply, struct fd_list *fds,
+                                         struct blurd_error *error)
 {
     struct blurd_layout layout = {
-        .width = reply->width, .height = reply->height, .format = render->format};
+        .width = reply->width, .height = reply->height, .format = render->formats[index]};
     int fd = -1;
     if (reply->output_case == BLURD__RENDERED__OUTPUT_PIXELS) {
         layout.alpha = (enum blurd_alpha)reply->pixels->alpha;
@@ -38,6 +37,23 @@ static struct blurd_buffer *adopt_output(const struct render *render, const Blur
     return fail_null(error, BLURD_ERROR_PROTOCOL, "the daemon's reply lacks the result's fd");
 }
 
+static bool adopt_listed(const struct render *render, const Blurd__Rendered *reply,
+                         struct fd_list *fds, struct blurd_buffer **outputs,
+                         struct blurd_error *error)
+{
+    if (reply->n_outputs != render->listed)
+        return fail(error, BLURD_ERROR_PROTOCOL, "the daemon's reply lacks an output");
+    size_t count = 0;
+    while (count < render->listed &&
+           (outputs[count] = adopt_output(render, count, reply->outputs[count], fds, error)))
+        count++;
+    if (count == render->listed)
+        return true;
+    while (count)
+        blurd_buffer_destroy(outputs[--count]);
+    return false;
+}
+
 static void on_rendered(struct pending *pending, Blurd__Reply **reply, struct fd_list *fds,
                         const struct blurd_error *error)
 {
@@ -49,6 +65,8 @@ static void on_rendered(struct pending *pending, Blurd__Reply **reply, struct fd
     if (rendered) {
         result.reach_x = rendered->reach_x;
         result.reach_y = rendered->reach_y;
+        result.source_width = rendered->source_width;
+        result.source_height = rendered->source_height;
     }
     if (rendered && rendered->release_fence) {
         result.release_fence = fd_list_take(fds, rendered->release_fence->fd);
@@ -56,94 +74,21 @@ static void on_rendered(struct pending *pending, Blurd__Reply **reply, struct fd
                   "no file descriptor is left for the release fence");
         result.error = result.release_fence < 0 ? &cause : NULL;
     }
-    if (rendered && render.creates) {
-        result.created = adopt_output(&render, rendered, fds, &cause);
+    struct blurd_buffer *outputs[BLURD_MAX_OUTPUTS];
+    if (rendered && render.creates && render.listed) {
+        result.error = adopt_listed(&render, rendered, fds, outputs, &cause) ? NULL : &cause;
+        result.outputs = outputs;
+        result.output_count = result.error ? 0 : render.listed;
+    } else if (rendered && render.creates) {
+        result.created = adopt_output(&render, 0, rendered, fds, &cause);
         result.error = result.created ? NULL : &cause;
     }
     render.callback(render.user, &result);
 }
 
-struct damage_message {
-    Blurd__Damage message;
-    Blurd__Rectangle rectangles[MOST_DAMAGE], *list[MOST_DAMAGE];
-};
-
-static void widen(int32_t *start, uint32_t *length, int32_t other_start, uint32_t other_length)
-{
-    int64_t end = (int64_t)*start + *length, other_end = (int64_t)other_start + other_length;
-    *start = other_start < *start ? other_start : *start;
-    end = (other_end > end ? other_end : end) - *start;
-    *length = end < UINT32_MAX ? (uint32_t)end : UINT32_MAX;
-}
-
-static Blurd__Damage *describe_damage(struct damage_message *to, const struct blurd_rect *rects,
-                                      size_t count)
-{
-    blurd__damage__init(&to->message);
-    to->message.rectangles = to->list;
-    for (size_t i = 0; i < count; i++) {
-        Blurd__Rectangle *box = &to->rectangles[i < MOST_DAMAGE ? i : MOST_DAMAGE - 1];
-        if (i < MOST_DAMAGE) {
-            blurd__rectangle__init(to->list[to->message.n_rectangles++] = box);
-            box->left = rects[i].left;
-            box->top = rects[i].top;
-        }
-        widen(&box->left, &box->width, rects[i].left, rects[i].width);
-        widen(&box->top, &box->height, rects[i].top, rects[i].height);
-    }
-    return &to->message;
-}
-
-static bool send_render(struct blurd *blurd, const struct blurd_request *request, Blurd__Mode mode,
-                        struct pending *pending, struct blurd_error *error)
-{
-    Blurd__Render render = BLURD__RENDER__INIT;
-    Blurd__NewPixels pixels = BLURD__NEW_PIXELS__INIT;
-    Blurd__NewFile file = BLURD__NEW_FILE__INIT;
-    if (request->stream && request->stream->blurd != blurd)
-        return fail(error, BLURD_ERROR_INVALID, "the stream belongs to another connection");
-    if (!buffer_register(request->input, blurd, error) ||
-        (request->output && !buffer_register(request->output, blurd, error)) ||
-        (request->chain && !chain_prepare(request->chain, blurd, &render, error)))
-        return false;
-
-    render.stream = request->stream ? request->stream->id : 0;
-    struct damage_message damage;
-    Blurd__Fence fence = BLURD__FENCE__INIT;
-    render.damage =
-        request->damage ? describe_damage(&damage, request->damage, request->damage_count) : NULL;
-    render.acquire_fence = request->acquire_fence ? &fence : NULL;
-    render.fence_timeout_ms = request->fence_timeout_ms;
-    render.wants_release_fence = request->wants_release_fence;
-    render.clock = request->clock;
-    render.mode = mode;
-    render.input = request->input->id;
-    if (request->output) {
-        render.output_case = BLURD__RENDER__OUTPUT_BUFFER;
-        render.buffer = request->output->id;
-    } else if (format_is_encoded(request->format)) {
-        file.encoding =
-            (Blurd__Encoding)(request->format - BLURD_FORMAT_PNG + BLURD__ENCODING__ENCODING_PNG);
-        if (request->background)
-            file.background = (char *)request->background;
-        file.quality = (uint32_t)request->quality;
-        render.output_case = BLURD__RENDER__OUTPUT_NEW_FILE;
-        render.new_file = &file;
-    } else {
-        pixels.format = (Blurd__PixelFormat)request->format;
-        pixels.alpha = (Blurd__Alpha)request->alpha;
-        render.output_case = BLURD__RENDER__OUTPUT_NEW_PIXELS;
-        render.new_pixels = &pixels;
-    }
-    Blurd__Request message = BLURD__REQUEST__INIT;
-    message.body_case = BLURD__REQUEST__BODY_RENDER;
-    message.render = &render;
-    return connection_send(blurd, &message, request->acquire_fence, request->acquire_fence != NULL,
-                           pending, error);
-}
-
 struct outcome {
     struct blurd_result *result;
+    struct blurd_buffer **outputs;
     struct blurd_error *error;
     bool succeeded;
 };
@@ -156,6 +101,8 @@ static void keep_outcome(void *user, const struct blurd_result *result)
         set_error(outcome->error, result->error->code, "%s", result->error->message);
     else
         *outcome->result = *result;
+    for (size_t i = 0; i < result->output_count; i++)
+        outcome->outputs[i] = result->outputs[i];
 }
 
 static struct pending *submit(struct blurd *blurd, const struct blurd_request *given,
@@ -165,11 +112,22 @@ static struct pending *submit(struct blurd *blurd, const struct blurd_request *g
     struct blurd_request request;
     if (!read_sized(&request, sizeof request, given, "blurd_request", error))
         return NULL;
-    if (!request.input || (!request.output && !request.format) || !callback)
+    if (!request.input || (!request.output && !request.format && !request.output_count) ||
+        !callback)
         return fail_null(error, BLURD_ERROR_INVALID, "the request has no %s",
                          !callback       ? "callback"
                          : request.input ? "output, nor a format for a new one"
                                          : "input");
+    if (request.output_count > BLURD_MAX_OUTPUTS)
+        return fail_null(error, BLURD_ERROR_LIMIT,
+                         "the request has %zu outputs, past the limit of %d", request.output_count,
+                         BLURD_MAX_OUTPUTS);
+    if (request.output_count && !request.outputs)
+        return fail_null(error, BLURD_ERROR_INVALID, "the request counts outputs, but has none");
+    if (callback == keep_outcome && mode == BLURD__MODE__MODE_RENDER &&
+        !request.output_count != !((struct outcome *)user)->outputs)
+        return fail_null(error, BLURD_ERROR_INVALID,
+                         "blurd_run_outputs takes a list of outputs, and blurd_run takes none");
     if (request.rehearsal && !request.output)
         return fail_null(error, BLURD_ERROR_INVALID, "a rehearsal needs an output buffer");
     if (request.rehearsal && mode == BLURD__MODE__MODE_RENDER)
@@ -186,11 +144,11 @@ static struct pending *submit(struct blurd *blurd, const struct blurd_request *g
         .pending = {.expected = BLURD__REPLY__BODY_RENDERED, .handle = on_rendered},
         .blurd = blurd,
         .creates = !request.output && mode == BLURD__MODE__MODE_RENDER,
-        .format = request.format,
+        .listed = request.output_count,
         .callback = callback,
         .user = user,
     };
-    if (send_render(blurd, &request, mode, &render->pending, error))
+    if (request_send(blurd, &request, mode, render->formats, &render->pending, error))
         return &render->pending;
     free(render);
     return NULL;
@@ -219,6 +177,23 @@ struct blurd_buffer *blurd_run(struct blurd *blurd, const struct blurd_request *
     if (!render_and_wait(blurd, request, BLURD__MODE__MODE_RENDER, &result, error))
         return NULL;
     return result.created ? result.created : request->output;
+}
+
+bool blurd_run_outputs(struct blurd *blurd, const struct blurd_request *request,
+                       struct blurd_buffer **results, uint32_t source_size[2],
+                       struct blurd_error *error)
+{
+    struct blurd_result result;
+    struct outcome outcome = {.result = &result, .outputs = results, .error = error};
+    struct pending *pending =
+        submit(blurd, request, BLURD__MODE__MODE_RENDER, keep_outcome, &outcome, error);
+    if (pending)
+        connection_wait(blurd, pending);
+    if (outcome.succeeded && source_size) {
+        source_size[0] = result.source_width;
+        source_size[1] = result.source_height;
+    }
+    return outcome.succeeded;
 }
 
 bool blurd_render(struct blurd *blurd, const struct blurd_chain *chain, struct blurd_buffer *input,

@@ -17,6 +17,8 @@ enum error_code {
     ERROR_INTERNAL,
     ERROR_CANCELLED,
     ERROR_FENCE,
+    ERROR_FORMAT,
+    ERROR_DEADLINE,
 };
 
 struct error {

@@ -60,7 +60,7 @@ static const struct loader *find_loader(struct bytes file, struct error *error)
     if (file.size >= 4 && (memcmp(file.data, "II*", 4) == 0 || memcmp(file.data, "MM\0*", 4) == 0))
         error_set(error, ERROR_IMAGE, "the TIFF file is truncated or damaged");
     else
-        error_set(error, ERROR_IMAGE,
+        error_set(error, ERROR_FORMAT,
                   "the file is not a JPEG, PNG, WebP, GIF, TIFF, AVIF or HEIC image");
     return NULL;
 }
@@ -163,6 +163,34 @@ bool formats_decode(struct bytes file, const struct reading *how, const struct i
     return done;
 }
 
+/* Even when told to strip, libvips 8.14 ends a WebP with an EXIF chunk of its own making. */
+static bool save_webp(VipsImage *image, int quality, VipsTarget *target)
+{
+    enum {
+        RIFF_HEADER = 12,
+        CHUNK_HEADER = 8,
+        HAS_EXIF = 8
+    };
+    unsigned char *file;
+    size_t size;
+    if (vips_webpsave_buffer(image, (void **)&file, &size, "strip", TRUE, "Q", quality, NULL))
+        return false;
+    uint32_t length;
+    for (size_t at = RIFF_HEADER; at + CHUNK_HEADER <= size;
+         at += CHUNK_HEADER + length + length % 2) {
+        memcpy(&length, file + at + 4, sizeof length);
+        if (memcmp(file + at, "EXIF", 4) == 0) {
+            size = at;
+            memcpy(file + 4, &(uint32_t){(uint32_t)size - CHUNK_HEADER}, sizeof length);
+            file[RIFF_HEADER + CHUNK_HEADER] &= (unsigned char)~HAS_EXIF;
+        }
+    }
+    bool done = vips_target_write(target, file, size) == 0;
+    vips_target_finish(target);
+    g_free(file);
+    return done;
+}
+
 static bool save(VipsImage **image, const struct image *source, struct writing how,
                  VipsTarget *target)
 {
@@ -173,8 +201,7 @@ static bool save(VipsImage **image, const struct image *source, struct writing h
         (source->alpha == ALPHA_OPAQUE && !APPLY(image, vips_extract_band, 0, "n", 3, NULL)))
         return false;
     if (how.encoding == ENCODING_WEBP)
-        return vips_webpsave_target(*image, target, "strip", TRUE, "Q",
-                                    how.quality ? how.quality : 80, NULL) == 0;
+        return save_webp(*image, how.quality ? how.quality : 80, target);
     if (how.encoding == ENCODING_AVIF)
         return vips_heifsave_target(*image, target, "strip", TRUE, "compression",
                                     VIPS_FOREIGN_HEIF_COMPRESSION_AV1, "bitdepth", 8, "effort", 2,

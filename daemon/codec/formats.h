@@ -22,11 +22,5 @@ bool formats_probe(struct bytes file, struct reading *how, struct image *image,
 bool formats_decode(struct bytes file, const struct reading *how, const struct image *image,
                     struct error *error);
 
-struct writing {
-    enum encoding encoding;
-    int quality;         /* 0 for the format's default */
-    uint32_t background; /* 0xRRGGBB, for a format with no alpha */
-};
-
 /* Writes no metadata. */
 bool formats_encode(const struct image *image, struct writing how, int fd, struct error *error);

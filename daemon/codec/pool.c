@@ -93,8 +93,8 @@ static bool read_outcome(struct codec_task *task, const Codec__Outcome *outcome,
 {
     if (outcome->error) {
         enum error_code code = (enum error_code)outcome->error->code;
-        return fail(error, code > ERROR_NONE && code <= ERROR_INTERNAL ? code : ERROR_INTERNAL,
-                    "%s", outcome->error->message);
+        bool plausible = code == ERROR_FORMAT || (code > ERROR_NONE && code <= ERROR_INTERNAL);
+        return fail(error, plausible ? code : ERROR_INTERNAL, "%s", outcome->error->message);
     }
     if (task->operation != CODEC_PROBE)
         return true;
@@ -209,15 +209,17 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     pixels.format = (Blurd__PixelFormat)task->image.format;
     pixels.alpha = (Blurd__Alpha)task->image.alpha;
     Blurd__NewFile file = BLURD__NEW_FILE__INIT;
-    file.encoding = (Blurd__Encoding)task->encoding;
-    file.quality = (uint32_t)task->quality;
+    file.encoding = (Blurd__Encoding)task->writing.encoding;
+    file.quality = (uint32_t)task->writing.quality;
+    file.components_x = (uint32_t)task->writing.components[0];
+    file.components_y = (uint32_t)task->writing.components[1];
     Codec__Task message = CODEC__TASK__INIT;
     message.operation = (Codec__Operation)task->operation;
     message.pixels = &pixels;
     message.file = &file;
     message.data = task->data;
     message.shrink = (uint32_t)task->shrink;
-    message.background = task->background;
+    message.background = task->writing.background;
 
     worker->task = task;
     task->worker = worker;

@@ -18,9 +18,7 @@ struct codec_task {
     enum codec_operation operation;
     int file_fd, pixels_fd; /* both stay the caller's; a probe has no pixels */
     struct image image;     /* describes the pixels; a probe fills it in */
-    enum encoding encoding;
-    int quality;
-    uint32_t background;
+    struct writing writing;
     int shrink; /* a probe sets it to 1 if the file can be decoded smaller, else to 0 */
     bool data;  /* the file holds numbers, not colours */
     /* Called once, and never from within codec_submit. `error` is NULL on success. */

@@ -1,6 +1,7 @@
 /* blurd-codec: does the daemon's decoding and encoding, one task at a time, over fd 3. */
 #include "codec.pb-c.h"
 #include "codec/flo.h"
+#include "codec/placeholder.h"
 #include "proto/channel.h"
 
 #include <errno.h>
@@ -30,7 +31,7 @@ static bool read_flo(struct bytes file, bool numbers, struct image *image, struc
 {
     struct image found;
     if (!numbers)
-        return fail(error, ERROR_IMAGE, "a .flo file is a velocity map, not a picture");
+        return fail(error, ERROR_FORMAT, "a .flo file is a velocity map, not a picture");
     if (!flo_open(file, &found, error))
         return false;
     if (!image->pixels)
@@ -63,6 +64,18 @@ static bool read_file(int fd, struct reading *how, struct image *image, struct e
     return done;
 }
 
+static bool write_file(int fd, const Codec__Task *task, const struct image *image,
+                       struct error *error)
+{
+    const Blurd__NewFile *file = task->file;
+    struct writing how = {(enum encoding)file->encoding,
+                          (int)file->quality,
+                          task->background,
+                          {(int)file->components_x, (int)file->components_y}};
+    return (how.encoding >= ENCODING_BLURHASH ? placeholder_encode : formats_encode)(image, how, fd,
+                                                                                     error);
+}
+
 static bool perform(const Codec__Task *task, const struct fd_list *fds, struct reading *how,
                     struct image *image, struct error *error)
 {
@@ -80,10 +93,7 @@ static bool perform(const Codec__Task *task, const struct fd_list *fds, struct r
         return false;
     bool done = task->operation == CODEC__OPERATION__OPERATION_DECODE
                     ? read_file(fds->fds[0], how, image, error)
-                    : formats_encode(image,
-                                     (struct writing){(enum encoding)task->file->encoding,
-                                                      (int)task->file->quality, task->background},
-                                     fds->fds[0], error);
+                    : write_file(fds->fds[0], task, image, error);
     munmap(image->pixels, image_extent(image));
     return done;
 }

@@ -41,7 +41,8 @@ struct call {
     const struct effect *effect;
     int argument_count;
     struct argument *arguments;
-    struct point full_size;  /* of an input that was shrunk on load; else 0 */
+    struct point full_size;  /* of an input that was shrunk on load */
+    int shrink;              /* by how much; else 0 */
     double clock;            /* seconds to add to an effect's time */
     struct history *history; /* in a stream, for an effect that keeps frames */
 };
@@ -58,6 +59,8 @@ struct effect {
     bool (*check)(const struct call *call, struct error *error);
     /* Optional: how many times smaller than `size` it makes a picture, at the least. */
     double (*reduction)(const struct call *call, struct point size);
+    /* Optional: the sigma of a blur that it gives every pixel, before all else. */
+    double (*softness)(const struct call *call);
     /* Returns a bounded pass whose frame starts at (0, 0): `input` itself if nothing changes.
      * Adds to the plan's reach. Returns NULL after setting plan->error. */
     struct pass *(*lower)(struct plan *plan, struct pass *input, const struct call *call);

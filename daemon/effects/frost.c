@@ -59,9 +59,14 @@ static double to_light(double stored)
     return stored <= 0.04045 ? stored / 12.92 : pow((stored + 0.055) / 1.055, 2.4);
 }
 
+static double softness(const struct call *call)
+{
+    return call_number(call, STRENGTH) * call_number(call, SIGMA);
+}
+
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
-    double strength = call_number(call, STRENGTH), sigma = strength * call_number(call, SIGMA);
+    double strength = call_number(call, STRENGTH), sigma = softness(call);
     double saturation = factor(call, SATURATION), contrast = factor(call, CONTRAST),
            brightness = factor(call, BRIGHTNESS);
     double noise =
@@ -99,5 +104,6 @@ const struct effect effect_frost = {
     .example = "frost:sigma=20,saturation=1.6,tint=ffffff30,region=40/40/300/200,corner=16",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .softness = softness,
     .lower = lower,
 };

@@ -150,11 +150,17 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
                             : gaussian_blur(plan, input, sigma);
 }
 
+static double softness(const struct call *call)
+{
+    return call_count(call, STRENGTH_MAP) ? 0 : call_number(call, SIGMA);
+}
+
 const struct effect effect_gaussian = {
     .name = "gaussian",
     .summary = "Blurs evenly in every direction.",
     .example = "gaussian:sigma=8",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .softness = softness,
     .lower = lower,
 };

@@ -62,6 +62,17 @@ bool call_changes(const struct call *call, struct rect_set *rects)
     return count;
 }
 
+static bool is_confined(const struct call *call)
+{
+    return call_count(call, key(call, REGION)) || call_count(call, key(call, CORNER)) ||
+           call_count(call, key(call, MASK));
+}
+
+bool call_erases_detail(const struct call *call)
+{
+    return call->effect->softness && call->effect->softness(call) >= 3 && !is_confined(call);
+}
+
 static struct pass *mix_within(struct plan *plan, const struct call *call, struct pass *input,
                                struct pass *result, struct pass *mask, const struct region *regions,
                                int count)
@@ -134,7 +145,7 @@ struct pass *call_mask(struct plan *plan, const struct pass *input, const struct
 struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     int given = call_count(call, key(call, REGION)), count = 0;
-    if (!given && !call_count(call, key(call, CORNER)) && !call_count(call, key(call, MASK)))
+    if (!is_confined(call))
         return call->effect->lower(plan, input, call);
 
     struct pass *mask = call_mask(plan, input, call, key(call, MASK));

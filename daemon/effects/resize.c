@@ -110,7 +110,7 @@ static double lanczos(double distance, double scale)
     return x == 0 ? 1 : LOBES * sin(x) * sin(x / LOBES) / (x * x);
 }
 
-static struct filter_spec specify(int side, double scaled, int shown)
+static struct filter_spec specify(double side, double scaled, int shown)
 {
     double ratio = side / scaled, scale = fmax(ratio, 1);
     if (scaled == side && shown == side)
@@ -121,14 +121,19 @@ static struct filter_spec specify(int side, double scaled, int shown)
         {lanczos, scale, LOBES * scale, true}, ratio, {0, shown}, .offset = left * ratio};
 }
 
-/* The middle `width` by `height` pixels of the picture at the size `scaled`. */
-static struct pass *scale_to(struct plan *plan, struct pass *input, struct point scaled, int width,
-                             int height)
+static struct point size_of(const struct pass *pass)
+{
+    return (struct point){rect_width(pass->frame), rect_height(pass->frame)};
+}
+
+/* The middle `width` by `height` pixels of a picture of `size`, at the size `scaled`. */
+static struct pass *scale_to(struct plan *plan, struct pass *input, struct point size,
+                             struct point scaled, int width, int height)
 {
     if (!input)
         return NULL;
-    const struct filter_spec specs[] = {specify(rect_width(input->frame), scaled.x, width),
-                                        specify(rect_height(input->frame), scaled.y, height)};
+    const struct filter_spec specs[] = {specify(size.x, scaled.x, width),
+                                        specify(size.y, scaled.y, height)};
     if (!specs[AXIS_X].kernel.weight && !specs[AXIS_Y].kernel.weight)
         return input;
     struct pass *pass = plan_filter(plan, input, specs, EDGE_CLAMP);
@@ -149,20 +154,22 @@ static struct pass *backdrop(struct plan *plan, struct pass *picture, const int 
 {
     double shrink = fmin(BACKDROP_SIDE / max_int(box[0], box[1]), 1);
     int width = whole(box[0] * shrink), height = whole(box[1] * shrink);
-    struct point size = {rect_width(picture->frame), rect_height(picture->frame)};
+    struct point size = size_of(picture);
     double scale = fmax(width / size.x, height / size.y);
-    struct pass *small =
-        scale_to(plan, picture, (struct point){size.x * scale, size.y * scale}, width, height);
+    struct pass *small = scale_to(plan, picture, size,
+                                  (struct point){size.x * scale, size.y * scale}, width, height);
     small = small ? gaussian_blur(plan, small, BACKDROP_SIGMA * max_int(width, height)) : NULL;
-    return scale_to(plan, small, (struct point){box[0], box[1]}, box[0], box[1]);
+    return scale_to(plan, small, (struct point){width, height}, (struct point){box[0], box[1]},
+                    box[0], box[1]);
 }
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
-    struct point size = call->full_size.x > 0
-                            ? call->full_size
-                            : (struct point){rect_width(input->frame), rect_height(input->frame)};
+    struct point size = call->shrink ? call->full_size : size_of(input);
     struct layout layout = lay_out(call, size);
+    /* Shrinking on load drops a last, partial pixel. */
+    if (call->shrink)
+        size = (struct point){size.x / call->shrink, size.y / call->shrink};
     if (!image_check_size("the result", layout.box[0], layout.box[1], &plan->error))
         return NULL;
     int width = min_int(whole(layout.scaled.x), layout.box[0]),
@@ -172,7 +179,8 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     /* A picture's border does not fade or wrap as it is resized. */
     enum edge edge = plan->edge;
     plan->edge = EDGE_CLAMP;
-    struct pass *picture = scale_to(plan, input, layout.scaled, width, height), *result = picture;
+    struct pass *picture = scale_to(plan, input, size, layout.scaled, width, height),
+                *result = picture;
     if (picture && (width < layout.box[0] || height < layout.box[1])) {
         result = plan_place(plan, picture, floor((layout.box[0] - width) / 2.0),
                             floor((layout.box[1] - height) / 2.0));

@@ -36,6 +36,18 @@ enum encoding {
     ENCODING_JPEG,
     ENCODING_WEBP,
     ENCODING_AVIF,
+    ENCODING_BLURHASH,
+    ENCODING_THUMBHASH,
+};
+
+/* A placeholder is made from a picture of at most this many pixels a side. */
+#define PLACEHOLDER_SIDE 100
+
+struct writing {
+    enum encoding encoding;
+    int quality;         /* 0 for the format's default */
+    uint32_t background; /* 0xRRGGBB, for a format with no alpha */
+    int components[2];   /* of a BlurHash; 0 for the default */
 };
 
 /* What an executor keeps for an image from one job to the next, on its own thread. */

@@ -25,8 +25,10 @@ void job_finish(struct job *job)
     for (int i = 0; i < job->call_count; i++)
         call_finish(&job->calls[i]);
     buffer_release(job->target);
-    buffer_release(job->pixels);
-    buffer_release(job->file);
+    for (int i = 0; i < job->output_count; i++) {
+        buffer_release(job->outputs[i].pixels);
+        buffer_release(job->outputs[i].file);
+    }
     if (job->stream && job->renderer)
         stream_end_frame(job->stream, !job->error.code && job->mode == JOB_RENDER);
     stream_release(job->stream);
@@ -120,13 +122,13 @@ static void collect_fence(struct job *job)
     const struct plan *last = &job->plans[job->plan_count - 1];
     if (last->has_fence)
         job->release_fence = last->fence;
-    else if (job->wants_fence && job->output.dmabuf && !job->error.code)
-        job->release_fence = dmabuf_export_fence(job->output.dmabuf);
+    else if (job->wants_fence && job->outputs[0].image.dmabuf && !job->error.code)
+        job->release_fence = dmabuf_export_fence(job->outputs[0].image.dmabuf);
 }
 
 static bool can_move_to_cpu(const struct job *job)
 {
-    bool attached = job->output.attachment || job->stream;
+    bool attached = job->outputs[0].image.attachment || job->stream;
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link)
         attached = attached || source->image.attachment;
@@ -140,8 +142,6 @@ static void on_executed(struct runner_task *task, const struct error *error)
     struct job *job = container_of(task, struct job, runner_task);
     if (error && error->code == ERROR_LIMIT && can_move_to_cpu(job)) {
         job->on_cpu = true;
-        buffer_release(job->pixels);
-        job->pixels = NULL;
         if (job_lower(job) && submit_plans(job))
             return;
     }
@@ -150,16 +150,15 @@ static void on_executed(struct runner_task *task, const struct error *error)
 }
 
 static void submit_codec_task(struct job *job, enum codec_operation operation,
-                              const struct buffer *file, const struct buffer *pixels)
+                              const struct buffer *file, const struct buffer *pixels,
+                              struct writing writing)
 {
     job->codec_task = (struct codec_task){
         .operation = operation,
         .file_fd = file->fd,
         .pixels_fd = pixels ? pixels->fd : -1,
         .image = pixels ? pixels->image : (struct image){0},
-        .encoding = job->encoding,
-        .quality = job->quality,
-        .background = job->background,
+        .writing = writing,
         .shrink = job->current ? job->current->shrink : 0,
         .data = job->current && job->current->data,
         .done = on_codec_done,
@@ -182,7 +181,7 @@ static bool submit_decode(struct job *job, struct job_source *source)
     if (!source->decoded)
         return false;
     source->image = source->decoded->image;
-    submit_codec_task(job, CODEC_DECODE, source->buffer, source->decoded);
+    submit_codec_task(job, CODEC_DECODE, source->buffer, source->decoded, (struct writing){0});
     return true;
 }
 
@@ -244,17 +243,23 @@ static void bracket(struct runner_task *task, bool ends)
         if (source->image.dmabuf && source->image.pixels)
             dmabuf_bracket(source->image.dmabuf, false, ends);
     }
-    if (job->output.dmabuf && job->output.pixels)
-        dmabuf_bracket(job->output.dmabuf, true, ends);
+    if (job->outputs[0].image.dmabuf && job->outputs[0].image.pixels)
+        dmabuf_bracket(job->outputs[0].image.dmabuf, true, ends);
 }
 
 static bool submit_plans(struct job *job)
 {
-    job->pixels =
-        job->target ? buffer_retain(job->target) : buffer_create_pixels(&job->output, &job->error);
-    if (!job->pixels || !job->plan_count)
+    for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
+         output++) {
+        if (!output->pixels)
+            output->pixels = job->target ? buffer_retain(job->target)
+                                         : buffer_create_pixels(&output->image, &job->error);
+        if (!output->pixels)
+            return false;
+        output->image = output->pixels->image;
+    }
+    if (!job->plan_count)
         return false;
-    job->output = job->pixels->image;
     for (int i = 0; i < job->plan_count - 1; i++)
         job->plans[i].has_sequel = true;
     job->plans[job->plan_count - 1].wants_fence = job->wants_fence;
@@ -270,7 +275,7 @@ static bool submit_plans(struct job *job)
 
 static bool check_intact(struct job *job)
 {
-    bool truncated = buffer_was_truncated(job->pixels);
+    bool truncated = job->target && buffer_was_truncated(job->target);
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link)
         truncated |= buffer_was_truncated(source->buffer);
@@ -278,12 +283,26 @@ static bool check_intact(struct job *job)
                               "a buffer's memory was truncated; it has to be registered anew");
 }
 
+static bool submit_encode(struct job *job)
+{
+    while (job->encoded < job->output_count) {
+        struct job_output *output = &job->outputs[job->encoded++];
+        if (!output->writing.encoding)
+            continue;
+        output->file = buffer_create_file(&job->error);
+        if (output->file)
+            submit_codec_task(job, CODEC_ENCODE, output->file, output->pixels, output->writing);
+        return output->file;
+    }
+    return false;
+}
+
 /* Starts the next thing to wait for. Returns false if there is none, or on failure. */
 static bool start_next(struct job *job)
 {
     if (job->stage == JOB_PROBE) {
         if (next_encoded(job)) {
-            submit_codec_task(job, CODEC_PROBE, job->current->buffer, NULL);
+            submit_codec_task(job, CODEC_PROBE, job->current->buffer, NULL, (struct writing){0});
             return true;
         }
         job_choose_shrink(job);
@@ -303,14 +322,10 @@ static bool start_next(struct job *job)
         job->stage = JOB_EXECUTE;
         return submit_plans(job);
     }
-    if (job->stage != JOB_EXECUTE || !check_intact(job) || !job->encoding ||
-        job->mode != JOB_RENDER)
+    if (job->stage == JOB_EXECUTE && (!check_intact(job) || job->mode != JOB_RENDER))
         return false;
     job->stage = JOB_ENCODE;
-    job->file = buffer_create_file(&job->error);
-    if (job->file)
-        submit_codec_task(job, CODEC_ENCODE, job->file, job->pixels);
-    return job->file;
+    return submit_encode(job);
 }
 
 static void advance(struct job *job)

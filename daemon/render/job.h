@@ -22,10 +22,10 @@ struct job_source {
     struct buffer *decoded; /* if `buffer` is encoded */
     struct image image;     /* what the plan reads */
     bool data;
-    bool is_parameter; /* of an effect, and maybe the main input too */
-    int shrink;        /* on load; 0 for a file that cannot */
-    struct point full_size;
-    char label[48]; /* says which image an error is about; empty for the main input */
+    bool is_parameter;      /* of an effect, and maybe the main input too */
+    int shrink;             /* on load; 0 for a file that cannot */
+    struct point full_size; /* before that */
+    char label[48];         /* says which image an error is about; empty for the main input */
 };
 
 enum job_stage {
@@ -45,11 +45,23 @@ enum job_mode {
     JOB_MEASURE
 };
 
+#define JOB_MOST_OUTPUTS 16
+/* Outputs' own effects count too, and a placeholder adds one. */
+#define JOB_MOST_CALLS 96
+
+/* It goes into the job's target, else into a new file, else into new pixels. */
+struct job_output {
+    int first_call, end_call; /* its own effects, which follow the shared ones */
+    struct writing writing;
+    struct image image; /* the request gives new pixels their format and alpha */
+    struct buffer *pixels, *file;
+};
+
 struct job {
     /* The request. */
     STAILQ_HEAD(, job_source) sources; /* the main input first */
-    int call_count;
-    struct call calls[CHAIN_MAX_EFFECTS];
+    int call_count, shared_calls;
+    struct call calls[JOB_MOST_CALLS];
     bool linear;
     enum edge edge;
     struct stream *stream; /* or NULL */
@@ -60,16 +72,12 @@ struct job {
     int acquire_fence; /* or -1 */
     uint32_t fence_timeout_ms;
     bool wants_fence;
-    /* The result goes into `target`, else into a new file, else into new pixels. */
-    struct buffer *target;
-    enum encoding encoding;
-    int quality;
-    uint32_t background; /* 0xRRGGBB */
-    enum pixel_format format;
-    enum alpha_mode alpha;
+    struct buffer *target; /* or NULL */
+    bool lists_outputs;
+    int output_count;
+    struct job_output outputs[JOB_MOST_OUTPUTS];
 
     /* The result. */
-    struct buffer *pixels, *file;
     int reach[2];
     int release_fence; /* or -1 */
     struct error error;
@@ -84,7 +92,7 @@ struct job {
     struct plan *plans;
     struct waiter *waiter;
     uint64_t fence_deadline;
-    struct image output;
+    int encoded; /* outputs that have had their turn */
     struct codec_task codec_task;
     struct runner_task runner_task;
 };

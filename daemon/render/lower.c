@@ -26,51 +26,62 @@ static struct plan *add_plan(struct job *job)
     return plan;
 }
 
-static struct pass *lower_chain(struct job *job, struct plan *plan)
+static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass *pass, int first,
+                                int end)
 {
-    struct pass *pass = plan_source(plan, &main_source(job)->image);
-    for (int i = 0, keepers = 0; pass && i < job->call_count; i++) {
+    const struct job_source *source = main_source(job);
+    for (int i = first, keepers = 0; pass && i < end; i++) {
         struct call *call = &job->calls[i];
         if (job->stream && call->effect->keeps_frames)
             call->history = &job->stream->histories[keepers++];
         call->clock = job->clock;
-        if (i == 0)
-            call->full_size = main_source(job)->full_size;
+        if (source->shrink > 1 && i == first && (!first || !job->shared_calls)) {
+            call->full_size = source->full_size;
+            call->shrink = source->shrink;
+        }
         pass = call_lower(plan, pass, call);
         if (pass && !image_check_size("the result", rect_width(pass->frame),
                                       rect_height(pass->frame), &job->error))
             return NULL;
     }
-    if (pass && !plan->error.code)
-        return pass;
-    job->error = plan->error;
-    return NULL;
+    if (plan->error.code)
+        job->error = plan->error;
+    return job->error.code ? NULL : pass;
 }
 
-static bool describe_output(struct job *job, const struct pass *result)
+static struct pass *lower_shared(struct job *job, struct plan *plan)
+{
+    return lower_calls(job, plan, plan_source(plan, &main_source(job)->image), 0,
+                       job->shared_calls);
+}
+
+static bool describe_output(struct job *job, struct job_output *output, const struct pass *result)
 {
     int width = rect_width(result->frame), height = rect_height(result->frame);
+    struct image *image = &output->image;
     if (job->target) {
-        job->output = job->target->image;
-        return (job->output.width == width && job->output.height == height) ||
+        *image = job->target->image;
+        return (image->width == width && image->height == height) ||
                fail(&job->error, ERROR_BUFFER,
-                    "the output buffer is %dx%d, but the result is %dx%d", job->output.width,
-                    job->output.height, width, height);
+                    "the output buffer is %dx%d, but the result is %dx%d", image->width,
+                    image->height, width, height);
     }
-    if (job->encoding) {
+    if (output->writing.encoding) {
         bool deep = main_source(job)->image.format == PIXEL_RGBA16;
-        job->format = deep && job->encoding == ENCODING_PNG ? PIXEL_RGBA16 : PIXEL_RGBA8;
-        job->alpha = result->opaque ? ALPHA_OPAQUE : ALPHA_STRAIGHT;
+        image->format =
+            deep && output->writing.encoding == ENCODING_PNG ? PIXEL_RGBA16 : PIXEL_RGBA8;
+        image->alpha = result->opaque ? ALPHA_OPAQUE : ALPHA_STRAIGHT;
     }
-    job->output = image_packed(width, height, job->format, job->alpha);
+    *image = image_packed(width, height, image->format, image->alpha);
     return true;
 }
 
 static void measure_reach(struct job *job, const struct plan *plan, const struct pass *result)
 {
+    const struct image *output = &job->outputs[0].image;
     bool magnifies = plan->linear || plan->deep || plan->reach.amplified ||
-                     job->output.format > PIXEL_BGRA8 ||
-                     (job->output.alpha == ALPHA_STRAIGHT && !result->opaque);
+                     output->format > PIXEL_BGRA8 ||
+                     (output->alpha == ALPHA_STRAIGHT && !result->opaque);
     double faint = magnifies ? plan->reach.faint : 0;
     job->reach[0] = (int)fmin(ceil(plan->reach.x + faint), IMAGE_MAX_SIDE);
     job->reach[1] = (int)fmin(ceil(plan->reach.y + faint), IMAGE_MAX_SIDE);
@@ -111,21 +122,49 @@ static bool choose_rects(const struct job *job, const struct plan *plan, struct 
     return confined && !plan->in_place;
 }
 
+/* How many times smaller the input of an output's chain may be. */
+static double spare_resolution(const struct job *job, const struct job_output *output,
+                               struct point size)
+{
+    int first = job->shared_calls ? 0 : output->first_call;
+    int end = job->shared_calls ? job->shared_calls : output->end_call;
+    const struct call *call = &job->calls[first];
+    if (first == end || !call->effect->reduction)
+        return 1;
+    /* The decoder's own filter is coarse, so a factor of 2 is left to the effect, unless a blur of
+     * the whole picture follows. */
+    bool blurred = first + 1 < end && !job->linear && call_erases_detail(call + 1);
+    return call->effect->reduction(call, size) / (blurred ? 1 : 2);
+}
+
 void job_choose_shrink(struct job *job)
 {
     struct job_source *source = STAILQ_FIRST(&job->sources);
-    struct point size = {source->image.width, source->image.height};
-    const struct call *first = &job->calls[0];
-    if (!source->shrink || source->is_parameter || !job->call_count || !first->effect->reduction)
+    struct point size = source->full_size =
+        (struct point){source->image.width, source->image.height};
+    if (!source->shrink || source->is_parameter)
         return;
-    /* The decoder's own filter is coarse, so a factor of 2 is left to the effect. */
-    double spare = first->effect->reduction(first, size) / 2;
+    double spare = fmin(size.x, size.y);
+    for (int i = 0; i < job->output_count; i++)
+        spare = fmin(spare, spare_resolution(job, &job->outputs[i], size));
     while (source->shrink < 8 && 2 * source->shrink <= spare)
         source->shrink *= 2;
-    source->full_size = size;
     source->image =
         image_packed(source->image.width / source->shrink, source->image.height / source->shrink,
                      source->image.format, source->image.alpha);
+}
+
+static bool lower_listed(struct job *job, struct plan *plan, struct pass *shared)
+{
+    for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
+         output++) {
+        struct pass *pass = lower_calls(job, plan, shared, output->first_call, output->end_call);
+        if (!pass || !describe_output(job, output, pass))
+            return false;
+        plan_add_output(plan, pass, &output->image);
+    }
+    job->reach[0] = job->reach[1] = IMAGE_MAX_SIDE;
+    return true;
 }
 
 bool job_lower(struct job *job)
@@ -137,13 +176,17 @@ bool job_lower(struct job *job)
     if (!job->plans)
         return fail_memory(&job->error);
     struct plan *plan = add_plan(job);
-    struct pass *pass = lower_chain(job, plan);
-    if (!pass || !describe_output(job, pass))
+    struct pass *pass = lower_shared(job, plan);
+    if (!pass)
         return false;
     if (job->has_damage && (plan->in_place || !job->target))
         return fail(
             &job->error, ERROR_INVALID,
             "damage needs an output buffer that holds the last result, apart from the inputs");
+    if (job->lists_outputs)
+        return lower_listed(job, plan, pass);
+    if (!describe_output(job, job->outputs, pass))
+        return false;
     measure_reach(job, plan, pass);
 
     struct rect_set rects = {0};
@@ -151,15 +194,15 @@ bool job_lower(struct job *job)
     if (!rects.count)
         plan_finish(&job->plans[--job->plan_count]);
     for (int i = 0; i < rects.count; i++) {
-        if (i > 0 && !(pass = lower_chain(job, plan = add_plan(job))))
+        if (i > 0 && !(pass = lower_shared(job, plan = add_plan(job))))
             return false;
-        plan_add_output(plan, pass, &job->output);
+        plan_add_output(plan, pass, &job->outputs[0].image);
         plan->outputs[plan->output_count - 1].rect = rects.rects[i];
     }
     if (copies) {
         /* It goes first, and the rectangles are rendered over it. */
         plan = add_plan(job);
-        plan_add_output(plan, plan_source(plan, &main_source(job)->image), &job->output);
+        plan_add_output(plan, plan_source(plan, &main_source(job)->image), &job->outputs[0].image);
         struct plan copy = *plan;
         *plan = job->plans[0];
         job->plans[0] = copy;

@@ -10,12 +10,12 @@
 #include <unistd.h>
 
 static int send_reply(struct channel *channel, uint64_t id, Blurd__Reply__BodyCase kind,
-                      Blurd__Reply *reply, int fd)
+                      Blurd__Reply *reply, const struct fd_list *fds)
 {
     reply->base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&blurd__reply__descriptor);
     reply->id = id;
     reply->body_case = kind;
-    return channel_send(channel, &reply->base, &fd, fd >= 0);
+    return channel_send(channel, &reply->base, fds ? fds->fds : NULL, fds ? fds->count : 0);
 }
 
 int reply_error(struct channel *channel, uint64_t id, const struct error *error)
@@ -23,53 +23,76 @@ int reply_error(struct channel *channel, uint64_t id, const struct error *error)
     Blurd__Error body = BLURD__ERROR__INIT;
     body.code = (Blurd__ErrorCode)error->code;
     body.message = (char *)error->message;
-    return send_reply(channel, id, BLURD__REPLY__BODY_ERROR, &(Blurd__Reply){.error = &body}, -1);
+    return send_reply(channel, id, BLURD__REPLY__BODY_ERROR, &(Blurd__Reply){.error = &body}, NULL);
 }
 
 int reply_done(struct channel *channel, uint64_t id)
 {
     Blurd__Empty body = BLURD__EMPTY__INIT;
-    return send_reply(channel, id, BLURD__REPLY__BODY_DONE, &(Blurd__Reply){.done = &body}, -1);
+    return send_reply(channel, id, BLURD__REPLY__BODY_DONE, &(Blurd__Reply){.done = &body}, NULL);
 }
 
 int reply_hello(struct channel *channel, uint64_t id, uint32_t version)
 {
     Blurd__Hello body = BLURD__HELLO__INIT;
     body.version = version;
-    return send_reply(channel, id, BLURD__REPLY__BODY_HELLO, &(Blurd__Reply){.hello = &body}, -1);
+    return send_reply(channel, id, BLURD__REPLY__BODY_HELLO, &(Blurd__Reply){.hello = &body}, NULL);
+}
+
+struct described_output {
+    Blurd__Rendered message;
+    Blurd__Pixels pixels;
+    Blurd__File file;
+};
+
+static void describe_output(struct described_output *to, const struct job *job,
+                            const struct job_output *output, struct fd_list *fds)
+{
+    *to = (struct described_output){BLURD__RENDERED__INIT, BLURD__PIXELS__INIT, BLURD__FILE__INIT};
+    to->message.width = to->pixels.width = (uint32_t)output->image.width;
+    to->message.height = to->pixels.height = (uint32_t)output->image.height;
+    to->file.fd = to->pixels.fd = (uint32_t)fds->count;
+    if (output->file) {
+        /* The client shares this fd's position, which the encoder left at the end. */
+        lseek(output->file->fd, 0, SEEK_SET);
+        fds->fds[fds->count++] = output->file->fd;
+        to->message.output_case = BLURD__RENDERED__OUTPUT_FILE;
+        to->message.file = &to->file;
+    } else if (!job->target && job->mode == JOB_RENDER) {
+        fds->fds[fds->count++] = output->pixels->fd;
+        to->pixels.stride = (uint32_t)output->image.stride;
+        to->pixels.format = (Blurd__PixelFormat)output->image.format;
+        to->pixels.alpha = (Blurd__Alpha)output->image.alpha;
+        to->message.output_case = BLURD__RENDERED__OUTPUT_PIXELS;
+        to->message.pixels = &to->pixels;
+    }
 }
 
 int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
 {
-    Blurd__Rendered body = BLURD__RENDERED__INIT;
-    Blurd__Pixels pixels = BLURD__PIXELS__INIT;
-    Blurd__File file = BLURD__FILE__INIT;
-    body.width = pixels.width = (uint32_t)job->output.width;
-    body.height = pixels.height = (uint32_t)job->output.height;
-
+    struct described_output outputs[JOB_MOST_OUTPUTS];
+    Blurd__Rendered *list[JOB_MOST_OUTPUTS], body = BLURD__RENDERED__INIT;
+    struct fd_list fds = {0};
+    for (int i = 0; i < job->output_count; i++) {
+        describe_output(&outputs[i], job, &job->outputs[i], &fds);
+        list[i] = &outputs[i].message;
+        if (!job->lists_outputs)
+            body = *list[i];
+    }
+    body.outputs = list;
+    body.n_outputs = job->lists_outputs ? (size_t)job->output_count : 0;
     body.reach_x = (uint32_t)job->reach[0];
     body.reach_y = (uint32_t)job->reach[1];
+    body.source_width = (uint32_t)STAILQ_FIRST(&job->sources)->full_size.x;
+    body.source_height = (uint32_t)STAILQ_FIRST(&job->sources)->full_size.y;
 
-    int fd = job->release_fence;
     Blurd__Fence fence = BLURD__FENCE__INIT;
-    if (fd >= 0) {
+    if (job->release_fence >= 0) {
         body.release_fence = &fence;
-    } else if (job->file) {
-        fd = job->file->fd;
-        /* The client shares this fd's position, which the encoder left at the end. */
-        lseek(fd, 0, SEEK_SET);
-        body.output_case = BLURD__RENDERED__OUTPUT_FILE;
-        body.file = &file;
-    } else if (!job->target && job->mode == JOB_RENDER) {
-        fd = job->pixels->fd;
-        pixels.stride = (uint32_t)job->output.stride;
-        pixels.format = (Blurd__PixelFormat)job->output.format;
-        pixels.alpha = (Blurd__Alpha)job->output.alpha;
-        body.output_case = BLURD__RENDERED__OUTPUT_PIXELS;
-        body.pixels = &pixels;
+        fds.fds[fds.count++] = job->release_fence;
     }
     return send_reply(channel, id, BLURD__REPLY__BODY_RENDERED, &(Blurd__Reply){.rendered = &body},
-                      fd);
+                      &fds);
 }
 
 #define MOST_PARAMETERS 24
@@ -131,7 +154,7 @@ int reply_description(struct channel *channel, uint64_t id)
             body.effects[i] = &described[i].message;
         }
         status = send_reply(channel, id, BLURD__REPLY__BODY_DESCRIPTION,
-                            &(Blurd__Reply){.description = &body}, -1);
+                            &(Blurd__Reply){.description = &body}, NULL);
     }
     free(described);
     free(body.effects);
@@ -175,5 +198,5 @@ int reply_info(struct channel *channel, uint64_t id, const struct executor *exec
     body.image_allocations = counters.image_allocations;
     body.shader_compiles = counters.shader_compiles;
     body.buffer_mappings = counters.buffer_mappings;
-    return send_reply(channel, id, BLURD__REPLY__BODY_INFO, &(Blurd__Reply){.info = &body}, -1);
+    return send_reply(channel, id, BLURD__REPLY__BODY_INFO, &(Blurd__Reply){.info = &body}, NULL);
 }

@@ -47,6 +47,9 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
 static bool add_effect(struct job *job, const Blurd__Effect *effect,
                        const struct buffer_table *buffers, struct error *error)
 {
+    if (job->call_count == JOB_MOST_CALLS)
+        return fail(error, ERROR_LIMIT, "the outputs have more than the limit of %d effects in all",
+                    JOB_MOST_CALLS);
     struct call *call = &job->calls[job->call_count++];
     if (!call_init(call, effect->name, error))
         return false;
@@ -55,6 +58,20 @@ static bool add_effect(struct job *job, const Blurd__Effect *effect,
             return false;
     }
     return call_check(call, error);
+}
+
+static bool add_effects(struct job *job, Blurd__Effect *const *effects, size_t count,
+                        const struct buffer_table *buffers, struct error *error)
+{
+    size_t length = (size_t)job->shared_calls + count;
+    if (length > CHAIN_MAX_EFFECTS)
+        return fail(error, ERROR_LIMIT, "the chain has %zu effects, past the limit of %d", length,
+                    CHAIN_MAX_EFFECTS);
+    for (size_t i = 0; i < count; i++) {
+        if (!add_effect(job, effects[i], buffers, error))
+            return false;
+    }
+    return true;
 }
 
 static bool check_output_format(enum pixel_format format, struct error *error)
@@ -77,34 +94,89 @@ static bool set_target(struct job *job, struct buffer *buffer, struct error *err
     return true;
 }
 
-static bool set_file(struct job *job, const Blurd__NewFile *file, struct error *error)
+static bool shrink_for_placeholder(struct job *job, struct error *error)
 {
-    job->encoding = (enum encoding)file->encoding;
-    if (job->encoding < ENCODING_PNG || job->encoding > ENCODING_AVIF)
+    Blurd__Argument width = {
+        .key = "width", .value_case = BLURD__ARGUMENT__VALUE_NUMBER, .number = PLACEHOLDER_SIDE};
+    Blurd__Argument height = width, *sides[] = {&width, &height};
+    height.key = "height";
+    return add_effect(job, &(Blurd__Effect){.name = "resize", .n_arguments = 2, .arguments = sides},
+                      NULL, error);
+}
+
+static bool set_file(struct job *job, struct writing *how, const Blurd__NewFile *file,
+                     struct error *error)
+{
+    how->encoding = (enum encoding)file->encoding;
+    if (how->encoding < ENCODING_PNG || how->encoding > ENCODING_THUMBHASH)
         return fail(error, ERROR_INVALID, "%d is not an encoding", (int)file->encoding);
     const char *digits = file->background + (file->background[0] == '#');
     if (file->background[0] && (strspn(digits, "0123456789abcdefABCDEF") != 6 || digits[6]))
         return fail(error, ERROR_INVALID, "the background is RRGGBB, not \"%.32s\"",
                     file->background);
-    job->background = *digits ? (uint32_t)strtoul(digits, NULL, 16) : 0xffffff;
-    job->quality = (int)file->quality;
-    return file->quality <= 100 ||
-           fail(error, ERROR_INVALID, "quality %d is out of range (1 to 100)", job->quality);
+    how->background = *digits ? (uint32_t)strtoul(digits, NULL, 16) : 0xffffff;
+    how->quality = (int)file->quality;
+    if (file->quality > 100)
+        return fail(error, ERROR_INVALID, "quality %d is out of range (1 to 100)", how->quality);
+    if (file->components_x > 9 || file->components_y > 9)
+        return fail(error, ERROR_INVALID, "a BlurHash has 1 to 9 components a side, not %ux%u",
+                    file->components_x, file->components_y);
+    how->components[0] = (int)file->components_x;
+    how->components[1] = (int)file->components_y;
+    return how->encoding < ENCODING_BLURHASH || shrink_for_placeholder(job, error);
+}
+
+static bool set_pixels(struct image *image, const Blurd__NewPixels *pixels, struct error *error)
+{
+    image->format = (enum pixel_format)pixels->format;
+    image->alpha = (enum alpha_mode)pixels->alpha;
+    return check_pixel_coding(pixels->format, pixels->alpha, error) &&
+           check_output_format(image->format, error);
+}
+
+static bool add_output(struct job *job, const Blurd__Output *wanted,
+                       const struct buffer_table *buffers, struct error *error)
+{
+    struct job_output *output = &job->outputs[job->output_count++];
+    output->first_call = job->call_count;
+    if (!add_effects(job, wanted->effects, wanted->n_effects, buffers, error))
+        return false;
+    bool done = wanted->kind_case == BLURD__OUTPUT__KIND_NEW_FILE
+                    ? set_file(job, &output->writing, wanted->new_file, error)
+                : wanted->kind_case == BLURD__OUTPUT__KIND_NEW_PIXELS
+                    ? set_pixels(&output->image, wanted->new_pixels, error)
+                    : fail(error, ERROR_INVALID, "output %d has no format", job->output_count);
+    output->end_call = job->call_count;
+    return done;
+}
+
+static bool list_outputs(struct job *job, const Blurd__Render *render,
+                         const struct buffer_table *buffers, struct error *error)
+{
+    if (render->output_case || render->stream)
+        return fail(error, ERROR_INVALID, "a list of outputs goes with no other output or stream");
+    if (render->n_outputs > JOB_MOST_OUTPUTS)
+        return fail(error, ERROR_LIMIT, "the request has %zu outputs, past the limit of %d",
+                    render->n_outputs, JOB_MOST_OUTPUTS);
+    job->lists_outputs = true;
+    for (size_t i = 0; i < render->n_outputs; i++) {
+        if (!add_output(job, render->outputs[i], buffers, error))
+            return false;
+    }
+    return true;
 }
 
 static bool set_output(struct job *job, const Blurd__Render *render,
                        const struct buffer_table *buffers, struct error *error)
 {
+    job->output_count = 1;
     switch (render->output_case) {
     case BLURD__RENDER__OUTPUT_BUFFER:
         return set_target(job, buffer_table_find(buffers, render->buffer, error), error);
     case BLURD__RENDER__OUTPUT_NEW_PIXELS:
-        job->format = (enum pixel_format)render->new_pixels->format;
-        job->alpha = (enum alpha_mode)render->new_pixels->alpha;
-        return check_pixel_coding(render->new_pixels->format, render->new_pixels->alpha, error) &&
-               check_output_format(job->format, error);
+        return set_pixels(&job->outputs[0].image, render->new_pixels, error);
     case BLURD__RENDER__OUTPUT_NEW_FILE:
-        return set_file(job, render->new_file, error);
+        return set_file(job, &job->outputs[0].writing, render->new_file, error);
     default:
         return fail(error, ERROR_INVALID, "the request names no output");
     }
@@ -148,17 +220,14 @@ bool validate_render(struct job *job, const Blurd__Render *render,
 {
     if ((unsigned)render->edge > EDGE_TRANSPARENT)
         return fail(error, ERROR_INVALID, "%d is not an edge mode", (int)render->edge);
-    if (render->n_effects > CHAIN_MAX_EFFECTS)
-        return fail(error, ERROR_LIMIT, "the chain has %zu effects, past the limit of %d",
-                    render->n_effects, CHAIN_MAX_EFFECTS);
     job->edge = (enum edge)render->edge;
     job->linear = render->linear;
 
-    if (!add_source(job, buffers, render->input, false, "", error))
+    if (!add_source(job, buffers, render->input, false, "", error) ||
+        !add_effects(job, render->effects, render->n_effects, buffers, error) ||
+        (!render->n_outputs && !set_output(job, render, buffers, error)))
         return false;
-    for (size_t i = 0; i < render->n_effects; i++) {
-        if (!add_effect(job, render->effects[i], buffers, error))
-            return false;
-    }
-    return set_output(job, render, buffers, error) && set_timing(job, render, fds, error);
+    job->shared_calls = job->call_count;
+    return (!render->n_outputs || list_outputs(job, render, buffers, error)) &&
+           set_timing(job, render, fds, error);
 }

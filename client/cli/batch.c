@@ -1,0 +1,215 @@
+#include "cli/batch_list.h"
+
+#include <argz.h>
+#include <errno.h>
+#include <poll.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MOST_UNDER_WAY 64
+#define BUSY_PAUSE_MS 50
+
+struct batch {
+    struct cli *cli;
+    struct batch_list list;
+    struct blurd_request request;
+    size_t next, finished, failed;
+    int under_way, window;
+    struct item *refused[MOST_UNDER_WAY]; /* by a busy daemon, and to be sent again */
+    int refused_count;
+    bool shows_progress;
+};
+
+/* The last part of the path is a file's name, and is left alone. */
+static bool make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        bool made = mkdir(path, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!made)
+            return false;
+    }
+    return true;
+}
+
+static void finish_item(struct batch *batch, struct item *item, const char *failure)
+{
+    if (failure)
+        item_fail(item, failure);
+    batch->failed += item->failure != NULL;
+    batch->finished++;
+    if (batch->shows_progress)
+        fprintf(stderr, "\r%zu of %zu, %zu failed", batch->finished, batch->list.count,
+                batch->failed);
+}
+
+static void save(struct batch *batch, struct item *item, const struct blurd_buffer *result)
+{
+    struct stat old;
+    const char *cause = NULL;
+    if (batch_list_protects(&batch->list, item->output))
+        cause = "that is an input, or another's output";
+    else if (stat(item->output, &old) == 0 && !S_ISREG(old.st_mode))
+        cause = "that is no regular file";
+    else if (!make_folders(item->output) || !file_write(item->output, result))
+        cause = strerror(errno);
+    else
+        batch_list_protect(&batch->list, item->output);
+    char failure[1024];
+    snprintf(failure, sizeof failure, "cannot write %s: %s", item->output, cause ? cause : "");
+    finish_item(batch, item, cause ? failure : NULL);
+}
+
+static void on_rendered(void *user, const struct blurd_result *result)
+{
+    struct item *item = user;
+    struct batch *batch = item->batch;
+    batch->under_way--;
+    if (!result->error)
+        save(batch, item, result->created);
+    else if (result->error->code == BLURD_ERROR_BUSY)
+        batch->refused[batch->refused_count++] = item;
+    else
+        finish_item(batch, item, result->error->message);
+    blurd_buffer_destroy(result->created);
+}
+
+static void submit(struct batch *batch, struct item *item)
+{
+    if (item->failure) {
+        finish_item(batch, item, NULL);
+        return;
+    }
+    struct blurd_error error;
+    struct blurd_request request = batch->request;
+    item->batch = batch;
+    request.format = item->format;
+    /* A file that is named "-" is not stdin here. */
+    request.input =
+        file_load(batch->cli->blurd, strcmp(item->input, "-") != 0 ? item->input : "./-", &error);
+    if (request.input && blurd_submit(batch->cli->blurd, &request, on_rendered, item, &error))
+        batch->under_way++;
+    else
+        finish_item(batch, item, error.message);
+    blurd_buffer_destroy(request.input);
+}
+
+static void pump(struct batch *batch)
+{
+    struct cli *cli = batch->cli;
+    struct blurd_error error;
+    while (batch->finished < batch->list.count && !cli->status) {
+        /* While the daemon is busy, one more goes out only when none is left there. */
+        if (batch->refused_count && !batch->under_way) {
+            poll(NULL, 0, BUSY_PAUSE_MS);
+            submit(batch, batch->refused[--batch->refused_count]);
+        }
+        while (!batch->refused_count && batch->under_way < batch->window &&
+               batch->next < batch->list.count)
+            submit(batch, &batch->list.items[batch->next++]);
+        if (!batch->under_way)
+            continue;
+        struct pollfd answers = {.fd = blurd_fd(cli->blurd), .events = POLLIN};
+        if (poll(&answers, 1, cli_timeout_ms(cli)) == 0)
+            cli_fail(cli, EXIT_FAILED, "the daemon did not answer within %d ms",
+                     cli_timeout_ms(cli));
+        else if (!blurd_dispatch(cli->blurd, &error))
+            cli_report(cli, NULL, &error);
+    }
+    if (batch->shows_progress)
+        fputc('\n', stderr);
+    batch->shows_progress = false;
+    blurd_disconnect(cli->blurd);
+    cli->blurd = NULL;
+}
+
+/* A wrong effect is said once, and not for each file. Only a real picture can be of a wrong size,
+ * so an empty file stands in, which is refused after the request itself has been checked. */
+static bool check_request(struct batch *batch)
+{
+    struct blurd_error error;
+    struct blurd_request request = batch->request;
+    request.format = BLURD_FORMAT_PNG;
+    request.input = file_load(batch->cli->blurd, "/dev/null", &error);
+    uint32_t x, y;
+    bool wrong = request.input && !blurd_get_reach(batch->cli->blurd, &request, &x, &y, &error) &&
+                 error.code == BLURD_ERROR_INVALID;
+    blurd_buffer_destroy(request.input);
+    return !wrong || cli_report(batch->cli, NULL, &error);
+}
+
+static void sum_up(const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->list.count; i++) {
+        const struct item *item = &batch->list.items[i];
+        if (item->failure)
+            cli_fail(batch->cli, EXIT_FAILED, "%s: %s", item->input, item->failure);
+    }
+    size_t written = batch->finished - batch->failed;
+    if (batch->cli->status)
+        cli_note("%zu of %zu files were written", written, batch->list.count);
+    else if (!written)
+        cli_note("there were no files");
+}
+
+static void run(struct cli *cli, int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"out-dir", required_argument, NULL, 'o'}, FILE_OPTIONS, CHAIN_OPTIONS, COMMON_OPTIONS};
+    int words = 0;
+    while (words < argc && strcmp(argv[words], "--") != 0)
+        words++;
+    struct batch batch = {.cli = cli, .shows_progress = isatty(STDERR_FILENO)};
+    struct blurd_output output = {0};
+    for (int code; (code = cli_next_option(cli, words, argv, options));) {
+        if (!file_take_option(cli, code, &output))
+            batch.list.folder = optarg;
+    }
+    if (!batch.list.folder || !*batch.list.folder || optind == words ||
+        (cli_looks_like_effect(argv[words - 1]) && access(argv[words - 1], F_OK) < 0)) {
+        cli_fail(cli, EXIT_USAGE, "batch takes --out-dir and the inputs, then -- and the effects");
+        return;
+    }
+    argv[words] = NULL;
+    int effects = words < argc ? argc - words - 1 : 0;
+    struct blurd_chain *chain = cli_chain(cli, effects, argv + argc - effects);
+    batch.request = (struct blurd_request){.size = sizeof batch.request,
+                                           .chain = chain,
+                                           .quality = output.quality,
+                                           .background = output.background};
+    batch.list.format = output.format;
+    cpu_set_t cores;
+    batch.window = sched_getaffinity(0, sizeof cores, &cores) ? 0 : 2 * CPU_COUNT(&cores) + 2;
+    if (!batch.window || batch.window > MOST_UNDER_WAY)
+        batch.window = MOST_UNDER_WAY;
+    if (chain && check_request(&batch) && batch_list_add(&batch.list, cli, argv + optind)) {
+        for (const char *path = NULL;
+             (path = argz_next(cli->parameter_files, cli->parameter_files_size, path));)
+            batch_list_protect(&batch.list, path);
+        pump(&batch);
+        sum_up(&batch);
+    }
+    batch_list_finish(&batch.list);
+    blurd_chain_destroy(chain);
+}
+
+const struct command command_batch = {
+    .name = "batch",
+    .arguments = "--out-dir DIR [OPTION...] INPUT... [-- EFFECT...]",
+    .summary = "Apply effects to many files and folders, on all cores.",
+    .help =
+        "A folder's files keep their paths below it. Hidden and special files in it are skipped,\n"
+        "and so is DIR. Where two outputs would share a name, the later gets a number. No input\n"
+        "is ever replaced. Failures are listed at the end, and the exit status is then 1.\n"
+        "\n"
+        "  --out-dir DIR     where the results go; it is made if it is missing\n"
+        "  --format NAME     png, jpeg, webp or avif; by default each input's extension, with\n"
+        "                    jpeg for HEIC and png for the rest\n" FILE_HELP CHAIN_HELP "\n"
+        "Example:\n"
+        "  blurctl batch --out-dir thumbs --format webp photos -- resize:width=400\n",
+    .run = run,
+};
