@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(blurd VERSION 0.1.0 LANGUAGES C DESCRIPTION "A headless blur daemon")
 
 option(BLURD_CODEC "Build blurd-codec, which needs libvips" ON)
+option(BLURD_HTTP "Build blurd-http, which needs libmicrohttpd" ON)
 option(BLURD_TESTS "Build the tests, which need cmocka" OFF)
 option(BLURD_BENCH "Build the benchmark, which needs OpenCV and a C++ compiler" OFF)
 option(BLURD_WERROR "Make warnings errors" OFF)

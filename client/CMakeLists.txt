@@ -23,6 +23,17 @@ target_link_libraries(blurctl PRIVATE libblurd PkgConfig::jansson m strict)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(blurctl PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
 
+if(BLURD_HTTP)
+    pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd>=0.9.75)
+    file(GLOB http_sources CONFIGURE_DEPENDS http/*.c)
+    add_executable(blurd-http ${http_sources})
+    target_include_directories(blurd-http PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_link_libraries(blurd-http PRIVATE libblurd PkgConfig::jansson PkgConfig::microhttpd strict)
+    set_target_properties(blurd-http PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+    install(TARGETS blurd-http)
+    install(FILES http/haproxy.cfg DESTINATION ${CMAKE_INSTALL_DATADIR}/blurd)
+endif()
+
 add_subdirectory(examples)
 
 install(TARGETS blurctl)

@@ -46,7 +46,7 @@ target_link_libraries(blurd PRIVATE server strict)
 install(TARGETS blurd)
 
 if(BLURD_CODEC)
-    pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips>=8.12)
+    pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips>=8.13)
     add_executable(blurd-codec codec/worker.c codec/formats.c codec/flo.c codec/placeholder.c)
     target_link_libraries(blurd-codec PRIVATE image proto codec_messages PkgConfig::vips m strict)
     install(TARGETS blurd-codec)

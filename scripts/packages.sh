@@ -87,3 +87,11 @@ require() {
         "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
     } </dev/null >/dev/null
 }
+
+# require_decoders FOLDER: the reference decoders of the two placeholders, for the tests.
+require_decoders() {
+    if [[ ! -d $1/node_modules/blurhash || ! -d $1/node_modules/thumbhash ]]; then
+        npm install --prefix "$1" --no-save --ignore-scripts --no-audit --no-fund --loglevel error \
+            blurhash@2.0.5 thumbhash@0.1.1 >/dev/null
+    fi
+}

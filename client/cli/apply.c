@@ -47,7 +47,7 @@ const struct command command_apply = {
         "An EFFECT is name[:key=value,key=value...], and they apply left to right. A backslash\n"
         "escapes the next character. blurctl effects lists them.\n"
         "\n" CHAIN_HELP "  --format NAME     png, jpeg, webp or avif; by default OUT's extension, "
-                        "else png\n" FILE_HELP "\n"
+        "else png\n" FILE_HELP "\n"
         "Examples:\n"
         "  blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
         "  blurctl apply sprite.png out.png pad:size=32 motion:length=30,phase=0\n"

@@ -34,7 +34,7 @@ static int by_name(const void *a, const void *b)
 
 static int in_order(const FTSENT **a, const FTSENT **b)
 {
-    return (*a)->fts_level ? strcmp((*a)->fts_name, (*b)->fts_name) : 0;
+    return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
 static bool identify(const char *path, struct identity *identity)
@@ -130,13 +130,14 @@ static void add_file(struct batch_list *list, const FTSENT *entry)
     batch_list_protect(list, entry->fts_path);
 }
 
-bool batch_list_add(struct batch_list *list, struct cli *cli, char **paths)
+static bool add_path(struct batch_list *list, struct cli *cli, char *path)
 {
     struct stat own = {0};
     stat(list->folder, &own);
-    FTS *walk = fts_open(paths, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, in_order);
+    FTS *walk =
+        fts_open((char *[]){path, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, in_order);
     if (!walk)
-        return cli_fail(cli, EXIT_FAILED, "cannot read the inputs: %s", strerror(errno));
+        return cli_fail(cli, EXIT_FAILED, "cannot read \"%s\": %s", path, strerror(errno));
     for (FTSENT *entry; (entry = fts_read(walk));) {
         bool is_own = entry->fts_info == FTS_D && entry->fts_statp->st_dev == own.st_dev &&
                       entry->fts_statp->st_ino == own.st_ino;
@@ -149,6 +150,13 @@ bool batch_list_add(struct batch_list *list, struct cli *cli, char **paths)
     }
     fts_close(walk);
     return true;
+}
+
+bool batch_list_add(struct batch_list *list, struct cli *cli, char **paths)
+{
+    while (*paths && add_path(list, cli, *paths))
+        paths++;
+    return !*paths;
 }
 
 void batch_list_finish(struct batch_list *list)

@@ -293,10 +293,14 @@ struct blurd_request {
      */
     const struct blurd_output *outputs;
     size_t output_count;
+    /* Unless it is 0: the daemon gives up after this long, with BLURD_ERROR_DEADLINE. An output
+     * buffer may then be partly written. */
+    uint32_t deadline_ms;
 };
 
 /* The blocking calls run the callbacks of other requests that are answered while they wait.
- * After BLURD_ERROR_TIMEOUT the connection still works, and the daemon may yet write the output. */
+ * After BLURD_ERROR_TIMEOUT the connection still works. The request is cancelled, but the daemon
+ * may write the output until it has seen that. */
 
 /* Returns request->output, or else a new buffer for you to destroy. */
 struct blurd_buffer *blurd_run(struct blurd *blurd, const struct blurd_request *request,
@@ -343,6 +347,9 @@ typedef void blurd_callback(void *user, const struct blurd_result *result);
 bool blurd_submit(struct blurd *blurd, const struct blurd_request *request,
                   blurd_callback *callback, void *user, struct blurd_error *error);
 
+/* Asks the daemon to give up the unanswered requests that were submitted with this `user`. Each
+ * still gets its callback, with BLURD_ERROR_CANCELLED unless it was done already. Never blocks. */
+void blurd_cancel(struct blurd *blurd, const void *user);
 /* Call blurd_dispatch whenever this fd is readable. It stays the same, and stays the library's. */
 int blurd_fd(const struct blurd *blurd);
 

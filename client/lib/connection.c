@@ -95,6 +95,17 @@ bool connection_send(struct blurd *blurd, Blurd__Request *request, const int *fd
     return true;
 }
 
+void connection_cancel(struct blurd *blurd, const struct pending *pending)
+{
+    Blurd__Cancel cancel = BLURD__CANCEL__INIT;
+    cancel.request = pending->id;
+    Blurd__Request request = BLURD__REQUEST__INIT;
+    request.body_case = BLURD__REQUEST__BODY_CANCEL;
+    request.cancel = &cancel;
+    if (pending->expected == BLURD__REPLY__BODY_RENDERED)
+        connection_send(blurd, &request, NULL, 0, NULL, NULL);
+}
+
 static struct pending *find_pending(const struct blurd *blurd, uint64_t id)
 {
     struct pending *pending = TAILQ_FIRST(&blurd->pending);
@@ -189,6 +200,7 @@ void connection_wait(struct blurd *blurd, struct pending *pending)
             struct blurd_error error;
             set_error(&error, BLURD_ERROR_TIMEOUT, "the daemon did not answer within %d ms",
                       timeout);
+            connection_cancel(blurd, pending);
             settle(blurd, pending, NULL, NULL, &error);
             break;
         }

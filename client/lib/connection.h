@@ -52,6 +52,7 @@ void connection_release(struct blurd *blurd);
 bool connection_send(struct blurd *blurd, Blurd__Request *request, const int *fds, int fd_count,
                      struct pending *pending, struct blurd_error *error);
 
+void connection_cancel(struct blurd *blurd, const struct pending *pending);
 /* Dispatches until the handler of `pending` has run. At the timeout it is run with that error. */
 void connection_wait(struct blurd *blurd, struct pending *pending);
 

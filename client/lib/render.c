@@ -160,6 +160,15 @@ bool blurd_submit(struct blurd *blurd, const struct blurd_request *request,
     return submit(blurd, request, BLURD__MODE__MODE_RENDER, callback, user, error);
 }
 
+void blurd_cancel(struct blurd *blurd, const void *user)
+{
+    const struct pending *pending;
+    TAILQ_FOREACH (pending, &blurd->pending, link) {
+        if (pending->handle == on_rendered && ((const struct render *)pending)->user == user)
+            connection_cancel(blurd, pending);
+    }
+}
+
 bool render_and_wait(struct blurd *blurd, const struct blurd_request *request, Blurd__Mode mode,
                      struct blurd_result *result, struct blurd_error *error)
 {

@@ -115,6 +115,7 @@ bool request_send(struct blurd *blurd, const struct blurd_request *request, Blur
     render.acquire_fence = request->acquire_fence ? &fence : NULL;
     render.fence_timeout_ms = request->fence_timeout_ms;
     render.wants_release_fence = request->wants_release_fence;
+    render.deadline_ms = request->deadline_ms;
     render.clock = request->clock;
     render.mode = mode;
     render.input = request->input->id;

@@ -185,8 +185,7 @@ static bool save_webp(VipsImage *image, int quality, VipsTarget *target)
             file[RIFF_HEADER + CHUNK_HEADER] &= (unsigned char)~HAS_EXIF;
         }
     }
-    bool done = vips_target_write(target, file, size) == 0;
-    vips_target_finish(target);
+    bool done = vips_target_write(target, file, size) == 0 && vips_target_end(target) == 0;
     g_free(file);
     return done;
 }

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#define TINY_SIDE 64
+
 void job_init(struct job *job)
 {
     *job = (struct job){.acquire_fence = -1, .release_fence = -1};
@@ -247,6 +249,16 @@ static void bracket(struct runner_task *task, bool ends)
         dmabuf_bracket(job->outputs[0].image.dmabuf, true, ends);
 }
 
+static bool is_tiny(const struct job *job)
+{
+    bool tiny = job->call_count <= 1 && job->outputs->image.width <= TINY_SIDE &&
+                job->outputs->image.height <= TINY_SIDE;
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link)
+        tiny = tiny && source->image.width <= TINY_SIDE && source->image.height <= TINY_SIDE;
+    return tiny;
+}
+
 static bool submit_plans(struct job *job)
 {
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
@@ -266,6 +278,7 @@ static bool submit_plans(struct job *job)
     job->runner_task = (struct runner_task){.plans = job->plans,
                                             .plan_count = job->plan_count,
                                             .owner = job->owner,
+                                            .tiny = is_tiny(job),
                                             .on_cpu = job->on_cpu,
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
                                             .done = on_executed};
@@ -334,7 +347,7 @@ static void advance(struct job *job)
         job->stage = JOB_DONE;
 }
 
-bool job_start(struct job *job, const struct renderer *renderer, const void *owner,
+bool job_start(struct job *job, const struct renderer *renderer, struct runner_share *owner,
                void (*done)(struct job *job))
 {
     job->renderer = renderer;
@@ -345,9 +358,10 @@ bool job_start(struct job *job, const struct renderer *renderer, const void *own
     return job->stage != JOB_DONE;
 }
 
-bool job_cancel(struct job *job, const char *why)
+bool job_cancel(struct job *job, enum error_code code, const char *why)
 {
-    error_set(&job->error, ERROR_CANCELLED, "%s", why);
+    if (!job->error.code)
+        error_set(&job->error, code, "%s", why);
     if (job->stage == JOB_EXECUTE) {
         job->runner_task.cancelled = true;
         return true;

@@ -83,7 +83,7 @@ struct job {
     struct error error;
 
     const struct renderer *renderer;
-    const void *owner;
+    struct runner_share *owner;
     void (*done)(struct job *job);
     enum job_stage stage;
     struct job_source *current; /* being probed or decoded */
@@ -110,6 +110,6 @@ bool job_conflicts(const struct job *a, const struct job *b);
 
 /* Both return whether the job is still under way. If it is, `done` will be called once.
  * Otherwise, and in `done`, error.code tells how it ended. */
-bool job_start(struct job *job, const struct renderer *renderer, const void *owner,
+bool job_start(struct job *job, const struct renderer *renderer, struct runner_share *owner,
                void (*done)(struct job *job));
-bool job_cancel(struct job *job, const char *why);
+bool job_cancel(struct job *job, enum error_code code, const char *why);

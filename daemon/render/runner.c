@@ -7,8 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each task that has started holds its working images. */
+/* Each task that has started holds its working images. Quick clients have as many places again, so
+ * that no number of slow ones shuts them out. */
 #define MOST_STARTED 8
+#define QUICK_NANOSECONDS 100000000
+/* How far ahead of the others a client may come back from a rest: enough for a whole frame. */
+#define CREDIT_NANOSECONDS 30000000
 
 TAILQ_HEAD(task_list, runner_task);
 
@@ -23,11 +27,11 @@ struct runner {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool ready, quit;
-    struct task_list waiting, finished;
+    struct task_list tasks, finished;
+    int started;
+    uint64_t clock; /* the account of the client whose turn it was last */
     struct attachment_sink sink;
     struct attachment *discarded;
-
-    struct task_list started; /* the render thread's own */
 };
 
 static struct executor *create_executor(struct runner *runner)
@@ -45,31 +49,44 @@ static struct executor *create_executor(struct runner *runner)
     return cpu_create(options->threads, options->portable, &runner->failure);
 }
 
-static bool may_start(const struct runner *runner, const struct runner_task *task)
+static bool may_run(const struct runner *runner, const struct runner_task *task)
 {
-    int count = 0;
-    const struct runner_task *other;
-    TAILQ_FOREACH (other, &runner->started, link) {
-        if (other->owner == task->owner || ++count == MOST_STARTED)
-            return false;
-    }
-    return true;
+    int places = task->tiny || task->owner->quick ? 2 * MOST_STARTED : MOST_STARTED;
+    return task->started || (!task->owner->started[task->tiny] && runner->started < places);
 }
 
 /* With the lock held. Returns the task whose turn it is, or NULL. */
 static struct runner_task *next_task(struct runner *runner)
 {
-    for (struct runner_task *task = TAILQ_FIRST(&runner->waiting), *next; task; task = next) {
-        next = TAILQ_NEXT(task, link);
-        if (may_start(runner, task)) {
-            TAILQ_REMOVE(&runner->waiting, task, link);
-            TAILQ_INSERT_TAIL(&runner->started, task, link);
-        }
+    struct runner_task *task, *best = NULL;
+    TAILQ_FOREACH (task, &runner->tasks, link) {
+        if (task->cancelled)
+            return task;
+        if (may_run(runner, task) && (!best || task->owner->used < best->owner->used ||
+                                      (task->owner == best->owner && task->tiny && !best->tiny)))
+            best = task;
     }
-    struct runner_task *task = TAILQ_FIRST(&runner->started);
-    if (task)
-        TAILQ_REMOVE(&runner->started, task, link);
-    return task;
+    if (best && !best->started) {
+        best->started = best->owner->started[best->tiny] = true;
+        runner->started++;
+    }
+    if (best && best->owner->used > runner->clock)
+        runner->clock = best->owner->used;
+    return best;
+}
+
+/* With the lock held. */
+static void retire(struct runner *runner, struct runner_task *task)
+{
+    if (task->started) {
+        task->owner->started[task->tiny] = false;
+        runner->started--;
+    }
+    task->owner->quick = task->used < QUICK_NANOSECONDS;
+    task->owner->tasks--;
+    TAILQ_REMOVE(&runner->tasks, task, link);
+    TAILQ_INSERT_TAIL(&runner->finished, task, link);
+    uv_async_send(&runner->wake_loop);
 }
 
 static struct executor *executor_for(struct runner *runner, struct runner_task *task)
@@ -152,12 +169,15 @@ static void *render_thread(void *argument)
             continue;
         }
         pthread_mutex_unlock(&runner->lock);
+        uint64_t start = uv_hrtime();
         struct executor *chosen = executor_for(runner, task);
         bool more = chosen && take_turn(chosen, task);
+        uint64_t took = uv_hrtime() - start;
         pthread_mutex_lock(&runner->lock);
-        TAILQ_INSERT_TAIL(more ? &runner->started : &runner->finished, task, link);
+        task->used += took;
+        task->owner->used += took;
         if (!more)
-            uv_async_send(&runner->wake_loop);
+            retire(runner, task);
     }
     pthread_mutex_unlock(&runner->lock);
     if (runner->spare)
@@ -199,8 +219,8 @@ struct runner *runner_create(uv_loop_t *loop, const struct runner_options *optio
     }
     runner->options = *options;
     runner->sink.take = discard;
-    TAILQ_INIT(&runner->waiting);
-    TAILQ_INIT(&runner->started);
+    runner->clock = CREDIT_NANOSECONDS;
+    TAILQ_INIT(&runner->tasks);
     TAILQ_INIT(&runner->finished);
     pthread_mutex_init(&runner->lock, NULL);
     pthread_cond_init(&runner->changed, NULL);
@@ -247,7 +267,9 @@ void runner_submit(struct runner *runner, struct runner_task *task)
     task->run = NULL;
     task->error.code = ERROR_NONE;
     pthread_mutex_lock(&runner->lock);
-    TAILQ_INSERT_TAIL(&runner->waiting, task, link);
+    if (task->owner->tasks++ == 0 && task->owner->used < runner->clock - CREDIT_NANOSECONDS)
+        task->owner->used = runner->clock - CREDIT_NANOSECONDS;
+    TAILQ_INSERT_TAIL(&runner->tasks, task, link);
     pthread_mutex_unlock(&runner->lock);
     pthread_cond_signal(&runner->changed);
 }

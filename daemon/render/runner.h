@@ -1,5 +1,6 @@
-/* The render thread. It owns the executor, and takes turns between its owners' plans, one piece at
- * a time. Every function here is called, and every callback made, on the event loop's thread. */
+/* The render thread. It owns the executor, and gives each piece of work to the client that has had
+ * the least of its time. Every function here is called, and every callback made, on the event
+ * loop's thread. */
 #pragma once
 
 #include "plan/executor.h"
@@ -21,20 +22,31 @@ struct runner_options {
     bool portable;
 };
 
+/* One client's account with the render thread. It starts out zeroed, and outlives its tasks. */
+struct runner_share {
+    uint64_t used; /* nanoseconds, on the runner's own clock */
+    int tasks;
+    bool started[2]; /* by whether the task is tiny */
+    bool quick;      /* its last task was */
+};
+
 struct runner_task {
     struct plan *plans; /* run one after another */
     int plan_count;
     bool on_cpu; /* whatever the backend */
     /* Optional. Called on the render thread, before the first and after the last. */
     void (*bracket)(struct runner_task *task, bool ends);
-    const void *owner; /* one owner's tasks run one after another */
+    /* An owner's tasks run one after another, but a tiny one may pass a large one. */
+    struct runner_share *owner;
+    bool tiny;
     /* Called once, and never from within runner_submit. `error` is NULL on success. */
     void (*done)(struct runner_task *task, const struct error *error);
     atomic_bool cancelled; /* set it to have `done` called after the piece under way */
 
     TAILQ_ENTRY(runner_task) link;
     int plan; /* under way */
-    bool begun;
+    bool begun, started;
+    uint64_t used;
     struct run *run;
     struct error error;
 };

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 /* With this many renders unanswered, the socket is not read, and the client's sends back up. */
-#define MOST_IN_FLIGHT 64
+#define MOST_IN_FLIGHT 256
 /* Requests read before other connections get a turn. */
 #define READ_BURST 16
 
@@ -17,6 +17,7 @@ struct request {
     TAILQ_ENTRY(request) link;
     struct connection *connection;
     uint64_t id;
+    uint64_t deadline; /* on the loop's clock, or 0 */
     struct job job;
 };
 
@@ -35,6 +36,8 @@ struct connection {
     uv_poll_t poll;
     int events; /* that `poll` waits for */
     bool half_closed;
+    uv_timer_t deadlines;
+    struct runner_share share;
     struct channel channel;
     uint32_t version; /* 0 until the Hello */
     struct buffer_table buffers;
@@ -88,19 +91,53 @@ static void start_jobs(struct connection *connection)
          request = next) {
         next = TAILQ_NEXT(request, link);
         if (request->job.stage == JOB_NEW && !must_wait(request) &&
-            !job_start(&request->job, connection->set->renderer, connection, on_job_done))
+            !job_start(&request->job, connection->set->renderer, &connection->share, on_job_done))
             complete(request);
     }
 }
 
-static void cancel_jobs(struct connection *connection)
+static void cancel(struct request *request, enum error_code code, const char *why)
+{
+    request->deadline = 0;
+    if (!job_cancel(&request->job, code, why))
+        complete(request);
+}
+
+/* All of them, for an id of 0. */
+static void cancel_jobs(struct connection *connection, uint64_t id, const char *why)
 {
     for (struct request *request = TAILQ_FIRST(&connection->requests), *next; request;
          request = next) {
         next = TAILQ_NEXT(request, link);
-        if (!job_cancel(&request->job, "the daemon is shutting down"))
-            complete(request);
+        if (!id || request->id == id)
+            cancel(request, ERROR_CANCELLED, why);
     }
+}
+
+static void on_deadline(uv_timer_t *timer)
+{
+    struct connection *connection = container_of(timer, struct connection, deadlines);
+    for (struct request *request = TAILQ_FIRST(&connection->requests), *next; request;
+         request = next) {
+        next = TAILQ_NEXT(request, link);
+        if (request->deadline && request->deadline <= uv_now(timer->loop))
+            cancel(request, ERROR_DEADLINE, "the request's deadline has passed");
+    }
+    update(connection);
+}
+
+static void watch_deadlines(struct connection *connection)
+{
+    uint64_t first = UINT64_MAX, now = uv_now(connection->set->loop);
+    const struct request *request;
+    TAILQ_FOREACH (request, &connection->requests, link) {
+        if (request->deadline && request->deadline < first)
+            first = request->deadline;
+    }
+    if (first == UINT64_MAX)
+        uv_timer_stop(&connection->deadlines);
+    else
+        uv_timer_start(&connection->deadlines, on_deadline, first > now ? first - now : 0, 0);
 }
 
 static bool join_stream(struct connection *connection, struct job *job, uint32_t id,
@@ -120,6 +157,9 @@ static bool queue_render(struct connection *connection, const Blurd__Request *me
         return fail_memory(error);
     request->connection = connection;
     request->id = message->id;
+    /* The clock is rounded down, and a deadline must not come early. */
+    uint32_t patience = message->render->deadline_ms;
+    request->deadline = patience ? uv_now(connection->set->loop) + patience + 1 : 0;
     job_init(&request->job);
     if (!validate_render(&request->job, message->render, &connection->buffers, fds, error) ||
         !join_stream(connection, &request->job, message->render->stream, error)) {
@@ -176,6 +216,10 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
         break;
     case BLURD__REQUEST__BODY_RELEASE_STREAM:
         stream_table_release(&connection->streams, message->release_stream->stream);
+        break;
+    case BLURD__REQUEST__BODY_CANCEL:
+        if (message->cancel->request)
+            cancel_jobs(connection, message->cancel->request, "the request was cancelled");
         break;
     default:
         return fail(error, ERROR_PROTOCOL, "the request is of no kind that this daemon knows");
@@ -244,7 +288,7 @@ static void on_poll(uv_poll_t *poll, int status, int events)
 
 static void on_closed(uv_handle_t *handle)
 {
-    struct connection *connection = container_of(handle, struct connection, poll);
+    struct connection *connection = container_of(handle, struct connection, deadlines);
     struct connection_set *set = connection->set;
     LIST_REMOVE(connection, link);
     channel_finish(&connection->channel);
@@ -252,6 +296,11 @@ static void on_closed(uv_handle_t *handle)
     stream_table_finish(&connection->streams);
     free(connection);
     set->closed(set);
+}
+
+static void on_poll_closed(uv_handle_t *handle)
+{
+    uv_close((uv_handle_t *)&container_of(handle, struct connection, poll)->deadlines, on_closed);
 }
 
 /* Does whatever the connection's state now calls for. */
@@ -263,12 +312,13 @@ static void update(struct connection *connection)
         start_jobs(connection);
     bool ending = connection->state >= CONNECTION_ABORTING;
     if (ending)
-        cancel_jobs(connection);
+        cancel_jobs(connection, 0, "the daemon is shutting down");
+    watch_deadlines(connection);
 
     bool queued = channel_has_queued(&connection->channel);
     if (connection->state != CONNECTION_OPEN && !connection->in_flight && (ending || !queued)) {
         connection->state = CONNECTION_CLOSED;
-        uv_close((uv_handle_t *)&connection->poll, on_closed);
+        uv_close((uv_handle_t *)&connection->poll, on_poll_closed);
         return;
     }
     int events = (connection->half_closed ? 0 : UV_DISCONNECT) |
@@ -289,6 +339,7 @@ bool connection_open(struct connection_set *set, int socket)
         return false;
     }
     connection->set = set;
+    uv_timer_init(set->loop, &connection->deadlines);
     connection->buffers.runner = set->renderer->runner;
     connection->streams.discard = runner_sink(set->renderer->runner);
     channel_init(&connection->channel, socket);

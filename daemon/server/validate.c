@@ -60,7 +60,7 @@ static bool add_effect(struct job *job, const Blurd__Effect *effect,
     return call_check(call, error);
 }
 
-static bool add_effects(struct job *job, Blurd__Effect *const *effects, size_t count,
+static bool add_effects(struct job *job, Blurd__Effect *const *chain, size_t count,
                         const struct buffer_table *buffers, struct error *error)
 {
     size_t length = (size_t)job->shared_calls + count;
@@ -68,7 +68,7 @@ static bool add_effects(struct job *job, Blurd__Effect *const *effects, size_t c
         return fail(error, ERROR_LIMIT, "the chain has %zu effects, past the limit of %d", length,
                     CHAIN_MAX_EFFECTS);
     for (size_t i = 0; i < count; i++) {
-        if (!add_effect(job, effects[i], buffers, error))
+        if (!add_effect(job, chain[i], buffers, error))
             return false;
     }
     return true;

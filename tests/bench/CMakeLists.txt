@@ -8,9 +8,11 @@ find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
 file(GLOB peer_shaders CONFIGURE_DEPENDS *.frag)
 embed_shaders(${CMAKE_CURRENT_BINARY_DIR}/generated/peer_shaders.h ${peer_shaders})
 
+pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(blurd-bench ${sources})
 target_include_directories(blurd-bench SYSTEM PRIVATE
     ${OPENCV_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(blurd-bench PRIVATE pictures gles ${OPENCV_CORE} ${OPENCV_IMGPROC})
+target_link_libraries(blurd-bench PRIVATE pictures gles PkgConfig::vips ${OPENCV_CORE} ${OPENCV_IMGPROC})
 add_dependencies(blurd-bench programs)

@@ -24,6 +24,11 @@ struct bench {
     int missed;
 };
 
+/* Of a private daemon. */
+struct blurd *connect_private(const char *backend);
+/* A 12-megapixel JPEG, with a photograph's grain. It stays this function's. */
+const void *sample_jpeg(size_t *size);
+
 __attribute__((noreturn)) void give_up(const char *why);
 #define require(done, why) ((done) ? (void)0 : give_up(why))
 
@@ -48,3 +53,4 @@ void report_cost(struct bench *bench, const char *work, double ours, const char 
 void bench_blurs(struct bench *bench);
 void bench_velocity(struct bench *bench);
 void bench_compositor(struct bench *bench);
+void bench_thumbnails(struct bench *bench);

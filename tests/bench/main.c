@@ -12,9 +12,10 @@ static const struct section {
     {"blurs", bench_blurs},
     {"velocity", bench_velocity},
     {"compositor", bench_compositor},
+    {"thumbnails", bench_thumbnails},
 };
 
-static struct client client_create(const char *backend, struct picture frame)
+struct blurd *connect_private(const char *backend)
 {
     struct blurd_error error;
     struct blurd_options options = {.size = sizeof options,
@@ -22,7 +23,15 @@ static struct client client_create(const char *backend, struct picture frame)
                                     .backend = backend,
                                     .timeout_ms = -1};
     struct blurd *blurd = blurd_connect(&options, &error);
-    const struct blurd_info *info = blurd ? blurd_get_info(blurd, &error) : NULL;
+    require(blurd, error.message);
+    return blurd;
+}
+
+static struct client client_create(const char *backend, struct picture frame)
+{
+    struct blurd_error error;
+    struct blurd *blurd = connect_private(backend);
+    const struct blurd_info *info = blurd_get_info(blurd, &error);
     require(info, error.message);
     printf("- %s: %s\n", backend, info->device);
     return (struct client){

@@ -60,6 +60,11 @@ void daemon_freeze(const struct daemon *daemon)
     assert_int_equal(waitpid(daemon->pid, NULL, WUNTRACED), daemon->pid);
 }
 
+pid_t process_child(pid_t pid)
+{
+    return (pid_t)strtol(shell(text("cat /proc/%d/task/%d/children", pid, pid)), NULL, 10);
+}
+
 int process_count_fds(pid_t pid)
 {
     return (int)strtol(shell(text("ls /proc/%d/fd | wc -l", pid)), NULL, 10);

@@ -23,6 +23,8 @@ void daemon_freeze(const struct daemon *daemon);
 
 /* It dies with the test program. */
 pid_t process_start(const char *command);
+/* Its first, or 0. */
+pid_t process_child(pid_t pid);
 int process_count_fds(pid_t pid);
 /* Mappings of memfds. */
 int process_count_shared_mappings(pid_t pid);

@@ -1,0 +1,218 @@
+#include "http/answers.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+static struct answer with_header(struct answer answer, const char *name, const char *value)
+{
+    if (answer.response)
+        MHD_add_response_header(answer.response, name, value);
+    return answer;
+}
+
+static struct answer answer_bytes(void *bytes, size_t size, enum MHD_ResponseMemoryMode mode,
+                                  const char *media_type)
+{
+    struct answer answer = {
+        MHD_HTTP_OK, bytes ? MHD_create_response_from_buffer(size, bytes, mode) : NULL, size};
+    if (!answer.response && mode == MHD_RESPMEM_MUST_FREE)
+        free(bytes);
+    with_header(answer, "X-Content-Type-Options", "nosniff");
+    return with_header(answer, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+}
+
+struct answer answer_text(char *text, size_t size, const char *media_type)
+{
+    return answer_bytes(text, size, MHD_RESPMEM_MUST_FREE, media_type);
+}
+
+struct answer answer_json(unsigned status, json_t *json)
+{
+    char *text = json_dumps(json, JSON_REAL_PRECISION(12));
+    json_decref(json);
+    size_t size = text ? strlen(text) + 1 : 0;
+    if (text)
+        text[size - 1] = '\n';
+    struct answer answer = answer_text(text, size, "application/json");
+    answer.status = status;
+    return answer;
+}
+
+/* A message may quote a query that is no UTF-8. */
+static json_t *json_message(const char *message)
+{
+    json_t *json = json_string(message);
+    if (json)
+        return json;
+    char plain[sizeof(struct blurd_error)];
+    snprintf(plain, sizeof plain, "%s", message);
+    for (char *at = plain; *at; at++) {
+        if (*at & 0x80)
+            *at = '?';
+    }
+    return json_string(plain);
+}
+
+struct answer answer_refusal(unsigned status, const char *code, const char *message)
+{
+    struct answer answer = answer_json(
+        status, json_pack("{s:s, s:o}", "error", code, "message", json_message(message)));
+    return status == MHD_HTTP_SERVICE_UNAVAILABLE
+               ? with_header(answer, MHD_HTTP_HEADER_RETRY_AFTER, "1")
+               : answer;
+}
+
+struct answer answer_error(const struct blurd_error *error)
+{
+    switch (error->code) {
+    case BLURD_ERROR_INVALID:
+    case BLURD_ERROR_BUFFER:
+        return answer_refusal(MHD_HTTP_BAD_REQUEST, "invalid", error->message);
+    case BLURD_ERROR_IMAGE:
+        return answer_refusal(MHD_HTTP_BAD_REQUEST, "image", error->message);
+    case BLURD_ERROR_LIMIT:
+        return answer_refusal(MHD_HTTP_CONTENT_TOO_LARGE, "limit", error->message);
+    case BLURD_ERROR_FORMAT:
+        return answer_refusal(MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "format", error->message);
+    case BLURD_ERROR_BUSY:
+    case BLURD_ERROR_RESOURCES:
+        return answer_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "busy", error->message);
+    case BLURD_ERROR_CANCELLED:
+    case BLURD_ERROR_DISCONNECTED:
+    case BLURD_ERROR_NO_DAEMON:
+    case BLURD_ERROR_TIMEOUT:
+        return answer_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "unavailable", error->message);
+    case BLURD_ERROR_DEADLINE:
+        return answer_refusal(MHD_HTTP_GATEWAY_TIMEOUT, "timeout", error->message);
+    default:
+        return answer_refusal(MHD_HTTP_INTERNAL_SERVER_ERROR, "internal", error->message);
+    }
+}
+
+static const char *unless_empty(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static json_t *describe_parameter(const struct blurd_parameter *parameter)
+{
+    static const char *const types[] = {"unknown", "number", "integer", "choice",
+                                        "image",   "colour", "region"};
+    bool numeric = parameter->type == BLURD_TYPE_NUMBER || parameter->type == BLURD_TYPE_INTEGER;
+    json_t *choices = *parameter->choices ? json_array() : NULL;
+    for (const char *const *choice = parameter->choices; *choice; choice++)
+        json_array_append_new(choices, json_string(*choice));
+    return json_pack(
+        "{s:s, s:s, s:b, s:b, s:s*, s:s*, s:o*, s:o*, s:o*, s:s}", "name", parameter->name, "type",
+        types[(int)parameter->type < COUNT_OF(types) ? parameter->type : 0], "required",
+        parameter->required, "repeats", parameter->repeats > 0, "default",
+        unless_empty(parameter->default_text), "unit", unless_empty(parameter->unit), "min",
+        numeric ? json_real(parameter->min) : NULL, "max",
+        numeric ? json_real(parameter->max) : NULL, "choices", choices, "help", parameter->help);
+}
+
+struct answer answer_effects(const struct blurd_effect *const *effects)
+{
+    json_t *list = json_array();
+    for (; *effects; effects++) {
+        json_t *parameters = json_array();
+        for (const struct blurd_parameter *const *at = (*effects)->parameters; *at; at++)
+            json_array_append_new(parameters, describe_parameter(*at));
+        json_array_append_new(list, json_pack("{s:s, s:s, s:s, s:o}", "name", (*effects)->name,
+                                              "summary", (*effects)->summary, "example",
+                                              (*effects)->example, "parameters", parameters));
+    }
+    return answer_json(MHD_HTTP_OK, json_pack("{s:o}", "effects", list));
+}
+
+static json_t *describe_output(const struct blurd_buffer *output)
+{
+    const struct blurd_layout *layout = blurd_buffer_layout(output);
+    const char *format = format_name(layout->format);
+    if (format_is_placeholder(layout->format))
+        return json_pack("{s:s%}", format, blurd_buffer_data(output), blurd_buffer_size(output));
+    return json_pack("{s:s, s:i, s:i, s:I}", "format", format, "width", layout->width, "height",
+                     layout->height, "bytes", (json_int_t)blurd_buffer_size(output));
+}
+
+static json_t *describe_source(const struct blurd_result *result)
+{
+    return json_pack("{s:i, s:i}", "width", result->source_width, "height", result->source_height);
+}
+
+static void print_parts(FILE *to, const char *boundary, const struct blurd_result *result)
+{
+    json_t *outputs = json_array();
+    for (size_t i = 0; i < result->output_count; i++)
+        json_array_append_new(outputs, describe_output(result->outputs[i]));
+    json_t *info = json_pack("{s:o, s:o}", "source", describe_source(result), "outputs", outputs);
+    fprintf(to,
+            "--%s\r\nContent-Disposition: form-data; name=\"info\"\r\n"
+            "Content-Type: application/json\r\n\r\n",
+            boundary);
+    json_dumpf(info, to, 0);
+    json_decref(info);
+
+    for (size_t i = 0; i < result->output_count; i++) {
+        const struct blurd_buffer *output = result->outputs[i];
+        enum blurd_format format = blurd_buffer_layout(output)->format;
+        fprintf(to, "\r\n--%s\r\nContent-Disposition: form-data; name=\"%zu\"", boundary, i);
+        if (!format_is_placeholder(format))
+            fprintf(to, "; filename=\"%zu.%s\"", i, format_name(format));
+        fprintf(to, "\r\nContent-Type: %s\r\n\r\n", format_media_type(format));
+        fwrite(blurd_buffer_data(output), 1, blurd_buffer_size(output), to);
+    }
+    fprintf(to, "\r\n--%s--\r\n", boundary);
+}
+
+static struct answer answer_parts(const struct blurd_result *result)
+{
+    /* No image can be made to contain a boundary that cannot be foreseen. */
+    uint64_t unique[2];
+    char *body = NULL, media_type[80];
+    size_t size = 0;
+    FILE *stream = getrandom(unique, sizeof unique, 0) < 0 ? NULL : open_memstream(&body, &size);
+    if (!stream)
+        return (struct answer){0};
+    snprintf(media_type, sizeof media_type,
+             "multipart/form-data; boundary=%016" PRIx64 "%016" PRIx64, unique[0], unique[1]);
+    print_parts(stream, strchr(media_type, '=') + 1, result);
+    bool whole = !ferror(stream);
+    if (fclose(stream) == 0 && whole)
+        return answer_text(body, size, media_type);
+    free(body);
+    return (struct answer){0};
+}
+
+static void add_number(struct answer answer, const char *name, uint32_t number)
+{
+    char digits[16];
+    snprintf(digits, sizeof digits, "%" PRIu32, number);
+    with_header(answer, name, digits);
+}
+
+struct answer answer_result(const struct query *query, const struct blurd_result *result)
+{
+    const struct blurd_buffer *output = result->outputs[0];
+    const struct blurd_layout *layout = blurd_buffer_layout(output);
+    struct answer answer;
+    if (query->listed) {
+        answer = answer_parts(result);
+    } else if (query->placeholder) {
+        json_t *json = describe_output(output);
+        json_object_set_new(json, "source", describe_source(result));
+        answer = answer_json(MHD_HTTP_OK, json);
+    } else {
+        answer = answer_bytes(blurd_buffer_data(output), blurd_buffer_size(output),
+                              MHD_RESPMEM_MUST_COPY, format_media_type(layout->format));
+    }
+    if (!query->listed && !format_is_placeholder(layout->format)) {
+        add_number(answer, "Blurd-Width", layout->width);
+        add_number(answer, "Blurd-Height", layout->height);
+    }
+    add_number(answer, "Blurd-Source-Width", result->source_width);
+    add_number(answer, "Blurd-Source-Height", result->source_height);
+    return answer;
+}

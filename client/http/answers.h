@@ -1,0 +1,26 @@
+/* The bodies and headers of responses. */
+#pragma once
+
+#include <jansson.h>
+#include <microhttpd.h>
+
+#include "http/query.h"
+
+/* `response` is NULL if memory ran out. */
+struct answer {
+    unsigned status;
+    struct MHD_Response *response;
+    size_t size;
+};
+
+/* Takes over the JSON. */
+struct answer answer_json(unsigned status, json_t *json);
+/* Takes over the text, which is from malloc. */
+struct answer answer_text(char *text, size_t size, const char *media_type);
+/* `code` is a word that programs can rely on. */
+struct answer answer_refusal(unsigned status, const char *code, const char *message);
+struct answer answer_error(const struct blurd_error *error);
+
+struct answer answer_effects(const struct blurd_effect *const *effects);
+/* The result's buffers stay the caller's. */
+struct answer answer_result(const struct query *query, const struct blurd_result *result);

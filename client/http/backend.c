@@ -1,0 +1,128 @@
+#include "http/backend.h"
+
+#include <sys/epoll.h>
+
+#define PROBE_MS 500
+#define RECONNECT_MS 250
+/* A probe that is unanswered for the first is trouble. After the second the daemon is given up. */
+#define LATE_MS 2000
+#define HUNG_MS 6000
+
+static void on_probed(void *user, const struct blurd_result *result)
+{
+    struct probe *probe = user;
+    probe->under_way = false;
+    blurd_buffer_destroy(result->created);
+    /* A daemon that is full is working. */
+    if (!result->error || result->error->code == BLURD_ERROR_BUSY)
+        probe->failure.code = BLURD_OK;
+    /* A probe of the codec waits its turn behind large images. */
+    else if (result->error->code != BLURD_ERROR_DEADLINE || probe->failure.code)
+        probe->failure = *result->error;
+}
+
+static void send_probe(struct probe *probe)
+{
+    struct backend *backend = probe->backend;
+    struct blurd_request request = {.size = sizeof request,
+                                    .input = backend->pixel,
+                                    .format = probe->format,
+                                    .deadline_ms = probe == &backend->codec ? HUNG_MS : 0};
+    if (probe->under_way || now_ms() - probe->sent < PROBE_MS)
+        return;
+    probe->sent = now_ms();
+    probe->under_way = blurd_submit(backend->blurd, &request, on_probed, probe, &probe->failure);
+}
+
+void backend_finish(struct backend *backend)
+{
+    struct blurd *blurd = backend->blurd;
+    if (!blurd)
+        return;
+    backend->blurd = NULL;
+    backend->effects = NULL;
+    epoll_ctl(backend->poll_set, EPOLL_CTL_DEL, blurd_fd(blurd), NULL);
+    blurd_disconnect(blurd);
+    blurd_buffer_destroy(backend->pixel);
+    backend->pixel = NULL;
+}
+
+static void connect_anew(struct backend *backend)
+{
+    backend->connected = now_ms();
+    struct probe fresh = {backend, BLURD_FORMAT_RGBA8,
+                          .failure = {BLURD_ERROR_BUSY, "the daemon is starting"}};
+    backend->pixels = backend->codec = fresh;
+    backend->codec.format = BLURD_FORMAT_PNG;
+    backend->blurd = blurd_connect(&backend->options, &backend->lost);
+    if (!backend->blurd)
+        return;
+    backend->pixel = blurd_buffer_create(backend->blurd, 1, 1, BLURD_FORMAT_RGBA8,
+                                         BLURD_ALPHA_OPAQUE, &backend->lost);
+    if (!backend->pixel || epoll_ctl(backend->poll_set, EPOLL_CTL_ADD, blurd_fd(backend->blurd),
+                                     &(struct epoll_event){.events = EPOLLIN, .data.fd = -1}) < 0)
+        backend_finish(backend);
+}
+
+bool backend_init(struct backend *backend, struct blurd_options options, int poll_set,
+                  struct blurd_error *error)
+{
+    options.nonblocking = true;
+    options.timeout_ms = LATE_MS;
+    *backend = (struct backend){.options = options, .poll_set = poll_set};
+    connect_anew(backend);
+    *error = backend->lost;
+    if (!backend->blurd && error->code != BLURD_ERROR_INVALID)
+        log_line("cannot render: %s", error->message);
+    return backend->blurd || error->code != BLURD_ERROR_INVALID;
+}
+
+static int64_t silence_ms(const struct backend *backend)
+{
+    return backend->pixels.under_way ? now_ms() - backend->pixels.sent : 0;
+}
+
+const char *backend_trouble(const struct backend *backend)
+{
+    if (!backend->blurd)
+        return backend->lost.message;
+    if (silence_ms(backend) > LATE_MS)
+        return "the daemon does not answer";
+    if (backend->pixels.failure.code)
+        return backend->pixels.failure.message;
+    return backend->codec.failure.code ? backend->codec.failure.message : NULL;
+}
+
+static bool is_alive(struct backend *backend)
+{
+    if (!blurd_dispatch(backend->blurd, &backend->lost))
+        return false;
+    /* One that has never answered may have a GL driver to start. */
+    int patience = backend->effects ? HUNG_MS : 5 * HUNG_MS;
+    return silence_ms(backend) <= patience ||
+           fail(&backend->lost, BLURD_ERROR_TIMEOUT, "the daemon did not answer for %d seconds",
+                patience / 1000);
+}
+
+void backend_run(struct backend *backend)
+{
+    if (backend->blurd && !is_alive(backend)) {
+        /* One that fails again and again is reported once. */
+        if (backend->effects || !backend->losses)
+            log_line("replacing the daemon: %s", backend->lost.message);
+        backend->losses++;
+        backend_finish(backend);
+    }
+    if (!backend->blurd && now_ms() - backend->connected >= RECONNECT_MS)
+        connect_anew(backend);
+    if (backend->blurd && !backend->effects && !backend->pixels.failure.code)
+        backend->effects = blurd_describe(backend->blurd, NULL);
+    if (backend->blurd) {
+        send_probe(&backend->pixels);
+        send_probe(&backend->codec);
+    }
+    const char *trouble = backend_trouble(backend);
+    if (backend->was_healthy != !trouble)
+        log_line("%s%s", trouble ? "cannot render: " : "ready", trouble ? trouble : "");
+    backend->was_healthy = !trouble;
+}

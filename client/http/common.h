@@ -1,0 +1,14 @@
+/* Small things that the gateway's files share. */
+#pragma once
+
+#include <blurd.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+int64_t now_ms(void);
+
+/* Both make one line of the text. `fail` is an expression that is false. */
+__attribute__((format(printf, 1, 2))) void log_line(const char *format, ...);
+__attribute__((format(printf, 3, 4))) void set_error(struct blurd_error *error,
+                                                     enum blurd_code code, const char *format, ...);
+#define fail(...) (set_error(__VA_ARGS__), false)

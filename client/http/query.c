@@ -1,0 +1,208 @@
+#include "http/query.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum key {
+    EFFECT,
+    OUTPUT,
+    LINEAR,
+    EDGE,
+    /* The rest are an output's own. */
+    FORMAT,
+    TYPE,
+    QUALITY,
+    BACKGROUND,
+    COMPONENTS,
+    KEY_COUNT
+};
+
+static const char *const keys[KEY_COUNT] = {
+    "effect", "output", "linear", "edge", "format", "type", "quality", "background", "components"};
+
+static const struct format {
+    enum blurd_format format;
+    const char *name, *media_type;
+} formats[] = {
+    {BLURD_FORMAT_PNG, "png", "image/png"},
+    {BLURD_FORMAT_JPEG, "jpeg", "image/jpeg"},
+    {BLURD_FORMAT_JPEG, "jpg", "image/jpeg"},
+    {BLURD_FORMAT_WEBP, "webp", "image/webp"},
+    {BLURD_FORMAT_AVIF, "avif", "image/avif"},
+    {BLURD_FORMAT_BLURHASH, "blurhash", "text/plain"},
+    {BLURD_FORMAT_THUMBHASH, "thumbhash", "text/plain"},
+};
+
+static const struct format *find_format(enum blurd_format format)
+{
+    const struct format *found = formats;
+    while (found->format != format && found < formats + COUNT_OF(formats) - 1)
+        found++;
+    return found;
+}
+
+const char *format_name(enum blurd_format format)
+{
+    return find_format(format)->name;
+}
+
+const char *format_media_type(enum blurd_format format)
+{
+    return find_format(format)->media_type;
+}
+
+bool query_init(struct query *query, bool placeholder, struct blurd_error *error)
+{
+    *query = (struct query){.placeholder = placeholder, .count = 1};
+    for (int i = 0; i < BLURD_MAX_OUTPUTS; i++)
+        query->outputs[i].size = sizeof query->outputs[i];
+    query->outputs[0].format = placeholder ? BLURD_FORMAT_BLURHASH : BLURD_FORMAT_PNG;
+    query->shared = blurd_chain_create(error);
+    return query->shared;
+}
+
+void query_finish(struct query *query)
+{
+    blurd_chain_destroy(query->shared);
+    for (size_t i = 0; i < query->count; i++)
+        blurd_chain_destroy(query->chains[i]);
+}
+
+static bool refuse(enum key key, const char *values, const char *value, struct blurd_error *error)
+{
+    return fail(error, BLURD_ERROR_INVALID, "%s is %s, not \"%.64s\"", keys[key], values, value);
+}
+
+static bool set_format(struct query *query, enum key key, const char *value,
+                       struct blurd_error *error)
+{
+    for (const struct format *at = formats; at < formats + COUNT_OF(formats); at++) {
+        if (strcasecmp(value, at->name) == 0 &&
+            (key != TYPE || format_is_placeholder(at->format))) {
+            query->outputs[query->count - 1].format = at->format;
+            return true;
+        }
+    }
+    return refuse(
+        key, key == TYPE ? "blurhash or thumbhash" : "png, jpeg, webp, avif, blurhash or thumbhash",
+        value, error);
+}
+
+static bool begin_output(struct query *query, const char *format, struct blurd_error *error)
+{
+    if (!query->listed && query->given >> FORMAT)
+        return fail(error, BLURD_ERROR_INVALID, "%s comes before the first output, and is for none",
+                    keys[FORMAT + __builtin_ctz(query->given >> FORMAT)]);
+    if (query->count == BLURD_MAX_OUTPUTS)
+        return fail(error, BLURD_ERROR_LIMIT, "the query is past the limit of %d outputs",
+                    BLURD_MAX_OUTPUTS);
+    query->count += query->listed;
+    query->listed = true;
+    query->given &= (1U << FORMAT) - 1;
+    size_t last = query->count - 1;
+    query->outputs[last].chain = query->chains[last] = blurd_chain_create(error);
+    return query->chains[last] && set_format(query, OUTPUT, format, error);
+}
+
+/* The position of `value` in a list that ends with NULL, or -1. */
+static int choose(const char *value, const char *const *choices)
+{
+    for (int i = 0; choices[i]; i++) {
+        if (strcasecmp(value, choices[i]) == 0)
+            return i;
+    }
+    return -1;
+}
+
+static bool set_filtering(struct query *query, enum key key, const char *value,
+                          struct blurd_error *error)
+{
+    static const char *const edges[] = {"clamp", "mirror", "wrap", "transparent", NULL};
+    static const char *const truths[] = {"0", "false", "1", "true", "", NULL};
+    int choice = choose(value, key == EDGE ? edges : truths);
+    if (choice < 0)
+        return refuse(key, key == EDGE ? "clamp, mirror, wrap or transparent" : "true or false",
+                      value, error);
+    if (key == EDGE)
+        blurd_chain_set_edge(query->shared, (enum blurd_edge)choice);
+    else
+        blurd_chain_set_linear(query->shared, choice >= 2);
+    return true;
+}
+
+static bool is_side(char digit)
+{
+    return digit >= '1' && digit <= '9';
+}
+
+static bool set_option(struct query *query, enum key key, const char *value,
+                       struct blurd_error *error)
+{
+    struct blurd_output *output = &query->outputs[query->count - 1];
+    if (key == QUALITY) {
+        char *end;
+        long quality = strtol(value, &end, 10);
+        if (*end || quality < 1 || quality > 100)
+            return refuse(key, "a whole number from 1 to 100", value, error);
+        output->quality = (int)quality;
+    } else if (key == COMPONENTS) {
+        if (strlen(value) != 3 || !is_side(value[0]) || !strchr("xX", value[1]) ||
+            !is_side(value[2]))
+            return refuse(key, "from 1x1 to 9x9", value, error);
+        output->components_x = (uint32_t)(value[0] - '0');
+        output->components_y = (uint32_t)(value[2] - '0');
+    } else {
+        char *copy = query->backgrounds[query->count - 1];
+        if (!*value || strlen(value) >= sizeof query->backgrounds[0])
+            return refuse(key, "RRGGBB", value, error);
+        output->background = memcpy(copy, value, strlen(value) + 1);
+    }
+    return true;
+}
+
+static bool applies(const struct query *query, enum key key)
+{
+    return query->placeholder ? key != OUTPUT && key != FORMAT && key != QUALITY : key != TYPE;
+}
+
+static bool refuse_key(const struct query *query, const char *name, struct blurd_error *error)
+{
+    char known[128] = "";
+    for (int key = 0, length = 0; key < KEY_COUNT; key++) {
+        if (applies(query, (enum key)key))
+            length += snprintf(known + length, sizeof known - (size_t)length, "%s%s",
+                               length ? ", " : "", keys[key]);
+    }
+    return fail(error, BLURD_ERROR_INVALID, "\"%.64s\" is not a key of this query, which takes %s",
+                name, known);
+}
+
+bool query_add(struct query *query, const char *name, size_t name_size, const char *value,
+               size_t value_size, struct blurd_error *error)
+{
+    value = value ? value : "";
+    if (strlen(name) != name_size || strlen(value) != value_size)
+        return fail(error, BLURD_ERROR_INVALID, "the query has a NUL character in it");
+    if (!*name && !*value)
+        return true;
+    enum key key = EFFECT;
+    while (key < KEY_COUNT && strcmp(name, keys[key]) != 0)
+        key++;
+    if (key == KEY_COUNT || !applies(query, key))
+        return refuse_key(query, name, error);
+    if (key == EFFECT)
+        return blurd_chain_append(query->listed ? query->chains[query->count - 1] : query->shared,
+                                  value, error);
+    if (key == OUTPUT)
+        return begin_output(query, value, error);
+    if (key == FORMAT && query->listed)
+        return fail(error, BLURD_ERROR_INVALID, "each output names its own format: output=%.64s",
+                    value);
+    if (query->given & 1U << key)
+        return fail(error, BLURD_ERROR_INVALID, "%s is given twice", name);
+    query->given |= 1U << key;
+    if (key == FORMAT || key == TYPE)
+        return set_format(query, key, value, error);
+    return (key < FORMAT ? set_filtering : set_option)(query, key, value, error);
+}

@@ -1,0 +1,33 @@
+/* What a request's query asks for. Its keys are taken in order: `output` begins one of several
+ * results, and the effects and options after it are that result's own. */
+#pragma once
+
+#include "http/common.h"
+
+struct query {
+    bool placeholder; /* it is for /v1/placeholder */
+    struct blurd_chain *shared;
+    bool listed; /* `output` was given */
+    size_t count;
+    struct blurd_output outputs[BLURD_MAX_OUTPUTS];
+    struct blurd_chain *chains[BLURD_MAX_OUTPUTS];
+    char backgrounds[BLURD_MAX_OUTPUTS][8];
+    unsigned given; /* a bit for each key that may not come again */
+};
+
+/* The struct must not move afterwards. */
+bool query_init(struct query *query, bool placeholder, struct blurd_error *error);
+/* Accepts a zeroed struct. */
+void query_finish(struct query *query);
+
+/* Both texts are decoded, and end with a NUL past their size. A key alone has a NULL value. */
+bool query_add(struct query *query, const char *key, size_t key_size, const char *value,
+               size_t value_size, struct blurd_error *error);
+
+const char *format_name(enum blurd_format format);
+const char *format_media_type(enum blurd_format format);
+
+static inline bool format_is_placeholder(enum blurd_format format)
+{
+    return format == BLURD_FORMAT_BLURHASH || format == BLURD_FORMAT_THUMBHASH;
+}
