@@ -122,10 +122,14 @@ bool formats_probe(struct bytes file, struct reading *how, struct image *found, 
 static bool to_rgba(VipsImage **image, bool numbers, bool deep)
 {
     VipsImage *next;
+    /* The blackest ink is only a dark grey, and the perceptual intent makes it black again. */
+    VipsIntent intent =
+        (*image)->Type == VIPS_INTERPRETATION_CMYK ? VIPS_INTENT_PERCEPTUAL : VIPS_INTENT_RELATIVE;
     /* Without a profile the values are sRGB already, and a conversion would only move them. A
      * profile that cannot be used is treated as none. */
     if (!numbers && vips_image_get_typeof(*image, VIPS_META_ICC_NAME) &&
-        !APPLY(image, vips_icc_transform, "srgb", "embedded", TRUE, "depth", deep ? 16 : 8, NULL))
+        !APPLY(image, vips_icc_transform, "srgb", "embedded", TRUE, "intent", intent, "depth",
+               deep ? 16 : 8, NULL))
         vips_error_clear();
     return APPLY(image, vips_colourspace,
                  deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB, NULL) &&

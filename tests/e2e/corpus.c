@@ -7,35 +7,47 @@
     "n=0; for f in \"$SHARED\"/corpus/" files "; do { " check \
     "; } >said 2>&1 || { echo $f; cat said; exit 1; }; n=$((n + 1)); done; echo $n files"
 /* As a PNG with no colour chunks. */
-#define FFMPEG(format)                                                         \
-    "ffmpeg -v error -nostdin -y -i $f -frames 1 -f rawvideo -pix_fmt " format \
-    " raw && vips rawload raw ffmpeg.png $(vipsheader -f width $f) $(vipsheader -f height $f) 4"
+#define FFMPEG(format, type)                                                                      \
+    "ffmpeg -v error -nostdin -y -i $f -frames 1 -f rawvideo -pix_fmt " format                    \
+    " raw && vips rawload raw ffmpeg.png $(vipsheader -f width $f) $(vipsheader -f height $f) 4 " \
+    "--format " type
 
 static void png_suite_matches_ffmpeg(void **state)
 {
     (void)state;
-    expect_shell(0, "161 files",
-                 FOR_EACH("pngsuite/*.png",
-                          FFMPEG("rgba") " && blurctl compare $f ffmpeg.png --max-diff 1.5"));
+    /* ffmpeg misses the transparent grey of this one, which the suite's name for it promises. */
+    expect_shell(
+        0, "255 255 255 0",
+        "blurctl apply \"$SHARED\"/corpus/pngsuite/tbbn0g04.png a.png && vips getpoint a.png 0 0");
+    expect_shell(0, "127 files",
+                 "GLOBIGNORE='*/tbbn0g04.png'; " FOR_EACH(
+                     "pngsuite/*[^6].png",
+                     FFMPEG("rgba", "uchar") " && blurctl compare $f ffmpeg.png --max-diff 1.5"));
+    expect_shell(
+        0, "33 files",
+        FOR_EACH("pngsuite/*16.png",
+                 FFMPEG("rgba64le", "ushort --interpretation rgb16") " && blurctl compare $f "
+                                                                     "ffmpeg.png --max-diff 1.5"));
 }
 
 static void webp_matches_ffmpeg(void **state)
 {
     (void)state;
-    /* The two enlarge lossy chroma differently, and ffmpeg reads no animation. */
-    expect_shell(0, "3 files",
-                 FOR_EACH("webp/*lossless*",
-                          FFMPEG("rgba") " && blurctl compare $f ffmpeg.png --max-diff 0"));
     expect_shell(
-        0, "7 files",
+        0, "3 files",
+        FOR_EACH("webp/*lossless*",
+                 FFMPEG("rgba", "uchar") " && blurctl compare $f ffmpeg.png --max-diff 0"));
+    /* The two enlarge lossy chroma differently. */
+    expect_shell(0, "5 files",
+                 FOR_EACH("webp/{lossy,test,vp80}*",
+                          FFMPEG("rgba -sws_flags bilinear+full_chroma_int+accurate_rnd",
+                                 "uchar") " && blurctl compare $f ffmpeg.png --min-psnr 38"));
+    /* ffmpeg reads no animation, and stretches the chroma of a tiny picture of odd size. */
+    expect_shell(
+        0, "3 files",
         FOR_EACH(
-            "webp/{lossy,small,test,vp80}*",
-            FFMPEG("rgba -sws_flags bilinear+full_chroma_int+accurate_rnd") " && blurctl compare "
-                                                                            "$f ffmpeg.png "
-                                                                            "--min-psnr 38"));
-    shell(FOR_EACH(
-        "webp/rotating*",
-        "vips webpload $f first.png --page 0 && blurctl compare $f first.png --max-diff 0"));
+            "webp/{rotating,small}*",
+            "vips webpload $f first.png --page 0 && blurctl compare $f first.png --max-diff 0"));
 }
 
 static void jpegs_match_their_references(void **state)
@@ -45,8 +57,12 @@ static void jpegs_match_their_references(void **state)
                  FOR_EACH("jpeg/jpg-[gps]*.jpg", "blurctl compare $f ${f%jpg}png --max-diff 3"));
     shell("cd \"$SHARED\"/corpus/jpeg && blurctl compare restarts.jpg jpg-size-33x33.png "
           "--min-psnr 30 && blurctl compare testimgari.jpg testimgint.jpg --min-psnr 40 && "
-          "blurctl compare testorig.jpg testimgint.jpg --min-psnr 40 && blurctl compare ycck.jpg "
-          "rgb.jpg --min-psnr 30");
+          "blurctl compare testorig.jpg testimgint.jpg --min-psnr 40");
+    expect_shell(
+        0, "1 files",
+        FOR_EACH("jpeg/ycck.jpg",
+                 "vips icc_transform $f srgb.png[strip] srgb --embedded --intent perceptual && "
+                 "blurctl compare $f srgb.png --max-diff 1"));
     /* With no profile, ink is that of libvips' press profile, where the references just invert it.
      */
     expect_shell(0, "2 files",
@@ -74,7 +90,8 @@ static void profiles_become_srgb(void **state)
                                        "blurctl compare $f srgb.png --max-diff 1.5"));
     expect_shell(
         0, "3 files",
-        FOR_EACH("kodak/*.png", FFMPEG("rgba") " && blurctl compare $f ffmpeg.png --max-diff 0"));
+        FOR_EACH("kodak/*.png",
+                 FFMPEG("rgba", "uchar") " && blurctl compare $f ffmpeg.png --max-diff 0"));
 }
 
 int main(void)

@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-/* How far the decoded placeholder of `file` is from that of the reference encoder for `truth`. */
-static double psnr_of_placeholder(const char *type, const char *file, const char *options,
+/* How much nearer to `truth` the placeholder of `file` is than the reference encoder's, in dB. */
+static double lead_of_placeholder(const char *type, const char *file, const char *options,
                                   const char *truth)
 {
     return strtod(
@@ -20,7 +20,7 @@ static double psnr_of_placeholder(const char *type, const char *file, const char
 static void placeholders_decode_to_the_picture(void **state)
 {
     (void)state;
-    shell("vips rot in.png tall.png d90 && vips flip in.png flipped.png vertical && blurctl apply "
+    shell("vips rot in.png tall.png d90 && vips rot in.png turned.png d180 && blurctl apply "
           "in.png round.png pad:size=90 gaussian:sigma=40 && vips flatten round.png flat.png "
           "--background '0 0 255'");
     static const char *const cases[][4] = {
@@ -32,12 +32,12 @@ static void placeholders_decode_to_the_picture(void **state)
         {"thumbhash", "round.png", "", "round.png"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        double psnr = psnr_of_placeholder(cases[i][0], cases[i][1], cases[i][2], cases[i][3]);
-        print_message("%s of %s: %.1f dB\n", cases[i][0], cases[i][1], psnr);
-        assert_true(psnr >= 30);
+        double lead = lead_of_placeholder(cases[i][0], cases[i][1], cases[i][2], cases[i][3]);
+        print_message("%s of %s: %+.2f dB\n", cases[i][0], cases[i][1], lead);
+        assert_true(lead >= -0.2);
     }
-    assert_true(psnr_of_placeholder("blurhash", "flipped.png", "", "in.png") < 22);
-    assert_true(psnr_of_placeholder("thumbhash", "flipped.png", "", "in.png") < 22);
+    assert_true(lead_of_placeholder("blurhash", "turned.png", "", "in.png") < -0.5);
+    assert_true(lead_of_placeholder("thumbhash", "turned.png", "", "in.png") < -0.5);
     assert_string_equal(shell("blurctl placeholder in.png --components 9x2 | wc -c"), "41\n");
     expect_shell(2, "blurhash or thumbhash", "blurctl placeholder in.png --type md5");
 }
