@@ -20,7 +20,7 @@ static void png_suite_matches_ffmpeg(void **state)
         0, "255 255 255 0",
         "blurctl apply \"$SHARED\"/corpus/pngsuite/tbbn0g04.png a.png && vips getpoint a.png 0 0");
     expect_shell(0, "127 files",
-                 "GLOBIGNORE='*/tbbn0g04.png'; " FOR_EACH(
+                 "GLOBIGNORE=$SHARED/corpus/pngsuite/tbbn0g04.png; " FOR_EACH(
                      "pngsuite/*[^6].png",
                      FFMPEG("rgba", "uchar") " && blurctl compare $f ffmpeg.png --max-diff 1.5"));
     expect_shell(

@@ -20,12 +20,15 @@ static double lead_of_placeholder(const char *type, const char *file, const char
 static void placeholders_decode_to_the_picture(void **state)
 {
     (void)state;
-    shell("vips rot in.png tall.png d90 && vips rot in.png turned.png d180 && blurctl apply "
-          "in.png round.png pad:size=90 gaussian:sigma=40 && vips flatten round.png flat.png "
-          "--background '0 0 255'");
+    /* Detail that no hash holds would hide the difference between a right one and a wrong one. */
+    shell("vips crop in.png sky.png 70 0 190 120 && "
+          "vips gaussblur sky.png wide.png 12 && vips rot wide.png tall.png d90 && vips rot "
+          "wide.png turned.png d180 && "
+          "blurctl apply in.png round.png pad:size=90 gaussian:sigma=40 && vips flatten round.png "
+          "flat.png --background '0 0 255'");
     static const char *const cases[][4] = {
-        {"blurhash", "in.png", "", "in.png"},
-        {"thumbhash", "in.png", "", "in.png"},
+        {"blurhash", "wide.png", "", "wide.png"},
+        {"thumbhash", "wide.png", "", "wide.png"},
         {"blurhash", "tall.png", "", "tall.png"},
         {"thumbhash", "tall.png", "", "tall.png"},
         {"blurhash", "round.png", "--background 0000ff", "flat.png"},
@@ -36,8 +39,8 @@ static void placeholders_decode_to_the_picture(void **state)
         print_message("%s of %s: %+.2f dB\n", cases[i][0], cases[i][1], lead);
         assert_true(lead >= -0.2);
     }
-    assert_true(lead_of_placeholder("blurhash", "turned.png", "", "in.png") < -0.5);
-    assert_true(lead_of_placeholder("thumbhash", "turned.png", "", "in.png") < -0.5);
+    assert_true(lead_of_placeholder("blurhash", "turned.png", "", "wide.png") < -2);
+    assert_true(lead_of_placeholder("thumbhash", "turned.png", "", "wide.png") < -2);
     assert_string_equal(shell("blurctl placeholder in.png --components 9x2 | wc -c"), "41\n");
     expect_shell(2, "blurhash or thumbhash", "blurctl placeholder in.png --type md5");
 }
