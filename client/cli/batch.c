@@ -202,9 +202,11 @@ const struct command command_batch = {
     .arguments = "--out-dir DIR [OPTION...] INPUT... [-- EFFECT...]",
     .summary = "Apply effects to many files and folders, on all cores.",
     .help =
-        "A folder's files keep their paths below it. Hidden and special files in it are skipped,\n"
-        "and so is DIR. Where two outputs would share a name, the later gets a number. No input\n"
-        "is ever replaced. Failures are listed at the end, and the exit status is then 1.\n"
+        "A folder's files keep their paths below it. Hidden files, special files and links to\n"
+        "folders in it are skipped, and so is DIR. Where two outputs would share a name, the "
+        "later\n"
+        "gets a number. No input is ever replaced. Failures are listed at the end, and the exit\n"
+        "status is then 1.\n"
         "\n"
         "  --out-dir DIR     where the results go; it is made if it is missing\n"
         "  --format NAME     png, jpeg, webp or avif; by default each input's extension, with\n"

@@ -130,7 +130,7 @@ static void add_file(struct batch_list *list, const FTSENT *entry)
     batch_list_protect(list, entry->fts_path);
 }
 
-static bool add_path(struct batch_list *list, struct cli *cli, char *path)
+static bool add_path(struct batch_list *list, struct cli *cli, char *path, bool alone)
 {
     struct stat own = {0};
     stat(list->folder, &own);
@@ -141,7 +141,8 @@ static bool add_path(struct batch_list *list, struct cli *cli, char *path)
     for (FTSENT *entry; (entry = fts_read(walk));) {
         bool is_own = entry->fts_info == FTS_D && entry->fts_statp->st_dev == own.st_dev &&
                       entry->fts_statp->st_ino == own.st_ino;
-        if (entry->fts_level > 0 && (is_own || entry->fts_name[0] == '.'))
+        /* Among other inputs, the output folder was most likely named by a glob. */
+        if (entry->fts_level > 0 ? is_own || entry->fts_name[0] == '.' : is_own && !alone)
             fts_set(walk, entry, FTS_SKIP);
         else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
             item_fail(add_item(list, entry->fts_path), strerror(entry->fts_errno));
@@ -154,7 +155,8 @@ static bool add_path(struct batch_list *list, struct cli *cli, char *path)
 
 bool batch_list_add(struct batch_list *list, struct cli *cli, char **paths)
 {
-    while (*paths && add_path(list, cli, *paths))
+    bool alone = paths[0] && !paths[1];
+    while (*paths && add_path(list, cli, *paths, alone))
         paths++;
     return !*paths;
 }

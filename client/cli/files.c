@@ -103,6 +103,25 @@ const char *file_format_extension(enum blurd_format format)
     return formats[i].name;
 }
 
+/* The file, or if there is none its folder. Returns the name that is left over, or NULL. */
+static const char *locate(const char *path, struct stat *status)
+{
+    if (stat(path, status) == 0)
+        return "";
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+    return stat(folder, status) == 0 ? name : NULL;
+}
+
+bool file_is_same(const char *path, const char *other)
+{
+    struct stat a, b;
+    const char *first = locate(path, &a), *second = locate(other, &b);
+    return first && second && strcmp(first, second) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 const char *file_extension(const char *path)
 {
     const char *dot = strrchr(path, '.');

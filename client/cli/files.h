@@ -9,6 +9,8 @@ const char *file_label(const char *path);
 /* A blurd_loader whose `user` is the connection. */
 struct blurd_buffer *file_load(void *user, const char *path, struct blurd_error *error);
 
+/* Whether writing to both would write one file, which need not exist yet. */
+bool file_is_same(const char *path, const char *other);
 /* What follows the name's last dot, or NULL. */
 const char *file_extension(const char *path);
 /* For the formats that can be written. An unknown name gives BLURD_FORMAT_UNKNOWN. */

@@ -96,7 +96,7 @@ static bool begin_variant(struct cli *cli, struct order *order, const char *path
     if (path && (strcmp(path, "-") == 0 || cli_looks_like_effect(path)))
         return cli_fail(cli, EXIT_USAGE, "--to takes the name of a file, not \"%s\"", path);
     for (int i = 0; path && i < order->count; i++) {
-        if (order->variants[i].path && strcmp(order->variants[i].path, path) == 0)
+        if (order->variants[i].path && file_is_same(order->variants[i].path, path))
             return cli_fail(cli, EXIT_USAGE, "%s is named for two outputs", path);
     }
     if (!path)
@@ -169,7 +169,7 @@ static void run_placeholder(struct cli *cli, int argc, char **argv)
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         if (code == 't')
             order.outputs[0].format = option_placeholder(cli, "--type");
-        else
+        else if (code != OPTION_WORD)
             take_option(cli, &order, code);
     }
     order.words = argv + optind;

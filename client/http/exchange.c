@@ -145,7 +145,11 @@ static void begin(struct exchange *exchange, const char *path, const char *metho
     while (exchange->route < ROUTE_UNKNOWN && strcmp(path, route_paths[exchange->route]) != 0)
         exchange->route++;
     bool posts = exchange->route <= ROUTE_PLACEHOLDER;
-    if (exchange->route == ROUTE_UNKNOWN) {
+    if (exchange->peer->surplus && posts) {
+        settle(exchange,
+               answer_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "busy",
+                              "the gateway has its limit of connections (--max-connections)"));
+    } else if (exchange->route == ROUTE_UNKNOWN) {
         settle(exchange, answer_refusal(MHD_HTTP_NOT_FOUND, "route",
                                         "the routes are /v1/render, /v1/placeholder, /v1/effects, "
                                         "/healthz and /metrics"));
@@ -191,7 +195,7 @@ static void on_rendered(void *user, const struct blurd_result *result)
         blurd_buffer_destroy(result->outputs[i]);
     metrics_time_render(&gateway->metrics, (double)(now_ms() - exchange->peer->since) / 1000);
     gateway->renders--;
-    exchange->peer->rendering = false;
+    exchange->peer->rendering = NULL;
     exchange->peer->since = now_ms();
     MHD_resume_connection(exchange->connection);
 }
@@ -219,7 +223,7 @@ static bool submit(struct exchange *exchange)
     drop_body(exchange);
     if (sent) {
         gateway->renders++;
-        exchange->peer->rendering = true;
+        exchange->peer->rendering = exchange;
         exchange->peer->since = now_ms();
         MHD_suspend_connection(exchange->connection);
     }
@@ -232,7 +236,7 @@ static enum MHD_Result respond(struct exchange *exchange)
     struct answer answer = exchange->answer;
     if (!answer.response)
         return MHD_NO;
-    if (gateway->draining)
+    if (gateway->draining || exchange->peer->surplus)
         MHD_add_response_header(answer.response, MHD_HTTP_HEADER_CONNECTION, "close");
     gateway->metrics.answers[exchange->route][answer.status]++;
     gateway->metrics.bytes_out += answer.size;

@@ -1,6 +1,7 @@
 #include "http/gateway.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@
 #define TICK_MS 100
 /* While draining, a request may already be on its way over a connection that looks idle. */
 #define DRAIN_IDLE_MS 500
+#define SURPLUS_CONNECTIONS 64
 /* It holds a request's line and headers, and is the size of one read. */
 #define CONNECTION_BYTES ((size_t)128 << 10)
 
@@ -26,7 +28,7 @@ static void on_connection(void *user, struct MHD_Connection *connection, void **
             MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         peer->since = now_ms();
         LIST_INSERT_HEAD(&gateway->peers, peer, link);
-        gateway->peer_count++;
+        peer->surplus = ++gateway->peer_count > gateway->limits.connections;
     } else if (peer) {
         LIST_REMOVE(peer, link);
         gateway->peer_count--;
@@ -40,7 +42,10 @@ static void drop_slow_peers(const struct gateway *gateway)
     int64_t now = now_ms();
     const struct peer *peer;
     LIST_FOREACH (peer, &gateway->peers, link) {
-        bool idle = gateway->draining && !peer->in_request;
+        bool idle = (gateway->draining || peer->surplus) && !peer->in_request;
+        /* Nor does it watch a connection that is suspended. */
+        if (peer->rendering && poll(&(struct pollfd){peer->fd, POLLRDHUP, 0}, 1, 0) > 0)
+            blurd_cancel(gateway->backend.blurd, peer->rendering);
         if (!peer->rendering &&
             now - peer->since > (idle ? DRAIN_IDLE_MS : (int64_t)gateway->limits.timeout_ms))
             shutdown(peer->fd, SHUT_RDWR);
@@ -93,12 +98,12 @@ bool gateway_run(int listener, struct gateway_limits limits, struct blurd_option
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);
     int poll_set = epoll_create1(EPOLL_CLOEXEC), signals = signalfd(-1, &blocked, SFD_CLOEXEC);
-    struct MHD_Daemon *server =
-        MHD_start_daemon(MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, exchange_continue,
-                         &gateway, MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
-                         (unsigned)limits.connections, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-                         CONNECTION_BYTES, MHD_OPTION_NOTIFY_CONNECTION, on_connection, &gateway,
-                         MHD_OPTION_NOTIFY_COMPLETED, exchange_end, &gateway, MHD_OPTION_END);
+    struct MHD_Daemon *server = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, exchange_continue, &gateway,
+        MHD_OPTION_LISTEN_SOCKET, listener, MHD_OPTION_CONNECTION_LIMIT,
+        (unsigned)limits.connections + SURPLUS_CONNECTIONS, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+        CONNECTION_BYTES, MHD_OPTION_NOTIFY_CONNECTION, on_connection, &gateway,
+        MHD_OPTION_NOTIFY_COMPLETED, exchange_end, &gateway, MHD_OPTION_END);
 
     bool started =
         (server && watch(poll_set, signals) &&

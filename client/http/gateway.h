@@ -18,7 +18,9 @@ struct peer {
     LIST_ENTRY(peer) link;
     int fd;
     int64_t since; /* it began to wait for its client */
-    bool in_request, rendering;
+    bool in_request;
+    bool surplus;          /* past the limit of connections, and let in only to be told so */
+    const void *rendering; /* the `user` of its render under way, or NULL */
 };
 
 struct gateway {

@@ -21,18 +21,22 @@ static void ignore_warning(const char *domain, GLogLevelFlags level, const char 
     (void)domain, (void)level, (void)text, (void)data;
 }
 
-/* `format` takes the first line of libvips' complaint. */
-#define fail_vips(error, code, format, ...)                                                  \
-    fail(error, code, format ": %.*s", __VA_ARGS__, (int)strcspn(vips_error_buffer(), "\n"), \
-         vips_error_buffer())
+/* The first line of libvips' complaint, if it has one, follows the message. */
+#define fail_vips(error, code, format, ...)                                           \
+    fail(error, code, format "%s%.*s", __VA_ARGS__, *vips_error_buffer() ? ": " : "", \
+         (int)strcspn(vips_error_buffer(), "\n"), vips_error_buffer())
 
 bool formats_init(struct error *error)
 {
+    /* Or a large image that cannot be streamed would go through a temporary file. */
+    g_setenv("VIPS_DISC_THRESHOLD", "1000g", TRUE);
     g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_warning, NULL);
     if (VIPS_INIT("blurd-codec"))
         return fail_vips(error, ERROR_INTERNAL, "%s", "libvips does not start");
     /* It would take a new file at an old address for the old file. */
     vips_cache_set_max(0);
+    /* The pool has a worker for each core. */
+    vips_concurrency_set(1);
     return true;
 }
 
@@ -67,42 +71,31 @@ static const struct loader *find_loader(struct bytes file, struct error *error)
 
 static bool fail_damaged(const struct loader *loader, struct error *error)
 {
+    if (strcasestr(vips_error_buffer(), "out of memory") ||
+        strstr(vips_error_buffer(), "Insufficient memory"))
+        return fail(error, ERROR_RESOURCES, "the %s file takes too much memory to decode",
+                    loader->name);
     return fail_vips(error, ERROR_IMAGE, "the %s file is truncated or damaged", loader->name);
 }
 
-static bool load(const struct loader *loader, struct bytes file, int shrink, VipsAccess access,
-                 VipsImage **image)
+/* Reads only the header until someone asks for pixels. */
+static VipsImage *open_image(const struct loader *loader, struct bytes file, int shrink,
+                             struct error *error)
 {
     /* A GIF's loader only warns of missing data. Other formats' warnings can be harmless. */
     VipsFailOn level =
         loader->load == vips_gifload_buffer ? VIPS_FAIL_ON_WARNING : VIPS_FAIL_ON_ERROR;
-    return loader->load((void *)file.data, file.size, image, "fail_on", level, "access", access,
-                        "memory", access == VIPS_ACCESS_RANDOM, shrink > 1 ? "shrink" : NULL,
-                        shrink, NULL) == 0;
-}
-
-/* Reads only the header until someone asks for pixels. */
-static VipsImage *open_upright(const struct loader *loader, struct bytes file, int shrink,
-                               struct error *error)
-{
-    VipsImage *image = NULL, *next;
-    if (load(loader, file, shrink, VIPS_ACCESS_SEQUENTIAL, &image)) {
-        if (vips_image_get_orientation(image) == 1)
-            return image;
-        /* Turning it reads the rows out of order. */
-        g_clear_object(&image);
-        if (load(loader, file, shrink, VIPS_ACCESS_RANDOM, &image) &&
-            APPLY(&image, vips_autorot, NULL))
-            return image;
-    }
-    g_clear_object(&image);
-    (void)fail_damaged(loader, error);
-    return NULL;
+    VipsImage *image = NULL;
+    if (loader->load((void *)file.data, file.size, &image, "fail_on", level, "access",
+                     VIPS_ACCESS_SEQUENTIAL, shrink > 1 ? "shrink" : NULL, shrink, NULL))
+        (void)fail_damaged(loader, error);
+    return image;
 }
 
 static struct image describe(VipsImage *image)
 {
-    return image_packed(image->Xsize, image->Ysize,
+    bool swaps = vips_image_get_orientation_swap(image);
+    return image_packed(swaps ? image->Ysize : image->Xsize, swaps ? image->Xsize : image->Ysize,
                         image->BandFmt == VIPS_FORMAT_UCHAR ? PIXEL_RGBA8 : PIXEL_RGBA16,
                         vips_image_hasalpha(image) ? ALPHA_STRAIGHT : ALPHA_OPAQUE);
 }
@@ -110,7 +103,7 @@ static struct image describe(VipsImage *image)
 bool formats_probe(struct bytes file, struct reading *how, struct image *found, struct error *error)
 {
     const struct loader *loader = find_loader(file, error);
-    VipsImage *image = loader ? open_upright(loader, file, how->shrink, error) : NULL;
+    VipsImage *image = loader ? open_image(loader, file, how->shrink, error) : NULL;
     if (!image)
         return false;
     *found = describe(image);
@@ -119,9 +112,25 @@ bool formats_probe(struct bytes file, struct reading *how, struct image *found, 
     return true;
 }
 
+/* libvips 8.14 takes the alpha of a float image to end at 255, where files have 1. */
+static bool light_to_rgba16(VipsImage **image)
+{
+    VipsImage *next, *alpha = NULL;
+    bool done = vips_extract_band(*image, &alpha, 3, NULL) == 0 &&
+                APPLY(&alpha, vips_linear1, 65535, 0.5, NULL) &&
+                APPLY(&alpha, vips_cast_ushort, NULL) &&
+                APPLY(image, vips_extract_band, 0, "n", 3, NULL) &&
+                APPLY(image, vips_colourspace, VIPS_INTERPRETATION_RGB16, NULL) &&
+                advance(image, &next, vips_bandjoin2(*image, alpha, &next, NULL));
+    g_clear_object(&alpha);
+    return done;
+}
+
 static bool to_rgba(VipsImage **image, bool numbers, bool deep)
 {
     VipsImage *next;
+    if ((*image)->Type == VIPS_INTERPRETATION_scRGB && (*image)->Bands > 3)
+        return light_to_rgba16(image);
     /* The blackest ink is only a dark grey, and the perceptual intent makes it black again. */
     VipsIntent intent =
         (*image)->Type == VIPS_INTERPRETATION_CMYK ? VIPS_INTENT_PERCEPTUAL : VIPS_INTENT_RELATIVE;
@@ -145,11 +154,64 @@ static VipsImage *wrap(const struct image *image)
         image->format == PIXEL_RGBA16 ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
 }
 
+/* Computes the image on this thread, since libvips' own threads can lose an error in the last rows
+ * (up to 8.15). `to` is in memory. */
+static bool pull(VipsImage *image, VipsImage *to)
+{
+    enum {
+        STRIP_ROWS = 16
+    };
+    VipsRegion *from = vips_region_new(image), *into = vips_region_new(to);
+    bool done =
+        from && into && vips_region_image(into, &(VipsRect){0, 0, to->Xsize, to->Ysize}) == 0;
+    for (int y = 0; done && y < image->Ysize; y += STRIP_ROWS) {
+        VipsRect strip = {0, y, image->Xsize, min_int(STRIP_ROWS, image->Ysize - y)};
+        done = vips_region_prepare_to(from, into, &strip, 0, y) == 0;
+    }
+    g_clear_object(&from);
+    g_clear_object(&into);
+    return done;
+}
+
+/* Turning a picture reads its rows out of order, so it is decoded whole first. */
+static bool pull_upright(VipsImage *image, VipsImage *to)
+{
+    if (vips_image_get_orientation(image) == 1)
+        return pull(image, to);
+    size_t size = (size_t)image->Xsize * (size_t)image->Ysize * (size_t)image->Bands *
+                  vips_format_sizeof(image->BandFmt);
+    void *pixels = g_try_malloc(size);
+    if (!pixels)
+        vips_error(NULL, "%s", "out of memory");
+    VipsImage *next,
+        *whole = pixels ? vips_image_new_from_memory(pixels, size, image->Xsize, image->Ysize,
+                                                     image->Bands, image->BandFmt)
+                        : NULL;
+    if (whole)
+        vips_image_set_int(whole, VIPS_META_ORIENTATION, vips_image_get_orientation(image));
+    bool done = whole && pull(image, whole) && APPLY(&whole, vips_autorot, NULL) && pull(whole, to);
+    g_clear_object(&whole);
+    g_free(pixels);
+    return done;
+}
+
+/* libjpeg only warns of these, and paints what is missing grey. */
+static bool has_lost_data(void)
+{
+    static const char *const warnings[] = {"premature end of data", "bad Huffman code",
+                                           "bad arithmetic code", "instead of RST"};
+    for (int i = 0; i < COUNT_OF(warnings); i++) {
+        if (strstr(vips_error_buffer(), warnings[i]))
+            return true;
+    }
+    return false;
+}
+
 bool formats_decode(struct bytes file, const struct reading *how, const struct image *target,
                     struct error *error)
 {
     const struct loader *loader = find_loader(file, error);
-    VipsImage *image = loader ? open_upright(loader, file, how->shrink, error) : NULL;
+    VipsImage *image = loader ? open_image(loader, file, how->shrink, error) : NULL;
     if (!image)
         return false;
 
@@ -160,7 +222,7 @@ bool formats_decode(struct bytes file, const struct reading *how, const struct i
         found.format != target->format)
         done = fail(error, ERROR_IMAGE, "the file changed while it was being read");
     else if (!memory || !to_rgba(&image, how->numbers, target->format == PIXEL_RGBA16) ||
-             vips_image_write(image, memory))
+             !pull_upright(image, memory) || has_lost_data())
         done = fail_damaged(loader, error);
     g_clear_object(&memory);
     g_object_unref(image);
@@ -225,6 +287,14 @@ static bool save(VipsImage **image, const struct image *source, struct writing h
 
 bool formats_encode(const struct image *source, struct writing how, int fd, struct error *error)
 {
+    static const int sides[] = {[ENCODING_PNG] = IMAGE_MAX_SIDE,
+                                [ENCODING_JPEG] = 65500,
+                                [ENCODING_WEBP] = 16383,
+                                [ENCODING_AVIF] = 16384};
+    if (max_int(source->width, source->height) > sides[how.encoding])
+        return fail(error, ERROR_LIMIT,
+                    "the %dx%d result is past this format's limit of %d pixels a side",
+                    source->width, source->height, sides[how.encoding]);
     vips_error_clear();
     VipsImage *image = wrap(source);
     VipsTarget *target = vips_target_new_to_descriptor(fd);

@@ -152,8 +152,9 @@ static bool read_value(const char *effect, const struct parameter *parameter,
     if (parameter->type == PARAMETER_IMAGE) {
         argument->image = value->image;
         return value->kind == VALUE_IMAGE ||
-               fail(error, ERROR_INVALID, "%s: %s takes a buffer; the daemon opens no files",
-                    effect, parameter->name);
+               fail(error, ERROR_INVALID,
+                    "%s: %s takes an image, not its name; the daemon opens no files", effect,
+                    parameter->name);
     }
     if (value->kind == VALUE_IMAGE)
         return fail(error, ERROR_INVALID, "%s: %s does not take a buffer", effect, parameter->name);

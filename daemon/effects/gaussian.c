@@ -23,7 +23,8 @@ static const struct parameter parameters[] = {
         {.name = "strength-map",
          .type = PARAMETER_IMAGE,
          .data = true,
-         .help = "Scales sigma at each pixel by its grey times its alpha, for a progressive blur."},
+         .help = "Scales sigma at each pixel by its grey times its alpha, for a progressive blur. "
+                 "It has the size of the effect's input."},
 };
 
 /* Sigma in the pixels of the shrunk picture. Any less, and their grid starts to show. */

@@ -131,6 +131,7 @@ static void watch_deadlines(struct connection *connection)
     uint64_t first = UINT64_MAX, now = uv_now(connection->set->loop);
     const struct request *request;
     TAILQ_FOREACH (request, &connection->requests, link) {
+        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow TAILQ_REMOVE
         if (request->deadline && request->deadline < first)
             first = request->deadline;
     }

@@ -17,6 +17,7 @@ static void odd_names_work_and_bad_files_are_listed(void **state)
         assert_string_equal(shell("cd photos/out && find . -type f | sort"),
                             "./Café, 1.JPG\n./sub/b.png\n");
     }
+    shell("blurctl batch --out-dir photos/out photos/{Caf*,out} && test ! -e photos/out/*-2.*");
     shell("blurctl apply in.png - box:radius=3,mask=in.png resize:width=50 | cmp - "
           "photos/out/sub/b.png");
 }

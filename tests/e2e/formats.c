@@ -23,6 +23,25 @@ static void a_truncated_file_of_any_format_says_so(void **state)
           "message; exit 1; }; done");
 }
 
+static void a_file_that_lacks_only_a_part_says_so_every_time(void **state)
+{
+    (void)state;
+    shell("for f in png jpg; do head -c -200 a.$f >cut; for i in {1..12}; do "
+          "! blurctl apply cut no.png 2>message && grep truncated message || exit 1; done; done");
+    expect_shell(1, "truncated or damaged",
+                 "{ head -c -2000 a.jpg; tail -c 2 a.jpg; } | blurctl apply - no.png");
+}
+
+static void a_float_image_keeps_its_alpha(void **state)
+{
+    (void)state;
+    shell("vips colourspace in.png light.v scrgb && vips bandjoin_const light.v light.tif 1 && "
+          "blurctl compare light.tif in.png --max-diff 1");
+    expect_shell(0, " 16384",
+                 "vips bandjoin_const light.v faint.tif 0.25 && "
+                 "blurctl apply faint.tif o.png && vips getpoint o.png 0 0");
+}
+
 static void each_format_is_written_at_its_quality(void **state)
 {
     (void)state;
@@ -95,6 +114,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_format_is_read_by_its_content),
         cmocka_unit_test(a_truncated_file_of_any_format_says_so),
+        cmocka_unit_test(a_file_that_lacks_only_a_part_says_so_every_time),
+        cmocka_unit_test(a_float_image_keeps_its_alpha),
         cmocka_unit_test(each_format_is_written_at_its_quality),
         cmocka_unit_test(an_animation_gives_its_first_frame),
         cmocka_unit_test(a_jpeg_is_flattened_onto_the_background),

@@ -84,6 +84,9 @@ static void errors_are_json_with_the_right_status(void **state)
         "curl -s -H Expect: -H 'Transfer-Encoding: chunked' --data-binary @large $URL/v1/render");
     expect_refusal(413, "limit", "megapixels",
                    POST "\"$URL/v1/render?effect=pad:size=4000&effect=pad:size=4000\"");
+    expect_refusal(413, "limit", "16383",
+                   POST "\"$URL/v1/render?format=webp&"
+                        "effect=resize:width=17000,height=4,fit=fill,enlarge=yes\"");
     expect_refusal(415, "format", "not a JPEG", "curl -s -d text $URL/v1/render");
     expect_refusal(415, "format", "--data-binary", "curl -s -F file=@in.png $URL/v1/render");
     gateway_stop(gateway);
@@ -103,6 +106,30 @@ static void a_full_gateway_says_when_to_retry(void **state)
     int status;
     waitpid(first, &status, 0);
     assert_int_equal(status, 0);
+    gateway_stop(gateway);
+}
+
+static void a_connection_past_the_limit_is_told_so(void **state)
+{
+    (void)state;
+    struct gateway gateway = gateway_start("--max-connections 1");
+    wait_until(*shell("curl -s $URL/metrics | grep -x 'blurd_http_connections 1'; true"));
+    int idle = http_send(gateway.port, "");
+    expect_refusal(503, "busy", "--max-connections", POST "$URL/v1/render");
+    assert_true(gateway_is_healthy(gateway));
+    close(idle);
+    gateway_stop(gateway);
+}
+
+static void a_render_that_nobody_awaits_is_cancelled(void **state)
+{
+    (void)state;
+    struct gateway gateway = gateway_start("");
+    pid_t client = process_start(POST "\"$URL" SLOW "\"");
+    wait_until(*shell("curl -s $URL/metrics | grep -x 'blurd_http_renders 1'; true"));
+    kill(client, SIGKILL);
+    waitpid(client, NULL, 0);
+    wait_until(*shell("curl -s $URL/metrics | grep 'render\",status=\"503\"} 1'; true"));
     gateway_stop(gateway);
 }
 
@@ -177,6 +204,8 @@ int main(void)
         cmocka_unit_test(several_outputs_come_as_a_form),
         cmocka_unit_test(errors_are_json_with_the_right_status),
         cmocka_unit_test(a_full_gateway_says_when_to_retry),
+        cmocka_unit_test(a_connection_past_the_limit_is_told_so),
+        cmocka_unit_test(a_render_that_nobody_awaits_is_cancelled),
         cmocka_unit_test(time_is_bounded),
         cmocka_unit_test(a_daemon_that_dies_or_hangs_is_replaced),
         daemon_test(health_follows_a_shared_daemon),

@@ -57,7 +57,7 @@ static void each_variant_is_what_its_own_request_gives(void **state)
     expect_shell(0, "[320,200,100,63,28]",
                  "jq -c '[.source[], .outputs[0].width, .outputs[0].height, (.outputs[2].blurhash "
                  "| length)]' sizes");
-    expect_shell(2, "two outputs", "blurctl variants in.png --to x.png --to x.png");
+    expect_shell(2, "two outputs", "blurctl variants in.png --to x.png --to ./x.png");
     expect_shell(2, "out of range", "blurctl variants in.png --to x.png --to y.png box:radius=-1");
     shell("test ! -e x.png");
 }
