@@ -22,7 +22,7 @@ static const char usage[] =
     "  --backend NAME    gles, cpu, or auto (the default): gles where there is a GPU\n"
     "  --device N|PATH   use gles on this EGL device, counted from 0, or DRM node\n"
     "  --threads N       threads of the cpu backend, and codec workers (default: one a core)\n"
-    "  --portable        make the cpu backend pass over AVX2\n"
+    "  --simd NAME       the widest that the cpu backend uses: avx512, avx2 or portable\n"
     "  --private FD      serve only this connected socket, and end with it\n"
     "  -h, --help        show this text\n"
     "  --version         show the version\n";
@@ -38,16 +38,17 @@ static bool parse_number(const char *option, int low, int high, int *value, stru
     return true;
 }
 
-static bool parse_backend(enum backend *backend, struct error *error)
+static int choose(const char *option, const char *first, const char *second, const char *third,
+                  struct error *error)
 {
-    static const char *const names[] = {
-        [BACKEND_AUTO] = "auto", [BACKEND_GLES] = "gles", [BACKEND_CPU] = "cpu"};
+    const char *const names[] = {first, second, third};
     for (int i = 0; i < COUNT_OF(names); i++) {
-        *backend = (enum backend)i;
         if (strcmp(optarg, names[i]) == 0)
-            return true;
+            return i;
     }
-    return fail(error, ERROR_INVALID, "--backend is auto, gles or cpu, not \"%s\"", optarg);
+    error_set(error, ERROR_INVALID, "%s is %s, %s or %s, not \"%s\"", option, first, second, third,
+              optarg);
+    return 0;
 }
 
 static bool take_option(int code, struct server_options *options, struct error *error)
@@ -57,15 +58,16 @@ static bool take_option(int code, struct server_options *options, struct error *
         options->socket = optarg;
         return true;
     case 'b':
-        return parse_backend(&options->runner.backend, error);
+        options->runner.backend = (enum backend)choose("--backend", "auto", "gles", "cpu", error);
+        return !error->code;
     case 'd':
         options->runner.device = optarg;
         return true;
     case 't':
         return parse_number("--threads", 1, MAX_THREADS, &options->runner.threads, error);
     case 'p':
-        options->runner.portable = true;
-        return true;
+        options->runner.simd = (enum simd)choose("--simd", "avx512", "avx2", "portable", error);
+        return !error->code;
     case 'f':
         return parse_number("--private", 0, INT_MAX, &options->private_fd, error);
     case 'h':
@@ -87,7 +89,7 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
         {"backend", required_argument, NULL, 'b'},
         {"device", required_argument, NULL, 'd'},
         {"threads", required_argument, NULL, 't'},
-        {"portable", no_argument, NULL, 'p'},
+        {"simd", required_argument, NULL, 'p'},
         {"private", required_argument, NULL, 'f'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},
@@ -134,7 +136,7 @@ int main(int argc, char **argv)
         .private_fd = -1,
         .runner.threads = min_int((int)uv_available_parallelism(), MAX_THREADS),
     };
-    struct error error;
+    struct error error = {0};
     if (!parse_options(argc, argv, &options, &error)) {
         fprintf(stderr, "blurd: %s\n", error.message);
         return EXIT_USAGE;

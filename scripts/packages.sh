@@ -37,6 +37,7 @@ test  npm                   command npm
 test  jq                    command jq
 test  g++                   command c++
 bench g++                   command c++
+bench ffmpeg                command ffmpeg
 bench libopencv-imgproc-dev file    /usr/include/opencv4/opencv2/imgproc.hpp
 lint  clang-format          command clang-format
 lint  clang-tidy            command clang-tidy

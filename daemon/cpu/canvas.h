@@ -70,3 +70,20 @@ struct gathering {
      * only if that leaves the frame, and is otherwise a hole. */
     bool smears;
 };
+
+#define MOST_MOVERS 4
+
+/* One surface that moves without turning or stretching, at one instant. The pointers are at what
+ * lands on the patch's first pixel. */
+struct mover_step {
+    const float *keys; /* past KEY_NONE where the surface is not */
+    const float *colours;
+    float weights[4]; /* of a bilinear sample */
+};
+
+struct following {
+    int movers, instants;
+    ptrdiff_t key_stride, colour_stride;
+    float times[MOST_INSTANTS];
+    struct mover_step steps[MOST_INSTANTS][MOST_MOVERS];
+};

@@ -245,16 +245,21 @@ static void destroy(struct executor *executor)
     free(cpu);
 }
 
-static const struct kernels *best_kernels(void)
+static const struct kernels *best_kernels(enum simd widest)
 {
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) /* and so F16C */
+    if (widest <= SIMD_AVX512 && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return &kernels_avx512;
+    if (widest <= SIMD_AVX2 && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma")) /* and so F16C */
         return &kernels_avx2;
 #endif
+    (void)widest;
     return &kernels_portable;
 }
 
-struct executor *cpu_create(int threads, bool portable, struct error *error)
+struct executor *cpu_create(int threads, enum simd widest, struct error *error)
 {
     static const struct executor_impl impl = {
         .start = start, .step = step, .finish = finish, .destroy = destroy};
@@ -264,7 +269,7 @@ struct executor *cpu_create(int threads, bool portable, struct error *error)
         return NULL;
     }
     cpu->executor = (struct executor){.impl = &impl, .name = "cpu"};
-    cpu->kernels = portable ? &kernels_portable : best_kernels();
+    cpu->kernels = best_kernels(widest);
     cpu->thread_count = threads;
     snprintf(cpu->executor.device, sizeof cpu->executor.device, "%s, %d thread%s",
              cpu->kernels->name, threads, threads == 1 ? "" : "s");

@@ -3,5 +3,11 @@
 
 #include "plan/executor.h"
 
-/* `portable` passes over AVX2 where the processor has it. */
-struct executor *cpu_create(int threads, bool portable, struct error *error);
+enum simd {
+    SIMD_AVX512,
+    SIMD_AVX2,
+    SIMD_PORTABLE
+};
+
+/* It uses the widest instructions that the processor has, up to `widest`. */
+struct executor *cpu_create(int threads, enum simd widest, struct error *error);

@@ -2,9 +2,8 @@
 
 #include "cpu/kernels/colour.h"
 #include "cpu/kernels/convert.h"
-#include "cpu/kernels/exposure.h"
+#include "cpu/kernels/convolve.h"
 #include "cpu/kernels/filter.h"
-#include "cpu/kernels/grade.h"
 #include "cpu/kernels/mix.h"
 #include "cpu/kernels/sample.h"
 
@@ -19,14 +18,14 @@ const struct kernels KERNELS_SYMBOL = {
     .sample_scaled = sample_scaled,
     .sample_warped = sample_warped,
     .filter_rows = filter_rows,
-    .box = box,
+    .convolve_along = convolve_along,
+    .convolve_down = convolve_down,
+    .convolved_rows = WINDOW,
+    .box_row = box_row,
+    .slide = slide,
+    .sample_gliding = sample_gliding,
     .mix = mix,
     .fade = fade,
     .colour = colour,
-    .grade = grade,
-    .compare_run = compare_run,
-    .sum_up = sum_up,
-    .put_stills = put_stills,
-    .scatter = scatter,
-    .gather = gather,
+    .scene = &SCENE_KERNELS_SYMBOL,
 };

@@ -2,7 +2,7 @@
  * are in pixels. kernels.c is compiled once for each instruction set. */
 #pragma once
 
-#include "cpu/canvas.h"
+#include "cpu/scene_kernels.h"
 #include "plan/plan.h"
 
 /* Pixels that a call to `sample_scaled` or `sample_warped` handles at most. */
@@ -22,9 +22,11 @@ struct warped_tap {
     float weight;
 };
 
-/* Strides in floats. A lane is a row for a horizontal box, and a column for a vertical one. */
-struct box_strides {
-    ptrdiff_t along, lane;
+/* A box's mean is `inner` times the sum of `whole` pixels, plus `outer` times the sum of those and
+ * one more at each end. */
+struct box_run {
+    int whole;
+    float inner, outer;
 };
 
 struct kernels {
@@ -35,7 +37,7 @@ struct kernels {
     void (*store)(unsigned char *to, const float *from, int count, enum pixel_format format,
                   struct coding coding);
 
-    /* In the next five, `add` adds to what `to` holds. */
+    /* In the next six, `add` adds to what `to` holds. */
 
     /* to[i] = the sum of weights[n] · from[offsets[n] + i], with the offsets in floats. */
     void (*weigh)(float *to, const float *from, const ptrdiff_t *offsets, const float *weights,
@@ -51,18 +53,28 @@ struct kernels {
     void (*sample_warped)(float *to, const float *from, ptrdiff_t stride,
                           const struct warped_tap *tap, int count, bool add);
 
+    /* The same, at any count, and faster for a tap that steps nearly one pixel to the right. */
+    void (*sample_gliding)(float *to, const float *from, ptrdiff_t stride,
+                           const struct warped_tap *tap, int count, bool add);
     /* The width and the height are those of `to`. */
     void (*transpose)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                       int width, int height);
 
-    /* Filters `rows` rows along x. `from` points at input pixel `first`. */
+    /* Filters with one row of weights. `from` is at the first pixel of the first window. */
+    void (*convolve_along)(float *to, const float *from, const float *weights, int terms,
+                           int count);
+    void (*convolve_down)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
+                          const float *weights, int terms, int count, int rows);
+    int convolved_rows; /* the most, and the fastest */
+                        /* Filters `rows` rows along x. `from` points at input pixel `first`. */
     void (*filter_rows)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                         int first, const struct filter_axis *axis, struct span outputs, int rows);
 
-    /* `from` starts floor(radius) + 1 pixels before the first output. */
-    void (*box)(float *to, struct box_strides to_strides, const float *from,
-                struct box_strides from_strides, double radius, int count, int lanes);
-
+    /* `from` starts at the pixel before the first output's whole ones. */
+    void (*box_row)(float *to, const float *from, const struct box_run *run, int count);
+    /* to = before + weight · (entering − leaving). `to` may be any of them. */
+    void (*slide)(float *to, const float *before, const float *entering, const float *leaving,
+                  float weight, int count);
     /* `first` is also the output. */
     void (*mix)(float *first, const float *second, int count, struct mix mix);
 
@@ -73,18 +85,9 @@ struct kernels {
     /* In place. The first pixel is at (x, y). */
     void (*colour)(float *pixels, int x, int y, int count, const struct colouring *how);
 
-    void (*grade)(const struct graded_cell *cell);
-    /* Compares a cell's width of pixels with bilinear samples of `source`, and sets a bit for each
-     * channel that does not match. */
-    unsigned (*compare_run)(const float *colours, const float *source, ptrdiff_t stride,
-                            float right, float lower);
-    /* With no keys, every moving pixel takes part. */
-    struct cell_summary (*sum_up)(const struct scattered_cell *cell);
-    void (*put_stills)(struct canvas *canvas, const struct scattered_cell *patch, int width,
-                       int height);
-    void (*scatter)(struct canvas *canvas, const struct scattered_cell *cell);
-    void (*gather)(struct film *film, const struct canvas *canvas, const struct gathering *from);
+    const struct scene_kernels *scene;
 };
 
 extern const struct kernels kernels_portable;
-extern const struct kernels kernels_avx2; /* on x86-64 only */
+extern const struct kernels kernels_avx2;   /* on x86-64 only */
+extern const struct kernels kernels_avx512; /* likewise */

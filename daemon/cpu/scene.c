@@ -1,6 +1,7 @@
 /* The order of a scene's steps, and the first two: finding what moves, and loading it. */
 #include "cpu/scene.h"
 
+#include "cpu/kernels/simd.h"
 #include "image/data.h"
 
 /* Past what moves, the steps look this far for a background. */
@@ -48,7 +49,7 @@ size_t scene_init(struct scene *scene, const struct pass *pass, const struct ker
     for (struct layer *layer = scene->layers; layer < scene->layers + pass->input_count; layer++) {
         layer->colour =
             (struct view){carve(memory, &used, (size_t)(stride * (height + 2)), sizeof(float)),
-                          stride, rect_grow(pass->frame, 1, 1)};
+                          stride, rect_grow(pass->frame, 1, 1), NULL};
         float **planes[] = {&layer->across, &layer->down, &layer->depth, &layer->key,
                             &layer->spread};
         for (int i = 0; i < COUNT_OF(planes); i++)
@@ -71,7 +72,7 @@ static void sum_up_cells(struct scene *scene, struct rect rect, bool at_rest)
             planes.keys = NULL;
             struct cell_summary *cell = scene_cell(scene, CURRENT, x, y);
             *cell = at_rest ? (struct cell_summary){.bounds = BOUNDS_EMPTY}
-                            : scene->kernels->sum_up(&planes);
+                            : scene->kernels->scene->sum_up(&planes);
             bounds_include(&all, &cell->bounds);
         }
     }
@@ -172,6 +173,13 @@ static void choose_active(struct scene *scene)
     }
 }
 
+/* As key_of_depth. */
+static ivec keys_of_depths(vec depths)
+{
+    ivec bits = (ivec)vec_select(depths < 1e30F, vec_max(depths, vec_all(-1e30F)), vec_all(1e30F));
+    return (bits ^ (bits >> 31 | INT32_MIN)) >> 2 & 0x3ffffffc;
+}
+
 static void load_depth(struct scene *scene, struct rect rect)
 {
     float common_x = (float)scene->common.x, common_y = (float)scene->common.y;
@@ -183,12 +191,14 @@ static void load_depth(struct scene *scene, struct rect rect)
         data_read(exposure->depth, rect.x.start, y, rect_width(rect), false, row, NULL);
         const float *across = scene->layers[CURRENT].across + scene_index(scene, rect.x.start, y);
         const float *down = scene->layers[CURRENT].down + scene_index(scene, rect.x.start, y);
-        for (int x = 0; x < rect_width(rect); x++) {
+        for (int x = 0; x < rect_width(rect); x += (int)VEC_FLOATS) {
             /* At equal depth, the background goes a step back. */
-            bool common = fabsf(across[x] - common_x) + fabsf(down[x] - common_y) <= SURFACE_GAP;
-            uint32_t bits =
-                key_bits(key_of_depth(exposure->more_is_nearer ? -row[x] : row[x])) + 4U * common;
-            memcpy(&row[x], &bits, sizeof bits);
+            ivec common = vec_abs(CONST_VEC(across + x) - common_x) +
+                              vec_abs(CONST_VEC(down + x) - common_y) <=
+                          SURFACE_GAP;
+            VEC(row + x) =
+                (vec)(keys_of_depths(exposure->more_is_nearer ? -VEC(row + x) : VEC(row + x)) +
+                      (common & 4));
         }
     }
 }

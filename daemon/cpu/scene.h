@@ -90,6 +90,10 @@ void scene_start_canvas(const struct scene *scene, int layers, struct rect rect,
 void scene_scatter(const struct scene *scene, const struct arrivals *arrivals, struct rect rect,
                    float time, struct canvas *canvas);
 
+/* Fills the film, if all that arrives is a few rigid motions inside the frame. */
+bool scene_follow(const struct scene *scene, struct tiler *tiler, const struct arrivals *arrivals,
+                  struct rect rect, int instants, const struct canvas *stills, struct film *film);
+
 static inline ptrdiff_t scene_index(const struct scene *scene, int x, int y)
 {
     return y * scene->stride + x;

@@ -11,7 +11,7 @@ static inline pixel colour_at(const struct scene *scene, int which, int x, int y
 
 static inline pixel distance(pixel a, pixel b)
 {
-    return (vec)((ivec)(a - b) & INT32_MAX);
+    return vec_abs(a - b);
 }
 
 static inline float largest(pixel value)

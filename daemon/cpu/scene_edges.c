@@ -81,7 +81,7 @@ void scene_grade(struct scene *scene, int which, struct rect rect)
                 continue;
             }
             ptrdiff_t i = scene_index(scene, x, y);
-            scene->kernels->grade(&(struct graded_cell){
+            scene->kernels->scene->grade(&(struct graded_cell){
                 .across = layer->across + i,
                 .down = layer->down + i,
                 .depth = layer->depth + i,
@@ -92,7 +92,7 @@ void scene_grade(struct scene *scene, int which, struct rect rect)
                 .held = {{held.x.start - x, held.x.end - x}, {held.y.start - y, held.y.end - y}},
             });
             struct scattered_cell planes = scene_planes(scene, which, x, y);
-            struct cell_summary summary = scene->kernels->sum_up(&planes);
+            struct cell_summary summary = scene->kernels->scene->sum_up(&planes);
             /* Other threads are reading the rest of the current frame's summaries. */
             cell->rigid = summary.rigid;
             if (which == PREVIOUS) {

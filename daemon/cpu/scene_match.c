@@ -137,9 +137,9 @@ static bool run_is_seen(const struct scene *scene, const struct canvas *canvas, 
         !scene_contains(scene, x + left + CELL_SIDE, y + top + 1))
         return false;
     const struct view *now = &scene->layers[CURRENT].colour;
-    return !scene->kernels->compare_run(view_at(&scene->layers[PREVIOUS].colour, x, y),
-                                        view_at(now, x + left, y + top), now->stride,
-                                        across - (float)left, down - (float)top);
+    return !scene->kernels->scene->compare_run(view_at(&scene->layers[PREVIOUS].colour, x, y),
+                                               view_at(now, x + left, y + top), now->stride,
+                                               across - (float)left, down - (float)top);
 }
 
 static void land_row(struct scene *scene, const struct canvas *canvas, struct rect rect, int y,

@@ -99,7 +99,7 @@ void scene_start_canvas(const struct scene *scene, int layers, struct rect rect,
         canvas->keys[i] = KEY_NONE;
     for (int which = 0; which < layers; which++) {
         struct scattered_cell planes = scene_planes(scene, which, rect.x.start, rect.y.start);
-        scene->kernels->put_stills(canvas, &planes, rect_width(rect), rect_height(rect));
+        scene->kernels->scene->put_stills(canvas, &planes, rect_width(rect), rect_height(rect));
     }
 }
 
@@ -115,6 +115,6 @@ void scene_scatter(const struct scene *scene, const struct arrivals *arrivals, s
         cell.y = at->y - rect.y.start;
         cell.time = age;
         cell.rigid = at->cell->rigid ? at->cell->bounds.low : NULL;
-        scene->kernels->scatter(canvas, &cell);
+        scene->kernels->scene->scatter(canvas, &cell);
     }
 }

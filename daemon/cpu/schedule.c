@@ -46,7 +46,7 @@ static bool choose_tile(const struct pass *pass, int *width, int *height)
         int length = (int)(16 * pass->box.radius);
         if (pass->box.axis == AXIS_X && length <= 2 * TILE_WIDTH)
             return false;
-        int across = clamp_int(TILE_WIDTH * TILE_HEIGHT / length / 16 * 16, 16, TILE_WIDTH);
+        int across = clamp_int(3 * TILE_WIDTH * TILE_HEIGHT / length / 16 * 16, 16, TILE_WIDTH);
         *width = pass->box.axis == AXIS_X ? length : across;
         *height = pass->box.axis == AXIS_X ? 4 : length;
         return true;

@@ -5,7 +5,7 @@
 #define CACHE_LINE 64
 #define PIXEL_BYTES (4 * sizeof(float))
 
-static const struct coding stored_coding = {ALPHA_PREMULTIPLIED, false};
+static const struct coding stored_coding = {.alpha = ALPHA_PREMULTIPLIED};
 
 void *tile_allocate(struct tiler *tiler, size_t bytes)
 {
@@ -21,7 +21,7 @@ bool tile_allocate_view(struct tiler *tiler, struct rect rect, struct view *view
     /* An odd number of cache lines a row spreads a column over all of the cache's sets. */
     ptrdiff_t stride = (ptrdiff_t)16 * (divide_up(rect_width(rect), 4) | 1);
     size_t bytes = (size_t)stride * (size_t)rect_height(rect) * sizeof(float);
-    *view = (struct view){tile_allocate(tiler, bytes), stride, rect};
+    *view = (struct view){tile_allocate(tiler, bytes), stride, rect, NULL};
     return view->pixels;
 }
 
@@ -36,7 +36,18 @@ static struct view float_store_view(const struct tiler *tiler, const struct pass
                                     struct rect rect)
 {
     return (struct view){(float *)(void *)store_at(tiler, pass, rect.x.start, rect.y.start),
-                         (ptrdiff_t)(tiler->stores[pass->index].stride / sizeof(float)), rect};
+                         (ptrdiff_t)(tiler->stores[pass->index].stride / sizeof(float)), rect,
+                         NULL};
+}
+
+#define PREFETCH_ROWS 4
+
+/* A tile's rows are too short for the processor to see the pattern in time. They come only as far
+ * as the second-level cache, since the first has few requests to spare. */
+static void prefetch(const unsigned char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch(bytes + at, 0, 2);
 }
 
 static void read_store(const struct tiler *tiler, const struct pass *pass, const struct view *to)
@@ -44,6 +55,9 @@ static void read_store(const struct tiler *tiler, const struct pass *pass, const
     int x = to->rect.x.start, width = rect_width(to->rect);
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         const unsigned char *from = store_at(tiler, pass, x, y);
+        size_t ahead = PREFETCH_ROWS * tiler->stores[pass->index].stride;
+        if (y + PREFETCH_ROWS < pass->needed.y.end)
+            prefetch(from + ahead, (size_t)width * store_pixel_size(tiler->plan->storage));
         if (tiler->plan->storage == STORAGE_FLOAT)
             memcpy(view_at(to, x, y), from, (size_t)width * PIXEL_BYTES);
         else
@@ -51,17 +65,11 @@ static void read_store(const struct tiler *tiler, const struct pass *pass, const
     }
 }
 
-/* A tile's rows are too short for the processor to see the pattern in time. */
-static void prefetch_row(const struct image *image, struct rect rect, int y)
+static void prefetch_row(const struct image *image, int x, int y, int width)
 {
-    if (y >= rect.y.end)
-        return;
-    const unsigned char *end = image_at(image, rect.x.end, y);
-    for (const unsigned char *at = image_at(image, rect.x.start, y); at < end; at += CACHE_LINE)
-        __builtin_prefetch(at);
+    if (y < image->height)
+        prefetch(image_at(image, x, y), (size_t)width * pixel_format_size(image->format));
 }
-
-#define PREFETCH_ROWS 4
 
 static void read_source(const struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
@@ -69,32 +77,17 @@ static void read_source(const struct tiler *tiler, const struct pass *pass, cons
     struct coding coding = plan_source_coding(tiler->plan, pass);
     int x = to->rect.x.start;
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
-        prefetch_row(image, to->rect, y + PREFETCH_ROWS);
+        prefetch_row(image, x, y + PREFETCH_ROWS, rect_width(to->rect));
         tiler->kernels->load(view_at(to, x, y), image_at(image, x, y), rect_width(to->rect),
                              image->format, coding);
     }
-}
-
-static bool compute_box(struct tiler *tiler, const struct pass *pass, const struct view *to)
-{
-    struct view from;
-    if (!tile_fetch(tiler, pass, 0, pass_reads(pass, 0, to->rect), &from))
-        return false;
-    if (pass->box.axis == AXIS_X)
-        tiler->kernels->box(to->pixels, (struct box_strides){4, to->stride}, from.pixels,
-                            (struct box_strides){4, from.stride}, pass->box.radius,
-                            rect_width(to->rect), rect_height(to->rect));
-    else
-        tiler->kernels->box(to->pixels, (struct box_strides){to->stride, 4}, from.pixels,
-                            (struct box_strides){from.stride, 4}, pass->box.radius,
-                            rect_height(to->rect), rect_width(to->rect));
-    return true;
 }
 
 static bool compute(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     unsigned char *mark = tiler->scratch;
     bool done = false;
+    struct view whole = view_part(to, to->rect);
     switch (pass->kind) {
     case PASS_SOURCE:
         read_source(tiler, pass, to);
@@ -104,22 +97,22 @@ static bool compute(struct tiler *tiler, const struct pass *pass, const struct v
         done = tile_filter(tiler, pass, to);
         break;
     case PASS_BOX:
-        done = compute_box(tiler, pass, to);
+        done = tile_box(tiler, pass, to);
         break;
     case PASS_STREAK:
         done = tile_streak(tiler, pass, to);
         break;
     case PASS_EXPOSURE:
-        done = tile_exposure(tiler, pass, to);
+        done = tile_exposure(tiler, pass, &whole);
         break;
     case PASS_TAPS:
         done = tile_taps(tiler, pass, to);
         break;
     case PASS_MIX:
-        done = tile_mix(tiler, pass, to);
+        done = tile_mix(tiler, pass, &whole);
         break;
     case PASS_COLOUR:
-        done = tile_colour(tiler, pass, to);
+        done = tile_colour(tiler, pass, &whole);
         break;
     case PASS_LINE: /* rewritten as taps */
         break;
@@ -208,7 +201,7 @@ bool tile_render(struct tiler *tiler, const struct pass *pass, enum edge edge,
         for (int left = to->rect.x.start; left < to->rect.x.end; left = x.span.end) {
             x = next_stretch(edge, pass->frame.x, left, to->rect.x.end);
             struct view part = view_part(to, (struct rect){x.span, y.span});
-            struct view shown = {part.pixels, part.stride, {x.shown, y.shown}};
+            struct view shown = {part.pixels, part.stride, {x.shown, y.shown}, NULL};
             if (rect_is_empty(shown.rect))
                 view_clear(&part);
             else if (render_inside(tiler, pass, &shown))
@@ -232,20 +225,60 @@ bool tile_fetch(struct tiler *tiler, const struct pass *reader, int input, struc
     return tile_allocate_view(tiler, rect, view) && tile_render(tiler, pass, reader->edge, view);
 }
 
-bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect rect)
+int tile_rows_to_fetch(const struct pass *reader, struct rect reads)
+{
+    enum {
+        LEAST_ROWS = 4,
+        CACHED_PIXELS = 1280
+    };
+    bool whole = reader->inputs[0]->kind != PASS_SOURCE &&
+                 (reader->kind == PASS_BOX || rect_area(reads) <= FETCH_PIXELS);
+    return whole ? rect_height(reads) : max_int(LEAST_ROWS, CACHED_PIXELS / rect_width(reads));
+}
+
+void tile_drain(const struct tiler *tiler, const struct view *band)
+{
+    struct drain *drain = band->drain;
+    if (!drain)
+        return;
+    drain->used = true;
+    int x = band->rect.x.start, width = rect_width(band->rect);
+    for (int y = band->rect.y.start; y < band->rect.y.end; y++) {
+        prefetch_row(&drain->image, x - drain->left, y - drain->top + PREFETCH_ROWS, width);
+        tiler->kernels->store(image_at(&drain->image, x - drain->left, y - drain->top),
+                              view_at(band, x, y), width, drain->image.format, drain->coding);
+    }
+}
+
+static bool write_tile(struct tiler *tiler, const struct pass *pass, bool stored,
+                       struct drain drain, struct rect rect)
 {
     struct view view;
+    if (!tile_allocate_view(tiler, rect, &view))
+        return false;
+    view.drain = &drain;
+    if (!(stored ? compute : render_inside)(tiler, pass, &view))
+        return false;
+    if (!drain.used)
+        tile_drain(tiler, &view);
+    return true;
+}
+
+bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect rect)
+{
     if (tiler->plan->storage == STORAGE_FLOAT) {
-        view = float_store_view(tiler, pass, rect);
+        struct view view = float_store_view(tiler, pass, rect);
         return compute(tiler, pass, &view);
     }
-    if (!tile_allocate_view(tiler, rect, &view) || !compute(tiler, pass, &view))
-        return false;
-    for (int y = rect.y.start; y < rect.y.end; y++)
-        tiler->kernels->store(store_at(tiler, pass, rect.x.start, y),
-                              view_at(&view, rect.x.start, y), rect_width(rect), PIXEL_RGBA16,
-                              stored_coding);
-    return true;
+    const struct store *store = &tiler->stores[pass->index];
+    struct image image = {.height = rect_height(pass->needed),
+                          .format = PIXEL_RGBA16,
+                          .stride = store->stride,
+                          .pixels = store->memory};
+    return write_tile(
+        tiler, pass, true,
+        (struct drain){image, pass->needed.x.start, pass->needed.y.start, stored_coding, false},
+        rect);
 }
 
 bool tile_write_output(struct tiler *tiler, const struct plan_output *output, struct rect rect)
@@ -259,15 +292,6 @@ bool tile_write_output(struct tiler *tiler, const struct plan_output *output, st
             memcpy(image_at(to, rect.x.start, y), image_at(from, rect.x.start, y), size);
         return true;
     }
-    struct view view;
-    if (!tile_allocate_view(tiler, rect, &view) || !render_inside(tiler, output->pass, &view))
-        return false;
-    struct coding coding = plan_output_coding(tiler->plan, output);
-    for (int y = rect.y.start; y < rect.y.end; y++) {
-        prefetch_row(output->image, rect, y + PREFETCH_ROWS);
-        tiler->kernels->store(image_at(output->image, rect.x.start, y),
-                              view_at(&view, rect.x.start, y), rect_width(rect),
-                              output->image->format, coding);
-    }
-    return true;
+    struct drain drain = {*output->image, .coding = plan_output_coding(tiler->plan, output)};
+    return write_tile(tiler, output->pass, false, drain, rect);
 }

@@ -15,6 +15,16 @@ struct view {
     float *pixels;
     ptrdiff_t stride; /* in floats */
     struct rect rect;
+    struct drain *drain; /* or NULL */
+};
+
+/* Where a finished tile goes. A pass that finishes its rows in order can send them on in bands,
+ * while they are still in the first-level cache. */
+struct drain {
+    struct image image;
+    int left, top; /* the pixel that is the image's first */
+    struct coding coding;
+    bool used;
 };
 
 /* A pass's `needed` rectangle, held whole. */
@@ -40,7 +50,16 @@ static inline float *view_at(const struct view *view, int x, int y)
 
 static inline struct view view_part(const struct view *view, struct rect rect)
 {
-    return (struct view){view_at(view, rect.x.start, rect.y.start), view->stride, rect};
+    return (struct view){view_at(view, rect.x.start, rect.y.start), view->stride, rect, NULL};
+}
+
+/* Where to compute some rows, before they are given to tile_drain. */
+static inline struct view view_band(const struct view *view, int top, int rows)
+{
+    return (struct view){view->drain ? view->pixels : view_at(view, view->rect.x.start, top),
+                         view->stride,
+                         {view->rect.x, {top, top + rows}},
+                         view->drain};
 }
 
 static inline size_t store_pixel_size(enum storage storage)
@@ -61,12 +80,20 @@ bool tile_render(struct tiler *tiler, const struct pass *pass, enum edge edge,
 bool tile_fetch(struct tiler *tiler, const struct pass *reader, int input, struct rect rect,
                 struct view *view);
 
+/* For a pass that can take its input in parts: few enough rows to stay in the first-level cache,
+ * unless computing them apart would cost more than that saves. */
+int tile_rows_to_fetch(const struct pass *reader, struct rect reads);
+
+/* It does nothing for a view with no drain. */
+void tile_drain(const struct tiler *tiler, const struct view *band);
+
 bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect rect);
 bool tile_write_output(struct tiler *tiler, const struct plan_output *output, struct rect rect);
 
 /* Each computes one kind of pass. */
 bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view *to);
+bool tile_box(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_streak(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_exposure(struct tiler *tiler, const struct pass *pass, const struct view *to);
 bool tile_mix(struct tiler *tiler, const struct pass *pass, const struct view *to);

@@ -96,11 +96,16 @@ static bool render_patch(struct tiler *tiler, const struct scene *scene, int pat
     struct film *film = tile_allocate(tiler, sizeof *film);
     if (!stills || !canvas || !film)
         return false;
-    memset(film, 0, sizeof *film);
     if (arrivals.crowded)
         return tile_render(tiler, scene->pass->inputs[CURRENT], scene->pass->edge, to);
     bool smears = exposure->smear;
     scene_start_canvas(scene, smears ? 0 : layers, rect, stills);
+    if (!smears && !blends && scene_follow(scene, tiler, &arrivals, rect, instants, stills, film)) {
+        develop(scene, rect, film, instants, to);
+        return true;
+    }
+
+    memset(film, 0, sizeof *film);
     ptrdiff_t first = scene_index(scene, rect.x.start, rect.y.start);
     struct gathering gathering = {
         .colours = {current->colour.pixels, scene->layers[layers - 1].colour.pixels},
@@ -121,7 +126,7 @@ static bool render_patch(struct tiler *tiler, const struct scene *scene, int pat
             memset(canvas->down, 0, sizeof canvas->down);
             scene_scatter(scene, &arrivals, rect, gathering.time, canvas);
         }
-        tiler->kernels->gather(film, smears ? stills : canvas, &gathering);
+        tiler->kernels->scene->gather(film, smears ? stills : canvas, &gathering);
     }
     develop(scene, rect, film, instants, to);
     if (blends && !smears)

@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-/* Input rows that a shrink takes in at a time. */
-#define LEAST_CHUNK_ROWS 4
-
 /* Adds the rows of `from` to each row of `to` whose window holds them. */
 static bool filter_vertically(struct tiler *tiler, const struct filter_axis *axis,
                               const struct view *from, const struct view *to)
@@ -22,31 +19,54 @@ static bool filter_vertically(struct tiler *tiler, const struct filter_axis *axi
         struct span window = filter_window(axis, y);
         int start = max_int(window.start, from->rect.y.start);
         int terms = min_int(window.end, from->rect.y.end) - start;
-        if (terms > 0)
-            tiler->kernels->weigh(view_at(to, x, y), view_at(from, x, start), offsets,
-                                  filter_weights(axis, y) + (start - window.start), terms,
-                                  rect_width(to->rect), start > window.start);
+        if (terms <= 0)
+            continue;
+        struct view band = view_band(to, y, 1);
+        tiler->kernels->weigh(band.pixels, view_at(from, x, start), offsets,
+                              filter_weights(axis, y) + (start - window.start), terms,
+                              rect_width(to->rect), start > window.start);
+        tile_drain(tiler, &band);
     }
     return true;
 }
 
-static bool filter_horizontally(struct tiler *tiler, const struct filter_axis *axis,
+static void filter_horizontally(const struct tiler *tiler, const struct filter_axis *axis,
                                 const struct view *from, const struct view *to)
 {
     if (!axis->uniform) {
         tiler->kernels->filter_rows(to->pixels, to->stride, from->pixels, from->stride,
                                     from->rect.x.start, axis, to->rect.x, rect_height(to->rect));
-        return true;
+        return;
     }
-    int terms = span_length(axis->windows[0]);
-    ptrdiff_t *offsets = tile_allocate(tiler, (size_t)terms * sizeof *offsets);
-    if (!offsets)
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
+        struct view band = view_band(to, y, 1);
+        tiler->kernels->convolve_along(band.pixels, view_at(from, from->rect.x.start, y),
+                                       axis->weights, span_length(axis->windows[0]),
+                                       rect_width(to->rect));
+        tile_drain(tiler, &band);
+    }
+}
+
+/* Both axes are uniform. */
+static bool convolve(struct tiler *tiler, const struct pass *pass, struct rect reads,
+                     const struct view *to)
+{
+    const struct filter_axis *along_y = &pass->filter[AXIS_Y];
+    int rows = tiler->kernels->convolved_rows;
+    struct view from, half;
+    if (!tile_fetch(tiler, pass, 0, reads, &from) ||
+        !tile_allocate_view(tiler, (struct rect){reads.x, {0, rows}}, &half))
         return false;
-    for (int n = 0; n < terms; n++)
-        offsets[n] = (ptrdiff_t)4 * n;
-    for (int row = 0; row < rect_height(to->rect); row++)
-        tiler->kernels->weigh(to->pixels + row * to->stride, from->pixels + row * from->stride,
-                              offsets, axis->weights, terms, rect_width(to->rect), false);
+    for (int y = to->rect.y.start; y < to->rect.y.end; y += rows) {
+        struct view band = view_band(to, y, min_int(rows, to->rect.y.end - y));
+        half.rect.y = band.rect.y;
+        tiler->kernels->convolve_down(
+            half.pixels, half.stride,
+            view_at(&from, reads.x.start, filter_window(along_y, y).start), from.stride,
+            along_y->weights, span_length(along_y->windows[0]), rect_width(reads),
+            rect_height(band.rect));
+        filter_horizontally(tiler, &pass->filter[AXIS_X], &half, &band);
+    }
     return true;
 }
 
@@ -56,18 +76,19 @@ bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view
     struct rect reads = pass_reads(pass, 0, to->rect);
     struct view from, half;
 
+    if (along_x->uniform && along_y->uniform && rect_area(reads) <= FETCH_PIXELS)
+        return convolve(tiler, pass, reads, to);
     if (rect_height(reads) < rect_height(to->rect) && rect_area(reads) <= FETCH_PIXELS) {
-        return tile_fetch(tiler, pass, 0, reads, &from) &&
-               tile_allocate_view(tiler, (struct rect){to->rect.x, reads.y}, &half) &&
-               filter_horizontally(tiler, along_x, &from, &half) &&
-               filter_vertically(tiler, along_y, &half, to);
+        if (!tile_fetch(tiler, pass, 0, reads, &from) ||
+            !tile_allocate_view(tiler, (struct rect){to->rect.x, reads.y}, &half))
+            return false;
+        filter_horizontally(tiler, along_x, &from, &half);
+        return filter_vertically(tiler, along_y, &half, to);
     }
 
     if (!tile_allocate_view(tiler, (struct rect){reads.x, to->rect.y}, &half))
         return false;
-    int rows = rect_area(reads) <= FETCH_PIXELS
-                   ? rect_height(reads)
-                   : max_int(LEAST_CHUNK_ROWS, FETCH_PIXELS / 8 / rect_width(reads));
+    int rows = tile_rows_to_fetch(pass, reads);
     unsigned char *mark = tiler->scratch;
     for (int y = reads.y.start; y < reads.y.end; y += rows, tiler->scratch = mark) {
         struct rect chunk = {reads.x, {y, min_int(y + rows, reads.y.end)}};
@@ -75,5 +96,6 @@ bool tile_filter(struct tiler *tiler, const struct pass *pass, const struct view
             !filter_vertically(tiler, along_y, &from, &half))
             return false;
     }
-    return filter_horizontally(tiler, along_x, &half, to);
+    filter_horizontally(tiler, along_x, &half, to);
+    return true;
 }

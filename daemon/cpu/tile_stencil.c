@@ -59,17 +59,18 @@ static void build(struct stencil *stencil, const struct group *group, int x, int
     }
 }
 
-static void run_rows(const struct kernels *kernels, const struct group *group,
-                     const struct view *to)
+static void run_rows(const struct tiler *tiler, const struct group *group, const struct view *to)
 {
     const struct affine *transform = &group->taps->transform;
+    const struct kernels *kernels = tiler->kernels;
     bool slides = affine_is_shift(transform);
     int width = rect_width(to->rect);
     struct stencil stencil;
     for (int row = 0; row < rect_height(to->rect); row++) {
         if (row == 0 || !slides)
             build(&stencil, group, to->rect.x.start, to->rect.y.start + row);
-        float *line = to->pixels + row * to->stride;
+        struct view band = view_band(to, to->rect.y.start + row, 1);
+        float *line = band.pixels;
         const float *from = group->from.pixels + (slides ? row * group->from.stride : 0);
         if (transform->xx == 0.5)
             kernels->weigh_doubling(line, from, stencil.offsets, stencil.weights[0],
@@ -77,6 +78,7 @@ static void run_rows(const struct kernels *kernels, const struct group *group,
         else
             (transform->xx == 1 ? kernels->weigh : kernels->weigh_halving)(
                 line, from, stencil.offsets, stencil.weights[0], stencil.terms, width, group->add);
+        tile_drain(tiler, &band);
     }
 }
 
@@ -90,7 +92,7 @@ bool run_stencil(struct tiler *tiler, const struct group *group, const struct vi
 {
     const struct affine *first = &group->taps->transform;
     if (is_step(first->xx, first->yx)) {
-        run_rows(tiler->kernels, group, to);
+        run_rows(tiler, group, to);
         return true;
     }
 
@@ -109,8 +111,7 @@ bool run_stencil(struct tiler *tiler, const struct group *group, const struct vi
         return false;
     if (input || group->add)
         transpose(tiler, &turned, original);
-    run_rows(tiler->kernels,
-             &(struct group){taps, group->count, input ? turned : group->from, group->add},
+    run_rows(tiler, &(struct group){taps, group->count, input ? turned : group->from, group->add},
              input ? to : &turned);
     if (!input)
         transpose(tiler, to, &turned);

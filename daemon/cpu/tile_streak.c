@@ -11,7 +11,8 @@ static bool fetch_straightened(struct tiler *tiler, const struct pass *pass, con
         int shift = pass->streak.lean * y;
         struct view row = {view_at(to, to->rect.x.start, y),
                            to->stride,
-                           {{to->rect.x.start + shift, to->rect.x.end + shift}, {y, y + 1}}};
+                           {{to->rect.x.start + shift, to->rect.x.end + shift}, {y, y + 1}},
+                           NULL};
         struct rect held = rect_intersection(row.rect, input->needed);
         if (!rect_contains(held, row.rect))
             memset(row.pixels, 0, (size_t)rect_width(row.rect) * 4 * sizeof(float));
@@ -48,10 +49,10 @@ bool tile_streak(struct tiler *tiler, const struct pass *pass, const struct view
     }
     int width = rect_width(sums);
     tiler->kernels->weigh(rows.pixels, rows.pixels, offsets, weights, run, width, false);
-    const ptrdiff_t sliding[] = {run * rows.stride, 0, -rows.stride};
     for (int row = 1; row < rect_height(sums); row++) {
         float *line = rows.pixels + row * rows.stride;
-        tiler->kernels->weigh(line, line, sliding, (const float[]){1, -1, 1}, 3, width, false);
+        tiler->kernels->slide(line, line - rows.stride, line + run * rows.stride, line, 1, width);
     }
-    return run_taps(tiler, &(struct group){&back, 1, {rows.pixels, rows.stride, sums}, false}, to);
+    return run_taps(tiler, &(struct group){&back, 1, {rows.pixels, rows.stride, sums, NULL}, false},
+                    to);
 }

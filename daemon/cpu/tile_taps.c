@@ -1,8 +1,22 @@
 /* Taps that read nearly the same pixels share one fetch and one sweep over the tile. */
 #include "cpu/tile_taps.h"
 
+#include <math.h>
+
 /* Keeps the tables of the scaled taps in the first-level cache. */
 #define SCALED_GROUP_TAPS 12
+
+/* A tap glides if this many pixels in a row lie at one whole offset from their sources. */
+#define LEAST_GLIDE 16
+#define WARPED_ROWS 4
+#define SHIFT_CELL 64
+/* In pixels. It is within the slack of tap_reads. */
+#define MOST_STRAY 0.03
+
+static bool glides(const struct tap *tap)
+{
+    return LEAST_GLIDE * (fabs(tap->transform.xx - 1) + fabs(tap->transform.yx)) <= 1;
+}
 
 /* Where a tap samples for pixel (x, y), counted from the centre of the first fetched pixel. */
 static struct point position(const struct group *group, int tap, int x, int y)
@@ -40,17 +54,23 @@ static void run_scaled(const struct tiler *tiler, const struct group *group, con
 
 static void run_warped(const struct tiler *tiler, const struct group *group, const struct view *to)
 {
-    int left = to->rect.x.start;
-    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
+    /* A tap's rows are still cached for the next row, but not after the other taps. */
+    for (int top = to->rect.y.start; top < to->rect.y.end; top += WARPED_ROWS) {
+        struct view band = view_band(to, top, min_int(WARPED_ROWS, to->rect.y.end - top));
         for (int i = 0; i < group->count; i++) {
             const struct tap *tap = &group->taps[i];
-            struct point at = position(group, i, left, y);
-            struct warped_tap row = {(float)at.x, (float)at.y, (float)tap->transform.xx,
-                                     (float)tap->transform.yx, tap->weight};
-            tiler->kernels->sample_warped(view_at(to, left, y), group->from.pixels,
-                                          group->from.stride, &row, rect_width(to->rect),
-                                          group->add || i > 0);
+            struct point at = position(group, i, to->rect.x.start, top);
+            for (int row = 0; row < rect_height(band.rect); row++) {
+                struct warped_tap line = {(float)(at.x + row * tap->transform.xy),
+                                          (float)(at.y + row * tap->transform.yy),
+                                          (float)tap->transform.xx, (float)tap->transform.yx,
+                                          tap->weight};
+                (glides(tap) ? tiler->kernels->sample_gliding : tiler->kernels->sample_warped)(
+                    band.pixels + row * band.stride, group->from.pixels, group->from.stride, &line,
+                    rect_width(to->rect), group->add || i > 0);
+            }
         }
+        tile_drain(tiler, &band);
     }
 }
 
@@ -68,29 +88,38 @@ static int gather_group(const struct tap *taps, int available, struct rect rect,
     return count;
 }
 
+static bool is_scaled(const struct tap *tap)
+{
+    return affine_keeps_axes(&tap->transform) && !glides(tap);
+}
+
 static bool are_alike(const struct tap *a, const struct tap *b)
 {
     const struct affine *s = &a->transform, *t = &b->transform;
     if (tap_is_stencil(a) || tap_is_stencil(b))
         return s->xx == t->xx && s->xy == t->xy && s->yx == t->yx && s->yy == t->yy;
-    return affine_keeps_axes(s) == affine_keeps_axes(t);
+    return is_scaled(a) == is_scaled(b);
 }
 
 /* Runs the taps that start `fetched` and suit one kernel. Returns how many, or 0 on failure. */
 static int run_alike(struct tiler *tiler, const struct group *fetched, const struct view *to)
 {
     bool stencil = tap_is_stencil(fetched->taps);
-    bool scaled = !stencil && affine_keeps_axes(&fetched->taps->transform);
+    bool scaled = !stencil && is_scaled(fetched->taps);
     int most = scaled ? min_int(fetched->count, SCALED_GROUP_TAPS) : fetched->count;
     struct group group = *fetched;
     for (group.count = 1; group.count < most && are_alike(group.taps, &group.taps[group.count]);)
         group.count++;
 
+    struct view whole = view_part(to, to->rect);
+    if (group.add || group.count < fetched->count)
+        to = &whole;
     if (stencil)
         return run_stencil(tiler, &group, to) ? group.count : 0;
     for (int x = to->rect.x.start; x < to->rect.x.end; x += SAMPLE_RUN) {
         struct span columns = {x, min_int(x + SAMPLE_RUN, to->rect.x.end)};
         struct view part = view_part(to, (struct rect){columns, to->rect.y});
+        part.drain = to->drain;
         (scaled ? run_scaled : run_warped)(tiler, &group, &part);
     }
     return group.count;
@@ -104,6 +133,51 @@ bool run_taps(struct tiler *tiler, const struct group *group, const struct view 
             return false;
         rest.taps += done;
         rest.count -= done;
+    }
+    return true;
+}
+
+/* Whether the taps are nearly shifts, and stray from those evenly to both sides. Taking them for
+ * shifts within a small cell then moves nothing, and only changes the blur's length a little. */
+static bool are_shifts_in_cells(const struct pass *pass)
+{
+    double sums[4] = {0}, most = 0;
+    for (const struct tap *tap = pass->taps.list; tap < pass->taps.list + pass->taps.count; tap++) {
+        const struct affine *t = &tap->transform;
+        const double strays[] = {t->xx - 1, t->xy, t->yx, t->yy - 1};
+        for (int i = 0; i < COUNT_OF(strays); i++) {
+            sums[i] += tap->weight * strays[i];
+            most = fmax(most, fabs(strays[i]) + fabs(strays[i ^ 1]));
+        }
+    }
+    return pass->input_count == 1 && pass->taps.count <= GROUP_TAPS && most > 0 &&
+           most * SHIFT_CELL / 2 <= MOST_STRAY &&
+           fabs(sums[0]) + fabs(sums[1]) + fabs(sums[2]) + fabs(sums[3]) < most / 20;
+}
+
+/* The cells are fixed in the picture, so that its pixels do not depend on the tiles. */
+static bool render_cells(struct tiler *tiler, const struct pass *pass, struct rect reads,
+                         const struct view *to)
+{
+    struct tap taps[GROUP_TAPS];
+    struct group group = {taps, .count = pass->taps.count};
+    if (!tile_fetch(tiler, pass, 0, reads, &group.from))
+        return false;
+    for (int y = to->rect.y.start & -SHIFT_CELL; y < to->rect.y.end; y += SHIFT_CELL) {
+        for (int x = to->rect.x.start & -SHIFT_CELL; x < to->rect.x.end; x += SHIFT_CELL) {
+            struct point middle = {x + SHIFT_CELL / 2.0, y + SHIFT_CELL / 2.0};
+            for (int i = 0; i < group.count; i++) {
+                struct point at = affine_apply(&pass->taps.list[i].transform, middle.x, middle.y);
+                taps[i] = (struct tap){affine_shift(at.x - middle.x, at.y - middle.y),
+                                       pass->taps.list[i].weight, 0};
+            }
+            struct view cell =
+                view_part(to, rect_intersection(to->rect, (struct rect){{x, x + SHIFT_CELL},
+                                                                        {y, y + SHIFT_CELL}}));
+            cell.drain = to->drain;
+            if (!run_stencil(tiler, &group, &cell))
+                return false;
+        }
     }
     return true;
 }
@@ -138,12 +212,16 @@ bool tile_taps(struct tiler *tiler, const struct pass *pass, const struct view *
     if (too_large && rect_area(to->rect) > 1)
         return render_halves(tiler, pass, to);
 
+    if (are_shifts_in_cells(pass) && rect_area(pass_reads(pass, 0, to->rect)) <= FETCH_PIXELS)
+        return render_cells(tiler, pass, pass_reads(pass, 0, to->rect), to);
+
     unsigned char *mark = tiler->scratch;
     for (struct group group = {.taps = taps}; group.taps < end; tiler->scratch = mark) {
         struct rect reads;
         group.count = gather_group(group.taps, (int)(end - group.taps), to->rect, &reads);
+        struct view whole = view_part(to, to->rect);
         if (!tile_fetch(tiler, pass, group.taps->input, reads, &group.from) ||
-            !run_taps(tiler, &group, to))
+            !run_taps(tiler, &group, group.count == pass->taps.count ? to : &whole))
             return false;
         group.taps += group.count;
         group.add = true;

@@ -52,9 +52,14 @@ static void read_channel(const struct image *image, const unsigned char *from, i
 void data_read(const struct image *image, int x, int y, int count, bool signed_codes, float *first,
                float *second)
 {
-    read_channel(image, image_at(image, x, y), count, 0, signed_codes, first);
+    const unsigned char *from = image_at(image, x, y);
+    if (image->format == PIXEL_R32F && !second) {
+        memcpy(first, from, (size_t)count * sizeof *first);
+        return;
+    }
+    read_channel(image, from, count, 0, signed_codes, first);
     if (second)
-        read_channel(image, image_at(image, x, y), count, 1, signed_codes, second);
+        read_channel(image, from, count, 1, signed_codes, second);
 }
 
 bool data_row_is_zero(const struct image *image, int x, int y, int count)

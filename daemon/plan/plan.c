@@ -222,7 +222,7 @@ static bool propagate_needs(struct plan *plan, struct error *error)
 }
 
 /* Sixteen bits run out below 0 and past 1, and where the output magnifies small values: in the
- * darks of linear light, and where a faint alpha is divided out. */
+ * darks of deep linear light, and where a faint alpha is divided out. */
 static enum storage choose_storage(const struct plan *plan)
 {
     for (int i = 0; i < plan->pass_count; i++) {
@@ -237,7 +237,8 @@ static enum storage choose_storage(const struct plan *plan)
     for (int i = 0; i < plan->output_count; i++) {
         const struct plan_output *output = &plan->outputs[i];
         struct coding coding = plan_output_coding(plan, output);
-        if (coding.linear || coding.alpha == ALPHA_STRAIGHT ||
+        bool bytes = output->image->format <= PIXEL_BGRA8;
+        if ((coding.linear && !bytes) || coding.alpha == ALPHA_STRAIGHT ||
             pixel_format_size(output->image->format) > (output->image->working ? 8 : 4))
             return STORAGE_FLOAT;
     }
@@ -266,8 +267,13 @@ static bool is_copy(const struct plan *plan)
 
 static struct coding copy_coding(const struct image *image)
 {
-    return (struct coding){image->alpha == ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_PREMULTIPLIED,
+    return (struct coding){image->alpha == ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_PREMULTIPLIED, false,
                            false};
+}
+
+static bool has_bytes(const struct image *image)
+{
+    return image->format == PIXEL_RGBA8 || image->format == PIXEL_BGRA8;
 }
 
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
@@ -275,15 +281,16 @@ struct coding plan_source_coding(const struct plan *plan, const struct pass *sou
     const struct image *image = source->source;
     return is_copy(plan)
                ? copy_coding(image)
-               : (struct coding){image->alpha, plan->linear && !image->working && !source->is_data};
+               : (struct coding){image->alpha, plan->linear && !image->working && !source->is_data,
+                                 plan->output_count == 1 && has_bytes(plan->outputs->image)};
 }
 
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)
 {
     if (is_copy(plan) || output->image->working)
         return copy_coding(output->image);
-    return (struct coding){output->pass->opaque ? ALPHA_OPAQUE : output->image->alpha,
-                           plan->linear};
+    return (struct coding){output->pass->opaque ? ALPHA_OPAQUE : output->image->alpha, plan->linear,
+                           false};
 }
 
 bool plan_copies_bytes(const struct plan *plan)

@@ -103,6 +103,7 @@ bool plan_resolve(struct plan *plan, plan_rewrite_fn *rewrite, struct error *err
 struct coding {
     enum alpha_mode alpha;
     bool linear;
+    bool rough; /* a small part of an 8-bit level is precise enough */
 };
 
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source);

@@ -1,6 +1,5 @@
 #include "render/runner.h"
 
-#include "cpu/cpu.h"
 #include "gles/gles.h"
 
 #include <pthread.h>
@@ -46,7 +45,7 @@ static struct executor *create_executor(struct runner *runner)
             return gles;
         runner->fallback = reason;
     }
-    return cpu_create(options->threads, options->portable, &runner->failure);
+    return cpu_create(options->threads, options->simd, &runner->failure);
 }
 
 static bool may_run(const struct runner *runner, const struct runner_task *task)
@@ -94,7 +93,7 @@ static struct executor *executor_for(struct runner *runner, struct runner_task *
     if (!task->on_cpu || strcmp(runner->executor->name, "cpu") == 0)
         return runner->executor;
     if (!runner->spare)
-        runner->spare = cpu_create(runner->options.threads, runner->options.portable, &task->error);
+        runner->spare = cpu_create(runner->options.threads, runner->options.simd, &task->error);
     return runner->spare;
 }
 

@@ -3,7 +3,7 @@
  * loop's thread. */
 #pragma once
 
-#include "plan/executor.h"
+#include "cpu/cpu.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
@@ -19,7 +19,7 @@ struct runner_options {
     enum backend backend;
     const char *device; /* see gl_context_init */
     int threads;
-    bool portable;
+    enum simd simd;
 };
 
 /* One client's account with the render thread. It starts out zeroed, and outlives its tasks. */

@@ -15,6 +15,7 @@ struct client {
     struct blurd_buffer *input, *output;
     struct blurd_stream *stream;     /* or NULL */
     const struct blurd_rect *damage; /* one, or NULL */
+    bool linear;
 };
 
 struct bench {
@@ -41,7 +42,7 @@ double percentile(double *times, int count, double share);
 double median_ms(void (*work)(void *context), void *context);
 
 /* Of whole round trips through the socket. */
-double time_chain(const struct client *client, const struct blurd_chain *chain);
+double time_chain(const struct client *client, struct blurd_chain *chain);
 double time_effect(const struct client *client, const char *effect);
 
 /* Each prints one row. A target of 0 is none. */
@@ -50,6 +51,14 @@ void report_faster(struct bench *bench, const char *work, double ours, const cha
 void report_cost(struct bench *bench, const char *work, double ours, const char *unit,
                  double unit_ms, double at_most);
 
+/* Of two frames of the busy scene, at the size of the client's buffers. */
+double time_exposure(const struct client *client);
+/* ffmpeg's directional blur, less what ffmpeg takes to pass a frame through. */
+double time_ffmpeg_dblur(const uint8_t *frame, double length, double degrees);
+
+void bench_linear(struct bench *bench);
+void bench_scale(struct bench *bench);
+void bench_gles(struct bench *bench);
 void bench_blurs(struct bench *bench);
 void bench_velocity(struct bench *bench);
 void bench_compositor(struct bench *bench);

@@ -92,7 +92,7 @@ static void report_sweep(struct bench *bench, const char *label, const char *eff
 void bench_compositor(struct bench *bench)
 {
     report_cost(bench, "CPU shake, 30 px and 0.5°", time_effect(&bench->cpu, BENCH_SHAKE),
-                "OpenCV warpAffine", time_opencv_warp(bench->frame), 5);
+                "OpenCV warpAffine", time_opencv_warp(bench->frame), 2.5);
     report_faster(bench, "CPU frost 20", time_effect(&bench->cpu, "frost:sigma=20"),
                   "dual Kawase, 3 levels", time_kawase_shaders(bench->frame), 6);
     report_part(bench, "frost 20", "frost:sigma=20");

@@ -9,9 +9,9 @@ static const struct section {
     const char *name;
     void (*run)(struct bench *bench);
 } sections[] = {
-    {"blurs", bench_blurs},
-    {"velocity", bench_velocity},
-    {"compositor", bench_compositor},
+    {"blurs", bench_blurs},           {"velocity", bench_velocity},
+    {"compositor", bench_compositor}, {"linear", bench_linear},
+    {"scale", bench_scale},           {"gles", bench_gles},
     {"thumbnails", bench_thumbnails},
 };
 

@@ -58,8 +58,10 @@ static void make_round_trip(void *context)
     require(blurd_run(trip->blurd, &trip->request, &error), error.message);
 }
 
-double time_chain(const struct client *client, const struct blurd_chain *chain)
+double time_chain(const struct client *client, struct blurd_chain *chain)
 {
+    if (chain)
+        blurd_chain_set_linear(chain, client->linear);
     struct round_trip trip = {client->blurd,
                               {.size = sizeof trip.request,
                                .chain = chain,

@@ -37,6 +37,23 @@ double time_opencv_gaussian(const uint8_t *frame, double sigma)
     });
 }
 
+double time_opencv_reduced_gaussian(const uint8_t *frame, double sigma, int ratio)
+{
+    cv::Mat small, blurred;
+    return time_on(frame, [&](const cv::Mat &input, cv::Mat &output) {
+        cv::resize(input, small, {WIDTH / ratio, HEIGHT / ratio}, 0, 0, cv::INTER_AREA);
+        cv::GaussianBlur(small, blurred, {}, sigma / ratio, sigma / ratio, cv::BORDER_REPLICATE);
+        cv::resize(blurred, output, input.size(), 0, 0, cv::INTER_LINEAR);
+    });
+}
+
+double time_opencv_box(const uint8_t *frame, int radius)
+{
+    return time_on(frame, [&](const cv::Mat &input, cv::Mat &output) {
+        cv::blur(input, output, {2 * radius + 1, 2 * radius + 1}, {-1, -1}, cv::BORDER_REPLICATE);
+    });
+}
+
 double time_opencv_remap(const uint8_t *frame, const float *vectors)
 {
     cv::Mat_<cv::Vec2f> map(HEIGHT, WIDTH);

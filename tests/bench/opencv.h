@@ -5,6 +5,9 @@
 
 double time_opencv_line(const uint8_t *frame, double length, double degrees);
 double time_opencv_gaussian(const uint8_t *frame, double sigma);
+/* Shrinks by `ratio`, blurs, and enlarges. */
+double time_opencv_reduced_gaussian(const uint8_t *frame, double sigma, int ratio);
+double time_opencv_box(const uint8_t *frame, int radius);
 /* `vectors` has four floats a pixel, x and y first. */
 double time_opencv_remap(const uint8_t *frame, const float *vectors);
 double time_opencv_warp(const uint8_t *frame);

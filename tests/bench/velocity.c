@@ -28,11 +28,18 @@ static double time_velocity(const struct client *client, const struct stage *sta
     if (two_frames)
         give(chain, "previous", upload(blurd, stage_frame(stage, -1), BLURD_FORMAT_RGBA8));
     struct client scene = {blurd, upload(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
-                           client->output};
+                           client->output, .linear = client->linear};
     double time = time_chain(&scene, chain);
     blurd_buffer_destroy(scene.input);
     blurd_chain_destroy(chain);
     return time;
+}
+
+double time_exposure(const struct client *client)
+{
+    const struct blurd_layout *layout = blurd_buffer_layout(client->input);
+    struct stage busy = stage_named("busy", (int)layout->width, (int)layout->height);
+    return time_velocity(client, &busy, "velocity", true);
 }
 
 static double time_accumulate(const struct client *client, int frames)
@@ -49,7 +56,7 @@ static double time_accumulate(const struct client *client, int frames)
 void bench_velocity(struct bench *bench)
 {
     static const char *const unit = "OpenCV remap";
-    const struct client *cpu = &bench->cpu, *gles = &bench->gles;
+    const struct client *cpu = &bench->cpu;
     struct stage busy = stage_named("busy", WIDTH, HEIGHT), still = busy;
     for (int i = 0; i < still.count; i++)
         still.actors[i].across = still.actors[i].down = 0;
@@ -58,7 +65,7 @@ void bench_velocity(struct bench *bench)
     picture_destroy(map);
 
     report_cost(bench, "CPU expose, two frames", time_velocity(cpu, &busy, "velocity", true), unit,
-                remap, 10);
+                remap, 6);
     report_cost(bench, "CPU expose, still frame", time_velocity(cpu, &still, "velocity", true),
                 unit, remap, 2);
     report_cost(bench, "CPU expose, one frame",
@@ -71,8 +78,4 @@ void bench_velocity(struct bench *bench)
     report_cost(bench, "CPU trail, 4 frames", time_effect(&streaming, "trail:frames=4"), unit,
                 remap, 0);
     blurd_stream_destroy(streaming.stream);
-    report_cost(bench, "GLES expose, two frames", time_velocity(gles, &busy, "velocity", true),
-                unit, remap, 0);
-    report_cost(bench, "GLES expose, still frame", time_velocity(gles, &still, "velocity", true),
-                unit, remap, 0);
 }

@@ -4,13 +4,14 @@
 #include <string.h>
 
 struct daemon executors[EXECUTOR_COUNT];
-const char *const executor_names[EXECUTOR_COUNT] = {"cpu", "portable", "gles"};
+const char *const executor_names[EXECUTOR_COUNT] = {"cpu", "avx2", "portable", "gles"};
 
 int executors_start(void **state)
 {
     (void)state;
     daemon_start(&executors[EXECUTOR_CPU], "blurd --backend cpu --threads 3");
-    daemon_start(&executors[EXECUTOR_PORTABLE], "blurd --backend cpu --portable");
+    daemon_start(&executors[EXECUTOR_PORTABLE], "blurd --backend cpu --simd portable");
+    daemon_start(&executors[EXECUTOR_AVX2], "blurd --backend cpu --simd avx2");
     daemon_start(&executors[EXECUTOR_GLES], "blurd --backend gles");
     return 0;
 }

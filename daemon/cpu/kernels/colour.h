@@ -43,12 +43,10 @@ INLINE vec colour_vec(vec value, vec noise, const struct colouring *how, bool ad
 
 INLINE void colour_run(float *pixels, int x, int y, const struct colouring *how, bool adjusts)
 {
-    vec noise = how->noise * grain(x, y);
-    UNROLL
-    for (int i = 0; i < 4; i++)
-        VEC(pixels + i * VEC_FLOATS) = colour_vec(
-            VEC(pixels + i * VEC_FLOATS),
-            vec_alternate(0, noise[i * VEC_PIXELS], noise[(i + 1) * VEC_PIXELS - 1]), how, adjusts);
+    float noise[VEC_FLOATS];
+    VEC(noise) = how->noise * grain(x, y);
+    UNROLL for (ptrdiff_t i = 0; i < 4; i++) VEC(pixels + i * VEC_FLOATS) =
+        colour_vec(VEC(pixels + i * VEC_FLOATS), vec_spread(noise + i * VEC_PIXELS), how, adjusts);
 }
 
 static void colour(float *pixels, int x, int y, int count, const struct colouring *given)

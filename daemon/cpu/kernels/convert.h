@@ -2,56 +2,10 @@
 #pragma once
 
 #include "cpu/kernels.h"
-#include "cpu/kernels/simd.h"
+#include "cpu/kernels/srgb.h"
 
 #define BLOCK_PIXELS (4 * VEC_PIXELS)
 #define LARGEST_HALF 65504.0F
-
-/* The sRGB curves. Their powers are polynomials in a root of the argument, interpolated at
- * Chebyshev points; both stay within a fifth of a 16-bit level. */
-
-INLINE vec polynomial(vec x, const float coefficients[7])
-{
-    vec sum = vec_all(coefficients[6]);
-    UNROLL
-    for (int i = 5; i >= 0; i--)
-        sum = sum * x + coefficients[i];
-    return sum;
-}
-
-/* Past 1, where the polynomials end and only float images go. */
-static __attribute__((noinline, cold)) vec bright_curve(vec result, vec value, bool to_light)
-{
-    for (int i = 0; i < VEC_FLOATS; i++) {
-        if (value[i] > 1)
-            result[i] = to_light ? powf((value[i] + 0.055F) / 1.055F, 2.4F)
-                                 : 1.055F * powf(value[i], 1 / 2.4F) - 0.055F;
-    }
-    return result;
-}
-
-INLINE vec to_linear(vec stored, bool floating)
-{
-    static const float power[7] = {0.0316297936F, 1.38282051F,  -1.01285714F, 1.25066632F,
-                                   -1.05926255F,  0.514133978F, -0.107130911F};
-    vec base = stored * (1 / 1.055F) + 0.055F / 1.055F;
-    vec light = vec_select(stored <= 0.04045F, stored * (1 / 12.92F),
-                           base * base * polynomial(vec_sqrt(base), power));
-    if (floating && vec_bits(stored > 1))
-        light = bright_curve(light, stored, true);
-    return light;
-}
-
-INLINE vec from_linear(vec light, bool floating)
-{
-    static const float curve[7] = {-0.0594953793F, 0.139298271F,  1.36579158F,  -0.848797457F,
-                                   0.646988315F,   -0.308658659F, 0.0648733283F};
-    vec root = vec_sqrt(vec_sqrt(vec_min(vec_max(light, (vec){0}), vec_all(1))));
-    vec stored = vec_select(light <= 0.0031308F, light * 12.92F, polynomial(root, curve));
-    if (floating && vec_bits(light > 1))
-        stored = bright_curve(stored, light, false);
-    return stored;
-}
 
 INLINE bool is_floating(enum pixel_format format)
 {
@@ -61,6 +15,11 @@ INLINE bool is_floating(enum pixel_format format)
 INLINE bool is_packed(enum pixel_format format)
 {
     return format == PIXEL_RGB10A2 || format == PIXEL_BGR10A2;
+}
+
+INLINE bool is_bytes(enum pixel_format format)
+{
+    return format == PIXEL_RGBA8 || format == PIXEL_BGRA8;
 }
 
 INLINE ptrdiff_t size_of(enum pixel_format format)
@@ -81,15 +40,20 @@ INLINE vec unpremultiply(vec value, float faintest, bool floating)
                       vec_min(value / alpha, vec_all(floating ? LARGEST_HALF : 1)), (vec){0});
 }
 
+INLINE bool is_plain(struct coding coding)
+{
+    return coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear;
+}
+
 INLINE vec decode(vec value, struct coding coding, bool floating)
 {
-    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
+    if (is_plain(coding))
         return value;
     vec colour = value;
     if (coding.alpha == ALPHA_PREMULTIPLIED)
         colour = unpremultiply(value, 0, floating);
     if (coding.linear)
-        colour = to_linear(colour, floating);
+        colour = coding.rough ? roughly_to_linear(colour) : to_linear(colour, floating);
     colour = vec_with_alpha(colour, vec_all(1));
     if (coding.alpha != ALPHA_OPAQUE)
         colour *= vec_alpha(value);
@@ -98,18 +62,38 @@ INLINE vec decode(vec value, struct coding coding, bool floating)
 
 INLINE vec encode(vec value, struct coding coding, enum pixel_format format)
 {
-    if (coding.alpha == ALPHA_PREMULTIPLIED && !coding.linear)
+    if (is_plain(coding))
         return value;
     vec colour = value;
     if (coding.alpha != ALPHA_OPAQUE)
         colour = unpremultiply(value, 0.5F / top_level(format), is_floating(format));
     if (coding.linear)
-        colour = from_linear(colour, is_floating(format));
+        colour = is_bytes(format) ? roughly_from_linear(colour)
+                                  : from_linear(colour, is_floating(format));
     if (coding.alpha == ALPHA_OPAQUE)
         return vec_with_alpha(colour, vec_all(1));
     if (coding.alpha == ALPHA_PREMULTIPLIED)
         colour *= vec_alpha(value);
     return vec_with_alpha(colour, value);
+}
+
+/* Most blocks of most pictures are opaque, and then nothing has to be divided. */
+INLINE void recode(bool loading, vec values[4], enum pixel_format format, struct coding coding)
+{
+    bool divides = coding.alpha == ALPHA_STRAIGHT
+                       ? !loading
+                       : coding.alpha == ALPHA_PREMULTIPLIED && coding.linear;
+    vec least = vec_min(vec_min(values[0], values[1]), vec_min(values[2], values[3]));
+    if (is_bytes(format) && divides &&
+        !vec_bits(least < (vec)EACH_PIXEL(-INFINITY, -INFINITY, -INFINITY, 0.9999F))) {
+        coding.alpha = ALPHA_OPAQUE;
+        UNROLL for (int i = 0; i < 4; i++) values[i] =
+            loading ? decode(values[i], coding, false) : encode(values[i], coding, format);
+        return;
+    }
+    UNROLL for (int i = 0; i < 4; i++) values[i] =
+        loading ? decode(values[i], coding, is_floating(format))
+                : encode(values[i], coding, format);
 }
 
 INLINE vec reorder(vec value, enum pixel_format format)
@@ -124,9 +108,9 @@ INLINE vec reorder(vec value, enum pixel_format format)
 
 INLINE vec unpack(const unsigned char *from)
 {
-    int32_t pair[VEC_PIXELS];
-    memcpy(pair, from, sizeof pair);
-    ivec first = VEC_INDICES < 4, packed = (first & pair[0]) | (~first & pair[VEC_PIXELS - 1]);
+    float words_read[VEC_PIXELS];
+    memcpy(words_read, from, sizeof words_read);
+    ivec packed = (ivec)vec_spread(words_read);
     ivec levels = packed >> PACKED_SHIFTS & __builtin_convertvector(PACKED_TOPS, ivec);
     return __builtin_convertvector(levels, vec) * (1 / PACKED_TOPS);
 }
@@ -154,6 +138,7 @@ INLINE void load_block(float *to, const unsigned char *from, enum pixel_format f
                        struct coding coding)
 {
     ivec levels[4];
+    vec values[4];
     if (format == PIXEL_RGBA16)
         widen_16(levels, from);
     else if (!is_floating(format) && !is_packed(format))
@@ -171,17 +156,22 @@ INLINE void load_block(float *to, const unsigned char *from, enum pixel_format f
             value = __builtin_convertvector(levels[i], vec) * (1 / top_level(format));
         if (is_floating(format))
             value = tame(value);
-        VEC(to + i * VEC_FLOATS) = decode(reorder(value, format), coding, is_floating(format));
+        values[i] = reorder(value, format);
     }
+    recode(true, values, format, coding);
+    UNROLL for (int i = 0; i < 4; i++) VEC(to + i * VEC_FLOATS) = values[i];
 }
 
 INLINE void store_block(unsigned char *to, const float *from, enum pixel_format format,
                         struct coding coding)
 {
     ivec levels[4];
-    UNROLL
-    for (int i = 0; i < 4; i++) {
-        vec value = reorder(encode(CONST_VEC(from + i * VEC_FLOATS), coding, format), format);
+    vec values[4];
+    UNROLL for (int i = 0; i < 4; i++) values[i] = CONST_VEC(from + i * VEC_FLOATS);
+    recode(false, values, format, coding);
+    UNROLL for (int i = 0; i < 4; i++)
+    {
+        vec value = reorder(values[i], format);
         if (format == PIXEL_RGBA32F)
             memcpy(to + i * VEC_PIXELS * size_of(format), &value, sizeof value);
         else if (is_floating(format))
@@ -217,8 +207,13 @@ INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored
 {
     UNROLL
     for (int i = 0; i < 2 * (ALPHA_OPAQUE + 1); i++) {
-        struct coding constant = {(enum alpha_mode)(i / 2), i % 2};
-        if (coding.alpha == constant.alpha && coding.linear == constant.linear)
+        struct coding constant = {(enum alpha_mode)(i / 2), i % 2, false};
+        if (coding.alpha != constant.alpha || coding.linear != constant.linear)
+            continue;
+        if (loading && constant.linear && is_bytes(format) && coding.rough)
+            convert_blocks(true, floats, stored, count, format,
+                           (struct coding){constant.alpha, true, true});
+        else
             convert_blocks(loading, floats, stored, count, format, constant);
     }
 }

@@ -1,7 +1,8 @@
 /* One instant of an exposure. Here a vec holds one number for each of several pixels. */
 #pragma once
 
-#include "cpu/kernels/sample.h"
+#include "cpu/kernels/pair.h"
+#include "cpu/scene_kernels.h"
 #include "shaders/exposure/tuning.glsl"
 
 INLINE void put_nearer(struct canvas *canvas, ptrdiff_t at, ivec live, vec keys, vec across,
@@ -114,24 +115,47 @@ INLINE void gather_samples(float (*sums)[4], const struct gathering *from, unsig
     }
 }
 
-/* Pixels at one offset share their weights. Returns false if that offset leaves the frame. */
-INLINE bool gather_run(float *sums, const struct gathering *from, int x, int y, vec across,
-                       vec down)
+/* Adds bilinear samples to those of a run of pixels that are in `lanes`. */
+INLINE void add_run(float *sums, const float *upper, const float *below, const float weights[4],
+                    ivec lanes)
 {
-    ivec left = vec_floor(across), top = vec_floor(down);
-    x += left[0];
-    y += top[0];
+#ifdef __AVX512F__
+    unsigned channels = _cvtmask32_u32(_mm256_movepi8_mask((__m256i)lanes));
+    UNROLL for (ptrdiff_t i = 0; i < 32; i += 16)
+    {
+        __m512 before = _mm512_loadu_ps(sums + i);
+        __m512 sum = before + weights[0] * _mm512_loadu_ps(upper + i) +
+                     weights[1] * _mm512_loadu_ps(upper + i + 4) +
+                     weights[2] * _mm512_loadu_ps(below + i) +
+                     weights[3] * _mm512_loadu_ps(below + i + 4);
+        _mm512_storeu_ps(sums + i, _mm512_mask_mov_ps(before, (__mmask16)(channels >> i), sum));
+    }
+#else
+    float masks[VEC_FLOATS];
+    VEC(masks) = (vec)lanes;
+    UNROLL for (ptrdiff_t i = 0; i < 4 * VEC_FLOATS; i += VEC_FLOATS)
+    {
+        vec sample = weights[0] * CONST_VEC(upper + i) + weights[1] * CONST_VEC(upper + i + 4) +
+                     (weights[2] * CONST_VEC(below + i) + weights[3] * CONST_VEC(below + i + 4));
+        VEC(sums + i) += (vec)((ivec)sample & (ivec)vec_spread(masks + i / 4));
+    }
+#endif
+}
+
+/* Pixels at one offset share their weights. Returns false if that offset leaves the frame. */
+INLINE bool gather_run(float *sums, const struct gathering *from, int which, ivec lanes, int x,
+                       int y, float across, float down)
+{
+    float left = floorf(across), top = floorf(down), right = across - left, lower = down - top;
+    x += (int)left;
+    y += (int)top;
     if (x < 0 || y < 0 || x + VEC_FLOATS > from->frame.x.end || y >= from->frame.y.end)
         return false;
-    vec right = across - __builtin_convertvector(left, vec),
-        lower = down - __builtin_convertvector(top, vec);
-    vec d = right * lower, c = lower - d, b = right - d, a = 1 - lower - b;
-    const float *upper = from->colours[0] + (y + 1) * from->colour_stride + (ptrdiff_t)4 * (x + 1);
-    const float *below = upper + from->colour_stride;
-    UNROLL
-    for (ptrdiff_t i = 0; i < 4 * VEC_FLOATS; i += VEC_FLOATS)
-        VEC(sums + i) += a * CONST_VEC(upper + i) + b * CONST_VEC(upper + i + 4) +
-                         (c * CONST_VEC(below + i) + d * CONST_VEC(below + i + 4));
+    float both = right * lower;
+    const float *upper =
+        from->colours[which] + (y + 1) * from->colour_stride + (ptrdiff_t)4 * (x + 1);
+    add_run(sums, upper, upper + from->colour_stride,
+            (const float[]){1 - lower - right + both, right - both, lower - both, both}, lanes);
     return true;
 }
 
@@ -177,11 +201,20 @@ INLINE void gather_lanes(struct film *film, const struct canvas *canvas,
     if (vec_bits(earlier & ~moves))
         count_where(film->bared + i, earlier & ~moves, 1);
 
-    unsigned lanes = vec_bits(moves & (x < (float)from->rect.x.end));
-    bool alike =
-        (lanes & vec_bits((across == across[0]) & (down == down[0]) & ~earlier)) == ALL_LANES;
-    if (lanes && !(alike && gather_run(film->sums[i], from, left, top, across, down)))
-        gather_samples(film->sums + i, from, lanes, vec_bits(earlier), x + across, y + down);
+    moves &= x < (float)from->rect.x.end;
+    unsigned lanes = vec_bits(moves);
+    if (!lanes)
+        return;
+    int first = __builtin_ctz(lanes);
+    float numbers[2][VEC_FLOATS];
+    VEC(numbers[0]) = across;
+    VEC(numbers[1]) = down;
+    unsigned before = vec_bits(earlier), which = before >> first & 1;
+    unsigned alike = vec_bits((across == numbers[0][first]) & (down == numbers[1][first])) &
+                     (which ? before : ~before);
+    if ((lanes & ~alike) || !gather_run(film->sums[i], from, (int)which, moves, left, top,
+                                        numbers[0][first], numbers[1][first]))
+        gather_samples(film->sums + i, from, lanes, before, x + across, y + down);
 }
 
 static void gather(struct film *film, const struct canvas *canvas, const struct gathering *given)
@@ -190,5 +223,61 @@ static void gather(struct film *film, const struct canvas *canvas, const struct 
     for (int row = 0; row < rect_height(from.rect); row++) {
         for (int column = 0; column < rect_width(from.rect); column += (int)VEC_FLOATS)
             gather_lanes(film, canvas, &from, column, row);
+    }
+}
+
+INLINE void follow_lanes(struct film *film, const struct following *from, int movers, vec still,
+                         int column, int row)
+{
+    ptrdiff_t key_at = row * from->key_stride + column,
+              colour_at = row * from->colour_stride + 4 * column;
+    float sums[4 * VEC_FLOATS] = {0};
+    vec won = {0}, holes[2] = {0}, hole_times[2] = {0};
+    bool bare = vec_bits(still == KEY_NONE);
+    for (int instant = 0; instant < from->instants; instant++) {
+        const struct mover_step *steps = from->steps[instant];
+        vec keys[MOST_MOVERS], nearest = still;
+        UNROLL for (int m = 0; m < movers; m++) nearest =
+            vec_min(nearest, keys[m] = CONST_VEC(steps[m].keys + key_at));
+        if (bare) {
+            float time = from->times[instant];
+            holes[time > 0] += (vec)((nearest == KEY_NONE) & (ivec)vec_all(1));
+            hole_times[time > 0] += (vec)((nearest == KEY_NONE) & (ivec)vec_all(time));
+        }
+        ivec taken = {0};
+        UNROLL for (int m = 0; m < movers; m++)
+        {
+            ivec wins = (keys[m] == nearest) & ~taken;
+            const float *upper = steps[m].colours + colour_at;
+            if (vec_bits(wins))
+                add_run(sums, upper, upper + from->colour_stride, steps[m].weights, wins);
+            taken |= wins;
+        }
+        won += (vec)(taken & (ivec)vec_all(1));
+    }
+
+    ptrdiff_t i = row * PATCH_WIDTH + column;
+    ivec earlier = ((ivec)still & (int32_t)RANK_PREVIOUS) != 0;
+    vec all = vec_all((float)from->instants);
+    memcpy(film->sums[i], sums, sizeof sums);
+    VEC(film->covered + i) = vec_select(earlier | (still == KEY_NONE), all, won);
+    VEC(film->bared + i) = vec_select(earlier, all - won, (vec){0});
+    for (int side = 0; side < 2; side++) {
+        VEC(film->holes[side] + i) = holes[side];
+        VEC(film->hole_times[side] + i) = hole_times[side];
+    }
+}
+
+static void follow(struct film *film, const struct canvas *stills, const struct following *from)
+{
+    for (int row = 0; row < PATCH_HEIGHT; row++) {
+        for (int column = 0; column < PATCH_WIDTH; column += (int)VEC_FLOATS) {
+            UNROLL for (int movers = 1; movers <= MOST_MOVERS; movers++)
+            {
+                if (movers == from->movers)
+                    follow_lanes(film, from, movers,
+                                 CONST_VEC(stills->keys + canvas_index(column, row)), column, row);
+            }
+        }
     }
 }

@@ -5,120 +5,134 @@
 #include "cpu/kernels.h"
 #include "cpu/kernels/simd.h"
 
-INLINE void weigh_block(float *to, const float *from, const ptrdiff_t *offsets,
-                        const float *weights, int terms, int vecs, bool add)
+/* Sums for `vecs` vecs, of which the last has `last` pixels. */
+INLINE void sum_terms(vec sums[8], const float *from, const ptrdiff_t *offsets,
+                      const float *weights, int terms, int vecs, int last)
 {
-    vec sums[8];
-    UNROLL
-    for (int i = 0; i < vecs; i++)
-        sums[i] = add ? VEC(to + i * VEC_FLOATS) : (vec){0};
     for (int n = 0; n < terms; n++) {
         const float *row = from + offsets[n];
-        UNROLL
-        for (int i = 0; i < vecs; i++)
-            sums[i] += weights[n] * CONST_VEC(row + i * VEC_FLOATS);
+        UNROLL for (int i = 0; i < vecs; i++) sums[i] +=
+            weights[n] * vec_load(row + i * VEC_FLOATS, i < vecs - 1 ? VEC_PIXELS : last);
     }
-    UNROLL
-    for (int i = 0; i < vecs; i++)
-        VEC(to + i * VEC_FLOATS) = sums[i];
+}
+
+INLINE void weigh_block(float *to, const float *from, const ptrdiff_t *offsets,
+                        const float *weights, int terms, int vecs, int pixels, bool add)
+{
+    vec sums[8];
+    UNROLL for (int i = 0; i < vecs; i++) sums[i] =
+        add ? vec_load(to + i * VEC_FLOATS, pixels) : (vec){0};
+    sum_terms(sums, from, offsets, weights, terms, vecs, pixels);
+    UNROLL for (int i = 0; i < vecs; i++) vec_store(to + i * VEC_FLOATS, sums[i], pixels);
 }
 
 static void weigh(float *to, const float *from, const ptrdiff_t *offsets, const float *weights,
                   int terms, int count, bool add)
 {
     ptrdiff_t at = 0, end = (ptrdiff_t)4 * count;
-    UNROLL
-    for (int vecs = 8; vecs >= 1; vecs /= 2) {
+    UNROLL for (int vecs = 8; vecs >= 1; vecs /= 2)
+    {
         for (; at + vecs * VEC_FLOATS <= end; at += vecs * VEC_FLOATS)
-            weigh_block(to + at, from + at, offsets, weights, terms, vecs, add);
+            weigh_block(to + at, from + at, offsets, weights, terms, vecs, VEC_PIXELS, add);
     }
-    if (at < end) {
-        pixel sum = add ? PIXEL(to + at) : (pixel){0};
-        for (int n = 0; n < terms; n++)
-            sum += weights[n] * CONST_PIXEL(from + offsets[n] + at);
-        PIXEL(to + at) = sum;
-    }
-}
-
-INLINE void put_pixel(float *to, pixel value, bool add)
-{
-    if (add)
-        value += PIXEL(to);
-    PIXEL(to) = value;
-}
-
-INLINE void halving_block(float *to, const float *from, const ptrdiff_t *offsets,
-                          const float *weights, int terms, int pixels, bool add)
-{
-    pixel sums[8] = {0};
-    for (int n = 0; n < terms; n++) {
-        UNROLL
-        for (ptrdiff_t i = 0; i < pixels; i++)
-            sums[i] += weights[n] * CONST_PIXEL(from + offsets[n] + 8 * i);
-    }
-    UNROLL
-    for (ptrdiff_t i = 0; i < pixels; i++)
-        put_pixel(to + 4 * i, sums[i], add);
+    if (at < end)
+        weigh_block(to + at, from + at, offsets, weights, terms, 1, count % VEC_PIXELS, add);
 }
 
 static void weigh_halving(float *to, const float *from, const ptrdiff_t *offsets,
                           const float *weights, int terms, int count, bool add)
 {
     ptrdiff_t x = 0;
-    for (; x + 8 <= count; x += 8)
-        halving_block(to + 4 * x, from + 8 * x, offsets, weights, terms, 8, add);
+    /* A wide vec reads the skipped pixels too, so the last output is left to the second loop. */
+    for (; x + 4 * VEC_PIXELS < count; x += 4 * VEC_PIXELS) {
+        vec sums[8] = {0};
+        sum_terms(sums, from + 8 * x, offsets, weights, terms, 8, VEC_PIXELS);
+        UNROLL for (ptrdiff_t i = 0; i < 4; i++) put_vec(
+            to + 4 * x + i * VEC_FLOATS, vec_evens(sums[2 * i], sums[2 * i + 1]), VEC_PIXELS, add);
+    }
     for (; x < count; x++)
-        halving_block(to + 4 * x, from + 8 * x, offsets, weights, terms, 1, add);
+        weigh_block(to + 4 * x, from + 8 * x, offsets, weights, terms, 1, 1, add);
 }
 
 INLINE void doubling_block(float *to, const float *from, const ptrdiff_t *offsets,
-                           const float *even, const float *odd, int terms, int vecs, bool add)
+                           const float *even, const float *odd, int terms, int vecs, int pixels,
+                           bool add)
 {
-    vec sums[8];
-    UNROLL
-    for (int i = 0; i < vecs; i++)
-        sums[i] = add ? VEC(to + i * VEC_FLOATS) : (vec){0};
+    vec sums[2][4] = {0};
     for (int n = 0; n < terms; n++) {
-        UNROLL
-        for (int i = 0; i < vecs; i++)
-            sums[i] += vec_alternate(i, even[n], odd[n]) *
-                       vec_repeat(from + offsets[n] + 4 * (i * VEC_PIXELS / 2));
+        UNROLL for (int i = 0; i < vecs; i++)
+        {
+            vec value = vec_load(from + offsets[n] + i * VEC_FLOATS, pixels);
+            sums[0][i] += even[n] * value;
+            sums[1][i] += odd[n] * value;
+        }
     }
-    UNROLL
-    for (int i = 0; i < vecs; i++)
-        VEC(to + i * VEC_FLOATS) = sums[i];
+    UNROLL for (int i = 0; i < 2 * vecs; i++)
+    {
+        int left = min_int(2 * pixels - i % 2 * VEC_PIXELS, VEC_PIXELS);
+        if (left > 0)
+            put_vec(to + i * VEC_FLOATS, vec_interleave(sums[0][i / 2], sums[1][i / 2], i % 2),
+                    left, add);
+    }
 }
 
 static void weigh_doubling(float *to, const float *from, const ptrdiff_t *offsets,
                            const float *even, const float *odd, int terms, int count, bool add)
 {
-    ptrdiff_t x = 0;
-    for (; x + 8 * VEC_PIXELS <= count; x += 8 * VEC_PIXELS)
-        doubling_block(to + 4 * x, from + 2 * x, offsets, even, odd, terms, 8, add);
-    for (; x + 2 <= count; x += 2)
-        doubling_block(to + 4 * x, from + 2 * x, offsets, even, odd, terms, 2 / VEC_PIXELS, add);
-    if (x == count)
+    ptrdiff_t x = 0, pairs = count / 2;
+    UNROLL for (int vecs = 4; vecs >= 1; vecs /= 4)
+    {
+        for (; x + vecs * VEC_PIXELS <= pairs; x += vecs * VEC_PIXELS)
+            doubling_block(to + 8 * x, from + 4 * x, offsets, even, odd, terms, vecs, VEC_PIXELS,
+                           add);
+    }
+    if (x < pairs)
+        doubling_block(to + 8 * x, from + 4 * x, offsets, even, odd, terms, 1,
+                       (int)(pairs % VEC_PIXELS), add);
+    if (count % 2 == 0)
         return;
-    pixel sum = {0};
+    vec sum = {0};
     for (int n = 0; n < terms; n++) {
         /* A pixel that only the missing odd output needs was not fetched. */
         if (even[n] != 0)
-            sum += even[n] * CONST_PIXEL(from + offsets[n] + 2 * x);
+            sum += even[n] * vec_load(from + offsets[n] + 4 * pairs, 1);
     }
-    put_pixel(to + 4 * x, sum, add);
+    put_vec(to + 8 * pairs, sum, 1, add);
+}
+
+INLINE void transpose_block(float *to, ptrdiff_t to_stride, const float *from,
+                            ptrdiff_t from_stride, int width, int height)
+{
+    vec rows[VEC_PIXELS] = {0};
+    UNROLL for (int i = 0; i < VEC_PIXELS; i++)
+    {
+        if (i < width)
+            rows[i] = vec_load(from + i * from_stride, height);
+    }
+    vec_transpose(rows);
+    UNROLL for (int i = 0; i < VEC_PIXELS; i++)
+    {
+        if (i < height)
+            vec_store(to + i * to_stride, rows[i], width);
+    }
 }
 
 static void transpose(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                       int width, int height)
 {
-    ptrdiff_t y = 0;
-    UNROLL
-    for (int rows = 4; rows >= 1; rows /= 4) {
-        for (; y + rows <= height; y += rows) {
-            for (ptrdiff_t x = 0; x < width; x++) {
-                UNROLL
-                for (ptrdiff_t i = y; i < y + rows; i++)
-                    PIXEL(to + i * to_stride + 4 * x) = CONST_PIXEL(from + x * from_stride + 4 * i);
+    /* Four rows at a time use the whole of each cache line. */
+    for (int top = 0; top < height; top += 4) {
+        for (ptrdiff_t x = 0; x < width; x += VEC_PIXELS) {
+            UNROLL for (ptrdiff_t y = top; y < top + 4; y += VEC_PIXELS)
+            {
+                float *corner = to + y * to_stride + 4 * x;
+                const float *source = from + x * from_stride + 4 * y;
+                if (x + VEC_PIXELS <= width && y + VEC_PIXELS <= height)
+                    transpose_block(corner, to_stride, source, from_stride, VEC_PIXELS, VEC_PIXELS);
+                else if (y < height)
+                    transpose_block(corner, to_stride, source, from_stride,
+                                    min_int(width - (int)x, VEC_PIXELS),
+                                    min_int(height - (int)y, VEC_PIXELS));
             }
         }
     }
@@ -155,41 +169,58 @@ static void filter_rows(float *to, ptrdiff_t to_stride, const float *from, ptrdi
     }
 }
 
-INLINE void box_block(float *to, struct box_strides out, const float *from, struct box_strides in,
-                      double radius, int count, int lanes)
+/* From one mean of a box to the next, `along` floats on. `behind` is the pixel before the old run.
+ */
+INLINE vec box_change(const float *behind, ptrdiff_t along, const struct box_run *run, bool ends,
+                      int pixels)
 {
-    int whole = 2 * (int)radius + 1;
-    float scale = (float)(1 / (2 * radius + 1)), end_weight = (float)(radius - floor(radius));
-
-    pixel sums[4] = {0}, before[4];
-    for (int n = 1; n <= whole; n++) {
-        UNROLL
-        for (int i = 0; i < lanes; i++)
-            sums[i] += CONST_PIXEL(from + n * in.along + i * in.lane);
-    }
-    UNROLL
-    for (int i = 0; i < lanes; i++)
-        before[i] = CONST_PIXEL(from + i * in.lane);
-
-    const float *ahead = from + (whole + 1) * in.along;
-    for (ptrdiff_t n = 0; n < count; n++) {
-        UNROLL
-        for (int i = 0; i < lanes; i++) {
-            pixel after = CONST_PIXEL(ahead + n * in.along + i * in.lane);
-            PIXEL(to + n * out.along + i * out.lane) =
-                (sums[i] + end_weight * (before[i] + after)) * scale;
-            before[i] = CONST_PIXEL(from + (n + 1) * in.along + i * in.lane);
-            sums[i] += after - before[i];
-        }
-    }
+    const float *ahead = behind + (run->whole + 1) * along;
+    vec change = run->inner * (vec_load(ahead, pixels) - vec_load(behind + along, pixels));
+    if (ends)
+        change += run->outer * (vec_load(ahead + along, pixels) - vec_load(behind, pixels));
+    return change;
 }
 
-static void box(float *to, struct box_strides out, const float *from, struct box_strides in,
-                double radius, int count, int lanes)
+INLINE void box_along(float *to, const float *from, struct box_run run, bool ends, int count)
 {
-    int lane = 0;
-    for (; lane + 4 <= lanes; lane += 4)
-        box_block(to + lane * out.lane, out, from + lane * in.lane, in, radius, count, 4);
-    for (; lane < lanes; lane++)
-        box_block(to + lane * out.lane, out, from + lane * in.lane, in, radius, count, 1);
+    vec sum = {0};
+    int n = 1;
+    for (; n + VEC_PIXELS <= run.whole + 1; n += VEC_PIXELS)
+        sum += CONST_VEC(from + 4 * (ptrdiff_t)n);
+    if (n <= run.whole)
+        sum += vec_load(from + 4 * (ptrdiff_t)n, run.whole + 1 - n);
+    vec tips = vec_load(from, 1) + vec_load(from + 4 * (ptrdiff_t)(run.whole + 1), 1);
+    vec mean = vec_last(vec_running_sum((run.inner + run.outer) * sum + run.outer * tips));
+    vec_store(to, mean, 1);
+
+    ptrdiff_t x = 0;
+    for (; x + VEC_PIXELS < count; x += VEC_PIXELS) {
+        vec changes = vec_running_sum(box_change(from + 4 * x, 4, &run, ends, VEC_PIXELS));
+        VEC(to + 4 * x + 4) = mean + changes;
+        mean += vec_last(changes);
+    }
+    int rest = count - 1 - (int)x;
+    if (rest)
+        vec_store(to + 4 * x + 4,
+                  mean + vec_running_sum(box_change(from + 4 * x, 4, &run, ends, rest)), rest);
+}
+
+static void box_row(float *to, const float *from, const struct box_run *run, int count)
+{
+    if (run->outer != 0)
+        box_along(to, from, *run, true, count);
+    else
+        box_along(to, from, *run, false, count);
+}
+
+static void slide(float *to, const float *before, const float *entering, const float *leaving,
+                  float weight, int count)
+{
+    ptrdiff_t at = 0, end = (ptrdiff_t)4 * count;
+    for (; at + VEC_FLOATS <= end; at += VEC_FLOATS)
+        VEC(to + at) =
+            CONST_VEC(before + at) + weight * (CONST_VEC(entering + at) - CONST_VEC(leaving + at));
+    for (; at < end; at += 4)
+        PIXEL(to + at) = CONST_PIXEL(before + at) +
+                         weight * (CONST_PIXEL(entering + at) - CONST_PIXEL(leaving + at));
 }

@@ -1,14 +1,9 @@
 /* What an exposure works out once for each pixel. A vec holds one number for each of several. */
 #pragma once
 
-#include "cpu/kernels.h"
 #include "cpu/kernels/simd.h"
+#include "cpu/scene_kernels.h"
 #include "shaders/exposure/tuning.glsl"
-
-INLINE vec vec_abs(vec value)
-{
-    return (vec)((ivec)value & INT32_MAX);
-}
 
 INLINE ivec lanes_within(int first, struct span span)
 {

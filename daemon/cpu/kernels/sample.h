@@ -1,46 +1,13 @@
-/* Bilinear samples at positions that differ from pixel to pixel. A sample's left and right
- * neighbours are adjacent in memory, so they are loaded and weighted together. */
+/* Bilinear samples at positions that differ from pixel to pixel. */
 #pragma once
 
 #include "cpu/kernels.h"
-#include "cpu/kernels/simd.h"
-
-#define PAIR_VECS (2 / VEC_PIXELS)
-
-struct pair {
-    vec part[PAIR_VECS];
-};
-
-/* Adds a sample to `sum`, its left and right halves still apart. */
-INLINE void pair_add(struct pair *sum, const float *top, const float *bottom, float top_weight,
-                     float bottom_weight, float fraction)
-{
-    static const float signs[8] = {-1, -1, -1, -1, 1, 1, 1, 1}, bases[8] = {1, 1, 1, 1};
-    UNROLL
-    for (int i = 0; i < PAIR_VECS; i++) {
-        ptrdiff_t at = i * VEC_FLOATS;
-        vec column = top_weight * CONST_VEC(top + at) + bottom_weight * CONST_VEC(bottom + at);
-        sum->part[i] += column * (CONST_VEC(bases + at) + fraction * CONST_VEC(signs + at));
-    }
-}
-
-INLINE void pair_store(float *to, struct pair sum, bool add)
-{
-#if VEC_PIXELS == 2
-    pixel total = __builtin_shufflevector(sum.part[0], sum.part[0], 0, 1, 2, 3) +
-                  __builtin_shufflevector(sum.part[0], sum.part[0], 4, 5, 6, 7);
-#else
-    pixel total = sum.part[0] + sum.part[1];
-#endif
-    if (add)
-        total += PIXEL(to);
-    PIXEL(to) = total;
-}
+#include "cpu/kernels/pair.h"
 
 INLINE void scaled_block(float *to, const struct scaled_tap *taps, int tap_count, ptrdiff_t x,
                          int pixels, bool add)
 {
-    struct pair sums[4 * VEC_PIXELS] = {0};
+    struct pair sums[4 * PAIR_PIXELS] = {0};
     for (const struct scaled_tap *tap = taps; tap < taps + tap_count; tap++) {
         UNROLL
         for (int i = 0; i < pixels; i++) {
@@ -58,8 +25,8 @@ static void sample_scaled(float *to, const struct scaled_tap *taps, int tap_coun
                           bool add)
 {
     int x = 0;
-    for (; x + 4 * VEC_PIXELS <= count; x += 4 * VEC_PIXELS)
-        scaled_block(to, taps, tap_count, x, 4 * VEC_PIXELS, add);
+    for (; x + 4 * PAIR_PIXELS <= count; x += 4 * PAIR_PIXELS)
+        scaled_block(to, taps, tap_count, x, 4 * PAIR_PIXELS, add);
     for (; x < count; x++)
         scaled_block(to, taps, tap_count, x, 1, add);
 }
@@ -87,4 +54,68 @@ static void sample_warped(float *to, const float *from, ptrdiff_t stride,
                  fractions[i]);
         pair_store(to + 4 * i, sum, add);
     }
+}
+
+INLINE vec blend(const float *top, const float *bottom, vec across, vec high, vec low, int pixels)
+{
+    vec left = high * vec_load(top, pixels) + low * vec_load(bottom, pixels);
+    vec next = high * vec_load(top + 4, pixels) + low * vec_load(bottom + 4, pixels);
+    return left + across * (next - left);
+}
+
+/* Pixels at one offset from their sources, whose fractions change evenly from `right` and `lower`.
+ */
+INLINE void glide_run(float *to, const float *top, const float *bottom, float right, float lower,
+                      const struct warped_tap *tap, int count, bool add)
+{
+    static const float numbers[] = {0, 1, 2, 3};
+    float drift_x = tap->step_x - 1, drift_y = tap->step_y * tap->weight;
+    vec across = right + drift_x * vec_spread(numbers),
+        low = lower * tap->weight + drift_y * vec_spread(numbers);
+    ptrdiff_t at = 0;
+    for (; count >= VEC_PIXELS; count -= VEC_PIXELS, at += VEC_FLOATS) {
+        put_vec(to + at, blend(top + at, bottom + at, across, tap->weight - low, low, VEC_PIXELS),
+                VEC_PIXELS, add);
+        across += VEC_PIXELS * drift_x;
+        low += VEC_PIXELS * drift_y;
+    }
+    if (count)
+        put_vec(to + at, blend(top + at, bottom + at, across, tap->weight - low, low, count), count,
+                add);
+}
+
+/* How many steps keep a fraction within 0 and 1. `pace` is the steps to a whole pixel. */
+INLINE float steps_within(float fraction, float pace)
+{
+    return pace > 0 ? (1 - fraction) * pace : -fraction * pace;
+}
+
+INLINE float pace_of(float drift)
+{
+    return fabsf(drift) > 1e-9F ? 1 / drift : 1e9F;
+}
+
+INLINE void glide(float *to, const float *from, ptrdiff_t stride, struct warped_tap tap, int count,
+                  bool add)
+{
+    float drift = tap.step_x - 1, pace_x = pace_of(drift), pace_y = pace_of(tap.step_y);
+    for (int done = 0, run; done < count; done += run) {
+        /* Less the pixels that are done, so that x stays small and precise. */
+        float x = tap.x + (float)done * drift, y = tap.y + (float)done * tap.step_y;
+        int column = (int)x - (x < (float)(int)x), row = (int)y;
+        float right = x - (float)column, lower = y - (float)row;
+        float steps_x = steps_within(right, pace_x), steps_y = steps_within(lower, pace_y);
+        run = min_int(count - done, 1 + (int)(steps_x < steps_y ? steps_x : steps_y));
+        const float *top = from + row * stride + (ptrdiff_t)4 * (column + done);
+        glide_run(to + (ptrdiff_t)4 * done, top, top + stride, right, lower, &tap, run, add);
+    }
+}
+
+static void sample_gliding(float *to, const float *from, ptrdiff_t stride,
+                           const struct warped_tap *tap, int count, bool add)
+{
+    if (add)
+        glide(to, from, stride, *tap, count, true);
+    else
+        glide(to, from, stride, *tap, count, false);
 }

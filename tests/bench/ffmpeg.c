@@ -1,0 +1,37 @@
+#include "bench/bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define FRAMES 30
+#define RUNS 3
+
+/* The frame's bytes are read as four planes, which dblur takes with no conversion. */
+static double time_filter(int frame, const char *filter)
+{
+    char command[256];
+    snprintf(command, sizeof command,
+             "ffmpeg -v error -nostdin -f rawvideo -pix_fmt gbrap -s %dx%d -stream_loop %d "
+             "-i /dev/fd/%d -vf %s -f null -",
+             WIDTH, HEIGHT, FRAMES - 1, frame, filter);
+    double times[RUNS];
+    for (int i = 0; i < RUNS; i++) {
+        double start = now_ms();
+        require(system(command) == 0, "ffmpeg failed");
+        times[i] = (now_ms() - start) / FRAMES;
+    }
+    return percentile(times, RUNS, 0.5);
+}
+
+double time_ffmpeg_dblur(const uint8_t *frame, double length, double degrees)
+{
+    int file = memfd_create("frame", 0);
+    require(write(file, frame, 4 * WIDTH * HEIGHT) == 4 * WIDTH * HEIGHT, "cannot hold the frame");
+    char filter[64];
+    snprintf(filter, sizeof filter, "dblur=angle=%g:radius=%g", degrees, length / 2);
+    double time = time_filter(file, filter) - time_filter(file, "null");
+    close(file);
+    return time;
+}
