@@ -21,7 +21,8 @@ static const char usage[] =
     "                    $XDG_RUNTIME_DIR/blurd.sock, else " SYSTEM_SOCKET "\n"
     "  --backend NAME    gles, cpu, or auto (the default): gles where there is a GPU\n"
     "  --device N|PATH   use gles on this EGL device, counted from 0, or DRM node\n"
-    "  --threads N       threads of the cpu backend, and codec workers (default: one a core)\n"
+    "  --shaders KIND    fragment, compute, or auto (the default): whichever is faster\n"
+    "  --threads N        threads of the cpu backend, and codec workers (default: one a core)\n"
     "  --simd NAME       the widest that the cpu backend uses: avx512, avx2 or portable\n"
     "  --private FD      serve only this connected socket, and end with it\n"
     "  -h, --help        show this text\n"
@@ -38,16 +39,16 @@ static bool parse_number(const char *option, int low, int high, int *value, stru
     return true;
 }
 
-static int choose(const char *option, const char *first, const char *second, const char *third,
-                  struct error *error)
+static int choose(const char *option, const char *value, const char *first, const char *second,
+                  const char *third, struct error *error)
 {
     const char *const names[] = {first, second, third};
     for (int i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(optarg, names[i]) == 0)
+        if (strcmp(value, names[i]) == 0)
             return i;
     }
     error_set(error, ERROR_INVALID, "%s is %s, %s or %s, not \"%s\"", option, first, second, third,
-              optarg);
+              value);
     return 0;
 }
 
@@ -58,7 +59,12 @@ static bool take_option(int code, struct server_options *options, struct error *
         options->socket = optarg;
         return true;
     case 'b':
-        options->runner.backend = (enum backend)choose("--backend", "auto", "gles", "cpu", error);
+        options->runner.backend =
+            (enum backend)choose("--backend", optarg, "auto", "gles", "cpu", error);
+        return !error->code;
+    case 'k':
+        options->runner.shaders =
+            (enum shaders)choose("--shaders", optarg, "auto", "fragment", "compute", error);
         return !error->code;
     case 'd':
         options->runner.device = optarg;
@@ -66,7 +72,8 @@ static bool take_option(int code, struct server_options *options, struct error *
     case 't':
         return parse_number("--threads", 1, MAX_THREADS, &options->runner.threads, error);
     case 'p':
-        options->runner.simd = (enum simd)choose("--simd", "avx512", "avx2", "portable", error);
+        options->runner.simd =
+            (enum simd)choose("--simd", optarg, "avx512", "avx2", "portable", error);
         return !error->code;
     case 'f':
         return parse_number("--private", 0, INT_MAX, &options->private_fd, error);
@@ -85,16 +92,18 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
                           struct error *error)
 {
     static const struct option table[] = {
-        {"socket", required_argument, NULL, 's'},
-        {"backend", required_argument, NULL, 'b'},
-        {"device", required_argument, NULL, 'd'},
-        {"threads", required_argument, NULL, 't'},
-        {"simd", required_argument, NULL, 'p'},
-        {"private", required_argument, NULL, 'f'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {0},
+        {"socket", required_argument, NULL, 's'},  {"backend", required_argument, NULL, 'b'},
+        {"device", required_argument, NULL, 'd'},  {"threads", required_argument, NULL, 't'},
+        {"simd", required_argument, NULL, 'p'},    {"private", required_argument, NULL, 'f'},
+        {"shaders", required_argument, NULL, 'k'}, {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},       {0},
     };
+    const char *shaders = getenv("BLURD_SHADERS");
+    if (shaders)
+        options->runner.shaders =
+            (enum shaders)choose("BLURD_SHADERS", shaders, "auto", "fragment", "compute", error);
+    if (error->code)
+        return false;
     for (int code; (code = getopt_long(argc, argv, "h", table, NULL)) != -1;) {
         if (!take_option(code, options, error))
             return false;

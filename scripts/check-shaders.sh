@@ -6,7 +6,10 @@ cd "$(dirname "$0")/.."
 
 # check STAGE SWITCH=VALUE... -- FILE...
 check() {
-    local stage=$1 header='#version 300 es'
+    local stage=$1 header=$'#version 300 es\n#define COMPUTE 0'
+    if [[ $stage == comp ]]; then
+        header=$'#version 310 es\n#define COMPUTE 1\n#define GROUP_SIDE 8\n#define TARGET_FORMAT rgba8'
+    fi
     shift
     while [[ $1 != -- ]]; do
         header+=$'\n'"#define ${1/=/ }"
@@ -20,12 +23,14 @@ check() {
 }
 
 check vert -- shaders/fullscreen.vert
+stages=(frag comp)
 for pass in shaders/*.glsl; do
     if [[ $pass == */common.glsl || $pass == */output.glsl || $pass == */stored.glsl ]]; then
         continue
     fi
     for i in {0..11}; do
-        check frag IN_FORMAT="$i" OUT_FORMAT="$i" IN_NATIVE=$((i / 11)) OUT_NATIVE=$((i / 11)) IN_ALPHA=$((i % 3)) \
+        check "${stages[i / 3 % 2]}" IN_FORMAT="$i" OUT_FORMAT="$i" \
+            IN_NATIVE=$((i / 11)) OUT_NATIVE=$((i / 11)) IN_ALPHA=$((i % 3)) \
             OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
             UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 4)) \
             MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl

@@ -2,22 +2,22 @@
 # What ./dev needs: the job that needs it, its Debian package, and how to tell that it is there.
 needs() {
     cat <<'END'
-build gcc                   command cc
-build libc6-dev             header  stdio.h
-build cmake                 command cmake
-build ninja-build           command ninja
-build pkg-config            command pkg-config
-build protobuf-c-compiler   command protoc-c
-build libprotobuf-c-dev     library libprotobuf-c
-build libuv1-dev            library libuv
-build libegl-dev            library egl
-build libgles-dev           library glesv2
-build libjansson-dev        library jansson
+core  gcc                   command cc
+core  libc6-dev             header  stdio.h
+core  cmake                 command cmake
+core  ninja-build           command ninja
+core  pkg-config            command pkg-config
+core  protobuf-c-compiler   command protoc-c
+core  libprotobuf-c-dev     library libprotobuf-c
+core  libuv1-dev            library libuv
+core  libegl-dev            library egl
+core  libgles-dev           library glesv2
+core  libjansson-dev        library jansson
 build libvips-dev           library vips
 build libmicrohttpd-dev     library libmicrohttpd
-build libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json
-build libgl1-mesa-dri       debian  -
-test  libcmocka-dev         library cmocka
+core  libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json
+core  libgl1-mesa-dri       debian  -
+cmocka libcmocka-dev        library cmocka
 test  libvips-tools         command vips
 test  ffmpeg                command ffmpeg
 test  libdrm-dev            library libdrm

@@ -1,4 +1,4 @@
-// A fragment shader is this file, stored.glsl, one kind of pass, then output.glsl. The pass defines
+// A shader is this file, stored.glsl, one kind of pass, then output.glsl. The pass defines
 // `vec4 shade(ivec2 texel)`, premultiplied. The daemon defines the capitalised switches.
 
 precision highp float;

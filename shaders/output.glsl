@@ -1,6 +1,13 @@
 // Writes a pass's result: as it is to a working texture, or as an image's bytes, four to a texel.
 
+#if COMPUTE
+layout(local_size_x = GROUP_SIDE, local_size_y = GROUP_SIDE) in;
+layout(binding = 0, TARGET_FORMAT) writeonly uniform highp image2D target;
+// The first texel to write, and the one past the last.
+uniform ivec4 viewport;
+#else
 layout(location = 0) out vec4 result;
+#endif
 
 vec3 from_linear(vec3 light)
 {
@@ -29,20 +36,19 @@ vec4 encode(vec4 value, float top)
 #endif
 }
 
-void main()
+vec4 texel_at(ivec2 texel)
 {
-    ivec2 texel = ivec2(gl_FragCoord.xy);
     if (flips.y > 0)
         texel.y = flips.y - 1 - texel.y;
 #if OUT_FORMAT == FORMAT_WORKING
-    result = shade(texel);
+    return shade(texel);
 #elif OUT_NATIVE
-    result = encode(shade(texel), IS_FLOATING(OUT_FORMAT) ? 65535.0 : 255.0);
+    return encode(shade(texel), IS_FLOATING(OUT_FORMAT) ? 65535.0 : 255.0);
 #elif OUT_FORMAT >= FORMAT_RGB10A2
     vec4 value = clamp(encode(shade(texel), 255.0), 0.0, 1.0);
     uvec4 levels = uvec4((OUT_FORMAT == FORMAT_BGR10A2 ? value.bgra : value) * vec4(1023, 1023, 1023, 3) + 0.5);
     uint word = levels.r | levels.g << 10 | levels.b << 20 | levels.a << 30;
-    result = vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
+    return vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
 #elif OUT_FORMAT >= FORMAT_RGBA16
     int count = OUT_FORMAT == FORMAT_RGBA32F ? 4 : 2, part = texel.x % count;
     vec4 value = encode(shade(ivec2(texel.x / count, texel.y)), 65535.0);
@@ -52,10 +58,21 @@ void main()
     uint word = OUT_FORMAT == FORMAT_RGBA32F  ? floatBitsToUint(value[part])
                 : OUT_FORMAT == FORMAT_RGBA16 ? packUnorm2x16(pair)
                                               : packHalf2x16(clamp(pair, -LARGEST_HALF, LARGEST_HALF));
-    result = vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
+    return vec4(uvec4(word) >> uvec4(0, 8, 16, 24) & 255u) / 255.0;
 #elif OUT_FORMAT == FORMAT_BGRA8
-    result = encode(shade(texel), 255.0).bgra;
+    return encode(shade(texel), 255.0).bgra;
 #else
-    result = encode(shade(texel), 255.0);
+    return encode(shade(texel), 255.0);
+#endif
+}
+
+void main()
+{
+#if COMPUTE
+    ivec2 texel = viewport.xy + ivec2(gl_GlobalInvocationID.xy);
+    if (all(lessThan(texel, viewport.zw)))
+        imageStore(target, texel, texel_at(texel));
+#else
+    result = texel_at(ivec2(gl_FragCoord.xy));
 #endif
 }

@@ -7,11 +7,15 @@ file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
 add_library(reference STATIC ${reference_sources})
 target_link_libraries(reference PUBLIC pictures)
 foreach(target IN ITEMS pictures reference)
-    target_compile_options(${target} PRIVATE -O2 -fno-sanitize=all)
+    target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-sanitize=all)
 endforeach()
 
 add_executable(blurd-draw pictures/draw.c)
 target_link_libraries(blurd-draw PRIVATE pictures)
+
+add_executable(blurd-gpu-bench gpu/bench.c)
+target_link_libraries(blurd-gpu-bench PRIVATE pictures)
+add_dependencies(blurd-gpu-bench programs)
 
 if(BLURD_BENCH)
     add_subdirectory(bench)
@@ -43,6 +47,9 @@ endfunction()
 
 add_tests(unit effects cpu)
 add_tests(effects)
+if(NOT BLURD_CODEC)
+    return()
+endif()
 add_tests(e2e proto)
 
 # Emulation is too slow for sanitizers.

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 
 #include <math.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -14,7 +15,7 @@ struct bench {
     uint32_t width, height;
     bool json;
     int frames;
-    double times[MOST_FRAMES];
+    double times[MOST_FRAMES], gpu_times[MOST_FRAMES];
 };
 
 static double now_ms(void)
@@ -39,9 +40,39 @@ static void fill_with_noise(struct blurd_buffer *buffer)
     }
 }
 
-static bool measure(struct blurd *blurd, struct blurd_request *request, struct bench *bench,
+struct outcome {
+    bool done;
+    double gpu_ms;
+    struct blurd_error error;
+};
+
+static void on_frame(void *user, const struct blurd_result *result)
+{
+    struct outcome *outcome = user;
+    *outcome = (struct outcome){true, (double)result->gpu_nanoseconds / 1e6,
+                                result->error ? *result->error : (struct blurd_error){0}};
+}
+
+static bool render_frame(struct cli *cli, const struct blurd_request *request, double *gpu_ms,
+                         struct blurd_error *error)
+{
+    /* After a timeout, its callback comes when the connection is closed. */
+    static struct outcome outcome;
+    outcome = (struct outcome){.error = {BLURD_ERROR_TIMEOUT, "the daemon did not answer in time"}};
+    if (!blurd_submit(cli->blurd, request, on_frame, &outcome, error))
+        return false;
+    while (!outcome.done &&
+           poll(&(struct pollfd){blurd_fd(cli->blurd), POLLIN, 0}, 1, cli_timeout_ms(cli)))
+        blurd_dispatch(cli->blurd, NULL);
+    *gpu_ms = outcome.gpu_ms;
+    *error = outcome.error;
+    return !error->code;
+}
+
+static bool measure(struct cli *cli, struct blurd_request *request, struct bench *bench,
                     struct blurd_error *error)
 {
+    struct blurd *blurd = cli->blurd;
     request->input = blurd_buffer_create(blurd, bench->width, bench->height, request->format,
                                          request->alpha, error);
     request->stream = request->input ? blurd_stream_create(blurd, error) : NULL;
@@ -56,7 +87,7 @@ static bool measure(struct blurd *blurd, struct blurd_request *request, struct b
     double total = 0;
     for (int frame = -WARM_UP_FRAMES; frame < MOST_FRAMES; frame++) {
         double start = now_ms();
-        if (!blurd_run(blurd, request, error))
+        if (!render_frame(cli, request, &bench->gpu_times[bench->frames], error))
             return false;
         if (frame >= 0)
             total += bench->times[bench->frames++] = now_ms() - start;
@@ -71,14 +102,20 @@ static void report(struct cli *cli, struct bench *bench, const struct blurd_info
     qsort(bench->times, (size_t)bench->frames, sizeof(double), by_value);
     double median = bench->times[bench->frames / 2];
     double p99 = bench->times[(int)ceil(0.99 * bench->frames) - 1];
-    if (bench->json)
-        cli_print_json(cli, json_pack("{sf sf ss ss sI sI si}", "median_ms", median, "p99_ms", p99,
-                                      "backend", info->backend, "device", info->device, "width",
+    qsort(bench->gpu_times, (size_t)bench->frames, sizeof(double), by_value);
+    double gpu = bench->gpu_times[bench->frames / 2];
+    if (bench->json) {
+        cli_print_json(cli, json_pack("{sf sf so? ss ss sI sI si}", "median_ms", median, "p99_ms",
+                                      p99, "gpu_ms", gpu > 0 ? json_real(gpu) : NULL, "backend",
+                                      info->backend, "device", info->device, "width",
                                       (json_int_t)bench->width, "height", (json_int_t)bench->height,
                                       "frames", bench->frames));
-    else
-        printf("median %.3f ms, p99 %.3f ms over %d frames of %ux%u on %s (%s)\n", median, p99,
-               bench->frames, bench->width, bench->height, info->backend, info->device);
+        return;
+    }
+    printf("median %.3f ms, p99 %.3f ms over %d frames of %ux%u on %s (%s)\n", median, p99,
+           bench->frames, bench->width, bench->height, info->backend, info->device);
+    if (gpu > 0)
+        printf("the GPU drew for a median of %.3f ms\n", gpu);
 }
 
 static void run(struct cli *cli, int argc, char **argv)
@@ -106,7 +143,7 @@ static void run(struct cli *cli, int argc, char **argv)
                                     .alpha = BLURD_ALPHA_PREMULTIPLIED};
     struct blurd_error error;
     const struct blurd_info *info =
-        measure(cli->blurd, &request, &bench, &error) ? blurd_get_info(cli->blurd, &error) : NULL;
+        measure(cli, &request, &bench, &error) ? blurd_get_info(cli->blurd, &error) : NULL;
     if (info)
         report(cli, &bench, info);
     else
@@ -121,10 +158,11 @@ const struct command command_bench = {
     .name = "bench",
     .arguments = "[OPTION...] [EFFECT...]",
     .summary = "Time whole round trips through the socket.",
-    .help = "It renders between two shared buffers of premultiplied RGBA8, for about two seconds.\n"
-            "The frames are one stream. With no effect it times a copy.\n"
-            "\n"
-            "  --size WxH        the frame's size (default 1920x1080)\n" CHAIN_HELP
-            "  --json            print one JSON object, with median_ms, p99_ms and backend\n",
+    .help =
+        "It renders between two shared buffers of premultiplied RGBA8, for about two seconds.\n"
+        "The frames are one stream. With no effect it times a copy.\n"
+        "\n"
+        "  --size WxH        the frame's size (default 1920x1080)\n" CHAIN_HELP
+        "  --json            print one JSON object, with median_ms, p99_ms, gpu_ms and backend\n",
     .run = run,
 };

@@ -337,6 +337,9 @@ struct blurd_result {
     uint32_t source_width, source_height; /* of the upright input */
     struct blurd_buffer *const *outputs;  /* for those that the request listed; yours to destroy */
     size_t output_count;
+    /* What the GPU spent drawing, without transfers. 0 on the CPU, with a release fence, or where
+     * the driver has no timer. */
+    uint64_t gpu_nanoseconds;
 };
 
 /* It may call any function of the library, blurd_disconnect too. */

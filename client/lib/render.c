@@ -63,6 +63,7 @@ static void on_rendered(struct pending *pending, Blurd__Reply **reply, struct fd
     struct blurd_result result = {.error = error, .release_fence = -1};
     const Blurd__Rendered *rendered = error ? NULL : (*reply)->rendered;
     if (rendered) {
+        result.gpu_nanoseconds = rendered->gpu_nanoseconds;
         result.reach_x = rendered->reach_x;
         result.reach_y = rendered->reach_y;
         result.source_width = rendered->source_width;

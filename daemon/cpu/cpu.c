@@ -235,6 +235,13 @@ static void finish(struct run *run)
     release_stores(run, run->schedule.stage_count);
 }
 
+static void trim(struct executor *executor)
+{
+    struct cpu *cpu = container_of(executor, struct cpu, executor);
+    cache_finish(&cpu->blocks);
+    madvise(cpu->scratch, (size_t)cpu->thread_count * SCRATCH_BYTES, MADV_DONTNEED);
+}
+
 static void destroy(struct executor *executor)
 {
     struct cpu *cpu = container_of(executor, struct cpu, executor);
@@ -262,7 +269,7 @@ static const struct kernels *best_kernels(enum simd widest)
 struct executor *cpu_create(int threads, enum simd widest, struct error *error)
 {
     static const struct executor_impl impl = {
-        .start = start, .step = step, .finish = finish, .destroy = destroy};
+        .start = start, .step = step, .finish = finish, .trim = trim, .destroy = destroy};
     struct cpu *cpu = calloc(1, sizeof *cpu);
     if (!cpu) {
         error_set_memory(error);

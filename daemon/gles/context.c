@@ -1,7 +1,7 @@
 #include "gles/context.h"
 
 #include <EGL/eglext.h>
-#include <GLES3/gl3.h>
+#include <GLES3/gl32.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -28,6 +28,8 @@ bool gl_check(struct error *error)
     GLenum code = glGetError();
     if (code == GL_NO_ERROR)
         return true;
+    if (code == GL_CONTEXT_LOST)
+        return fail(error, ERROR_BUSY, "the GPU was reset; send the request again");
     if (code == GL_OUT_OF_MEMORY)
         return fail(error, ERROR_RESOURCES, "the GPU is out of memory");
     return fail(error, ERROR_INTERNAL, "OpenGL ES failed with error 0x%04x", code);
@@ -85,12 +87,18 @@ static bool create_context(struct gl_context *gl, struct error *error)
 {
     static const EGLint config_wishes[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE,
                                            EGL_OPENGL_ES3_BIT, EGL_NONE};
-    static const EGLint context_wishes[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_NONE};
+
     EGLConfig config;
     EGLint configs = 0;
     if (!eglInitialize(gl->display, NULL, NULL))
         return fail(error, ERROR_UNSUPPORTED, "no EGL driver would start (error 0x%04x)",
                     eglGetError());
+    /* Without this a context is never told of a reset. */
+    bool robust = egl_has_extension(gl, "EGL_EXT_create_context_robustness");
+    const EGLint context_wishes[] = {EGL_CONTEXT_MAJOR_VERSION, 3,
+                                     robust ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT
+                                            : EGL_NONE,
+                                     EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
     if (eglBindAPI(EGL_OPENGL_ES_API) &&
         eglChooseConfig(gl->display, config_wishes, &config, 1, &configs) && configs)
         gl->context = eglCreateContext(gl->display, config, EGL_NO_CONTEXT, context_wishes);
@@ -106,6 +114,10 @@ static bool check_renderer(struct gl_context *gl, bool hardware_only, struct err
     const char *renderer = (const char *)glGetString(GL_RENDERER);
     gl->software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe") ||
                    strstr(renderer, "SwiftShader");
+    GLint major = 0, minor = 0;
+    glGetIntegerv(GL_MAJOR_VERSION, &major);
+    glGetIntegerv(GL_MINOR_VERSION, &minor);
+    gl->has_compute = major > 3 || minor > 0;
     if (gl->software && hardware_only)
         return fail(error, ERROR_UNSUPPORTED, "%s is a software renderer", renderer);
     if (!gl_has_extension("GL_EXT_color_buffer_float"))

@@ -9,6 +9,7 @@ struct gl_context {
     EGLDisplay display;
     EGLContext context;
     bool software;
+    bool has_compute;
 };
 
 /* `device` is a position in EGL's list of devices, the path of a DRM node, or NULL for the first
@@ -24,5 +25,5 @@ bool egl_has_extension(const struct gl_context *gl, const char *name);
 /* The path of the DRM node, or "". */
 const char *gl_render_node(const struct gl_context *gl);
 
-/* Turns GL's error flag into an error, and clears it. */
+/* Turns GL's error flag into an error, and clears it. A lost context gives ERROR_BUSY. */
 bool gl_check(struct error *error);

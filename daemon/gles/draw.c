@@ -48,6 +48,32 @@ void painter_bind(int unit, const struct texture *texture, GLuint sampler)
     glBindSampler((GLuint)unit, sampler);
 }
 
+bool painter_aim(const struct painter *painter, struct texture *target, struct variant *variant,
+                 struct error *error)
+{
+    bool computes = painter->computes && variant->shader < SHADER_SCATTER && !variant->out_native;
+    variant->stored = computes ? target->format : 0;
+    if (computes)
+        glBindImageTexture(0, target->id, 0, GL_FALSE, 0, GL_WRITE_ONLY, target->format);
+    /* A readback needs this either way. */
+    return texture_draw_to(target, error);
+}
+
+void painter_cover(const struct painter *painter, int x, int y, int width, int height)
+{
+    if (!painter->program->variant.stored) {
+        glViewport(x, y, width, height);
+        glDrawArrays(GL_TRIANGLES, 0, 3);
+        return;
+    }
+    glUniform4i(painter->program->viewport, x, y, x + width, y + height);
+    glDispatchCompute((GLuint)divide_up(width, GROUP_SIDE), (GLuint)divide_up(height, GROUP_SIDE),
+                      1);
+    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
+                    GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                    GL_PIXEL_BUFFER_BARRIER_BIT);
+}
+
 /* A bounded pass's texture is exactly its frame, so the sampler's wrap mode is the edge mode. */
 static void bind_filtered(const struct painter *painter, const struct draw *draw, int input)
 {
@@ -227,7 +253,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     return fail(error, ERROR_INTERNAL, "a pass has no shader");
 }
 
-static void draw_bands(const struct draw *draw, struct rect rect)
+static void draw_bands(const struct painter *painter, const struct draw *draw, struct rect rect)
 {
     const struct surface *target = &draw->target;
     int size = (int)pixel_format_size((enum pixel_format)draw->variant.out_format);
@@ -239,10 +265,9 @@ static void draw_bands(const struct draw *draw, struct rect rect)
             band = pass_clip(draw->pass, band);
         if (rect_is_empty(band))
             continue;
-        glViewport((band.x.start - target->x) * texels,
-                   target->flipped ? target->texture->height - band.y.end : y - target->y,
-                   rect_width(band) * texels, rect_height(band));
-        glDrawArrays(GL_TRIANGLES, 0, 3);
+        painter_cover(painter, (band.x.start - target->x) * texels,
+                      target->flipped ? target->texture->height - band.y.end : y - target->y,
+                      rect_width(band) * texels, rect_height(band));
     }
 }
 
@@ -252,25 +277,26 @@ static bool rehearse(struct painter *painter, struct draw *draw, struct error *e
 {
     bool varies = draw->variant.shader == SHADER_TAPS && !draw->variant.two_inputs;
     struct variant variant = draw->variant;
-    glViewport(0, 0, 1, 1);
     for (int taps = 0; taps <= (varies ? MOST_UNROLLED : 0); taps++) {
         variant.unrolled_taps = taps;
-        if (!program_use(&painter->programs, &variant, error))
+        painter->program = program_use(&painter->programs, &variant, error);
+        if (!painter->program)
             return false;
-        glDrawArrays(GL_TRIANGLES, 0, 3);
+        painter_cover(painter, 0, 0, 1, 1);
     }
     return true;
 }
 
 bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error)
 {
-    if (!texture_draw_to(draw->target.texture, error) || !set_up(painter, draw, error))
+    if (!painter_aim(painter, draw->target.texture, &draw->variant, error) ||
+        !set_up(painter, draw, error))
         return false;
     const struct surface *input = &draw->inputs[0], *target = &draw->target;
     glUniform2i(painter->program->flips, input->flipped ? input->texture->height : 0,
                 target->flipped ? target->texture->height : 0);
     if (draw->rehearsal)
         return rehearse(painter, draw, error);
-    draw_bands(draw, rect);
+    draw_bands(painter, draw, rect);
     return true;
 }

@@ -13,6 +13,7 @@ struct painter {
     GLuint exact_sampler;
     GLuint tap_buffer;
     const struct program *program; /* in use */
+    bool computes;                 /* it uses compute shaders where it can */
 };
 
 /* A texture and where it lies: texel (0, 0) is pixel (x, y). */
@@ -35,6 +36,12 @@ void painter_init(struct painter *painter);
 void painter_finish(struct painter *painter);
 
 void painter_bind(int unit, const struct texture *texture, GLuint sampler);
+
+/* Makes `target` the one that is written, and sets variant->stored to suit it. */
+bool painter_aim(const struct painter *painter, struct texture *target, struct variant *variant,
+                 struct error *error);
+/* Runs the program in use over some of the target's texels. */
+void painter_cover(const struct painter *painter, int x, int y, int width, int height);
 
 /* Draws the part `rect` of the target, in pixels. */
 bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error);

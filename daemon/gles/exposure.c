@@ -34,13 +34,12 @@ struct gl_exposure {
     struct point common;
     int instant, instants; /* 0 until it is prepared */
 
-    const struct program *program; /* in use */
-    struct error *error;           /* of the step under way */
+    struct error *error; /* of the step under way */
 };
 
 static GLint uniform(const struct gl_exposure *self, const char *name)
 {
-    return glGetUniformLocation(self->program->id, name);
+    return glGetUniformLocation(self->painter->program->id, name);
 }
 
 static void bind_plane(const struct gl_exposure *self, enum plane unit, enum plane plane)
@@ -71,10 +70,10 @@ static bool use(struct gl_exposure *self, enum shader shader, struct texture *ta
     const struct draw *draw = self->draw;
     enum edge edge = draw->pass->edge;
     struct variant variant = {.shader = (int)shader, .fades = edge == EDGE_TRANSPARENT};
-    if (!target || !texture_draw_to(target, self->error))
+    if (!target || !painter_aim(self->painter, target, &variant, self->error))
         return false;
-    self->program = program_use(&self->painter->programs, &variant, self->error);
-    if (!self->program)
+    self->painter->program = program_use(&self->painter->programs, &variant, self->error);
+    if (!self->painter->program)
         return false;
     glViewport(0, 0, target->width, target->height);
     for (int i = 0; i < 2; i++)
@@ -97,7 +96,7 @@ static bool use_spare(struct gl_exposure *self, enum shader shader)
 
 static void draw_as(struct gl_exposure *self, enum plane plane)
 {
-    glDrawArrays(GL_TRIANGLES, 0, 3);
+    painter_cover(self->painter, 0, 0, self->width, self->height);
     swap(self, plane, SPARE);
 }
 
@@ -147,7 +146,7 @@ static bool sum_up_cells(struct gl_exposure *self, enum plane surfaces, bool cou
         return false;
     bind_plane(self, CURRENT_SURFACES, surfaces);
     glUniform1i(uniform(self, "counts"), counts);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
+    painter_cover(self->painter, 0, 0, self->planes[CELLS]->width, self->planes[CELLS]->height);
     return cell_grid_read(&self->grid, self->planes[CELLS], self->error);
 }
 
@@ -270,7 +269,7 @@ static bool smear(struct gl_exposure *self)
         return false;
     glUniform1f(uniform(self, "time"), (float)self->spec->open);
     glUniform1f(uniform(self, "share"), (float)(self->spec->close - self->spec->open));
-    glDrawArrays(GL_TRIANGLES, 0, 3);
+    painter_cover(self->painter, 0, 0, self->width, self->height);
     return true;
 }
 

@@ -6,6 +6,9 @@
 #include "gles/exposure.h"
 #include "gles/rewrite.h"
 #include "gles/sharing.h"
+#include "gles/timer.h"
+#include "gles/transfers.h"
+#include "gles/trial.h"
 
 #include <GLES2/gl2ext.h>
 #include <stdio.h>
@@ -19,6 +22,8 @@ struct gles {
     struct executor executor;
     struct gl_context context;
     struct painter painter;
+    struct transfers transfers;
+    bool has_timer;
     GLenum working_formats[2]; /* by enum storage */
 };
 
@@ -40,6 +45,10 @@ struct run {
     bool target_attached;
     struct gl_exposure *exposure;
     struct rect remaining;
+
+    struct gl_timer timer;
+    struct readback *readbacks;
+    GLsync sent; /* once all is drawn, while the GPU catches up */
 };
 
 static struct run *start(struct executor *executor, struct plan *plan, struct error *error)
@@ -56,6 +65,7 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
         slots[i].unread = plan->order[i]->reader_count;
     *run = (struct run){
         .gles = container_of(executor, struct gles, executor), .plan = plan, .slots = slots};
+    run->timer.available = run->gles->has_timer;
     cache_begin_job(&run->gles->painter.textures.cache);
     return run;
 }
@@ -66,14 +76,17 @@ static const struct plan_output *current_output(const struct run *run)
     return index >= 0 && index < run->plan->output_count ? &run->plan->outputs[index] : NULL;
 }
 
-/* Whether a pass's only reader is an output, which then draws it. */
+/* Whether a pass's only reader is an output, which then draws it. A compute shader cannot
+ * write a dma-buf, so that gets a copy. */
 static bool drawn_by_output(const struct run *run, const struct pass *pass)
 {
     if (pass->kind == PASS_EXPOSURE)
         return false;
     for (int i = 0; i < run->plan->output_count; i++) {
         if (run->plan->outputs[i].pass == pass)
-            return pass->reader_count == 1 && pass->kind != PASS_SOURCE;
+            return pass->reader_count == 1 && pass->kind != PASS_SOURCE &&
+                   !(run->gles->painter.computes && run->plan->outputs[i].image->dmabuf &&
+                     run->plan->outputs[i].image->attachment);
     }
     return false;
 }
@@ -100,6 +113,14 @@ static void read_inputs(struct run *run, const struct pass *pass)
         run->draw.inputs[i] = run->slots[pass->inputs[i]->index].surface;
 }
 
+static struct texture *import(struct gles *gles, const struct image *image, struct error *error)
+{
+    if (!image->attachment->handle)
+        texture_attach(&gles->painter.textures, sharing_import(&gles->context, image, error),
+                       image->attachment);
+    return image->attachment->handle;
+}
+
 static bool begin_source(struct run *run, const struct pass *pass, struct error *error)
 {
     const struct image *image = pass->source;
@@ -110,12 +131,14 @@ static bool begin_source(struct run *run, const struct pass *pass, struct error 
     if (image->working) {
         texture = image->attachment->handle;
     } else if (image->attachment) {
-        texture = sharing_import(&run->gles->context, image, error);
+        texture = import(run->gles, image, error);
         ready = ready && !image->flipped && !run->plan->in_place &&
                 !format_info(image->format)->floating;
     } else {
         texture = run->upload = texture_take_for(&run->gles->painter.textures, image, error);
-        if (texture && !run->plan->rehearsal)
+        if (texture && !run->plan->rehearsal &&
+            !(run->plan->pipelined &&
+              transfer_upload(&run->gles->transfers, texture, image, pass->needed)))
             texture_upload(texture, image, pass->needed);
         ready = ready && image->format <= PIXEL_BGRA8;
     }
@@ -145,11 +168,13 @@ static struct texture *output_texture(struct run *run, const struct image *image
     if (image->working && !image->attachment->handle) {
         enum storage storage =
             format_info(image->format)->floating ? STORAGE_FLOAT : STORAGE_FIXED16;
-        image->attachment->handle = texture_take(textures, run->gles->working_formats[storage],
-                                                 image->width, image->height, error);
+        texture_attach(textures,
+                       texture_take(textures, run->gles->working_formats[storage], image->width,
+                                    image->height, error),
+                       image->attachment);
     }
-    struct texture *texture = image->working ? image->attachment->handle
-                                             : sharing_import(&run->gles->context, image, error);
+    struct texture *texture =
+        image->working ? image->attachment->handle : import(run->gles, image, error);
     /* A rehearsal draws a texel, but not into a client's memory. */
     run->target_attached = !texture || image->working || !run->plan->rehearsal;
     return run->target_attached ? texture : texture_take(textures, GL_RGBA8, 1, 1, error);
@@ -224,9 +249,12 @@ static void end_item(struct run *run)
         if (--slot->unread == 0)
             release_slot(run, slot);
     }
-    if (current_output(run)) {
-        if (!current_output(run)->image->attachment && !run->plan->rehearsal)
-            texture_download(current_output(run)->image, current_output(run)->rect);
+    const struct plan_output *output = current_output(run);
+    if (output) {
+        if (!output->image->attachment && !run->plan->rehearsal &&
+            !(run->plan->pipelined &&
+              readback_begin(&run->gles->transfers, &run->readbacks, output)))
+            texture_download(output->image, output->rect);
     } else if (run->draw.target.texture) {
         run->slots[run->item].surface = run->draw.target;
         run->draw.target.texture = NULL;
@@ -235,7 +263,52 @@ static void end_item(struct run *run)
     run->item++;
 }
 
-static enum run_state step(struct run *run, struct error *error)
+/* Draws some of the item under way. */
+static bool draw_piece(struct run *run, int64_t *budget, struct error *error)
+{
+    if (run->exposure) {
+        enum run_state state = gl_exposure_step(run->exposure, budget, error);
+        if (state == RUN_DONE)
+            run->remaining = (struct rect){0};
+        return state != RUN_FAILED;
+    }
+    struct rect band = run->remaining;
+    int64_t row = (int64_t)rect_width(band) * (run->draw.pass ? pass_cost(run->draw.pass) : 1);
+    if (!run->plan->rehearsal)
+        band.y.end = min_int(band.y.end, band.y.start + 8 * (1 + (int)(*budget / row / 8)));
+    *budget -= row * rect_height(band);
+    run->remaining.y.start = band.y.end;
+    return draw_rect(&run->gles->painter, &run->draw, band, error);
+}
+
+static enum run_state conclude(struct run *run, struct error *error)
+{
+    /* Not every driver keeps a dma-buf's own fences, so without a fence to pass on the work has to
+     * be done. */
+    struct plan *plan = run->plan;
+    plan->fence = plan->wants_fence && plan->outputs[plan->output_count - 1].image->attachment
+                      ? sharing_export_fence(&run->gles->context)
+                      : -1;
+    plan->has_fence = plan->fence >= 0;
+    if (!plan->has_fence && plan->pipelined && !run->sent) {
+        run->sent = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+        glFlush();
+        if (run->sent)
+            return RUN_WAITING;
+    }
+    /* glFinish would wait for the next run's work too. */
+    if (run->sent)
+        glClientWaitSync(run->sent, 0, INT64_MAX);
+    else if (!plan->has_fence)
+        glFinish();
+    if (!gl_check(error) || !readbacks_deliver(run->readbacks, error))
+        return RUN_FAILED;
+    if (!plan->has_fence)
+        plan->gpu_nanoseconds = gl_timer_read(&run->timer);
+    return RUN_DONE;
+}
+
+static enum run_state advance(struct run *run, struct error *error)
 {
     int64_t budget = run->gles->context.software ? PIECE_SAMPLES_SOFTWARE : PIECE_SAMPLES_HARDWARE;
     while (run->item < run->plan->pass_count + run->plan->output_count) {
@@ -246,41 +319,40 @@ static enum run_state step(struct run *run, struct error *error)
         }
         if (!run->draw.target.texture && !begin_item(run, error))
             return RUN_FAILED;
-        if (run->exposure) {
-            enum run_state state = gl_exposure_step(run->exposure, &budget, error);
-            if (state == RUN_FAILED)
-                return state;
-            if (state == RUN_DONE)
-                run->remaining = (struct rect){0};
-        } else if (run->draw.target.texture) {
-            struct rect band = run->remaining;
-            int64_t row =
-                (int64_t)rect_width(band) * (run->draw.pass ? pass_cost(run->draw.pass) : 1);
-            band.y.end = min_int(band.y.end, band.y.start + 8 * (1 + (int)(budget / row / 8)));
-            if (run->plan->rehearsal)
-                band = run->remaining;
-            if (!draw_rect(&run->gles->painter, &run->draw, band, error))
+        if (run->draw.target.texture) {
+            gl_timer_start(&run->timer);
+            bool drawn = draw_piece(run, &budget, error);
+            gl_timer_stop(&run->timer);
+            if (!drawn)
                 return RUN_FAILED;
-            budget -= row * rect_height(band);
-            run->remaining.y.start = band.y.end;
         }
         if (rect_is_empty(run->remaining))
             end_item(run);
     }
-    /* Not every driver keeps a dma-buf's own fences, so without a fence to pass on the work has to
-     * be done. */
-    struct plan *plan = run->plan;
-    plan->fence = plan->wants_fence && plan->outputs[plan->output_count - 1].image->attachment
-                      ? sharing_export_fence(&run->gles->context)
-                      : -1;
-    plan->has_fence = plan->fence >= 0;
-    if (!plan->has_fence)
-        glFinish();
-    return gl_check(error) ? RUN_DONE : RUN_FAILED;
+    return conclude(run, error);
+}
+
+static enum run_state step(struct run *run, struct error *error)
+{
+    enum run_state state = advance(run, error);
+    /* In a lost context anything can be the first to fail. */
+    struct error cause;
+    if (state == RUN_FAILED && !gl_check(&cause) && cause.code == ERROR_BUSY)
+        *error = cause;
+    run->gles->executor.lost = state == RUN_FAILED && error->code == ERROR_BUSY;
+    return state;
+}
+
+static bool is_ready(struct run *run)
+{
+    return glClientWaitSync(run->sent, 0, 0) != GL_TIMEOUT_EXPIRED;
 }
 
 static void finish(struct run *run)
 {
+    glDeleteSync(run->sent);
+    gl_timer_finish(&run->timer);
+    readbacks_release(&run->gles->transfers, run->readbacks);
     release_draw(run);
     for (int i = 0; i < run->plan->pass_count; i++)
         release_slot(run, &run->slots[i]);
@@ -292,18 +364,51 @@ static void detach(struct executor *executor, void *handle)
     texture_destroy(handle);
 }
 
+static void trim(struct executor *executor)
+{
+    struct gles *gles = container_of(executor, struct gles, executor);
+    cache_finish(&gles->painter.textures.cache);
+    cache_finish(&gles->transfers.buffers);
+    glFinish();
+}
+
 static void destroy(struct executor *executor)
 {
     struct gles *gles = container_of(executor, struct gles, executor);
+    cache_finish(&gles->transfers.buffers);
     painter_finish(&gles->painter);
     gl_context_finish(&gles->context);
     free(executor->layouts);
     free(gles);
 }
 
-struct executor *gles_create(const char *device, bool hardware_only, struct error *error)
+static void use_compute(struct gles *gles, bool computes)
 {
-    static const struct executor_impl impl = {start, step, finish, detach, destroy};
+    gles->painter.computes = computes;
+    /* Half floats are the one deep format that every driver can filter and store. */
+    bool fixed = gl_has_extension("GL_EXT_texture_norm16") &&
+                 (!computes || gl_has_extension("GL_NV_image_formats"));
+    gles->working_formats[STORAGE_FIXED16] = fixed ? GL_RGBA16_EXT : GL_RGBA16F;
+    gles->working_formats[STORAGE_FLOAT] =
+        gl_has_extension("GL_OES_texture_float_linear") ? GL_RGBA32F : GL_RGBA16F;
+}
+
+static bool compute_is_faster(struct gles *gles)
+{
+    double seconds[2];
+    for (int computes = 0; computes < 2; computes++) {
+        use_compute(gles, computes);
+        seconds[computes] = trial_seconds(&gles->executor, gles->context.software ? 64 : 1024);
+    }
+    trim(&gles->executor);
+    /* A near tie would go either way from one start to the next. */
+    return seconds[1] < 0.75 * seconds[0];
+}
+
+struct executor *gles_create(const char *device, bool hardware_only, enum shaders shaders,
+                             struct error *error)
+{
+    static const struct executor_impl impl = {start, step, is_ready, finish, detach, trim, destroy};
     struct gles *gles = calloc(1, sizeof *gles);
     if (!gles) {
         error_set_memory(error);
@@ -313,15 +418,22 @@ struct executor *gles_create(const char *device, bool hardware_only, struct erro
         free(gles);
         return NULL;
     }
-    gles->executor = (struct executor){.impl = &impl, .name = "gles"};
-    snprintf(gles->executor.device, sizeof gles->executor.device, "%s", glGetString(GL_RENDERER));
-    painter_init(&gles->painter);
-    sharing_describe(&gles->context, &gles->executor);
 
-    /* Half floats are the one deep format that every driver can filter. */
-    gles->working_formats[STORAGE_FIXED16] =
-        gl_has_extension("GL_EXT_texture_norm16") ? GL_RGBA16_EXT : GL_RGBA16F;
-    gles->working_formats[STORAGE_FLOAT] =
-        gl_has_extension("GL_OES_texture_float_linear") ? GL_RGBA32F : GL_RGBA16F;
+    gles->executor = (struct executor){.impl = &impl, .name = "gles"};
+    gles->has_timer = gl_has_extension("GL_EXT_disjoint_timer_query");
+    painter_init(&gles->painter);
+    transfers_init(&gles->transfers);
+    if (shaders == SHADERS_COMPUTE && !gles->context.has_compute) {
+        error_set(error, ERROR_UNSUPPORTED, "%s has no compute shaders, which need OpenGL ES 3.1",
+                  glGetString(GL_RENDERER));
+        destroy(&gles->executor);
+        return NULL;
+    }
+    use_compute(gles, shaders == SHADERS_COMPUTE ||
+                          (shaders == SHADERS_AUTO && gles->context.has_compute &&
+                           compute_is_faster(gles)));
+    snprintf(gles->executor.device, sizeof gles->executor.device, "%s, %s shaders",
+             glGetString(GL_RENDERER), gles->painter.computes ? "compute" : "fragment");
+    sharing_describe(&gles->context, &gles->executor);
     return &gles->executor;
 }

@@ -3,5 +3,12 @@
 
 #include "plan/executor.h"
 
-/* The arguments are those of gl_context_init. */
-struct executor *gles_create(const char *device, bool hardware_only, struct error *error);
+enum shaders {
+    SHADERS_AUTO,
+    SHADERS_FRAGMENT,
+    SHADERS_COMPUTE
+};
+
+/* The first two arguments are those of gl_context_init. SHADERS_AUTO times both kinds. */
+struct executor *gles_create(const char *device, bool hardware_only, enum shaders shaders,
+                             struct error *error);

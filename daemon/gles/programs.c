@@ -4,6 +4,7 @@
 #include "plan/pass.h"
 #include "shaders.h"
 
+#include <GLES2/gl2ext.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,12 +30,13 @@ static bool attach(GLuint program, GLenum type, const char *const *parts, int co
     return compiled;
 }
 
+/* With no vertex shader, `parts` is a compute shader. */
 static GLuint link_stages(const char *const *vertex, int vertex_count, const char *const *parts,
                           int count, struct error *error)
 {
     GLuint program = glCreateProgram();
-    if (attach(program, GL_VERTEX_SHADER, vertex, vertex_count, error) &&
-        attach(program, GL_FRAGMENT_SHADER, parts, count, error)) {
+    if ((!vertex || attach(program, GL_VERTEX_SHADER, vertex, vertex_count, error)) &&
+        attach(program, vertex ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, parts, count, error)) {
         GLint linked = 0;
         glLinkProgram(program);
         glGetProgramiv(program, GL_LINK_STATUS, &linked);
@@ -52,6 +54,24 @@ GLuint program_link(const char *const *parts, int count, struct error *error)
 {
     const char *const vertex[] = {VERSION_LINE, shader_fullscreen};
     return link_stages(vertex, COUNT_OF(vertex), parts, count, error);
+}
+
+static const char *first_lines(GLenum stored)
+{
+#define COMPUTE_LINES(extension, format) \
+    "#version 310 es\n" extension "#define TARGET_FORMAT " format "\n"
+    switch (stored) {
+    case GL_RGBA8:
+        return COMPUTE_LINES("", "rgba8");
+    case GL_RGBA16F:
+        return COMPUTE_LINES("", "rgba16f");
+    case GL_RGBA32F:
+        return COMPUTE_LINES("", "rgba32f");
+    case GL_RGBA16_EXT:
+        return COMPUTE_LINES("#extension GL_NV_image_formats : require\n", "rgba16");
+    default:
+        return VERSION_LINE;
+    }
 }
 
 static GLuint link_variant(const struct variant *variant, struct error *error)
@@ -85,8 +105,11 @@ static GLuint link_variant(const struct variant *variant, struct error *error)
         {"MIX_MODE", variant->mix_mode},
         {"MAX_TAPS", PASS_MAX_TAPS},
         {"TABLE_WIDTH", TABLE_WIDTH},
+        {"COMPUTE", variant->stored != 0},
+        {"GROUP_SIDE", GROUP_SIDE},
     };
-    char header[1024] = VERSION_LINE;
+    char header[1024];
+    snprintf(header, sizeof header, "%s", first_lines(variant->stored));
     for (int i = 0; i < COUNT_OF(switches); i++) {
         size_t used = strlen(header);
         snprintf(header + used, sizeof header - used, "#define %s %d\n", switches[i].name,
@@ -100,6 +123,8 @@ static GLuint link_variant(const struct variant *variant, struct error *error)
                                  exposes ? shader_surfaces : "",
                                  bodies[variant->shader],
                                  shader_output};
+    if (variant->stored)
+        return link_stages(NULL, 0, parts, COUNT_OF(parts), error);
     if (variant->shader < SHADER_SCATTER)
         return program_link(parts, COUNT_OF(parts), error);
     const char *const vertex[] = {header, shader_common, shader_tuning, shader_surfaces,
@@ -138,6 +163,7 @@ const struct program *program_use(struct program **list, const struct variant *v
         .axis = glGetUniformLocation(id, "axis"),
         .share = glGetUniformLocation(id, "share"),
         .flips = glGetUniformLocation(id, "flips"),
+        .viewport = glGetUniformLocation(id, "viewport"),
     };
     *list = program;
     glUseProgram(id);

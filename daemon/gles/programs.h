@@ -3,9 +3,11 @@
 
 #include "base/error.h"
 
-#include <GLES3/gl3.h>
+#include <GLES3/gl31.h>
 
 #define TABLE_WIDTH 1024
+/* Of a compute shader's work group. */
+#define GROUP_SIDE 8
 
 enum shader {
     SHADER_LOAD,
@@ -36,13 +38,14 @@ struct variant {
     int unrolled_taps, two_inputs;
     int fades; /* a bit for each input that has a transparent edge */
     int mix_mode;
+    GLenum stored; /* the target's format for a compute shader, or 0 for a fragment shader */
 };
 
 struct program {
     struct program *next;
     struct variant variant;
     GLuint id;
-    GLint origins, split, count, axis, share, flips; /* uniforms */
+    GLint origins, split, count, axis, share, flips, viewport; /* uniforms */
 };
 
 /* Makes the program current. `list` starts out NULL. */

@@ -83,8 +83,6 @@ static EGLImage create_image(const struct gl_context *gl, const struct image *im
 struct texture *sharing_import(const struct gl_context *gl, const struct image *image,
                                struct error *error)
 {
-    if (image->attachment->handle)
-        return image->attachment->handle;
     EGLImage imported = create_image(gl, image);
     if (!imported) {
         error_set(error, ERROR_BUFFER, "the driver refuses the dma-buf (EGL error 0x%04x)",
@@ -103,7 +101,7 @@ struct texture *sharing_import(const struct gl_context *gl, const struct image *
     /* The texture keeps the memory alive. */
     eglDestroyImage(gl->display, imported);
     if (texture && glGetError() == GL_NO_ERROR)
-        return image->attachment->handle = texture;
+        return texture;
     error_set(error, ERROR_BUFFER, "the driver cannot make a texture of the dma-buf");
     texture_destroy(texture);
     return NULL;

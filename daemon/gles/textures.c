@@ -13,6 +13,10 @@ void texture_destroy(struct texture *texture)
 {
     if (!texture)
         return;
+    if (texture->owner) {
+        texture->owner->handle = NULL;
+        LIST_REMOVE(texture, attached);
+    }
     glDeleteFramebuffers(1, &texture->framebuffer);
     glDeleteTextures(1, &texture->id);
     free(texture);
@@ -42,6 +46,20 @@ void textures_init(struct textures *textures)
 void textures_finish(struct textures *textures)
 {
     cache_finish(&textures->cache);
+    for (struct texture *texture = LIST_FIRST(&textures->attached), *next; texture;
+         texture = next) {
+        next = LIST_NEXT(texture, attached);
+        texture_destroy(texture);
+    }
+}
+
+void texture_attach(struct textures *textures, struct texture *texture, struct attachment *owner)
+{
+    if (!texture)
+        return;
+    texture->owner = owner;
+    owner->handle = texture;
+    LIST_INSERT_HEAD(&textures->attached, texture, attached);
 }
 
 struct texture *texture_take(struct textures *textures, GLenum format, int width, int height,
@@ -69,6 +87,7 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
     size_t texel = format == GL_RGBA8 ? 4 : format == GL_RGBA32F ? 16 : 8;
     *texture = (struct texture){
         .entry = {.key = key, .bytes = texel * (size_t)width * (size_t)height},
+        .format = format,
         .width = width,
         .height = height,
     };
@@ -144,15 +163,20 @@ static int rows_at_once(const struct image *image, struct rect rect, GLenum row_
     return whole ? rect_height(rect) : 1;
 }
 
-void texture_upload(struct texture *texture, const struct image *image, struct rect rect)
+void texture_bind_for(const struct texture *texture, const struct image *image)
 {
-    int texels = texels_per_pixel(image), rows = rows_at_once(image, rect, GL_UNPACK_ROW_LENGTH);
     bool swapped = image->format == PIXEL_BGRA8;
     bool opaque = image->alpha == ALPHA_OPAQUE && image->format <= PIXEL_BGRA8;
     glBindTexture(GL_TEXTURE_2D, texture->id);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R, swapped ? GL_BLUE : GL_RED);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_B, swapped ? GL_RED : GL_BLUE);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_A, opaque ? GL_ONE : GL_ALPHA);
+}
+
+void texture_upload(struct texture *texture, const struct image *image, struct rect rect)
+{
+    int texels = texels_per_pixel(image), rows = rows_at_once(image, rect, GL_UNPACK_ROW_LENGTH);
+    texture_bind_for(texture, image);
     for (int y = rect.y.start; y < rect.y.end; y += rows)
         glTexSubImage2D(GL_TEXTURE_2D, 0, rect.x.start * texels, y, rect_width(rect) * texels, rows,
                         GL_RGBA, GL_UNSIGNED_BYTE, image_at(image, rect.x.start, y));

@@ -8,6 +8,9 @@
 
 struct texture {
     struct cache_entry entry;
+    LIST_ENTRY(texture) attached;
+    struct attachment *owner; /* or NULL */
+    GLenum format;            /* 0 if it is imported */
     GLuint id;
     GLuint framebuffer; /* made when it is first drawn to */
     int width, height;
@@ -15,6 +18,7 @@ struct texture {
 
 struct textures {
     struct cache cache;
+    LIST_HEAD(, texture) attached;
     int max_side;
 };
 
@@ -36,6 +40,9 @@ void texture_put(struct textures *textures, struct texture *texture);
 /* For one that is not in the cache. Accepts NULL. */
 void texture_destroy(struct texture *texture);
 
+/* It stays the attachment's until one of the two, or `textures`, ends. Accepts NULL. */
+void texture_attach(struct textures *textures, struct texture *texture, struct attachment *owner);
+
 bool texture_draw_to(struct texture *texture, struct error *error);
 
 /* An image's bytes go into an RGBA8 texture as they are, so a wide pixel takes several texels. */
@@ -45,6 +52,8 @@ static inline int texels_per_pixel(const struct image *image)
 }
 
 /* Samples of an 8-bit image then come in RGBA order, with alpha 1 if it is opaque. */
+void texture_bind_for(const struct texture *texture, const struct image *image);
+/* This and the next wait for the driver; transfers.h has the ones that do not. */
 void texture_upload(struct texture *texture, const struct image *image, struct rect rect);
 /* From the texture that is being drawn to. */
 void texture_download(const struct image *image, struct rect rect);

@@ -10,6 +10,7 @@ struct executor {
     const char *name;
     char device[160];
     char render_node[128]; /* or empty */
+    bool lost;             /* its GPU was reset: finish its runs, and destroy it */
     int layout_count;
     struct dmabuf_support *layouts;
 };
@@ -19,6 +20,7 @@ struct run;
 
 enum run_state {
     RUN_UNFINISHED,
+    RUN_WAITING, /* for the GPU, which has all of its work. Only a pipelined plan waits. */
     RUN_DONE,
     RUN_FAILED
 };
@@ -28,9 +30,13 @@ struct executor_impl {
     struct run *(*start)(struct executor *executor, struct plan *plan, struct error *error);
     /* Does the next piece of work. No image is touched between two calls. */
     enum run_state (*step)(struct run *run, struct error *error);
+    /* For a run that waits: whether its next step would not block. */
+    bool (*is_ready)(struct run *run);
     /* Frees a run in any state. */
     void (*finish)(struct run *run);
     /* Frees what a run has attached to an image. */
     void (*detach)(struct executor *executor, void *handle);
+    /* Gives back the memory that is kept for later runs. */
+    void (*trim)(struct executor *executor);
     void (*destroy)(struct executor *executor);
 };

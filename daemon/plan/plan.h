@@ -34,6 +34,7 @@ struct plan {
     bool rehearsal;      /* only get ready to run it: no image is read or written */
     bool wants_fence;    /* the executor may finish early, and set `fence` */
     bool has_sequel;     /* another plan of the same job follows */
+    bool pipelined;      /* other work is queued, which its transfers can overlap */
     bool strict_regions; /* a region that misses the picture is an error */
     bool in_place;       /* an output shares memory with a source */
     enum edge edge;      /* given to each new pass */
@@ -43,6 +44,8 @@ struct plan {
     struct reach reach;
     bool has_fence;
     int fence;
+    uint64_t gpu_nanoseconds; /* 0 if the executor cannot tell */
+    uint64_t era;             /* counters.context_losses when it was made */
 
     /* Filled in by plan_resolve. */
     enum storage storage;

@@ -1,7 +1,5 @@
 #include "render/runner.h"
 
-#include "gles/gles.h"
-
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +7,8 @@
 /* Each task that has started holds its working images. Quick clients have as many places again, so
  * that no number of slow ones shuts them out. */
 #define MOST_STARTED 8
+/* With this many on the GPU, one is being read back while the next is drawn. */
+#define MOST_WAITING 2
 #define QUICK_NANOSECONDS 100000000
 /* How far ahead of the others a client may come back from a rest: enough for a whole frame. */
 #define CREDIT_NANOSECONDS 30000000
@@ -37,10 +37,10 @@ static struct executor *create_executor(struct runner *runner)
 {
     const struct runner_options *options = &runner->options;
     if (options->backend == BACKEND_GLES || options->device)
-        return gles_create(options->device, false, &runner->failure);
+        return gles_create(options->device, false, options->shaders, &runner->failure);
     if (options->backend == BACKEND_AUTO) {
         struct error reason;
-        struct executor *gles = gles_create(NULL, true, &reason);
+        struct executor *gles = gles_create(NULL, true, options->shaders, &reason);
         if (gles)
             return gles;
         runner->fallback = reason;
@@ -57,14 +57,21 @@ static bool may_run(const struct runner *runner, const struct runner_task *task)
 /* With the lock held. Returns the task whose turn it is, or NULL. */
 static struct runner_task *next_task(struct runner *runner)
 {
-    struct runner_task *task, *best = NULL;
+    struct runner_task *task, *best = NULL, *oldest_waiting = NULL;
+    int waiting = 0;
     TAILQ_FOREACH (task, &runner->tasks, link) {
         if (task->cancelled)
             return task;
-        if (may_run(runner, task) && (!best || task->owner->used < best->owner->used ||
-                                      (task->owner == best->owner && task->tiny && !best->tiny)))
+        if (task->waiting && !waiting++)
+            oldest_waiting = task;
+        if (!task->waiting && may_run(runner, task) &&
+            (!best || task->owner->used < best->owner->used ||
+             (task->owner == best->owner && task->tiny && !best->tiny)))
             best = task;
     }
+    if (waiting &&
+        (!best || waiting >= MOST_WAITING || runner->executor->impl->is_ready(oldest_waiting->run)))
+        return oldest_waiting;
     if (best && !best->started) {
         best->started = best->owner->started[best->tiny] = true;
         runner->started++;
@@ -75,12 +82,18 @@ static struct runner_task *next_task(struct runner *runner)
 }
 
 /* With the lock held. */
-static void retire(struct runner *runner, struct runner_task *task)
+static void give_up_place(struct runner *runner, struct runner_task *task)
 {
     if (task->started) {
-        task->owner->started[task->tiny] = false;
+        task->started = task->owner->started[task->tiny] = false;
         runner->started--;
     }
+}
+
+/* With the lock held. */
+static void retire(struct runner *runner, struct runner_task *task)
+{
+    give_up_place(runner, task);
     task->owner->quick = task->used < QUICK_NANOSECONDS;
     task->owner->tasks--;
     TAILQ_REMOVE(&runner->tasks, task, link);
@@ -108,7 +121,10 @@ static bool take_turn(struct executor *executor, struct runner_task *task)
 
     if (!task->error.code && !task->run)
         task->run = executor->impl->start(executor, &task->plans[task->plan], &task->error);
-    if (!task->error.code && executor->impl->step(task->run, &task->error) == RUN_UNFINISHED)
+    enum run_state state =
+        task->error.code ? RUN_FAILED : executor->impl->step(task->run, &task->error);
+    task->waiting = state == RUN_WAITING;
+    if (state == RUN_UNFINISHED || state == RUN_WAITING)
         return true;
     if (task->run)
         executor->impl->finish(task->run);
@@ -167,6 +183,8 @@ static void *render_thread(void *argument)
             pthread_cond_wait(&runner->changed, &runner->lock);
             continue;
         }
+        task->plans[task->plan].pipelined |=
+            task->plan == task->plan_count - 1 && TAILQ_NEXT(TAILQ_FIRST(&runner->tasks), link);
         pthread_mutex_unlock(&runner->lock);
         uint64_t start = uv_hrtime();
         struct executor *chosen = executor_for(runner, task);
@@ -175,6 +193,8 @@ static void *render_thread(void *argument)
         pthread_mutex_lock(&runner->lock);
         task->used += took;
         task->owner->used += took;
+        if (task->waiting)
+            give_up_place(runner, task);
         if (!more)
             retire(runner, task);
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "gles/gles.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
@@ -20,6 +21,7 @@ struct runner_options {
     const char *device; /* see gl_context_init */
     int threads;
     enum simd simd;
+    enum shaders shaders;
 };
 
 /* One client's account with the render thread. It starts out zeroed, and outlives its tasks. */
@@ -46,6 +48,7 @@ struct runner_task {
     TAILQ_ENTRY(runner_task) link;
     int plan; /* under way */
     bool begun, started;
+    bool waiting; /* for the GPU, and no longer counted as started */
     uint64_t used;
     struct run *run;
     struct error error;

@@ -86,6 +86,8 @@ int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
     body.source_width = (uint32_t)STAILQ_FIRST(&job->sources)->full_size.x;
     body.source_height = (uint32_t)STAILQ_FIRST(&job->sources)->full_size.y;
 
+    for (int i = 0; i < job->plan_count; i++)
+        body.gpu_nanoseconds += job->plans[i].gpu_nanoseconds;
     Blurd__Fence fence = BLURD__FENCE__INIT;
     if (job->release_fence >= 0) {
         body.release_fence = &fence;

@@ -97,7 +97,8 @@ static void raw_pixels_work_without_the_codec_worker(void **state)
 static void thirty_two_private_daemons_leave_nothing(void **state)
 {
     (void)state;
-    shell(MARK "mkdir many && cd many && export HOME=$PWD TMPDIR=$PWD XDG_RUNTIME_DIR=$PWD && "
+    shell(MARK "mkdir many && cd many && unset ${!MESA_*} && export HOME=$PWD TMPDIR=$PWD "
+               "XDG_RUNTIME_DIR=$PWD && "
                "seq 32 | xargs -P32 -I{} blurctl apply ../sample.png {}.png motion:length=40");
     assert_true(marked_processes_are_gone());
     assert_string_equal(shell("ls -A many | wc -l; md5sum many/* | cut -c-32 | uniq | wc -l"),

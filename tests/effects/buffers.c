@@ -84,7 +84,7 @@ static void any_layout_goes_to_any_other(void **state)
         struct picture expected = reference_apply(input, recipe);
         struct picture actual = picture_read(&to.layout, to.bytes);
         /* Colour and alpha each round by half a level, and a sampler may work in 8 bits. */
-        assert_close(actual, expected, e == EXECUTOR_GLES ? 1.5 : 1, text("trial %d", trial));
+        assert_close(actual, expected, e >= EXECUTOR_GLES ? 1.5 : 1, text("trial %d", trial));
         picture_destroy(input);
         picture_destroy(expected);
         picture_destroy(actual);
@@ -196,7 +196,7 @@ static void a_repeated_request_allocates_maps_and_compiles_nothing(void **state)
 
         assert_int_equal(first.buffer_mappings, before.buffer_mappings + 2);
         assert_true(first.image_allocations > 0);
-        assert_int_equal(first.shader_compiles > 0, i % EXECUTOR_COUNT == EXECUTOR_GLES);
+        assert_int_equal(first.shader_compiles > 0, i % EXECUTOR_COUNT >= EXECUTOR_GLES);
         assert_int_equal(later->buffer_mappings, first.buffer_mappings);
         assert_int_equal(later->image_allocations, first.image_allocations);
         assert_int_equal(later->shader_compiles, first.shader_compiles);

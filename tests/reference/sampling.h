@@ -27,6 +27,16 @@ static inline int shown_index(int index, int length, enum blurd_edge edge)
 static inline void add_sample(double sum[4], struct picture picture, enum blurd_edge edge, double x,
                               double y, double weight)
 {
+    if (x >= 0.5 && y >= 0.5 && x < picture.width - 0.5 && y < picture.height - 0.5) {
+        int column = (int)(x - 0.5), row = (int)(y - 0.5);
+        double right = x - 0.5 - column, low = y - 0.5 - row;
+        const float *upper = picture_at(picture, column, row),
+                    *lower = picture_at(picture, column, row + 1);
+        for (int c = 0; c < 4; c++)
+            sum[c] += weight * ((1 - low) * ((1 - right) * upper[c] + right * upper[4 + c]) +
+                                low * ((1 - right) * lower[c] + right * lower[4 + c]));
+        return;
+    }
     double left = floor(x - 0.5), top = floor(y - 0.5);
     double across = x - 0.5 - left, down = y - 0.5 - top;
     for (int corner = 0; corner < 4; corner++) {

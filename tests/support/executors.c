@@ -4,7 +4,7 @@
 #include <string.h>
 
 struct daemon executors[EXECUTOR_COUNT];
-const char *const executor_names[EXECUTOR_COUNT] = {"cpu", "avx2", "portable", "gles"};
+const char *const executor_names[EXECUTOR_COUNT] = {"cpu", "avx2", "portable", "gles", "compute"};
 
 int executors_start(void **state)
 {
@@ -12,7 +12,9 @@ int executors_start(void **state)
     daemon_start(&executors[EXECUTOR_CPU], "blurd --backend cpu --threads 3");
     daemon_start(&executors[EXECUTOR_PORTABLE], "blurd --backend cpu --simd portable");
     daemon_start(&executors[EXECUTOR_AVX2], "blurd --backend cpu --simd avx2");
-    daemon_start(&executors[EXECUTOR_GLES], "blurd --backend gles");
+    daemon_start(&executors[EXECUTOR_GLES],
+                 "env MESA_GLES_VERSION_OVERRIDE=3.0 blurd --backend gles --shaders fragment");
+    daemon_start(&executors[EXECUTOR_COMPUTE], "blurd --backend gles --shaders compute");
     return 0;
 }
 

@@ -1,0 +1,45 @@
+#include "gles/timer.h"
+
+#include <GLES2/gl2ext.h>
+
+void gl_timer_finish(struct gl_timer *timer)
+{
+    glDeleteQueries(timer->count, timer->queries);
+    timer->count = 0;
+}
+
+/* A stretch is one piece of work, far less than the four seconds that 32 bits hold. */
+static void collect(struct gl_timer *timer)
+{
+    for (int i = 0; i < timer->count; i++) {
+        GLuint nanoseconds = 0;
+        glGetQueryObjectuiv(timer->queries[i], GL_QUERY_RESULT, &nanoseconds);
+        timer->earlier += nanoseconds;
+    }
+    gl_timer_finish(timer);
+}
+
+void gl_timer_start(struct gl_timer *timer)
+{
+    if (!timer->available)
+        return;
+    if (timer->count == TIMER_QUERIES)
+        collect(timer);
+    glGenQueries(1, &timer->queries[timer->count]);
+    glBeginQuery(GL_TIME_ELAPSED_EXT, timer->queries[timer->count++]);
+}
+
+void gl_timer_stop(const struct gl_timer *timer)
+{
+    if (timer->available)
+        glEndQuery(GL_TIME_ELAPSED_EXT);
+}
+
+uint64_t gl_timer_read(struct gl_timer *timer)
+{
+    GLint disturbed = 0;
+    collect(timer);
+    if (timer->available)
+        glGetIntegerv(GL_GPU_DISJOINT_EXT, &disturbed);
+    return disturbed ? 0 : timer->earlier;
+}

@@ -1,0 +1,54 @@
+#include "gles/trial.h"
+
+#include "plan/cascade.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+#define PASSES 6
+#define TAPS 8
+/* The first compiles. */
+#define RUNS 4
+
+static double now_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static double run_once(struct executor *executor, const struct image *image)
+{
+    struct plan plan = {0};
+    struct pass *pass = plan_source(&plan, image);
+    for (int i = 0; i < PASSES; i++)
+        pass = cascade_fine(&plan, pass, &(struct path){.shift = {7, 4}}, TAPS, 0, 1);
+    if (pass)
+        plan_add_output(&plan, pass, image);
+
+    struct error error;
+    double start = now_seconds();
+    struct run *run = executor->impl->start(executor, &plan, &error);
+    enum run_state state = run ? RUN_UNFINISHED : RUN_FAILED;
+    while (state == RUN_UNFINISHED)
+        state = executor->impl->step(run, &error);
+    /* Transfers would hide the difference. */
+    double seconds =
+        plan.gpu_nanoseconds ? (double)plan.gpu_nanoseconds / 1e9 : now_seconds() - start;
+    if (run)
+        executor->impl->finish(run);
+    plan_finish(&plan);
+    return state == RUN_DONE ? seconds : INFINITY;
+}
+
+double trial_seconds(struct executor *executor, int side)
+{
+    struct image image = image_packed(side, side, PIXEL_RGBA8, ALPHA_PREMULTIPLIED);
+    image.pixels = calloc(1, image_extent(&image));
+    double least = INFINITY;
+    for (int i = 0; image.pixels && i < RUNS; i++)
+        least = fmin(least, run_once(executor, &image));
+    free(image.pixels);
+    return least;
+}
