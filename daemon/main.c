@@ -1,3 +1,6 @@
+#include "base/host.h"
+#include "base/limits.h"
+#include "base/log.h"
 #include "image/shm.h"
 #include "proto/address.h"
 #include "server/replies.h"
@@ -22,11 +25,31 @@ static const char usage[] =
     "  --backend NAME    gles, cpu, or auto (the default): gles where there is a GPU\n"
     "  --device N|PATH   use gles on this EGL device, counted from 0, or DRM node\n"
     "  --shaders KIND    fragment, compute, or auto (the default): whichever is faster\n"
-    "  --threads N        threads of the cpu backend, and codec workers (default: one a core)\n"
+    "  --threads N        threads of the cpu backend, and codec workers \n"
+    "                    (default: one for each core that the cgroup allows)\n"
     "  --simd NAME       the widest that the cpu backend uses: avx512, avx2 or portable\n"
-    "  --private FD      serve only this connected socket, and end with it\n"
+    "  --limit NAME=N    set one of the limits below; it may repeat\n"
+    "  --verbose         log every refused request, and not only faults and limits\n"
+    "  --private FD       serve only this connected socket, and end with it\n"
     "  -h, --help        show this text\n"
-    "  --version         show the version\n";
+    "  --version         show the version\n"
+    "\n"
+    "$BLURD_LIMITS (NAME=N,NAME=N...) and $BLURD_SHADERS do the same, for a private daemon too.\n"
+    "\n"
+    "Limits:\n";
+
+static void print_help(void)
+{
+    fputs(usage, stdout);
+    for (const struct limit_info *limit = limits; limit < limits + LIMIT_COUNT; limit++) {
+        printf("  %-17s %s %s ", limit->name, limit->unit, limit->help);
+        if (limit->eighths)
+            printf("(%d/8 of %s)\n", limit->eighths,
+                   limit == &limits[LIMIT_MEMORY] ? "the cgroup's or the machine's" : "memory");
+        else
+            printf("(%lld)\n", (long long)limit->value);
+    }
+}
 
 static bool parse_number(const char *option, int low, int high, int *value, struct error *error)
 {
@@ -77,8 +100,13 @@ static bool take_option(int code, struct server_options *options, struct error *
         return !error->code;
     case 'f':
         return parse_number("--private", 0, INT_MAX, &options->private_fd, error);
+    case 'l':
+        return limits_parse(optarg, error);
+    case 'V':
+        log_init(true);
+        return true;
     case 'h':
-        fputs(usage, stdout);
+        print_help();
         exit(EXIT_SUCCESS);
     case 'v':
         puts("blurd " BLURD_VERSION);
@@ -95,19 +123,24 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
         {"socket", required_argument, NULL, 's'},  {"backend", required_argument, NULL, 'b'},
         {"device", required_argument, NULL, 'd'},  {"threads", required_argument, NULL, 't'},
         {"simd", required_argument, NULL, 'p'},    {"private", required_argument, NULL, 'f'},
-        {"shaders", required_argument, NULL, 'k'}, {"help", no_argument, NULL, 'h'},
+        {"shaders", required_argument, NULL, 'k'}, {"limit", required_argument, NULL, 'l'},
+        {"verbose", no_argument, NULL, 'V'},       {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},       {0},
     };
-    const char *shaders = getenv("BLURD_SHADERS");
+    struct error in_variables = {0};
+    const char *shaders = getenv("BLURD_SHADERS"), *given_limits = getenv("BLURD_LIMITS");
     if (shaders)
-        options->runner.shaders =
-            (enum shaders)choose("BLURD_SHADERS", shaders, "auto", "fragment", "compute", error);
-    if (error->code)
-        return false;
+        options->runner.shaders = (enum shaders)choose("BLURD_SHADERS", shaders, "auto", "fragment",
+                                                       "compute", &in_variables);
+    if (given_limits)
+        limits_parse(given_limits, &in_variables);
     for (int code; (code = getopt_long(argc, argv, "h", table, NULL)) != -1;) {
         if (!take_option(code, options, error))
             return false;
     }
+    /* Only now is it known whether there is an owner to tell. */
+    if (in_variables.code)
+        return fail(error, in_variables.code, "%s", in_variables.message);
     if (optind < argc)
         return fail(error, ERROR_INVALID, "\"%s\" is not an option; see blurd --help",
                     argv[optind]);
@@ -124,6 +157,7 @@ static void prepare_process(const struct server_options *options)
             open("/dev/null", O_RDWR);
     }
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     shm_catch_truncation();
     /* Every client and every encoded image holds an fd. */
     struct rlimit files;
@@ -141,29 +175,31 @@ static void prepare_process(const struct server_options *options)
 
 int main(int argc, char **argv)
 {
+    struct host host = host_measure("");
+    log_init(false);
     struct server_options options = {
         .private_fd = -1,
-        .runner.threads = min_int((int)uv_available_parallelism(), MAX_THREADS),
+        .runner.threads = min_int(host.cores, MAX_THREADS),
     };
     struct error error = {0};
-    if (!parse_options(argc, argv, &options, &error)) {
-        fprintf(stderr, "blurd: %s\n", error.message);
-        return EXIT_USAGE;
+    bool parsed = parse_options(argc, argv, &options, &error);
+    if (parsed) {
+        limits_fit(host.memory);
+        char fallback[PATH_MAX];
+        options.socket = address_named(options.socket);
+        if (!options.socket)
+            options.socket = address_default(fallback);
+        prepare_process(&options);
+        if (server_run(&options, &error))
+            return EXIT_SUCCESS;
     }
-    char fallback[PATH_MAX];
-    options.socket = address_named(options.socket);
-    if (!options.socket)
-        options.socket = address_default(fallback);
 
-    prepare_process(&options);
-    if (server_run(&options, &error))
-        return EXIT_SUCCESS;
-    fprintf(stderr, "blurd: %s\n", error.message);
+    log_event(LOG_ERR, "failed", NULL, "%s", error.message);
     if (options.private_fd >= 0) {
         struct channel owner;
         channel_init(&owner, options.private_fd);
         reply_error(&owner, 0, &error);
         channel_finish(&owner);
     }
-    return EXIT_FAILURE;
+    return parsed ? EXIT_FAILURE : EXIT_USAGE;
 }

@@ -13,6 +13,8 @@ core  libuv1-dev            library libuv
 core  libegl-dev            library egl
 core  libgles-dev           library glesv2
 core  libjansson-dev        library jansson
+core  libsystemd-dev        library libsystemd
+build libseccomp-dev        library libseccomp
 build libvips-dev           library vips
 build libmicrohttpd-dev     library libmicrohttpd
 core  libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json

@@ -154,7 +154,9 @@ bool cli_connect(struct cli *cli)
     struct blurd_options options = {
         .size = sizeof options,
         .socket = cli->socket,
-        .daemon = cli->backend ? BLURD_DAEMON_PRIVATE : BLURD_DAEMON_ANY,
+        .daemon = cli->backend                ? BLURD_DAEMON_PRIVATE
+                  : cli->needs_running_daemon ? BLURD_DAEMON_SHARED
+                                              : BLURD_DAEMON_ANY,
         .backend = cli->backend,
         /* A private daemon may have a GL driver to start, on a busy machine. */
         .timeout_ms = timeout_ms(cli, cli->backend ? REQUEST_SECONDS : CONNECT_SECONDS),

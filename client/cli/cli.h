@@ -18,6 +18,7 @@ struct cli {
     const char *socket, *backend;
     double timeout; /* seconds; 0 if not given */
     bool in_order;  /* words that are no options come from cli_next_option too, as OPTION_WORD */
+    bool needs_running_daemon;
     bool linear;
     enum blurd_edge edge;
     int status;
@@ -32,8 +33,9 @@ struct command {
     void (*run)(struct cli *cli, int argc, char **argv);
 };
 
-extern const struct command command_apply, command_effects, command_info, command_compare,
-    command_bench, command_stream, command_batch, command_variants, command_placeholder;
+extern const struct command command_apply, command_effects, command_info, command_stats,
+    command_compare, command_bench, command_stream, command_batch, command_variants,
+    command_placeholder;
 
 enum {
     OPTION_WORD = 1,

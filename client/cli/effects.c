@@ -58,6 +58,18 @@ static void print_markdown(const struct blurd_effect *effect)
     print_table(effect, false);
 }
 
+static void print_keys(const struct blurd_effect *effect)
+{
+    for (const struct blurd_parameter *const *at = effect->parameters; *at; at++) {
+        printf("%s %s", effect->name, (*at)->name);
+        if ((*at)->type == BLURD_TYPE_IMAGE)
+            fputs(" FILE", stdout);
+        for (const char *const *choice = (*at)->choices; *choice; choice++)
+            printf(" %s", *choice);
+        putchar('\n');
+    }
+}
+
 static void print_line(const struct blurd_effect *effect)
 {
     printf("%-12s%s\n", effect->name, effect->summary);
@@ -79,10 +91,13 @@ static void report_unknown(struct cli *cli, const char *name)
 
 static void run(struct cli *cli, int argc, char **argv)
 {
-    static const struct option options[] = {{"markdown", no_argument, NULL, 'm'}, COMMON_OPTIONS};
-    bool markdown = false;
-    while (cli_next_option(cli, argc, argv, options))
-        markdown = true;
+    static const struct option options[] = {
+        {"markdown", no_argument, NULL, 'm'}, {"keys", no_argument, NULL, 'k'}, COMMON_OPTIONS};
+    bool markdown = false, keys = false;
+    for (int code; (code = cli_next_option(cli, argc, argv, options));) {
+        markdown = code == 'm';
+        keys = code == 'k';
+    }
     if (argc - optind > 1) {
         cli_fail(cli, EXIT_USAGE, "effects takes one name at most");
         return;
@@ -105,19 +120,21 @@ static void run(struct cli *cli, int argc, char **argv)
     for (; *effects; effects++) {
         if (name && strcmp(name, (*effects)->name) != 0)
             continue;
-        (markdown ? print_markdown : name ? print_text : print_line)(*effects);
+        (keys ? print_keys : markdown ? print_markdown : name ? print_text : print_line)(*effects);
         found = true;
     }
     if (name && !found)
         report_unknown(cli, name);
-    if (!name && !markdown)
+    if (!name && !markdown && !keys)
         puts("\nblurctl effects NAME shows an effect's keys.");
 }
 
 const struct command command_effects = {
     .name = "effects",
-    .arguments = "[NAME] [--markdown]",
+    .arguments = "[NAME] [--markdown|--keys]",
     .summary = "List the daemon's effects, or show the keys of one.",
-    .help = "  --markdown        print the tables of the reference page\n",
+    .help =
+        "  --markdown        print the tables of the reference page\n"
+        "  --keys            print each effect, key and its choices on a line, for completion\n",
     .run = run,
 };

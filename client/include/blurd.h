@@ -38,7 +38,7 @@ enum blurd_code {
     BLURD_ERROR_FORMAT = 12, /* a file is in no format that the daemon reads */
     BLURD_ERROR_DEADLINE = 13,
     BLURD_ERROR_NO_DAEMON = 100,
-    BLURD_ERROR_DISCONNECTED = 101, /* every later request on this connection fails too */
+    BLURD_ERROR_DISCONNECTED = 101, /* every later request fails too, until blurd_reconnect */
     BLURD_ERROR_TIMEOUT = 102,
 };
 
@@ -80,6 +80,11 @@ struct blurd *blurd_connect(const struct blurd_options *options, struct blurd_er
  * waits for that to end, and kills it if it has not after a second. */
 void blurd_disconnect(struct blurd *blurd);
 
+/* Once the connection is lost: connects to the same socket again, or starts another private
+ * daemon. Buffers, chains, streams and blurd_fd stay valid, though streams forget their frames. It
+ * does nothing while the connection is open, and can be tried again if it fails. It waits as
+ * blurd_connect did. Not from a callback. */
+bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error);
 /* As blurd_options.timeout_ms. */
 void blurd_set_timeout(struct blurd *blurd, int timeout_ms);
 
@@ -342,7 +347,7 @@ struct blurd_result {
     uint64_t gpu_nanoseconds;
 };
 
-/* It may call any function of the library, blurd_disconnect too. */
+/* It may call any function of the library but blurd_reconnect, blurd_disconnect too. */
 typedef void blurd_callback(void *user, const struct blurd_result *result);
 
 /* Never blocks. If it succeeds, `callback` is called exactly once, and never from within this call.
@@ -360,7 +365,7 @@ int blurd_fd(const struct blurd *blurd);
  * once the connection is lost, by which time every callback has run. */
 bool blurd_dispatch(struct blurd *blurd, struct blurd_error *error);
 
-/* Asking the daemon. Both calls block. The library owns what they return, and may add fields to
+/* Asking the daemon. These calls block. The library owns what they return, and may add fields to
  * these structs in later versions. */
 
 enum blurd_type {
@@ -414,6 +419,14 @@ struct blurd_info {
 
 /* Valid until the next blurd_get_info, or blurd_disconnect. */
 const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error *error);
+
+struct blurd_figure {
+    const char *name; /* GROUP.NAME, as blurctl stats shows it */
+    double value;
+};
+
+/* A list that ends with a NULL name, valid until the next blurd_get_stats, or blurd_disconnect. */
+const struct blurd_figure *blurd_get_stats(struct blurd *blurd, struct blurd_error *error);
 
 /* The library's own. */
 const char *blurd_version(void);

@@ -202,7 +202,8 @@ static void on_registered(struct pending *pending, Blurd__Reply **reply, struct 
 {
     (void)reply, (void)fds;
     struct blurd_buffer *buffer = (struct blurd_buffer *)pending;
-    buffer->registered = !error;
+    if (error)
+        buffer->era = 0;
     blurd_buffer_destroy(buffer);
 }
 
@@ -237,7 +238,7 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
 {
     if (buffer->blurd != blurd)
         return fail(error, BLURD_ERROR_BUFFER, "the buffer belongs to another connection");
-    if (buffer->registered)
+    if (buffer->era == blurd->era)
         return true;
     while (!buffer->id)
         buffer->id = ++blurd->last_buffer;
@@ -272,11 +273,11 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
 
     buffer->registration =
         (struct pending){.expected = BLURD__REPLY__BODY_DONE, .handle = on_registered};
-    buffer->registered = connection_send(blurd, &request, planes ? buffer->dmabuf.fds : &buffer->fd,
-                                         planes ? planes : 1, &buffer->registration, error);
-    if (buffer->registered)
-        buffer_retain(buffer);
-    return buffer->registered;
+    if (!connection_send(blurd, &request, planes ? buffer->dmabuf.fds : &buffer->fd,
+                         planes ? planes : 1, &buffer->registration, error))
+        return false;
+    buffer_retain(buffer)->era = blurd->era;
+    return true;
 }
 
 const struct blurd_layout *blurd_buffer_layout(const struct blurd_buffer *buffer)

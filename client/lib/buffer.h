@@ -7,7 +7,7 @@ struct blurd_buffer {
     int references;
     struct blurd *blurd;
     uint32_t id;                /* 0 until the daemon has been told of it */
-    bool registered;            /* or on its way there */
+    uint32_t era;               /* the connection's, if the daemon knows of it or soon will */
     int fd;                     /* of the first plane */
     struct blurd_dmabuf dmabuf; /* it has no planes unless it is one */
     struct blurd_layout layout;

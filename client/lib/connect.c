@@ -22,63 +22,78 @@ void blurd_disconnect(struct blurd *blurd)
     connection_release(blurd);
 }
 
-static struct blurd *await_greeting(struct blurd *blurd, const struct blurd_options *options,
-                                    const char *which, struct blurd_error *error)
+static int open_socket(const char *path, struct blurd_error *error)
 {
-    if (options->nonblocking)
-        return blurd;
-    connection_wait(blurd, &blurd->greeting);
-    if (blurd->protocol)
-        return blurd;
-    set_error(error, blurd->end.code, "%s: %s", which, blurd->end.message);
-    blurd_disconnect(blurd);
-    return NULL;
+    struct sockaddr_un address;
+    if (!address_set(&address, path)) {
+        set_error(error, BLURD_ERROR_INVALID, "a socket's path must have 1 to %zu bytes: \"%s\"",
+                  sizeof address.sun_path - 1, path);
+        return -1;
+    }
+    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (fd >= 0 && connect(fd, (struct sockaddr *)&address, sizeof address) == 0)
+        return fd;
+    if (fd < 0)
+        set_error(error, BLURD_ERROR_RESOURCES, "cannot make a socket: %s", strerror(errno));
+    else if (errno == EAGAIN)
+        set_error(error, BLURD_ERROR_BUSY, "the daemon at %s is not accepting clients", path);
+    else
+        set_error(error, BLURD_ERROR_NO_DAEMON, "no daemon answers at %s: %s", path,
+                  strerror(errno));
+    if (fd >= 0)
+        close(fd);
+    return -1;
 }
 
+static bool reach_daemon(struct blurd *blurd, struct blurd_error *error)
+{
+    if (blurd->child)
+        reap_daemon(blurd->child);
+    blurd->child = 0;
+    pid_t child = 0;
+    struct blurd_options private = {.backend = blurd->backend, .program = blurd->program};
+    int fd =
+        blurd->socket ? open_socket(blurd->socket, error) : spawn_daemon(&private, &child, error);
+    if (fd < 0)
+        return false;
+    blurd->child = child;
+    if (!connection_begin(blurd, fd, error))
+        return false;
+    if (blurd->nonblocking)
+        return true;
+    connection_wait(blurd, &blurd->greeting);
+    return blurd->protocol || fail(error, blurd->end.code, "%s: %s",
+                                   blurd->socket ? blurd->socket : "cannot start a private daemon",
+                                   blurd->end.message);
+}
+
+bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error)
+{
+    if (blurd->ending)
+        return fail(error, BLURD_ERROR_INVALID, "blurd_reconnect cannot be called from a callback");
+    return blurd->channel.fd >= 0 || reach_daemon(blurd, error);
+}
+
+static bool copy_text(char **to, const char *from)
+{
+    return !from || (*to = strdup(from));
+}
+
+/* A NULL path is for a private daemon. */
 static struct blurd *connect_to(const char *path, const struct blurd_options *options,
                                 struct blurd_error *error)
 {
-    struct sockaddr_un address;
-    if (!address_set(&address, path))
-        return fail_null(error, BLURD_ERROR_INVALID,
-                         "a socket's path must have 1 to %zu bytes: \"%s\"",
-                         sizeof address.sun_path - 1, path);
-    int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (fd < 0)
-        return fail_null(error, BLURD_ERROR_RESOURCES, "cannot make a socket: %s", strerror(errno));
-    if (connect(fd, (struct sockaddr *)&address, sizeof address) < 0) {
-        if (errno == EAGAIN)
-            set_error(error, BLURD_ERROR_BUSY, "the daemon at %s is not accepting clients", path);
-        else
-            set_error(error, BLURD_ERROR_NO_DAEMON, "no daemon answers at %s: %s", path,
-                      strerror(errno));
-        close(fd);
-        return NULL;
-    }
-
-    struct blurd *blurd = connection_create(fd, options->timeout_ms, error);
+    struct blurd *blurd = connection_create(options->timeout_ms, error);
     if (!blurd)
         return NULL;
-    blurd->socket = strdup(path);
-    if (blurd->socket)
-        return await_greeting(blurd, options, path, error);
+    blurd->nonblocking = options->nonblocking;
+    if (!copy_text(&blurd->socket, path) || !copy_text(&blurd->backend, options->backend) ||
+        !copy_text(&blurd->program, options->program))
+        set_error(error, OUT_OF_MEMORY);
+    else if (reach_daemon(blurd, error))
+        return blurd;
     blurd_disconnect(blurd);
-    return fail_null(error, OUT_OF_MEMORY);
-}
-
-static struct blurd *connect_private(const struct blurd_options *options, struct blurd_error *error)
-{
-    pid_t child;
-    int fd = spawn_daemon(options, &child, error);
-    if (fd < 0)
-        return NULL;
-    struct blurd *blurd = connection_create(fd, options->timeout_ms, error);
-    if (!blurd) {
-        reap_daemon(child);
-        return NULL;
-    }
-    blurd->child = child;
-    return await_greeting(blurd, options, "cannot start a private daemon", error);
+    return NULL;
 }
 
 struct blurd *blurd_connect(const struct blurd_options *given, struct blurd_error *error)
@@ -87,7 +102,7 @@ struct blurd *blurd_connect(const struct blurd_options *given, struct blurd_erro
     if (given && !read_sized(&options, sizeof options, given, "blurd_options", error))
         return NULL;
     if (options.daemon == BLURD_DAEMON_PRIVATE)
-        return connect_private(&options, error);
+        return connect_to(NULL, &options, error);
     const char *named = address_named(options.socket);
     if (named)
         return connect_to(named, &options, error);
@@ -98,6 +113,6 @@ struct blurd *blurd_connect(const struct blurd_options *given, struct blurd_erro
     if (!blurd && strcmp(path, SYSTEM_SOCKET) != 0)
         blurd = connect_to(SYSTEM_SOCKET, &options, NULL);
     if (!blurd && options.daemon == BLURD_DAEMON_ANY)
-        blurd = connect_private(&options, error);
+        blurd = connect_to(NULL, &options, error);
     return blurd;
 }

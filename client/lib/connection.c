@@ -24,6 +24,10 @@ void connection_release(struct blurd *blurd)
     protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->info_reply, NULL);
     if (blurd->poll_fd >= 0)
         close(blurd->poll_fd);
+    protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->stats_reply, NULL);
+    free(blurd->figures);
+    free(blurd->backend);
+    free(blurd->program);
     free(blurd->effects);
     free(blurd->layouts);
     free(blurd->socket);
@@ -56,8 +60,11 @@ void connection_end(struct blurd *blurd, const struct blurd_error *reason)
         epoll_ctl(blurd->poll_fd, EPOLL_CTL_DEL, blurd->channel.fd, NULL);
         channel_finish(&blurd->channel);
     }
+    bool nested = blurd->ending;
+    blurd->ending = true;
     while (!TAILQ_EMPTY(&blurd->pending))
         settle(blurd, TAILQ_FIRST(&blurd->pending), NULL, NULL, &blurd->end);
+    blurd->ending = nested;
 }
 
 /* The caller's fd is an epoll set, so that it also turns readable when queued packets can go. */
@@ -252,32 +259,41 @@ static void on_greeting(struct pending *pending, Blurd__Reply **reply, struct fd
         blurd->protocol = (*reply)->hello->version;
 }
 
-struct blurd *connection_create(int socket, int timeout_ms, struct blurd_error *error)
+struct blurd *connection_create(int timeout_ms, struct blurd_error *error)
 {
     struct blurd *blurd = calloc(1, sizeof *blurd);
-    if (!blurd) {
-        close(socket);
+    if (!blurd)
         return fail_null(error, OUT_OF_MEMORY);
-    }
     blurd->references = 1;
-    blurd->greeting = (struct pending){.expected = BLURD__REPLY__BODY_HELLO, .handle = on_greeting};
     blurd_set_timeout(blurd, timeout_ms);
-    channel_init(&blurd->channel, socket);
+    channel_init(&blurd->channel, -1);
     TAILQ_INIT(&blurd->pending);
+    blurd->poll_fd = epoll_create1(EPOLL_CLOEXEC);
+    if (blurd->poll_fd >= 0)
+        return blurd;
+    set_error(error, BLURD_ERROR_RESOURCES, "cannot watch a socket: %s", strerror(errno));
+    free(blurd);
+    return NULL;
+}
+
+bool connection_begin(struct blurd *blurd, int socket, struct blurd_error *error)
+{
+    channel_init(&blurd->channel, socket);
+    blurd->era++;
+    blurd->protocol = 0;
+    blurd->polls_for_room = false;
+    blurd->greeting = (struct pending){.expected = BLURD__REPLY__BODY_HELLO, .handle = on_greeting};
 
     Blurd__Hello hello = BLURD__HELLO__INIT;
     hello.version = PROTOCOL_VERSION;
     Blurd__Request request = BLURD__REQUEST__INIT;
     request.body_case = BLURD__REQUEST__BODY_HELLO;
     request.hello = &hello;
-
-    blurd->poll_fd = epoll_create1(EPOLL_CLOEXEC);
-    if (blurd->poll_fd < 0 || epoll_ctl(blurd->poll_fd, EPOLL_CTL_ADD, socket,
-                                        &(struct epoll_event){.events = EPOLLIN}) < 0)
+    if (epoll_ctl(blurd->poll_fd, EPOLL_CTL_ADD, socket, &(struct epoll_event){.events = EPOLLIN}) <
+        0)
         set_error(error, BLURD_ERROR_RESOURCES, "cannot watch the socket: %s", strerror(errno));
     else if (connection_send(blurd, &request, NULL, 0, &blurd->greeting, error))
-        return blurd;
+        return true;
     channel_finish(&blurd->channel);
-    connection_release(blurd);
-    return NULL;
+    return false;
 }

@@ -24,7 +24,11 @@ struct blurd {
     int poll_fd;
     bool polls_for_room;
     int timeout_ms;
-    char *socket;           /* NULL for a private daemon */
+    char *socket;            /* NULL for a private daemon */
+    char *backend, *program; /* of a private daemon, or NULL */
+    bool nonblocking;
+    bool ending;            /* its requests are being failed */
+    uint32_t era;           /* how many sockets it has had */
     pid_t child;            /* a private daemon, or 0 */
     struct blurd_error end; /* why the connection ended, or is about to */
 
@@ -35,14 +39,17 @@ struct blurd {
     struct pending greeting;
     uint32_t protocol; /* 0 until the greeting is answered */
 
-    Blurd__Reply *description_reply, *info_reply;
+    Blurd__Reply *description_reply, *info_reply, *stats_reply;
+    struct blurd_figure *figures;
     void *effects; /* what blurd_describe returns */
     struct blurd_info info;
     struct blurd_dmabuf_layout *layouts;
 };
 
+/* It has no socket yet. */
+struct blurd *connection_create(int timeout_ms, struct blurd_error *error);
 /* Takes over the socket, even on failure, and sends the greeting. */
-struct blurd *connection_create(int socket, int timeout_ms, struct blurd_error *error);
+bool connection_begin(struct blurd *blurd, int socket, struct blurd_error *error);
 /* Closes the socket and fails every pending request with this error. */
 void connection_end(struct blurd *blurd, const struct blurd_error *reason);
 struct blurd *connection_retain(struct blurd *blurd);

@@ -9,7 +9,7 @@ static Blurd__Reply *ask(struct blurd *blurd, Blurd__Request__BodyCase kind,
     Blurd__Empty empty = BLURD__EMPTY__INIT;
     Blurd__Request request = BLURD__REQUEST__INIT;
     request.body_case = kind;
-    request.info = &empty; /* which shares its place with `describe` */
+    request.info = &empty; /* which shares its place with the other questions */
 
     /* A callback that runs during the wait may disconnect. */
     connection_retain(blurd);
@@ -58,6 +58,25 @@ const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error 
         .dmabuf_layouts = layouts,
     };
     return &blurd->info;
+}
+
+const struct blurd_figure *blurd_get_stats(struct blurd *blurd, struct blurd_error *error)
+{
+    Blurd__Reply *reply = ask(blurd, BLURD__REQUEST__BODY_STATS, BLURD__REPLY__BODY_STATS, error);
+    if (!reply)
+        return NULL;
+    struct blurd_figure *figures = calloc(reply->stats->n_figures + 1, sizeof *figures);
+    if (!figures) {
+        blurd__reply__free_unpacked(reply, NULL);
+        return fail_null(error, OUT_OF_MEMORY);
+    }
+    for (size_t i = 0; i < reply->stats->n_figures; i++)
+        figures[i] =
+            (struct blurd_figure){reply->stats->figures[i]->name, reply->stats->figures[i]->value};
+    free(blurd->figures);
+    protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->stats_reply, NULL);
+    blurd->stats_reply = reply;
+    return blurd->figures = figures;
 }
 
 /* The whole description is one zeroed allocation, cut up in order. */

@@ -1,6 +1,8 @@
 #include "base/cache.h"
 
-#define IDLE_BYTES_KEPT ((size_t)1 << 30)
+#include "base/limits.h"
+
+#define MOST_IDLE_BYTES ((size_t)1 << 30)
 /* Charged per entry, so that a stream of tiny images cannot make the list long. */
 #define ENTRY_OVERHEAD ((size_t)2 << 20)
 
@@ -23,9 +25,21 @@ void cache_finish(struct cache *cache)
         cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
 }
 
-void cache_begin_job(struct cache *cache)
+void cache_begin_job(struct cache *cache, bool rehearsal)
 {
     cache->epoch++;
+    cache->warming = rehearsal;
+}
+
+void cache_trim(struct cache *cache, bool keeps_warmed)
+{
+    for (struct cache_entry *entry = TAILQ_FIRST(&cache->idle), *next; entry; entry = next) {
+        next = TAILQ_NEXT(entry, link);
+        if (entry->fresh || (entry->warmed && keeps_warmed))
+            entry->fresh = false;
+        else
+            cache->destroy(unlink_entry(cache, entry));
+    }
 }
 
 struct cache_entry *cache_take(struct cache *cache, uint64_t key)
@@ -35,7 +49,7 @@ struct cache_entry *cache_take(struct cache *cache, uint64_t key)
         if (entry->key == key)
             return unlink_entry(cache, entry);
     }
-    while (cache->idle_bytes > IDLE_BYTES_KEPT && TAILQ_FIRST(&cache->idle)->epoch != cache->epoch)
+    while (cache->idle_bytes > MOST_IDLE_BYTES && TAILQ_FIRST(&cache->idle)->epoch != cache->epoch)
         cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
     return NULL;
 }
@@ -54,6 +68,11 @@ struct cache_entry *cache_take_fitting(struct cache *cache,
 void cache_put(struct cache *cache, struct cache_entry *entry)
 {
     entry->epoch = cache->epoch;
+    entry->fresh = true;
+    entry->warmed |= cache->warming;
     cache->idle_bytes += entry->bytes + ENTRY_OVERHEAD;
     TAILQ_INSERT_TAIL(&cache->idle, entry, link);
+    /* Idle memory is not reserved, so it has to fit beside all that is. */
+    while (cache->idle_bytes > (size_t)limit_of(LIMIT_MEMORY) / 4)
+        cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
 }

@@ -12,21 +12,26 @@ struct cache_entry {
     uint64_t key;
     size_t bytes;
     uint64_t epoch;
+    bool fresh;  /* used since the last trim */
+    bool warmed; /* a rehearsal has used it */
 };
 
 struct cache {
     TAILQ_HEAD(, cache_entry) idle; /* oldest first */
     size_t idle_bytes;
     uint64_t epoch;
+    bool warming;
     void (*destroy)(struct cache_entry *entry);
 };
 
 void cache_init(struct cache *cache, void (*destroy)(struct cache_entry *entry));
 void cache_finish(struct cache *cache);
 
-/* Marks the start of a job. What a job has used stays cached, however large, until a later job
- * needs something else. */
-void cache_begin_job(struct cache *cache);
+/* Marks the start of a job. What a job has used stays cached, up to a quarter of the memory limit,
+ * until a later job needs something else. */
+void cache_begin_job(struct cache *cache, bool rehearsal);
+/* Destroys what has not been used since the last call. */
+void cache_trim(struct cache *cache, bool keeps_warmed);
 
 /* Returns NULL where the caller has to make the object, after evicting to make room for it. */
 struct cache_entry *cache_take(struct cache *cache, uint64_t key);

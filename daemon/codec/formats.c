@@ -2,6 +2,8 @@
 
 #include <string.h>
 #include <vips/vips.h>
+/* After vips.h, which it needs. */
+#include <vips/vector.h>
 
 /* Only these see a file, even to sniff it. */
 static const struct loader {
@@ -37,6 +39,8 @@ bool formats_init(struct error *error)
     vips_cache_set_max(0);
     /* The pool has a worker for each core. */
     vips_concurrency_set(1);
+    /* Its vector code is compiled at run time, which the sandbox forbids. */
+    vips_vector_set_enabled(FALSE);
     return true;
 }
 
@@ -73,7 +77,8 @@ static bool fail_damaged(const struct loader *loader, struct error *error)
 {
     if (strcasestr(vips_error_buffer(), "out of memory") ||
         strstr(vips_error_buffer(), "Insufficient memory"))
-        return fail(error, ERROR_RESOURCES, "the %s file takes too much memory to decode",
+        return fail(error, ERROR_LIMIT,
+                    "the %s file takes too much memory to decode (--limit codec-memory)",
                     loader->name);
     return fail_vips(error, ERROR_IMAGE, "the %s file is truncated or damaged", loader->name);
 }
@@ -108,6 +113,11 @@ bool formats_probe(struct bytes file, struct reading *how, struct image *found, 
         return false;
     *found = describe(image);
     how->can_shrink = loader->load == vips_jpegload_buffer;
+    bool streams = (how->can_shrink || loader->load == vips_pngload_buffer) &&
+                   !vips_image_get_typeof(image, "interlaced");
+    how->scratch = (streams ? 0 : 8) + (vips_image_get_orientation(image) == 1 ? 0
+                                        : how->can_shrink                      ? 1
+                                                                               : 4);
     g_object_unref(image);
     return true;
 }

@@ -11,9 +11,11 @@ struct bytes {
 bool formats_init(struct error *error);
 
 struct reading {
-    bool numbers;    /* the values are left as they are, whatever profile the file has */
-    int shrink;      /* 1, or where it can shrink, 2, 4 or 8 */
-    bool can_shrink; /* set by the probe */
+    bool numbers; /* the values are left as they are, whatever profile the file has */
+    int shrink;   /* 1, or where it can shrink, 2, 4 or 8 */
+    /* These two are set by the probe. */
+    bool can_shrink;
+    int scratch; /* bytes a pixel that decoding takes besides its result */
 };
 
 /* Describes what formats_decode will give: upright sRGB, and of an animation the first frame. */

@@ -1,17 +1,19 @@
 #include "codec/pool.h"
 
+#include "base/counters.h"
+#include "base/limits.h"
 #include "codec.pb-c.h"
 #include "proto/address.h"
 #include "proto/channel.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #define WORKER_NAME "blurd-codec"
-#define TASK_SECONDS 300
 
 struct codec_worker {
     LIST_ENTRY(codec_worker) link;
@@ -22,12 +24,15 @@ struct codec_worker {
     int open_handles;
     struct channel channel; /* closed once the worker is retired */
     struct codec_task *task;
+    uid_t user;
+    bool fresh; /* it has had a task since the last trim */
 };
 
 struct codec_pool {
     uv_idle_t dispatcher;
     LIST_HEAD(, codec_worker) workers; /* those not retired */
     int vacancies;
+    uint64_t turns;
     TAILQ_HEAD(, codec_task) waiting;
 };
 
@@ -68,8 +73,12 @@ static void lose_worker(struct codec_worker *worker, enum error_code code, const
     retire(worker);
     if (!task)
         return;
+    counters.codec_failures++;
     struct error error;
-    error_set(&error, code, WORKER_NAME " %s", what);
+    if (code == ERROR_LIMIT)
+        fail_limit(&error, code, LIMIT_CODEC_TIME, WORKER_NAME " %s,", what);
+    else
+        error_set(&error, code, WORKER_NAME " %s", what);
     task->done(task, &error);
 }
 
@@ -104,6 +113,8 @@ static bool read_outcome(struct codec_task *task, const Codec__Outcome *outcome,
     if (!image_check_size("the image", found->width, found->height, error))
         return false;
     task->shrink = outcome->can_shrink;
+    task->scratch =
+        (int64_t)found->width * found->height * min_int((int)(outcome->scratch & 0xff), 32);
     enum pixel_format format = (enum pixel_format)found->format;
     if (format != PIXEL_RGBA16 && !(format == PIXEL_RG32F && task->data))
         format = PIXEL_RGBA8;
@@ -146,6 +157,8 @@ static bool spawn(struct codec_worker *worker, uv_loop_t *loop, int socket, stru
 {
     char path[PATH_MAX] = WORKER_NAME;
     address_of_sibling(path, WORKER_NAME);
+    char memory[24];
+    snprintf(memory, sizeof memory, "%lld", (long long)limit_of(LIMIT_CODEC_MEMORY));
     uv_stdio_container_t stdio[] = {
         {.flags = UV_IGNORE},
         {.flags = UV_IGNORE},
@@ -155,7 +168,7 @@ static bool spawn(struct codec_worker *worker, uv_loop_t *loop, int socket, stru
     uv_process_options_t options = {
         .exit_cb = on_process_exit,
         .file = path,
-        .args = (char *[]){WORKER_NAME, NULL},
+        .args = (char *[]){WORKER_NAME, memory, NULL},
         .stdio_count = COUNT_OF(stdio),
         .stdio = stdio,
     };
@@ -221,26 +234,52 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     message.shrink = (uint32_t)task->shrink;
     message.background = task->writing.background;
 
+    worker->user = task->owner->user;
+    worker->fresh = true;
+    task->owner->turn = ++worker->pool->turns;
     worker->task = task;
     task->worker = worker;
-    uv_timer_start(&worker->deadline, on_deadline, (uint64_t)TASK_SECONDS * 1000, 0);
+    uv_timer_start(&worker->deadline, on_deadline, (uint64_t)limit_of(LIMIT_CODEC_TIME), 0);
     const int fds[] = {task->file_fd, task->pixels_fd};
     if (channel_send(&worker->channel, &message.base, fds, task->operation == CODEC_PROBE ? 1 : 2))
         lose_worker(worker, ERROR_INTERNAL, "died before it took this image");
+}
+
+/* The first of the client that has waited longest. */
+static struct codec_task *next_task(const struct codec_pool *pool)
+{
+    struct codec_task *task, *best = NULL;
+    TAILQ_FOREACH (task, &pool->waiting, link) {
+        if (!best || task->owner->turn < best->owner->turn)
+            best = task;
+    }
+    return best;
+}
+
+/* One of that user's if there is one. */
+static struct codec_worker *idle_worker(const struct codec_pool *pool, uid_t user)
+{
+    struct codec_worker *worker, *best = NULL;
+    LIST_FOREACH (worker, &pool->workers, link) {
+        if (!worker->task && (!best || worker->user == user))
+            best = worker;
+    }
+    return best;
 }
 
 static void dispatch(uv_idle_t *dispatcher)
 {
     struct codec_pool *pool = container_of(dispatcher, struct codec_pool, dispatcher);
     uv_idle_stop(dispatcher);
-    while (!TAILQ_EMPTY(&pool->waiting)) {
-        struct codec_worker *worker = LIST_FIRST(&pool->workers);
-        while (worker && worker->task)
-            worker = LIST_NEXT(worker, link);
+    for (struct codec_task *task; (task = next_task(pool));) {
+        struct codec_worker *worker = idle_worker(pool, task->owner->user);
+        if (worker && worker->user != task->owner->user) {
+            if (!pool->vacancies)
+                retire(worker);
+            worker = NULL;
+        }
         if (!worker && !pool->vacancies)
             return;
-
-        struct codec_task *task = TAILQ_FIRST(&pool->waiting);
         TAILQ_REMOVE(&pool->waiting, task, link);
         struct error error;
         if (!worker)
@@ -282,6 +321,17 @@ struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct e
     pool->vacancies = most_workers;
     TAILQ_INIT(&pool->waiting);
     return pool;
+}
+
+void codec_pool_trim(struct codec_pool *pool)
+{
+    for (struct codec_worker *worker = LIST_FIRST(&pool->workers), *next; worker; worker = next) {
+        next = LIST_NEXT(worker, link);
+        if (worker->task || worker->fresh)
+            worker->fresh = worker->task;
+        else
+            retire(worker);
+    }
 }
 
 static void on_pool_closed(uv_handle_t *handle)

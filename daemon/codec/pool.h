@@ -14,13 +14,21 @@ enum codec_operation {
     CODEC_ENCODE
 };
 
+/* One client's part. It starts out zeroed, but for `user`. */
+struct codec_share {
+    uid_t user;    /* a worker that has seen one user's files is never given another's */
+    uint64_t turn; /* when it was last served */
+};
+
 struct codec_task {
+    struct codec_share *owner;
     enum codec_operation operation;
     int file_fd, pixels_fd; /* both stay the caller's; a probe has no pixels */
     struct image image;     /* describes the pixels; a probe fills it in */
     struct writing writing;
-    int shrink; /* a probe sets it to 1 if the file can be decoded smaller, else to 0 */
-    bool data;  /* the file holds numbers, not colours */
+    int shrink;      /* a probe sets it to 1 if the file can be decoded smaller, else to 0 */
+    int64_t scratch; /* a probe sets it to the bytes that decoding takes besides the pixels */
+    bool data;       /* the file holds numbers, not colours */
     /* Called once, and never from within codec_submit. `error` is NULL on success. */
     void (*done)(struct codec_task *task, const struct error *error);
 
@@ -31,6 +39,9 @@ struct codec_task {
 struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct error *error);
 /* There must be no tasks. The pool is freed as the loop runs on and its workers end. */
 void codec_pool_close(struct codec_pool *pool);
+
+/* Ends the workers that have had no task since the last call. */
+void codec_pool_trim(struct codec_pool *pool);
 
 void codec_submit(struct codec_pool *pool, struct codec_task *task);
 /* `done` is then not called. */

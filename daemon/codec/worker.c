@@ -1,5 +1,8 @@
-/* blurd-codec: does the daemon's decoding and encoding, one task at a time, over fd 3. */
+/* blurd-codec: does the daemon's decoding and encoding, one task at a time, over fd 3.
+ * Its argument is the memory that it may use, in bytes. */
+#include "base/limits.h"
 #include "codec.pb-c.h"
+#include "codec/confine.h"
 #include "codec/flo.h"
 #include "codec/placeholder.h"
 #include "proto/channel.h"
@@ -14,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #define DAEMON_FD 3
 
@@ -98,16 +102,18 @@ static bool perform(const Codec__Task *task, const struct fd_list *fds, struct r
     return done;
 }
 
-static bool answer(struct channel *channel, const Codec__Task *task, struct fd_list *fds)
+/* `error` has a code if the worker could not start. */
+static bool answer(struct channel *channel, const Codec__Task *task, struct fd_list *fds,
+                   struct error error)
 {
     struct image image = {0};
-    struct error error = {0};
     Blurd__Error failure = BLURD__ERROR__INIT;
     Blurd__Pixels pixels = BLURD__PIXELS__INIT;
     Codec__Outcome outcome = CODEC__OUTCOME__INIT;
     struct reading how = {.numbers = task->data, .shrink = max_int((int)task->shrink, 1)};
-    if (perform(task, fds, &how, &image, &error)) {
+    if (!error.code && perform(task, fds, &how, &image, &error)) {
         outcome.can_shrink = how.can_shrink;
+        outcome.scratch = (uint32_t)how.scratch;
         pixels.width = (uint32_t)image.width;
         pixels.height = (uint32_t)image.height;
         pixels.format = (Blurd__PixelFormat)image.format;
@@ -122,10 +128,11 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
     return channel_send(channel, &outcome.base, NULL, 0) == 0;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     int type;
-    if (getsockopt(DAEMON_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0) {
+    if (argc != 2 ||
+        getsockopt(DAEMON_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0) {
         fputs("blurd-codec: this program is started by blurd, not by hand\n", stderr);
         return 2;
     }
@@ -134,11 +141,11 @@ int main(void)
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
 
-    struct error error;
-    if (!formats_init(&error)) {
-        fprintf(stderr, "blurd-codec: %s\n", error.message);
-        return EXIT_FAILURE;
-    }
+    /* The daemon applies its own. */
+    limits[LIMIT_PIXELS].value = limits[LIMIT_PIXELS].most;
+    struct error error = {0};
+    if (formats_init(&error))
+        confine(DAEMON_FD, strtoull(argv[1], NULL, 10), &error);
 
     struct channel channel;
     channel_init(&channel, DAEMON_FD);
@@ -149,10 +156,10 @@ int main(void)
         enum received received = channel_receive(&channel, &codec__task__descriptor, &task, &fds);
         connected = received == RECEIVED_NOTHING;
         if (received == RECEIVED_MESSAGE) {
-            connected = answer(&channel, (Codec__Task *)task, &fds);
+            connected = answer(&channel, (Codec__Task *)task, &fds, error);
             protobuf_c_message_free_unpacked(task, NULL);
         }
     }
-    channel_finish(&channel);
-    return EXIT_SUCCESS;
+    /* Exit handlers would only try what is now forbidden. */
+    _exit(EXIT_SUCCESS);
 }

@@ -2,6 +2,7 @@
 
 #include "base/cache.h"
 #include "base/counters.h"
+#include "base/memory.h"
 #include "cpu/rewrite.h"
 #include "cpu/scene.h"
 #include "cpu/schedule.h"
@@ -11,11 +12,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <time.h>
 
 /* Address space only: a thread touches the first megabyte or so. */
 #define SCRATCH_BYTES ((size_t)64 << 20)
-/* Samples that each thread takes in one piece of a run: a few milliseconds' worth. */
-#define PIECE_SAMPLES ((int64_t)12 << 20)
+/* How long one piece of a run goes on taking tiles: alone, and when other work waits. */
+#define PIECE_NANOSECONDS 50000000
+#define CONTENDED_PIECE_NANOSECONDS 1000000
 
 struct cpu {
     struct executor executor;
@@ -24,12 +27,14 @@ struct cpu {
     struct threads *threads;
     unsigned char *scratch;
     struct cache blocks;
+    uint64_t trimmed_epoch;
 };
 
 /* The memory of a store. */
 struct block {
     struct cache_entry entry;
     void *memory;
+    int64_t reserved;
     size_t touched; /* by rehearsals, so that no frame has to fault it in */
 };
 
@@ -40,6 +45,8 @@ struct run {
     struct store *stores;  /* by pass */
     struct block **blocks; /* by stage */
     int stage, tile;       /* the next to run */
+    int64_t held;          /* in its blocks */
+    uint64_t piece_start;
     atomic_bool failed;
 
     /* While the stage is an exposure. `tile` first counts the tasks of each step of preparing it.
@@ -63,7 +70,7 @@ static void *map_memory(size_t bytes, int flags)
 static void destroy_block(struct cache_entry *entry)
 {
     struct block *block = container_of(entry, struct block, entry);
-    munmap(block->memory, entry->bytes);
+    munmap(block->memory, entry->key);
     free(block);
 }
 
@@ -72,7 +79,7 @@ static bool is_enough(uint64_t has, uint64_t wanted)
     return has >= wanted;
 }
 
-static struct block *take_block(struct cpu *cpu, size_t bytes)
+static struct block *find_block(struct cpu *cpu, size_t bytes)
 {
     /* Untouched pages cost nothing, and coarse sizes let an animated blur reuse its blocks. */
     size_t size = (size_t)1 << 18;
@@ -90,16 +97,61 @@ static struct block *take_block(struct cpu *cpu, size_t bytes)
         free(block);
         return NULL;
     }
-    *block = (struct block){.entry = {.key = size, .bytes = size}, .memory = memory};
+    *block = (struct block){.entry = {.key = size}, .memory = memory};
     counters.image_allocations++;
     return block;
+}
+
+/* An entry's `bytes` is how much of the block has ever been used. */
+static struct block *take_block(struct run *run, size_t bytes, struct error *error)
+{
+    int64_t own = run->plan->reserved + run->held + (int64_t)bytes;
+    if (own > limit_of(LIMIT_MEMORY)) {
+        fail_limit(error, ERROR_LIMIT, LIMIT_MEMORY, "this needs %lld MiB,", whole_mib(own));
+        return NULL;
+    }
+    if (!memory_take((int64_t)bytes, error))
+        return NULL;
+    struct block *block = find_block(run->cpu, bytes);
+    if (!block) {
+        memory_give((int64_t)bytes);
+        error_set(error, ERROR_RESOURCES, "there is no memory for a working image of %lld MiB",
+                  whole_mib((int64_t)bytes));
+        return NULL;
+    }
+    run->held += block->reserved = (int64_t)bytes;
+    block->entry.bytes = bytes > block->entry.bytes ? bytes : block->entry.bytes;
+    return block;
+}
+
+static void put_block(struct run *run, struct block **block)
+{
+    if (!*block)
+        return;
+    run->held -= (*block)->reserved;
+    memory_give((*block)->reserved);
+    cache_put(&run->cpu->blocks, &(*block)->entry);
+    *block = NULL;
+}
+
+/* A dma-buf that a lost GPU had imported was never mapped. */
+static bool check_mapped(const struct plan *plan, struct error *error)
+{
+    bool mapped = true;
+    for (int i = 0; i < plan->pass_count; i++)
+        mapped &= plan->order[i]->kind != PASS_SOURCE || plan->order[i]->source->pixels;
+    for (int i = 0; i < plan->output_count; i++)
+        mapped &= plan->outputs[i].image->pixels != NULL;
+    return mapped ||
+           fail(error, ERROR_BUFFER, "the GPU that used this dma-buf is gone; import it anew");
 }
 
 static struct run *start(struct executor *executor, struct plan *plan, struct error *error)
 {
     struct cpu *cpu = container_of(executor, struct cpu, executor);
     struct schedule schedule;
-    if (!plan_resolve(plan, cpu_rewrite, error) || !schedule_build(&schedule, plan, error))
+    if (!plan_resolve(plan, cpu_rewrite, error) || !check_mapped(plan, error) ||
+        !schedule_build(&schedule, plan, error))
         return NULL;
 
     struct run *run = plan_allocate(plan, 1, sizeof *run);
@@ -111,7 +163,7 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
     }
     *run = (struct run){
         .cpu = cpu, .plan = plan, .schedule = schedule, .stores = stores, .blocks = blocks};
-    cache_begin_job(&cpu->blocks);
+    cache_begin_job(&cpu->blocks, plan->rehearsal);
     return run;
 }
 
@@ -119,10 +171,9 @@ static bool open_store(struct run *run, const struct stage *stage, struct error 
 {
     size_t row = (size_t)rect_width(stage->rect) * store_pixel_size(run->plan->storage);
     size_t stride = ((row + 63) / 64 | 1) * 64;
-    struct block *block = take_block(run->cpu, stride * (size_t)rect_height(stage->rect));
+    struct block *block = take_block(run, stride * (size_t)rect_height(stage->rect), error);
     if (!block)
-        return fail(error, ERROR_RESOURCES, "no memory for a %dx%d working image",
-                    rect_width(stage->rect), rect_height(stage->rect));
+        return false;
     run->blocks[run->stage] = block;
     run->stores[stage->pass->index] = (struct store){block->memory, stride};
     return true;
@@ -132,14 +183,19 @@ static bool open_store(struct run *run, const struct stage *stage, struct error 
 static void release_stores(struct run *run, int done)
 {
     for (int i = 0; i < run->schedule.stage_count; i++) {
-        if (run->blocks[i] && run->schedule.stages[i].last_stage <= done) {
-            cache_put(&run->cpu->blocks, &run->blocks[i]->entry);
-            run->blocks[i] = NULL;
-        }
+        if (run->schedule.stages[i].last_stage <= done)
+            put_block(run, &run->blocks[i]);
     }
 }
 
-static void run_task(void *context, int task, int thread)
+static uint64_t now_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static bool run_task(void *context, int task, int thread)
 {
     struct run *run = context;
     const struct stage *stage = &run->schedule.stages[run->stage];
@@ -155,26 +211,22 @@ static void run_task(void *context, int task, int thread)
         done = tile_write_store(&tiler, stage->pass, stage_tile(stage, task));
     if (!done)
         run->failed = true;
+    const atomic_bool *contended = run->cpu->executor.contended;
+    return now_nanoseconds() - run->piece_start <
+           (contended && *contended ? CONTENDED_PIECE_NANOSECONDS : PIECE_NANOSECONDS);
 }
 
 static bool begin_stage(struct run *run, const struct stage *stage, struct error *error)
 {
     if (stage->pass->kind == PASS_EXPOSURE && !run->stores[stage->pass->index].memory) {
         run->scene_block =
-            take_block(run->cpu, scene_init(&run->scene, stage->pass, run->cpu->kernels, NULL));
+            take_block(run, scene_init(&run->scene, stage->pass, run->cpu->kernels, NULL), error);
         if (!run->scene_block)
-            return fail_memory(error);
+            return false;
         scene_init(&run->scene, stage->pass, run->cpu->kernels, run->scene_block->memory);
         run->scene_tasks = scene_next_step(&run->scene);
     }
     return stage->output || open_store(run, stage, error);
-}
-
-static void release_scene(struct run *run)
-{
-    if (run->scene_block)
-        cache_put(&run->cpu->blocks, &run->scene_block->entry);
-    run->scene_block = NULL;
 }
 
 static void touch(struct block *block, size_t bytes)
@@ -191,7 +243,7 @@ static enum run_state rehearse_stage(struct run *run)
     if (run->scene_block)
         touch(run->scene_block, scene_init(&run->scene, stage->pass, run->cpu->kernels, NULL));
     run->scene_tasks = 0;
-    release_scene(run);
+    put_block(run, &run->scene_block);
     release_stores(run, run->stage++);
     return run->stage == run->schedule.stage_count ? RUN_DONE : RUN_UNFINISHED;
 }
@@ -205,15 +257,11 @@ static enum run_state step(struct run *run, struct error *error)
     if (run->plan->rehearsal)
         return rehearse_stage(run);
 
-    int64_t tile_samples = (int64_t)stage->tile_width * stage->tile_height * (stage->cost + 2);
-    if (run->scene_tasks)
-        tile_samples = (int64_t)run->scene.width * PATCH_HEIGHT * 8;
-    int per_thread = max_int(2, (int)(PIECE_SAMPLES / tile_samples));
     int count = run->scene_tasks ? run->scene_tasks : stage_tile_count(stage);
-    int end = min_int(run->tile + per_thread * run->cpu->thread_count, count);
-    threads_run(run->cpu->threads, run_task, run, run->tile, end,
-                end == count && !run->scene_tasks && run->stage == run->schedule.stage_count - 1 &&
-                    !run->plan->has_sequel);
+    run->piece_start = now_nanoseconds();
+    int end = threads_run(run->cpu->threads, run_task, run, run->tile, count,
+                          !run->scene_tasks && run->stage == run->schedule.stage_count - 1 &&
+                              !run->plan->has_sequel);
     if (run->failed) {
         error_set(error, ERROR_INTERNAL, "a tile did not fit the CPU executor's scratch memory");
         return RUN_FAILED;
@@ -223,7 +271,7 @@ static enum run_state step(struct run *run, struct error *error)
     if (end == count && run->scene_tasks) {
         run->scene_tasks = scene_next_step(&run->scene);
     } else if (end == count) {
-        release_scene(run);
+        put_block(run, &run->scene_block);
         release_stores(run, run->stage++);
     }
     return run->stage == run->schedule.stage_count ? RUN_DONE : RUN_UNFINISHED;
@@ -231,15 +279,18 @@ static enum run_state step(struct run *run, struct error *error)
 
 static void finish(struct run *run)
 {
-    release_scene(run);
+    put_block(run, &run->scene_block);
     release_stores(run, run->schedule.stage_count);
 }
 
-static void trim(struct executor *executor)
+static void trim(struct executor *executor, bool keeps_warmed)
 {
     struct cpu *cpu = container_of(executor, struct cpu, executor);
-    cache_finish(&cpu->blocks);
-    madvise(cpu->scratch, (size_t)cpu->thread_count * SCRATCH_BYTES, MADV_DONTNEED);
+    cache_trim(&cpu->blocks, keeps_warmed);
+    bool rested = cpu->blocks.epoch == cpu->trimmed_epoch;
+    cpu->trimmed_epoch = cpu->blocks.epoch;
+    if (rested && !keeps_warmed)
+        madvise(cpu->scratch, (size_t)cpu->thread_count * SCRATCH_BYTES, MADV_DONTNEED);
 }
 
 static void destroy(struct executor *executor)

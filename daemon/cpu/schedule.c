@@ -158,7 +158,7 @@ bool schedule_build(struct schedule *schedule, struct plan *plan, struct error *
                 (struct stage){.pass = pass, .rect = pass->needed, .last_stage = last_read[i]};
             start_stage(&stages[next], place);
         }
-        place->stage->cost += pass_cost(pass);
+
         for (int n = 0; n < pass->input_count; n++) {
             int input = pass->inputs[n]->index;
             places[input].stored = !try_fusing(plan, pass, n, place, &places[input]);

@@ -12,7 +12,7 @@ struct stage {
     const struct plan_output *output; /* NULL for a stored pass */
     struct rect rect;
     int tile_width, tile_height;
-    int cost;       /* per pixel, of all that is computed in this stage */
+
     int last_stage; /* that reads the stored pass */
 };
 

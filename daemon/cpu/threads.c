@@ -47,8 +47,10 @@ static void spin_while(const atomic_int *value, bool zero)
 
 static void drain(struct threads *threads, int thread)
 {
-    for (int task; (task = threads->next++) < threads->end;)
-        threads->run(threads->context, task, thread);
+    for (int task; (task = threads->next++) < threads->end;) {
+        if (!threads->run(threads->context, task, thread))
+            break;
+    }
 }
 
 static void *help(void *argument)
@@ -117,8 +119,7 @@ void threads_destroy(struct threads *threads)
     free(threads);
 }
 
-void threads_run(struct threads *threads, task_fn *run, void *context, int first, int end,
-                 bool last)
+int threads_run(struct threads *threads, task_fn *run, void *context, int first, int end, bool last)
 {
     int seats = min_int(threads->helper_count, end - first - 1);
     pthread_mutex_lock(&threads->lock);
@@ -141,4 +142,5 @@ void threads_run(struct threads *threads, task_fn *run, void *context, int first
     while (threads->busy)
         pthread_cond_wait(&threads->idle, &threads->lock);
     pthread_mutex_unlock(&threads->lock);
+    return min_int(threads->next, end);
 }

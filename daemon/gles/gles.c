@@ -66,7 +66,7 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
     *run = (struct run){
         .gles = container_of(executor, struct gles, executor), .plan = plan, .slots = slots};
     run->timer.available = run->gles->has_timer;
-    cache_begin_job(&run->gles->painter.textures.cache);
+    cache_begin_job(&run->gles->painter.textures.cache, plan->rehearsal);
     return run;
 }
 
@@ -364,12 +364,12 @@ static void detach(struct executor *executor, void *handle)
     texture_destroy(handle);
 }
 
-static void trim(struct executor *executor)
+static void trim(struct executor *executor, bool keeps_warmed)
 {
     struct gles *gles = container_of(executor, struct gles, executor);
-    cache_finish(&gles->painter.textures.cache);
-    cache_finish(&gles->transfers.buffers);
-    glFinish();
+    cache_trim(&gles->painter.textures.cache, keeps_warmed);
+    cache_trim(&gles->transfers.buffers, keeps_warmed);
+    glFlush();
 }
 
 static void destroy(struct executor *executor)
@@ -400,7 +400,7 @@ static bool compute_is_faster(struct gles *gles)
         use_compute(gles, computes);
         seconds[computes] = trial_seconds(&gles->executor, gles->context.software ? 64 : 1024);
     }
-    trim(&gles->executor);
+    cache_finish(&gles->painter.textures.cache);
     /* A near tie would go either way from one start to the next. */
     return seconds[1] < 0.75 * seconds[0];
 }

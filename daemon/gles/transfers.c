@@ -35,7 +35,7 @@ static struct readback *take(struct transfers *transfers, GLenum target, size_t 
     while (size < bytes)
         size *= 2;
     uint64_t key = size + (target == GL_PIXEL_PACK_BUFFER);
-    cache_begin_job(&transfers->buffers);
+    cache_begin_job(&transfers->buffers, false);
     struct cache_entry *entry = cache_take(&transfers->buffers, key);
     struct readback *buffer =
         entry ? container_of(entry, struct readback, entry) : malloc(sizeof *buffer);
@@ -123,6 +123,8 @@ bool readbacks_deliver(const struct readback *list, struct error *error)
 
 void readbacks_release(struct transfers *transfers, struct readback *list)
 {
-    for (; list; list = list->next)
+    for (struct readback *next; list; list = next) {
+        next = list->next;
         cache_put(&transfers->buffers, &list->entry);
+    }
 }

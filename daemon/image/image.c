@@ -1,5 +1,7 @@
 #include "image/image.h"
 
+#include "base/limits.h"
+
 #include <inttypes.h>
 
 const struct format_info *format_info(enum pixel_format format)
@@ -20,12 +22,13 @@ bool image_check_size(const char *what, int64_t width, int64_t height, struct er
     if (width < 1 || height < 1)
         return fail(error, ERROR_BUFFER, "%s is %" PRId64 "x%" PRId64 ", which holds no pixel",
                     what, width, height);
-    if (width > IMAGE_MAX_SIDE || height > IMAGE_MAX_SIDE || width * height > IMAGE_MAX_PIXELS)
+    if (width > IMAGE_MAX_SIDE || height > IMAGE_MAX_SIDE)
         return fail(error, ERROR_LIMIT,
-                    "%s is %" PRId64 "x%" PRId64
-                    ", past the limit (%d megapixels, %d pixels a side)",
-                    what, width, height, IMAGE_MAX_PIXELS / 1000000, IMAGE_MAX_SIDE);
-    return true;
+                    "%s is %" PRId64 "x%" PRId64 ", past the limit of %d pixels a side", what,
+                    width, height, IMAGE_MAX_SIDE);
+    return width * height <= limit_of(LIMIT_PIXELS) ||
+           fail_limit(error, ERROR_LIMIT, LIMIT_PIXELS, "%s is %" PRId64 "x%" PRId64 ",", what,
+                      width, height);
 }
 
 struct image image_packed(int width, int height, enum pixel_format format, enum alpha_mode alpha)

@@ -7,7 +7,6 @@
 #include <stddef.h>
 
 #define IMAGE_MAX_SIDE 65535
-#define IMAGE_MAX_PIXELS 150000000
 
 /* The values of these enums are those in blurd.proto. */
 enum pixel_format {
@@ -90,7 +89,7 @@ static inline size_t pixel_format_size(enum pixel_format format)
     return format_info(format)->size;
 }
 
-/* Refuses sizes past the limits above. `what` names the image in the message. */
+/* Refuses sizes past that side or the limit on pixels. `what` names the image in the message. */
 bool image_check_size(const char *what, int64_t width, int64_t height, struct error *error);
 
 /* A description with no padding between rows, and no memory yet. */

@@ -59,6 +59,9 @@ static bool identify(struct shm *shm, int fd, uint64_t offset, size_t size, stru
                     available, size, offset);
     *shm = (struct shm){
         .size = size, .device = status.st_dev, .inode = status.st_ino, .offset = offset};
+    uint64_t allocated = (uint64_t)status.st_blocks * 512,
+             holes = allocated < available ? available - allocated : 0;
+    shm->unallocated = holes < size ? holes : size;
     return true;
 }
 

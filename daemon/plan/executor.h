@@ -5,12 +5,15 @@
 #include "image/dmabuf.h"
 #include "plan/plan.h"
 
+#include <stdatomic.h>
+
 struct executor {
     const struct executor_impl *impl;
     const char *name;
     char device[160];
-    char render_node[128]; /* or empty */
-    bool lost;             /* its GPU was reset: finish its runs, and destroy it */
+    char render_node[128];        /* or empty */
+    bool lost;                    /* its GPU was reset: finish its runs, and destroy it */
+    const atomic_bool *contended; /* NULL, or true while other work waits for a piece to end */
     int layout_count;
     struct dmabuf_support *layouts;
 };
@@ -36,7 +39,7 @@ struct executor_impl {
     void (*finish)(struct run *run);
     /* Frees what a run has attached to an image. */
     void (*detach)(struct executor *executor, void *handle);
-    /* Gives back the memory that is kept for later runs. */
-    void (*trim)(struct executor *executor);
+    /* Gives back the memory that no run has used since the last call. */
+    void (*trim)(struct executor *executor, bool keeps_warmed);
     void (*destroy)(struct executor *executor);
 };

@@ -5,12 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+struct frame {
+    struct image image;
+    struct charge charge;
+};
+
 static void drop_frames(struct history *history, int first)
 {
     for (int i = first; i < HISTORY_MOST_FRAMES; i++) {
         struct image *frame = history->frames[i];
         if (frame) {
             history->discard->take(history->discard, frame->attachment);
+            charge_release(&container_of(frame, struct frame, image)->charge);
             free(frame->pixels);
             free(frame);
         }
@@ -20,20 +26,26 @@ static void drop_frames(struct history *history, int first)
 }
 
 /* On GLES the pixels are never touched, and so take no memory: a texture is attached instead. */
-static struct image *create_frame(struct image layout)
+static struct image *create_frame(struct account *account, struct image layout, struct error *error)
 {
-    struct image *frame = malloc(sizeof *frame);
+    struct charge charge;
+    int64_t bytes = (int64_t)image_extent(&layout);
+    if (!charge_take(&charge, account, (struct account){.bytes = bytes}, bytes, error))
+        return NULL;
+    struct frame *frame = malloc(sizeof *frame);
     layout.pixels = malloc(image_extent(&layout));
     layout.attachment = calloc(1, sizeof *layout.attachment);
     if (!frame || !layout.pixels || !layout.attachment) {
         free(frame);
         free(layout.pixels);
         free(layout.attachment);
+        charge_release(&charge);
+        error_set_memory(error);
         return NULL;
     }
     counters.image_allocations++;
-    *frame = layout;
-    return frame;
+    *frame = (struct frame){layout, charge};
+    return &frame->image;
 }
 
 int history_recall(struct history *history, struct plan *plan, struct pass *input, int most,
@@ -43,25 +55,25 @@ int history_recall(struct history *history, struct plan *plan, struct pass *inpu
                                        plan->linear || plan->deep ? PIXEL_RGBA32F : PIXEL_RGBA16,
                                        ALPHA_PREMULTIPLIED);
     layout.working = true;
-    if (image_extent(&layout) * (size_t)(most + 1) > HISTORY_MOST_BYTES) {
-        error_set(&plan->error, ERROR_LIMIT,
-                  "%d frames of %dx%d are past a history's limit of %zu GiB", most + 1,
-                  layout.width, layout.height, HISTORY_MOST_BYTES >> 30);
+    if ((int64_t)image_extent(&layout) * (most + 1) > limit_of(LIMIT_CLIENT_MEMORY)) {
+        fail_limit(&plan->error, ERROR_LIMIT, LIMIT_CLIENT_MEMORY, "%d frames of %dx%d are",
+                   most + 1, layout.width, layout.height);
         return 0;
     }
+
     const struct image *newest = history->frames[0];
     if (newest && (newest->width != layout.width || newest->height != layout.height ||
-                   newest->format != layout.format || history->linear != plan->linear))
+                   newest->format != layout.format || history->linear != plan->linear ||
+                   history->era != plan->era))
         drop_frames(history, 0);
     history->linear = plan->linear;
+    history->era = plan->era;
 
     struct image **spare = &history->frames[history->count];
     if (!*spare)
-        *spare = create_frame(layout);
-    if (!*spare) {
-        error_set_memory(&plan->error);
+        *spare = create_frame(history->account, layout, &plan->error);
+    if (!*spare)
         return 0;
-    }
     plan_add_output(plan, input, *spare);
     history->wanted = most;
     int count = min_int(history->count, most);

@@ -1,14 +1,16 @@
 /* The earlier inputs of one effect in a stream. */
 #pragma once
 
+#include "base/memory.h"
 #include "plan/plan.h"
 
 #define HISTORY_MOST_FRAMES 64
-#define HISTORY_MOST_BYTES ((size_t)4 << 30)
 
-/* Starts out zeroed, but for `discard`. */
+/* Starts out zeroed, but for `discard` and `account`. */
 struct history {
     struct attachment_sink *discard;
+    struct account *account;
+    uint64_t era; /* a reset GPU has lost the frames */
     bool linear;
     int count;                                 /* frames that hold a picture */
     int wanted;                                /* by the plan under way; 0 if it keeps nothing */

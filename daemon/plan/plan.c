@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include "base/limits.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,7 +47,9 @@ static struct pass *new_pass(struct plan *plan, enum pass_kind kind, struct rect
         .opaque = opaque,
         .edge = plan->edge,
         .index = -1,
+        .older = plan->newest,
     };
+    plan->newest = pass;
     plan->passes_made++;
     return pass;
 }
@@ -153,6 +157,21 @@ void plan_add_output(struct plan *plan, struct pass *pass, const struct image *i
     };
 }
 
+static bool check_work(double samples, struct error *error)
+{
+    return samples <= (double)limit_of(LIMIT_WORK) ||
+           fail_limit(error, ERROR_LIMIT, LIMIT_WORK, "this is estimated to take %.0f megasamples,",
+                      samples / 1e6);
+}
+
+bool plan_check_work(const struct plan *plan, struct error *error)
+{
+    double samples = 0;
+    for (const struct pass *pass = plan->newest; pass; pass = pass->older)
+        samples += (double)rect_area(pass->frame) * pass_cost(pass);
+    return check_work(samples, error);
+}
+
 static void visit(struct plan *plan, struct pass *pass)
 {
     pass->reader_count++;
@@ -201,8 +220,10 @@ static bool propagate_needs(struct plan *plan, struct error *error)
         struct plan_output *output = &plan->outputs[i];
         output->pass->needed = rect_union(output->pass->needed, output->rect);
     }
+    double samples = 0;
     for (int i = plan->pass_count - 1; i >= 0; i--) {
         const struct pass *pass = plan->order[i];
+        samples += (double)rect_area(pass->needed) * pass_cost(pass);
         if (rect_area(pass->needed) > MAX_PASS_PIXELS)
             return fail(error, ERROR_LIMIT,
                         "this blur needs a %dx%d working image, past the limit of %d megapixels",
@@ -218,7 +239,7 @@ static bool propagate_needs(struct plan *plan, struct error *error)
             input->needed = rect_union(input->needed, reads);
         }
     }
-    return true;
+    return check_work(samples, error);
 }
 
 /* Sixteen bits run out below 0 and past 1, and where the output magnifies small values: in the

@@ -45,6 +45,7 @@ struct plan {
     bool has_fence;
     int fence;
     uint64_t gpu_nanoseconds; /* 0 if the executor cannot tell */
+    int64_t reserved;         /* the memory that its job holds already */
     uint64_t era;             /* counters.context_losses when it was made */
 
     /* Filled in by plan_resolve. */
@@ -53,6 +54,7 @@ struct plan {
     struct pass **order; /* the passes that the outputs depend on, each after its inputs */
 
     int passes_made;
+    const struct pass *newest;
     struct error error; /* the code is 0 until something fails */
     struct plan_block *blocks;
 };
@@ -94,6 +96,9 @@ struct pass *pass_unbounded(struct pass *pass);
 
 /* At most PLAN_MAX_OUTPUTS times. */
 void plan_add_output(struct plan *plan, struct pass *pass, const struct image *image);
+
+/* Refuses a plan that would take too long, as far as that shows before it is resolved. */
+bool plan_check_work(const struct plan *plan, struct error *error);
 
 /* An executor's choice of algorithm: returns `pass`, or new passes that give the same picture. */
 typedef struct pass *plan_rewrite_fn(struct plan *plan, struct pass *pass);

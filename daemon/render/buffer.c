@@ -86,6 +86,14 @@ struct buffer *buffer_create_file(struct error *error)
     return buffer_import_file(fd, error);
 }
 
+bool buffer_charge(struct buffer *buffer, struct account *account, struct error *error)
+{
+    struct account amounts = {1, (buffer->fd >= 0) + buffer->dmabuf.plane_count,
+                              (int64_t)buffer->shm.size};
+    int64_t own = buffer->dmabuf.plane_count ? 0 : (int64_t)buffer->shm.unallocated;
+    return charge_take(&buffer->charge, account, amounts, own, error);
+}
+
 struct buffer *buffer_retain(struct buffer *buffer)
 {
     buffer->references++;
@@ -98,6 +106,7 @@ void buffer_release(struct buffer *buffer)
         return;
     if (buffer->image.attachment)
         buffer->discard->take(buffer->discard, buffer->image.attachment);
+    charge_release(&buffer->charge);
     dmabuf_finish(&buffer->dmabuf);
     buffer_release(buffer->decoded[0]);
     buffer_release(buffer->decoded[1]);

@@ -2,11 +2,13 @@
  * file. References are counted on the event loop's thread alone. */
 #pragma once
 
+#include "base/memory.h"
 #include "image/dmabuf.h"
 #include "image/shm.h"
 
 struct buffer {
     int references;
+    struct charge charge;
     bool encoded;
     int fd; /* -1 for a client's sealed pixels, which need only their mapping */
     struct shm shm;
@@ -26,6 +28,9 @@ struct buffer *buffer_import_dmabuf(struct dmabuf dmabuf, const struct image *la
                                     struct attachment_sink *discard, struct error *error);
 struct buffer *buffer_create_pixels(const struct image *layout, struct error *error);
 struct buffer *buffer_create_file(struct error *error);
+
+/* For as long as the buffer lives. */
+bool buffer_charge(struct buffer *buffer, struct account *account, struct error *error);
 
 struct buffer *buffer_retain(struct buffer *buffer);
 /* Accepts NULL. */

@@ -37,6 +37,8 @@ void job_finish(struct job *job)
     for (int i = 0; i < job->plan_count; i++)
         plan_finish(&job->plans[i]);
     free(job->plans);
+    if (job->renderer)
+        admission_release(&job->renderer->admission, &job->ticket);
     if (job->acquire_fence >= 0)
         close(job->acquire_fence);
     if (job->release_fence >= 0)
@@ -110,9 +112,12 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     if (!error && job->stage == JOB_PROBE) {
         source->image = task->image;
         source->shrink = task->shrink;
+        source->scratch = task->scratch;
     }
+    struct error full; /* which only means that it is decoded again next time */
     if (!error && job->stage == JOB_DECODE && source->is_parameter &&
-        !source->buffer->decoded[source->data])
+        !source->buffer->decoded[source->data] &&
+        buffer_charge(source->decoded, &job->owner->account, &full))
         source->buffer->decoded[source->data] = buffer_retain(source->decoded);
     resume(job, error);
 }
@@ -156,6 +161,7 @@ static void submit_codec_task(struct job *job, enum codec_operation operation,
                               struct writing writing)
 {
     job->codec_task = (struct codec_task){
+        .owner = &job->owner->codec,
         .operation = operation,
         .file_fd = file->fd,
         .pixels_fd = pixels ? pixels->fd : -1,
@@ -272,12 +278,14 @@ static bool submit_plans(struct job *job)
     }
     if (!job->plan_count)
         return false;
-    for (int i = 0; i < job->plan_count - 1; i++)
-        job->plans[i].has_sequel = true;
+    for (int i = 0; i < job->plan_count; i++) {
+        job->plans[i].has_sequel = i < job->plan_count - 1;
+        job->plans[i].reserved = job->ticket.bytes;
+    }
     job->plans[job->plan_count - 1].wants_fence = job->wants_fence;
     job->runner_task = (struct runner_task){.plans = job->plans,
                                             .plan_count = job->plan_count,
-                                            .owner = job->owner,
+                                            .owner = &job->owner->runner,
                                             .tiny = is_tiny(job),
                                             .on_cpu = job->on_cpu,
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
@@ -310,6 +318,33 @@ static bool submit_encode(struct job *job)
     return false;
 }
 
+static void on_admitted(struct ticket *ticket, const struct error *error)
+{
+    resume(container_of(ticket, struct job, ticket), error);
+}
+
+/* The codec does one thing at a time for a job, so only its dearest step counts. */
+static bool ask_admission(struct job *job)
+{
+    int64_t decoded = 0, results = 0, codec = 0;
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        decoded += source->buffer->encoded ? (int64_t)image_extent(&source->image) : 0;
+        codec = source->scratch > codec ? source->scratch : codec;
+    }
+    for (int i = 0; !job->target && i < job->output_count; i++) {
+        int64_t bytes = (int64_t)image_extent(&job->outputs[i].image);
+        int64_t encoding = job->outputs[i].writing.encoding ? 2 * bytes : 0;
+        results += bytes;
+        codec = encoding > codec ? encoding : codec;
+    }
+    job->ticket = (struct ticket){.owner = &job->owner->admission,
+                                  .bytes = decoded + results + codec,
+                                  .result_bytes = results,
+                                  .called = on_admitted};
+    return admission_ask(&job->renderer->admission, &job->ticket, &job->error);
+}
+
 /* Starts the next thing to wait for. Returns false if there is none, or on failure. */
 static bool start_next(struct job *job)
 {
@@ -321,9 +356,12 @@ static bool start_next(struct job *job)
         job_choose_shrink(job);
         if (!job_lower(job) || job->mode == JOB_MEASURE)
             return false;
-        job->stage = JOB_DECODE;
+        job->stage = JOB_ADMIT;
+        if (!ask_admission(job) || job->ticket.state == TICKET_WAITING)
+            return !job->error.code;
     }
-    if (job->stage == JOB_DECODE) {
+    if (job->stage == JOB_ADMIT || job->stage == JOB_DECODE) {
+        job->stage = JOB_DECODE;
         if (next_encoded(job))
             return submit_decode(job, job->current);
         job->stage = JOB_WAIT;
@@ -347,7 +385,7 @@ static void advance(struct job *job)
         job->stage = JOB_DONE;
 }
 
-bool job_start(struct job *job, const struct renderer *renderer, struct runner_share *owner,
+bool job_start(struct job *job, struct renderer *renderer, struct owner *owner,
                void (*done)(struct job *job))
 {
     job->renderer = renderer;
@@ -366,7 +404,9 @@ bool job_cancel(struct job *job, enum error_code code, const char *why)
         job->runner_task.cancelled = true;
         return true;
     }
-    if (job->stage == JOB_WAIT)
+    if (job->stage == JOB_ADMIT)
+        admission_release(&job->renderer->admission, &job->ticket);
+    else if (job->stage == JOB_WAIT)
         waiter_cancel(job->waiter);
     else if (job->stage != JOB_NEW && job->stage != JOB_DONE)
         codec_cancel(job->renderer->codecs, &job->codec_task);

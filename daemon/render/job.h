@@ -1,9 +1,10 @@
-/* One render, from its inputs to its output: probe, lower, decode, wait, execute, encode.
+/* One render, from its inputs to its output: probe, lower, admit, decode, wait, execute, encode.
  * Every function here is called, and every callback made, on the event loop's thread. */
 #pragma once
 
 #include "codec/pool.h"
 #include "effects/call.h"
+#include "render/admission.h"
 #include "render/buffer.h"
 #include "render/runner.h"
 #include "render/stream.h"
@@ -14,6 +15,15 @@ struct renderer {
     uv_loop_t *loop;
     struct runner *runner;
     struct codec_pool *codecs;
+    struct admission admission;
+};
+
+/* One client's standing with each of those. It starts out zeroed, and outlives its jobs. */
+struct owner {
+    struct account account;
+    struct admission_share admission;
+    struct codec_share codec;
+    struct runner_share runner;
 };
 
 struct job_source {
@@ -23,6 +33,7 @@ struct job_source {
     struct image image;     /* what the plan reads */
     bool data;
     bool is_parameter;      /* of an effect, and maybe the main input too */
+    int64_t scratch;        /* what decoding takes besides the pixels */
     int shrink;             /* on load; 0 for a file that cannot */
     struct point full_size; /* before that */
     char label[48];         /* says which image an error is about; empty for the main input */
@@ -31,6 +42,7 @@ struct job_source {
 enum job_stage {
     JOB_NEW,
     JOB_PROBE,
+    JOB_ADMIT,
     JOB_DECODE,
     JOB_WAIT,
     JOB_EXECUTE,
@@ -82,8 +94,8 @@ struct job {
     int release_fence; /* or -1 */
     struct error error;
 
-    const struct renderer *renderer;
-    struct runner_share *owner;
+    struct renderer *renderer;
+    struct owner *owner;
     void (*done)(struct job *job);
     enum job_stage stage;
     struct job_source *current; /* being probed or decoded */
@@ -93,6 +105,7 @@ struct job {
     struct waiter *waiter;
     uint64_t fence_deadline;
     int encoded; /* outputs that have had their turn */
+    struct ticket ticket;
     struct codec_task codec_task;
     struct runner_task runner_task;
 };
@@ -110,6 +123,6 @@ bool job_conflicts(const struct job *a, const struct job *b);
 
 /* Both return whether the job is still under way. If it is, `done` will be called once.
  * Otherwise, and in `done`, error.code tells how it ended. */
-bool job_start(struct job *job, const struct renderer *renderer, struct runner_share *owner,
+bool job_start(struct job *job, struct renderer *renderer, struct owner *owner,
                void (*done)(struct job *job));
 bool job_cancel(struct job *job, enum error_code code, const char *why);

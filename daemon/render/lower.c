@@ -1,5 +1,6 @@
 #include "render/lower.h"
 
+#include "base/counters.h"
 #include "effects/region.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ static struct plan *add_plan(struct job *job)
     const struct image *input = &main_source(job)->image;
     *plan = (struct plan){.linear = job->linear,
                           .edge = job->edge,
+                          .era = counters.context_losses,
                           .deep = pixel_format_size(input->format) > 4,
                           .bright = format_info(input->format)->floating,
                           .strict_regions = main_source(job)->buffer->encoded,
@@ -46,6 +48,8 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
     }
     if (plan->error.code)
         job->error = plan->error;
+    else
+        plan_check_work(plan, &job->error);
     return job->error.code ? NULL : pass;
 }
 

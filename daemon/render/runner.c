@@ -1,5 +1,9 @@
 #include "render/runner.h"
 
+#include "base/counters.h"
+#include "base/log.h"
+
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +22,10 @@ TAILQ_HEAD(task_list, runner_task);
 struct runner {
     struct runner_options options;
     struct executor *executor;
+    /* Copies for the loop's thread: of the first executor, and of the CPU if that has taken over.
+     */
+    struct executor described[2];
+    atomic_bool fell_back;
     struct executor *spare; /* the CPU beside a GPU, from when it is first needed */
     struct error fallback, failure;
     pthread_t thread;
@@ -25,7 +33,10 @@ struct runner {
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    bool ready, quit;
+    bool ready, quit, trims;
+    int warmed_clients;
+    atomic_bool contended;
+    _Atomic uint64_t piece_start; /* 0 between pieces */
     struct task_list tasks, finished;
     int started;
     uint64_t clock; /* the account of the client whose turn it was last */
@@ -46,6 +57,15 @@ static struct executor *create_executor(struct runner *runner)
         runner->fallback = reason;
     }
     return cpu_create(options->threads, options->simd, &runner->failure);
+}
+
+/* With the lock held. */
+static void note_contention(struct runner *runner)
+{
+    const struct runner_task *first = TAILQ_FIRST(&runner->tasks), *task = first;
+    while (task && task->owner == first->owner && task->tiny == first->tiny)
+        task = TAILQ_NEXT(task, link);
+    runner->contended = task != NULL;
 }
 
 static bool may_run(const struct runner *runner, const struct runner_task *task)
@@ -97,6 +117,7 @@ static void retire(struct runner *runner, struct runner_task *task)
     task->owner->quick = task->used < QUICK_NANOSECONDS;
     task->owner->tasks--;
     TAILQ_REMOVE(&runner->tasks, task, link);
+    note_contention(runner);
     TAILQ_INSERT_TAIL(&runner->finished, task, link);
     uv_async_send(&runner->wake_loop);
 }
@@ -115,6 +136,8 @@ static bool take_turn(struct executor *executor, struct runner_task *task)
 {
     if (task->cancelled)
         error_set(&task->error, ERROR_CANCELLED, "the request was cancelled");
+    else if (task->plans[task->plan].era != counters.context_losses)
+        error_set(&task->error, ERROR_BUSY, "the GPU was reset; send the request again");
     else if (task->bracket && !task->begun)
         task->bracket(task, false);
     task->begun |= !task->error.code;
@@ -165,44 +188,118 @@ struct attachment_sink *runner_sink(struct runner *runner)
     return &runner->sink;
 }
 
+/* With the lock held. The tasks that were under way fail at their next turn. */
+static void replace_lost_executor(struct runner *runner)
+{
+    struct runner_task *task;
+    TAILQ_FOREACH (task, &runner->tasks, link) {
+        if (task->run && !task->on_cpu) {
+            runner->executor->impl->finish(task->run);
+            task->run = NULL;
+        }
+        task->waiting = false;
+    }
+    pthread_mutex_unlock(&runner->lock);
+    runner->executor->impl->destroy(runner->executor);
+    const struct runner_options *options = &runner->options;
+    struct error reason, failure;
+    runner->executor =
+        gles_create(options->device, options->backend == BACKEND_AUTO && !options->device,
+                    options->shaders, &reason);
+    if (runner->executor) {
+        log_event(LOG_WARNING, "gpu-reset", NULL,
+                  "the GPU was reset, and its context has been rebuilt");
+    } else {
+        runner->executor =
+            runner->spare ? runner->spare : cpu_create(options->threads, options->simd, &failure);
+        runner->spare = NULL;
+        log_event(LOG_ERR, "gpu-lost", NULL, "the GPU was reset and does not come back (%s); %s",
+                  reason.message, runner->executor ? "falling back to the CPU" : failure.message);
+        if (!runner->executor)
+            abort();
+        runner->described[1] = *runner->executor;
+        runner->fell_back = true;
+    }
+    pthread_mutex_lock(&runner->lock);
+}
+
+/* With the lock held. */
+static void trim(struct runner *runner)
+{
+    bool keeps_warmed = runner->warmed_clients > 0;
+    runner->trims = false;
+    pthread_mutex_unlock(&runner->lock);
+    runner->executor->impl->trim(runner->executor, keeps_warmed);
+    if (runner->spare)
+        runner->spare->impl->trim(runner->spare, keeps_warmed);
+    malloc_trim(0);
+    pthread_mutex_lock(&runner->lock);
+}
+
+/* With the lock held. */
+static void run_piece(struct runner *runner, struct runner_task *task)
+{
+    task->plans[task->plan].pipelined |=
+        task->plan == task->plan_count - 1 && TAILQ_NEXT(TAILQ_FIRST(&runner->tasks), link);
+    pthread_mutex_unlock(&runner->lock);
+    uint64_t start = runner->piece_start = uv_hrtime();
+    struct executor *chosen = executor_for(runner, task);
+    if (chosen)
+        chosen->contended = &runner->contended;
+    bool more = chosen && take_turn(chosen, task), lost = runner->executor->lost;
+    counters.context_losses += lost;
+    uint64_t took = uv_hrtime() - start;
+    pthread_mutex_lock(&runner->lock);
+    task->used += took;
+    task->owner->used += took;
+    if (task->waiting)
+        give_up_place(runner, task);
+    /* Before the reply, so that the client finds the new backend. */
+    if (lost)
+        replace_lost_executor(runner);
+    if (!more)
+        retire(runner, task);
+    runner->piece_start = 0;
+}
+
+static bool describe(struct runner *runner)
+{
+    const struct executor *executor = runner->executor;
+    struct dmabuf_support *layouts = calloc((size_t)executor->layout_count + 1, sizeof *layouts);
+    for (int i = 0; layouts && i < executor->layout_count; i++)
+        layouts[i] = executor->layouts[i];
+    runner->described[0] = *executor;
+    runner->described[0].layouts = layouts;
+    return layouts || fail_memory(&runner->failure);
+}
+
 static void *render_thread(void *argument)
 {
     struct runner *runner = argument;
-    struct executor *executor = create_executor(runner);
+    runner->executor = create_executor(runner);
+    bool works = runner->executor && describe(runner);
+
     pthread_mutex_lock(&runner->lock);
-    runner->executor = executor;
     runner->ready = true;
     pthread_cond_signal(&runner->changed);
-
-    while (executor) {
+    while (works) {
+        if (runner->trims)
+            trim(runner);
         free_discarded(runner);
         if (runner->quit)
             break;
         struct runner_task *task = next_task(runner);
-        if (!task) {
+        if (task)
+            run_piece(runner, task);
+        else if (!runner->trims)
             pthread_cond_wait(&runner->changed, &runner->lock);
-            continue;
-        }
-        task->plans[task->plan].pipelined |=
-            task->plan == task->plan_count - 1 && TAILQ_NEXT(TAILQ_FIRST(&runner->tasks), link);
-        pthread_mutex_unlock(&runner->lock);
-        uint64_t start = uv_hrtime();
-        struct executor *chosen = executor_for(runner, task);
-        bool more = chosen && take_turn(chosen, task);
-        uint64_t took = uv_hrtime() - start;
-        pthread_mutex_lock(&runner->lock);
-        task->used += took;
-        task->owner->used += took;
-        if (task->waiting)
-            give_up_place(runner, task);
-        if (!more)
-            retire(runner, task);
     }
     pthread_mutex_unlock(&runner->lock);
+
     if (runner->spare)
         runner->spare->impl->destroy(runner->spare);
-    if (executor)
-        executor->impl->destroy(executor);
+    if (runner->executor)
+        runner->executor->impl->destroy(runner->executor);
     return NULL;
 }
 
@@ -224,6 +321,7 @@ static void on_closed(uv_handle_t *handle)
     struct runner *runner = container_of(handle, struct runner, wake_loop);
     pthread_cond_destroy(&runner->changed);
     pthread_mutex_destroy(&runner->lock);
+    free(runner->described[0].layouts);
     free(runner);
 }
 
@@ -254,7 +352,7 @@ struct runner *runner_create(uv_loop_t *loop, const struct runner_options *optio
     while (!runner->ready)
         pthread_cond_wait(&runner->changed, &runner->lock);
     pthread_mutex_unlock(&runner->lock);
-    if (runner->executor)
+    if (runner->described[0].layouts)
         return runner;
     *error = runner->failure;
     runner_close(runner);
@@ -273,7 +371,28 @@ void runner_close(struct runner *runner)
 
 const struct executor *runner_executor(const struct runner *runner)
 {
-    return runner->executor;
+    return &runner->described[runner->fell_back];
+}
+
+void runner_forget(struct runner *runner, const struct runner_share *share)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->warmed_clients -= share->warmed;
+    pthread_mutex_unlock(&runner->lock);
+}
+
+void runner_trim(struct runner *runner)
+{
+    pthread_mutex_lock(&runner->lock);
+    runner->trims = true;
+    pthread_mutex_unlock(&runner->lock);
+    pthread_cond_signal(&runner->changed);
+}
+
+uint64_t runner_stalled_ms(const struct runner *runner)
+{
+    uint64_t start = runner->piece_start;
+    return start ? (uv_hrtime() - start) / 1000000 : 0;
 }
 
 const char *runner_fallback_reason(const struct runner *runner)
@@ -289,6 +408,9 @@ void runner_submit(struct runner *runner, struct runner_task *task)
     if (task->owner->tasks++ == 0 && task->owner->used < runner->clock - CREDIT_NANOSECONDS)
         task->owner->used = runner->clock - CREDIT_NANOSECONDS;
     TAILQ_INSERT_TAIL(&runner->tasks, task, link);
+    note_contention(runner);
+    runner->warmed_clients += task->plans->rehearsal && !task->owner->warmed;
+    task->owner->warmed |= task->plans->rehearsal;
     pthread_mutex_unlock(&runner->lock);
     pthread_cond_signal(&runner->changed);
 }

@@ -29,6 +29,7 @@ struct runner_share {
     uint64_t used; /* nanoseconds, on the runner's own clock */
     int tasks;
     bool started[2]; /* by whether the task is tiny */
+    bool warmed;     /* it has rehearsed, and counts on what that allocated */
     bool quick;      /* its last task was */
 };
 
@@ -66,6 +67,13 @@ const struct executor *runner_executor(const struct runner *runner);
 const char *runner_fallback_reason(const struct runner *runner);
 
 void runner_submit(struct runner *runner, struct runner_task *task);
+
+/* For a client that is leaving, and has no tasks. */
+void runner_forget(struct runner *runner, const struct runner_share *share);
+/* Has the thread give back the memory that no task has used since the last call. */
+void runner_trim(struct runner *runner);
+/* How long the piece under way has taken. */
+uint64_t runner_stalled_ms(const struct runner *runner);
 
 /* Takes the attachments of images that no task uses any more. */
 struct attachment_sink *runner_sink(struct runner *runner);

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-struct stream *stream_create(struct attachment_sink *discard, struct error *error)
+struct stream *stream_create(struct attachment_sink *discard, struct account *account,
+                             struct error *error)
 {
     struct stream *stream = calloc(1, sizeof *stream);
     if (!stream) {
@@ -11,7 +12,7 @@ struct stream *stream_create(struct attachment_sink *discard, struct error *erro
     }
     stream->references = 1;
     for (int i = 0; i < CHAIN_MAX_EFFECTS; i++)
-        stream->histories[i].discard = discard;
+        stream->histories[i] = (struct history){.discard = discard, .account = account};
     return stream;
 }
 

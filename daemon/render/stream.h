@@ -4,7 +4,7 @@
 
 #include "effects/effect.h"
 
-#define CHAIN_MAX_EFFECTS 32
+#define CHAIN_MAX_EFFECTS 64
 
 struct stream {
     int references;
@@ -12,7 +12,8 @@ struct stream {
     struct history histories[CHAIN_MAX_EFFECTS];
 };
 
-struct stream *stream_create(struct attachment_sink *discard, struct error *error);
+struct stream *stream_create(struct attachment_sink *discard, struct account *account,
+                             struct error *error);
 struct stream *stream_retain(struct stream *stream);
 /* Accepts NULL. */
 void stream_release(struct stream *stream);

@@ -120,9 +120,8 @@ bool buffer_table_add(struct buffer_table *table, const Blurd__AddBuffer *reques
     if (slot && slot->buffer)
         return fail(error, ERROR_BUFFER, "buffer %u exists already", request->buffer);
     if (!slot) {
-        if (table->count == MAX_BUFFERS)
-            return fail(error, ERROR_LIMIT, "this connection has its limit of %d buffers",
-                        MAX_BUFFERS);
+        if (table->count == limit_of(LIMIT_BUFFERS))
+            return fail_limit(error, ERROR_LIMIT, LIMIT_BUFFERS, "this would take the connection");
         slot = calloc(1, sizeof *slot);
         if (!slot)
             return fail_memory(error);
@@ -131,6 +130,10 @@ bool buffer_table_add(struct buffer_table *table, const Blurd__AddBuffer *reques
         table->count++;
     }
     slot->buffer = import(table->runner, request, fds, error);
+    if (slot->buffer && !buffer_charge(slot->buffer, table->account, error)) {
+        buffer_release(slot->buffer);
+        slot->buffer = NULL;
+    }
     if (!slot->buffer)
         slot->error = *error;
     return slot->buffer;
@@ -150,10 +153,8 @@ bool buffer_table_release(struct buffer_table *table, uint32_t id, struct error 
 struct buffer *buffer_table_find(const struct buffer_table *table, uint32_t id, struct error *error)
 {
     const struct buffer_slot *slot = find_slot(table, id);
-    if (!slot && table->count == MAX_BUFFERS)
-        error_set(error, ERROR_LIMIT,
-                  "there is no buffer %u: this connection has its limit of %d buffers", id,
-                  MAX_BUFFERS);
+    if (!slot && table->count == limit_of(LIMIT_BUFFERS))
+        fail_limit(error, ERROR_LIMIT, LIMIT_BUFFERS, "buffer %u would take the connection", id);
     else if (!slot)
         error_set(error, ERROR_BUFFER, "there is no buffer %u", id);
     else if (!slot->buffer)

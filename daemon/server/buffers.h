@@ -6,11 +6,10 @@
 #include "render/buffer.h"
 #include "render/runner.h"
 
-#define MAX_BUFFERS 1024
-
-/* Starts out zeroed, but for `runner`. */
+/* Starts out zeroed, but for `runner` and `account`. */
 struct buffer_table {
     struct runner *runner;
+    struct account *account;
     LIST_HEAD(, buffer_slot) slots;
     int count;
 };

@@ -1,25 +1,21 @@
 #include "server/connection.h"
 
+#include "base/log.h"
 #include "server/replies.h"
-#include "server/streams.h"
-#include "server/validate.h"
+#include "server/requests.h"
 
+#include <errno.h>
+#include <linux/sockios.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* With this many renders unanswered, the socket is not read, and the client's sends back up. */
-#define MOST_IN_FLIGHT 256
 /* Requests read before other connections get a turn. */
 #define READ_BURST 16
-
-struct request {
-    TAILQ_ENTRY(request) link;
-    struct connection *connection;
-    uint64_t id;
-    uint64_t deadline; /* on the loop's clock, or 0 */
-    struct job job;
-};
+/* Nothing signals that a client has read all that it was sent. */
+#define UNREAD_POLL_MS 20
 
 enum connection_state {
     CONNECTION_OPEN,
@@ -36,14 +32,11 @@ struct connection {
     uv_poll_t poll;
     int events; /* that `poll` waits for */
     bool half_closed;
-    uv_timer_t deadlines;
-    struct runner_share share;
+    uv_timer_t timer;
+    struct ucred peer;
     struct channel channel;
     uint32_t version; /* 0 until the Hello */
-    struct buffer_table buffers;
-    struct stream_table streams;
-    TAILQ_HEAD(, request) requests; /* renders, oldest first */
-    int in_flight;
+    struct request_queue queue;
 };
 
 /* Takes the result of sending. A client that misses a reply would wait for ever. */
@@ -53,124 +46,78 @@ static void sent(struct connection *connection, int status)
         connection->state = CONNECTION_LOST;
 }
 
-static void complete(struct request *request)
+static void refuse(struct connection *connection, uint64_t id, const struct error *error)
 {
-    struct connection *connection = request->connection;
-    struct channel *channel = &connection->channel;
-    const struct job *job = &request->job;
+    static const int priorities[ERROR_DEADLINE + 1] = {[ERROR_INTERNAL] = LOG_ERR,
+                                                       [ERROR_RESOURCES] = LOG_WARNING,
+                                                       [ERROR_LIMIT] = LOG_NOTICE,
+                                                       [ERROR_BUSY] = LOG_NOTICE,
+                                                       [ERROR_PROTOCOL] = LOG_NOTICE};
+    log_event(priorities[error->code] ? priorities[error->code] : LOG_DEBUG, "refused",
+              &connection->peer, "%s", error->message);
+    connection->set->stats.errors[error->code]++;
     if (connection->state != CONNECTION_LOST)
-        sent(connection, job->error.code ? reply_error(channel, request->id, &job->error)
-                                         : reply_rendered(channel, request->id, job));
-    TAILQ_REMOVE(&connection->requests, request, link);
-    connection->in_flight--;
-    job_finish(&request->job);
-    free(request);
+        sent(connection, reply_error(&connection->channel, id, error));
+}
+
+static void answer(struct request_queue *queue, uint64_t id, const struct job *job)
+{
+    struct connection *connection = container_of(queue, struct connection, queue);
+    if (job->error.code) {
+        refuse(connection, id, &job->error);
+        return;
+    }
+    if (connection->state == CONNECTION_LOST)
+        return;
+    int status = reply_rendered(&connection->channel, id, job);
+    if (status == EMFILE || status == ENFILE || status == ETOOMANYREFS)
+        refuse(connection, id,
+               &(struct error){ERROR_RESOURCES, "the daemon is out of file descriptors"});
+    else
+        sent(connection, status);
+    for (int i = 0; !job->target && i < job->output_count; i++) {
+        struct stat result = {0};
+        const struct buffer *buffer =
+            job->outputs[i].file ? job->outputs[i].file : job->outputs[i].pixels;
+        if (buffer && fstat(buffer->fd, &result) == 0)
+            queue->owner.admission.unread += result.st_size;
+    }
 }
 
 static void update(struct connection *connection);
 
-static void on_job_done(struct job *job)
+static void on_queue_changed(struct request_queue *queue)
 {
-    struct request *request = container_of(job, struct request, job);
-    struct connection *connection = request->connection;
-    complete(request);
-    update(connection);
+    update(container_of(queue, struct connection, queue));
 }
 
-static bool must_wait(const struct request *request)
+static void on_timer(uv_timer_t *timer)
 {
-    const struct request *earlier = TAILQ_FIRST(&request->connection->requests);
-    while (earlier != request && !job_conflicts(&earlier->job, &request->job))
-        earlier = TAILQ_NEXT(earlier, link);
-    return earlier != request;
+    update(container_of(timer, struct connection, timer));
 }
 
-static void start_jobs(struct connection *connection)
+/* Returns whether some results may still be unread. */
+static bool count_unread(struct connection *connection)
 {
-    for (struct request *request = TAILQ_FIRST(&connection->requests), *next; request;
-         request = next) {
-        next = TAILQ_NEXT(request, link);
-        if (request->job.stage == JOB_NEW && !must_wait(request) &&
-            !job_start(&request->job, connection->set->renderer, &connection->share, on_job_done))
-            complete(request);
+    int64_t *unread = &connection->queue.owner.admission.unread;
+    int in_socket = 0;
+    if (*unread && !channel_has_queued(&connection->channel) &&
+        ioctl(connection->channel.fd, SIOCOUTQ, &in_socket) <= 0 && !in_socket) {
+        *unread = 0;
+        admission_reconsider(&connection->set->renderer->admission);
     }
+    return *unread;
 }
 
-static void cancel(struct request *request, enum error_code code, const char *why)
+static void keep_time(struct connection *connection)
 {
-    request->deadline = 0;
-    if (!job_cancel(&request->job, code, why))
-        complete(request);
-}
-
-/* All of them, for an id of 0. */
-static void cancel_jobs(struct connection *connection, uint64_t id, const char *why)
-{
-    for (struct request *request = TAILQ_FIRST(&connection->requests), *next; request;
-         request = next) {
-        next = TAILQ_NEXT(request, link);
-        if (!id || request->id == id)
-            cancel(request, ERROR_CANCELLED, why);
-    }
-}
-
-static void on_deadline(uv_timer_t *timer)
-{
-    struct connection *connection = container_of(timer, struct connection, deadlines);
-    for (struct request *request = TAILQ_FIRST(&connection->requests), *next; request;
-         request = next) {
-        next = TAILQ_NEXT(request, link);
-        if (request->deadline && request->deadline <= uv_now(timer->loop))
-            cancel(request, ERROR_DEADLINE, "the request's deadline has passed");
-    }
-    update(connection);
-}
-
-static void watch_deadlines(struct connection *connection)
-{
-    uint64_t first = UINT64_MAX, now = uv_now(connection->set->loop);
-    const struct request *request;
-    TAILQ_FOREACH (request, &connection->requests, link) {
-        // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow TAILQ_REMOVE
-        if (request->deadline && request->deadline < first)
-            first = request->deadline;
-    }
-    if (first == UINT64_MAX)
-        uv_timer_stop(&connection->deadlines);
+    uint64_t now = uv_now(connection->set->loop), next = request_queue_expire(&connection->queue);
+    if (count_unread(connection) && connection->queue.count && next > now + UNREAD_POLL_MS)
+        next = now + UNREAD_POLL_MS;
+    if (next == UINT64_MAX)
+        uv_timer_stop(&connection->timer);
     else
-        uv_timer_start(&connection->deadlines, on_deadline, first > now ? first - now : 0, 0);
-}
-
-static bool join_stream(struct connection *connection, struct job *job, uint32_t id,
-                        struct error *error)
-{
-    struct stream *stream = id ? stream_table_open(&connection->streams, id, error) : NULL;
-    if (stream)
-        job->stream = stream_retain(stream);
-    return stream || !id;
-}
-
-static bool queue_render(struct connection *connection, const Blurd__Request *message,
-                         struct fd_list *fds, struct error *error)
-{
-    struct request *request = malloc(sizeof *request);
-    if (!request)
-        return fail_memory(error);
-    request->connection = connection;
-    request->id = message->id;
-    /* The clock is rounded down, and a deadline must not come early. */
-    uint32_t patience = message->render->deadline_ms;
-    request->deadline = patience ? uv_now(connection->set->loop) + patience + 1 : 0;
-    job_init(&request->job);
-    if (!validate_render(&request->job, message->render, &connection->buffers, fds, error) ||
-        !join_stream(connection, &request->job, message->render->stream, error)) {
-        job_finish(&request->job);
-        free(request);
-        return false;
-    }
-    TAILQ_INSERT_TAIL(&connection->requests, request, link);
-    connection->in_flight++;
-    return true;
+        uv_timer_start(&connection->timer, on_timer, next - now, 0);
 }
 
 static bool greet(struct connection *connection, const Blurd__Request *message, struct error *error)
@@ -190,6 +137,9 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
                    struct fd_list *fds, struct error *error)
 {
     struct channel *channel = &connection->channel;
+    size_t size = protobuf_c_message_get_packed_size(&message->base);
+    if (size > (size_t)limit_of(LIMIT_PACKET))
+        return fail_limit(error, ERROR_LIMIT, LIMIT_PACKET, "the packet has %zu bytes,", size);
     if (!message->id)
         return fail(error, ERROR_PROTOCOL, "the request has no id");
     if (message->body_case == BLURD__REQUEST__BODY_HELLO)
@@ -199,7 +149,10 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
 
     switch (message->body_case) {
     case BLURD__REQUEST__BODY_RENDER:
-        return queue_render(connection, message, fds, error);
+        return request_queue_add(&connection->queue, message, fds, error);
+    case BLURD__REQUEST__BODY_STATS:
+        sent(connection, reply_stats(channel, message->id, &connection->set->stats));
+        return true;
     case BLURD__REQUEST__BODY_DESCRIBE:
         sent(connection, reply_description(channel, message->id));
         return true;
@@ -208,19 +161,21 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
              reply_info(channel, message->id, runner_executor(connection->set->renderer->runner)));
         return true;
     case BLURD__REQUEST__BODY_ADD_BUFFER:
-        if (!buffer_table_add(&connection->buffers, message->add_buffer, fds, error))
+        if (!buffer_table_add(&connection->queue.buffers, message->add_buffer, fds, error))
             return false;
         break;
     case BLURD__REQUEST__BODY_RELEASE_BUFFER:
-        if (!buffer_table_release(&connection->buffers, message->release_buffer->buffer, error))
+        if (!buffer_table_release(&connection->queue.buffers, message->release_buffer->buffer,
+                                  error))
             return false;
         break;
     case BLURD__REQUEST__BODY_RELEASE_STREAM:
-        stream_table_release(&connection->streams, message->release_stream->stream);
+        stream_table_release(&connection->queue.streams, message->release_stream->stream);
         break;
     case BLURD__REQUEST__BODY_CANCEL:
         if (message->cancel->request)
-            cancel_jobs(connection, message->cancel->request, "the request was cancelled");
+            request_queue_cancel(&connection->queue, message->cancel->request,
+                                 "the request was cancelled");
         break;
     default:
         return fail(error, ERROR_PROTOCOL, "the request is of no kind that this daemon knows");
@@ -247,8 +202,7 @@ static bool read_request(struct connection *connection)
         error_set(&error, ERROR_PROTOCOL, "the packet is malformed: it is no blurd.Request");
         break;
     case RECEIVED_OVERSIZED:
-        error_set(&error, ERROR_LIMIT, "the packet is past the limit of %d bytes",
-                  CHANNEL_MAX_PACKET);
+        fail_limit(&error, ERROR_LIMIT, LIMIT_PACKET, "the packet is");
         break;
     case RECEIVED_MESSAGE:
         id = ((Blurd__Request *)message)->id;
@@ -258,14 +212,13 @@ static bool read_request(struct connection *connection)
         break;
     }
     if (!handled)
-        sent(connection, reply_error(&connection->channel, id, &error));
+        refuse(connection, id, &error);
     return true;
 }
 
 static bool wants_requests(const struct connection *connection)
 {
-    return connection->state == CONNECTION_OPEN && connection->in_flight < MOST_IN_FLIGHT &&
-           !channel_has_queued(&connection->channel);
+    return connection->state == CONNECTION_OPEN && !channel_has_queued(&connection->channel);
 }
 
 /* A client that has only shut down its sending side still wants its replies. */
@@ -289,19 +242,19 @@ static void on_poll(uv_poll_t *poll, int status, int events)
 
 static void on_closed(uv_handle_t *handle)
 {
-    struct connection *connection = container_of(handle, struct connection, deadlines);
+    struct connection *connection = container_of(handle, struct connection, timer);
     struct connection_set *set = connection->set;
     LIST_REMOVE(connection, link);
     channel_finish(&connection->channel);
-    buffer_table_finish(&connection->buffers);
-    stream_table_finish(&connection->streams);
+    request_queue_finish(&connection->queue);
+    set->stats.clients--;
     free(connection);
     set->closed(set);
 }
 
 static void on_poll_closed(uv_handle_t *handle)
 {
-    uv_close((uv_handle_t *)&container_of(handle, struct connection, poll)->deadlines, on_closed);
+    uv_close((uv_handle_t *)&container_of(handle, struct connection, poll)->timer, on_closed);
 }
 
 /* Does whatever the connection's state now calls for. */
@@ -309,16 +262,19 @@ static void update(struct connection *connection)
 {
     if (connection->state == CONNECTION_CLOSED)
         return;
+    keep_time(connection);
     if (connection->state < CONNECTION_ABORTING)
-        start_jobs(connection);
+        request_queue_start(&connection->queue);
     bool ending = connection->state >= CONNECTION_ABORTING;
     if (ending)
-        cancel_jobs(connection, 0, "the daemon is shutting down");
-    watch_deadlines(connection);
+        request_queue_cancel(&connection->queue, 0,
+                             connection->state == CONNECTION_LOST ? "the client has gone"
+                                                                  : "the daemon is shutting down");
 
     bool queued = channel_has_queued(&connection->channel);
-    if (connection->state != CONNECTION_OPEN && !connection->in_flight && (ending || !queued)) {
+    if (connection->state != CONNECTION_OPEN && !connection->queue.count && (ending || !queued)) {
         connection->state = CONNECTION_CLOSED;
+        uv_timer_stop(&connection->timer);
         uv_close((uv_handle_t *)&connection->poll, on_poll_closed);
         return;
     }
@@ -340,11 +296,23 @@ bool connection_open(struct connection_set *set, int socket)
         return false;
     }
     connection->set = set;
-    uv_timer_init(set->loop, &connection->deadlines);
-    connection->buffers.runner = set->renderer->runner;
-    connection->streams.discard = runner_sink(set->renderer->runner);
+    uv_timer_init(set->loop, &connection->timer);
+    getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &connection->peer,
+               &(socklen_t){sizeof connection->peer});
+    connection->queue = (struct request_queue){.renderer = set->renderer,
+                                               .stats = &set->stats,
+                                               .answer = answer,
+                                               .changed = on_queue_changed,
+                                               .owner.codec.user = connection->peer.uid};
+    request_queue_init(&connection->queue);
     channel_init(&connection->channel, socket);
-    TAILQ_INIT(&connection->requests);
+    set->stats.connections++;
+    struct error error;
+    if (++set->stats.clients > limit_of(LIMIT_CLIENTS)) {
+        fail_limit(&error, ERROR_BUSY, LIMIT_CLIENTS, "one more would take the daemon");
+        refuse(connection, 0, &error);
+        connection->state = CONNECTION_LOST;
+    }
     LIST_INSERT_HEAD(&set->all, connection, link);
     update(connection);
     return true;

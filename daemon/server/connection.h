@@ -1,13 +1,15 @@
-/* One client: its requests, their order, and their replies. */
+/* One client: reading its requests, and sending their replies. */
 #pragma once
 
 #include "render/job.h"
+#include "server/stats.h"
 
 struct connection;
 
 struct connection_set {
     uv_loop_t *loop;
-    const struct renderer *renderer;
+    struct renderer *renderer;
+    struct stats stats;
     LIST_HEAD(, connection) all;
     /* Called after a connection has gone, with all of its jobs. */
     void (*closed)(struct connection_set *set);

@@ -9,6 +9,7 @@
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
@@ -65,9 +66,24 @@ static bool bind_and_listen(struct listener *listener, struct error *error)
     return true;
 }
 
+static bool inherit(struct listener *listener, int count, struct error *error)
+{
+    int fd = SD_LISTEN_FDS_START;
+    if (count != 1 || sd_is_socket_unix(fd, SOCK_SEQPACKET, 1, NULL, 0) <= 0)
+        return fail(error, ERROR_INVALID,
+                    "systemd has to pass one socket, from ListenSequentialPacket=");
+    *listener = (struct listener){.fd = fd, .inherited = true};
+    getsockname(fd, (struct sockaddr *)&listener->address,
+                &(socklen_t){sizeof listener->address - 1});
+    return true;
+}
+
 bool listener_open(struct listener *listener, const char *path, struct error *error)
 {
     *listener = (struct listener){.fd = -1};
+    int passed = sd_listen_fds(1);
+    if (passed > 0)
+        return inherit(listener, passed, error);
     if (!address_set(&listener->address, path))
         return fail(error, ERROR_INVALID, "a socket's path must have 1 to %zu bytes: \"%s\"",
                     sizeof listener->address.sun_path - 1, path);
@@ -85,8 +101,8 @@ void listener_close(struct listener *listener)
     if (listener->fd < 0)
         return;
     struct stat status;
-    if (lstat(listener->address.sun_path, &status) == 0 && status.st_dev == listener->device &&
-        status.st_ino == listener->inode)
+    if (!listener->inherited && lstat(listener->address.sun_path, &status) == 0 &&
+        status.st_dev == listener->device && status.st_ino == listener->inode)
         unlink(listener->address.sun_path);
     close(listener->fd);
     listener->fd = -1;

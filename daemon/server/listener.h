@@ -9,11 +9,13 @@
 struct listener {
     int fd;
     struct sockaddr_un address;
+    bool inherited; /* from systemd, which owns its file */
     dev_t device;
     ino_t inode;
 };
 
-/* Replaces a socket that nobody listens on. Leaves a live one, or any other file, alone.
+/* Takes the socket that systemd passes, if there is one.
+ * Replaces a socket that nobody listens on. Leaves a live one, or any other file, alone.
  * It changes the umask for a moment, so call it before any thread starts. */
 bool listener_open(struct listener *listener, const char *path, struct error *error);
 

@@ -1,11 +1,12 @@
 #include "server/server.h"
 
+#include "base/log.h"
 #include "server/connection.h"
 #include "server/listener.h"
+#include "server/upkeep.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <sys/socket.h>
+#include <systemd/sd-daemon.h>
 
 /* How long the requests under way at a SIGTERM get to finish. */
 #define DRAIN_MILLISECONDS 2000
@@ -17,6 +18,7 @@ struct server {
     struct listener listener;
     struct renderer renderer;
     struct connection_set connections;
+    struct upkeep upkeep;
     uv_poll_t accepting;
     uv_timer_t timer;
     uv_signal_t signals[2];
@@ -62,6 +64,7 @@ static void on_signal(uv_signal_t *signal, int number)
     struct server *server = signal->data;
     bool again = server->ends_when_idle;
     if (server->listener.fd >= 0) {
+        sd_notify(0, "STOPPING=1");
         uv_close((uv_handle_t *)&server->accepting, NULL);
         listener_close(&server->listener);
     }
@@ -75,15 +78,17 @@ static void announce(const struct server *server)
 {
     const struct executor *executor = runner_executor(server->renderer.runner);
     const char *reason = runner_fallback_reason(server->renderer.runner);
-    fprintf(stderr, "blurd: listening on %s with the %s backend (%s)%s%s\n",
-            server->listener.address.sun_path, executor->name, executor->device,
-            reason ? ", since " : "", reason ? reason : "");
+    sd_notifyf(0, "READY=1\nSTATUS=%s backend (%s)", executor->name, executor->device);
+    log_event(LOG_INFO, "ready", NULL, "listening on %s with the %s backend (%s)%s%s",
+              server->listener.address.sun_path, executor->name, executor->device,
+              reason ? ", since " : "", reason ? reason : "");
 }
 
 static bool start(struct server *server, const struct server_options *options, struct error *error)
 {
     static const int numbers[] = {SIGTERM, SIGINT};
     uv_timer_init(&server->loop, &server->timer);
+    admission_init(&server->renderer.admission, &server->loop);
     for (int i = 0; i < COUNT_OF(numbers); i++) {
         uv_signal_init(&server->loop, &server->signals[i]);
         server->signals[i].data = server;
@@ -100,8 +105,11 @@ static bool start(struct server *server, const struct server_options *options, s
     if (!server->renderer.codecs)
         return false;
 
-    server->connections = (struct connection_set){
-        .loop = &server->loop, .renderer = &server->renderer, .closed = stop_if_idle};
+    server->connections = (struct connection_set){.loop = &server->loop,
+                                                  .renderer = &server->renderer,
+                                                  .stats.started = uv_hrtime(),
+                                                  .closed = stop_if_idle};
+    upkeep_start(&server->upkeep, &server->renderer, options->private_fd < 0);
     if (options->private_fd >= 0) {
         server->ends_when_idle = true;
         return connection_open(&server->connections, options->private_fd) ||
@@ -130,6 +138,8 @@ bool server_run(const struct server_options *options, struct error *error)
         codec_pool_close(server.renderer.codecs);
     if (server.renderer.runner)
         runner_close(server.renderer.runner);
+    upkeep_close(&server.upkeep);
+    uv_close((uv_handle_t *)&server.renderer.admission.caller, NULL);
     uv_close((uv_handle_t *)&server.timer, NULL);
     for (int i = 0; i < COUNT_OF(server.signals); i++)
         uv_close((uv_handle_t *)&server.signals[i], NULL);

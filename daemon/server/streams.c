@@ -17,13 +17,13 @@ static int find(const struct stream_table *table, uint32_t id)
 struct stream *stream_table_open(struct stream_table *table, uint32_t id, struct error *error)
 {
     int i = find(table, id);
-    if (i == MAX_STREAMS) {
-        error_set(error, ERROR_LIMIT, "this connection has its limit of %d streams", MAX_STREAMS);
+    if (i == limit_of(LIMIT_STREAMS)) {
+        fail_limit(error, ERROR_LIMIT, LIMIT_STREAMS, "this would take the connection");
         return NULL;
     }
     if (i == table->count) {
         table->slots[i].id = id;
-        table->slots[i].stream = stream_create(table->discard, error);
+        table->slots[i].stream = stream_create(table->discard, table->account, error);
         table->count += table->slots[i].stream != NULL;
     }
     return table->slots[i].stream;

@@ -5,9 +5,10 @@
 
 #define MAX_STREAMS 256
 
-/* Starts out zeroed, but for `discard`. */
+/* Starts out zeroed, but for `discard` and `account`. */
 struct stream_table {
     struct attachment_sink *discard;
+    struct account *account;
     int count;
     struct {
         uint32_t id;

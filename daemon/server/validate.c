@@ -64,9 +64,8 @@ static bool add_effects(struct job *job, Blurd__Effect *const *chain, size_t cou
                         const struct buffer_table *buffers, struct error *error)
 {
     size_t length = (size_t)job->shared_calls + count;
-    if (length > CHAIN_MAX_EFFECTS)
-        return fail(error, ERROR_LIMIT, "the chain has %zu effects, past the limit of %d", length,
-                    CHAIN_MAX_EFFECTS);
+    if (length > (size_t)limit_of(LIMIT_CHAIN))
+        return fail_limit(error, ERROR_LIMIT, LIMIT_CHAIN, "the chain has %zu effects,", length);
     for (size_t i = 0; i < count; i++) {
         if (!add_effect(job, chain[i], buffers, error))
             return false;

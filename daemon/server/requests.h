@@ -1,0 +1,36 @@
+/* One client's renders, from when they are read until they are answered. */
+#pragma once
+
+#include "render/job.h"
+#include "server/buffers.h"
+#include "server/stats.h"
+#include "server/streams.h"
+
+/* Starts out zeroed, but for the fields up to `changed`; then call request_queue_init. */
+struct request_queue {
+    struct renderer *renderer;
+    struct stats *stats;
+    /* Sends the job's reply, which is an error if it has one. */
+    void (*answer)(struct request_queue *queue, uint64_t id, const struct job *job);
+    /* Called after an answer that no function here has caused. */
+    void (*changed)(struct request_queue *queue);
+
+    struct owner owner;
+    struct buffer_table buffers;
+    struct stream_table streams;
+    TAILQ_HEAD(, request) requests; /* oldest first */
+    int count;
+};
+
+void request_queue_init(struct request_queue *queue);
+/* It has to be empty. */
+void request_queue_finish(struct request_queue *queue);
+
+bool request_queue_add(struct request_queue *queue, const Blurd__Request *message,
+                       struct fd_list *fds, struct error *error);
+/* Starts those that wait for no earlier one. */
+void request_queue_start(struct request_queue *queue);
+/* All of them, for an id of 0. */
+void request_queue_cancel(struct request_queue *queue, uint64_t id, const char *why);
+/* Ends those whose deadline has passed. Returns the next on the loop's clock, or UINT64_MAX. */
+uint64_t request_queue_expire(struct request_queue *queue);
