@@ -3,6 +3,9 @@ project(blurd VERSION 0.1.0 LANGUAGES C DESCRIPTION "A headless blur daemon")
 
 option(BLURD_CODEC "Build blurd-codec, which needs libvips" ON)
 option(BLURD_HTTP "Build blurd-http, which needs libmicrohttpd" ON)
+option(BLURD_MAN "Build the man pages, which needs help2man and runs the programs" ON)
+option(BLURD_WIDE_SIMD "On x86-64, build kernels for AVX2 and AVX-512 too" ON)
+option(BLURD_FUZZ "Build the fuzzers, which need clang" OFF)
 option(BLURD_TESTS "Build the tests, which need cmocka" OFF)
 option(BLURD_BENCH "Build the benchmark, which needs OpenCV and a C++ compiler" OFF)
 option(BLURD_WERROR "Make warnings errors" OFF)
@@ -31,6 +34,10 @@ if(BLURD_SANITIZE)
     add_link_options(-fsanitize=${BLURD_SANITIZE})
 endif()
 
+if(BLURD_FUZZ)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # Linked privately by every target that is the project's own source.
 add_library(strict INTERFACE)
 target_compile_options(strict INTERFACE
@@ -47,6 +54,11 @@ foreach(program IN ITEMS blurd blurd-codec blurctl blurd-http blur-file blur-tex
     endif()
 endforeach()
 
+add_subdirectory(packaging)
+
+if(BLURD_FUZZ)
+    add_subdirectory(tests/fuzz)
+endif()
 if(BLURD_TESTS OR BLURD_BENCH)
     enable_testing()
     add_subdirectory(tests)

@@ -30,14 +30,16 @@ if(BLURD_HTTP)
     target_include_directories(blurd-http PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(blurd-http PRIVATE libblurd PkgConfig::jansson PkgConfig::microhttpd strict)
     set_target_properties(blurd-http PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
-    install(TARGETS blurd-http)
-    install(FILES http/haproxy.cfg DESTINATION ${CMAKE_INSTALL_DATADIR}/blurd)
+    install(TARGETS blurd-http COMPONENT http)
+    install(FILES http/haproxy.cfg DESTINATION ${CMAKE_INSTALL_DATADIR}/blurd COMPONENT http)
 endif()
 
 add_subdirectory(examples)
 
-install(TARGETS blurctl)
-install(TARGETS libblurd EXPORT blurd INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS blurctl COMPONENT blurd)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
+install(TARGETS libblurd EXPORT blurd LIBRARY COMPONENT library NAMELINK_COMPONENT development
+    PUBLIC_HEADER COMPONENT development INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/blurd)

@@ -12,8 +12,13 @@ if [[ $1 == --format ]]; then
 fi
 
 clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
-shellcheck -x dev .ci/run tests/vm/run scripts/*.sh
+shellcheck -x dev .ci/run tests/vm/{run,boot-systemd,*.sh} scripts/*.sh packaging/{blurctl.bash,blurd/*}
 scripts/check-shaders.sh
-printf '%s\0' "${sources[@]}" | xargs -0 -n4 -P"$(nproc)" clang-tidy --quiet -p "$1" 2>&1 |
-    sed '/ warnings\{0,1\} generated\.$/d'
+tidy() {
+    xargs -0 -n2 -P"$(nproc)" clang-tidy --quiet "$@" 2>&1 | sed '/ warnings\{0,1\} generated\.$/d'
+}
+# Following every path through the tests' assertions would double the time.
+printf '%s\0' "${sources[@]}" | grep -zv ^tests/ | tidy -p "$1"
+printf '%s\0' "${sources[@]}" | grep -z ^tests/ | tidy -p "$1" --checks='-clang-analyzer-*' --extra-arg=-I"$PWD"/{client,client/include,daemon,tests} \
+    --extra-arg=-I"$1"/proto
 echo "lint: ${#sources[@]} source files are clean"

@@ -14,6 +14,7 @@ core  libegl-dev            library egl
 core  libgles-dev           library glesv2
 core  libjansson-dev        library jansson
 core  libsystemd-dev        library libsystemd
+build help2man              command help2man
 build libseccomp-dev        library libseccomp
 build libvips-dev           library vips
 build libmicrohttpd-dev     library libmicrohttpd
@@ -36,7 +37,15 @@ test  libimage-exiftool-perl command exiftool
 test  haproxy               file    /usr/sbin/haproxy
 test  curl                  command curl
 test  npm                   command npm
-test  jq                    command jq
+test  systemd               command systemd-analyze
+test  abigail-tools         command abidiff
+test  dpkg-dev              debian  -
+test  file                  command file
+fuzz  clang                 command clang
+fuzz  libclang-rt-dev       debian  -
+deb   dpkg-dev              debian  -
+deb   file                  command file
+test  jq                     command jq
 test  g++                   command c++
 bench g++                   command c++
 bench ffmpeg                command ffmpeg

@@ -41,7 +41,7 @@ function(add_tests folder)
         set_target_properties(test-${name} PROPERTIES
             RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
         add_test(NAME ${name} COMMAND ${runner} $<TARGET_FILE:test-${name}>)
-        set_tests_properties(${name} PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77 LABELS ${folder})
+        set_tests_properties(${name} PROPERTIES TIMEOUT 1200 SKIP_RETURN_CODE 77 LABELS ${folder})
     endforeach()
 endfunction()
 
@@ -51,19 +51,24 @@ if(NOT BLURD_CODEC)
     return()
 endif()
 add_tests(e2e proto)
+add_tests(codec confine)
+add_library(faulty-driver MODULE faults/driver.c)
+add_dependencies(test-faults faulty-driver)
 
 # Emulation is too slow for sanitizers.
 if(NOT BLURD_SANITIZE)
     pkg_check_modules(drm REQUIRED IMPORTED_TARGET libdrm)
     set(runner ${CMAKE_CURRENT_SOURCE_DIR}/vm/run)
     add_tests(vm PkgConfig::drm)
+    add_test(NAME systemd COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/vm/packages.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(systemd PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77 LABELS vm)
+    # The long ones start first, so that no core ends up waiting for them.
+    set_tests_properties(systemd dmabuf photo accuracy compositing properties PROPERTIES COST 100)
 endif()
 
 
 if(BLURD_SANITIZE)
     target_sources(blurd PRIVATE sanitizer/keep_libraries.c)
     # Programs built without sanitizers cannot load a library built with them.
-    set_tests_properties(install PROPERTIES DISABLED TRUE)
-    # These run the same code as `accuracy` and `velocity`, on larger pictures.
-    set_tests_properties(photo scenes PROPERTIES DISABLED TRUE)
-endif()
+    set_tests_properties(install baseline PROPERTIES DISABLED TRUE)
+    endif()

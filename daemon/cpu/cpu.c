@@ -305,7 +305,7 @@ static void destroy(struct executor *executor)
 
 static const struct kernels *best_kernels(enum simd widest)
 {
-#ifdef __x86_64__
+#ifdef HAS_WIDE_KERNELS
     if (widest <= SIMD_AVX512 && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         return &kernels_avx512;

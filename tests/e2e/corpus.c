@@ -19,15 +19,14 @@ static void png_suite_matches_ffmpeg(void **state)
     expect_shell(
         0, "255 255 255 0",
         "blurctl apply \"$SHARED\"/corpus/pngsuite/tbbn0g04.png a.png && vips getpoint a.png 0 0");
-    expect_shell(0, "127 files",
+    /* One ffmpeg for them all, since it is slow to start. It writes no profile here. */
+    shell("n=0; for f in \"$SHARED\"/corpus/pngsuite/*.png; do inputs+=(-i $f); depth=rgba; "
+          "[[ $f == *16.png ]] && depth=rgba64be; "
+          "outputs+=(-map $((n++)) -pix_fmt $depth -threads 1 ${f##*/}); done; "
+          "ffmpeg -v error -nostdin \"${inputs[@]}\" \"${outputs[@]}\"");
+    expect_shell(0, "160 files",
                  "GLOBIGNORE=$SHARED/corpus/pngsuite/tbbn0g04.png; " FOR_EACH(
-                     "pngsuite/*[^6].png",
-                     FFMPEG("rgba", "uchar") " && blurctl compare $f ffmpeg.png --max-diff 1.5"));
-    expect_shell(
-        0, "33 files",
-        FOR_EACH("pngsuite/*16.png",
-                 FFMPEG("rgba64le", "ushort --interpretation rgb16") " && blurctl compare $f "
-                                                                     "ffmpeg.png --max-diff 1.5"));
+                     "pngsuite/*.png", "blurctl compare $f ${f##*/} --max-diff 1.5"));
 }
 
 static void webp_matches_ffmpeg(void **state)

@@ -103,7 +103,7 @@ static void shrinking_on_load_keeps_the_size_and_the_picture(void **state)
 static void an_image_past_the_limit_is_refused_from_its_header(void **state)
 {
     (void)state;
-    expect_shell(1, "past the limit (150 megapixels",
+    expect_shell(1, "past the limit of 150 megapixels",
                  "vips black huge.tif[compression=deflate,predictor=none,bitdepth=1] 13000 13000 "
                  "&& blurctl apply "
                  "huge.tif no.png resize:width=9");

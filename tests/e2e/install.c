@@ -54,6 +54,35 @@ static void the_library_is_thin_and_silent(void **state)
     expect_shell(1, "", "ldd prefix/bin/blurd prefix/bin/blurctl | grep vips");
 }
 
+static void each_command_has_a_man_page(void **state)
+{
+    (void)state;
+    shell("for c in $(blurctl --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p' | grep .); do "
+          "grep -q \"^.*$c\" prefix/share/man/man1/blurctl-$c.1 || exit 1; done");
+    expect_shell(0, "codec", "cat prefix/share/man/man1/blurd.1");
+}
+
+static const char *completions(const char *line)
+{
+    return shell(text(
+        "source prefix/share/bash-completion/completions/blurctl; COMP_WORDBREAKS=' =:'; "
+        "COMP_LINE='blurctl %s'; COMP_POINT=${#COMP_LINE}; _blurctl blurctl; echo ${COMPREPLY[*]}",
+        line));
+}
+
+static void completion_knows_commands_effects_and_keys(void **state)
+{
+    (void)state;
+    assert_string_equal(completions("--backend cpu st"), "stream stats\n");
+    assert_string_equal(completions("apply --li"), "--linear\n");
+    assert_string_equal(completions("apply in.png mo"), "\n");
+    assert_string_equal(completions("apply --edge wrap a b mo"), "motion:\n");
+    assert_string_equal(completions("apply a b motion:le"), "length=\n");
+    assert_string_equal(completions("apply a b motion:length=4,an"), "4,angle=\n");
+    assert_string_equal(completions("bench resize:fit=co"), "contain cover\n");
+    assert_string_equal(completions("batch a -- over:image=exp"), "expected.png\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -62,6 +91,8 @@ int main(void)
         cmocka_unit_test(the_header_compiles_alone_as_c_and_cxx),
         cmocka_unit_test(the_library_exports_its_header_and_no_more),
         cmocka_unit_test(the_library_is_thin_and_silent),
+        cmocka_unit_test(each_command_has_a_man_page),
+        cmocka_unit_test(completion_knows_commands_effects_and_keys),
     };
     test_enter_sandbox();
     shell("cmake --install \"$BUILD\" --prefix \"$PWD\"/prefix && prefix/bin/blurctl apply "

@@ -181,5 +181,5 @@ int main(void)
     for (int i = 0; i < FRAMES; i++)
         frames[i] = picture_noise(139, 71, i % 3 == 1, &seed);
     test_enter_sandbox();
-    return cmocka_run_group_tests(tests, executors_start, NULL);
+    return cmocka_run_group_tests(tests, executors_start_all, NULL);
 }

@@ -91,5 +91,5 @@ int main(void)
         cmocka_unit_test(executors_exit_cleanly),
     };
     test_enter_sandbox();
-    return cmocka_run_group_tests(tests, executors_start, NULL);
+    return cmocka_run_group_tests(tests, executors_start_all, NULL);
 }

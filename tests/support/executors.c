@@ -3,18 +3,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct daemon executors[EXECUTOR_COUNT];
-const char *const executor_names[EXECUTOR_COUNT] = {"cpu", "avx2", "portable", "gles", "compute"};
+struct daemon executors[MOST_EXECUTORS];
+const char *const executor_names[MOST_EXECUTORS] = {"cpu", "avx2", "portable", "gles", "compute"};
+
+int executor_count = EXECUTOR_COMPUTE;
+
+int executors_start_all(void **state)
+{
+    executor_count = MOST_EXECUTORS;
+    return executors_start(state);
+}
 
 int executors_start(void **state)
 {
+    if (getenv("BLURD_TEST_ALL"))
+        executor_count = MOST_EXECUTORS;
     (void)state;
     daemon_start(&executors[EXECUTOR_CPU], "blurd --backend cpu --threads 3");
     daemon_start(&executors[EXECUTOR_PORTABLE], "blurd --backend cpu --simd portable");
     daemon_start(&executors[EXECUTOR_AVX2], "blurd --backend cpu --simd avx2");
     daemon_start(&executors[EXECUTOR_GLES],
                  "env MESA_GLES_VERSION_OVERRIDE=3.0 blurd --backend gles --shaders fragment");
-    daemon_start(&executors[EXECUTOR_COMPUTE], "blurd --backend gles --shaders compute");
+    if (executor_count > EXECUTOR_COMPUTE)
+        daemon_start(&executors[EXECUTOR_COMPUTE], "blurd --backend gles --shaders compute");
     return 0;
 }
 

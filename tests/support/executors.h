@@ -11,13 +11,19 @@ enum {
     EXECUTOR_PORTABLE,
     EXECUTOR_GLES,
     EXECUTOR_COMPUTE,
-    EXECUTOR_COUNT
+    MOST_EXECUTORS
 };
 
-extern struct daemon executors[EXECUTOR_COUNT];
-extern const char *const executor_names[EXECUTOR_COUNT];
+extern struct daemon executors[MOST_EXECUTORS];
+extern const char *const executor_names[MOST_EXECUTORS];
+
+/* Compute shaders are slow on software GL, so a program gets that executor only if it calls
+ * executors_start_all, or $BLURD_TEST_ALL is set. */
+extern int executor_count;
+#define EXECUTOR_COUNT executor_count
 
 int executors_start(void **state);
+int executors_start_all(void **state);
 /* A test, to be run last: cmocka does not fail a program for its group's teardown. */
 void executors_exit_cleanly(void **state);
 

@@ -1,0 +1,67 @@
+# What is installed beside the programs, and the Debian packages of it all.
+
+install(FILES ../systemd/system/blurd.service ../systemd/system/blurd.socket
+    DESTINATION lib/systemd/system COMPONENT blurd)
+install(DIRECTORY ../systemd/user DESTINATION lib/systemd COMPONENT blurd)
+install(FILES ../systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME blurd.conf COMPONENT blurd)
+install(FILES blurctl.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+    RENAME blurctl COMPONENT blurd)
+install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT blurd
+    FILES_MATCHING REGEX "\\.(md|jpg|png|svg)$")
+install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT blurd)
+if(BLURD_HTTP)
+    install(FILES ../systemd/system/blurd-http.service DESTINATION lib/systemd/system COMPONENT http)
+endif()
+
+# A man page is its program's --help. Any further argument is a command of that program.
+function(add_man_page program component summary)
+    string(JOIN - page ${program} ${ARGN})
+    add_custom_command(OUTPUT ${page}.1 DEPENDS ${program} see-also.h2m VERBATIM
+        COMMAND ${HELP2MAN} --no-info --name=${summary} --version-string=${PROJECT_VERSION}
+            --source=blurd "--help-option=${ARGN} --help"
+            --include=${CMAKE_CURRENT_SOURCE_DIR}/see-also.h2m --output=${page}.1 $<TARGET_FILE:${program}>)
+    add_custom_target(man-${page} ALL DEPENDS ${page}.1)
+    add_dependencies(programs man-${page})
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
+        COMPONENT ${component})
+endfunction()
+
+if(BLURD_MAN)
+    find_program(HELP2MAN help2man REQUIRED)
+    add_man_page(blurd blurd "headless blur daemon")
+    add_man_page(blurctl blurd "blur images through blurd")
+    foreach(command IN ITEMS apply batch bench compare effects info placeholder stats stream variants)
+        add_man_page(blurctl blurd "the ${command} command" ${command})
+    endforeach()
+    if(BLURD_HTTP)
+        add_man_page(blurd-http http "HTTP gateway to blurd")
+    endif()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The blurd project" CACHE STRING "The packages' maintainer")
+set(CPACK_DEB_COMPONENT_INSTALL ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+macro(describe_package component name needs description)
+    set(CPACK_DEBIAN_${component}_PACKAGE_NAME ${name})
+    set(CPACK_DEBIAN_${component}_DESCRIPTION ${description})
+    if(NOT "${needs}" STREQUAL "")
+        set(CPACK_DEBIAN_${component}_PACKAGE_DEPENDS "${needs} (= ${PROJECT_VERSION})")
+    endif()
+endmacro()
+describe_package(LIBRARY libblurd0 "" "The client library.")
+describe_package(DEVELOPMENT libblurd-dev libblurd0 "The client library's header and build files.")
+describe_package(BLURD blurd libblurd0 "The daemon and blurctl. Image files also need blurd-codec.")
+describe_package(CODEC blurd-codec blurd "The confined worker that reads and writes image files.")
+describe_package(HTTP blurd-http blurd-codec "The HTTP gateway.")
+set(CPACK_DEBIAN_BLURD_PACKAGE_SUGGESTS blurd-codec)
+set(CPACK_DEBIAN_BLURD_PACKAGE_CONTROL_EXTRA
+    ${CMAKE_CURRENT_SOURCE_DIR}/blurd/postinst ${CMAKE_CURRENT_SOURCE_DIR}/blurd/prerm)
+set(CPACK_DEBIAN_LIBRARY_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)

@@ -1,0 +1,11 @@
+function(add_fuzzer name)
+    add_executable(fuzz-${name} ${name}.c ${ARGN})
+    target_include_directories(fuzz-${name} PRIVATE .. ${PROJECT_SOURCE_DIR}/client)
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzz-${name} PRIVATE server libblurd)
+endfunction()
+
+add_fuzzer(request)
+add_fuzzer(grammar)
+add_fuzzer(flo ../../daemon/codec/flo.c)
+add_fuzzer(query ../../client/http/query.c ../../client/http/common.c)

@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# packages.sh BUILD-FOLDER: builds the Debian packages, and runs them under systemd.
+set -euo pipefail
+here=$(dirname "$(readlink -f "$0")")
+if ! command -v dpkg-deb >/dev/null; then
+    echo "skipped: this is no Debian"
+    exit 77
+fi
+work=$(mktemp -d)
+trap 'rm -r "$work"' EXIT
+cpack --config "$1/CPackConfig.cmake" -B "$work" >"$work/log" 2>&1 || cat "$work/log"
+cd "$work"
+
+dpkg-deb --field blurd-codec_*.deb Depends | grep -q libvips
+for package in blurd_*.deb libblurd0_*.deb; do
+    if dpkg-deb --field "$package" Depends | grep -E 'vips|microhttpd'; then
+        exit 1
+    fi
+done
+apt-get -qq --simulate install ./*.deb >/dev/null
+for package in blurd libblurd0 libblurd-dev blurd-codec blurd-http; do
+    dpkg-deb --extract "$package"_*.deb root
+done
+chmod -R a+rX "$work"
+systemd-analyze verify --man=no root/usr/lib/systemd/user/* 2>&1 | (! grep -v 'Command blurd is not executable')
+"$here/run" --systemd "$work/root/usr" "$here/systemd.sh"
