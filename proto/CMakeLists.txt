@@ -6,4 +6,4 @@ add_library(proto STATIC address.c channel.c fourcc.c)
 target_include_directories(proto PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(proto PUBLIC messages PRIVATE strict)
 
-install(FILES blurd.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/blurd)
+install(FILES blurd.proto DESTINATION ${CMAKE_INSTALL_DATADIR}/blurd COMPONENT development)

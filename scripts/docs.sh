@@ -9,6 +9,8 @@ cd "$(dirname "$0")/../docs"
 } >effects.md.new
 mv effects.md.new effects.md
 
+awk -f ../scripts/chart.awk performance.md >images/speed.svg
+
 cd images
 blurd-draw
 show() {

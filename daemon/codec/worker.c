@@ -20,6 +20,8 @@
 #include <unistd.h>
 
 #define DAEMON_FD 3
+/* For its libraries and its threads' stacks, beside what the limit allows for images. */
+#define OWN_MEMORY ((uint64_t)128 << 20)
 
 static void *map(int fd, size_t size, int protection, struct error *error)
 {
@@ -145,7 +147,7 @@ int main(int argc, char **argv)
     limits[LIMIT_PIXELS].value = limits[LIMIT_PIXELS].most;
     struct error error = {0};
     if (formats_init(&error))
-        confine(DAEMON_FD, strtoull(argv[1], NULL, 10), &error);
+        confine(DAEMON_FD, OWN_MEMORY + strtoull(argv[1], NULL, 10), &error);
 
     struct channel channel;
     channel_init(&channel, DAEMON_FD);

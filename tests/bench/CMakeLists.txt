@@ -14,5 +14,5 @@ file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(blurd-bench ${sources})
 target_include_directories(blurd-bench SYSTEM PRIVATE
     ${OPENCV_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(blurd-bench PRIVATE pictures gles PkgConfig::vips ${OPENCV_CORE} ${OPENCV_IMGPROC})
+target_link_libraries(blurd-bench PRIVATE pictures gles proto PkgConfig::vips ${OPENCV_CORE} ${OPENCV_IMGPROC})
 add_dependencies(blurd-bench programs)

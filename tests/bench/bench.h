@@ -56,6 +56,7 @@ double time_exposure(const struct client *client);
 /* ffmpeg's directional blur, less what ffmpeg takes to pass a frame through. */
 double time_ffmpeg_dblur(const uint8_t *frame, double length, double degrees);
 
+void bench_fairness(struct bench *bench);
 void bench_linear(struct bench *bench);
 void bench_scale(struct bench *bench);
 void bench_gles(struct bench *bench);

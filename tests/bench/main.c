@@ -12,7 +12,7 @@ static const struct section {
     {"blurs", bench_blurs},           {"velocity", bench_velocity},
     {"compositor", bench_compositor}, {"linear", bench_linear},
     {"scale", bench_scale},           {"gles", bench_gles},
-    {"thumbnails", bench_thumbnails},
+    {"thumbnails", bench_thumbnails}, {"fairness", bench_fairness},
 };
 
 struct blurd *connect_private(const char *backend)

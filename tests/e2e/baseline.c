@@ -17,13 +17,15 @@ static void the_abi_holds(void **state)
     (void)state;
     if (strcmp(shell("uname -m"), "x86_64\n") != 0)
         skip();
-#define ABIDIFF                                        \
-    "abidiff --no-added-syms --suppressions " BASELINE \
-    "growth.abignore --hd2 \"$SOURCE\"/client/include "
+#define ABIDIFF "abidiff --no-added-syms "
     shell(ABIDIFF BASELINE "libblurd.abi \"$BUILD\"/lib/libblurd.so");
     expect_shell(4, "blurd_code",
                  "sed \"s/value='101'/value='77'/\" " BASELINE "libblurd.abi >other && " ABIDIFF
                  "other \"$BUILD\"/lib/libblurd.so");
+    expect_shell(4, "blurd_request",
+                 "sed \"s/'deadline_ms' type-id='[^']*'/'deadline_ms' type-id='$(grep -Po "
+                 "\"name='double'.* id='\\K[^']*\" other)'/\" " BASELINE
+                 "libblurd.abi >third && " ABIDIFF "third \"$BUILD\"/lib/libblurd.so");
 }
 
 static void send_hex(int socket, const char *hex, int fd)

@@ -140,7 +140,7 @@ static void running_out_of_fds_or_memory_fails_the_request(void **state)
                    BLURD_ERROR_RESOURCES, "no memory");
     expect_shell(1, "(--limit codec-memory)",
                  "vips black turned.jpg 9000 9000 && exiftool -q -n -Orientation=6 turned.jpg && "
-                 "BLURD_LIMITS=codec-memory=200 blurctl apply turned.jpg out.png");
+                 "BLURD_LIMITS=codec-memory=50 blurctl apply turned.jpg out.png");
 #endif
     assert_done(render_square(daemon->blurd, 9, "box:radius=1", &error));
 }

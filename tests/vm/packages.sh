@@ -11,7 +11,8 @@ trap 'rm -r "$work"' EXIT
 cpack --config "$1/CPackConfig.cmake" -B "$work" >"$work/log" 2>&1 || cat "$work/log"
 cd "$work"
 
-dpkg-deb --field blurd-codec_*.deb Depends | grep -q libvips
+packages=(./*.deb)
+[[ ${#packages[@]} == 5 && $(dpkg-deb --field blurd-codec_*.deb Depends) == *libvips* ]]
 for package in blurd_*.deb libblurd0_*.deb; do
     if dpkg-deb --field "$package" Depends | grep -E 'vips|microhttpd'; then
         exit 1
@@ -22,5 +23,6 @@ for package in blurd libblurd0 libblurd-dev blurd-codec blurd-http; do
     dpkg-deb --extract "$package"_*.deb root
 done
 chmod -R a+rX "$work"
-systemd-analyze verify --man=no root/usr/lib/systemd/user/* 2>&1 | (! grep -v 'Command blurd is not executable')
+sed -i "s|=blurd$|=$work/root/usr/bin/blurd|" root/usr/lib/systemd/user/blurd.service
+XDG_RUNTIME_DIR=$work systemd-analyze --user verify --man=no root/usr/lib/systemd/user/*
 "$here/run" --systemd "$work/root/usr" "$here/systemd.sh"
