@@ -28,7 +28,7 @@ done < <(sed -n 's/^> //p' "$source/tests/baseline/wire.txt")
 printf 'PIEH\1\0\0\0\1\0\0\0abcdefgh' >flo/seed
 
 for target in ${FUZZ_TARGETS:-request grammar flo query}; do
-    if ! "../bin/fuzz-$target" -timeout=60 -max_len=2048 -close_fd_mask=2 "$@" "$target" >"$target.log" 2>&1; then
+    if ! "../bin/fuzz-$target" -timeout=60 -max_len=2048 "$@" "$target" >"$target.log" 2>&1; then
         tail -n 60 "$target.log"
         exit 1
     fi

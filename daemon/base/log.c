@@ -36,7 +36,7 @@ static bool has_room(void)
     time_t now = time(NULL);
     if (atomic_exchange(&second, now) != now)
         lines = 0;
-    return ++lines <= CLIENT_LINES_A_SECOND;
+    return atomic_fetch_add(&lines, 1) < CLIENT_LINES_A_SECOND;
 }
 
 void log_event(int priority, const char *event, const struct ucred *client, const char *format, ...)

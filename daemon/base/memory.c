@@ -10,7 +10,7 @@ bool memory_take(int64_t bytes, struct error *error)
     if (bytes > most)
         return fail_limit(error, ERROR_LIMIT, LIMIT_MEMORY, "this needs %lld MiB,",
                           whole_mib(bytes));
-    if ((held += bytes) <= most || !bytes)
+    if (atomic_fetch_add(&held, bytes) + bytes <= most || !bytes)
         return true;
     held -= bytes;
     return fail_limit(error, ERROR_BUSY, LIMIT_MEMORY, "%lld MiB more would take the daemon",

@@ -242,7 +242,8 @@ static void run_piece(struct runner *runner, struct runner_task *task)
     task->plans[task->plan].pipelined |=
         task->plan == task->plan_count - 1 && TAILQ_NEXT(TAILQ_FIRST(&runner->tasks), link);
     pthread_mutex_unlock(&runner->lock);
-    uint64_t start = runner->piece_start = uv_hrtime();
+    uint64_t start = uv_hrtime();
+    runner->piece_start = start;
     struct executor *chosen = executor_for(runner, task);
     if (chosen)
         chosen->contended = &runner->contended;

@@ -82,7 +82,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     channel_init(&channel, ends[0]);
     prepare(&channel);
     Blurd__Request *request = blurd__request__unpack(NULL, size, data);
-    if (request)
+    if (request && request->id)
         send_request(&channel, *request);
     else
         send(channel.fd, data, size, 0);
