@@ -44,7 +44,7 @@ static void print_help(void)
     for (const struct limit_info *limit = limits; limit < limits + LIMIT_COUNT; limit++) {
         printf("  %-17s %s %s ", limit->name, limit->unit, limit->help);
         if (limit->eighths)
-            printf("(%d/8 of %s)\n", limit->eighths,
+            printf("(%g%% of %s)\n", 12.5 * limit->eighths,
                    limit == &limits[LIMIT_MEMORY] ? "the cgroup's or the machine's" : "memory");
         else
             printf("(%lld)\n", (long long)limit->value);

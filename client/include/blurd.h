@@ -82,7 +82,7 @@ void blurd_disconnect(struct blurd *blurd);
 
 /* Once the connection is lost: connects to the same socket again, or starts another private
  * daemon. Buffers, chains, streams and blurd_fd stay valid, though streams forget their frames. It
- * does nothing while the connection is open, and can be tried again if it fails. It waits as
+ * only dispatches while the connection is open, and can be tried again if it fails. It waits as
  * blurd_connect did. Not from a callback. */
 bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error);
 /* As blurd_options.timeout_ms. */

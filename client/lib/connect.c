@@ -12,6 +12,7 @@ void blurd_disconnect(struct blurd *blurd)
 {
     if (!blurd)
         return;
+    blurd->disconnected = true;
     struct blurd_error reason;
     set_error(&reason, BLURD_ERROR_CANCELLED, "the connection was closed by blurd_disconnect");
     if (blurd->child && blurd->channel.fd >= 0)
@@ -71,7 +72,11 @@ bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error)
 {
     if (blurd->ending)
         return fail(error, BLURD_ERROR_INVALID, "blurd_reconnect cannot be called from a callback");
-    return blurd->channel.fd >= 0 || reach_daemon(blurd, error);
+    /* The loss may not have been noticed yet, and a callback may then disconnect. */
+    bool open = blurd_dispatch(connection_retain(blurd), error);
+    open = open || (!blurd->disconnected && reach_daemon(blurd, error));
+    connection_release(blurd);
+    return open;
 }
 
 static bool copy_text(char **to, const char *from)

@@ -26,7 +26,7 @@ struct blurd {
     int timeout_ms;
     char *socket;            /* NULL for a private daemon */
     char *backend, *program; /* of a private daemon, or NULL */
-    bool nonblocking;
+    bool nonblocking, disconnected;
     bool ending;            /* its requests are being failed */
     uint32_t era;           /* how many sockets it has had */
     pid_t child;            /* a private daemon, or 0 */

@@ -17,6 +17,11 @@ bool memory_take(int64_t bytes, struct error *error)
                       whole_mib(bytes));
 }
 
+void memory_note(int64_t bytes)
+{
+    held += bytes;
+}
+
 void memory_give(int64_t bytes)
 {
     held -= bytes;

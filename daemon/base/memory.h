@@ -7,6 +7,8 @@
 /* From any thread. Too much for any daemon of this size is ERROR_LIMIT; too much for now is
  * ERROR_BUSY. */
 bool memory_take(int64_t bytes, struct error *error);
+/* For memory that is in use already. */
+void memory_note(int64_t bytes);
 void memory_give(int64_t bytes);
 int64_t memory_held(void);
 

@@ -51,12 +51,12 @@ static void close_handle(struct codec_worker *worker, void *handle)
     uv_close(handle, on_handle_closed);
 }
 
-/* An idle worker leaves when its socket closes. One that is at work has to be killed. */
+/* A worker has nothing to save, and may be past noticing that its socket has closed. */
 static void retire(struct codec_worker *worker)
 {
     if (worker->channel.fd < 0)
         return;
-    if (worker->task && !uv_is_closing((uv_handle_t *)&worker->process))
+    if (!uv_is_closing((uv_handle_t *)&worker->process))
         uv_process_kill(&worker->process, SIGKILL);
     worker->task = NULL;
     LIST_REMOVE(worker, link);

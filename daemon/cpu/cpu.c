@@ -251,8 +251,10 @@ static enum run_state rehearse_stage(struct run *run)
 static enum run_state step(struct run *run, struct error *error)
 {
     const struct stage *stage = &run->schedule.stages[run->stage];
-    if (run->tile == 0 && !run->scene_block && !begin_stage(run, stage, error))
-        return RUN_FAILED;
+    if (run->tile == 0 && !run->scene_block && !begin_stage(run, stage, error)) {
+        put_block(run, &run->scene_block);
+        return error->code == ERROR_BUSY ? RUN_SHORT : RUN_FAILED;
+    }
 
     if (run->plan->rehearsal)
         return rehearse_stage(run);

@@ -24,6 +24,7 @@ struct run;
 enum run_state {
     RUN_UNFINISHED,
     RUN_WAITING, /* for the GPU, which has all of its work. Only a pipelined plan waits. */
+    RUN_SHORT,   /* of memory for now, as the error says. The step can be tried again. */
     RUN_DONE,
     RUN_FAILED
 };

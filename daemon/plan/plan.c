@@ -157,19 +157,19 @@ void plan_add_output(struct plan *plan, struct pass *pass, const struct image *i
     };
 }
 
-static bool check_work(double samples, struct error *error)
+bool plan_check_work(double samples, struct error *error)
 {
     return samples <= (double)limit_of(LIMIT_WORK) ||
            fail_limit(error, ERROR_LIMIT, LIMIT_WORK, "this is estimated to take %.0f megasamples,",
                       samples / 1e6);
 }
 
-bool plan_check_work(const struct plan *plan, struct error *error)
+double plan_estimate_work(const struct plan *plan)
 {
     double samples = 0;
     for (const struct pass *pass = plan->newest; pass; pass = pass->older)
         samples += (double)rect_area(pass->frame) * pass_cost(pass);
-    return check_work(samples, error);
+    return samples;
 }
 
 static void visit(struct plan *plan, struct pass *pass)
@@ -239,7 +239,7 @@ static bool propagate_needs(struct plan *plan, struct error *error)
             input->needed = rect_union(input->needed, reads);
         }
     }
-    return check_work(samples, error);
+    return plan_check_work(samples, error);
 }
 
 /* Sixteen bits run out below 0 and past 1, and where the output magnifies small values: in the

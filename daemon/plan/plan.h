@@ -97,8 +97,9 @@ struct pass *pass_unbounded(struct pass *pass);
 /* At most PLAN_MAX_OUTPUTS times. */
 void plan_add_output(struct plan *plan, struct pass *pass, const struct image *image);
 
-/* Refuses a plan that would take too long, as far as that shows before it is resolved. */
-bool plan_check_work(const struct plan *plan, struct error *error);
+/* In samples, as far as that shows before the plan is resolved. */
+double plan_estimate_work(const struct plan *plan);
+bool plan_check_work(double samples, struct error *error);
 
 /* An executor's choice of algorithm: returns `pass`, or new passes that give the same picture. */
 typedef struct pass *plan_rewrite_fn(struct plan *plan, struct pass *pass);

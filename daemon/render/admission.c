@@ -65,11 +65,19 @@ void admission_reconsider(struct admission *admission)
         uv_idle_start(&admission->caller, call_next);
 }
 
+/* A small job of a client that has no other need not wait for large ones. */
+static bool may_pass(const struct ticket *ticket)
+{
+    int64_t most = limit_of(LIMIT_MEMORY);
+    return !ticket->owner->reserved && ticket->bytes <= most / 64 &&
+           memory_held() + ticket->bytes <= most;
+}
+
 bool admission_ask(struct admission *admission, struct ticket *ticket, struct error *error)
 {
     if (!ticket->bytes || ticket->bytes > limit_of(LIMIT_MEMORY) ||
-        (TAILQ_EMPTY(&admission->waiting) && !is_behind_with_reading(ticket) &&
-         has_room(admission, ticket)))
+        (!is_behind_with_reading(ticket) &&
+         (may_pass(ticket) || (TAILQ_EMPTY(&admission->waiting) && has_room(admission, ticket)))))
         return admit(admission, ticket, error);
     ticket->state = TICKET_WAITING;
     TAILQ_INSERT_TAIL(&admission->waiting, ticket, link);

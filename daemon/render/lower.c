@@ -49,7 +49,7 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
     if (plan->error.code)
         job->error = plan->error;
     else
-        plan_check_work(plan, &job->error);
+        plan_check_work(plan_estimate_work(plan), &job->error);
     return job->error.code ? NULL : pass;
 }
 

@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each task that has started holds its working images. Quick clients have as many places again, so
- * that no number of slow ones shuts them out. */
-#define MOST_STARTED 8
+/* Each task that has started holds its working images, so few long ones start at a time. Those
+ * never shut out a short one. */
+#define MOST_STARTED_LONG 8
+#define MOST_STARTED 256
+#define LONG_SAMPLES 256e6
 /* With this many on the GPU, one is being read back while the next is drawn. */
 #define MOST_WAITING 2
-#define QUICK_NANOSECONDS 100000000
+
 /* How far ahead of the others a client may come back from a rest: enough for a whole frame. */
 #define CREDIT_NANOSECONDS 30000000
 
@@ -70,33 +72,46 @@ static void note_contention(struct runner *runner)
 
 static bool may_run(const struct runner *runner, const struct runner_task *task)
 {
-    int places = task->tiny || task->owner->quick ? 2 * MOST_STARTED : MOST_STARTED;
-    return task->started || (!task->owner->started[task->tiny] && runner->started < places);
+    int places = task->samples < LONG_SAMPLES ? MOST_STARTED : MOST_STARTED_LONG;
+    return !task->waiting && !task->parked &&
+           (task->started || (!task->owner->started[task->tiny] && runner->started < places));
+}
+
+/* Time spent resting or queueing earns only a little credit. */
+static void catch_up(const struct runner *runner, struct runner_share *owner)
+{
+    if (owner->used < runner->clock - CREDIT_NANOSECONDS)
+        owner->used = runner->clock - CREDIT_NANOSECONDS;
 }
 
 /* With the lock held. Returns the task whose turn it is, or NULL. */
 static struct runner_task *next_task(struct runner *runner)
 {
-    struct runner_task *task, *best = NULL, *oldest_waiting = NULL;
+    struct runner_task *task, *best = NULL, *oldest_waiting = NULL, *newest_parked = NULL;
     int waiting = 0;
     TAILQ_FOREACH (task, &runner->tasks, link) {
         if (task->cancelled)
             return task;
         if (task->waiting && !waiting++)
             oldest_waiting = task;
-        if (!task->waiting && may_run(runner, task) &&
-            (!best || task->owner->used < best->owner->used ||
-             (task->owner == best->owner && task->tiny && !best->tiny)))
+        if (task->parked)
+            newest_parked = task;
+        if (may_run(runner, task) && (!best || task->owner->used < best->owner->used ||
+                                      (task->owner == best->owner && task->tiny && !best->tiny)))
             best = task;
     }
     if (waiting &&
         (!best || waiting >= MOST_WAITING || runner->executor->impl->is_ready(oldest_waiting->run)))
         return oldest_waiting;
-    if (best && !best->started) {
+    /* If all wait for each other's memory, one has to give up. */
+    if (!best)
+        return newest_parked;
+    if (!best->started) {
+        catch_up(runner, best->owner);
         best->started = best->owner->started[best->tiny] = true;
         runner->started++;
     }
-    if (best && best->owner->used > runner->clock)
+    if (best->owner->used > runner->clock)
         runner->clock = best->owner->used;
     return best;
 }
@@ -114,8 +129,10 @@ static void give_up_place(struct runner *runner, struct runner_task *task)
 static void retire(struct runner *runner, struct runner_task *task)
 {
     give_up_place(runner, task);
-    task->owner->quick = task->used < QUICK_NANOSECONDS;
     task->owner->tasks--;
+    struct runner_task *other;
+    TAILQ_FOREACH (other, &runner->tasks, link)
+        other->parked = false;
     TAILQ_REMOVE(&runner->tasks, task, link);
     note_contention(runner);
     TAILQ_INSERT_TAIL(&runner->finished, task, link);
@@ -147,7 +164,10 @@ static bool take_turn(struct executor *executor, struct runner_task *task)
     enum run_state state =
         task->error.code ? RUN_FAILED : executor->impl->step(task->run, &task->error);
     task->waiting = state == RUN_WAITING;
-    if (state == RUN_UNFINISHED || state == RUN_WAITING)
+    task->parked = state == RUN_SHORT && !task->parked;
+    if (task->parked)
+        task->error.code = ERROR_NONE;
+    if (state == RUN_UNFINISHED || task->waiting || task->parked)
         return true;
     if (task->run)
         executor->impl->finish(task->run);
@@ -247,11 +267,11 @@ static void run_piece(struct runner *runner, struct runner_task *task)
     struct executor *chosen = executor_for(runner, task);
     if (chosen)
         chosen->contended = &runner->contended;
-    bool more = chosen && take_turn(chosen, task), lost = runner->executor->lost;
+    bool more = chosen && take_turn(chosen, task), lost = chosen && chosen->lost;
     counters.context_losses += lost;
     uint64_t took = uv_hrtime() - start;
     pthread_mutex_lock(&runner->lock);
-    task->used += took;
+
     task->owner->used += took;
     if (task->waiting)
         give_up_place(runner, task);
@@ -405,9 +425,11 @@ void runner_submit(struct runner *runner, struct runner_task *task)
 {
     task->run = NULL;
     task->error.code = ERROR_NONE;
+    for (int i = 0; i < task->plan_count; i++)
+        task->samples += plan_estimate_work(&task->plans[i]);
     pthread_mutex_lock(&runner->lock);
-    if (task->owner->tasks++ == 0 && task->owner->used < runner->clock - CREDIT_NANOSECONDS)
-        task->owner->used = runner->clock - CREDIT_NANOSECONDS;
+    if (task->owner->tasks++ == 0)
+        catch_up(runner, task->owner);
     TAILQ_INSERT_TAIL(&runner->tasks, task, link);
     note_contention(runner);
     runner->warmed_clients += task->plans->rehearsal && !task->owner->warmed;

@@ -30,7 +30,6 @@ struct runner_share {
     int tasks;
     bool started[2]; /* by whether the task is tiny */
     bool warmed;     /* it has rehearsed, and counts on what that allocated */
-    bool quick;      /* its last task was */
 };
 
 struct runner_task {
@@ -50,7 +49,8 @@ struct runner_task {
     int plan; /* under way */
     bool begun, started;
     bool waiting; /* for the GPU, and no longer counted as started */
-    uint64_t used;
+    bool parked;  /* until another task ends, and frees memory */
+    double samples;
     struct run *run;
     struct error error;
 };

@@ -79,8 +79,10 @@ static void answer(struct request_queue *queue, uint64_t id, const struct job *j
         struct stat result = {0};
         const struct buffer *buffer =
             job->outputs[i].file ? job->outputs[i].file : job->outputs[i].pixels;
-        if (buffer && fstat(buffer->fd, &result) == 0)
-            queue->owner.admission.unread += result.st_size;
+        if (buffer)
+            fstat(buffer->fd, &result);
+        queue->owner.admission.unread += result.st_size;
+        memory_note(result.st_size);
     }
 }
 
@@ -103,6 +105,7 @@ static bool count_unread(struct connection *connection)
     int in_socket = 0;
     if (*unread && !channel_has_queued(&connection->channel) &&
         ioctl(connection->channel.fd, SIOCOUTQ, &in_socket) <= 0 && !in_socket) {
+        memory_give(*unread);
         *unread = 0;
         admission_reconsider(&connection->set->renderer->admission);
     }
@@ -112,7 +115,7 @@ static bool count_unread(struct connection *connection)
 static void keep_time(struct connection *connection)
 {
     uint64_t now = uv_now(connection->set->loop), next = request_queue_expire(&connection->queue);
-    if (count_unread(connection) && connection->queue.count && next > now + UNREAD_POLL_MS)
+    if (count_unread(connection) && next > now + UNREAD_POLL_MS)
         next = now + UNREAD_POLL_MS;
     if (next == UINT64_MAX)
         uv_timer_stop(&connection->timer);
@@ -246,6 +249,7 @@ static void on_closed(uv_handle_t *handle)
     struct connection_set *set = connection->set;
     LIST_REMOVE(connection, link);
     channel_finish(&connection->channel);
+    memory_give(connection->queue.owner.admission.unread);
     request_queue_finish(&connection->queue);
     set->stats.clients--;
     free(connection);

@@ -40,6 +40,7 @@ static void a_worker_that_crashes_or_hangs_fails_one_request(void **state)
     waitpid(client, NULL, 0);
     shell("grep 'blurd-codec died' said && " APPLY);
     assert_int_equal(figure(daemon.blurd, "daemon.codec_failures"), 2);
+    kill(process_child(daemon.pid), SIGSTOP);
     daemon_stop(&daemon);
 }
 

@@ -123,6 +123,22 @@ static void slow_work_can_be_passed_refused_cancelled_and_outlived(void **state)
     daemon_stop(&daemon);
 }
 
+static void many_slow_clients_shut_no_new_one_out(void **state)
+{
+    (void)state;
+    struct daemon daemon = limited("work=9999999");
+    struct blurd *flooders[10];
+    struct outcomes slow = {0};
+    for (int i = 0; i < COUNT_OF(flooders); i++)
+        submit_slow(flooders[i] = daemon_connect(&daemon), 1, 0, &slow);
+    wait_until(figure(daemon.blurd, "requests.in_flight") == COUNT_OF(flooders));
+    assert_done(render_square(daemon.blurd, 200, "gaussian:sigma=2", &error));
+    assert_int_equal(figure(daemon.blurd, "requests.in_flight"), COUNT_OF(flooders));
+    for (int i = 0; i < COUNT_OF(flooders); i++)
+        blurd_disconnect(flooders[i]);
+    daemon_stop(&daemon);
+}
+
 static void a_batch_waits_for_a_busy_daemon(void **state)
 {
     (void)state;
@@ -149,6 +165,7 @@ static void a_client_that_reads_nothing_gets_no_more_results(void **state)
     assert_done(render_square(daemon.blurd, 1000, SLOW, &error));
     /* Each result is a MiB. */
     assert_int_equal(figure(daemon.blurd, "requests.in_flight"), 96);
+    assert_true(figure(daemon.blurd, "memory.reserved_bytes") >= 4 << 20);
     await_outcomes(deaf, &outcomes, 100);
     assert_int_equal(outcomes.codes[BLURD_OK], 100);
     blurd_buffer_destroy(request.input);
@@ -193,6 +210,7 @@ int main(void)
         cmocka_unit_test(clients_are_counted),
         cmocka_unit_test(buffers_and_streams_share_a_client_s_memory),
         cmocka_unit_test(slow_work_can_be_passed_refused_cancelled_and_outlived),
+        cmocka_unit_test(many_slow_clients_shut_no_new_one_out),
         cmocka_unit_test(a_batch_waits_for_a_busy_daemon),
         cmocka_unit_test(a_client_that_reads_nothing_gets_no_more_results),
         cmocka_unit_test(decodes_wait_their_turn_for_memory),

@@ -63,6 +63,7 @@ systemctl stop blurd.socket
 rm /run/blurd.sock
 
 # As in a bare container.
+# shellcheck disable=SC2016
 unshare --mount sh -c 'for folder in / /usr /tmp /run /dev/shm; do mount -o remount,bind,ro $folder; done
     exec setpriv --reuid 54321 --regid 54321 --clear-groups env -i __EGL_VENDOR_LIBRARY_FILENAMES=/none \
         /usr/bin/blurctl apply in.png - motion:length=9,angle=30' | cmp - cpu.png
