@@ -3,7 +3,6 @@
 #include "base/util.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +30,8 @@ struct threads {
     struct helper helpers[];
 };
 
-/* Waking a thread can take as long as a small batch, and the next one mostly follows at once. */
+/* Waking a thread can take as long as a small batch, and the next one mostly follows at once.
+ * Yielding meanwhile would give a whole time slice to any busy process. */
 #define SPIN_NANOSECONDS 60000
 
 static void spin_while(const atomic_int *value, bool zero)
@@ -39,7 +39,6 @@ static void spin_while(const atomic_int *value, bool zero)
     struct timespec start, now;
     clock_gettime(CLOCK_MONOTONIC, &start);
     do {
-        sched_yield();
         clock_gettime(CLOCK_MONOTONIC, &now);
     } while ((*value == 0) == zero && now.tv_sec == start.tv_sec &&
              now.tv_nsec - start.tv_nsec < SPIN_NANOSECONDS);
