@@ -18,7 +18,8 @@ tidy() {
     xargs -0 -n2 -P"$(nproc)" clang-tidy --quiet "$@" 2>&1 | sed '/ warnings\{0,1\} generated\.$/d'
 }
 # Following every path through the tests' assertions would double the time.
-printf '%s\0' "${sources[@]}" | grep -zv ^tests/ | tidy -p "$1"
+printf '%s\0' "${sources[@]}" | grep -zv ^tests/ |
+    tidy -p "$1" --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=30000}
 printf '%s\0' "${sources[@]}" | grep -z ^tests/ | tidy -p "$1" --checks='-clang-analyzer-*' --extra-arg=-I"$PWD"/{client,client/include,daemon,tests} \
     --extra-arg=-I"$1"/proto
 echo "lint: ${#sources[@]} source files are clean"

@@ -77,11 +77,14 @@ static bool may_run(const struct runner *runner, const struct runner_task *task)
            (task->started || (!task->owner->started[task->tiny] && runner->started < places));
 }
 
-/* Time spent resting or queueing earns only a little credit. */
+/* Time spent resting or queueing earns only a little credit, and the less the longer the client's
+ * last task took. So frames go before bursts of larger work. */
 static void catch_up(const struct runner *runner, struct runner_share *owner)
 {
-    if (owner->used < runner->clock - CREDIT_NANOSECONDS)
-        owner->used = runner->clock - CREDIT_NANOSECONDS;
+    uint64_t credit =
+        owner->last_took < CREDIT_NANOSECONDS ? CREDIT_NANOSECONDS - owner->last_took : 0;
+    if (owner->used < runner->clock - credit)
+        owner->used = runner->clock - credit;
 }
 
 /* With the lock held. Returns the task whose turn it is, or NULL. */
@@ -129,11 +132,15 @@ static void give_up_place(struct runner *runner, struct runner_task *task)
 static void retire(struct runner *runner, struct runner_task *task)
 {
     give_up_place(runner, task);
+    task->owner->last_took = task->took;
     task->owner->tasks--;
     struct runner_task *other;
     TAILQ_FOREACH (other, &runner->tasks, link)
         other->parked = false;
     TAILQ_REMOVE(&runner->tasks, task, link);
+    /* What a client used while nobody waited is no debt. */
+    if (TAILQ_EMPTY(&runner->tasks) && task->owner->used > runner->clock)
+        runner->clock = task->owner->used;
     note_contention(runner);
     TAILQ_INSERT_TAIL(&runner->finished, task, link);
     uv_async_send(&runner->wake_loop);
@@ -272,6 +279,7 @@ static void run_piece(struct runner *runner, struct runner_task *task)
     uint64_t took = uv_hrtime() - start;
     pthread_mutex_lock(&runner->lock);
 
+    task->took += took;
     task->owner->used += took;
     if (task->waiting)
         give_up_place(runner, task);

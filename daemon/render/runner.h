@@ -27,6 +27,7 @@ struct runner_options {
 /* One client's account with the render thread. It starts out zeroed, and outlives its tasks. */
 struct runner_share {
     uint64_t used; /* nanoseconds, on the runner's own clock */
+    uint64_t last_took;
     int tasks;
     bool started[2]; /* by whether the task is tiny */
     bool warmed;     /* it has rehearsed, and counts on what that allocated */
@@ -51,6 +52,7 @@ struct runner_task {
     bool waiting; /* for the GPU, and no longer counted as started */
     bool parked;  /* until another task ends, and frees memory */
     double samples;
+    uint64_t took;
     struct run *run;
     struct error error;
 };

@@ -1,12 +1,7 @@
 /* Each limit refuses by name, and no client takes what is another's. */
 #include "support/figures.h"
 
-#include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define SLOW "spin:angle=170"
 
