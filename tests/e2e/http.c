@@ -1,4 +1,5 @@
 /* blurd-http, through curl and through raw sockets. */
+#include "support/figures.h"
 #include "support/gateway.h"
 
 #include <signal.h>
@@ -123,13 +124,13 @@ static void a_connection_past_the_limit_is_told_so(void **state)
 
 static void a_render_that_nobody_awaits_is_cancelled(void **state)
 {
-    (void)state;
-    struct gateway gateway = gateway_start("");
+    const struct daemon *daemon = *state;
+    struct gateway gateway = gateway_start(text("--socket %s", daemon->socket));
     pid_t client = process_start(POST "\"$URL" SLOW "\"");
     wait_until(*shell("curl -s $URL/metrics | grep -x 'blurd_http_renders 1'; true"));
     kill(client, SIGKILL);
     waitpid(client, NULL, 0);
-    wait_until(*shell("curl -s $URL/metrics | grep 'render\",status=\"503\"} 1'; true"));
+    wait_until(figure(daemon->blurd, "errors.cancelled") == 1);
     gateway_stop(gateway);
 }
 
@@ -205,7 +206,7 @@ int main(void)
         cmocka_unit_test(errors_are_json_with_the_right_status),
         cmocka_unit_test(a_full_gateway_says_when_to_retry),
         cmocka_unit_test(a_connection_past_the_limit_is_told_so),
-        cmocka_unit_test(a_render_that_nobody_awaits_is_cancelled),
+        daemon_test(a_render_that_nobody_awaits_is_cancelled),
         cmocka_unit_test(time_is_bounded),
         cmocka_unit_test(a_daemon_that_dies_or_hangs_is_replaced),
         daemon_test(health_follows_a_shared_daemon),
