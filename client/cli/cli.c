@@ -139,6 +139,15 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const struct option 
     }
 }
 
+bool cli_take_only_json(struct cli *cli, int argc, char **argv, bool *json)
+{
+    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, COMMON_OPTIONS};
+    *json = false;
+    while (cli_next_option(cli, argc, argv, options))
+        *json = true;
+    return optind == argc || cli_fail(cli, EXIT_USAGE, "%s takes no arguments", cli->command->name);
+}
+
 static int timeout_ms(const struct cli *cli, int default_seconds)
 {
     return (int)ceil(1000 * (cli->timeout > 0 ? cli->timeout : default_seconds));

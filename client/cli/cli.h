@@ -73,6 +73,8 @@ enum {
 /* getopt_long, less the options above, which it takes care of. Returns 0 at the end. Wrong usage
  * and --help end the program. */
 int cli_next_option(struct cli *cli, int argc, char **argv, const struct option *table);
+/* For a command that takes --json and no arguments. */
+bool cli_take_only_json(struct cli *cli, int argc, char **argv, bool *json);
 /* The current option's value. A wrong one ends the program. */
 double cli_option_number(struct cli *cli, const char *option, double low, double high);
 int cli_option_integer(struct cli *cli, const char *option, int low, int high);

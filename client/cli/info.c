@@ -48,14 +48,9 @@ static void print_text(const struct blurd_info *info)
 
 static void run(struct cli *cli, int argc, char **argv)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, COMMON_OPTIONS};
-    bool json = false;
-    while (cli_next_option(cli, argc, argv, options))
-        json = true;
-    if (optind < argc) {
-        cli_fail(cli, EXIT_USAGE, "info takes no arguments");
+    bool json;
+    if (!cli_take_only_json(cli, argc, argv, &json))
         return;
-    }
     if (!cli_connect(cli))
         return;
     struct blurd_error error;

@@ -22,14 +22,9 @@ static json_t *as_json(const struct blurd_figure *figure)
 
 static void run(struct cli *cli, int argc, char **argv)
 {
-    static const struct option options[] = {{"json", no_argument, NULL, 'j'}, COMMON_OPTIONS};
-    bool json = false;
-    while (cli_next_option(cli, argc, argv, options))
-        json = true;
-    if (optind < argc) {
-        cli_fail(cli, EXIT_USAGE, "stats takes no arguments");
+    bool json;
+    if (!cli_take_only_json(cli, argc, argv, &json))
         return;
-    }
     /* A daemon that was started to be asked would have nothing to tell. */
     cli->needs_running_daemon = true;
     if (!cli_connect(cli))

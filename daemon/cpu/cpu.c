@@ -1,6 +1,7 @@
 #include "cpu/cpu.h"
 
 #include "base/cache.h"
+#include "base/clock.h"
 #include "base/counters.h"
 #include "base/memory.h"
 #include "cpu/rewrite.h"
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <time.h>
 
 /* Address space only: a thread touches the first megabyte or so. */
 #define SCRATCH_BYTES ((size_t)64 << 20)
@@ -186,13 +186,6 @@ static void release_stores(struct run *run, int done)
         if (run->schedule.stages[i].last_stage <= done)
             put_block(run, &run->blocks[i]);
     }
-}
-
-static uint64_t now_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 static bool run_task(void *context, int task, int thread)

@@ -1,12 +1,12 @@
 #include "cpu/threads.h"
 
+#include "base/clock.h"
 #include "base/util.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 struct helper {
     struct threads *threads;
@@ -36,12 +36,9 @@ struct threads {
 
 static void spin_while(const atomic_int *value, bool zero)
 {
-    struct timespec start, now;
-    clock_gettime(CLOCK_MONOTONIC, &start);
-    do {
-        clock_gettime(CLOCK_MONOTONIC, &now);
-    } while ((*value == 0) == zero && now.tv_sec == start.tv_sec &&
-             now.tv_nsec - start.tv_nsec < SPIN_NANOSECONDS);
+    uint64_t start = now_nanoseconds();
+    while ((*value == 0) == zero && now_nanoseconds() - start < SPIN_NANOSECONDS)
+        continue;
 }
 
 static void drain(struct threads *threads, int thread)

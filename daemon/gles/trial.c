@@ -1,22 +1,15 @@
 #include "gles/trial.h"
 
+#include "base/clock.h"
 #include "plan/cascade.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define PASSES 6
 #define TAPS 8
 /* The first compiles. */
 #define RUNS 4
-
-static double now_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
 
 static double run_once(struct executor *executor, const struct image *image)
 {
@@ -28,14 +21,14 @@ static double run_once(struct executor *executor, const struct image *image)
         plan_add_output(&plan, pass, image);
 
     struct error error;
-    double start = now_seconds();
+    uint64_t start = now_nanoseconds();
     struct run *run = executor->impl->start(executor, &plan, &error);
     enum run_state state = run ? RUN_UNFINISHED : RUN_FAILED;
     while (state == RUN_UNFINISHED)
         state = executor->impl->step(run, &error);
     /* Transfers would hide the difference. */
     double seconds =
-        plan.gpu_nanoseconds ? (double)plan.gpu_nanoseconds / 1e9 : now_seconds() - start;
+        (double)(plan.gpu_nanoseconds ? plan.gpu_nanoseconds : now_nanoseconds() - start) / 1e9;
     if (run)
         executor->impl->finish(run);
     plan_finish(&plan);
