@@ -19,13 +19,13 @@ struct order {
     bool json;
 };
 
-static enum blurd_format option_placeholder(struct cli *cli, const char *option)
+static enum blurd_format placeholder_named(struct cli *cli, const char *option, const char *name)
 {
-    if (strcasecmp(optarg, "blurhash") == 0)
+    if (strcasecmp(name, "blurhash") == 0)
         return BLURD_FORMAT_BLURHASH;
-    if (strcasecmp(optarg, "thumbhash") == 0)
+    if (strcasecmp(name, "thumbhash") == 0)
         return BLURD_FORMAT_THUMBHASH;
-    cli_fail(cli, EXIT_USAGE, "%s is blurhash or thumbhash, not \"%s\"", option, optarg);
+    cli_fail(cli, EXIT_USAGE, "%s is blurhash or thumbhash, not \"%s\"", option, name);
     exit(EXIT_USAGE);
 }
 
@@ -89,19 +89,28 @@ static void carry_out(struct cli *cli, struct order *order)
     blurd_chain_destroy(shared);
 }
 
-static bool begin_variant(struct cli *cli, struct order *order, const char *path)
+static bool check_path(struct cli *cli, const struct order *order, const char *path)
 {
-    if (order->count == BLURD_MAX_OUTPUTS)
-        return cli_fail(cli, EXIT_USAGE, "there are more than %d outputs", BLURD_MAX_OUTPUTS);
-    if (path && (strcmp(path, "-") == 0 || cli_looks_like_effect(path)))
+    if (strcmp(path, "-") == 0 || cli_looks_like_effect(path))
         return cli_fail(cli, EXIT_USAGE, "--to takes the name of a file, not \"%s\"", path);
-    for (int i = 0; path && i < order->count; i++) {
+    for (int i = 0; i < order->count; i++) {
         if (order->variants[i].path && file_is_same(order->variants[i].path, path))
             return cli_fail(cli, EXIT_USAGE, "%s is named for two outputs", path);
     }
-    if (!path)
-        order->outputs[order->count].format = option_placeholder(cli, "--placeholder");
-    order->variants[order->count++] = (struct variant){path, order->word_count, NULL};
+    return true;
+}
+
+/* `name` is that of a file, or of a kind of placeholder. */
+static bool begin_variant(struct cli *cli, struct order *order, bool is_file, const char *name)
+{
+    if (order->count == BLURD_MAX_OUTPUTS)
+        return cli_fail(cli, EXIT_USAGE, "there are more than %d outputs", BLURD_MAX_OUTPUTS);
+    if (is_file && !check_path(cli, order, name))
+        return false;
+    if (!is_file)
+        order->outputs[order->count].format = placeholder_named(cli, "--placeholder", name);
+    order->variants[order->count++] =
+        (struct variant){is_file ? name : NULL, order->word_count, NULL};
     return true;
 }
 
@@ -113,7 +122,7 @@ static bool take_option(struct cli *cli, struct order *order, int code)
     if (code == OPTION_WORD || code == 'j')
         return true;
     if (code == 't' || code == 'p')
-        return begin_variant(cli, order, code == 't' ? optarg : NULL);
+        return begin_variant(cli, order, code == 't', optarg);
     if (!order->count)
         return cli_fail(cli, EXIT_USAGE, "an output's options go after its --to or --placeholder");
     struct blurd_output *output = &order->outputs[order->count - 1];
@@ -168,7 +177,7 @@ static void run_placeholder(struct cli *cli, int argc, char **argv)
     struct order order = {.count = 1, .outputs = {{.format = BLURD_FORMAT_BLURHASH}}};
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         if (code == 't')
-            order.outputs[0].format = option_placeholder(cli, "--type");
+            order.outputs[0].format = placeholder_named(cli, "--type", optarg);
         else if (code != OPTION_WORD)
             take_option(cli, &order, code);
     }
