@@ -265,6 +265,13 @@ static bool is_tiny(const struct job *job)
     return tiny;
 }
 
+/* Pixels into a client's own buffer, which someone is likely to be waiting to see. */
+static bool is_frame(const struct job *job)
+{
+    return job->target && job->mode == JOB_RENDER &&
+           !STAILQ_FIRST(&job->sources)->buffer->encoded && !is_tiny(job);
+}
+
 static bool submit_plans(struct job *job)
 {
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
@@ -290,6 +297,8 @@ static bool submit_plans(struct job *job)
                                             .on_cpu = job->on_cpu,
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
                                             .done = on_executed};
+    if (is_frame(job))
+        codec_pool_give_way(job->renderer->codecs, &job->owner->codec);
     runner_submit(job->renderer->runner, &job->runner_task);
     return true;
 }

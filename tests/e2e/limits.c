@@ -1,7 +1,10 @@
 /* Each limit refuses by name, and no client takes what is another's. */
 #include "support/figures.h"
 
+#include <signal.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define SLOW "spin:angle=170"
 
@@ -198,9 +201,44 @@ static void threads_follow_the_affinity(void **state)
                  "taskset -c $(taskset -pc $$ | grep -o '[0-9]*$') blurctl --backend cpu info");
 }
 
+/* Policy 0 is the normal one, and 5 is SCHED_IDLE. */
+static bool has_worker_with_policy(const struct daemon *daemon, char policy)
+{
+    return strchr(shell(text("for p in $(</proc/%d/task/%d/children); do cut -d' ' -f41 "
+                             "/proc/$p/stat; done 2>/dev/null; true",
+                             daemon->pid, daemon->pid)),
+                  policy);
+}
+
+static void workers_give_way_only_while_frames_are_drawn(void **state)
+{
+    (void)state;
+    static const char apply[] =
+        "blurctl --socket way.sock apply \"$SOURCE\"/docs/images/sample.png out.png";
+    struct daemon daemon = {.socket = "way.sock"};
+    daemon_start(&daemon, "blurd --backend cpu --threads 1");
+    shell(apply);
+    assert_true(has_worker_with_policy(&daemon, '0'));
+
+    struct blurd_buffer *frame = square_buffer(daemon.blurd, 100);
+    assert_done(blurd_render(daemon.blurd, NULL, frame, frame, &error));
+    pid_t client = process_start(apply);
+    wait_until(blurd_render(daemon.blurd, NULL, frame, frame, NULL) &&
+               has_worker_with_policy(&daemon, '5'));
+    kill(client, SIGKILL);
+    waitpid(client, NULL, 0);
+
+    sleep(3);
+    shell(apply);
+    assert_true(has_worker_with_policy(&daemon, '0'));
+    blurd_buffer_destroy(frame);
+    daemon_stop(&daemon);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(workers_give_way_only_while_frames_are_drawn),
         cmocka_unit_test(a_request_past_a_limit_is_told_which),
         cmocka_unit_test(clients_are_counted),
         cmocka_unit_test(buffers_and_streams_share_a_client_s_memory),
