@@ -16,10 +16,11 @@ endif()
 # A man page is its program's --help. Any further argument is a command of that program.
 function(add_man_page program component summary)
     string(JOIN - page ${program} ${ARGN})
-    add_custom_command(OUTPUT ${page}.1 DEPENDS ${program} see-also.h2m VERBATIM
+    add_custom_command(OUTPUT ${page}.1 DEPENDS ${program} pages.h2m VERBATIM
+        COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE:${program}> named-as/${page}
         COMMAND ${HELP2MAN} --no-info --name=${summary} --version-string=${PROJECT_VERSION}
             --source=blurd "--help-option=${ARGN} --help"
-            --include=${CMAKE_CURRENT_SOURCE_DIR}/see-also.h2m --output=${page}.1 $<TARGET_FILE:${program}>)
+            --include=${CMAKE_CURRENT_SOURCE_DIR}/pages.h2m --output=${page}.1 named-as/${page})
     add_custom_target(man-${page} ALL DEPENDS ${page}.1)
     add_dependencies(programs man-${page})
     install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${page}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
@@ -28,6 +29,8 @@ endfunction()
 
 if(BLURD_MAN)
     find_program(HELP2MAN help2man REQUIRED)
+    # A page takes its title from the name that its program is run by.
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/named-as)
     add_man_page(blurd blurd "headless blur daemon")
     add_man_page(blurctl blurd "blur images through blurd")
     foreach(command IN ITEMS apply batch bench compare effects info placeholder stats stream variants)

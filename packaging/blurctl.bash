@@ -54,6 +54,12 @@ _blurctl() {
         previous=$word
     done
 
+    local option=''
+    if [[ $typed == --*=* ]]; then
+        previous=${typed%%=*}
+        option=$previous=
+    fi
+
     COMPREPLY=()
     case $previous in
     --backend) candidates=(auto gles cpu) ;;
@@ -77,7 +83,7 @@ _blurctl() {
         fi
         ;;
     esac
-    _blurctl_offer "$typed" "${candidates[@]}"
+    _blurctl_offer "$typed" "${candidates[@]/#/$option}"
 }
 
 complete -o default -F _blurctl blurctl

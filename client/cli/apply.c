@@ -49,8 +49,8 @@ const struct command command_apply = {
         "\n" CHAIN_HELP "  --format NAME     png, jpeg, webp or avif; by default OUT's extension, "
         "else png\n" FILE_HELP "\n"
         "Examples:\n"
-        "  blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
-        "  blurctl apply sprite.png out.png pad:size=32 motion:length=30,phase=0\n"
-        "  blurctl apply scene.png out.jpg zoom:amount=0.1 over:image=hero.png,left=80\n",
+        "  $ blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
+        "  $ blurctl apply sprite.png out.png pad:size=32 motion:length=30,phase=0\n"
+        "  $ blurctl apply scene.png out.jpg zoom:amount=0.1 over:image=hero.png,left=80\n",
     .run = run,
 };

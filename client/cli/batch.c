@@ -212,6 +212,6 @@ const struct command command_batch = {
         "  --format NAME     png, jpeg, webp or avif; by default each input's extension, with\n"
         "                    jpeg for HEIC and png for the rest\n" FILE_HELP CHAIN_HELP "\n"
         "Example:\n"
-        "  blurctl batch --out-dir thumbs --format webp photos -- resize:width=400\n",
+        "  $ blurctl batch --out-dir thumbs --format webp photos -- resize:width=400\n",
     .run = run,
 };

@@ -36,7 +36,7 @@ void cli_print_help(const struct command *command)
          "  --version          show the version\n"
          "\n"
          "Example:\n"
-         "  blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
+         "  $ blurctl apply photo.jpg out.png motion:length=40,angle=30\n"
          "\n"
          "Exit status: 0 done, 1 failed, 2 wrong usage.");
 }

@@ -173,7 +173,7 @@ const struct command command_stream = {
             "  --fps N           frames a second, by which shake's time advances (default "
             "60)\n" CHAIN_HELP "\n"
             "Example:\n"
-            "  ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgba - |\n"
+            "  $ ffmpeg -i in.mp4 -f rawvideo -pix_fmt rgba - |\n"
             "    blurctl stream --size 1280x720 trail:frames=4 |\n"
             "    ffmpeg -f rawvideo -pix_fmt rgba -s 1280x720 -r 30 -i - out.mp4\n",
     .run = run,

@@ -204,7 +204,7 @@ const struct command command_variants = {
             "  --format NAME     png, jpeg, webp or avif; by default OUT's extension\n" FILE_HELP
                 COMPONENTS_HELP "\n"
             "Example:\n"
-            "  blurctl variants photo.jpg --to large.webp resize:width=1600 \\\n"
+            "  $ blurctl variants photo.jpg --to large.webp resize:width=1600 \\\n"
             "      --to small.jpg --quality 70 resize:width=400 --placeholder thumbhash\n",
     .run = run_variants,
 };

@@ -29,7 +29,7 @@ static const char usage[] =
     "  --version            show the version\n"
     "\n"
     "Example:\n"
-    "  curl --data-binary @photo.jpg -o small.webp \\\n"
+    "  $ curl --data-binary @photo.jpg -o small.webp \\\n"
     "      'http://" DEFAULT_ADDRESS "/v1/render?effect=resize:width=400&format=webp'\n";
 
 struct options {

@@ -58,7 +58,7 @@ static void each_command_has_a_man_page(void **state)
 {
     (void)state;
     shell("for c in $(blurctl --help | sed -n 's/^  \\([a-z]*\\)  .*/\\1/p' | grep .); do "
-          "grep -q \"^.*$c\" prefix/share/man/man1/blurctl-$c.1 || exit 1; done");
+          "grep -qi \"^.TH BLURCTL.*$c \" prefix/share/man/man1/blurctl-$c.1 || exit 1; done");
     expect_shell(0, "codec", "cat prefix/share/man/man1/blurd.1");
 }
 
@@ -75,6 +75,7 @@ static void completion_knows_commands_effects_and_keys(void **state)
     (void)state;
     assert_string_equal(completions("--backend cpu st"), "stream stats\n");
     assert_string_equal(completions("apply --li"), "--linear\n");
+    assert_string_equal(completions("apply --edge=m"), "mirror\n");
     assert_string_equal(completions("apply in.png mo"), "\n");
     assert_string_equal(completions("apply --edge wrap a b mo"), "motion:\n");
     assert_string_equal(completions("apply a b motion:le"), "length=\n");
