@@ -13,7 +13,7 @@ endforeach()
 add_executable(blurd-draw pictures/draw.c)
 target_link_libraries(blurd-draw PRIVATE pictures)
 
-add_executable(blurd-gpu-bench gpu/bench.c)
+add_executable(blurd-gpu-bench gpu/bench.c bench/measure.c bench/scene.c)
 target_link_libraries(blurd-gpu-bench PRIVATE pictures)
 add_dependencies(blurd-gpu-bench programs)
 
@@ -66,10 +66,9 @@ if(NOT BLURD_SANITIZE)
     set_tests_properties(systemd dmabuf photo accuracy compositing properties PROPERTIES COST 100)
 endif()
 
-
 if(BLURD_SANITIZE)
     target_sources(blurd PRIVATE sanitizer/keep_libraries.c)
     target_sources(blurd-codec PRIVATE sanitizer/quiet_worker.c)
     # Programs built without sanitizers cannot load a library built with them.
     set_tests_properties(install baseline PROPERTIES DISABLED TRUE)
-    endif()
+endif()

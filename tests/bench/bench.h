@@ -1,6 +1,7 @@
 /* What the benchmark's sections share. Any failure ends the program. */
 #pragma once
 
+#include "pictures/stage.h"
 #include "pictures/transfer.h"
 
 #define WIDTH 1920
@@ -50,6 +51,14 @@ void report_faster(struct bench *bench, const char *work, double ours, const cha
                    double theirs, double at_least);
 void report_cost(struct bench *bench, const char *work, double ours, const char *unit,
                  double unit_ms, double at_most);
+
+struct blurd_buffer *upload_and_destroy(struct blurd *blurd, struct picture picture,
+                                        enum blurd_format format);
+/* To a key of the chain's first effect. It destroys the picture. */
+void give_picture(struct blurd *blurd, struct blurd_chain *chain, const char *key,
+                  struct picture picture, enum blurd_format format);
+void give_scene(struct blurd *blurd, struct blurd_chain *chain, const struct stage *stage,
+                enum blurd_format map_format, bool two_frames);
 
 /* Of two frames of the busy scene, at the size of the client's buffers. */
 double time_exposure(const struct client *client);

@@ -1,5 +1,6 @@
 #include "bench/bench.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -10,7 +11,7 @@
 
 void give_up(const char *why)
 {
-    fprintf(stderr, "blurd-bench: %s\n", why);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, why);
     exit(EXIT_FAILURE);
 }
 

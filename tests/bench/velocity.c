@@ -1,33 +1,15 @@
 /* A fifth of the frame is discs that move 40 px, each its own way. */
 #include "bench/bench.h"
 #include "bench/opencv.h"
-#include "pictures/stage.h"
-
-static struct blurd_buffer *upload(struct blurd *blurd, struct picture picture,
-                                   enum blurd_format format)
-{
-    struct blurd_buffer *buffer = picture_upload(blurd, picture, format, BLURD_ALPHA_PREMULTIPLIED);
-    picture_destroy(picture);
-    return buffer;
-}
-
-static void give(struct blurd_chain *chain, const char *key, struct blurd_buffer *buffer)
-{
-    struct blurd_error error;
-    require(blurd_chain_add_buffer(chain, 0, key, buffer, &error), error.message);
-    blurd_buffer_destroy(buffer);
-}
 
 static double time_velocity(const struct client *client, const struct stage *stage,
                             const char *effect, bool two_frames)
 {
     struct blurd *blurd = client->blurd;
     struct blurd_chain *chain = blurd_chain_parse(effect, NULL);
-    give(chain, "map", upload(blurd, stage_velocity(stage, 0), BLURD_FORMAT_RG32F));
-    give(chain, "depth", upload(blurd, stage_depth(stage, 0), BLURD_FORMAT_R32F));
-    if (two_frames)
-        give(chain, "previous", upload(blurd, stage_frame(stage, -1), BLURD_FORMAT_RGBA8));
-    struct client scene = {blurd, upload(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
+    give_scene(blurd, chain, stage, BLURD_FORMAT_RG32F, two_frames);
+    struct client scene = {blurd,
+                           upload_and_destroy(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
                            client->output, .linear = client->linear};
     double time = time_chain(&scene, chain);
     blurd_buffer_destroy(scene.input);
@@ -46,8 +28,8 @@ static double time_accumulate(const struct client *client, int frames)
 {
     struct blurd_chain *chain = blurd_chain_parse("accumulate", NULL);
     for (int i = 1; i < frames; i++)
-        give(chain, "frame",
-             upload(client->blurd, picture_download(client->input), BLURD_FORMAT_RGBA8));
+        give_picture(client->blurd, chain, "frame", picture_download(client->input),
+                     BLURD_FORMAT_RGBA8);
     double time = time_chain(client, chain);
     blurd_chain_destroy(chain);
     return time;

@@ -1,12 +1,10 @@
 /* blurd-gpu-bench [WIDTHxHEIGHT]: the GLES executor with each kind of shader, as a Markdown table.
  */
-#include "pictures/stage.h"
-#include "pictures/transfer.h"
+#include "bench/bench.h"
 
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 #define DEPTH 3
 #define MOST_FRAMES 300
@@ -30,32 +28,10 @@ struct frames {
 
 static struct blurd_error error;
 
-static void require(bool done)
-{
-    if (done)
-        return;
-    fprintf(stderr, "blurd-gpu-bench: %s\n", error.message);
-    exit(EXIT_FAILURE);
-}
-
-static double now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void on_frame(void *user, const struct blurd_result *result)
 {
     struct frames *frames = user;
-    if (result->error)
-        error = *result->error;
-    require(!result->error);
+    require(!result->error, result->error->message);
     frames->gpu_ms[frames->done++] = (double)result->gpu_nanoseconds / 1e6;
 }
 
@@ -69,51 +45,34 @@ static double time_frames(struct blurd *blurd, struct blurd_request request,
         while (frames.sent - frames.done < depth && frames.sent < MOST_FRAMES &&
                now_ms() - start < RUN_MS) {
             request.output = outputs[frames.sent++ % DEPTH];
-            require(blurd_submit(blurd, &request, on_frame, &frames, &error));
+            require(blurd_submit(blurd, &request, on_frame, &frames, &error), error.message);
         }
         poll(&(struct pollfd){blurd_fd(blurd), POLLIN, 0}, 1, frames.done < frames.sent ? -1 : 0);
-        require(blurd_dispatch(blurd, &error));
+        require(blurd_dispatch(blurd, &error), error.message);
     } while (frames.done < frames.sent || (frames.sent < MOST_FRAMES && now_ms() - start < RUN_MS));
-    qsort(frames.gpu_ms, (size_t)frames.done, sizeof(double), by_value);
-    *gpu_ms = frames.gpu_ms[frames.done / 2];
+    *gpu_ms = percentile(frames.gpu_ms, frames.done, 0.5);
     return (now_ms() - start) / frames.done;
-}
-
-static struct blurd_buffer *upload(struct blurd *blurd, struct picture picture,
-                                   enum blurd_format format)
-{
-    struct blurd_buffer *buffer = picture_upload(blurd, picture, format, BLURD_ALPHA_PREMULTIPLIED);
-    picture_destroy(picture);
-    return buffer;
-}
-
-static void give(struct blurd_chain *chain, const char *key, struct blurd_buffer *buffer)
-{
-    require(blurd_chain_add_buffer(chain, 0, key, buffer, &error));
-    blurd_buffer_destroy(buffer);
 }
 
 static void measure(struct blurd *blurd, const struct stage *stage)
 {
-    struct blurd_buffer *input = upload(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
+    struct blurd_buffer *input =
+                            upload_and_destroy(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
                         *outputs[DEPTH];
     for (int i = 0; i < DEPTH; i++) {
         outputs[i] = blurd_buffer_create(blurd, (uint32_t)stage->width, (uint32_t)stage->height,
                                          BLURD_FORMAT_RGBA8, BLURD_ALPHA_PREMULTIPLIED, &error);
-        require(outputs[i]);
+        require(outputs[i], error.message);
     }
     puts("| Effect | GPU ms | Aim | Round trip, ms | Three under way, ms each "
          "|\n|---|--:|--:|--:|--:|");
     for (const struct work *work = works; work < works + COUNT_OF(works); work++) {
         struct blurd_chain *chain = blurd_chain_parse(work->effect, &error);
-        require(chain);
-        if (work == &works[COUNT_OF(works) - 1]) {
-            give(chain, "map", upload(blurd, stage_velocity(stage, 0), BLURD_FORMAT_RG16F));
-            give(chain, "depth", upload(blurd, stage_depth(stage, 0), BLURD_FORMAT_R32F));
-            give(chain, "previous", upload(blurd, stage_frame(stage, -1), BLURD_FORMAT_RGBA8));
-        }
+        require(chain, error.message);
+        if (work == &works[COUNT_OF(works) - 1])
+            give_scene(blurd, chain, stage, BLURD_FORMAT_RG16F, true);
         struct blurd_request request = {.size = sizeof request, .chain = chain, .input = input};
-        require(blurd_render(blurd, chain, input, outputs[0], &error));
+        require(blurd_render(blurd, chain, input, outputs[0], &error), error.message);
         double gpu_ms, pipelined = time_frames(blurd, request, outputs, DEPTH, &gpu_ms);
         double alone = time_frames(blurd, request, outputs, 1, &gpu_ms);
         printf("| `%s` | %.3f | %g | %.2f | %.2f |\n", work->effect, gpu_ms, work->aim_ms, alone,
@@ -144,7 +103,7 @@ int main(int argc, char **argv)
                                         .backend = "gles", .timeout_ms = -1};
         struct blurd *blurd = blurd_connect(&options, &error);
         const struct blurd_info *info = blurd ? blurd_get_info(blurd, &error) : NULL;
-        require(info);
+        require(info, error.message);
         printf("\n%s, %ldx%ld. A GPU time of 0 means that the driver has no timer.\n\n",
                info->device, width, height);
         measure(blurd, &stage);

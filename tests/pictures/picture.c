@@ -67,7 +67,7 @@ struct difference picture_difference(struct picture actual, struct picture expec
             continue;
         double error = 255 * fabs((double)actual.values[i] - expected.values[i]);
         squares += error * error;
-        largest = fmax(largest, error);
+        largest = error > largest ? error : largest;
         count++;
         opaque &= i % 4 != 3 || expected.values[i] > 0.9999;
     }

@@ -103,36 +103,57 @@ static double get(const uint8_t *pixel, enum blurd_format format, int channel)
     return size == 4 ? value.single : value.word / 255.0;
 }
 
-static size_t offset_of(const struct blurd_layout *layout, int index)
+static size_t row_offset(const struct blurd_layout *layout, int y)
 {
-    size_t row = (size_t)index / layout->width;
-    return layout->offset + (layout->flipped ? layout->height - 1 - row : row) * layout->stride +
-           (size_t)index % layout->width * picture_pixel_size(layout->format);
+    return layout->offset +
+           (layout->flipped ? layout->height - 1 - (size_t)y : (size_t)y) * layout->stride;
 }
 
-void picture_write(struct picture picture, const struct blurd_layout *layout, void *memory)
+static inline void write_row(uint8_t *to, const float *pixel, int width, enum blurd_format format,
+                             bool straight)
 {
-    for (int i = 0; i < picture_area(picture); i++) {
-        const float *pixel = picture_at(picture, i, 0);
-        for (int c = 0; c < channels_of(layout->format); c++) {
-            bool divides = layout->alpha == BLURD_ALPHA_STRAIGHT && c != 3 && pixel[3] > 0;
-            put((uint8_t *)memory + offset_of(layout, i), layout->format, c,
-                divides ? (double)pixel[c] / pixel[3] : pixel[c]);
-        }
+    for (int x = 0; x < width; x++, pixel += 4, to += picture_pixel_size(format)) {
+        for (int c = 0; c < channels_of(format); c++)
+            put(to, format, c,
+                straight && c != 3 && pixel[3] > 0 ? (double)pixel[c] / pixel[3] : pixel[c]);
     }
 }
 
-struct picture picture_read(const struct blurd_layout *layout, const void *memory)
+static inline void read_row(float *pixel, const uint8_t *from, int width, enum blurd_format format,
+                            bool straight)
+{
+    for (int x = 0; x < width; x++, pixel += 4, from += picture_pixel_size(format)) {
+        for (int c = 3; c >= 0; c--)
+            pixel[c] = (float)get(from, format, c) * (straight && c != 3 ? pixel[3] : 1);
+    }
+}
+
+/* These two are flattened, so that the loop for the tests' usual format is compiled for it alone.
+ */
+__attribute__((flatten)) void picture_write(struct picture picture,
+                                            const struct blurd_layout *layout, void *memory)
+{
+    bool straight = layout->alpha == BLURD_ALPHA_STRAIGHT;
+    for (int y = 0; y < picture.height; y++) {
+        uint8_t *to = (uint8_t *)memory + row_offset(layout, y);
+        if (layout->format == BLURD_FORMAT_RGBA8)
+            write_row(to, picture_at(picture, 0, y), picture.width, BLURD_FORMAT_RGBA8, straight);
+        else
+            write_row(to, picture_at(picture, 0, y), picture.width, layout->format, straight);
+    }
+}
+
+__attribute__((flatten)) struct picture picture_read(const struct blurd_layout *layout,
+                                                     const void *memory)
 {
     struct picture picture = picture_create((int)layout->width, (int)layout->height);
-    for (int i = 0; i < picture_area(picture); i++) {
-        float *pixel = picture_at(picture, i, 0);
-        for (int c = 3; c >= 0; c--) {
-            pixel[c] =
-                (float)get((const uint8_t *)memory + offset_of(layout, i), layout->format, c);
-            if (c != 3 && layout->alpha == BLURD_ALPHA_STRAIGHT)
-                pixel[c] *= pixel[3];
-        }
+    bool straight = layout->alpha == BLURD_ALPHA_STRAIGHT;
+    for (int y = 0; y < picture.height; y++) {
+        const uint8_t *from = (const uint8_t *)memory + row_offset(layout, y);
+        if (layout->format == BLURD_FORMAT_RGBA8)
+            read_row(picture_at(picture, 0, y), from, picture.width, BLURD_FORMAT_RGBA8, straight);
+        else
+            read_row(picture_at(picture, 0, y), from, picture.width, layout->format, straight);
     }
     return picture;
 }
