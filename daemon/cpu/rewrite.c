@@ -8,7 +8,37 @@
 #define SINGLE_LENGTH 24
 
 #define GRID (SINGLE_LENGTH + 3)
-#define STENCIL_SAMPLES 1024
+
+/* How far along the way from `from` by `change` the first whole number after `at` lies. */
+static double next_crossing(double from, double change, double at)
+{
+    if (fabs(change) < 1e-9)
+        return 1;
+    double here = from + at * change;
+    return ((change > 0 ? floor(here + 1e-9) + 1 : ceil(here - 1e-9) - 1) - from) / change;
+}
+
+/* Within one square of pixel centres the weights are quadratic, so Simpson's rule is exact. */
+static void integrate(double grid[GRID][GRID], struct point from, struct point change)
+{
+    double start = 0;
+    while (start < 1) {
+        double end = fmin(
+            fmin(next_crossing(from.x, change.x, start), next_crossing(from.y, change.y, start)),
+            1);
+        double middle = (start + end) / 2;
+        int column = (int)(from.x + middle * change.x), row = (int)(from.y + middle * change.y);
+        for (int i = 0; i < 3; i++) {
+            double at = start + i * (middle - start), weight = (end - start) * (i == 1 ? 4 : 1) / 6;
+            double x = from.x + at * change.x - column, y = from.y + at * change.y - row;
+            grid[row][column] += weight * (1 - x) * (1 - y);
+            grid[row][column + 1] += weight * x * (1 - y);
+            grid[row + 1][column] += weight * (1 - x) * y;
+            grid[row + 1][column + 1] += weight * x * y;
+        }
+        start = end;
+    }
+}
 
 /* The mean of bilinear samples along a short line is a weighted sum of the pixels beside it. */
 static struct pass *line_stencil(struct plan *plan, struct pass *input, struct point from,
@@ -16,25 +46,17 @@ static struct pass *line_stencil(struct plan *plan, struct pass *input, struct p
 {
     double left = floor(fmin(from.x, to.x)), top = floor(fmin(from.y, to.y));
     double grid[GRID][GRID] = {0};
-    for (int i = 0; i < STENCIL_SAMPLES; i++) {
-        double s = (i + 0.5) / STENCIL_SAMPLES;
-        double x = from.x - left + s * (to.x - from.x), y = from.y - top + s * (to.y - from.y);
-        int column = (int)x, row = (int)y;
-        double fx = x - column, fy = y - row;
-        grid[row][column] += (1 - fx) * (1 - fy);
-        grid[row][column + 1] += fx * (1 - fy);
-        grid[row + 1][column] += (1 - fx) * fy;
-        grid[row + 1][column + 1] += fx * fy;
-    }
+    integrate(grid, (struct point){from.x - left, from.y - top},
+              (struct point){to.x - from.x, to.y - from.y});
 
     struct tap taps[PASS_MAX_TAPS];
     int count = 0;
     for (int row = 0; row < GRID; row++) {
         for (int column = 0; column < GRID; column++) {
-            if (grid[row][column] > 1e-6)
+            if (grid[row][column] > 1e-9)
                 taps[count++] = (struct tap){
                     .transform = affine_shift(left + column, top + row),
-                    .weight = (float)(grid[row][column] / STENCIL_SAMPLES),
+                    .weight = (float)grid[row][column],
                 };
         }
     }
