@@ -140,7 +140,7 @@ static bool begin_source(struct run *run, const struct pass *pass, struct error 
             !(run->plan->pipelined &&
               transfer_upload(&run->gles->transfers, texture, image, pass->needed)))
             texture_upload(texture, image, pass->needed);
-        ready = ready && image->format <= PIXEL_BGRA8;
+        ready = ready && pixel_format_has_bytes(image->format);
     }
     if (!texture)
         return false;

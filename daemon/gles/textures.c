@@ -166,7 +166,7 @@ static int rows_at_once(const struct image *image, struct rect rect, GLenum row_
 void texture_bind_for(const struct texture *texture, const struct image *image)
 {
     bool swapped = image->format == PIXEL_BGRA8;
-    bool opaque = image->alpha == ALPHA_OPAQUE && image->format <= PIXEL_BGRA8;
+    bool opaque = image->alpha == ALPHA_OPAQUE && pixel_format_has_bytes(image->format);
     glBindTexture(GL_TEXTURE_2D, texture->id);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_R, swapped ? GL_BLUE : GL_RED);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_B, swapped ? GL_RED : GL_BLUE);

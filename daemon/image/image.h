@@ -89,6 +89,12 @@ static inline size_t pixel_format_size(enum pixel_format format)
     return format_info(format)->size;
 }
 
+/* Whether each channel is one byte. */
+static inline bool pixel_format_has_bytes(enum pixel_format format)
+{
+    return format == PIXEL_RGBA8 || format == PIXEL_BGRA8;
+}
+
 /* Refuses sizes past that side or the limit on pixels. `what` names the image in the message. */
 bool image_check_size(const char *what, int64_t width, int64_t height, struct error *error);
 

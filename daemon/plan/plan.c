@@ -258,7 +258,7 @@ static enum storage choose_storage(const struct plan *plan)
     for (int i = 0; i < plan->output_count; i++) {
         const struct plan_output *output = &plan->outputs[i];
         struct coding coding = plan_output_coding(plan, output);
-        bool bytes = output->image->format <= PIXEL_BGRA8;
+        bool bytes = pixel_format_has_bytes(output->image->format);
         if ((coding.linear && !bytes) || coding.alpha == ALPHA_STRAIGHT ||
             pixel_format_size(output->image->format) > (output->image->working ? 8 : 4))
             return STORAGE_FLOAT;
@@ -292,18 +292,14 @@ static struct coding copy_coding(const struct image *image)
                            false};
 }
 
-static bool has_bytes(const struct image *image)
-{
-    return image->format == PIXEL_RGBA8 || image->format == PIXEL_BGRA8;
-}
-
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
 {
     const struct image *image = source->source;
     return is_copy(plan)
                ? copy_coding(image)
                : (struct coding){image->alpha, plan->linear && !image->working && !source->is_data,
-                                 plan->output_count == 1 && has_bytes(plan->outputs->image)};
+                                 plan->output_count == 1 &&
+                                     pixel_format_has_bytes(plan->outputs->image->format)};
 }
 
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)

@@ -84,7 +84,7 @@ static void measure_reach(struct job *job, const struct plan *plan, const struct
 {
     const struct image *output = &job->outputs[0].image;
     bool magnifies = plan->linear || plan->deep || plan->reach.amplified ||
-                     output->format > PIXEL_BGRA8 ||
+                     !pixel_format_has_bytes(output->format) ||
                      (output->alpha == ALPHA_STRAIGHT && !result->opaque);
     double faint = magnifies ? plan->reach.faint : 0;
     job->reach[0] = (int)fmin(ceil(plan->reach.x + faint), IMAGE_MAX_SIDE);

@@ -17,11 +17,6 @@ INLINE bool is_packed(enum pixel_format format)
     return format == PIXEL_RGB10A2 || format == PIXEL_BGR10A2;
 }
 
-INLINE bool is_bytes(enum pixel_format format)
-{
-    return format == PIXEL_RGBA8 || format == PIXEL_BGRA8;
-}
-
 INLINE ptrdiff_t size_of(enum pixel_format format)
 {
     return format == PIXEL_RGBA32F ? 16 : format == PIXEL_RGBA16 || is_floating(format) ? 8 : 4;
@@ -68,8 +63,8 @@ INLINE vec encode(vec value, struct coding coding, enum pixel_format format)
     if (coding.alpha != ALPHA_OPAQUE)
         colour = unpremultiply(value, 0.5F / top_level(format), is_floating(format));
     if (coding.linear)
-        colour = is_bytes(format) ? roughly_from_linear(colour)
-                                  : from_linear(colour, is_floating(format));
+        colour = pixel_format_has_bytes(format) ? roughly_from_linear(colour)
+                                                : from_linear(colour, is_floating(format));
     if (coding.alpha == ALPHA_OPAQUE)
         return vec_with_alpha(colour, vec_all(1));
     if (coding.alpha == ALPHA_PREMULTIPLIED)
@@ -84,7 +79,7 @@ INLINE void recode(bool loading, vec values[4], enum pixel_format format, struct
                        ? !loading
                        : coding.alpha == ALPHA_PREMULTIPLIED && coding.linear;
     vec least = vec_min(vec_min(values[0], values[1]), vec_min(values[2], values[3]));
-    if (is_bytes(format) && divides &&
+    if (pixel_format_has_bytes(format) && divides &&
         !vec_bits(least < (vec)EACH_PIXEL(-INFINITY, -INFINITY, -INFINITY, 0.9999F))) {
         coding.alpha = ALPHA_OPAQUE;
         UNROLL for (int i = 0; i < 4; i++) values[i] =
@@ -210,7 +205,7 @@ INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored
         struct coding constant = {(enum alpha_mode)(i / 2), i % 2, false};
         if (coding.alpha != constant.alpha || coding.linear != constant.linear)
             continue;
-        if (loading && constant.linear && is_bytes(format) && coding.rough)
+        if (loading && constant.linear && pixel_format_has_bytes(format) && coding.rough)
             convert_blocks(true, floats, stored, count, format,
                            (struct coding){constant.alpha, true, true});
         else
