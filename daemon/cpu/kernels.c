@@ -6,6 +6,7 @@
 #include "cpu/kernels/filter.h"
 #include "cpu/kernels/mix.h"
 #include "cpu/kernels/sample.h"
+#include "cpu/kernels/stretch.h"
 
 const struct kernels KERNELS_SYMBOL = {
     .name = SIMD_NAME,
@@ -24,6 +25,7 @@ const struct kernels KERNELS_SYMBOL = {
     .box_row = box_row,
     .slide = slide,
     .sample_gliding = sample_gliding,
+    .sample_stretched = sample_stretched,
     .mix = mix,
     .fade = fade,
     .colour = colour,

@@ -22,6 +22,26 @@ struct warped_tap {
     float weight;
 };
 
+#define STRETCHED_ROWS 8
+#define STRETCHED_TAPS 64
+
+/* Some rows' samples under one tap that stretches, or that only shifts. */
+struct stretched_tap {
+    const float *top; /* row n of the output lies among the source rows from n below this one */
+    float x, drift;   /* pixel n of a row samples at x + n + n · drift */
+    int terms;        /* how many source rows that takes: 2 or 3 */
+    float weights[3][STRETCHED_ROWS];
+};
+
+struct stretching {
+    float *to;
+    ptrdiff_t to_stride;
+    const struct stretched_tap *taps;
+    ptrdiff_t stride;
+    int tap_count;
+    bool add;
+};
+
 /* A box's mean is `inner` times the sum of `whole` pixels, plus `outer` times the sum of those and
  * one more at each end. */
 struct box_run {
@@ -56,6 +76,9 @@ struct kernels {
     /* The same, at any count, and faster for a tap that steps nearly one pixel to the right. */
     void (*sample_gliding)(float *to, const float *from, ptrdiff_t stride,
                            const struct warped_tap *tap, int count, bool add);
+
+    /* `rows` is STRETCHED_ROWS or 1. */
+    void (*sample_stretched)(const struct stretching *job, int count, int rows);
     /* The width and the height are those of `to`. */
     void (*transpose)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                       int width, int height);
@@ -66,7 +89,8 @@ struct kernels {
     void (*convolve_down)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                           const float *weights, int terms, int count, int rows);
     int convolved_rows; /* the most, and the fastest */
-                        /* Filters `rows` rows along x. `from` points at input pixel `first`. */
+
+    /* Filters `rows` rows along x. `from` points at input pixel `first`. */
     void (*filter_rows)(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                         int first, const struct filter_axis *axis, struct span outputs, int rows);
 

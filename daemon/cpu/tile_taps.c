@@ -127,6 +127,10 @@ static int run_alike(struct tiler *tiler, const struct group *fetched, const str
 
 bool run_taps(struct tiler *tiler, const struct group *group, const struct view *to)
 {
+    if (group_stretches(group)) {
+        run_stretched(tiler, group, to);
+        return true;
+    }
     for (struct group rest = *group; rest.count; rest.add = true) {
         int done = run_alike(tiler, &rest, to);
         if (!done)

@@ -21,3 +21,7 @@ bool tap_is_stencil(const struct tap *tap);
 
 /* For taps that are stencils, and differ only by a shift. */
 bool run_stencil(struct tiler *tiler, const struct group *group, const struct view *to);
+
+/* Whether some of the taps stretch, and the rest only shift. */
+bool group_stretches(const struct group *group);
+void run_stretched(const struct tiler *tiler, const struct group *group, const struct view *to);

@@ -6,6 +6,8 @@
 /* Further than single-precision coordinates and 8-bit sampler weights can stray. It is no round
  * number, so that no likely offset puts a floor() below on a knife edge. */
 #define SAMPLER_SLACK (M_PI / 100)
+/* Eight pixels in a line then drift by less than one. */
+#define MOST_STRETCH 0.14
 
 struct affine affine_then(struct affine first, struct affine second)
 {
@@ -45,13 +47,21 @@ static struct span sampled_span(double low, double high)
                          (int)floor(high - 0.5 + SAMPLER_SLACK) + 2};
 }
 
+bool tap_stretches(const struct tap *tap)
+{
+    const struct affine *t = &tap->transform;
+    double most = fmax(fabs(t->xx - 1), fabs(t->yy - 1));
+    return affine_keeps_axes(t) && most > 0 && most <= MOST_STRETCH;
+}
+
 struct rect tap_reads(const struct tap *tap, struct rect rect)
 {
     const struct affine *t = &tap->transform;
     double half_x = (rect_width(rect) - 1) / 2.0, half_y = (rect_height(rect) - 1) / 2.0;
     struct point middle = affine_apply(t, rect.x.start + 0.5 + half_x, rect.y.start + 0.5 + half_y);
-    double x = fabs(t->xx) * half_x + fabs(t->xy) * half_y;
-    double y = fabs(t->yx) * half_x + fabs(t->yy) * half_y;
+    double margin = tap_stretches(tap) ? 1 : 0;
+    double x = fabs(t->xx) * half_x + fabs(t->xy) * half_y + margin;
+    double y = fabs(t->yx) * half_x + fabs(t->yy) * half_y + margin;
     return (struct rect){sampled_span(middle.x - x, middle.x + x),
                          sampled_span(middle.y - y, middle.y + y)};
 }

@@ -181,7 +181,11 @@ static inline const float *filter_weights(const struct filter_axis *axis, int ou
     return axis->weights + row * axis->stride;
 }
 
-/* The pixels that a tap reads for `rect`, with room for a sampler's rounding. */
+/* Whether a tap keeps the axes and scales them a little, as those of a zoom do. */
+bool tap_stretches(const struct tap *tap);
+
+/* The pixels that a tap reads for `rect`, with room for a sampler's rounding. One that stretches
+ * gets a pixel more all round, so that neighbouring samples can share three rows and columns. */
 struct rect tap_reads(const struct tap *tap, struct rect rect);
 
 /* The pixels of an input that rendering `rect` reads, before the edge mode folds them back. */

@@ -4,24 +4,23 @@
 #include "cpu/kernels.h"
 #include "cpu/kernels/simd.h"
 
-INLINE pixel mix_pixel(pixel first, pixel second, struct mix mix)
+INLINE vec mix_pixels(vec first, vec second, struct mix mix)
 {
     if (mix.mode == MIX_BLEND)
         return first + mix.share * (second - first);
     if (mix.mode == MIX_OVER)
-        return second + first * (1 - second[3]);
+        return second + first * (1 - vec_alpha(second));
     /* A trace of the first keeps its colour where the second is wholly transparent. */
-    pixel blend = second + first * 1e-4F;
-    return blend * (first[3] / (blend[3] + 1e-20F));
+    vec blend = second + first * 1e-4F;
+    return blend * (vec_alpha(first) / (vec_alpha(blend) + 1e-20F));
 }
 
 static void mix(float *first, const float *second, int count, struct mix mix)
 {
-    ptrdiff_t at = 0, end = (ptrdiff_t)4 * count;
-    for (; mix.mode == MIX_BLEND && at + VEC_FLOATS <= end; at += VEC_FLOATS)
-        VEC(first + at) += mix.share * (CONST_VEC(second + at) - VEC(first + at));
-    for (; at < end; at += 4)
-        PIXEL(first + at) = mix_pixel(PIXEL(first + at), CONST_PIXEL(second + at), mix);
+    for (; count >= VEC_PIXELS; count -= VEC_PIXELS, first += VEC_FLOATS, second += VEC_FLOATS)
+        VEC(first) = mix_pixels(VEC(first), CONST_VEC(second), mix);
+    if (count)
+        vec_store(first, mix_pixels(vec_load(first, count), vec_load(second, count), mix), count);
 }
 
 static void fade(float *first, const float *second, const float *shares, const float *mask,

@@ -31,6 +31,11 @@ INLINE unsigned vec_bits(ivec mask)
     return _mm512_movepi32_mask((__m512i)mask);
 }
 
+INLINE ivec vec_floor(vec value)
+{
+    return (ivec)_mm512_cvt_roundps_epi32(value, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+}
+
 INLINE vec vec_from_halves(const unsigned char *from)
 {
     return _mm512_cvtph_ps(_mm256_loadu_si256((const void *)from));
