@@ -31,6 +31,10 @@ function(add_kernels simd)
     target_compile_definitions(${name} PRIVATE
         KERNELS_SYMBOL=${name} SCENE_KERNELS_SYMBOL=scene_${name})
     target_compile_options(${name} PRIVATE -O2 -fno-math-errno -ffp-contract=fast ${ARGN})
+    if(BLURD_FUZZ)
+        # Tracing their branches would only slow the search.
+        target_compile_options(${name} PRIVATE -fno-sanitize=fuzzer-no-link)
+    endif()
     target_link_libraries(${name} PRIVATE plan strict)
     target_sources(cpu PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()

@@ -59,6 +59,10 @@ static void report_part(struct bench *bench, const char *name, const char *effec
     snprintf(label, sizeof label, "CPU %s, a region of 5%%", name);
     snprintf(confined, sizeof confined, "%s,corner=16,region=" PART_TEXT, effect);
     report_faster(bench, label, time_effect(&bench->cpu, confined), "the whole frame", whole, 6);
+    struct client in_place = bench->cpu;
+    in_place.input = in_place.output;
+    snprintf(label, sizeof label, "CPU %s, a region of 5%%, in place", name);
+    report_faster(bench, label, time_effect(&in_place, confined), "the whole frame", whole, 6);
     struct client damaged = bench->cpu;
     damaged.damage = &part;
     snprintf(label, sizeof label, "CPU %s, damage of 5%%", name);

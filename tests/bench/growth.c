@@ -42,6 +42,10 @@ void bench_scale(struct bench *bench)
     for (const struct work *work = works; work < works + COUNT_OF(works); work++)
         report_cost(bench, work->name, time_work(&large, work) / 10, "a tenth of the pixels",
                     time_work(&bench->cpu, work), 1.3);
+    /* The same amount makes longer streaks in a larger frame. */
+    report_cost(bench, "CPU zoom, with streaks as long",
+                time_effect(&large, "zoom:amount=0.0178,alpha=keep") / 10, "a tenth of the pixels",
+                time_effect(&bench->cpu, "zoom:amount=0.0563,alpha=keep"), 1.3);
     blurd_buffer_destroy(large.input);
     blurd_buffer_destroy(large.output);
 }

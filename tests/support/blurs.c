@@ -39,6 +39,7 @@ static const char *const blurs[] = {
     "zoom:amount=0.049",
     "zoom:amount=0.0563",
     "zoom:amount=0.07,x=0,y=1",
+    "zoom:amount=0.19",
     "zoom:amount=0.3,x=-1,y=2",
     "zoom:amount=0.9",
     "zoom:amount=-0.05",

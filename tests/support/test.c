@@ -53,6 +53,7 @@ void test_enter_sandbox(void)
     setenv("PATH", text("%s/bin:%s", build, getenv("PATH")), 1);
     setenv("XDG_RUNTIME_DIR", sandbox, 1);
     /* Compiling for software GL would otherwise take half of the tests' time. */
+    setenv("GALLIVM_PERF", "nopt", 1);
     setenv("MESA_SHADER_CACHE_DISABLE", "false", 1);
     setenv("MESA_SHADER_CACHE_DIR", text("%s/../build/shader-cache", build), 1);
     setenv("LC_ALL", "C", 1);

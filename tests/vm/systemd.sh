@@ -44,7 +44,7 @@ read -r uid gid groups < <(awk '/^Uid|^Gid/ { printf "%s ", $2 } /^Groups/ { $1 
         sh -c 'exec 3<>/dev/dri/renderD128'
 )
 
-printf 'ExecStart=\nExecStart=blurd --backend gles --shaders fragment\nWatchdogSec=300\n' >>/etc/systemd/system/blurd.service.d/test.conf
+printf 'ExecStart=\nExecStart=blurd --backend gles --shaders fragment\nWatchdogSec=300\nEnvironment=GALLIVM_PERF=nopt\n' >>/etc/systemd/system/blurd.service.d/test.conf
 systemctl daemon-reload
 kill -KILL "$pid"
 until [[ $(property MainPID) != "$pid" ]]; do sleep 0.2; done

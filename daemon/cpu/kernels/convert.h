@@ -195,11 +195,17 @@ INLINE void convert_blocks(bool loading, float *floats, unsigned char *stored, i
     }
 }
 
-/* These two turn the format and the coding into constants, so that each has a loop of its own. */
+/* These two turn the format and the coding into constants, so that each has a loop of its own.
+ * The rarer formats branch on the coding instead, which halves the time to compile. */
 
 INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored, int count,
                               enum pixel_format format, struct coding coding)
 {
+    if (!pixel_format_has_bytes(format) && format != PIXEL_RGBA16) {
+        convert_blocks(loading, floats, stored, count, format,
+                       (struct coding){coding.alpha, coding.linear, false});
+        return;
+    }
     UNROLL
     for (int i = 0; i < 2 * (ALPHA_OPAQUE + 1); i++) {
         struct coding constant = {(enum alpha_mode)(i / 2), i % 2, false};
