@@ -26,6 +26,10 @@ static void run(struct cli *cli, int argc, char **argv)
     if (!cli_take_only_json(cli, argc, argv, &json))
         return;
     /* A daemon that was started to be asked would have nothing to tell. */
+    if (cli->backend) {
+        cli_fail(cli, EXIT_USAGE, "stats asks a running daemon, and --backend starts a new one");
+        return;
+    }
     cli->needs_running_daemon = true;
     if (!cli_connect(cli))
         return;

@@ -119,7 +119,7 @@ static bool set_filtering(struct query *query, enum key key, const char *value,
                           struct blurd_error *error)
 {
     static const char *const edges[] = {"clamp", "mirror", "wrap", "transparent", NULL};
-    static const char *const truths[] = {"0", "false", "1", "true", "", NULL};
+    static const char *const truths[] = {"0", "false", "no", "1", "true", "yes", "", NULL};
     int choice = choose(value, key == EDGE ? edges : truths);
     if (choice < 0)
         return refuse(key, key == EDGE ? "clamp, mirror, wrap or transparent" : "true or false",
@@ -127,7 +127,7 @@ static bool set_filtering(struct query *query, enum key key, const char *value,
     if (key == EDGE)
         blurd_chain_set_edge(query->shared, (enum blurd_edge)choice);
     else
-        blurd_chain_set_linear(query->shared, choice >= 2);
+        blurd_chain_set_linear(query->shared, choice >= 3);
     return true;
 }
 

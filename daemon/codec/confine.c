@@ -15,6 +15,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* Frames come before thumbnails. */
+#define NICENESS 10
+
 /* A second wall, behind the filter: a ruleset that governs every access and grants none. */
 static void forbid_files(void)
 {
@@ -114,7 +117,7 @@ bool confine(int daemon_fd, uint64_t most_memory, struct error *error)
         dprintf(score, "1000");
         close(score);
     }
-
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_FSIZE, most_memory);
 #if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__ /* which map terabytes */

@@ -7,7 +7,6 @@
 #include "proto/channel.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +14,6 @@
 #include <unistd.h>
 
 #define WORKER_NAME "blurd-codec"
-#define GIVE_WAY_MS 2000
 
 struct codec_worker {
     LIST_ENTRY(codec_worker) link;
@@ -28,12 +26,6 @@ struct codec_worker {
     struct codec_task *task;
     uid_t user;
     bool fresh; /* it has had a task since the last trim */
-    /* How many of its threads run only when a core is free. That cannot be undone. */
-    enum {
-        YIELDS_NONE,
-        YIELDS_MAIN,
-        YIELDS_ALL
-    } yields;
 };
 
 struct codec_pool {
@@ -41,7 +33,6 @@ struct codec_pool {
     LIST_HEAD(, codec_worker) workers; /* those not retired */
     int vacancies;
     uint64_t turns;
-    uint64_t gives_way_until; /* in the loop's time */
     TAILQ_HEAD(, codec_task) waiting;
 };
 
@@ -193,21 +184,7 @@ static bool spawn(struct codec_worker *worker, uv_loop_t *loop, int socket, stru
     return fail(error, ERROR_RESOURCES, "cannot start %s: %s", path, uv_strerror(status));
 }
 
-/* A client that draws frames may be waiting for a file to go into one. */
-static bool gives_way(const struct codec_pool *pool, const struct codec_task *task)
-{
-    uint64_t now = uv_now(pool->dispatcher.loop);
-    return now < pool->gives_way_until && now >= task->owner->draws_until;
-}
-
-/* A mere niceness would not do: a waking render thread has to take the worker's core for a free
- * one. */
-static void demote(const struct codec_worker *worker)
-{
-    sched_setscheduler(worker->process.pid, SCHED_IDLE, &(struct sched_param){0});
-}
-
-static struct codec_worker *start_worker(struct codec_pool *pool, bool yields, struct error *error)
+static struct codec_worker *start_worker(struct codec_pool *pool, struct error *error)
 {
     uv_loop_t *loop = pool->dispatcher.loop;
     int ends[2];
@@ -227,10 +204,6 @@ static struct codec_worker *start_worker(struct codec_pool *pool, bool yields, s
         return NULL;
     }
 
-    if (yields) {
-        demote(worker);
-        worker->yields = YIELDS_ALL;
-    }
     worker->pool = pool;
     worker->open_handles += 2;
     channel_init(&worker->channel, ends[0]);
@@ -300,11 +273,7 @@ static void dispatch(uv_idle_t *dispatcher)
     uv_idle_stop(dispatcher);
     for (struct codec_task *task; (task = next_task(pool));) {
         struct codec_worker *worker = idle_worker(pool, task->owner->user);
-        bool yields = gives_way(pool, task);
-        if (worker && worker->yields != (yields ? YIELDS_ALL : YIELDS_NONE)) {
-            retire(worker);
-            worker = NULL;
-        } else if (worker && worker->user != task->owner->user) {
+        if (worker && worker->user != task->owner->user) {
             if (!pool->vacancies)
                 retire(worker);
             worker = NULL;
@@ -314,7 +283,7 @@ static void dispatch(uv_idle_t *dispatcher)
         TAILQ_REMOVE(&pool->waiting, task, link);
         struct error error;
         if (!worker)
-            worker = start_worker(pool, yields, &error);
+            worker = start_worker(pool, &error);
         if (worker)
             assign(worker, task);
         else
@@ -352,18 +321,6 @@ struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct e
     pool->vacancies = most_workers;
     TAILQ_INIT(&pool->waiting);
     return pool;
-}
-
-void codec_pool_give_way(struct codec_pool *pool, struct codec_share *drawer)
-{
-    pool->gives_way_until = drawer->draws_until = uv_now(pool->dispatcher.loop) + GIVE_WAY_MS;
-    struct codec_worker *worker;
-    LIST_FOREACH (worker, &pool->workers, link) {
-        if (worker->task && worker->yields == YIELDS_NONE && gives_way(pool, worker->task)) {
-            demote(worker);
-            worker->yields = YIELDS_MAIN;
-        }
-    }
 }
 
 void codec_pool_trim(struct codec_pool *pool)

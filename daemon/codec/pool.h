@@ -18,7 +18,6 @@ enum codec_operation {
 struct codec_share {
     uid_t user;    /* a worker that has seen one user's files is never given another's */
     uint64_t turn; /* when it was last served */
-    uint64_t draws_until;
 };
 
 struct codec_task {
@@ -40,10 +39,6 @@ struct codec_task {
 struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct error *error);
 /* There must be no tasks. The pool is freed as the loop runs on and its workers end. */
 void codec_pool_close(struct codec_pool *pool);
-
-/* For the next two seconds, the tasks of clients that draw no frames run only on cores that nothing
- * else wants. */
-void codec_pool_give_way(struct codec_pool *pool, struct codec_share *drawer);
 
 /* Ends the workers that have had no task since the last call. */
 void codec_pool_trim(struct codec_pool *pool);

@@ -32,6 +32,10 @@ static void a_render_is_what_blurctl_gives(void **state)
     assert_contains(headers, "Blurd-Source-Height: 200");
     shell("blurctl apply in.png - --format webp --quality 60 --edge mirror --linear "
           "resize:width=100 motion:length=9 | cmp - http.webp");
+    shell("for word in yes no; do " POST
+          "-o $word.png \"$URL/v1/render?effect=box:radius=3&linear=$word\"; done && "
+          "blurctl apply in.png - --linear box:radius=3 | cmp - yes.png && "
+          "blurctl apply in.png - box:radius=3 | cmp - no.png");
     shell(POST
           "-H 'Transfer-Encoding: chunked' $URL/v1/render | blurctl compare - in.png --max-diff 0");
     shell("test \"$(" POST "$URL/v1/placeholder?type=thumbhash | jq -r .thumbhash)\" = \"$(blurctl "
