@@ -15,8 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Frames come before thumbnails. */
-#define NICENESS 10
+/* Frames come before thumbnails, which still get a fair part of a busy machine. */
+#define NICENESS 5
 
 /* A second wall, behind the filter: a ruleset that governs every access and grants none. */
 static void forbid_files(void)

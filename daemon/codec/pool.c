@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define WORKER_NAME "blurd-codec"
+#define LONGEST_PAUSE_MS 40
 
 struct codec_worker {
     LIST_ENTRY(codec_worker) link;
@@ -34,6 +35,15 @@ struct codec_pool {
     int vacancies;
     uint64_t turns;
     TAILQ_HEAD(, codec_task) waiting;
+
+    int frames; /* being rendered */
+    enum {
+        RUNNING,
+        PAUSED,
+        CATCHING_UP
+    } pace;
+    uv_timer_t pace_timer; /* until the end of either of the last two */
+    uint64_t pause_start;
 };
 
 static void dispatch(uv_idle_t *dispatcher);
@@ -271,7 +281,7 @@ static void dispatch(uv_idle_t *dispatcher)
 {
     struct codec_pool *pool = container_of(dispatcher, struct codec_pool, dispatcher);
     uv_idle_stop(dispatcher);
-    for (struct codec_task *task; (task = next_task(pool));) {
+    for (struct codec_task *task; pool->pace != PAUSED && (task = next_task(pool));) {
         struct codec_worker *worker = idle_worker(pool, task->owner->user);
         if (worker && worker->user != task->owner->user) {
             if (!pool->vacancies)
@@ -318,9 +328,63 @@ struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct e
         return NULL;
     }
     uv_idle_init(loop, &pool->dispatcher);
+    uv_timer_init(loop, &pool->pace_timer);
     pool->vacancies = most_workers;
     TAILQ_INIT(&pool->waiting);
     return pool;
+}
+
+static void signal_workers(const struct codec_pool *pool, int signal)
+{
+    struct codec_worker *worker;
+    LIST_FOREACH (worker, &pool->workers, link) {
+        /* An idle one gets no task during a pause, but a paused one may have answered already. */
+        if (worker->task || signal == SIGCONT)
+            uv_process_kill(&worker->process, signal);
+    }
+}
+
+static void end_catching_up(uv_timer_t *timer);
+
+static void end_pause(uv_timer_t *timer)
+{
+    struct codec_pool *pool = container_of(timer, struct codec_pool, pace_timer);
+    pool->pace = CATCHING_UP;
+    signal_workers(pool, SIGCONT);
+    uv_idle_start(&pool->dispatcher, dispatch);
+    uint64_t lasted = uv_now(timer->loop) - pool->pause_start;
+    uv_timer_start(timer, end_catching_up, 1 + lasted / 2, 0);
+}
+
+/* Niceness alone would not do: a waking render thread queues behind its twin while a worker keeps
+ * the other core. SCHED_IDLE cannot be undone, and starves files on a busy machine. */
+static void pause_for_frames(struct codec_pool *pool)
+{
+    if (!pool->frames || pool->pace != RUNNING || LIST_EMPTY(&pool->workers))
+        return;
+    pool->pace = PAUSED;
+    signal_workers(pool, SIGSTOP);
+    pool->pause_start = uv_now(pool->pace_timer.loop);
+    uv_timer_start(&pool->pace_timer, end_pause, LONGEST_PAUSE_MS, 0);
+}
+
+static void end_catching_up(uv_timer_t *timer)
+{
+    struct codec_pool *pool = container_of(timer, struct codec_pool, pace_timer);
+    pool->pace = RUNNING;
+    pause_for_frames(pool);
+}
+
+void codec_pool_begin_frame(struct codec_pool *pool)
+{
+    pool->frames++;
+    pause_for_frames(pool);
+}
+
+void codec_pool_end_frame(struct codec_pool *pool)
+{
+    if (--pool->frames == 0 && pool->pace == PAUSED)
+        end_pause(&pool->pace_timer);
 }
 
 void codec_pool_trim(struct codec_pool *pool)
@@ -339,9 +403,15 @@ static void on_pool_closed(uv_handle_t *handle)
     free(container_of(handle, struct codec_pool, dispatcher));
 }
 
+static void on_pause_closed(uv_handle_t *handle)
+{
+    uv_close((uv_handle_t *)&container_of(handle, struct codec_pool, pace_timer)->dispatcher,
+             on_pool_closed);
+}
+
 void codec_pool_close(struct codec_pool *pool)
 {
     while (!LIST_EMPTY(&pool->workers))
         retire(LIST_FIRST(&pool->workers));
-    uv_close((uv_handle_t *)&pool->dispatcher, on_pool_closed);
+    uv_close((uv_handle_t *)&pool->pace_timer, on_pause_closed);
 }

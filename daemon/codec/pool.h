@@ -40,6 +40,10 @@ struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct e
 /* There must be no tasks. The pool is freed as the loop runs on and its workers end. */
 void codec_pool_close(struct codec_pool *pool);
 
+/* Between these two, workers are paused, but never for more than two thirds of the time. */
+void codec_pool_begin_frame(struct codec_pool *pool);
+void codec_pool_end_frame(struct codec_pool *pool);
+
 /* Ends the workers that have had no task since the last call. */
 void codec_pool_trim(struct codec_pool *pool);
 

@@ -142,11 +142,30 @@ static bool can_move_to_cpu(const struct job *job)
     return !attached && !job->on_cpu && !job->error.code;
 }
 
+static bool is_tiny(const struct job *job)
+{
+    bool tiny = job->call_count <= 1 && job->outputs->image.width <= TINY_SIDE &&
+                job->outputs->image.height <= TINY_SIDE;
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link)
+        tiny = tiny && source->image.width <= TINY_SIDE && source->image.height <= TINY_SIDE;
+    return tiny;
+}
+
+/* Pixels into a client's own buffer, which someone is likely to be waiting to see. */
+static bool is_frame(const struct job *job)
+{
+    return job->target && job->mode == JOB_RENDER &&
+           !STAILQ_FIRST(&job->sources)->buffer->encoded && !is_tiny(job);
+}
+
 static bool submit_plans(struct job *job);
 
 static void on_executed(struct runner_task *task, const struct error *error)
 {
     struct job *job = container_of(task, struct job, runner_task);
+    if (is_frame(job))
+        codec_pool_end_frame(job->renderer->codecs);
     if (error && error->code == ERROR_LIMIT && can_move_to_cpu(job)) {
         job->on_cpu = true;
         if (job_lower(job) && submit_plans(job))
@@ -255,23 +274,6 @@ static void bracket(struct runner_task *task, bool ends)
         dmabuf_bracket(job->outputs[0].image.dmabuf, true, ends);
 }
 
-static bool is_tiny(const struct job *job)
-{
-    bool tiny = job->call_count <= 1 && job->outputs->image.width <= TINY_SIDE &&
-                job->outputs->image.height <= TINY_SIDE;
-    const struct job_source *source;
-    STAILQ_FOREACH (source, &job->sources, link)
-        tiny = tiny && source->image.width <= TINY_SIDE && source->image.height <= TINY_SIDE;
-    return tiny;
-}
-
-/* Pixels into a client's own buffer, which someone is likely to be waiting to see. */
-static bool is_frame(const struct job *job)
-{
-    return job->target && job->mode == JOB_RENDER &&
-           !STAILQ_FIRST(&job->sources)->buffer->encoded && !is_tiny(job);
-}
-
 static bool submit_plans(struct job *job)
 {
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
@@ -298,7 +300,7 @@ static bool submit_plans(struct job *job)
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
                                             .done = on_executed};
     if (is_frame(job))
-        codec_pool_give_way(job->renderer->codecs, &job->owner->codec);
+        codec_pool_begin_frame(job->renderer->codecs);
     runner_submit(job->renderer->runner, &job->runner_task);
     return true;
 }

@@ -1,10 +1,8 @@
 /* Each limit refuses by name, and no client takes what is another's. */
 #include "support/figures.h"
 
-#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #define SLOW "spin:angle=170"
 
@@ -53,6 +51,7 @@ static void clients_are_counted(void **state)
                       ".errors.busy, .limits.clients]'",
                       daemon.socket));
     expect_shell(1, "no daemon answers", "blurctl stats");
+    expect_shell(2, "starts a new one", "blurctl --backend cpu stats");
     daemon_stop(&daemon);
 }
 
@@ -201,36 +200,47 @@ static void threads_follow_the_affinity(void **state)
                  "taskset -c $(taskset -pc $$ | grep -o '[0-9]*$') blurctl --backend cpu info");
 }
 
-/* Policy 0 is the normal one, and 5 is SCHED_IDLE. */
-static bool has_worker_with_policy(const struct daemon *daemon, char policy)
+static bool is_stopped(pid_t process)
 {
-    return strchr(shell(text("for p in $(</proc/%d/task/%d/children); do cut -d' ' -f41 "
-                             "/proc/$p/stat; done 2>/dev/null; true",
-                             daemon->pid, daemon->pid)),
-                  policy);
+    return strstr(shell(text("cat /proc/%d/status", process)), "(stopped)");
 }
 
-static void workers_give_way_only_while_frames_are_drawn(void **state)
+static void count_frame(void *user, const struct blurd_result *result)
+{
+    assert_null(result->error);
+    --*(int *)user;
+}
+
+static void draw_on(struct blurd *blurd, const struct blurd_request *request, int *under_way)
+{
+    for (; *under_way < 8; ++*under_way)
+        assert_done(blurd_submit(blurd, request, count_frame, under_way, &error));
+    assert_done(blurd_dispatch(blurd, &error));
+}
+
+static void files_pause_for_frames_and_still_finish(void **state)
 {
     (void)state;
-    static const char apply[] =
-        "blurctl --socket way.sock apply \"$SOURCE\"/docs/images/sample.png out.png";
-    struct daemon daemon = {.socket = "way.sock"};
+    struct daemon daemon = {.socket = "pause.sock"};
     daemon_start(&daemon, "blurd --backend cpu --threads 1");
-    shell(apply);
-    assert_true(has_worker_with_policy(&daemon, '0'));
-
-    struct blurd_buffer *frame = square_buffer(daemon.blurd, 100);
-    assert_done(blurd_render(daemon.blurd, NULL, frame, frame, &error));
-    pid_t client = process_start(apply);
-    wait_until(blurd_render(daemon.blurd, NULL, frame, frame, NULL) &&
-               has_worker_with_policy(&daemon, '5'));
-    kill(client, SIGKILL);
-    waitpid(client, NULL, 0);
-
-    sleep(3);
-    shell(apply);
-    assert_true(has_worker_with_policy(&daemon, '0'));
+    struct blurd_buffer *frame = square_buffer(daemon.blurd, 600);
+    struct blurd_chain *chain = blurd_chain_parse("spin:angle=9", NULL);
+    struct blurd_request request = {sizeof request, chain, frame, frame};
+    int under_way = 0, status;
+    bool paused = false;
+    for (double start = now_seconds(); !paused;) {
+        assert_true(now_seconds() < start + 60);
+        pid_t client = process_start(
+            "blurctl --socket pause.sock apply \"$SOURCE\"/docs/images/sample.png out.webp");
+        wait_until(process_child(daemon.pid));
+        pid_t worker = process_child(daemon.pid);
+        wait_until((draw_on(daemon.blurd, &request, &under_way), paused |= is_stopped(worker),
+                    waitpid(client, &status, WNOHANG)));
+        assert_int_equal(status, 0);
+    }
+    wait_until(blurd_dispatch(daemon.blurd, NULL) && !under_way);
+    assert_false(is_stopped(process_child(daemon.pid)));
+    blurd_chain_destroy(chain);
     blurd_buffer_destroy(frame);
     daemon_stop(&daemon);
 }
@@ -238,7 +248,7 @@ static void workers_give_way_only_while_frames_are_drawn(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(workers_give_way_only_while_frames_are_drawn),
+        cmocka_unit_test(files_pause_for_frames_and_still_finish),
         cmocka_unit_test(a_request_past_a_limit_is_told_which),
         cmocka_unit_test(clients_are_counted),
         cmocka_unit_test(buffers_and_streams_share_a_client_s_memory),
