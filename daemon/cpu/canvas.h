@@ -24,6 +24,14 @@ static inline ptrdiff_t canvas_index(int x, int y)
     return (ptrdiff_t)y * (PATCH_WIDTH + CANVAS_MARGIN) + CANVAS_MARGIN + x;
 }
 
+/* Patches are taken from left to right, and their rows are too short for the processor to fetch
+ * ahead. So as one reads `count` pixels of `floats` each, it asks for the same ones of the next. */
+static inline void prefetch_next_patch(const float *pixels, ptrdiff_t floats, ptrdiff_t count)
+{
+    for (ptrdiff_t i = 0; i < floats * count; i += 16)
+        __builtin_prefetch(pixels + floats * PATCH_WIDTH + i, 0, 2);
+}
+
 /* The pointers are at the cell's first pixel, which is at (x, y) in the canvas at time 0. */
 struct scattered_cell {
     const float *across, *down, *keys, *spread;

@@ -60,8 +60,13 @@ static void copy_keys(const struct scene *scene, const struct arrival *arrival,
     if (!rect_contains(mover->window, (struct rect){{x, x + CELL_SIDE}, {y, y + CELL_SIDE}}))
         return;
     struct scattered_cell cell = scene_planes(scene, arrival->which, x, y);
-    for (ptrdiff_t row = 0, at = 0; row < CELL_SIDE; row++, at += cell.stride) {
-        float *keys = key_at(mover, stride, x, y) + row * stride;
+    float *keys = key_at(mover, stride, x, y);
+    if (arrival->cell->full) {
+        for (ptrdiff_t row = 0; row < CELL_SIDE; row++)
+            memcpy(keys + row * stride, cell.keys + row * cell.stride, CELL_SIDE * sizeof *keys);
+        return;
+    }
+    for (ptrdiff_t row = 0, at = 0; row < CELL_SIDE; row++, at += cell.stride, keys += stride) {
         for (ptrdiff_t i = 0; i < CELL_SIDE; i += VEC_FLOATS) {
             vec own = CONST_VEC(cell.keys + at + i);
             ivec moves =

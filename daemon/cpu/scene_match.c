@@ -137,9 +137,12 @@ static bool run_is_seen(const struct scene *scene, const struct canvas *canvas, 
         !scene_contains(scene, x + left + CELL_SIDE, y + top + 1))
         return false;
     const struct view *now = &scene->layers[CURRENT].colour;
-    return !scene->kernels->scene->compare_run(view_at(&scene->layers[PREVIOUS].colour, x, y),
-                                               view_at(now, x + left, y + top), now->stride,
-                                               across - (float)left, down - (float)top);
+    const float *then = view_at(&scene->layers[PREVIOUS].colour, x, y),
+                *source = view_at(now, x + left, y + top);
+    prefetch_next_patch(then, 4, CELL_SIDE);
+    prefetch_next_patch(source, 4, CELL_SIDE);
+    return !scene->kernels->scene->compare_run(then, source, now->stride, across - (float)left,
+                                               down - (float)top);
 }
 
 static void land_row(struct scene *scene, const struct canvas *canvas, struct rect rect, int y,

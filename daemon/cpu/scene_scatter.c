@@ -44,8 +44,8 @@ static void add_arrivals(const struct scene *scene, int which, struct rect sourc
                          float from, float to, struct arrivals *arrivals)
 {
     for (int y = source.y.start; y < source.y.end; y += CELL_SIDE) {
-        for (int x = source.x.start; x < source.x.end; x += CELL_SIDE) {
-            const struct cell_summary *cell = scene_cell(scene, which, x, y);
+        const struct cell_summary *cell = scene_cell(scene, which, source.x.start, y);
+        for (int x = source.x.start; x < source.x.end; x += CELL_SIDE, cell++) {
             float times[] = {from, to};
             if (bounds_is_empty(&cell->bounds) ||
                 !meets(&cell->bounds, (struct rect){{x, x + CELL_SIDE}, {y, y + CELL_SIDE}}, rect,

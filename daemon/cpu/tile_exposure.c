@@ -40,11 +40,14 @@ static bool blur_evenly(struct tiler *tiler, const struct scene *scene, const st
 static void develop(const struct scene *scene, struct rect rect, const struct film *film,
                     int instants, const struct view *to)
 {
-    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
-        for (int x = to->rect.x.start; x < to->rect.x.end; x++) {
-            int i = (y - rect.y.start) * PATCH_WIDTH + x - rect.x.start;
-            pixel own = CONST_PIXEL(view_at(&scene->layers[CURRENT].colour, x, y));
-            pixel sum = CONST_PIXEL(film->sums[i]) + ((float)instants - film->covered[i]) * own;
+    struct rect part = to->rect;
+    float all = (float)instants, share = 1 / all;
+    for (int y = part.y.start; y < part.y.end; y++) {
+        const float *own = view_at(&scene->layers[CURRENT].colour, part.x.start, y);
+        float *out = view_at(to, part.x.start, y);
+        int i = (y - rect.y.start) * PATCH_WIDTH + part.x.start - rect.x.start;
+        for (int x = part.x.start; x < part.x.end; x++, i++, own += 4, out += 4) {
+            pixel sum = CONST_PIXEL(film->sums[i]) + (all - film->covered[i]) * CONST_PIXEL(own);
             if (film->bared[i] > 0)
                 sum += film->bared[i] * CONST_PIXEL(view_at(&scene->layers[PREVIOUS].colour, x, y));
             float holes = film->holes[0][i] + film->holes[1][i], fill[4];
@@ -53,7 +56,7 @@ static void develop(const struct scene *scene, struct rect rect, const struct fi
                 scene_fill(scene, x, y, film->hole_times[side][i] / film->holes[side][i], fill);
                 sum += holes * CONST_PIXEL(fill);
             }
-            PIXEL(view_at(to, x, y)) = sum * (1 / (float)instants);
+            PIXEL(out) = sum * share;
         }
     }
 }

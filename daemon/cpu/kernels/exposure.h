@@ -234,6 +234,8 @@ INLINE void follow_lanes(struct film *film, const struct following *from, int mo
     float sums[4 * VEC_FLOATS] = {0};
     vec won = {0}, holes[2] = {0}, hole_times[2] = {0};
     bool bare = vec_bits(still == KEY_NONE);
+    prefetch_next_patch(from->steps[0]->colours + colour_at, 4, VEC_FLOATS);
+    prefetch_next_patch(from->steps[from->instants - 1]->colours + colour_at, 4, VEC_FLOATS);
     for (int instant = 0; instant < from->instants; instant++) {
         const struct mover_step *steps = from->steps[instant];
         vec keys[MOST_MOVERS], nearest = still;

@@ -97,6 +97,9 @@ static void put_stills(struct canvas *canvas, const struct scattered_cell *patch
                        int height)
 {
     for (int row = 0; row < height; row++) {
+        prefetch_next_patch(patch->across + row * patch->stride, 1, PATCH_WIDTH);
+        prefetch_next_patch(patch->down + row * patch->stride, 1, PATCH_WIDTH);
+        prefetch_next_patch(patch->keys + row * patch->stride, 1, PATCH_WIDTH);
         for (int column = 0; column < width; column += (int)VEC_FLOATS) {
             ptrdiff_t at = row * patch->stride + column;
             float *keys = canvas->keys + canvas_index(column, row);
