@@ -11,6 +11,7 @@
 #include "gles/trial.h"
 
 #include <GLES2/gl2ext.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -395,10 +396,12 @@ static void use_compute(struct gles *gles, bool computes)
 
 static bool compute_is_faster(struct gles *gles)
 {
-    double seconds[2];
-    for (int computes = 0; computes < 2; computes++) {
-        use_compute(gles, computes);
-        seconds[computes] = trial_seconds(&gles->executor, gles->context.software ? 64 : 1024);
+    /* In turns, so that a rising clock or a busy moment favours neither. The first two compile. */
+    double seconds[2] = {INFINITY, INFINITY};
+    for (int turn = 0; turn < 8; turn++) {
+        use_compute(gles, turn % 2);
+        seconds[turn % 2] = fmin(
+            seconds[turn % 2], trial_seconds(&gles->executor, gles->context.software ? 64 : 1024));
     }
     cache_finish(&gles->painter.textures.cache);
     /* A near tie would go either way from one start to the next. */

@@ -8,8 +8,6 @@
 
 #define PASSES 6
 #define TAPS 8
-/* The first compiles. */
-#define RUNS 4
 
 static double run_once(struct executor *executor, const struct image *image)
 {
@@ -39,9 +37,7 @@ double trial_seconds(struct executor *executor, int side)
 {
     struct image image = image_packed(side, side, PIXEL_RGBA8, ALPHA_PREMULTIPLIED);
     image.pixels = calloc(1, image_extent(&image));
-    double least = INFINITY;
-    for (int i = 0; image.pixels && i < RUNS; i++)
-        least = fmin(least, run_once(executor, &image));
+    double seconds = image.pixels ? run_once(executor, &image) : INFINITY;
     free(image.pixels);
-    return least;
+    return seconds;
 }
