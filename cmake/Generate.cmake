@@ -1,6 +1,7 @@
 # Sources that are made at build time.
 
-find_program(PROTOC_C protoc-c REQUIRED)
+find_program(PROTOC protoc REQUIRED)
+find_program(PROTOC_GEN_C protoc-gen-c REQUIRED)
 
 # A static library of the C code for one .proto file.
 function(add_protobuf_library target file)
@@ -11,7 +12,8 @@ function(add_protobuf_library target file)
     add_custom_command(
         OUTPUT ${out}/${stem}.pb-c.c ${out}/${stem}.pb-c.h
         COMMAND ${CMAKE_COMMAND} -E make_directory ${out}
-        COMMAND ${PROTOC_C} --c_out=${out} -I${folder} -I${PROJECT_SOURCE_DIR}/proto ${file}
+        COMMAND ${PROTOC} --plugin=${PROTOC_GEN_C} --c_out=${out}
+            -I${folder} -I${PROJECT_SOURCE_DIR}/proto ${file}
         DEPENDS ${file}
         VERBATIM)
     add_library(${target} STATIC ${out}/${stem}.pb-c.c)

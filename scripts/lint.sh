@@ -18,12 +18,5 @@ flake8 --max-line-length 120 scripts client tests
 /usr/bin/python3 -m mypy --config-file client/python/pyproject.toml --cache-dir "$1/mypy" client/python/blurd
 "$1"/npm-lint/node_modules/.bin/oxlint --deny-warnings client/page tests
 "$1"/npm-lint/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2023 --module es2022 client/page/*.js
-tidy() {
-    xargs -0 -n2 -P"$(nproc)" clang-tidy --quiet "$@" 2>&1 | sed '/ warnings\{0,1\} generated\.$/d'
-}
-# Following every path through the tests' assertions would double the time.
-printf '%s\0' "${sources[@]}" | grep -zv ^tests/ |
-    tidy -p "$1" --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=30000}
-printf '%s\0' "${sources[@]}" | grep -z ^tests/ | tidy -p "$1" --checks='-clang-analyzer-*' --extra-arg=-I"$PWD"/{client,client/include,daemon,tests} \
-    --extra-arg=-I"$1"/proto
-echo "lint: ${#sources[@]} source files are clean"
+scripts/tidy.sh "$1" "${sources[@]}"
+echo "lint: clean"

@@ -1,141 +1,112 @@
 # shellcheck shell=bash
-# What ./dev needs: the job that needs it, its Debian package, and how to tell that it is there.
-needs() {
-    cat <<'END'
-core  gcc                   command cc
-core  libc6-dev             header  stdio.h
-core  cmake                 command cmake
-core  ninja-build           command ninja
-core  pkg-config            command pkg-config
-core  protobuf-c-compiler   command protoc-c
-core  libprotobuf-c-dev     library libprotobuf-c
-core  libuv1-dev            library libuv
-core  libegl-dev            library egl
-core  libgles-dev           library glesv2
-core  libjansson-dev        library jansson
-core  libsystemd-dev        library libsystemd
-core  nettle-dev            library nettle
-build libcurl4-openssl-dev  library libcurl
-build libexif-dev           library libexif
-build libjpeg-dev           library libjpeg
-build help2man              command help2man
-build libseccomp-dev        library libseccomp
-build libvips-dev           library vips
-build liblcms2-dev          library lcms2
-build libheif-dev           library libheif
-build libtiff-dev           library libtiff-4
-build libopenexr-dev        library OpenEXR
-build libavformat-dev       library libavformat
-build libswscale-dev        library libswscale
-build frei0r-plugins-dev    library frei0r
-build g++                   command c++
-build libmicrohttpd-dev     library libmicrohttpd
-core  libegl-mesa0          file    /usr/share/glvnd/egl_vendor.d/*.json
-core  libgl1-mesa-dri       debian  -
-cmocka libcmocka-dev        library cmocka
-test  libvips-tools         command vips
-test  ffmpeg                command ffmpeg
-test  libdrm-dev            library libdrm
-test  libgbm-dev            library gbm
-test  libwlroots-dev        library wlroots
-test  libwayland-dev        library wayland-server
-test  wayland-protocols     library wayland-protocols
-test  weston                command weston-image
-test  kwin-dev              file    /usr/include/kwineffects.h
-test  kwin-x11              command kwin_x11
-test  xvfb                  command Xvfb
-test  xdotool               command xdotool
-test  dbus-daemon           command dbus-daemon
-test  dbus-bin              command dbus-send
-test  x11-apps              command xwd
-test  x11-utils             command xprop
-test  grim                  command grim
-vm    qemu-system-x86       command qemu-system-x86_64
-vm    busybox-static        debian  -
-vm    gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc
-vm    libc6-dev-arm64-cross debian  -
-vm    qemu-user             command qemu-aarch64
-vm    kmod                  command kmod
-test  libimage-exiftool-perl command exiftool
-test  haproxy               file    /usr/sbin/haproxy
-test  nginx-light           file    /usr/sbin/nginx
-test  curl                  command curl
-test  npm                   command npm
-test  systemd               command systemd-analyze
-test  abigail-tools         command abidiff
-test  dpkg-dev              debian  -
-test  file                  command file
-fuzz  clang                 command clang
-fuzz  libclang-rt-dev       debian  -
-deb   dpkg-dev              debian  -
-deb   file                  command file
-test  jq                     command jq
-test  openexr               command exrheader
-test  libavif-bin           command avifenc
-test  libtiff-tools         command tiffcp
-test  netpbm                command pamdepth
-peers lomiri-wallpapers-16.04 debian -
-peers npm                   command npm
-peers ffmpeg                command ffmpeg
-bench libopencv-imgproc-dev file    /usr/include/opencv4/opencv2/imgproc.hpp
-bench libopencv-video-dev   file    /usr/include/opencv4/opencv2/video/tracking.hpp
-test  chromium              command chromium
-test  python3-numpy         debian  -
-test  python3-pil           debian  -
-test  python3-pytest        debian  -
-test  python3-pip           debian  -
-peers python3-opencv        debian  -
-peers python3-pil           debian  -
-lint  python3-mypy          debian  -
-lint  flake8                command flake8
-lint  clang-format          command clang-format
-lint  clang-tidy            command clang-tidy
-lint  glslang-tools         command glslangValidator
-lint  shellcheck            command shellcheck
-END
+# Installs what ./dev needs with apt, and names it for dnf and pacman. packages.txt is the list.
+
+package_list=$(dirname "${BASH_SOURCE[0]}")/packages.txt
+package_manager=apt-get
+for manager in pacman dnf apt-get; do
+    if command -v "$manager" >/dev/null; then
+        package_manager=$manager
+    fi
+done
+
+# Set once this run has installed something, so that the build looks for libraries again.
+# shellcheck disable=SC2034
+packages_installed=
+
+# The prefix of a command that needs root.
+as_root=(env)
+if [[ $EUID -ne 0 ]]; then
+    as_root=(sudo env)
+fi
+
+is_installed() {
+    case $package_manager in
+    apt-get) [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed* ]] ;;
+    dnf) rpm --query "$1" ;;
+    pacman) pacman --query "$1" ;;
+    esac
 }
 
-# is_present PACKAGE KIND NAME
+# is_present KIND NAME PACKAGE. Of names joined by |, any one will do.
 is_present() {
-    case $2 in
-    command) command -v "$3" ;;
-    header) cc -E -x c - <<<"#include <$3>" ;;
-    library) pkg-config --exists "$3" ;;
-    file) compgen -G "$3" ;;
-    # Other systems pack it with something that is checked already.
-    debian) ! command -v apt-get || [[ $(dpkg-query -Wf '${db:Status-Status}' "$1") == installed* ]] ;;
-    esac >/dev/null 2>&1
+    local name
+    while read -rd '|' name; do
+        case $1 in
+        command) PATH=$PATH:/usr/sbin command -v "$name" ;;
+        header) cc -E -x c - <<<"#include <$name>" ;;
+        library) pkg-config --exists "$name" ;;
+        python) /usr/bin/python3 -c "import importlib.util as u; assert u.find_spec('$name')" ;;
+        file) compgen -G "$name" ;;
+        package) is_installed "$3" ;;
+        # A codec is either linked into libheif or a plug-in with a package of its own.
+        heif) is_installed "$3" || ldd "$(pkg-config --variable=libdir libheif)/libheif.so" | grep "lib$name" ;;
+        esac >/dev/null 2>&1 && return
+    done <<<"$2|"
+    return 1
 }
 
-# require JOB...
-require() {
-    local job package kind name packages=() names=()
-    while read -r job package kind name; do
-        if [[ " $* " == *" $job "* ]] && ! is_present "$package" "$kind" "$name"; then
-            packages+=("$package")
-            names+=("the $kind $name (on Debian: $package)")
+# missing_packages JOB...: prints this system's name for each package that those jobs lack.
+missing_packages() {
+    local job kind name apt dnf pacman package
+    while read -r job kind name apt dnf pacman; do
+        case $package_manager in
+        apt-get) package=$apt ;;
+        dnf) package=$dnf ;;
+        pacman) package=$pacman ;;
+        esac
+        if [[ " $* " == *" $job "* && $package != - ]] && ! is_present "$kind" "$name" "$package"; then
+            echo "$package"
         fi
-    done < <(needs)
+    done < <(grep '^[a-z]' "$package_list") | sort -u
+}
+
+# offered_by_apt PACKAGE...: prints those that this release has, and of alternatives the first.
+offered_by_apt() {
+    local offered alternatives package
+    offered=$(tr '|' ' ' <<<"$*" | xargs apt-cache -o APT::Cmd::Pattern-Only=true show 2>/dev/null) || true
+    for alternatives in "$@"; do
+        for package in ${alternatives//|/ }; do
+            if grep -qxF "Package: $package" <<<"$offered"; then
+                echo "$package"
+                break
+            fi
+        done
+    done
+}
+
+# install_with_apt PACKAGE...: passes over those that this release does not have.
+install_with_apt() {
+    local packages apt=("${as_root[@]}" DEBIAN_FRONTEND=noninteractive
+        apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0)
+    # With no lists at all, as in a new container, apt cannot tell yet what the release has.
+    if [[ $(apt-get indextargets) && ! $(offered_by_apt "$@") ]]; then
+        return
+    fi
+    # One unreachable source need not stop the rest.
+    "${apt[@]}" update || true
+    mapfile -t packages < <(offered_by_apt "$@")
+    echo "dev: installing ${packages[*]}" >&2
+    packages_installed=1
+    "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
+} </dev/null >/dev/null
+
+# require JOB...: exits if the job `core` still lacks something. Whatever else is missing only leaves
+# a part out of the build, which says so.
+require() {
+    local packages
+    local -A install=([apt-get]='apt-get install' [dnf]='dnf install' [pacman]='pacman -S --needed')
+    mapfile -t packages < <(missing_packages "$@")
     if [[ ${#packages[@]} -eq 0 ]]; then
         return
     fi
-
-    local as_root=(env DEBIAN_FRONTEND=noninteractive)
-    if [[ $EUID -ne 0 ]]; then
-        as_root=(sudo "${as_root[@]}")
+    if ! { command -v apt-get && command -v "${as_root[0]}"; } >/dev/null ||
+        ! install_with_apt "${packages[@]}"; then
+        echo "dev: to install what is missing, run as root: ${install[$package_manager]} ${packages[*]%%|*}" >&2
     fi
-    if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]}" >/dev/null; then
-        echo "dev: please install what is missing, and run this again:" >&2
-        printf '  %s\n' "${names[@]}" >&2
+    if [[ " $* " == *" core "* && $(missing_packages core) ]]; then
+        echo "dev: blurd cannot be built without $(missing_packages core | xargs)" >&2
         exit 1
     fi
-    echo "dev: installing ${packages[*]}" >&2
-    local apt=("${as_root[@]}" apt-get -qq -o DPkg::Lock::Timeout=600 -o Dpkg::Use-Pty=0)
-    {
-        # One unreachable source need not stop the rest.
-        "${apt[@]}" update || true
-        "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
-    } </dev/null >/dev/null
 }
 
 # require_npm FOLDER NAME@VERSION...

@@ -102,7 +102,19 @@ def aisle() -> None:
     studio.camera((0, -5, 0.8), lens=50)
 
 
-SCENES = {scene.__name__: scene for scene in (carousel, avenue, debris, orbit, garden, aisle)}
+def toys() -> None:
+    """The small scene in tests/files/toys: a ball crosses behind a turning statue, as the camera tracks."""
+    meadow()
+    render = bpy.context.scene.render
+    render.resolution_x, render.resolution_y = 192, 108
+    statue = add("monkey", (0.7, -0.8, 1.1), (0.8, 0.8, 0.8), paint("Checker", TEAL, CREAM, 2))
+    move(statue, "rotation_euler", lambda t: (0, 0.12 * t, 0.25 * t))
+    ball = add("uv_sphere", (0, 0, 0), (0.6, 0.6, 0.6), paint("Checker", ORANGE, CREAM, 2))
+    move(ball, "location", lambda t: (-0.6 + 0.9 * t, 0.8, 1.7 + 0.2 * t - 0.05 * t * t))
+    move(studio.camera((0, -5, 1.4)), "location", lambda t: (0.12 * t, -5, 1.4))
+
+
+SCENES = {scene.__name__: scene for scene in (carousel, avenue, debris, orbit, garden, aisle, toys)}
 LENSES = {"garden": (4.7, 0.3), "aisle": (7, 0.3)}  # the focus and the f-number
 folder, *names = sys.argv[sys.argv.index("--") + 1:]
 for name in names:

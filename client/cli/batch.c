@@ -1,10 +1,9 @@
 #include "cli/chain.h"
 #include "cli/manifest.h"
+#include "signing/digest.h"
 
 #include <argz.h>
 #include <errno.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
@@ -187,9 +186,7 @@ static void digest_recipe(struct batch *batch, char *const *effects, int count)
         const int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
         sha256_update(&hash, sizeof stamp, (const uint8_t *)stamp);
     }
-    uint8_t digest[RECIPE_BYTES];
-    sha256_digest(&hash, sizeof digest, digest);
-    base16_encode_update(batch->recipe, sizeof digest, digest);
+    digest_in_hex(&hash, batch->recipe, 2 * RECIPE_BYTES);
 }
 
 /* The names are on disk before any file has one, so that a batch that is killed keeps them. */

@@ -92,6 +92,19 @@ static void report_unknown(struct cli *cli, const char *name)
     blurd_chain_destroy(chain);
 }
 
+/* The daemon words this error too, since it knows what to install. */
+static void report_unwritable(struct cli *cli, enum blurd_format format)
+{
+    struct blurd_error error = {BLURD_ERROR_BUSY, "the daemon's formats have changed; try again"};
+    struct blurd_request request = {.size = sizeof request, .format = format};
+    request.input =
+        blurd_buffer_create(cli->blurd, 1, 1, BLURD_FORMAT_RGBA8, BLURD_ALPHA_OPAQUE, &error);
+    if (request.input)
+        blurd_buffer_destroy(blurd_run(cli->blurd, &request, &error));
+    cli_report(cli, NULL, &error);
+    blurd_buffer_destroy(request.input);
+}
+
 static void list(struct cli *cli, int argc, char **argv, bool formats)
 {
     static const struct option options[] = {
@@ -129,11 +142,13 @@ static void list(struct cli *cli, int argc, char **argv, bool formats)
         (keys ? print_keys : markdown ? print_markdown : name ? print_text : print_line)(*effects);
         found = true;
     }
-    if (name && !found && formats)
+    if (formats && !found && (!name || blurd_format_named(name)))
+        report_unwritable(cli, name ? blurd_format_named(name) : BLURD_FORMAT_PNG);
+    else if (formats && !found)
         cli_fail(cli, EXIT_USAGE, "\"%s\" is not a format; blurctl formats lists them", name);
     else if (name && !found)
         report_unknown(cli, name);
-    if (!name && !markdown && !keys)
+    if (found && !name && !markdown && !keys)
         printf("\nblurctl %s NAME shows %s's keys.\n", cli->command->name,
                formats ? "a format" : "an effect");
 }

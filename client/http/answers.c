@@ -87,6 +87,8 @@ struct answer answer_error(const struct blurd_error *error)
         return answer_refusal(MHD_HTTP_CONTENT_TOO_LARGE, "limit", error->message);
     case BLURD_ERROR_FORMAT:
         return answer_refusal(MHD_HTTP_UNSUPPORTED_MEDIA_TYPE, "format", error->message);
+    case BLURD_ERROR_UNSUPPORTED:
+        return answer_refusal(MHD_HTTP_NOT_IMPLEMENTED, "unsupported", error->message);
     case BLURD_ERROR_BUSY:
     case BLURD_ERROR_RESOURCES:
         return answer_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "busy", error->message);

@@ -40,7 +40,7 @@ void backend_finish(struct backend *backend)
     if (!blurd)
         return;
     backend->blurd = NULL;
-    backend->effects = NULL;
+    backend->effects = backend->encoders = NULL;
     epoll_ctl(backend->poll_set, EPOLL_CTL_DEL, blurd_fd(blurd), NULL);
     blurd_disconnect(blurd);
     blurd_buffer_destroy(backend->pixel);
@@ -97,7 +97,8 @@ bool backend_describe(struct backend *backend, struct blurd_error *error)
 {
     if (!backend->blurd)
         return fail(error, BLURD_ERROR_NO_DAEMON, "%s", backend->lost.message);
-    if (!backend->effects && !backend->pixels.failure.code)
+    if (!backend->effects && !backend->pixels.failure.code &&
+        (backend->encoders = blurd_describe_encoders(backend->blurd, NULL)))
         backend->effects = blurd_describe(backend->blurd, NULL);
     return backend->effects || fail(error, BLURD_ERROR_NO_DAEMON, "the daemon is starting");
 }

@@ -18,9 +18,10 @@ struct backend {
     struct blurd *blurd; /* or NULL */
     struct blurd_buffer *pixel;
     struct probe pixels, codec;
-    const struct blurd_effect *const *effects; /* or NULL; they go with the connection */
-    int64_t connected;                         /* when that was last tried */
-    struct blurd_error lost;                   /* why there is no connection */
+    /* Valid while `effects` is not NULL. They go with the connection. */
+    const struct blurd_effect *const *effects, *const *encoders;
+    int64_t connected;       /* when that was last tried */
+    struct blurd_error lost; /* why there is no connection */
     bool was_healthy;
     uint64_t losses;
 };
@@ -34,7 +35,7 @@ void backend_finish(struct backend *backend);
 /* Call it when the fd is readable, and a few times a second. It runs the requests' callbacks. */
 void backend_run(struct backend *backend);
 
-/* Makes sure of `effects`. It fails until a new daemon has rendered something. */
+/* Makes sure of `effects` and `encoders`. It fails until a new daemon has rendered something. */
 bool backend_describe(struct backend *backend, struct blurd_error *error);
 
 /* Why it cannot render, or NULL. */

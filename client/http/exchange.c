@@ -88,8 +88,7 @@ static struct answer answer_get(const struct gateway *gateway, enum route route)
     if (route == ROUTE_METRICS)
         return answer_metrics(gateway);
     if (route == ROUTE_EFFECTS && gateway->backend.effects)
-        return answer_effects(gateway->backend.effects,
-                              blurd_describe_encoders(gateway->backend.blurd, NULL));
+        return answer_effects(gateway->backend.effects, gateway->backend.encoders);
     if (route == ROUTE_HEALTH && !trouble)
         return answer_json(MHD_HTTP_OK, json_pack("{s:s}", "status", "ok"));
     return answer_refusal(MHD_HTTP_SERVICE_UNAVAILABLE, "unavailable",

@@ -86,7 +86,15 @@ static enum blurd_format plain_format(const struct query *query, int file)
     return opaque && !adds_clear_pixels(query->shared) ? BLURD_FORMAT_JPEG : BLURD_FORMAT_PNG;
 }
 
-static enum blurd_format best_format(struct wishes wishes, enum blurd_format plain)
+static bool is_offered(enum blurd_format format, const struct blurd_effect *const *encoders)
+{
+    while (*encoders && strcmp((*encoders)->name, blurd_format_name(format)) != 0)
+        encoders++;
+    return *encoders;
+}
+
+static enum blurd_format best_format(struct wishes wishes, enum blurd_format plain,
+                                     const struct blurd_effect *const *encoders)
 {
     enum blurd_format chosen = plain;
     bool moves = plain == BLURD_FORMAT_GIF;
@@ -98,7 +106,7 @@ static enum blurd_format best_format(struct wishes wishes, enum blurd_format pla
         /* Naming PNG among wildcards, as Safari does, is no reason to send photographs as that. */
         if (!suits && (wishes.any || moves) && score > 2 * TOLERATED)
             score = 2 * TOLERATED;
-        if (score > best) {
+        if (score > best && is_offered(formats[i], encoders)) {
             best = score;
             chosen = formats[i];
         }
@@ -139,7 +147,7 @@ bool negotiate(struct query *query, struct wishes wishes, int file,
     struct blurd_output *output = query->outputs;
     bool dropped = false;
     if (!output->format) {
-        output->format = best_format(wishes, plain_format(query, file));
+        output->format = best_format(wishes, plain_format(query, file), encoders);
         dropped = drop_foreign_options((char *)output->options, blurd_format_name(output->format),
                                        encoders);
     }

@@ -1,8 +1,8 @@
 #include "http/render.h"
 
+#include "signing/digest.h"
+
 #include <inttypes.h>
-#include <nettle/base16.h>
-#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -176,14 +176,12 @@ static void release_unchanged(struct render *render)
 
 static void set_etag(struct render *render, int file)
 {
-    uint8_t digest[(ETAG_SIZE - 3) / 2];
     hash_text(render, BLURD_VERSION);
     hash_text(render, render->target);
     hash_text(render, blurd_format_name(render->query->outputs[0].format));
     hash_text(render, render->gateway->site.presets_text ? render->gateway->site.presets_text : "");
     hash_file(render, file);
-    sha256_digest(&render->hash, sizeof digest, digest);
-    base16_encode_update(render->etag + 1, sizeof digest, digest);
+    digest_in_hex(&render->hash, render->etag + 1, ETAG_SIZE - 3);
     render->etag[0] = render->etag[ETAG_SIZE - 2] = '"';
 }
 
@@ -197,8 +195,7 @@ static void submit(struct render *render, int file)
         return;
     }
     if (render->target) {
-        render->dropped_options = negotiate(query, render->wishes, file,
-                                            blurd_describe_encoders(gateway->backend.blurd, NULL));
+        render->dropped_options = negotiate(query, render->wishes, file, gateway->backend.encoders);
         set_etag(render, file);
         release_unchanged(render);
     }

@@ -419,6 +419,9 @@ bool blurd_submit(struct blurd *blurd, const struct blurd_request *request,
 /* Asks the daemon to give up the unanswered requests that were submitted with this `user`. Each
  * still gets its callback, with BLURD_ERROR_CANCELLED unless it was done already. Never blocks. */
 void blurd_cancel(struct blurd *blurd, const void *user);
+/* Tells the daemon that `count` more frames were shown without their effects because it was late.
+ * Its figure frames.missed sums them. Never blocks. */
+void blurd_report_missed_frames(struct blurd *blurd, uint32_t count);
 /* Call blurd_dispatch whenever this fd is readable. It stays the same, and stays the library's. */
 int blurd_fd(const struct blurd *blurd);
 
@@ -461,7 +464,8 @@ struct blurd_effect {
 /* A list that ends with NULL, valid until blurd_disconnect. */
 const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error);
 
-/* The same for the formats that it writes, whose parameters are their options. */
+/* The same for the formats that the daemon's installed libraries can write, whose parameters are
+ * their options. The daemon may have to start its codec to find out. */
 const struct blurd_effect *const *blurd_describe_encoders(struct blurd *blurd,
                                                           struct blurd_error *error);
 

@@ -1,19 +1,69 @@
-find_package(KWinEffects QUIET)
-if(NOT KWinEffects_FOUND)
+optional_part(KWIN "the KWin effect" CXX MODULES epoxy)
+if(NOT HAVE_KWIN)
     return()
 endif()
-find_package(Qt5 REQUIRED COMPONENTS DBus Gui)
-pkg_check_modules(kwin REQUIRED IMPORTED_TARGET epoxy xcb)
 
-add_library(blurd-kwin MODULE canvas.cpp effect.cpp)
-target_include_directories(blurd-kwin PRIVATE ..)
-target_link_libraries(blurd-kwin PRIVATE libblurd Qt5::DBus Qt5::Gui KF5::ConfigCore KF5::CoreAddons
-    KF5::WindowSystem PkgConfig::kwin kwineffects kwinglutils strict)
-set(folder kwin/effects/plugins)
-# Debian's Qt looks below the architecture's folder, wherever the library itself goes.
-cmake_path(APPEND destination lib ${CMAKE_LIBRARY_ARCHITECTURE} qt5/plugins/${folder})
-file(RELATIVE_PATH to_library ${CMAKE_INSTALL_PREFIX}/${destination} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(blurd-kwin PROPERTIES AUTOMOC ON CXX_STANDARD 20 PREFIX "" OUTPUT_NAME blurd
-    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/plugins/${folder}
-    INSTALL_RPATH $ORIGIN/${to_library})
-install(TARGETS blurd-kwin DESTINATION ${destination} COMPONENT kwin)
+find_package(ECM QUIET NO_MODULE)
+list(APPEND CMAKE_MODULE_PATH ${ECM_MODULE_PATH})
+
+# add_effect(FLAVOUR VERSION QT-MAJOR LIBRARY...): the plug-in for one KWin, named as its folder is.
+function(add_effect flavour version qt)
+    find_package(Qt${qt} REQUIRED COMPONENTS DBus Gui Widgets)
+    set(target blurd-${flavour})
+    add_library(${target} MODULE canvas.cpp effect.cpp governor.cpp link.cpp motion.cpp kwin${qt}.cpp)
+    target_include_directories(${target} PRIVATE ..)
+    string(REGEX MATCH "^([0-9]+)\\.([0-9]+)\\.([0-9]+)" version ${version})
+    math(EXPR number "${CMAKE_MATCH_1} * 10000 + ${CMAKE_MATCH_2} * 100 + ${CMAKE_MATCH_3}")
+    target_compile_definitions(${target} PRIVATE HOST_VERSION=${number}
+        HOST_IS_X11_FORK=$<STREQUAL:${flavour},kwin-x11>)
+    target_link_libraries(${target} PRIVATE libblurd Qt${qt}::DBus Qt${qt}::Gui KF${qt}::ConfigCore
+        KF${qt}::CoreAddons KF${qt}::WindowSystem PkgConfig::KWIN ${ARGN} strict)
+
+    # Qt looks only in its own folder of plug-ins, which each system puts in another place.
+    get_target_property(qmake Qt${qt}::qmake IMPORTED_LOCATION)
+    execute_process(COMMAND ${qmake} -query QT_INSTALL_PLUGINS OUTPUT_VARIABLE plugins
+        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX REPLACE "^/(usr/)?" "" destination ${plugins}/${flavour}/effects/plugins)
+    file(RELATIVE_PATH to_library ${CMAKE_INSTALL_PREFIX}/${destination} ${CMAKE_INSTALL_FULL_LIBDIR})
+    set_target_properties(${target} PROPERTIES AUTOMOC ON CXX_STANDARD 20 PREFIX "" OUTPUT_NAME blurd
+        LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/plugins/${flavour}/effects/plugins
+        INSTALL_RPATH $ORIGIN/${to_library})
+    set_property(TARGET ${target} APPEND PROPERTY AUTOMOC_MACRO_NAMES KWIN_EFFECT_FACTORY_SUPPORTED_ENABLED)
+    if(number GREATER_EQUAL 60600)
+        set_target_properties(${target} PROPERTIES CXX_STANDARD 23)
+    endif()
+    install(TARGETS ${target} DESTINATION ${destination} COMPONENT kwin)
+    add_to_part(KWIN ${target})
+    set(KWIN_BUILT_FOR ${version} CACHE INTERNAL "")
+
+    # The test's stand-in for an HDR screen is a plug-in too, for the KWin that runs on X11.
+    if(BLURD_TESTS AND qt EQUAL 6 AND (flavour STREQUAL kwin-x11 OR number LESS 60400))
+        add_library(hdr_screen MODULE ${PROJECT_SOURCE_DIR}/tests/faults/hdr_screen.cpp)
+        target_link_libraries(hdr_screen PRIVATE ${ARGN})
+        set_target_properties(hdr_screen PROPERTIES AUTOMOC ON AUTOMOC_MACRO_NAMES KWIN_EFFECT_FACTORY
+            CXX_STANDARD 20 PREFIX ""
+            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/stand-ins/${flavour}/effects/plugins)
+        add_to_part(KWIN hdr_screen)
+    endif()
+endfunction()
+
+# KWin's package fails the whole configuration if it cannot find a helper that ECM provides.
+if(ECM_FOUND)
+    find_package(KWin QUIET)
+    # From Plasma 6.4 on, kwin_x11 is a project of its own, with its own headers and plug-ins.
+    find_package(KWinX11 QUIET)
+endif()
+if(KWin_FOUND)
+    add_effect(kwin ${KWin_VERSION} 6 KWin::kwin)
+endif()
+if(KWinX11_FOUND)
+    add_effect(kwin-x11 ${KWinX11_VERSION} 6 KWinX11::kwin)
+endif()
+if(NOT TARGET part-KWIN)
+    find_package(KWinEffects QUIET)
+    if(KWinEffects_FOUND)
+        add_effect(kwin ${KWinEffects_VERSION} 5 kwineffects kwinglutils xcb)
+    else()
+        leave_out(KWIN "it needs KWin's headers and extra-cmake-modules")
+    endif()
+endif()

@@ -4,62 +4,10 @@
 
 #include "examples/fence.h"
 
-#include <QDebug>
-#include <poll.h>
 #include <unistd.h>
 
 namespace Blurd
 {
-
-constexpr int retryMilliseconds = 1000;
-
-blurd *Link::get()
-{
-    blurd_error error = {};
-    if (m_blurd && blurd_dispatch(m_blurd.get(), &error))
-        return m_blurd.get();
-    if (!m_retry.hasExpired())
-        return nullptr;
-    m_retry.setRemainingTime(retryMilliseconds);
-
-    blurd_options options = {};
-    options.size = sizeof options;
-    options.nonblocking = true;
-    if (!m_blurd)
-        m_blurd.reset(blurd_connect(&options, &error));
-    else if (blurd_reconnect(m_blurd.get(), &error))
-        error = {};
-    report(error);
-    return error.code ? nullptr : m_blurd.get();
-}
-
-void Link::finish(void *user, const blurd_result *result)
-{
-    auto *link = static_cast<Link *>(user);
-    link->m_pending = false;
-    link->m_outcome = result->error ? *result->error : blurd_error{};
-}
-
-const blurd_error *Link::run(const blurd_request &request, const QDeadlineTimer &deadline)
-{
-    m_pending = blurd_submit(m_blurd.get(), &request, finish, this, &m_outcome);
-    while (m_pending && blurd_dispatch(m_blurd.get(), nullptr) && m_pending) {
-        pollfd answer = {blurd_fd(m_blurd.get()), POLLIN, 0};
-        qint64 left = deadline.remainingTimeNSecs();
-        timespec timeout = {left / 1000000000, left % 1000000000};
-        if (left == 0 || ppoll(&answer, 1, &timeout, nullptr) == 0)
-            return nullptr;
-    }
-    report(m_outcome);
-    return &m_outcome;
-}
-
-void Link::report(const blurd_error &error)
-{
-    if (error.code && m_reported != error.message)
-        qWarning("blurd: %s", error.message);
-    m_reported = error.message;
-}
 
 /* Returns null under GLX, and where the driver cannot export a texture. */
 static Buffer exportTexture(blurd *connection, const KWin::GLTexture &texture, blurd_alpha alpha)
@@ -108,45 +56,59 @@ static Buffer exportTexture(blurd *connection, const KWin::GLTexture &texture, b
     return buffer;
 }
 
-static Buffer createMemory(blurd *connection, const QSize &size, blurd_alpha alpha)
+static Buffer createMemory(blurd *connection, const QSize &size, bool deep, blurd_alpha alpha)
 {
     blurd_layout layout = {};
     layout.size = sizeof layout;
     layout.width = uint32_t(size.width());
     layout.height = uint32_t(size.height());
-    layout.format = BLURD_FORMAT_RGBA8;
+    layout.format = deep ? BLURD_FORMAT_RGBA16F : BLURD_FORMAT_RGBA8;
     layout.alpha = alpha;
     layout.flipped = true;
     return Buffer(blurd_buffer_create_with(connection, &layout, nullptr));
 }
 
-Canvas::Canvas(Link &link, blurd *connection, const QSize &size, blurd_alpha alpha)
-    : m_link(link), m_plain(GL_RGBA8, size), m_result(GL_RGBA8, size), m_framebuffer(&m_plain)
+Canvas::Canvas(Link &link, blurd *connection, const QSize &size, bool deep, blurd_alpha alpha)
+    : m_link(link), m_deep(deep), m_plain(allocateTexture(deep ? GL_RGBA16F : GL_RGBA8, size)),
+      m_result(allocateTexture(deep ? GL_RGBA16F : GL_RGBA8, size))
 {
+    if (!m_plain || !m_result)
+        return;
+    m_result->setFilter(GL_LINEAR);
+    m_result->setWrapMode(GL_CLAMP_TO_EDGE);
+    m_framebuffer = std::make_unique<KWin::GLFramebuffer>(m_plain.get());
+    if (!m_framebuffer->valid())
+        return;
     if (link.triesDmabufs()) {
-        m_input = exportTexture(connection, m_plain, alpha);
-        m_output = exportTexture(connection, m_result, alpha);
+        m_input = exportTexture(connection, *m_plain, alpha);
+        m_output = exportTexture(connection, *m_result, alpha);
         m_shared = m_input && m_output;
     }
     if (!m_shared) {
-        m_input = createMemory(connection, size, alpha);
-        m_output = createMemory(connection, size, alpha);
+        m_input = createMemory(connection, size, deep, alpha);
+        m_output = createMemory(connection, size, deep, alpha);
     }
 }
 
-bool Canvas::fits(const QSize &size) const
+void Canvas::clearOutside(const QRect &kept)
 {
-    QSize own = m_plain.size();
-    return own.expandedTo(size) == own &&
-           own.width() * own.height() <= 3 * size.width() * size.height() / 2;
+    glClearColor(0, 0, 0, 0);
+    glEnable(GL_SCISSOR_TEST);
+    for (const QRect &part : QRegion(QRect(QPoint(), size())) - kept) {
+        glScissor(part.x(), size().height() - part.y() - part.height(), part.width(),
+                  part.height());
+        glClear(GL_COLOR_BUFFER_BIT);
+    }
+    glDisable(GL_SCISSOR_TEST);
 }
 
-KWin::GLTexture *Canvas::render(const blurd_chain *chain, const QDeadlineTimer &deadline)
+KWin::GLTexture *Canvas::render(const blurd_chain *chain)
 {
+    GLenum type = m_deep ? GL_HALF_FLOAT : GL_UNSIGNED_BYTE;
     int fence = m_shared ? fence_after_drawing() : -1;
     if (!m_shared) {
-        KWin::GLFramebuffer::pushFramebuffer(&m_framebuffer);
-        glReadPixels(0, 0, m_plain.width(), m_plain.height(), GL_RGBA, GL_UNSIGNED_BYTE,
+        KWin::GLFramebuffer::pushFramebuffer(m_framebuffer.get());
+        glReadPixels(0, 0, size().width(), size().height(), GL_RGBA, type,
                      blurd_buffer_data(m_input.get()));
         KWin::GLFramebuffer::popFramebuffer();
     }
@@ -156,7 +118,7 @@ KWin::GLTexture *Canvas::render(const blurd_chain *chain, const QDeadlineTimer &
     request.input = m_input.get();
     request.output = m_output.get();
     request.acquire_fence = fence >= 0 ? &fence : nullptr;
-    const blurd_error *error = m_link.run(request, deadline);
+    const blurd_error *error = m_link.run(request);
     if (fence >= 0)
         close(fence);
     if (error && m_shared &&
@@ -166,12 +128,12 @@ KWin::GLTexture *Canvas::render(const blurd_chain *chain, const QDeadlineTimer &
         return nullptr;
 
     if (!m_shared) {
-        m_result.bind();
-        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, m_result.width(), m_result.height(), GL_RGBA,
-                        GL_UNSIGNED_BYTE, blurd_buffer_data(m_output.get()));
-        m_result.unbind();
+        m_result->bind();
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size().width(), size().height(), GL_RGBA, type,
+                        blurd_buffer_data(m_output.get()));
+        m_result->unbind();
     }
-    return &m_result;
+    return m_result.get();
 }
 
 } // namespace Blurd

@@ -1,17 +1,8 @@
-/* Blurs each window by how far its box moved since the last frame, whatever moved it. */
-#include "kwin/canvas.h"
+#include "kwin/effect.h"
 
 #include <KConfigGroup>
 #include <QDBusConnection>
-#include <QDBusContext>
-#include <QElapsedTimer>
-#include <QTimer>
 #include <QUuid>
-#include <QtMath>
-#include <kwineffects.h>
-
-#include <cmath>
-#include <map>
 
 using KWin::effects;
 using KWin::EffectWindow;
@@ -21,97 +12,10 @@ namespace Blurd
 
 constexpr auto objectPath = "/org/blurd/KWin";
 constexpr int idleMilliseconds = 300;
-constexpr double traumaPerSecond = 1.2;
-/* In logical pixels and degrees. */
-constexpr double shakeOffset = 32, shakeRoll = 1.5, leastStreak = 1, longestStreak = 400;
-/* A canvas is kept while a streak grows and shrinks. */
+/* A window's canvas grows in steps of this many pixels, so that it lasts while a streak changes. */
 constexpr int canvasStep = 64;
-
-class Trauma
-{
-  public:
-    double at(double time) const
-    {
-        return std::max(m_zeroAt - time, 0.0) * traumaPerSecond;
-    }
-    void add(double amount, double time)
-    {
-        m_zeroAt = time + std::min(at(time) + amount, 1.0) / traumaPerSecond;
-    }
-
-  private:
-    double m_zeroAt = 0;
-};
-
-/* Of a window, or the whole picture, on one screen. A slide may draw a window more than once. */
-struct Track {
-    std::vector<QRectF> before, now;
-    QSizeF size;
-    std::unique_ptr<Canvas> canvas;
-};
-
-class MotionEffect : public KWin::Effect, protected QDBusContext
-{
-    Q_OBJECT
-    Q_CLASSINFO("D-Bus Interface", "org.blurd.KWin")
-
-  public:
-    MotionEffect();
-    ~MotionEffect() override;
-
-    void reconfigure(ReconfigureFlags flags) override;
-    bool isActive() const override
-    {
-        return m_idle.isActive();
-    }
-    /* After the effects that move windows. */
-    int requestedEffectChainPosition() const override
-    {
-        return 97;
-    }
-    void prePaintScreen(KWin::ScreenPrePaintData &data,
-                        std::chrono::milliseconds presentTime) override;
-    void paintScreen(int mask, const QRegion &region, KWin::ScreenPaintData &data) override;
-    void drawWindow(EffectWindow *window, int mask, const QRegion &region,
-                    KWin::WindowPaintData &data) override;
-
-  public Q_SLOTS: // NOLINT(readability-redundant-access-specifiers): it is for moc
-    Q_SCRIPTABLE void shake(double trauma);
-    /* By its X11 id or KWin's UUID. An empty one is the active window. */
-    Q_SCRIPTABLE void shakeWindow(const QString &id, double trauma);
-
-  private:
-    void wake()
-    {
-        m_idle.start();
-    }
-    void rest();
-    void forget(const EffectWindow *window);
-    void addTrauma(const EffectWindow *window, double amount);
-    double traumaOf(const EffectWindow *window) const;
-    Canvas *canvasFor(Track &track, const QSize &size, blurd_alpha alpha);
-    Chain chainFor(const QRectF &motion, const QRectF &box, double trauma,
-                   const QPointF &origin) const;
-    bool drawMoving(EffectWindow *window, Track &track, const QRegion &region,
-                    const KWin::WindowPaintData &data);
-    void shakeScreen(const KWin::ScreenPaintData &data);
-
-    Link m_link;
-    /* The null window is the whole picture. */
-    std::map<std::pair<const EffectWindow *, const KWin::EffectScreen *>, Track> m_tracks;
-    std::map<const EffectWindow *, Trauma> m_traumas;
-    QTimer m_idle, m_repaint;
-    QElapsedTimer m_clock;
-    double m_shutter = 0;
-    int m_patience = 0; /* in milliseconds */
-
-    /* Of the frame that is being painted. */
-    const KWin::EffectScreen *m_screen = nullptr;
-    const KWin::GLFramebuffer *m_target = nullptr;
-    QDeadlineTimer m_deadline;
-    double m_time = 0;
-    bool m_moving = false;
-};
+/* KWin rounds each desktop's place to whole pixels, so their steps differ by up to one. */
+constexpr double slideTolerance = 1.5;
 
 MotionEffect::MotionEffect()
 {
@@ -123,14 +27,9 @@ MotionEffect::MotionEffect()
     m_repaint.setSingleShot(true);
     connect(&m_repaint, &QTimer::timeout, effects, &EffectsHandler::addRepaintFull);
     connect(&m_idle, &QTimer::timeout, this, &MotionEffect::rest);
-    connect(effects, &EffectsHandler::windowFrameGeometryChanged, this, &MotionEffect::wake);
     connect(effects, &EffectsHandler::windowAdded, this, &MotionEffect::wake);
     connect(effects, &EffectsHandler::windowClosed, this, &MotionEffect::wake);
-    connect(effects, &EffectsHandler::windowMinimized, this, &MotionEffect::wake);
-    connect(effects, &EffectsHandler::windowUnminimized, this, &MotionEffect::wake);
     connect(effects, &EffectsHandler::desktopChanging, this, &MotionEffect::wake);
-    connect(effects, qOverload<int, int, EffectWindow *>(&EffectsHandler::desktopChanged), this,
-            &MotionEffect::wake);
     connect(effects, &EffectsHandler::windowDeleted, this, &MotionEffect::forget);
     QDBusConnection::sessionBus().registerObject(objectPath, this,
                                                  QDBusConnection::ExportScriptableSlots);
@@ -144,15 +43,15 @@ MotionEffect::~MotionEffect()
 
 void MotionEffect::reconfigure(ReconfigureFlags)
 {
-    KConfigGroup settings = effects->config()->group("Effect-blurd");
+    KConfigGroup settings = effects->config()->group(QStringLiteral("Effect-blurd"));
     m_shutter = qBound(0.0, settings.readEntry("Shutter", 0.5), 1.0);
-    m_patience = qBound(1, settings.readEntry("Deadline", 25), 5000);
+    m_deadline = qBound(1, settings.readEntry("Deadline", 25), 5000);
 }
 
 void MotionEffect::rest()
 {
     effects->makeOpenGLContextCurrent();
-    m_tracks.clear();
+    m_layers.clear();
     m_traumas.clear();
 }
 
@@ -162,8 +61,7 @@ void MotionEffect::forget(const EffectWindow *window)
         return;
     effects->makeOpenGLContextCurrent();
     m_traumas.erase(window);
-    for (auto track = m_tracks.begin(); track != m_tracks.end();)
-        track = track->first.first == window ? m_tracks.erase(track) : std::next(track);
+    std::erase_if(m_layers, [&](const auto &entry) { return entry.first.first == window; });
 }
 
 void MotionEffect::addTrauma(const EffectWindow *window, double amount)
@@ -201,213 +99,200 @@ void MotionEffect::shakeWindow(const QString &id, double trauma)
 double MotionEffect::traumaOf(const EffectWindow *window) const
 {
     auto found = m_traumas.find(window);
-    return found == m_traumas.end() ? 0 : found->second.at(m_time);
+    return found == m_traumas.end() ? 0 : found->second.at(m_frame.time);
 }
 
-Canvas *MotionEffect::canvasFor(Track &track, const QSize &size, blurd_alpha alpha)
+/* At a lower resolution, a streak has to be long enough to hide the canvas's larger pixels. */
+Exposure MotionEffect::exposureOf(const Painter &painter, const QRectF &box, const QRectF &before,
+                                  double trauma) const
 {
-    blurd *connection = m_deadline.hasExpired() ? nullptr : m_link.get();
-    std::unique_ptr<Canvas> &canvas = track.canvas;
-    if (!connection || m_link.isBusy())
+    int reduction = m_link.reduction();
+    double shortest = (reduction > 1 ? 2 * reduction : 1) / painter.scale();
+    return Exposure::of(box, before, m_shutter, shortest, trauma, m_frame.time);
+}
+
+/* Thumbnails, and other effects' textures, are drawn through the same hooks. */
+bool MotionEffect::isOnScreen() const
+{
+    return m_frame.target && m_frame.target == KWin::GLFramebuffer::currentFramebuffer();
+}
+
+/* A window's canvas may be up to half as large again as was asked for. The screen's is exact, since
+ * its edges are the picture's. Returns null if this frame has to do without the daemon. */
+Canvas *MotionEffect::canvasFor(const Painter &painter, const EffectWindow *window,
+                                const QSize &size)
+{
+    blurd *connection = m_link.get();
+    if (!connection)
         return nullptr;
-    if (!canvas || !canvas->isUsable() || !canvas->fits(size))
-        canvas = std::make_unique<Canvas>(m_link, connection, size, alpha);
+    std::unique_ptr<Canvas> &canvas = m_layers[{window, m_frame.screen}].canvas;
+    QSize own = canvas && canvas->isUsable() ? canvas->size() : QSize();
+    bool fits = own == size || (window && own.expandedTo(size) == own &&
+                                2 * own.width() * own.height() <= 3 * size.width() * size.height());
+    if (!fits || canvas->isDeep() != painter.isDeep())
+        canvas = std::make_unique<Canvas>(m_link, connection, size, painter.isDeep(),
+                                          window ? BLURD_ALPHA_PREMULTIPLIED : BLURD_ALPHA_OPAQUE);
     return canvas->isUsable() ? canvas.get() : nullptr;
 }
 
-/* `motion` is the box as the shutter closes, and it opens as far to the other side. `origin` is the
- * canvas's corner, in device pixels. */
-Chain MotionEffect::chainFor(const QRectF &motion, const QRectF &box, double trauma,
-                             const QPointF &origin) const
+static QRectF scaled(const QRectF &rect, double scale)
 {
-    double scale = effects->renderTargetScale();
-    QPointF pivot = box.center() * scale - origin, shift = (motion.center() - box.center()) * scale;
-    double wider = motion.width() / box.width() - 1, taller = motion.height() / box.height() - 1;
-    using Keys = std::initializer_list<std::pair<const char *, double>>;
-    Chain chain(blurd_chain_create(nullptr));
-    size_t count = 0;
-    auto append = [&](const char *effect, Keys keys) {
-        bool done = chain && blurd_chain_append(chain.get(), effect, nullptr);
-        for (const Keys &some : {keys, Keys{{"pivot-x", pivot.x()}, {"pivot-y", pivot.y()}}}) {
-            for (const auto &[key, value] : some)
-                done = done && blurd_chain_set_number(chain.get(), count, key, value, nullptr);
-        }
-        count++;
-        if (!done)
-            chain.reset();
-    };
-    if (motion != box)
-        append("camera", {{"from-x", -shift.x()},
-                          {"from-y", -shift.y()},
-                          {"to-x", shift.x()},
-                          {"to-y", shift.y()},
-                          {"from-scale", qBound(0.1, 1 - wider, 1.9)},
-                          {"from-scale-y", qBound(0.1, 1 - taller, 1.9)},
-                          {"to-scale", qBound(0.1, 1 + wider, 1.9)},
-                          {"to-scale-y", qBound(0.1, 1 + taller, 1.9)}});
-    if (trauma > 0)
-        append("shake", {{"trauma", std::min(trauma, 1.0)},
-                         {"time", m_time},
-                         {"offset", shakeOffset * scale},
-                         {"roll", shakeRoll}});
-    return chain;
+    return {rect.topLeft() * scale, rect.size() * scale};
 }
 
-/* At a place in device pixels, over what is there. */
-static void drawTexture(KWin::GLTexture *texture, QMatrix4x4 projection, const QPointF &origin,
-                        const QRegion &region)
+/* The size of a canvas that covers `area`, in whole steps. */
+static QSize reduced(const QRect &area, int reduction, int step)
 {
-    bool clips = region != KWin::infiniteRegion();
-    projection.translate(float(origin.x()), float(origin.y()));
-    KWin::ShaderBinder binder(KWin::ShaderTrait::MapTexture);
-    binder.shader()->setUniform(KWin::GLShader::ModelViewProjectionMatrix, projection);
-    glEnable(GL_BLEND);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    if (clips)
-        glEnable(GL_SCISSOR_TEST);
-    texture->bind();
-    texture->render(clips ? effects->mapToRenderTarget(region) : region,
-                    QRect(QPoint(), texture->size()), 1, clips);
-    texture->unbind();
-    glDisable(GL_SCISSOR_TEST);
-    glDisable(GL_BLEND);
+    int unit = reduction * step;
+    return QSize((area.width() + unit - 1) / unit, (area.height() + unit - 1) / unit) * step;
+}
+
+void MotionEffect::blurScreen(const Painter &painter, const Exposure &exposure, blurd_edge edge)
+{
+    if (exposure.isStill())
+        return;
+    QRect area = scaled(painter.rect(), painter.scale()).toRect();
+    Chain chain =
+        exposure.chain(painter.rect().topLeft(), painter.scale() / m_link.reduction(), edge);
+    Canvas *canvas = canvasFor(painter, nullptr, reduced(area, m_link.reduction(), 1));
+    if (!canvas || !chain)
+        return;
+    painter.copyTo(canvas->framebuffer());
+    if (KWin::GLTexture *result = canvas->render(chain.get()))
+        painter.drawTexture(result, area, false);
+}
+
+/* The wallpaper, and the windows above it that take the same step, are drawn plainly and then
+ * blurred as one picture. That blurs the gap between desktops too, and lets no wallpaper show
+ * through the ends of a window's streak. */
+bool MotionEffect::joinsSlide(const EffectWindow *window, const KWin::WindowPaintData &data,
+                              const QRectF &box, const std::optional<Placement> &before)
+{
+    if (!m_frame.onlySlides || (!m_frame.slide && !window->isDesktop()) || traumaOf(window) > 0)
+        return false;
+    /* What has just come into view has no step yet. */
+    if (!before)
+        return data.xTranslation() != 0 || data.yTranslation() != 0;
+    QPointF step = box.topLeft() - before->box.topLeft();
+    if (step.isNull() || box.size() != before->box.size())
+        return false;
+    if (!m_frame.slide)
+        m_frame.slide = step;
+    return (step - *m_frame.slide).manhattanLength() < 2 * slideTolerance;
+}
+
+void MotionEffect::blurSlide(const Painter &painter)
+{
+    QRectF all = painter.rect();
+    if (std::exchange(m_frame.onlySlides, false) && m_frame.slide)
+        blurScreen(painter, exposureOf(painter, all, all.translated(-*m_frame.slide), 0),
+                   BLURD_EDGE_CLAMP);
 }
 
 static QRectF boxOf(const EffectWindow *window, const KWin::WindowPaintData &data)
 {
-    QRectF own = window->expandedGeometry().translated(-window->pos());
+    QRectF own = QRectF(window->expandedGeometry()).translated(-window->pos());
     return {window->x() + data.xTranslation() + own.x() * data.xScale(),
             window->y() + data.yTranslation() + own.y() * data.yScale(),
             own.width() * data.xScale(), own.height() * data.yScale()};
 }
 
-static int roundedUp(int side)
+void MotionEffect::followWindow(const Painter &painter, const EffectWindow *window,
+                                const KWin::WindowPaintData &data)
 {
-    return (side + canvasStep - 1) / canvasStep * canvasStep;
+    m_frame.mover.reset();
+    Placement now = {boxOf(window, data), painter.clip()};
+    if (!isOnScreen() || now.clip.isEmpty() || now.box.width() < 1 || now.box.height() < 1)
+        return;
+    std::optional<Placement> before =
+        m_layers[{window, m_frame.screen}].track.follow(now, window->size(), painter.rect());
+    m_frame.moving |= before && before->box != now.box;
+    if (joinsSlide(window, data, now.box, before))
+        return;
+    Exposure exposure = exposureOf(painter, now.box, before.value_or(now).box, traumaOf(window));
+    if (!(now.box + exposure.margins()).intersects(now.clip))
+        return;
+    blurSlide(painter);
+    if (!exposure.isStill() && data.rotationAngle() == 0)
+        m_frame.mover = {window, exposure, before && before->clip != now.clip};
 }
 
-/* Returns false if it is still to be drawn plainly. */
-bool MotionEffect::drawMoving(EffectWindow *window, Track &track, const QRegion &region,
-                              const KWin::WindowPaintData &data)
+/* Moves those sides of `clip` that lie on the screen's out by the margins. */
+static QRectF openedAtEdges(const QRectF &clip, const QRectF &screen, const QMarginsF &margins)
 {
-    QRectF box = boxOf(window, data), before = box;
-    /* A window that is resized has no one motion. */
-    if (track.size == window->size() && track.now.size() < track.before.size())
-        before = track.before[track.now.size()];
-    track.size = window->size();
-    track.now.push_back(box);
+    return clip + QMarginsF(clip.left() <= screen.left() ? margins.left() : 0,
+                            clip.top() <= screen.top() ? margins.top() : 0,
+                            clip.right() >= screen.right() ? margins.right() : 0,
+                            clip.bottom() >= screen.bottom() ? margins.bottom() : 0);
+}
 
-    QPointF first = (box.topLeft() - before.topLeft()) * m_shutter / 2,
-            last = (box.bottomRight() - before.bottomRight()) * m_shutter / 2;
-    double reachX = std::max(std::abs(first.x()), std::abs(last.x())),
-           reachY = std::max(std::abs(first.y()), std::abs(last.y()));
-    double streak = 2 * std::hypot(reachX, reachY), trauma = traumaOf(window);
-    m_moving |= box != before;
-    if (streak < leastStreak || streak > longestStreak) {
-        first = last = {};
-        reachX = reachY = 0;
-    }
-    if ((first.isNull() && last.isNull() && trauma == 0) || box.width() < 1 || box.height() < 1)
+bool MotionEffect::drawBlurred(const Painter &painter, EffectWindow *window,
+                               KWin::WindowPaintData &data)
+{
+    if (!isOnScreen() || !m_frame.mover || m_frame.mover->window != window)
         return false;
-
-    double spare = 2 + trauma * trauma *
-                           (shakeOffset +
-                            qDegreesToRadians(shakeRoll) * std::max(box.width(), box.height()) / 2);
-    QMarginsF margins(reachX + spare, reachY + spare, reachX + spare, reachY + spare);
-    QRectF seen = QRectF(effects->renderTargetRect()) & region.boundingRect();
-    double scale = effects->renderTargetScale();
-    QRect area = KWin::scaledRect((box + margins) & (seen + margins), scale).toAlignedRect();
-    Canvas *canvas = area.isEmpty()
-                         ? nullptr
-                         : canvasFor(track, {roundedUp(area.width()), roundedUp(area.height())},
-                                     BLURD_ALPHA_PREMULTIPLIED);
-    Chain chain =
-        chainFor({box.topLeft() + first, box.bottomRight() + last}, box, trauma, area.topLeft());
+    const Mover mover = *std::exchange(m_frame.mover, std::nullopt);
+    QMarginsF margins = mover.exposure.margins();
+    int reduction = m_link.reduction();
+    double scale = painter.scale();
+    QRect area =
+        scaled((mover.exposure.box + margins) & (painter.clip() + margins), scale).toAlignedRect();
+    Chain chain = mover.exposure.chain(QPointF(area.topLeft()) / scale, scale / reduction,
+                                       BLURD_EDGE_TRANSPARENT);
+    Canvas *canvas =
+        area.isEmpty() ? nullptr : canvasFor(painter, window, reduced(area, reduction, canvasStep));
     if (!canvas || !chain)
         return false;
-    blurd_chain_set_edge(chain.get(), BLURD_EDGE_TRANSPARENT);
+    area.setSize(canvas->size() * reduction);
 
-    KWin::WindowPaintData apart(data);
-    apart.rprojectionMatrix().setToIdentity();
-    apart.rprojectionMatrix().ortho(QRectF(area.topLeft(), canvas->framebuffer()->size()));
     KWin::GLFramebuffer::pushFramebuffer(canvas->framebuffer());
-    glClearColor(0, 0, 0, 0);
-    glClear(GL_COLOR_BUFFER_BIT);
-    effects->drawWindow(window, PAINT_WINDOW_TRANSFORMED | PAINT_WINDOW_TRANSLUCENT,
-                        KWin::infiniteRegion(), apart);
+    canvas->clearOutside({});
+    painter.drawWindowApart(window, data, area);
+    /* A clip that moves, as a sliding desktop's does, is an edge that streaks with the window. One
+     * that stands still, as a panel's for its pop-up, cuts the streak off. */
+    if (mover.clipMoves) {
+        QRectF kept = scaled(openedAtEdges(painter.clip(), painter.rect(), margins), scale);
+        canvas->clearOutside(scaled(kept.translated(-area.topLeft()), 1.0 / reduction).toRect());
+    }
     KWin::GLFramebuffer::popFramebuffer();
 
-    KWin::GLTexture *result = canvas->render(chain.get(), m_deadline);
-    if (result)
-        drawTexture(result, data.projectionMatrix(), area.topLeft(), region);
-    return result;
+    KWin::GLTexture *result = canvas->render(chain.get());
+    if (!result)
+        return false;
+    glEnable(GL_BLEND);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    painter.drawTexture(result, area, !mover.clipMoves);
+    glDisable(GL_BLEND);
+    return true;
 }
 
-void MotionEffect::drawWindow(EffectWindow *window, int mask, const QRegion &region,
-                              KWin::WindowPaintData &data)
+void MotionEffect::beginScreen(const void *screen)
 {
-    /* Thumbnails and other effects' textures are drawn through here too. */
-    bool onScreen = m_target && m_target == KWin::GLFramebuffer::currentFramebuffer();
-    if (!onScreen || data.rotationAngle() != 0 ||
-        !drawMoving(window, m_tracks[{window, m_screen}], region, data))
-        effects->drawWindow(window, mask, region, data);
+    double time = double(m_clock.elapsed()) / 1000;
+    bool shakes = std::any_of(m_traumas.begin(), m_traumas.end(),
+                              [&](const auto &entry) { return entry.second.at(time) > 0; });
+    m_frame = {screen, KWin::GLFramebuffer::currentFramebuffer(), time, shakes, true, {}, {}};
+    m_link.beginFrame(time, m_deadline);
 }
 
-/* Every screen turns about the middle of them all. */
-void MotionEffect::shakeScreen(const KWin::ScreenPaintData &data)
+void MotionEffect::endScreen(const Painter &painter)
 {
-    QRect area =
-        KWin::scaledRect(effects->renderTargetRect(), effects->renderTargetScale()).toRect();
-    Track &track = m_tracks[{nullptr, m_screen}];
-    Canvas *canvas = canvasFor(track, area.size(), BLURD_ALPHA_OPAQUE);
-    QRectF all = effects->virtualScreenGeometry();
-    Chain chain = chainFor(all, all, traumaOf(nullptr), area.topLeft());
-    if (!canvas || !chain)
-        return;
-    blurd_chain_set_edge(chain.get(), BLURD_EDGE_MIRROR);
-    canvas->framebuffer()->blitFromFramebuffer(effects->renderTargetRect(),
-                                               QRect(QPoint(), area.size()), GL_NEAREST);
-    if (KWin::GLTexture *result = canvas->render(chain.get(), m_deadline))
-        drawTexture(result, data.projectionMatrix(), area.topLeft(), KWin::infiniteRegion());
-}
+    blurSlide(painter);
+    /* Every screen turns about the middle of them all. */
+    QRectF all = QRect(effects->virtualScreenGeometry());
+    blurScreen(painter, exposureOf(painter, all, all, traumaOf(nullptr)), BLURD_EDGE_MIRROR);
+    m_link.endFrame();
+    m_frame.target = nullptr;
 
-void MotionEffect::prePaintScreen(KWin::ScreenPrePaintData &data,
-                                  std::chrono::milliseconds presentTime)
-{
-    /* A streak lies outside its window, and shows what is behind it. */
-    data.mask |= PAINT_SCREEN_WITH_TRANSFORMED_WINDOWS;
-    effects->prePaintScreen(data, presentTime);
-}
-
-void MotionEffect::paintScreen(int mask, const QRegion &region, KWin::ScreenPaintData &data)
-{
-    m_screen = data.screen();
-    m_time = double(m_clock.elapsed()) / 1000;
-    m_deadline.setRemainingTime(m_patience, Qt::PreciseTimer);
-    m_moving = std::any_of(m_traumas.begin(), m_traumas.end(),
-                           [&](const auto &entry) { return entry.second.at(m_time) > 0; });
-    m_target = KWin::GLFramebuffer::currentFramebuffer();
-    effects->paintScreen(mask, region, data);
-    m_target = nullptr;
-    if (traumaOf(nullptr) > 0)
-        shakeScreen(data);
-
-    for (auto &[key, track] : m_tracks) {
-        if (key.second == m_screen)
-            track.before = std::exchange(track.now, {});
+    for (auto &[key, layer] : m_layers) {
+        if (key.second == m_frame.screen)
+            layer.track.endFrame();
     }
     /* The frame after the last that moves is the sharp one. */
-    if (m_moving) {
+    if (m_frame.moving) {
         wake();
         m_repaint.start();
     }
 }
 
-KWIN_EFFECT_FACTORY_SUPPORTED_ENABLED(MotionEffect, "metadata.json",
-                                      return effects->isOpenGLCompositing() &&
-                                             KWin::GLFramebuffer::blitSupported();
-                                      , return false;)
-
 } // namespace Blurd
-
-#include "effect.moc"

@@ -20,7 +20,8 @@ void connection_release(struct blurd *blurd)
 {
     if (--blurd->references > 0)
         return;
-    protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->description_reply, NULL);
+    protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->effects.reply, NULL);
+    protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->encoders.reply, NULL);
     protobuf_c_message_free_unpacked((ProtobufCMessage *)blurd->info_reply, NULL);
     if (blurd->poll_fd >= 0)
         close(blurd->poll_fd);
@@ -29,7 +30,8 @@ void connection_release(struct blurd *blurd)
     free(blurd->figures);
     free(blurd->backend);
     free(blurd->program);
-    free(blurd->effects);
+    free(blurd->effects.list);
+    free(blurd->encoders.list);
     free(blurd->layouts);
     free(blurd->socket);
     free(blurd);

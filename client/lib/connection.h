@@ -18,6 +18,12 @@ struct pending {
                    const struct blurd_error *error);
 };
 
+/* The daemon's effects or its encoders, once they have been asked for. */
+struct description {
+    Blurd__Reply *reply; /* which holds the strings */
+    const struct blurd_effect **list;
+};
+
 struct blurd {
     int references; /* the user's, one a buffer, and one a dispatch under way */
     struct channel channel;
@@ -43,10 +49,10 @@ struct blurd {
     struct pending greeting;
     uint32_t protocol; /* 0 until the greeting is answered */
 
-    Blurd__Reply *description_reply, *info_reply, *stats_reply, *identity_reply;
+    struct description effects, encoders;
+    Blurd__Reply *info_reply, *stats_reply, *identity_reply;
     struct blurd_identity identity;
     struct blurd_figure *figures;
-    void *effects; /* what blurd_describe returns */
     struct blurd_info info;
     struct blurd_dmabuf_layout *layouts;
 };

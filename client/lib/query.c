@@ -136,27 +136,11 @@ static size_t list_size(size_t count)
     return rounded((count + 1) * sizeof(void *));
 }
 
-/* The effects, a gap, and then the encoders. */
-static size_t entry_count(const Blurd__Description *description)
+static size_t description_size(Blurd__EffectDescription *const *entries, size_t count)
 {
-    return description->n_effects + 1 + description->n_encoders;
-}
-
-static const Blurd__EffectDescription *entry_at(const Blurd__Description *description, size_t i)
-{
-    if (i < description->n_effects)
-        return description->effects[i];
-    return i == description->n_effects ? NULL
-                                       : description->encoders[i - description->n_effects - 1];
-}
-
-static size_t description_size(const Blurd__Description *description)
-{
-    size_t size = list_size(entry_count(description));
-    for (size_t e = 0; e < entry_count(description); e++) {
-        const Blurd__EffectDescription *effect = entry_at(description, e);
-        if (!effect)
-            continue;
+    size_t size = list_size(count);
+    for (size_t e = 0; e < count; e++) {
+        const Blurd__EffectDescription *effect = entries[e];
         size += rounded(sizeof(struct blurd_effect)) + list_size(effect->n_parameters);
         for (size_t p = 0; p < effect->n_parameters; p++)
             size += rounded(sizeof(struct blurd_parameter)) +
@@ -201,33 +185,42 @@ static const struct blurd_effect *copy_effect(char **memory, const Blurd__Effect
     return effect;
 }
 
-const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error)
+static const struct blurd_effect *const *describe(struct blurd *blurd, bool of_encoders,
+                                                  struct blurd_error *error)
 {
-    if (blurd->effects)
-        return blurd->effects;
-    Blurd__Reply *reply =
-        ask(blurd, BLURD__REQUEST__BODY_DESCRIBE, BLURD__REPLY__BODY_DESCRIPTION, error);
+    struct description *kept = of_encoders ? &blurd->encoders : &blurd->effects;
+    if (kept->list)
+        return kept->list;
+    Blurd__Empty empty = BLURD__EMPTY__INIT;
+    Blurd__Request request = BLURD__REQUEST__INIT;
+    request.body_case = BLURD__REQUEST__BODY_DESCRIBE;
+    request.describe = &empty;
+    request.effects_only = !of_encoders;
+    Blurd__Reply *reply = send_question(blurd, request, BLURD__REPLY__BODY_DESCRIPTION, error);
     if (!reply)
         return NULL;
+    const Blurd__Description *all = reply->description;
+    Blurd__EffectDescription *const *entries = of_encoders ? all->encoders : all->effects;
+    size_t count = of_encoders ? all->n_encoders : all->n_effects;
     /* A callback may have asked too, during the wait. */
-    char *memory = blurd->effects ? NULL : calloc(1, description_size(reply->description));
+    char *memory = kept->list ? NULL : calloc(1, description_size(entries, count));
     if (!memory) {
         blurd__reply__free_unpacked(reply, NULL);
-        return blurd->effects ? blurd->effects : fail_null(error, OUT_OF_MEMORY);
+        return kept->list ? kept->list : fail_null(error, OUT_OF_MEMORY);
     }
-    blurd->description_reply = reply;
-    blurd->effects = memory;
-    const struct blurd_effect **list = cut(&memory, list_size(entry_count(reply->description)));
-    for (size_t i = 0; i < entry_count(reply->description); i++) {
-        const Blurd__EffectDescription *entry = entry_at(reply->description, i);
-        list[i] = entry ? copy_effect(&memory, entry) : NULL;
-    }
-    return list;
+    *kept = (struct description){reply, cut(&memory, list_size(count))};
+    for (size_t i = 0; i < count; i++)
+        kept->list[i] = copy_effect(&memory, entries[i]);
+    return kept->list;
+}
+
+const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error)
+{
+    return describe(blurd, false, error);
 }
 
 const struct blurd_effect *const *blurd_describe_encoders(struct blurd *blurd,
                                                           struct blurd_error *error)
 {
-    const struct blurd_effect *const *list = blurd_describe(blurd, error);
-    return list ? list + blurd->description_reply->description->n_effects + 1 : NULL;
+    return describe(blurd, true, error);
 }

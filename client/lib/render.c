@@ -180,6 +180,16 @@ void blurd_cancel(struct blurd *blurd, const void *user)
     }
 }
 
+void blurd_report_missed_frames(struct blurd *blurd, uint32_t count)
+{
+    Blurd__MissedFrames missed = BLURD__MISSED_FRAMES__INIT;
+    missed.count = count;
+    Blurd__Request request = BLURD__REQUEST__INIT;
+    request.body_case = BLURD__REQUEST__BODY_MISSED_FRAMES;
+    request.missed_frames = &missed;
+    connection_send(blurd, &request, NULL, 0, NULL, NULL);
+}
+
 bool render_and_wait(struct blurd *blurd, const struct blurd_request *request, Blurd__Mode mode,
                      struct blurd_result *result, struct blurd_error *error)
 {

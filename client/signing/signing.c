@@ -1,8 +1,8 @@
 #include "signing/signing.h"
 
+#include "signing/digest.h"
+
 #include <errno.h>
-#include <nettle/base16.h>
-#include <nettle/hmac.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,10 +32,8 @@ void signature_make(char signature[SIGNATURE_SIZE], const char *key, const char 
                     size_t length)
 {
     struct hmac_sha256_ctx hmac;
-    uint8_t digest[SHA256_DIGEST_SIZE];
     hmac_sha256_set_key(&hmac, strlen(key), (const uint8_t *)key);
     hmac_sha256_update(&hmac, length, (const uint8_t *)target);
-    hmac_sha256_digest(&hmac, sizeof digest, digest);
-    base16_encode_update(stpcpy(signature, "v1."), sizeof digest, digest);
+    hmac_in_hex(&hmac, stpcpy(signature, "v1."));
     signature[SIGNATURE_SIZE - 1] = '\0';
 }

@@ -1,6 +1,7 @@
 #include "video/writer.h"
 
 #include "video/convert.h"
+#include "video/libav.h"
 #include "video/partial.h"
 
 #include <libavutil/avstring.h>
@@ -17,16 +18,31 @@ static bool holds(const struct writer *writer, enum AVCodecID codec)
     return avformat_query_codec(writer->file->oformat, codec, FF_COMPLIANCE_NORMAL) != 0;
 }
 
+/* The first encoder that FFmpeg has and the file is known to hold. Fedora's FFmpeg has no libx264.
+ */
+static const char *default_codec(const AVOutputFormat *format)
+{
+    static const char *const choices[][2] = {
+        {"libx264", "libx264:crf=18"},
+        {"libvpx-vp9", "libvpx-vp9:crf=24,b=0,row-mt=1,cpu-used=4"},
+    };
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(choices); i++) {
+        const AVCodec *codec = avcodec_find_encoder_by_name(choices[i][0]);
+        /* MPEG-TS does not say what it holds. */
+        if (codec && (avformat_query_codec(format, codec->id, FF_COMPLIANCE_NORMAL) > 0 ||
+                      (codec->id == AV_CODEC_ID_H264 && strcmp(format->name, "mpegts") == 0)))
+            return choices[i][1];
+    }
+    /* An error that names libx264 is better than an old codec at its ruinous default bit rate. */
+    return avformat_query_codec(format, AV_CODEC_ID_H264, FF_COMPLIANCE_NORMAL) > 0
+               ? choices[0][1]
+               : avcodec_get_name(format->video_codec);
+}
+
 static bool choose_codec(struct writer *writer)
 {
-    const AVOutputFormat *format = writer->file->oformat;
-    const char *text = writer->order->codec;
-    if (!text)
-        text = strcmp(format->name, "webm") == 0 ? "libvpx-vp9:crf=24,b=0,row-mt=1,cpu-used=4"
-               : avformat_query_codec(format, AV_CODEC_ID_H264, FF_COMPLIANCE_NORMAL) > 0 ||
-                       strcmp(format->name, "mpegts") == 0
-                   ? "libx264:crf=18"
-                   : avcodec_get_name(format->video_codec);
+    const char *text =
+        writer->order->codec ? writer->order->codec : default_codec(writer->file->oformat);
     char name[64];
     size_t length = strcspn(text, ":");
     snprintf(name, sizeof name, "%.*s", (int)length, text);
@@ -56,25 +72,15 @@ static AVStream *add_stream(struct writer *writer, const AVStream *model)
     return stream;
 }
 
-/* Such as the rotation, and an HDR display's levels. */
 static int copy_side_data(AVStream *to, const AVStream *from)
 {
-#if LIBAVFORMAT_VERSION_MAJOR < 61
-    for (const AVPacketSideData *side = from->side_data;
-         side < from->side_data + from->nb_side_data; side++) {
-        uint8_t *copy = av_stream_new_side_data(to, side->type, side->size);
-#else
-    const AVCodecParameters *all = from->codecpar;
-    for (const AVPacketSideData *side = all->coded_side_data;
-         side < all->coded_side_data + all->nb_coded_side_data; side++) {
-        AVPacketSideData *made =
-            av_packet_side_data_new(&to->codecpar->coded_side_data,
-                                    &to->codecpar->nb_coded_side_data, side->type, side->size, 0);
-        uint8_t *copy = made ? made->data : NULL;
-#endif
+    int count;
+    const AVPacketSideData *sides = stream_side_data(from, &count);
+    for (int i = 0; i < count; i++) {
+        uint8_t *copy = stream_new_side_data(to, sides[i].type, sides[i].size);
         if (!copy)
             return AVERROR(ENOMEM);
-        memcpy(copy, side->data, side->size);
+        memcpy(copy, sides[i].data, sides[i].size);
     }
     return 0;
 }
@@ -169,8 +175,8 @@ enum AVPixelFormat writer_format(const struct writer *writer, const AVFrame *mod
                                  int height)
 {
     enum AVPixelFormat best = AV_PIX_FMT_NONE;
-    for (const enum AVPixelFormat *at = writer->codec->pix_fmts; at && *at != AV_PIX_FMT_NONE;
-         at++) {
+    const enum AVPixelFormat *formats = encoder_pixel_formats(writer->codec);
+    for (const enum AVPixelFormat *at = formats; at && *at != AV_PIX_FMT_NONE; at++) {
         /* Subsampled colour needs even sides. */
         const AVPixFmtDescriptor *offered = av_pix_fmt_desc_get(*at);
         if (width % (1 << offered->log2_chroma_w) || height % (1 << offered->log2_chroma_h) ||
@@ -178,9 +184,7 @@ enum AVPixelFormat writer_format(const struct writer *writer, const AVFrame *mod
             continue;
         best = av_find_best_pix_fmt_of_2(best, *at, model->format, has_alpha(model->format), NULL);
     }
-    return best != AV_PIX_FMT_NONE   ? best
-           : writer->codec->pix_fmts ? *writer->codec->pix_fmts
-                                     : model->format;
+    return best != AV_PIX_FMT_NONE ? best : formats ? *formats : model->format;
 }
 
 bool writer_is_full_range(const struct writer *writer, const AVFrame *model,
@@ -206,12 +210,11 @@ static bool needs_fixed_rate(const struct writer *writer)
 
 static bool is_turned(const AVStream *stream)
 {
-#if LIBAVFORMAT_VERSION_MAJOR < 61
-    return av_stream_get_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX, NULL);
-#else
-    return av_packet_side_data_get(stream->codecpar->coded_side_data,
-                                   stream->codecpar->nb_coded_side_data, AV_PKT_DATA_DISPLAYMATRIX);
-#endif
+    int count;
+    const AVPacketSideData *sides = stream_side_data(stream, &count);
+    while (count && sides[count - 1].type != AV_PKT_DATA_DISPLAYMATRIX)
+        count--;
+    return count;
 }
 
 static bool check_losses(const struct writer *writer, const AVFrame *frame)
@@ -223,9 +226,7 @@ static bool check_losses(const struct writer *writer, const AVFrame *frame)
     if (decoder->field_order > AV_FIELD_PROGRESSIVE)
         cli_note(
             "the video is interlaced, and its fields are taken as one frame; deinterlace it first");
-    const char *kind = writer->file->oformat->name;
-    bool can_turn = av_match_name(
-        kind, LIBAVFORMAT_VERSION_MAJOR < 61 ? "mov,mp4,ipod" : "mov,mp4,ipod,matroska,webm");
+    bool can_turn = av_match_name(writer->file->oformat->name, MUXERS_WITH_ROTATION);
     return can_turn || !is_turned(writer->reader->stream) ||
            cli_fail(writer->reader->cli, EXIT_USAGE,
                     "cannot write %s: that kind of file cannot hold the video's rotation; end "

@@ -34,6 +34,7 @@ struct codec_pool {
     LIST_HEAD(, codec_worker) workers; /* those not retired */
     int vacancies;
     uint64_t turns;
+    uint32_t encodings;
     TAILQ_HEAD(, codec_task) waiting;
 
     int frames; /* being rendered */
@@ -177,6 +178,7 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     struct error error;
     bool succeeded = false;
     if (received == RECEIVED_MESSAGE) {
+        worker->pool->encodings = ((Codec__Outcome *)message)->encodings;
         succeeded = task && read_outcome(task, (Codec__Outcome *)message, &error);
         protobuf_c_message_free_unpacked(message, NULL);
         fd_list_close(&fds);
@@ -286,7 +288,10 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     task->worker = worker;
     uv_timer_start(&worker->deadline, on_deadline, (uint64_t)limit_of(LIMIT_CODEC_TIME), 0);
     const int fds[] = {task->file.fd, task->pixels_fd, task->original.fd};
-    int count = task->operation == CODEC_PROBE ? 1 : task->original.fd < 0 ? 2 : 3;
+    int count = task->operation == CODEC_SURVEY  ? 0
+                : task->operation == CODEC_PROBE ? 1
+                : task->original.fd < 0          ? 2
+                                                 : 3;
     if (channel_send(&worker->channel, &message.base, fds, count))
         lose_worker(worker, ERROR_INTERNAL, "died before it took this image");
 }
@@ -335,6 +340,11 @@ static void dispatch(uv_idle_t *dispatcher)
         else
             task->done(task, &error);
     }
+}
+
+uint32_t codec_pool_encodings(const struct codec_pool *pool)
+{
+    return pool->encodings;
 }
 
 void codec_submit(struct codec_pool *pool, struct codec_task *task)

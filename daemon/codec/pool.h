@@ -12,7 +12,8 @@
 enum codec_operation {
     CODEC_PROBE,
     CODEC_DECODE,
-    CODEC_ENCODE
+    CODEC_ENCODE,
+    CODEC_SURVEY
 };
 
 /* One client's part. It starts out zeroed, but for `user`. */
@@ -72,6 +73,10 @@ void codec_pool_end_frame(struct codec_pool *pool);
 
 /* Ends the workers that have had no task since the last call. */
 void codec_pool_trim(struct codec_pool *pool);
+
+/* A bit for each Blurd__Encoding that the last worker to answer could write. It is 0 until one has
+ * answered, which a CODEC_SURVEY task brings about. */
+uint32_t codec_pool_encodings(const struct codec_pool *pool);
 
 void codec_submit(struct codec_pool *pool, struct codec_task *task);
 /* `done` is then not called. */

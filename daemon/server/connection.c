@@ -40,6 +40,9 @@ struct connection {
     struct channel channel;
     uint32_t version; /* 0 until the Hello */
     struct request_queue queue;
+    /* Asks the codec what it can write, for a `describe`. No request is read meanwhile. */
+    struct codec_task survey;
+    uint64_t survey_request; /* that request's id, or 0 */
     struct charge own;
     struct charge unread; /* with the user's account: replies, and results that may be unread */
     int64_t unread_bytes; /* of those results */
@@ -157,6 +160,35 @@ static bool greet(struct connection *connection, const Blurd__Request *message, 
     return true;
 }
 
+static void on_surveyed(struct codec_task *task, const struct error *error)
+{
+    struct connection *connection = container_of(task, struct connection, survey);
+    uint64_t id = connection->survey_request;
+    connection->survey_request = 0;
+    /* With no codec that can run, there is nothing to list. */
+    if (error && error->code != ERROR_UNSUPPORTED)
+        refuse(connection, id, error);
+    else
+        sent(connection,
+             reply_description(&connection->channel, id,
+                               codec_pool_encodings(connection->set->renderer->codecs)));
+    update(connection);
+}
+
+static void describe(struct connection *connection, const Blurd__Request *message)
+{
+    struct codec_pool *codecs = connection->set->renderer->codecs;
+    uint32_t encodings = message->effects_only ? 0 : codec_pool_encodings(codecs);
+    if (encodings || message->effects_only) {
+        sent(connection, reply_description(&connection->channel, message->id, encodings));
+        return;
+    }
+    connection->survey_request = message->id;
+    connection->survey = (struct codec_task){
+        .owner = &connection->queue.owner.codec, .operation = CODEC_SURVEY, .done = on_surveyed};
+    codec_submit(codecs, &connection->survey);
+}
+
 /* On success the request has been answered or queued. */
 static bool handle(struct connection *connection, const Blurd__Request *message,
                    struct fd_list *fds, struct error *error)
@@ -179,7 +211,7 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
         sent(connection, reply_stats(channel, message->id, &connection->set->stats));
         return true;
     case BLURD__REQUEST__BODY_DESCRIBE:
-        sent(connection, reply_description(channel, message->id));
+        describe(connection, message);
         return true;
     case BLURD__REQUEST__BODY_INFO:
         sent(connection,
@@ -196,6 +228,9 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
         break;
     case BLURD__REQUEST__BODY_RELEASE_STREAM:
         stream_table_release(&connection->queue.streams, message->release_stream->stream);
+        break;
+    case BLURD__REQUEST__BODY_MISSED_FRAMES:
+        connection->set->stats.missed_frames += message->missed_frames->count;
         break;
     case BLURD__REQUEST__BODY_CANCEL:
         if (message->cancel->request)
@@ -243,7 +278,8 @@ static bool read_request(struct connection *connection)
 
 static bool wants_requests(const struct connection *connection)
 {
-    return connection->state == CONNECTION_OPEN && !channel_has_queued(&connection->channel);
+    return connection->state == CONNECTION_OPEN && !connection->survey_request &&
+           !channel_has_queued(&connection->channel);
 }
 
 /* A client that has only shut down its sending side still wants its replies. */
@@ -295,9 +331,14 @@ static void update(struct connection *connection)
         request_queue_cancel(&connection->queue, 0,
                              connection->state == CONNECTION_LOST ? "the client has gone"
                                                                   : "the daemon is shutting down");
+    if (ending && connection->survey_request) {
+        codec_cancel(connection->set->renderer->codecs, &connection->survey);
+        connection->survey_request = 0;
+    }
 
     bool queued = channel_has_queued(&connection->channel);
-    if (connection->state != CONNECTION_OPEN && !connection->queue.count && (ending || !queued)) {
+    if (connection->state != CONNECTION_OPEN && !connection->queue.count &&
+        !connection->survey_request && (ending || !queued)) {
         connection->state = CONNECTION_CLOSED;
         uv_timer_stop(&connection->timer);
         uv_close((uv_handle_t *)&connection->poll, on_poll_closed);

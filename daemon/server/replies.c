@@ -152,23 +152,25 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
     }
 }
 
-int reply_description(struct channel *channel, uint64_t id)
+int reply_description(struct channel *channel, uint64_t id, uint32_t encodings)
 {
     Blurd__Description body = BLURD__DESCRIPTION__INIT;
-    int count = effect_count + encoder_count, status = ENOMEM;
-    Blurd__EffectDescription **list = calloc((size_t)count, sizeof(Blurd__EffectDescription *));
-    struct described_effect *described = calloc((size_t)count, sizeof *described);
+    int most = effect_count + encoder_count, count = 0, status = ENOMEM;
+    Blurd__EffectDescription **list = calloc((size_t)most, sizeof(Blurd__EffectDescription *));
+    struct described_effect *described = calloc((size_t)most, sizeof *described);
     if (list && described) {
-        for (int i = 0; i < count; i++) {
-            struct effect effect =
-                i < effect_count ? *effects[i] : encoder_as_effect(&encoders[i - effect_count]);
+        for (int i = 0; i < most; i++) {
+            const struct encoder *encoder = i < effect_count ? NULL : &encoders[i - effect_count];
+            if (encoder && !(encodings >> encoder->encoding & 1))
+                continue;
+            struct effect effect = encoder ? encoder_as_effect(encoder) : *effects[i];
             describe_effect(&described[i], &effect);
-            list[i] = &described[i].message;
+            list[count++] = &described[i].message;
         }
         body.effects = list;
         body.n_effects = (size_t)effect_count;
         body.encoders = list + effect_count;
-        body.n_encoders = (size_t)encoder_count;
+        body.n_encoders = (size_t)(count - effect_count);
         status = send_reply(channel, id, BLURD__REPLY__BODY_DESCRIPTION,
                             &(Blurd__Reply){.description = &body}, NULL);
     }

@@ -61,6 +61,7 @@ int reply_stats(struct channel *channel, uint64_t id, const struct stats *stats)
     uv_resident_set_memory(&resident);
     add(&figures, "requests", "total", (double)stats->renders);
     add(&figures, "requests", "in_flight", (double)stats->in_flight);
+    add(&figures, "frames", "missed", (double)stats->missed_frames);
     add_errors(&figures, stats);
     add_latencies(&figures, stats);
     add(&figures, "memory", "resident_bytes", (double)resident);

@@ -12,6 +12,7 @@ struct stats {
     uint64_t started; /* as uv_hrtime gives it */
     int64_t clients, in_flight;
     uint64_t connections, renders, errors[ERROR_DEADLINE + 1];
+    uint64_t missed_frames; /* as clients report them */
     uint64_t timed;
     float latencies[STATS_WINDOW]; /* of the last renders that succeeded, in milliseconds */
 };

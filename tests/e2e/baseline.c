@@ -58,8 +58,8 @@ static void expect_hex(int socket, const char *hex)
     close(file);
     expect_shell(
         1, "",
-        text("diff --minimal <(basenc --base16 -d <<<'%s' | protoc-c --decode_raw || echo broken) "
-             "<(protoc-c --decode_raw <reply) >changes; grep -q '^<' changes && cat changes",
+        text("diff --minimal <(basenc --base16 -d <<<'%s' | protoc --decode_raw || echo broken) "
+             "<(protoc --decode_raw <reply) >changes; grep -q '^<' changes && cat changes",
              hex));
 }
 

@@ -10,7 +10,7 @@ static const char *convert(const char *primaries, const char *transfer)
     return text(FFMPEG
                 "-i dim.png -vf "
                 "format=gbrpf32le,zscale=pin=709:tin=iec61966-2-1:min=gbr:m=gbr:p=%s:t=%s:npl=203:"
-                "agamma=0,format=gbrp16le "
+                "agamma=0,format=gbrp16le,setparams=color_trc=unknown:color_primaries=unknown "
                 "-pix_fmt rgb48be coded.png && exiftool -q -all= -overwrite_original coded.png",
                 primaries, transfer);
 }

@@ -69,6 +69,7 @@ static void it_shows_plain_frames_while_the_daemon_is_stopped(void **state)
     wait_until(capture_against(plain).largest == 0);
     kill(effects.pid, SIGCONT);
     wait_until(capture_against(frosted).psnr > 55);
+    shell("blurctl stats | grep 'frames.missed  *[1-9]'");
 }
 
 static void it_outlives_the_daemon_and_finds_the_next(void **state)
@@ -105,10 +106,6 @@ int main(void)
         cmocka_unit_test(it_exits_cleanly),
     };
     test_enter_sandbox();
-    if (access(text("%s/bin/blur-compositor", getenv("BUILD")), X_OK) < 0) {
-        print_message("skipped: the example compositor was not built\n");
-        return 77;
-    }
     daemon_start(&reader, "blurd --backend cpu");
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

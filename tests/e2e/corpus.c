@@ -19,10 +19,11 @@ static void png_suite_matches_ffmpeg(void **state)
     expect_shell(
         0, "255 255 255 0",
         "blurctl apply \"$SHARED\"/corpus/pngsuite/tbbn0g04.png a.png && vips getpoint a.png 0 0");
-    /* One ffmpeg for them all, since it is slow to start. It writes no profile here. */
+    /* One ffmpeg for them all, since it is slow to start. It must write no colour chunks. */
     shell("n=0; for f in \"$SHARED\"/corpus/pngsuite/*.png; do inputs+=(-i $f); depth=rgba; "
           "[[ $f == *16.png ]] && depth=rgba64be; "
-          "outputs+=(-map $((n++)) -pix_fmt $depth -threads 1 ${f##*/}); done; "
+          "outputs+=(-map $((n++)) -vf setparams=color_trc=unknown:color_primaries=unknown "
+          "-pix_fmt $depth -threads 1 ${f##*/}); done; "
           "ffmpeg -v error -nostdin \"${inputs[@]}\" \"${outputs[@]}\"");
     expect_shell(0, "160 files",
                  "GLOBIGNORE=$SHARED/corpus/pngsuite/tbbn0g04.png; " FOR_EACH(

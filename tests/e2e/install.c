@@ -30,8 +30,8 @@ static void the_example_builds_with_find_package(void **state)
 static void the_python_package_finds_the_library(void **state)
 {
     (void)state;
-    shell("env -i PYTHONPATH=prefix/lib/python3/dist-packages /usr/bin/python3 -c 'import blurd, "
-          "sys; "
+    shell("env -i PYTHONPATH=$(echo prefix/lib/python3*/*-packages) /usr/bin/python3 -c "
+          "'import blurd, sys; "
           "blurd.apply(sys.argv[1], \"motion:40,angle=30\", out=\"python.png\")' "
           "\"$SOURCE\"/docs/images/sample.png && cmp python.png expected.png");
 }

@@ -241,7 +241,7 @@ static void one_user_cannot_take_what_another_needs(void **state)
         kept[i] = square_buffer(flood.clients[i], 1600);
         refused += !blurd_render(flood.clients[i], NULL, kept[i], kept[i], &error);
     }
-    assert_in_range(refused, 5, 15);
+    assert_int_in_range(refused, 5, 15);
     assert_int_equal(error.code, BLURD_ERROR_BUSY);
     assert_contains(error.message, "(--limit user-share)");
 

@@ -130,7 +130,10 @@ static void an_ordinary_file_is_decoded_into_a_float_one(void **state)
           "blurctl apply in.png o.exr --format exr:compression=$c && "
           "exrheader o.exr | grep \"^compression.* ${c/rle/run}\\|: zip, ind\\|: dwa\" && "
           "exrmaketiled o.exr plain.exr && "
-          "ffmpeg -v error -y -apply_trc iec61966_2_1 -i plain.exr -pix_fmt rgb24 back.png && "
+          "ffmpeg -v error -y -i plain.exr -pix_fmt gbrpf32le -f rawvideo planes && "
+          "for i in 0 1 2; do vips rawload planes p$i.v 160 100 1 --format float --offset "
+          "$((i * 64000)) || exit; done && vips bandjoin 'p2.v p0.v p1.v' linear.v && "
+          "vips colourspace linear.v back.png srgb --source-space scrgb && "
           "blurctl compare back.png in.png --min-psnr 30 || exit 1; done");
 }
 

@@ -30,10 +30,10 @@ static int make_inputs(void **state)
           "-f lavfi -i "
           "'gradients=s=96x64:r=20:d=2:c0=0x2040c0:c1=0xe08030:seed=1:x0=0:y0=0:x1=95:y1=63' -f "
           "lavfi -i sine=d=2 -i a.srt "
-          "-vf \"select='lt(mod(n,5),3)'\" -vsync vfr -c:v libx264 -pix_fmt yuv420p10le "
+          "-vf \"select='lt(mod(n,5),3)'\" -fps_mode vfr -c:v libx264 -pix_fmt yuv420p10le "
           "-colorspace bt2020nc -color_primaries bt2020 "
-          "-color_trc arib-std-b67 -c:s mov_text plain.mp4 && " FFMPEG
-          "-i plain.mp4 -map 0 -c copy -metadata:s:v rotate=90 in.mp4");
+          "-color_trc arib-std-b67 -c:s mov_text plain.mp4 && "
+          "exiftool -q -rotation=90 -o in.mp4 plain.mp4");
     return 0;
 }
 
@@ -89,7 +89,7 @@ static void other_codecs_and_files_keep_the_range_and_the_rate(void **state)
         const char *grey = shell(text(FFMPEG "-i %.5s -frames 1 -f rawvideo -pix_fmt rgb24 - | od "
                                              "-An -tu1 -j999 | awk 'NR == 1 { print $1 }'",
                                       out));
-        assert_in_range(strtol(grey, NULL, 10), 221, 227);
+        assert_int_in_range(strtol(grey, NULL, 10), 221, 227);
     }
 }
 
@@ -173,12 +173,13 @@ static void the_filters_work_in_ffmpeg(void **state)
           "-i in.mkv -vf frei0r=blurd_$name out%d.png && "
           "! blurctl compare in2.png out2.png --max-diff 9 || exit; done");
     /* The third frame comes after a seek. */
-    shell(FFMPEG
-          "-i in.mkv -f rawvideo -pix_fmt rgba in.raw && " PLUGIN FFMPEG
-          "-f rawvideo -pix_fmt rgba -s 96x64 -i in.raw -vf "
-          "\"setpts='PTS+gt(N,1)*9/TB',frei0r=blurd_motion_blur\" -vsync passthrough out%d.png && "
-          "blurctl compare in3.png out3.png --max-diff 0 && ! blurctl compare in2.png out2.png "
-          "--max-diff 9");
+    shell(
+        FFMPEG
+        "-i in.mkv -f rawvideo -pix_fmt rgba in.raw && " PLUGIN FFMPEG
+        "-f rawvideo -pix_fmt rgba -s 96x64 -i in.raw -vf "
+        "\"setpts='PTS+gt(N,1)*9/TB',frei0r=blurd_motion_blur\" -fps_mode passthrough out%d.png && "
+        "blurctl compare in3.png out3.png --max-diff 0 && ! blurctl compare in2.png out2.png "
+        "--max-diff 9");
 }
 
 /* Frames come down a pipe, so that the daemon can die between two of them. */

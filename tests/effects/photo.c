@@ -46,7 +46,7 @@ static int set_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(blurs_match_their_definitions),
+        test_before(EXECUTOR_GLES, blurs_match_their_definitions),
         cmocka_unit_test(zoom_stands_in_for_the_impact_shader),
         cmocka_unit_test(the_main_job_runs_from_the_command_line),
         cmocka_unit_test(executors_exit_cleanly),

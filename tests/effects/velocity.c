@@ -259,8 +259,8 @@ static void a_ball_grows_longer_and_fades_at_both_ends(void **state)
             long_side += picture_at(result, x, 75)[3] > 0;
         for (int y = 0; y < HEIGHT; y++)
             short_side += picture_at(result, 123, y)[3] > 0;
-        assert_in_range(long_side, 101, 106);
-        assert_in_range(short_side, 59, 62);
+        assert_int_in_range(long_side, 101, 106);
+        assert_int_in_range(short_side, 59, 62);
         assert_float_equal(picture_at(result, 82, 75)[3], 0.26, 0.03);
         assert_float_equal(picture_at(result, 123, 75)[3], 1, 0);
         assert_float_equal(picture_at(result, 163, 75)[3], 0.26, 0.03);

@@ -9,7 +9,7 @@ const { BUILD, SOURCE, URL: address, SCREENSHOTS = "." } = process.env;
 const { chromium } = createRequire(`${BUILD}/npm/`)("playwright-core");
 const SAMPLE = `${SOURCE}/docs/images/sample.png`;
 const sh = (command, ...words) => execFileSync("bash", ["-ec", command, "-", ...words], { encoding: "utf8" });
-const browser = await chromium.launch({ executablePath: sh("command -v chromium").trim() });
+const browser = await chromium.launch({ executablePath: sh("command -v chromium || command -v chromium-browser").trim() });
 
 async function visit(name, hash, act, options = {}) {
     await test(name, async () => {

@@ -10,6 +10,11 @@
 
 #include <cmocka.h>
 
+/* cmocka 2 has this in place of assert_in_range, which it deprecates. */
+#ifndef assert_int_in_range
+#define assert_int_in_range assert_in_range
+#endif
+
 /* Moves into a new, empty folder, which goes away when the program ends. The built programs are
  * first in $PATH, $SOURCE and $BUILD name those folders, and the default socket is in the folder.
  */

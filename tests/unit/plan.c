@@ -79,7 +79,7 @@ static void a_rectangle_alone_matches_the_whole(void **state)
         for (int i = 0; i < 4 * 331 * 207; i++) {
             int x = i / 4 % 331, y = i / 4 / 331;
             if (rect_contains(rect, (struct rect){{x, x + 1}, {y, y + 1}}))
-                assert_in_range(abs(part.pixels[i] - whole.pixels[i]), 0, 1);
+                assert_int_in_range(abs(part.pixels[i] - whole.pixels[i]), 0, 1);
             else
                 assert_int_equal(part.pixels[i], 0);
         }

@@ -25,6 +25,11 @@ void effects_shake(struct effects *effects)
     effects->shaken_at = now();
 }
 
+void effects_note_missed(struct effects *effects)
+{
+    effects->missed++;
+}
+
 void effects_disconnect(struct effects *effects)
 {
     if (effects->readable)
@@ -130,6 +135,9 @@ static void on_rendered(void *user, const struct blurd_result *result)
     if (result->error && result->error->code != BLURD_ERROR_CANCELLED)
         fprintf(stderr, "blurd: %s\n", result->error->message);
     effects->busy = false;
+    if (effects->missed)
+        blurd_report_missed_frames(effects->blurd, effects->missed);
+    effects->missed = 0;
     effects->done(effects, !result->error);
 }
 
@@ -140,6 +148,7 @@ bool effects_submit(struct effects *effects, struct wlr_buffer *plain, struct wl
         !connect_daemon(effects, plain, result))
         effects_disconnect(effects);
     /* A late frame is still the daemon's to write, so no other can start. */
+    effects->missed += effects->busy;
     if (!effects->blurd || effects->busy)
         return false;
 

@@ -15,12 +15,15 @@ struct effects {
     struct blurd_chain *chain;
     struct blurd_buffer *input, *output;
     bool busy;
+    uint32_t missed; /* frames shown plainly since the daemon last answered */
     double next_attempt, shaken_at;
 };
 
 /* Returns whether `done` will be called. Both buffers have to be the same ones every time. */
 bool effects_submit(struct effects *effects, struct wlr_buffer *plain, struct wlr_buffer *result,
                     int fence);
+/* The frame that was submitted has been shown plainly, since it was late. */
+void effects_note_missed(struct effects *effects);
 void effects_shake(struct effects *effects);
 /* Lets go of the daemon and the buffers. The next frame connects anew. */
 void effects_disconnect(struct effects *effects);

@@ -8,22 +8,35 @@
 #include <unistd.h>
 #include <wlr/render/drm_format_set.h>
 #include <wlr/render/wlr_renderer.h>
+#include <wlr/types/wlr_compositor.h>
 #include <wlr/types/wlr_output.h>
+#include <wlr/version.h>
+
+static struct wlr_render_pass *begin_output_pass(struct wlr_output *output,
+                                                 struct wlr_output_state *state)
+{
+#if WLR_VERSION_MINOR >= 19
+    return wlr_output_begin_render_pass(output, state, NULL);
+#else
+    return wlr_output_begin_render_pass(output, state, NULL, NULL);
+#endif
+}
 
 static void show(struct screen *screen, struct wlr_buffer *buffer)
 {
-    struct wlr_output *output = screen->output;
     screen->waiting = false;
     wl_event_source_timer_update(screen->deadline, 0);
+    struct wlr_output_state state;
+    wlr_output_state_init(&state);
     struct wlr_texture *texture = wlr_texture_from_buffer(screen->renderer, buffer);
-    if (texture && wlr_output_attach_render(output, NULL)) {
-        wlr_renderer_begin(screen->renderer, (uint32_t)output->width, (uint32_t)output->height);
-        wlr_render_texture(screen->renderer, texture, output->transform_matrix, 0, 0, 1);
-        wlr_renderer_end(screen->renderer);
-        wlr_output_commit(output);
+    struct wlr_render_pass *pass = texture ? begin_output_pass(screen->output, &state) : NULL;
+    if (pass) {
+        wlr_render_pass_add_texture(pass, &(struct wlr_render_texture_options){.texture = texture});
+        if (wlr_render_pass_submit(pass))
+            wlr_output_commit_state(screen->output, &state);
     }
-    if (texture)
-        wlr_texture_destroy(texture);
+    wlr_output_state_finish(&state);
+    wlr_texture_destroy(texture);
 
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -41,20 +54,38 @@ static int on_deadline(void *data)
 {
     struct screen *screen = data;
     fprintf(stderr, "blurd: no frame within %d ms\n", screen->deadline_ms);
+    effects_note_missed(&screen->effects);
     show(screen, screen->plain);
     return 0;
+}
+
+static void draw_surface(struct wlr_scene_buffer *node, int x, int y, void *pass)
+{
+    struct wlr_scene_surface *shown = wlr_scene_surface_try_from_buffer(node);
+    struct wlr_texture *texture = shown ? wlr_surface_get_texture(shown->surface) : NULL;
+    if (texture)
+        wlr_render_pass_add_texture(pass, &(struct wlr_render_texture_options){
+                                              .texture = texture,
+                                              .dst_box = {x, y, node->dst_width, node->dst_height},
+                                          });
 }
 
 static void on_frame(struct wl_listener *listener, void *data)
 {
     (void)data;
     struct screen *screen = wl_container_of(listener, screen, frame);
-    if (screen->waiting || !wlr_renderer_begin_with_buffer(screen->renderer, screen->plain))
+    struct wlr_render_pass *pass =
+        screen->waiting ? NULL
+                        : wlr_renderer_begin_buffer_pass(screen->renderer, screen->plain, NULL);
+    if (!pass)
         return;
-    wlr_renderer_clear(screen->renderer, (const float[]){0.1F, 0.12F, 0.2F, 1});
-    wlr_scene_render_output(screen->scene, screen->output, 0, 0, NULL);
+    wlr_render_pass_add_rect(pass, &(struct wlr_render_rect_options){
+                                       .box = {0, 0, screen->plain->width, screen->plain->height},
+                                       .color = {0.1F, 0.12F, 0.2F, 1},
+                                   });
+    wlr_scene_output_for_each_buffer(screen->scene_output, draw_surface, pass);
     int fence = fence_after_drawing();
-    wlr_renderer_end(screen->renderer);
+    wlr_render_pass_submit(pass);
 
     screen->waiting = effects_submit(&screen->effects, screen->plain, screen->result, fence);
     if (fence >= 0)
@@ -83,10 +114,14 @@ bool screen_attach(struct screen *screen, struct wlr_output *output)
 {
     if (screen->output || !wlr_output_init_render(output, screen->allocator, screen->renderer))
         return false;
+    struct wlr_output_state state;
+    wlr_output_state_init(&state);
+    wlr_output_state_set_enabled(&state, true);
     if (wlr_output_preferred_mode(output))
-        wlr_output_set_mode(output, wlr_output_preferred_mode(output));
-    wlr_output_enable(output, true);
-    if (!wlr_output_commit(output))
+        wlr_output_state_set_mode(&state, wlr_output_preferred_mode(output));
+    bool enabled = wlr_output_commit_state(output, &state);
+    wlr_output_state_finish(&state);
+    if (!enabled)
         return false;
 
     /* Linear buffers suit a daemon on any backend. One that is tuned picks from blurd_get_info. */

@@ -1,15 +1,27 @@
 #include "codec/worker/encode.h"
 
-#include <vips/vips.h>
+#include "codec/worker/libvips.h"
 
-#define ROW(name, function) [BLURD__ENCODING__ENCODING_##name] = (function)
+struct writer {
+    bool (*write)(const struct encoding *job, struct error *error);
+    /* For a format that some builds of its library lack: whether this one has it, given `feature`,
+     * and what to install if not. */
+    bool (*is_available)(const char *feature);
+    const char *feature, *remedy;
+};
 
-static bool (*const writers[])(const struct encoding *job, struct error *error) = {
-    ROW(PNG, web_encode),
-    ROW(JPEG, web_encode),
-    ROW(WEBP, web_encode),
-    ROW(GIF, web_encode),
-    ROW(AVIF, avif_encode),
+#define ROW(name, ...) [BLURD__ENCODING__ENCODING_##name] = {.write = __VA_ARGS__}
+#define BY_LIBVIPS(saver, library)                                         \
+    web_encode, .is_available = libvips_has_operation, .feature = (saver), \
+                .remedy = "a libvips that was built with " library
+
+static const struct writer writers[] = {
+    ROW(PNG, BY_LIBVIPS("pngsave_target", "libspng or libpng")),
+    ROW(JPEG, BY_LIBVIPS("jpegsave_target", "libjpeg")),
+    ROW(WEBP, BY_LIBVIPS("webpsave_buffer", "libwebp")),
+    ROW(GIF, BY_LIBVIPS("gifsave_target", "cgif and libimagequant")),
+    ROW(AVIF, avif_encode, .is_available = avif_has_encoder, .feature = AVIF_ENCODER,
+        .remedy = "libheif's aom encoder (on Debian and Ubuntu, libheif-plugin-aomenc)"),
     ROW(TIFF, tiff_encode),
     ROW(EXR, exr_encode),
     ROW(PFM, netpbm_encode),
@@ -20,6 +32,19 @@ static bool (*const writers[])(const struct encoding *job, struct error *error) 
     ROW(THUMBHASH, placeholder_encode),
 };
 
+uint32_t encodings_available(void)
+{
+    static uint32_t encodings;
+    if (encodings)
+        return encodings;
+    for (int i = 0; i < COUNT_OF(writers); i++) {
+        if (writers[i].write &&
+            (!writers[i].is_available || writers[i].is_available(writers[i].feature)))
+            encodings |= 1U << i;
+    }
+    return encodings;
+}
+
 bool encoding_fail(const struct encoding *job, const char *detail, struct error *error)
 {
     return fail(error, ERROR_IMAGE, "cannot encode the %dx%d result%s%.*s", job->image->width,
@@ -29,6 +54,11 @@ bool encoding_fail(const struct encoding *job, const char *detail, struct error 
 bool encode(struct image *image, int frames, const struct writing *how,
             const struct original *original, int fd, struct error *error)
 {
+    const struct writer *writer = &writers[how->encoder->encoding];
+    if (!(encodings_available() >> how->encoder->encoding & 1))
+        return fail(error, ERROR_UNSUPPORTED,
+                    "cannot write %s: install %s, and restart the daemon if one is running",
+                    how->encoder->name, writer->remedy);
     int side = how->encoder->max_side;
     if (side && max_int(image->width, image->height / frames) > side)
         return fail(error, ERROR_LIMIT,
@@ -43,8 +73,8 @@ bool encode(struct image *image, int frames, const struct writing *how,
     size_t size = 0;
     void *icc = keeps ? colour_save_icc(&now, &size) : NULL;
     vips_error_clear();
-    bool done = writers[how->encoder->encoding](
-        &(struct encoding){image, how, {icc, size}, fd, frames, original}, error);
+    bool done =
+        writer->write(&(struct encoding){image, how, {icc, size}, fd, frames, original}, error);
     free(icc);
     return done;
 }

@@ -14,6 +14,9 @@ struct encoding {
     const struct original *original;
 };
 
+/* A bit for each Blurd__Encoding that the installed libraries can write. */
+uint32_t encodings_available(void);
+
 /* Changes the pixels, which are in the original's gamut. Writes no metadata but a profile and the
  * original's credit. */
 bool encode(struct image *image, int frames, const struct writing *how,
@@ -23,6 +26,9 @@ bool encode(struct image *image, int frames, const struct writing *how,
 bool encoding_fail(const struct encoding *job, const char *detail, struct error *error);
 
 bool web_encode(const struct encoding *job, struct error *error); /* PNG, JPEG, WebP and GIF */
+/* libheif's other AV1 encoders lack lossless files or 4:4:4, which the options promise. */
+#define AVIF_ENCODER "aom"
+bool avif_has_encoder(const char *name);
 bool avif_encode(const struct encoding *job, struct error *error);
 bool tiff_encode(const struct encoding *job, struct error *error);
 bool exr_encode(const struct encoding *job, struct error *error);

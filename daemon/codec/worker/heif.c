@@ -122,6 +122,15 @@ static bool decode(const struct heif_image_handle *handle, const struct reading 
     enum heif_chroma chroma = picture->bits == 8 ? heif_chroma_interleaved_RGBA
                               : channels == 3    ? heif_chroma_interleaved_RRGGBB_LE
                                                  : heif_chroma_interleaved_RRGGBBAA_LE;
+    bool is_avif = strcmp(picture->format, "AVIF") == 0;
+    if (!heif_have_decoder_for_format(is_avif ? heif_compression_AV1 : heif_compression_HEVC))
+        return fail(error, ERROR_FORMAT,
+                    "cannot read %s: install libheif's decoder for it (%s), and restart the daemon "
+                    "if one is running",
+                    picture->format,
+                    is_avif ? "on Debian and Ubuntu, libheif-plugin-dav1d"
+                            : "on Debian and Ubuntu, libheif-plugin-libde265; on Fedora, "
+                              "libheif-freeworld");
     struct heif_image *image = NULL;
     struct heif_error status = heif_decode_image(handle, &image, heif_colorspace_RGB, chroma, NULL);
     if (status.code)
@@ -242,13 +251,30 @@ static struct heif_error compress(struct heif_context *context, struct heif_enco
     return status;
 }
 
+/* NULL if it is not installed. */
+static const struct heif_encoder_descriptor *find_encoder(const char *name)
+{
+    const struct heif_encoder_descriptor *found = NULL;
+#if LIBHEIF_HAVE_VERSION(1, 16, 0)
+    heif_get_encoder_descriptors(heif_compression_AV1, name, &found, 1);
+#else
+    heif_context_get_encoder_descriptors(NULL, heif_compression_AV1, name, &found, 1);
+#endif
+    return found;
+}
+
+bool avif_has_encoder(const char *name)
+{
+    return find_encoder(name);
+}
+
 bool avif_encode(const struct encoding *job, struct error *error)
 {
     struct heif_context *context = heif_context_alloc();
     struct heif_encoder *encoder = NULL;
     struct heif_image *image = NULL;
     struct heif_error status =
-        heif_context_get_encoder_for_format(context, heif_compression_AV1, &encoder);
+        heif_context_get_encoder(context, find_encoder(AVIF_ENCODER), &encoder);
     if (!status.code)
         status = make_image(job, &image);
     if (!status.code)

@@ -25,6 +25,11 @@ bool libvips_init(struct error *error)
     return true;
 }
 
+bool libvips_has_operation(const char *name)
+{
+    return vips_type_find("VipsOperation", name);
+}
+
 bool libvips_advance(VipsImage **image, VipsImage *const *next, int status)
 {
     if (status)

@@ -3,8 +3,15 @@
 
 #include "codec/worker/picture.h"
 
+/* From 8.16 on, libvips defines this itself. */
+#if VIPS_MAJOR_VERSION == 8 && VIPS_MINOR_VERSION < 16
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
+#endif
+
 /* Before the process is confined. */
 bool libvips_init(struct error *error);
+/* Which loaders and savers libvips has depends on how it was built. */
+bool libvips_has_operation(const char *name);
 
 /* Replaces *image by the result of a libvips call that wrote `next`. */
 bool libvips_advance(VipsImage **image, VipsImage *const *next, int status);

@@ -169,6 +169,7 @@ static bool send_findings(struct channel *channel, struct picture *picture, bool
     outcome.reversed_x = picture_is_reversed(picture, AXIS_X);
     outcome.reversed_y = picture_is_reversed(picture, AXIS_Y);
     outcome.identity = identifies ? &identity : NULL;
+    outcome.encodings = encodings_available();
     return channel_send(channel, &outcome.base, NULL, 0) == 0;
 }
 
@@ -181,6 +182,7 @@ static bool send_outcome(struct channel *channel, bool blank_vectors, struct err
     outcome.error = error->code ? &failure : NULL;
     outcome.done = !error->code;
     outcome.blank_vectors = blank_vectors;
+    outcome.encodings = encodings_available();
     return channel_send(channel, &outcome.base, NULL, 0) == 0;
 }
 
@@ -188,6 +190,8 @@ static bool send_outcome(struct channel *channel, bool blank_vectors, struct err
 static bool answer(struct channel *channel, const Codec__Task *task, struct fd_list *fds,
                    struct error error)
 {
+    if (task->operation == CODEC__OPERATION__OPERATION_SURVEY)
+        return send_outcome(channel, false, &error);
     bool probing = task->operation == CODEC__OPERATION__OPERATION_PROBE;
     struct reading how = {.numbers = task->data,
                           .identifies = task->identifies,

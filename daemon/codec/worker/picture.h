@@ -5,8 +5,6 @@
 
 #include <vips/vips.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
-
 struct reading {
     bool numbers;               /* the values are left as they are, whatever profile the file has */
     bool identifies;            /* no pass has to be chosen */

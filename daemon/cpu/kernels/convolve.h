@@ -42,9 +42,10 @@ INLINE void along_block(float *to, const float *from, const float *weights, int 
 static void convolve_along(float *to, const float *from, const float *weights, int terms, int count)
 {
     ptrdiff_t at = 0, end = PITCH * count;
-    UNROLL for (int strips = WINDOW; strips >= 1; strips /= 2)
+    UNROLL for (int halvings = 0; halvings < 4; halvings++)
     {
-        for (; at + strips * VEC_FLOATS <= end; at += strips * VEC_FLOATS)
+        int strips = WINDOW >> halvings;
+        for (; strips && at + strips * VEC_FLOATS <= end; at += strips * VEC_FLOATS)
             along_block(to + at, from + at, weights, terms, strips, STRIP_PIXELS);
     }
     if (at < end)

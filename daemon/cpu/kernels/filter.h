@@ -34,8 +34,9 @@ static void weigh(float *to, const float *from, const ptrdiff_t *offsets, const 
                   int terms, int count, bool add)
 {
     ptrdiff_t at = 0, end = PITCH * count;
-    UNROLL for (int strips = 8; strips >= 1; strips /= 2)
+    UNROLL for (int halvings = 0; halvings < 4; halvings++)
     {
+        int strips = 8 >> halvings;
         for (; at + strips * VEC_FLOATS <= end; at += strips * VEC_FLOATS)
             weigh_block(to + at, from + at, offsets, weights, terms, strips, STRIP_PIXELS, add);
     }
@@ -183,8 +184,9 @@ INLINE void filter_block(float *to, const struct filter_row *job, ptrdiff_t at, 
 INLINE void filter_blocks(float *to, const struct filter_row *job, bool many, int count)
 {
     ptrdiff_t at = 0, end = PITCH * count;
-    UNROLL for (int strips = 8; strips >= 1; strips /= 2)
+    UNROLL for (int halvings = 0; halvings < 4; halvings++)
     {
+        int strips = 8 >> halvings;
         for (; at + strips * VEC_FLOATS <= end; at += strips * VEC_FLOATS)
             filter_block(to, job, at, many, strips, STRIP_PIXELS);
     }

@@ -9,6 +9,8 @@
 #include <string.h>
 
 #define INLINE static inline __attribute__((always_inline))
+/* For a loop that counts up by ones. GCC unrolls one that halves its counter too late to make the
+ * counter a constant in the loops inside. */
 #define UNROLL _Pragma("GCC unroll 16")
 
 /* EACH_PART lists something for each 128 bits of a vector. */

@@ -1,0 +1,54 @@
+/* What differs between FFmpeg's releases, from 5.1 on. No other file tests their versions. */
+#pragma once
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+
+/* The muxers that can store a video's rotation. */
+#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100)
+#define MUXERS_WITH_ROTATION "mov,mp4,ipod,matroska,webm"
+#else
+#define MUXERS_WITH_ROTATION "mov,mp4,ipod"
+#endif
+
+/* A stream's side data, such as its rotation and an HDR display's levels. */
+#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 15, 100)
+static inline const AVPacketSideData *stream_side_data(const AVStream *stream, int *count)
+{
+    *count = stream->codecpar->nb_coded_side_data;
+    return stream->codecpar->coded_side_data;
+}
+
+static inline uint8_t *stream_new_side_data(AVStream *stream, enum AVPacketSideDataType type,
+                                            size_t size)
+{
+    AVCodecParameters *coding = stream->codecpar;
+    AVPacketSideData *made = av_packet_side_data_new(&coding->coded_side_data,
+                                                     &coding->nb_coded_side_data, type, size, 0);
+    return made ? made->data : NULL;
+}
+#else
+static inline const AVPacketSideData *stream_side_data(const AVStream *stream, int *count)
+{
+    *count = stream->nb_side_data;
+    return stream->side_data;
+}
+
+static inline uint8_t *stream_new_side_data(AVStream *stream, enum AVPacketSideDataType type,
+                                            size_t size)
+{
+    return av_stream_new_side_data(stream, type, size);
+}
+#endif
+
+/* What an encoder takes, ending with AV_PIX_FMT_NONE. NULL means any format. */
+static inline const enum AVPixelFormat *encoder_pixel_formats(const AVCodec *codec)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *formats = NULL;
+    avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, NULL);
+    return formats;
+#else
+    return codec->pix_fmts;
+#endif
+}
