@@ -7,13 +7,23 @@ broken_parts() {
     sed -n 's/^BLURD_BROKEN:STRING=//p' "$1/CMakeCache.txt" 2>/dev/null || true
 }
 
+has_other_compiler() {
+    [[ ${CC:-} && $CC != $(cat "$1/compiler.txt" 2>/dev/null) ]]
+}
+
+# Whether the compiler has changed, or a part's packages have come or gone, since FOLDER was configured.
+is_outdated() {
+    has_other_compiler "$1" || ! missing_packages build kwin | cmp --quiet - "$1/missing.txt"
+}
+
 # configure FOLDER [CMAKE-OPTION...]. CMake would keep the compiler that it first found.
 configure() {
-    if [[ ${CC:-} && $CC != $(cat "$1/compiler.txt" 2>/dev/null) ]]; then
+    if has_other_compiler "$1"; then
         rm -rf "$1"/{CMakeCache.txt,CMakeFiles}
         echo "$CC" >"$1/compiler.txt"
     fi
     local command=(cmake -S "$root" -B "$1" -G Ninja -DBLURD_BROKEN=)
+    missing_packages build kwin >"$1/missing.txt"
     # KWin's package is CMake code from elsewhere, whose errors end the whole configuration.
     "${command[@]}" "${@:2}" >"$1/configure.log" 2>&1 ||
         { mv "$1"/{configure,KWIN}.log && "${command[@]}" "${@:2}" -DBLURD_BROKEN=KWIN; }
@@ -25,9 +35,13 @@ leave_out_broken() {
     cmake --build "$1" --target blurd blurctl >/dev/null || return
     read -ra parts <"$1/parts.txt"
     for part in "${parts[@]}"; do
-        cmake --build "$1" --target "part-$part" >"$1/$part.log" 2>&1 || broken+="$part;"
+        # Each is left out at once, so that a later part that uses it, as the man pages do, stays in.
+        if ! cmake --build "$1" --target "part-$part" >"$1/$part.log" 2>&1; then
+            broken=$(broken_parts "$1")
+            cmake "$1" -DBLURD_BROKEN="${broken:+$broken;}$part" || return
+        fi
     done
-    [[ $broken ]] && cmake "$1" -DBLURD_BROKEN="$broken$(broken_parts "$1")"
+    [[ $(broken_parts "$1") ]]
 }
 
 # build FOLDER TARGETS [CMAKE-OPTION... | --reconfigure]. One runs at a time. It prints its log only if
@@ -44,8 +58,7 @@ build() {
         if [[ ! -f $folder/build.ninja ]]; then
             echo "dev: building in $folder" >&2
         fi
-        if [[ ! -f $folder/build.ninja || $# -gt 2 || $packages_installed || $(broken_parts "$folder") ||
-            (${CC:-} && $CC != $(cat "$folder/compiler.txt" 2>/dev/null)) ]]; then
+        if [[ ! -f $folder/build.ninja || $# -gt 2 || $(broken_parts "$folder") ]] || is_outdated "$folder"; then
             reconfigure=1
         fi
         if ! {
@@ -57,6 +70,10 @@ build() {
             }
         } >"$folder/dev.log" 2>&1; then
             cat "$folder/dev.log" >&2
+            # Options that cannot be met, such as tests without cmocka, must not stop the next build.
+            if grep -q '^-- Configuring incomplete' "$folder/dev.log"; then
+                rm -f "$folder"/{CMakeCache.txt,build.ninja}
+            fi
             exit 1
         fi
         if [[ $name == build && $reconfigure || $(broken_parts "$folder") ]]; then

@@ -2,16 +2,12 @@
 # Installs what ./dev needs with apt, and names it for dnf and pacman. packages.txt is the list.
 
 package_list=$(dirname "${BASH_SOURCE[0]}")/packages.txt
-package_manager=apt-get
+package_manager="apt-get"
 for manager in pacman dnf apt-get; do
     if command -v "$manager" >/dev/null; then
         package_manager=$manager
     fi
 done
-
-# Set once this run has installed something, so that the build looks for libraries again.
-# shellcheck disable=SC2034
-packages_installed=
 
 # The prefix of a command that needs root.
 as_root=(env)
@@ -86,7 +82,6 @@ install_with_apt() {
     "${apt[@]}" update || true
     mapfile -t packages < <(offered_by_apt "$@")
     echo "dev: installing ${packages[*]}" >&2
-    packages_installed=1
     "${apt[@]}" install -y --no-install-recommends "${packages[@]}"
 } </dev/null >/dev/null
 
@@ -112,6 +107,9 @@ require() {
 # require_npm FOLDER NAME@VERSION...
 require_npm() {
     local package
+    if ! command -v npm >/dev/null; then
+        return
+    fi
     for package in "${@:2}"; do
         if [[ ! -d $1/node_modules/${package%@*} ]]; then
             npm install --prefix "$1" --no-save --ignore-scripts --no-audit --no-fund --loglevel error \

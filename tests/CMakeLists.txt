@@ -52,6 +52,8 @@ add_tests(effects)
 # The long ones start first, so that no core ends up waiting for them.
 set_tests_properties(velocity photo accuracy compositing properties extremes PROPERTIES COST 100)
 if(NOT HAVE_CODEC)
+    add_test(NAME all_that_need_the_codec COMMAND true)
+    set_tests_properties(all_that_need_the_codec PROPERTIES DISABLED TRUE)
     return()
 endif()
 add_tests(e2e proto)

@@ -12,6 +12,7 @@ static void on_probed(void *user, const struct blurd_result *result)
 {
     struct probe *probe = user;
     probe->under_way = false;
+    probe->backend->has_answered |= !result->error;
     blurd_buffer_destroy(result->created);
     /* A daemon that is full is working. */
     if (!result->error || result->error->code == BLURD_ERROR_BUSY)
@@ -50,6 +51,7 @@ void backend_finish(struct backend *backend)
 static void connect_anew(struct backend *backend)
 {
     backend->connected = now_ms();
+    backend->has_answered = false;
     struct probe fresh = {backend, BLURD_FORMAT_RGBA8,
                           .failure = {BLURD_ERROR_BUSY, "the daemon is starting"}};
     backend->pixels = backend->codec = fresh;
@@ -97,10 +99,15 @@ bool backend_describe(struct backend *backend, struct blurd_error *error)
 {
     if (!backend->blurd)
         return fail(error, BLURD_ERROR_NO_DAEMON, "%s", backend->lost.message);
-    if (!backend->effects && !backend->pixels.failure.code &&
+    /* Once the codec has answered its probe, the daemon knows its formats, and this does not wait.
+     */
+    const struct blurd_error *failure =
+        backend->pixels.failure.code ? &backend->pixels.failure : &backend->codec.failure;
+    if (!backend->effects && !failure->code &&
         (backend->encoders = blurd_describe_encoders(backend->blurd, NULL)))
         backend->effects = blurd_describe(backend->blurd, NULL);
-    return backend->effects || fail(error, BLURD_ERROR_NO_DAEMON, "the daemon is starting");
+    return backend->effects || fail(error, BLURD_ERROR_NO_DAEMON, "%s",
+                                    failure->code ? failure->message : "the daemon is starting");
 }
 
 static bool is_alive(struct backend *backend)
@@ -108,7 +115,7 @@ static bool is_alive(struct backend *backend)
     if (!blurd_dispatch(backend->blurd, &backend->lost))
         return false;
     /* One that has never answered may have a GL driver to start. */
-    int patience = backend->effects ? HUNG_MS : 5 * HUNG_MS;
+    int patience = backend->has_answered ? HUNG_MS : 5 * HUNG_MS;
     return silence_ms(backend) <= patience ||
            fail(&backend->lost, BLURD_ERROR_TIMEOUT, "the daemon did not answer for %d seconds",
                 patience / 1000);
@@ -118,7 +125,7 @@ void backend_run(struct backend *backend)
 {
     if (backend->blurd && !is_alive(backend)) {
         /* One that fails again and again is reported once. */
-        if (backend->effects || !backend->losses)
+        if (backend->has_answered || !backend->losses)
             log_line("replacing the daemon: %s", backend->lost.message);
         backend->losses++;
         backend_finish(backend);

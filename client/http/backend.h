@@ -22,6 +22,7 @@ struct backend {
     const struct blurd_effect *const *effects, *const *encoders;
     int64_t connected;       /* when that was last tried */
     struct blurd_error lost; /* why there is no connection */
+    bool has_answered;       /* this daemon has rendered something */
     bool was_healthy;
     uint64_t losses;
 };
@@ -35,7 +36,7 @@ void backend_finish(struct backend *backend);
 /* Call it when the fd is readable, and a few times a second. It runs the requests' callbacks. */
 void backend_run(struct backend *backend);
 
-/* Makes sure of `effects` and `encoders`. It fails until a new daemon has rendered something. */
+/* Makes sure of `effects` and `encoders`. It fails until a new daemon has written a file. */
 bool backend_describe(struct backend *backend, struct blurd_error *error);
 
 /* Why it cannot render, or NULL. */

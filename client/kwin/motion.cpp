@@ -64,6 +64,8 @@ Exposure Exposure::of(const QRectF &box, const QRectF &before, double shutter, d
                    box.bottomRight() + (box.bottomRight() - before.bottomRight()) * shutter / 2);
     QPointF half = reach(box, atClose);
     double streak = 2 * std::hypot(half.x(), half.y());
+    if (trauma * trauma * shakeOffset < shortest / 2)
+        trauma = 0;
     return {box, streak < shortest || streak > longestStreak ? box : atClose, trauma, time};
 }
 

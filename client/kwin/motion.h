@@ -49,7 +49,7 @@ struct Exposure {
     double trauma, time;
 
     /* `before` is the box in the last frame. Motion that would streak by less than `shortest`, or
-     * by so much that it is a jump, counts as none. */
+     * by so much that it is a jump, counts as none. So does a shake that is as slight. */
     static Exposure of(const QRectF &box, const QRectF &before, double shutter, double shortest,
                        double trauma, double time);
 

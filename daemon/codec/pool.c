@@ -98,7 +98,7 @@ static void on_process_exit(uv_process_t *process, int64_t status, int signal)
     (void)status, (void)signal;
     struct codec_worker *worker = container_of(process, struct codec_worker, process);
     close_handle(worker, process);
-    lose_worker(worker, ERROR_INTERNAL, "died while working on this image");
+    lose_worker(worker, ERROR_INTERNAL, "died before it answered");
 }
 
 static void on_deadline(uv_timer_t *timer)
@@ -178,13 +178,14 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     struct error error;
     bool succeeded = false;
     if (received == RECEIVED_MESSAGE) {
-        worker->pool->encodings = ((Codec__Outcome *)message)->encodings;
         succeeded = task && read_outcome(task, (Codec__Outcome *)message, &error);
+        if (succeeded)
+            worker->pool->encodings = ((Codec__Outcome *)message)->encodings;
         protobuf_c_message_free_unpacked(message, NULL);
         fd_list_close(&fds);
     }
     if (received != RECEIVED_MESSAGE || !task || status < 0) {
-        lose_worker(worker, ERROR_INTERNAL, "died while working on this image");
+        lose_worker(worker, ERROR_INTERNAL, "died before it answered");
         return;
     }
     worker->task = NULL;
