@@ -120,8 +120,9 @@ class Painter6 : public Painter
     void drawWindowApart(EffectWindow *window, KWin::WindowPaintData &data,
                          const QRect &area) const override
     {
-        RenderTarget target(KWin::GLFramebuffer::currentFramebuffer(), m_target.colorDescription());
-        QRectF logical(QPointF(area.topLeft()) / scale(), QSizeF(area.size()) / scale());
+        const RenderTarget target(KWin::GLFramebuffer::currentFramebuffer(),
+                                  m_target.colorDescription());
+        const QRectF logical(QPointF(area.topLeft()) / scale(), QSizeF(area.size()) / scale());
         effects->drawWindow(target, viewportOf(logical, scale(), target), window,
                             KWin::Effect::PAINT_WINDOW_TRANSFORMED |
                                 KWin::Effect::PAINT_WINDOW_TRANSLUCENT,

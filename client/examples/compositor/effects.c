@@ -120,10 +120,12 @@ static bool connect_daemon(struct effects *effects, struct wlr_buffer *plain,
     snprintf(panel, sizeof panel,
              "frost:sigma=14,saturation=1.4,tint=ffffff38,corner=20,region=%d/%d/%d/110", 40,
              plain->height - 150, plain->width - 80);
-    if ((effects->chain = blurd_chain_parse(panel, &error)) &&
-        blurd_chain_append(effects->chain, "shake:border=hide", &error) &&
-        (effects->input = share(effects->blurd, plain, &error)) &&
-        (effects->output = share(effects->blurd, result, &error)) && rehearse(effects, &error))
+    effects->chain = blurd_chain_parse(panel, &error);
+    if (effects->chain && blurd_chain_append(effects->chain, "shake:border=hide", &error))
+        effects->input = share(effects->blurd, plain, &error);
+    if (effects->input)
+        effects->output = share(effects->blurd, result, &error);
+    if (effects->output && rehearse(effects, &error))
         return effects->readable;
     fprintf(stderr, "blurd: %s\n", error.message);
     return false;
