@@ -4,6 +4,12 @@
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
+/* The table's costs are nanoseconds a pixel, measured on photographs with one AVX2 core. */
+#define NANOSECONDS_PER_SAMPLE 3
+#define PLAIN_COST 10
+/* Lossless WebP and AVIF, and a PNG's palette, search for this many times as long. */
+#define SEARCH_COST_FACTOR 5
+
 #define WHOLE(key, least, most, usual, text)                                     \
     {                                                                            \
         .name = (key), .type = PARAMETER_INTEGER, .min = (least), .max = (most), \
@@ -79,20 +85,24 @@ static const struct parameter blurhash[] = {COMPONENTS("components-x"), COMPONEN
 #define OPTIONS(list) .options = (list), .option_count = COUNT(list)
 
 const struct encoder encoders[] = {
-    {ENCODER(PNG, "png", "image/png", UNORM8, UNORM16), OPTIONS(png),
-     .summary = "Lossless, with alpha.", .example = "png:compression=1"},
-    {ENCODER(JPEG, "jpeg", "image/jpeg", UNORM8, UNORM8), OPTIONS(jpeg), .extension = "jpg",
-     .max_side = 65500, .summary = "Lossy, with no alpha.",
+    {ENCODER(PNG, "png", "image/png", UNORM8, UNORM16), OPTIONS(png), .cost = 75,
+     .cost_growth = 1.5, .summary = "Lossless, with alpha.", .example = "png:compression=1"},
+    {ENCODER(JPEG, "jpeg", "image/jpeg", UNORM8, UNORM8), OPTIONS(jpeg), .cost = 15,
+     .extension = "jpg", .max_side = 65500, .summary = "Lossy, with no alpha.",
      .example = "jpeg:quality=80,progressive=yes"},
-    {ENCODER(WEBP, "webp", "image/webp", UNORM8, UNORM8), OPTIONS(webp), .max_side = 16383,
-     .animates = true, .summary = "Lossy or lossless, with alpha.", .example = "webp:lossless=yes"},
-    {ENCODER(AVIF, "avif", "image/avif", UNORM8, UNORM8), OPTIONS(avif), .max_side = 16384,
-     .summary = "Lossy or lossless, with alpha.", .example = "avif:quality=60,effort=4"},
-    {ENCODER(GIF, "gif", "image/gif", UNORM8, UNORM8), OPTIONS(gif), .animates = true,
+    {ENCODER(WEBP, "webp", "image/webp", UNORM8, UNORM8), OPTIONS(webp), .cost = 100,
+     .cost_growth = 1.4, .max_side = 16383, .animates = true,
+     .summary = "Lossy or lossless, with alpha.", .example = "webp:lossless=yes"},
+    {ENCODER(AVIF, "avif", "image/avif", UNORM8, UNORM8), OPTIONS(avif), .cost = 250,
+     .cost_growth = 1.75, .max_side = 16384, .summary = "Lossy or lossless, with alpha.",
+     .example = "avif:quality=60,effort=4"},
+    {ENCODER(GIF, "gif", "image/gif", UNORM8, UNORM8), OPTIONS(gif), .cost = 200,
+     .cost_growth = 1.2, .animates = true,
      .summary = "256 colours, with pixels that are clear or not.", .example = "gif:dither=no"},
-    {ENCODER(TIFF, "tiff", "image/tiff", UNORM8, FLOAT), OPTIONS(tiff), .extension = "tif",
-     .summary = "Lossless, with alpha. Floats are linear light.", .example = "tiff:depth=float"},
-    {ENCODER(EXR, "exr", "image/x-exr", FLOAT, FLOAT), OPTIONS(exr),
+    {ENCODER(TIFF, "tiff", "image/tiff", UNORM8, FLOAT), OPTIONS(tiff), .cost = 160,
+     .extension = "tif", .summary = "Lossless, with alpha. Floats are linear light.",
+     .example = "tiff:depth=float"},
+    {ENCODER(EXR, "exr", "image/x-exr", FLOAT, FLOAT), OPTIONS(exr), .cost = 160,
      .summary = "OpenEXR: linear light, with alpha.", .example = "exr:compression=dwaa"},
     {ENCODER(PFM, "pfm", "image/x-portable-floatmap", FLOAT, FLOAT),
      .summary = "Netpbm's floats: linear light, over black.", .example = "pfm"},
@@ -138,4 +148,21 @@ bool writing_is(const struct writing *how, const char *key, const char *choice)
     int option = encoder_option(how->encoder, key);
     return option >= 0 &&
            strcmp(how->encoder->options[option].choices[(int)how->values[option]], choice) == 0;
+}
+
+double writing_cost(const struct writing *how)
+{
+    const struct encoder *encoder = how->encoder;
+    if (!encoder)
+        return 0;
+    double cost = encoder->cost > 0 ? encoder->cost : PLAIN_COST;
+    cost /= NANOSECONDS_PER_SAMPLE;
+    int effort = encoder_option(
+        encoder, encoder->encoding == BLURD__ENCODING__ENCODING_PNG ? "compression" : "effort");
+    for (int more = effort < 0 ? 0 : (int)(how->values[effort] - encoder->options[effort].fallback);
+         more > 0; more--)
+        cost *= encoder->cost_growth;
+    return writing_is(how, "lossless", "yes") || writing_is(how, "palette", "yes")
+               ? SEARCH_COST_FACTOR * cost
+               : cost;
 }

@@ -23,6 +23,9 @@ struct encoder {
     int max_side;                         /* 0 for any */
     enum sample_type shallowest, deepest; /* of the pixels that it takes */
     bool placeholder, animates;
+    /* The work of encoding a pixel with default options, in samples of about a nanosecond, and how
+     * many times as much each further step of its effort or compression takes. */
+    double cost, cost_growth;
     const struct parameter *options;
     int option_count;
 };
@@ -44,3 +47,5 @@ struct writing {
 /* A choice's number is its position, so "no" is 0. So is an option that the encoder lacks. */
 double writing_number(const struct writing *how, const char *key);
 bool writing_is(const struct writing *how, const char *key, const char *choice);
+/* An estimate of the samples that each pixel takes. */
+double writing_cost(const struct writing *how);

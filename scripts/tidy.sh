@@ -7,8 +7,8 @@ shift
 
 sources=() tests=() unbuilt=()
 for file in "$@"; do
-    # The fuzzers have a build of their own, and get their flags below.
-    if [[ $file != tests/fuzz/* ]] && ! grep -qF "\"$PWD/$file\"" "$build/compile_commands.json"; then
+    # The fuzzers and the sanitizers' helpers have builds of their own, and get their flags below.
+    if [[ ! $file =~ ^tests/(fuzz|sanitizer)/ ]] && ! grep -qF "\"$PWD/$file\"" "$build/compile_commands.json"; then
         unbuilt+=("$file")
     elif [[ $file == tests/* ]]; then
         tests+=("$file")

@@ -3,7 +3,7 @@
 static void apply(struct cli *cli, const char *from, const char *to, struct blurd_request request)
 {
     struct blurd_error error;
-    request.input = file_load(cli->blurd, from, &error);
+    request.input = file_load_original(cli, from, &error);
     struct blurd_buffer *result = request.input ? blurd_run(cli->blurd, &request, &error) : NULL;
     if (result)
         file_save(cli, to, result);

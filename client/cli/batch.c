@@ -1,27 +1,28 @@
+#include "cli/batch_names.h"
 #include "cli/chain.h"
-#include "cli/manifest.h"
-#include "signing/digest.h"
+#include "cli/stamp.h"
 
 #include <argz.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define MOST_UNDER_WAY 64
 #define BUSY_PAUSE_MS 50
 #define SAVE_EVERY_MS 5000
-#define RECIPE_BYTES 12
+#define MANIFEST_NAME ".blurd-manifest.json"
 
 struct batch {
     struct cli *cli;
     struct batch_list list;
     struct blurd_request request;
     struct manifest manifest;
-    char recipe[2 * RECIPE_BYTES + 1]; /* a digest of all that decides an output, but its input */
     double saved_at;
     bool skips_done;
     size_t next, finished, failed;
@@ -31,13 +32,13 @@ struct batch {
     bool shows_progress;
 };
 
-static void finish_item(struct batch *batch, struct item *item, const char *failure,
-                        json_t *warnings)
+static void finish_item(struct batch *batch, struct item *item, const char *failure)
 {
     if (failure)
         item_fail(item, failure);
-    manifest_record(&batch->manifest, item, batch->recipe, item->failure ? "failed" : "done",
-                    warnings);
+    if (item->failure)
+        manifest_record(&batch->manifest, item->output ? item->output_name : item->absolute,
+                        item_entry(item, "failed", NULL));
     batch->failed += item->failure != NULL;
     batch->finished++;
     if (batch->shows_progress)
@@ -52,19 +53,21 @@ static void save(struct batch *batch, struct item *item, const struct blurd_resu
         cli_note("%s: %s", item->input, result->warnings[i]);
         json_array_append_new(warnings, json_string(result->warnings[i]));
     }
+    json_t *entry = item_entry(item, "done", warnings);
     struct stat old;
-    const char *cause = NULL;
-    if (batch_list_protects(&batch->list, item->output))
-        cause = "that is an input, or another's output";
-    else if (stat(item->output, &old) == 0 && !S_ISREG(old.st_mode))
-        cause = "that is no regular file";
-    else if (!file_make_folders(item->output) || !file_write(item->output, result->created))
-        cause = strerror(errno);
-    else
-        batch_list_protect(&batch->list, item->output);
-    char failure[1024];
-    snprintf(failure, sizeof failure, "cannot write %s: %s", item->output, cause ? cause : "");
-    finish_item(batch, item, cause ? failure : NULL, warnings);
+    struct blurd_error error = {0};
+    const char *refusal =
+        file_is_protected(batch->cli, item->output) ? "that is an input, or another's output"
+        : stat(item->output, &old) == 0 && !S_ISREG(old.st_mode) ? "that is no regular file"
+                                                                 : NULL;
+    if (refusal) {
+        json_decref(entry);
+        snprintf(error.message, sizeof error.message, "cannot write %.400s: %s", item->output,
+                 refusal);
+    } else if (manifest_write(&batch->manifest, entry, result->created, false, &error)) {
+        file_protect(batch->cli, item->output);
+    }
+    finish_item(batch, item, *error.message ? error.message : NULL);
 }
 
 static void on_rendered(void *user, const struct blurd_result *result)
@@ -77,17 +80,17 @@ static void on_rendered(void *user, const struct blurd_result *result)
     else if (result->error->code == BLURD_ERROR_BUSY)
         batch->refused[batch->refused_count++] = item;
     else
-        finish_item(batch, item, result->error->message, NULL);
+        finish_item(batch, item, result->error->message);
     blurd_buffer_destroy(result->created);
 }
 
 static void submit(struct batch *batch, struct item *item)
 {
     if (item->failure) {
-        finish_item(batch, item, NULL, NULL);
+        finish_item(batch, item, NULL);
         return;
     }
-    if (batch->skips_done && manifest_is_done(&batch->manifest, item, batch->recipe)) {
+    if (batch->skips_done && manifest_is_done(&batch->manifest, item->output_name, item->stamp)) {
         batch->finished++;
         return;
     }
@@ -97,11 +100,11 @@ static void submit(struct batch *batch, struct item *item)
     request.format = item->format;
     /* A file that is named "-" is not stdin here. */
     request.input =
-        file_load(batch->cli->blurd, strcmp(item->input, "-") != 0 ? item->input : "./-", &error);
+        file_load(batch->cli, strcmp(item->input, "-") != 0 ? item->input : "./-", &error);
     if (request.input && blurd_submit(batch->cli->blurd, &request, on_rendered, item, &error))
         batch->under_way++;
     else
-        finish_item(batch, item, error.message, NULL);
+        finish_item(batch, item, error.message);
     blurd_buffer_destroy(request.input);
 }
 
@@ -143,7 +146,7 @@ static bool check_request(struct batch *batch)
     struct blurd_error error;
     struct blurd_request request = batch->request;
     request.format = request.options ? batch->list.format : BLURD_FORMAT_PNG;
-    request.input = file_load(batch->cli->blurd, "/dev/null", &error);
+    request.input = file_load(batch->cli, "/dev/null", &error);
     uint32_t x, y;
     bool wrong = request.input && !blurd_get_reach(batch->cli->blurd, &request, &x, &y, &error) &&
                  error.code == BLURD_ERROR_INVALID;
@@ -158,52 +161,70 @@ static void sum_up(const struct batch *batch)
         if (item->failure)
             cli_fail(batch->cli, EXIT_FAILED, "%s: %s", item->input, item->failure);
     }
-    size_t written = batch->finished - batch->failed;
     if (batch->cli->status)
-        cli_note("%zu of %zu files were written", written, batch->list.count);
-    else if (!written)
-        cli_note("there were no files");
+        cli_note("%zu of %zu files were written", batch->finished - batch->failed,
+                 batch->list.count);
 }
 
-static void digest_recipe(struct batch *batch, char *const *effects, int count)
+static void stamp_items(struct batch *batch, char *const *effects, int count)
 {
     const struct cli *cli = batch->cli;
-    const struct blurd_request *request = &batch->request;
-    char line[512];
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    snprintf(line, sizeof line, "%d %d %d %d %.32s", cli->linear, cli->edge, cli->animated,
-             request->quality, request->background ? request->background : "");
-    sha256_update(&hash, strlen(line) + 1, (const uint8_t *)line);
-    for (int i = -1; i < count; i++) {
-        const char *word = i >= 0 ? effects[i] : request->options ? request->options : "";
-        sha256_update(&hash, strlen(word) + 1, (const uint8_t *)word);
-    }
+    struct sha256_ctx recipe;
+    stamp_begin(&recipe, cli, &batch->request, effects, count);
     for (const char *path = NULL;
-         (path = argz_next(cli->parameter_files, cli->parameter_files_size, path));) {
-        struct stat status = {0};
-        stat(path, &status);
-        const int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-        sha256_update(&hash, sizeof stamp, (const uint8_t *)stamp);
+         (path = argz_next(cli->parameter_files, cli->parameter_files_size, path));)
+        stamp_add_file(&recipe, path);
+    for (struct item *item = batch->list.items; item < batch->list.items + batch->list.count;
+         item++) {
+        struct sha256_ctx hash = recipe;
+        stamp_add_file(&hash, item->input);
+        snprintf(item->stamp, sizeof item->stamp, "%lld %lld.%09ld %s",
+                 (long long)item->status.st_size, (long long)item->status.st_mtim.tv_sec,
+                 item->status.st_mtim.tv_nsec, stamp_end(hash).text);
     }
-    digest_in_hex(&hash, batch->recipe, 2 * RECIPE_BYTES);
+}
+
+/* Two batches into one folder would give out the same names, so the second waits. Returns the fd
+ * that holds the lock, or -1. */
+static int lock_folder(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+        cli_note("waiting for another batch that writes to %s", folder);
+        flock(fd, LOCK_EX);
+    }
+    return fd;
 }
 
 /* The names are on disk before any file has one, so that a batch that is killed keeps them. */
-static void run_list(struct batch *batch)
+static void run_list(struct batch *batch, const char *manifest)
 {
     struct cli *cli = batch->cli;
-    for (const char *path = NULL;
-         (path = argz_next(cli->parameter_files, cli->parameter_files_size, path));)
-        batch_list_protect(&batch->list, path);
-    manifest_name_outputs(&batch->manifest, &batch->list);
-    blurd_set_warning_handler(cli->blurd, NULL, NULL);
-    batch->saved_at = cli_now_ms();
-    if (batch->list.count && manifest_save(&batch->manifest, cli)) {
-        pump(batch);
-        manifest_save(&batch->manifest, cli);
+    struct blurd_error error;
+    char own[PATH_MAX];
+    snprintf(own, sizeof own, "%s/" MANIFEST_NAME, batch->list.folder);
+    if (!batch->list.count) {
+        cli_note("there were no files");
+        return;
     }
-    sum_up(batch);
+    if (!file_make_folders(own, &error)) {
+        cli_report(cli, NULL, &error);
+        return;
+    }
+    int lock = lock_folder(batch->list.folder);
+    if (manifest_open(&batch->manifest, cli, manifest ? manifest : own, batch->list.folder)) {
+        batch->manifest.resumes = batch->skips_done;
+        batch_name_outputs(&batch->list, &batch->manifest, cli);
+        blurd_set_warning_handler(cli->blurd, NULL, NULL);
+        batch->saved_at = cli_now_ms();
+        if (manifest_save(&batch->manifest, cli)) {
+            pump(batch);
+            manifest_save(&batch->manifest, cli);
+        }
+        sum_up(batch);
+    }
+    if (lock >= 0)
+        close(lock);
 }
 
 static void run(struct cli *cli, int argc, char **argv)
@@ -243,15 +264,14 @@ static void run(struct cli *cli, int argc, char **argv)
                                            .options = output.options};
     batch.list.format = output.format;
     batch.list.animated = cli->animated;
-    digest_recipe(&batch, argv + argc - effects, effects);
     cpu_set_t cores;
     batch.window = sched_getaffinity(0, sizeof cores, &cores) ? 0 : 2 * CPU_COUNT(&cores) + 2;
     if (!batch.window || batch.window > MOST_UNDER_WAY)
         batch.window = MOST_UNDER_WAY;
-    if (chain && check_request(&batch) &&
-        manifest_open(&batch.manifest, cli, manifest, batch.list.folder) &&
-        batch_list_add(&batch.list, cli, argv + optind))
-        run_list(&batch);
+    if (chain && check_request(&batch) && batch_list_add(&batch.list, cli, argv + optind)) {
+        stamp_items(&batch, argv + argc - effects, effects);
+        run_list(&batch, manifest);
+    }
     manifest_finish(&batch.manifest);
     batch_list_finish(&batch.list);
     blurd_chain_destroy(chain);
@@ -263,9 +283,8 @@ const struct command command_batch = {
     .summary = "Apply effects to many files and folders, on all cores.",
     .help =
         "A folder's files keep their paths below it. Hidden files, special files and links to\n"
-        "folders in it are skipped, and so is DIR. Where two outputs would share a name, the "
-        "later\n"
-        "gets a number, and keeps it in later runs. No input is ever replaced. Failures are\n"
+        "folders in it are skipped, and so is DIR. An output whose name is taken gets a number,\n"
+        "and keeps it in later runs. Only files that batch made are ever replaced. Failures are\n"
         "listed at the end, and the exit status is then 1.\n"
         "\n"
         "  --out-dir DIR     where the results go; it is made if it is missing\n"

@@ -2,63 +2,18 @@
 
 #include <errno.h>
 #include <fts.h>
-#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct identity {
-    dev_t device;
-    ino_t inode;
-};
-
-static void *or_exit(void *memory)
-{
-    if (!memory) {
-        fputs("blurctl: out of memory\n", stderr);
-        exit(EXIT_FAILED);
-    }
-    return memory;
-}
-
-static int by_identity(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct identity));
-}
 
 static int in_order(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool identify(const char *path, struct identity *identity)
-{
-    struct stat status;
-    if (stat(path, &status) < 0)
-        return false;
-    memset(identity, 0, sizeof *identity);
-    identity->device = status.st_dev;
-    identity->inode = status.st_ino;
-    return true;
-}
-
-bool batch_list_protects(const struct batch_list *list, const char *path)
-{
-    struct identity identity;
-    return identify(path, &identity) && tfind(&identity, &list->files, by_identity);
-}
-
-void batch_list_protect(struct batch_list *list, const char *path)
-{
-    struct identity *identity = or_exit(malloc(sizeof *identity));
-    if (!identify(path, identity) ||
-        *(void **)or_exit(tsearch(identity, &list->files, by_identity)) != identity)
-        free(identity);
-}
-
 void item_fail(struct item *item, const char *why)
 {
-    item->failure = or_exit(strdup(why));
+    item->failure = cli_or_exit(strdup(why));
 }
 
 /* Its folder is resolved, but a link to a file stays itself. */
@@ -76,10 +31,10 @@ static struct item *add_item(struct batch_list *list, const char *input)
 {
     if (list->count == list->capacity) {
         list->capacity = 2 * list->capacity + 64;
-        list->items = or_exit(reallocarray(list->items, list->capacity, sizeof *list->items));
+        list->items = cli_or_exit(reallocarray(list->items, list->capacity, sizeof *list->items));
     }
-    list->items[list->count] =
-        (struct item){.input = or_exit(strdup(input)), .absolute = or_exit(absolute_path(input))};
+    list->items[list->count] = (struct item){.input = cli_or_exit(strdup(input)),
+                                             .absolute = cli_or_exit(absolute_path(input))};
     return &list->items[list->count++];
 }
 
@@ -117,11 +72,11 @@ bool item_may_be_named(const struct item *item, const char *name)
 void item_set_output(struct item *item, const struct batch_list *list, const char *name)
 {
     if (asprintf(&item->output, "%s/%s", list->folder, name) < 0)
-        or_exit(NULL);
+        cli_or_exit(NULL);
     item->output_name = item->output + strlen(list->folder) + 1;
 }
 
-static void add_file(struct batch_list *list, const FTSENT *entry)
+static void add_file(struct batch_list *list, struct cli *cli, const FTSENT *entry)
 {
     struct stat status;
     if (stat(entry->fts_path, &status) < 0) {
@@ -144,7 +99,7 @@ static void add_file(struct batch_list *list, const FTSENT *entry)
     item->status = status;
     item->format =
         list->format ? list->format : format_for(extension ? extension : "", list->animated);
-    batch_list_protect(list, entry->fts_path);
+    file_protect(cli, entry->fts_path);
 }
 
 static bool add_path(struct batch_list *list, struct cli *cli, char *path, bool alone)
@@ -164,7 +119,7 @@ static bool add_path(struct batch_list *list, struct cli *cli, char *path, bool 
         else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
             item_fail(add_item(list, entry->fts_path), strerror(entry->fts_errno));
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP)
-            add_file(list, entry);
+            add_file(list, cli, entry);
     }
     fts_close(walk);
     return true;
@@ -180,7 +135,6 @@ bool batch_list_add(struct batch_list *list, struct cli *cli, char **paths)
 
 void batch_list_finish(struct batch_list *list)
 {
-    tdestroy(list->files, free);
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].input);
         free(list->items[i].absolute);

@@ -12,6 +12,7 @@ struct item {
     char *output;
     const char *output_name; /* the end of `output`, below its folder */
     struct stat status;
+    char stamp[96]; /* the input's size and time, and then the output's stamp */
     enum blurd_format format;
     char *failure; /* why, or NULL */
     struct batch *batch;
@@ -23,7 +24,6 @@ struct batch_list {
     bool animated;
     struct item *items;
     size_t count, capacity;
-    void *files; /* a tree of the inputs, and of the outputs written so far */
 };
 
 /* Walks files and folders. One that cannot be read becomes an item that has failed. */
@@ -36,9 +36,5 @@ bool item_may_be_named(const struct item *item, const char *name);
 void item_set_output(struct item *item, const struct batch_list *list, const char *name);
 
 void item_fail(struct item *item, const char *why);
-
-/* A protected file must not be replaced, under whatever name. */
-void batch_list_protect(struct batch_list *list, const char *path);
-bool batch_list_protects(const struct batch_list *list, const char *path);
 
 void batch_list_finish(struct batch_list *list);

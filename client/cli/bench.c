@@ -68,7 +68,7 @@ static bool measure(struct cli *cli, struct blurd_request *request, struct bench
     struct blurd *blurd = cli->blurd;
     /* The daemon keeps a file's pixels in shared memory once it has decoded them. */
     request->keep_decoded = true;
-    request->input = bench->input ? file_load(blurd, bench->input, error)
+    request->input = bench->input ? file_load(cli, bench->input, error)
                                   : blurd_buffer_create(blurd, bench->width, bench->height,
                                                         request->format, request->alpha, error);
     if (!request->input)

@@ -26,7 +26,7 @@ static struct blurd_buffer *load_parameter(void *user, const char *path, struct 
     char file[PATH_MAX];
     file_split_pass(path, file);
     if (argz_add(&cli->parameter_files, &cli->parameter_files_size, file) == 0)
-        return file_load(cli->blurd, path, error);
+        return file_load(cli, path, error);
     *error = (struct blurd_error){BLURD_ERROR_RESOURCES, "out of memory"};
     return NULL;
 }

@@ -175,9 +175,16 @@ int cli_timeout_ms(const struct cli *cli)
     return timeout_ms(cli, REQUEST_SECONDS);
 }
 
-static void warn(void *user, const char *warning)
+void cli_warn(void *user, const char *warning)
 {
-    const struct cli *cli = user;
+    struct cli *cli = user;
+    if (!cli->subject) {
+        if (!cli->warnings_given)
+            cli->warnings_given = json_object();
+        if (json_object_get(cli->warnings_given, warning))
+            return;
+        json_object_set_new_nocheck(cli->warnings_given, warning, json_true());
+    }
     cli_note("%s%s%s", cli->subject ? cli->subject : "", cli->subject ? ": " : "", warning);
 }
 
@@ -197,7 +204,7 @@ bool cli_connect(struct cli *cli)
     cli->blurd = blurd_connect(&options, &error);
     if (!cli->blurd)
         return cli_report(cli, NULL, &error);
-    blurd_set_warning_handler(cli->blurd, warn, cli);
+    blurd_set_warning_handler(cli->blurd, cli_warn, cli);
     blurd_set_timeout(cli->blurd, cli_timeout_ms(cli));
     return true;
 }
@@ -215,6 +222,26 @@ double cli_now_ms(void)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+void *cli_or_exit(void *memory)
+{
+    if (!memory) {
+        cli_note("out of memory");
+        exit(EXIT_FAILED);
+    }
+    return memory;
+}
+
+bool cli_write_all(int fd, const void *data, size_t size)
+{
+    for (const char *at = data, *end = at + size; at < end;) {
+        ssize_t written = write(fd, at, (size_t)(end - at));
+        if (written < 0)
+            return false;
+        at += written;
+    }
+    return true;
 }
 
 void cli_print_json(struct cli *cli, json_t *json)

@@ -4,6 +4,7 @@
 #include <blurd.h>
 #include <getopt.h>
 #include <jansson.h>
+#include <sys/types.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
@@ -11,6 +12,11 @@ enum {
     EXIT_DONE,
     EXIT_FAILED,
     EXIT_USAGE
+};
+
+struct inode {
+    dev_t device;
+    ino_t number;
 };
 
 struct cli {
@@ -27,6 +33,11 @@ struct cli {
     const char *subject;   /* the file that a warning would be about, or NULL */
     char *parameter_files; /* that effects name, as an argz vector */
     size_t parameter_files_size;
+    void *protected_files; /* a tsearch tree of the inodes that no output may replace */
+    /* The main input of a command that may write over it, or NULL. The command owns the buffer. */
+    struct blurd_buffer *original;
+    struct inode original_inode;
+    json_t *warnings_given; /* an object whose keys are those that had no subject, or NULL */
 };
 
 struct command {
@@ -97,6 +108,9 @@ __attribute__((format(printf, 3, 4))) bool cli_fail(struct cli *cli, int status,
 bool cli_report(struct cli *cli, const char *subject, const struct blurd_error *error);
 
 bool cli_connect(struct cli *cli);
+/* The connection's warning handler, whose `user` is the cli. Frames of one video or stream all get
+ * the same warnings, so those with no subject are given once. */
+void cli_warn(void *user, const char *warning);
 /* How long to wait for an answer. */
 int cli_timeout_ms(const struct cli *cli);
 
@@ -104,6 +118,10 @@ int cli_timeout_ms(const struct cli *cli);
 bool cli_looks_like_effect(const char *word);
 
 double cli_now_ms(void);
+/* Returns its argument, and ends the program if that is NULL for lack of memory. */
+void *cli_or_exit(void *memory);
+/* A failure is in errno. */
+bool cli_write_all(int fd, const void *data, size_t size);
 
 /* Prints it on one line, and frees it. */
 void cli_print_json(struct cli *cli, json_t *json);

@@ -24,7 +24,7 @@ static struct blurd_buffer *decode(struct cli *cli, const char *path)
     struct blurd_error error;
     struct blurd_request request = {
         .size = sizeof request,
-        .input = file_load(cli->blurd, path, &error),
+        .input = file_load(cli, path, &error),
         .format = BLURD_FORMAT_RGBA16,
     };
     struct blurd_buffer *pixels = request.input ? blurd_run(cli->blurd, &request, &error) : NULL;

@@ -1,7 +1,7 @@
 /* Image files named on the command line, where "-" is stdin or stdout. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/saving.h"
 
 #include <limits.h>
 
@@ -11,8 +11,11 @@ const char *file_label(const char *path);
 /* Takes FILE#PASS apart, unless a file has that whole name. Returns the pass, or NULL. */
 const char *file_split_pass(const char *name, char path[PATH_MAX]);
 
-/* A blurd_loader whose `user` is the connection. */
-struct blurd_buffer *file_load(void *user, const char *path, struct blurd_error *error);
+/* Also protects the file from being replaced by an output. */
+struct blurd_buffer *file_load(struct cli *cli, const char *name, struct blurd_error *error);
+/* The same for the main input, which becomes cli->original. */
+struct blurd_buffer *file_load_original(struct cli *cli, const char *name,
+                                        struct blurd_error *error);
 
 /* Whether writing to both would write one file, which need not exist yet. */
 bool file_is_same(const char *path, const char *other);
@@ -48,12 +51,3 @@ bool file_take_option(struct cli *cli, int code, struct blurd_output *output);
 
 /* Goes by the path's extension, unless the format is set already. */
 bool file_choose_format(struct cli *cli, const char *path, enum blurd_format *format);
-
-/* A regular file appears whole or not at all, and keeps its mode if it existed. */
-bool file_write(const char *path, const struct blurd_buffer *buffer);
-bool file_write_bytes(const char *path, const void *data, size_t size);
-/* The same as the first, but it reports a failure, which the above leaves in errno. */
-bool file_save(struct cli *cli, const char *path, const struct blurd_buffer *buffer);
-
-/* The last part of the path is a file's name, and is left alone. */
-bool file_make_folders(char *path);

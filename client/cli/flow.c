@@ -35,8 +35,8 @@ static void estimate(struct cli *cli, char **names, const char *quality,
     bool numbers = request.format == BLURD_FORMAT_RGBA32F || request.format == BLURD_FORMAT_EXR ||
                    request.format == BLURD_FORMAT_PFM;
     request.chain = chain;
-    request.input = file_load(cli->blurd, names[0], &error);
-    struct blurd_buffer *previous = request.input ? file_load(cli->blurd, names[1], &error) : NULL;
+    request.input = file_load(cli, names[0], &error);
+    struct blurd_buffer *previous = request.input ? file_load(cli, names[1], &error) : NULL;
     bool ready = previous && blurd_chain_set_buffer(chain, 0, "previous", previous, &error) &&
                  blurd_chain_set_text(chain, 0, "show", numbers ? "vectors" : "wheel", &error) &&
                  (!quality || blurd_chain_set_text(chain, 0, "quality", quality, &error));

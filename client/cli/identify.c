@@ -37,7 +37,7 @@ static void run(struct cli *cli, int argc, char **argv)
     if (!cli_connect(cli))
         return;
     struct blurd_error error;
-    struct blurd_buffer *file = file_load(cli->blurd, argv[optind], &error);
+    struct blurd_buffer *file = file_load(cli, argv[optind], &error);
     const struct blurd_identity *identity = file ? blurd_identify(cli->blurd, file, &error) : NULL;
     if (!identity)
         cli_report(cli, argv[optind], &error);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <search.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,8 @@ int main(int argc, char **argv)
     run(&cli, argc, argv);
     blurd_disconnect(cli.blurd);
     free(cli.parameter_files);
+    tdestroy(cli.protected_files, free);
+    json_decref(cli.warnings_given);
     free(cli.words);
     if (fflush(stdout) != 0)
         cli_fail(&cli, EXIT_FAILED, "cannot write the output: %s", strerror(errno));

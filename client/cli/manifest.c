@@ -1,16 +1,23 @@
 #include "cli/manifest.h"
 
+#include "common/digest.h"
+#include "common/json_text.h"
+
 #include <errno.h>
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#define VERSION 1
-#define DEFAULT_NAME ".blurd-manifest.json"
+#define VERSION 2
+#define HASH_DIGITS 64
 
-/* JSON is UTF-8, which a file's name need not be. Such a one is a list of its bytes. */
-static json_t *json_bytes(const char *text)
+struct hash {
+    char text[HASH_DIGITS + 1];
+};
+
+json_t *manifest_text(const char *text)
 {
     json_t *json = json_string(text);
     if (json)
@@ -21,14 +28,20 @@ static json_t *json_bytes(const char *text)
     return json;
 }
 
-static const char *bytes_at(const json_t *entry, const char *key, char text[PATH_MAX])
+const char *manifest_text_at(const json_t *entry, const char *key, char buffer[PATH_MAX])
 {
     const json_t *json = json_object_get(entry, key);
     size_t length = 0;
     for (; length < json_array_size(json) && length < PATH_MAX - 1; length++)
-        text[length] = (char)json_integer_value(json_array_get(json, length));
-    text[length] = '\0';
-    return json_is_string(json) ? json_string_value(json) : text;
+        buffer[length] = (char)json_integer_value(json_array_get(json, length));
+    buffer[length] = '\0';
+    return json_is_string(json) ? json_string_value(json) : buffer;
+}
+
+static bool has(const json_t *entry, const char *key, const char *text)
+{
+    char buffer[PATH_MAX];
+    return strcmp(manifest_text_at(entry, key, buffer), text) == 0;
 }
 
 /* Some file systems take names that differ only in case for one. */
@@ -42,155 +55,214 @@ static const char *folded(const char *name, char key[PATH_MAX])
     return key;
 }
 
-static void index_entry(struct manifest *manifest, json_t *entry, const char *field)
+json_t *manifest_entry(const struct manifest *manifest, const char *name)
 {
-    char text[PATH_MAX];
-    const char *key = bytes_at(entry, field, text);
-    if (!json_object_get(manifest->sources, key))
-        json_object_set_new_nocheck(manifest->sources, key, json_array());
-    json_array_append(json_object_get(manifest->sources, key), entry);
+    char key[PATH_MAX];
+    return json_object_get(manifest->entries, folded(name, key));
+}
+
+static void put_entry(struct manifest *manifest, const char *name, json_t *entry)
+{
+    char key[PATH_MAX];
+    json_object_set_new_nocheck(manifest->entries, folded(name, key), entry);
+}
+
+static const char *path_of(const struct manifest *manifest, const char *name, char path[PATH_MAX])
+{
+    bool needs_slash = *manifest->folder && strchr(manifest->folder, '\0')[-1] != '/';
+    if (snprintf(path, PATH_MAX, "%s%s%s", manifest->folder, needs_slash ? "/" : "", name) >=
+        PATH_MAX)
+        *path = '\0';
+    return path;
+}
+
+/* The text is empty where there is nothing to lose: no regular file, or one with no bytes. */
+static struct hash hash_output(const struct manifest *manifest, const char *name)
+{
+    char path[PATH_MAX];
+    struct stat status;
+    struct hash hash = {""};
+    if (stat(path_of(manifest, name, path), &status) < 0 || !S_ISREG(status.st_mode) ||
+        !status.st_size)
+        return hash;
+    struct sha256_ctx sum;
+    sha256_init(&sum);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd >= 0) {
+        digest_add_contents(&sum, fd);
+        close(fd);
+    }
+    digest_in_hex(&sum, hash.text, HASH_DIGITS);
+    return hash;
+}
+
+static void take_entry(struct manifest *manifest, json_t *entry, int version)
+{
+    char buffer[PATH_MAX];
+    const char *name = manifest_text_at(entry, "output", buffer);
+    if (!*name)
+        return;
+    /* Version 1 has no hashes. What it calls done was made by batch, though not always by the
+     * stamp that it gives: a run that was interrupted may have replaced it. */
+    if (version == 1 && has(entry, "status", "done"))
+        json_object_set_new(entry, "replaces", json_string(hash_output(manifest, name).text));
+    put_entry(manifest, name, json_incref(entry));
+}
+
+static bool read_manifest(struct manifest *manifest, struct cli *cli)
+{
+    json_error_t problem;
+    json_t *files = NULL, *entry, *root = json_text_load_file(manifest->path, 0, &problem);
+    int version = 0;
+    bool valid =
+        (root &&
+         !json_unpack_ex(root, &problem, 0, "{s:i, s:o}", "version", &version, "files", &files)) ||
+        cli_fail(cli, EXIT_FAILED, "%s is no manifest: %s; without it, outputs would be made anew",
+                 manifest->path, problem.text);
+    if (valid && (version < 1 || version > VERSION))
+        valid = cli_fail(cli, EXIT_FAILED, "%s is of version %d, and this blurctl reads up to %d",
+                         manifest->path, version, VERSION);
+    size_t index;
+    json_array_foreach(valid ? files : NULL, index, entry) take_entry(manifest, entry, version);
+    json_decref(root);
+    return valid;
+}
+
+/* A line that a kill cut short is passed over: its file never got its name. */
+static void replay_journal(struct manifest *manifest)
+{
+    FILE *journal = fopen(manifest->journal_path, "re");
+    char *line = NULL;
+    size_t size = 0;
+    while (journal && getline(&line, &size, journal) > 0) {
+        json_t *entry = json_loads(line, 0, NULL);
+        take_entry(manifest, entry, VERSION);
+        json_decref(entry);
+    }
+    free(line);
+    if (journal)
+        fclose(journal);
 }
 
 bool manifest_open(struct manifest *manifest, struct cli *cli, const char *path, const char *folder)
 {
-    *manifest = (struct manifest){NULL, json_object(), json_object()};
-    if (asprintf(&manifest->path, "%s%s", path ? path : folder, path ? "" : "/" DEFAULT_NAME) < 0) {
-        manifest->path = NULL;
-        return cli_fail(cli, EXIT_FAILED, "out of memory");
-    }
-    if (access(manifest->path, F_OK) < 0)
-        return true;
-    json_error_t problem;
-    json_t *files = NULL, *entry, *root = json_load_file(manifest->path, 0, &problem);
-    int version = 0;
-    if (!root ||
-        json_unpack_ex(root, &problem, 0, "{s:i, s:o}", "version", &version, "files", &files))
-        cli_fail(cli, EXIT_FAILED, "%s is no manifest: %s; without it, outputs would be named anew",
-                 manifest->path, problem.text);
-    else if (version != VERSION)
-        cli_fail(cli, EXIT_FAILED, "%s is of version %d, and this blurctl reads %d", manifest->path,
-                 version, VERSION);
-    size_t index;
-    json_array_foreach(files, index, entry)
-    {
-        char text[PATH_MAX], key[PATH_MAX];
-        if (!json_object_get(entry, "output"))
-            continue;
-        json_object_set_nocheck(manifest->entries, folded(bytes_at(entry, "output", text), key),
-                                entry);
-        index_entry(manifest, entry, "input");
-        index_entry(manifest, entry, "name");
-    }
-    json_decref(root);
-    return !cli->status;
+    *manifest = (struct manifest){cli_or_exit(strdup(path)), .folder = folder,
+                                  .entries = cli_or_exit(json_object())};
+    if (asprintf(&manifest->journal_path, "%s.journal", path) < 0)
+        cli_or_exit(NULL);
+    if (access(path, F_OK) == 0 && !read_manifest(manifest, cli))
+        return false;
+    replay_journal(manifest);
+    return true;
 }
 
 void manifest_finish(struct manifest *manifest)
 {
+    if (manifest->journal)
+        fclose(manifest->journal);
     free(manifest->path);
+    free(manifest->journal_path);
     json_decref(manifest->entries);
-    json_decref(manifest->sources);
 }
 
-static json_t *describe_stamp(const struct item *item, const char *recipe)
+bool manifest_is_done(const struct manifest *manifest, const char *name, const char *stamp)
 {
-    return json_sprintf("%lld %lld.%09ld %s", (long long)item->status.st_size,
-                        (long long)item->status.st_mtim.tv_sec, item->status.st_mtim.tv_nsec,
-                        recipe);
+    const json_t *entry = manifest_entry(manifest, name);
+    if (!has(entry, "status", "done") || !has(entry, "stamp", stamp))
+        return false;
+    struct hash hash = hash_output(manifest, name);
+    if (!*hash.text || has(entry, "sha256", hash.text))
+        return *hash.text;
+    /* With "replaces", a run was killed before it could tell that its file had got the name. */
+    bool is_edited = !json_object_get(entry, "replaces");
+    char path[PATH_MAX];
+    if (is_edited)
+        cli_note("%s was changed after it was made, and is left as it is",
+                 path_of(manifest, name, path));
+    return is_edited;
 }
 
-static bool was_moved(const struct item *item, const json_t *entry)
+void manifest_record(struct manifest *manifest, const char *key, json_t *entry)
 {
-    char text[PATH_MAX];
-    json_t *stamp = describe_stamp(item, "");
-    bool same = stamp && strncmp(bytes_at(entry, "stamp", text), json_string_value(stamp),
-                                 json_string_length(stamp)) == 0;
-    json_decref(stamp);
-    return same && access(bytes_at(entry, "input", text), F_OK) < 0;
-}
-
-/* By the input's path, or if it has moved, by its name, size and time. */
-static void recall_output(struct manifest *manifest, struct batch_list *list, struct item *item,
-                          bool moved)
-{
-    size_t index;
-    json_t *entry;
-    json_array_foreach(json_object_get(manifest->sources, moved ? item->name : item->absolute),
-                       index, entry)
-    {
-        char text[PATH_MAX];
-        const char *output = bytes_at(entry, "output", text);
-        if (!item->output && !json_object_get(entry, "taken") && item_may_be_named(item, output) &&
-            (!moved || was_moved(item, entry))) {
-            json_object_set_new(entry, "taken", json_true());
-            json_object_set_new(entry, "input", json_bytes(item->absolute));
-            item_set_output(item, list, output);
-        }
+    /* The file that an earlier run made is still there, and still one of ours. */
+    static const char *const kept[] = {"sha256", "replaces"};
+    const json_t *old = manifest_entry(manifest, key);
+    for (int i = 0; i < COUNT_OF(kept); i++) {
+        if (json_object_get(old, kept[i]))
+            json_object_set(entry, kept[i], json_object_get(old, kept[i]));
     }
+    put_entry(manifest, key, entry);
 }
 
-void manifest_name_outputs(struct manifest *manifest, struct batch_list *list)
+static bool add_to_journal(struct manifest *manifest, const json_t *entry,
+                           struct blurd_error *error)
 {
-    for (int moved = 0; moved < 2; moved++) {
-        for (struct item *item = list->items; item < list->items + list->count; item++) {
-            if (item->name)
-                recall_output(manifest, list, item, moved);
-        }
-    }
-    const char *key;
-    json_t *entry;
-    json_object_foreach(manifest->entries, key, entry) json_object_del(entry, "taken");
-    for (struct item *item = list->items; item < list->items + list->count; item++) {
-        for (int copy = 1; item->name && !item->output; copy++) {
-            char name[PATH_MAX], lower[PATH_MAX];
-            item_numbered_name(item, copy, name);
-            if (json_object_get(manifest->entries, folded(name, lower)))
-                continue;
-            item_set_output(item, list, name);
-            manifest_record(manifest, item, "", "pending", NULL);
-            if (copy > 1)
-                cli_note("%s goes to %s, since its own name is taken", item->input, item->output);
-        }
-    }
+    if (!manifest->journal)
+        manifest->journal = fopen(manifest->journal_path, "ae");
+    /* The newline comes first, to end any line that a kill cut short. */
+    FILE *journal = manifest->journal;
+    if (journal && fputc('\n', journal) >= 0 && json_dumpf(entry, journal, JSON_COMPACT) == 0 &&
+        fflush(journal) == 0)
+        return true;
+    error->code = BLURD_ERROR_FILE;
+    snprintf(error->message, sizeof error->message, "cannot write %.400s: %s",
+             manifest->journal_path, strerror(errno));
+    return false;
 }
 
-bool manifest_is_done(const struct manifest *manifest, const struct item *item, const char *recipe)
+bool manifest_write(struct manifest *manifest, json_t *entry, const struct blurd_buffer *result,
+                    bool overwrites, struct blurd_error *error)
 {
-    char key[PATH_MAX], text[PATH_MAX];
-    const json_t *entry = json_object_get(manifest->entries, folded(item->output_name, key));
-    json_t *stamp = describe_stamp(item, recipe);
-    bool done = strcmp(bytes_at(entry, "status", text), "done") == 0 &&
-                json_equal(json_object_get(entry, "stamp"), stamp) &&
-                access(item->output, F_OK) == 0;
-    json_decref(stamp);
+    char name[PATH_MAX], path[PATH_MAX], buffer[PATH_MAX];
+    snprintf(name, sizeof name, "%s", manifest_text_at(entry, "output", buffer));
+    path_of(manifest, name, path);
+    struct hash old = hash_output(manifest, name), new = {""};
+    struct sha256_ctx sum;
+    sha256_init(&sum);
+    sha256_update(&sum, blurd_buffer_size(result), blurd_buffer_data(result));
+    digest_in_hex(&sum, new.text, HASH_DIGITS);
+
+    const json_t *before = manifest_entry(manifest, name);
+    bool is_same = strcmp(old.text, new.text) == 0;
+    if (!overwrites && *old.text && !is_same && !has(before, "sha256", old.text) &&
+        !has(before, "replaces", old.text)) {
+        json_decref(entry);
+        error->code = BLURD_ERROR_FILE;
+        snprintf(error->message, sizeof error->message,
+                 "cannot write %.400s: it is not the file that an earlier run made; move it away",
+                 path);
+        return false;
+    }
+    json_object_set_new(entry, "status", json_string("done"));
+    json_object_set_new(entry, "sha256", json_string(new.text));
+    json_object_set_new(entry, "replaces", json_string(old.text));
+    put_entry(manifest, name, entry);
+    bool done = file_make_folders(path, error) && add_to_journal(manifest, entry, error) &&
+                ((is_same && manifest->resumes) ||
+                 file_write(path, blurd_buffer_data(result), blurd_buffer_size(result), error));
+    if (done)
+        json_object_del(entry, "replaces");
     return done;
 }
 
-void manifest_record(struct manifest *manifest, const struct item *item, const char *recipe,
-                     const char *status, json_t *warnings)
-{
-    char key[PATH_MAX];
-    json_t *entry =
-        json_pack("{s:o, s:o*, s:o*, s:s, s:o*, s:o*, s:o}", "input", json_bytes(item->absolute),
-                  "name", item->name ? json_bytes(item->name) : NULL, "output",
-                  item->output ? json_bytes(item->output_name) : NULL, "status", status, "error",
-                  item->failure ? json_bytes(item->failure) : NULL, "warnings", warnings, "stamp",
-                  describe_stamp(item, recipe));
-    json_object_set_new_nocheck(
-        manifest->entries, item->output ? folded(item->output_name, key) : item->absolute, entry);
-}
-
-bool manifest_save(const struct manifest *manifest, struct cli *cli)
+bool manifest_save(struct manifest *manifest, struct cli *cli)
 {
     const char *key;
     json_t *entry, *files = json_array();
     json_object_foreach(manifest->entries, key, entry) json_array_append(files, entry);
     json_t *root = json_pack("{s:i, s:o}", "version", VERSION, "files", files);
-    char *text = json_dumps(root, JSON_INDENT(1));
-    bool saved = (text && file_make_folders(manifest->path) &&
-                  file_write_bytes(manifest->path, text, strlen(text))) ||
-                 cli_fail(cli, EXIT_FAILED, "cannot write %s: %s", manifest->path, strerror(errno));
+    char *text = cli_or_exit(json_dumps(root, JSON_INDENT(1)));
+    struct blurd_error error;
+    bool saved = (file_make_folders(manifest->path, &error) &&
+                  file_write(manifest->path, text, strlen(text), &error)) ||
+                 cli_report(cli, NULL, &error);
     free(text);
     json_decref(root);
+    if (saved && manifest->journal) {
+        fclose(manifest->journal);
+        manifest->journal = NULL;
+    }
+    if (saved)
+        unlink(manifest->journal_path);
     return saved;
 }

@@ -1,15 +1,11 @@
 #include "cli/chain.h"
-#include "cli/pattern.h"
 #include "cli/progress.h"
+#include "cli/resume.h"
 
-#include <errno.h>
+#include <argz.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
-#include <sys/stat.h>
-
-/* As many as a stream can keep. */
-#define MOST_REPLAYED 64
 
 /* The daemon decodes it once, for as long as it is open. */
 struct open_file {
@@ -31,9 +27,10 @@ struct sequence {
     int *frames;
     size_t count, at;
     SLIST_HEAD(, open_file) files;
+    struct resume resume;
 };
 
-/* It stays the sequence's. */
+/* The sequence owns the buffer; don't destroy it. */
 static struct blurd_buffer *open_file(struct sequence *sequence, const char *name,
                                       struct blurd_error *error)
 {
@@ -46,7 +43,7 @@ static struct blurd_buffer *open_file(struct sequence *sequence, const char *nam
     if (!file) {
         *error = (struct blurd_error){BLURD_ERROR_RESOURCES, "out of memory"};
         file = malloc(sizeof *file + strlen(name) + 1);
-        if (!file || !(file->buffer = file_load(sequence->cli->blurd, name, error))) {
+        if (!file || !(file->buffer = file_load(sequence->cli, name, error))) {
             free(file);
             return NULL;
         }
@@ -77,7 +74,7 @@ static struct blurd_buffer *load_key(void *user, const char *text, struct blurd_
     struct pattern pattern;
     char name[PATH_MAX];
     if (pattern_parse(&pattern, text))
-        text = pattern_name(&pattern, sequence->frames[sequence->at], name);
+        text = pattern_existing_name(&pattern, sequence->frames[sequence->at], name);
     struct blurd_buffer *buffer = open_file(sequence, text, error);
     return buffer ? blurd_buffer_retain(buffer) : NULL;
 }
@@ -98,7 +95,8 @@ static bool set_file(struct sequence *sequence, struct blurd_chain *chain, size_
                      struct blurd_error *error)
 {
     char name[PATH_MAX];
-    struct blurd_buffer *buffer = open_file(sequence, pattern_name(pattern, frame, name), error);
+    struct blurd_buffer *buffer =
+        open_file(sequence, pattern_existing_name(pattern, frame, name), error);
     return buffer && blurd_chain_set_buffer(chain, effect, key, buffer, error);
 }
 
@@ -174,27 +172,13 @@ static struct blurd_buffer *render(struct sequence *sequence, struct blurd_error
     return result;
 }
 
-static bool replaces_open_file(const struct sequence *sequence, const char *output)
-{
-    const struct open_file *file;
-    char path[PATH_MAX];
-    SLIST_FOREACH(file, &sequence->files, link)
-    {
-        file_split_pass(file->name, path);
-        if (file_is_same(path, output))
-            return true;
-    }
-    return false;
-}
-
 /* Returns whether other frames may still succeed. */
 static bool do_frame(struct sequence *sequence, bool writes)
 {
     struct cli *cli = sequence->cli;
-    char input[PATH_MAX], output[PATH_MAX];
+    char input[PATH_MAX];
     struct blurd_error error;
-    cli->subject = pattern_name(&sequence->input, sequence->frames[sequence->at], input);
-    pattern_name(&sequence->output, sequence->frames[sequence->at], output);
+    cli->subject = pattern_existing_name(&sequence->input, sequence->frames[sequence->at], input);
     struct blurd_buffer *result = render(sequence, &error);
     /* What is wrong with the effects is wrong for every frame. */
     bool repeats = !result && error.code == BLURD_ERROR_INVALID &&
@@ -206,64 +190,55 @@ static bool do_frame(struct sequence *sequence, bool writes)
         cli->status = EXIT_USAGE;
     else if (!result)
         cli_fail(cli, EXIT_FAILED, "%s: %s", input, error.message);
-    else if (replaces_open_file(sequence, output))
-        goes_on = cli_fail(cli, EXIT_USAGE, "cannot write %s: that is an input", output);
-    else if (writes && !file_make_folders(output))
-        goes_on = cli_fail(cli, EXIT_FAILED, "cannot write %s: %s", output, strerror(errno));
     else
-        goes_on = !writes || file_save(cli, output, result);
+        goes_on =
+            !writes ||
+            resume_write(&sequence->resume, sequence->at, sequence->has_stream, result, &error) ||
+            cli_report(cli, NULL, &error);
     cli->subject = NULL;
     blurd_buffer_destroy(result);
     close_unused(sequence);
     return goes_on;
 }
 
-static bool stat_frame(const struct pattern *pattern, int frame, struct stat *status)
+/* A blurd_loader that only lists the keys' texts. */
+static struct blurd_buffer *list_key(void *user, const char *text, struct blurd_error *error)
 {
-    char name[PATH_MAX], path[PATH_MAX];
-    file_split_pass(pattern_name(pattern, frame, name), path);
-    return stat(path, status) == 0;
+    struct cli *cli = user;
+    if (argz_add(&cli->parameter_files, &cli->parameter_files_size, text) != 0)
+        cli_or_exit(NULL);
+    return file_load(cli, "/dev/null", error);
 }
 
-/* An output appears whole or not at all, so one that is no older than its input and its neighbours
- * is finished. Their change times count, since a copy may keep the time of its original. */
-static bool is_due(const struct sequence *sequence, size_t at)
+/* Stamps and protects every file that is read, before anything is written. */
+static bool open_manifest(struct sequence *sequence, struct blurd_chain *chain, const char *input)
 {
-    struct stat input, output;
-    bool due = !sequence->resumes || !stat_frame(&sequence->output, sequence->frames[at], &output);
-    for (int side = -1; side <= 1 && !due; side++)
-        due = stat_frame(&sequence->input, sequence->frames[at] + side, &input) &&
-              (output.st_mtim.tv_sec != input.st_ctim.tv_sec
-                   ? output.st_mtim.tv_sec < input.st_ctim.tv_sec
-                   : output.st_mtim.tv_nsec < input.st_ctim.tv_nsec);
-    return due;
-}
-
-static int by_identity(const void *a, const void *b)
-{
-    const struct stat *first = a, *second = b;
-    return first->st_ino != second->st_ino
-               ? (first->st_ino > second->st_ino ? 1 : -1)
-               : (first->st_dev > second->st_dev) - (first->st_dev < second->st_dev);
-}
-
-/* Before anything is written. */
-static bool check_outputs(struct sequence *sequence)
-{
-    char name[PATH_MAX];
-    struct stat output, *inputs = calloc(sequence->count, sizeof *inputs);
-    if (!inputs)
-        return cli_fail(sequence->cli, EXIT_FAILED, "out of memory");
-    for (size_t i = 0; i < sequence->count; i++)
-        stat_frame(&sequence->input, sequence->frames[i], &inputs[i]);
-    qsort(inputs, sequence->count, sizeof *inputs, by_identity);
-    const int *frame = sequence->frames, *end = frame + sequence->count;
-    while (frame < end && !(stat_frame(&sequence->output, *frame, &output) &&
-                            bsearch(&output, inputs, sequence->count, sizeof *inputs, by_identity)))
-        frame++;
-    free(inputs);
-    return frame == end || cli_fail(sequence->cli, EXIT_USAGE, "cannot write %s: that is an input",
-                                    pattern_name(&sequence->output, *frame, name));
+    struct cli *cli = sequence->cli;
+    struct resume *resume = &sequence->resume;
+    struct blurd_error error;
+    blurd_buffer_destroy(list_key(cli, input, &error));
+    if (!blurd_chain_load_images(chain, cli->blurd, list_key, cli, &error))
+        return cli_report(cli, NULL, &error);
+    *resume = (struct resume){.output = &sequence->output,
+                              .frames = sequence->frames,
+                              .count = sequence->count,
+                              .history = MOST_KEPT_FRAMES * (size_t)sequence->effect_count};
+    stamp_begin(&resume->recipe, cli, &sequence->request, sequence->effects,
+                sequence->effect_count);
+    sha256_update(&resume->recipe, sizeof sequence->fps, (const uint8_t *)&sequence->fps);
+    char path[PATH_MAX], name[PATH_MAX];
+    digest_add_text(
+        &resume->recipe,
+        file_split_pass(pattern_existing_name(&sequence->input, *sequence->frames, name), path));
+    if (!resume_open(resume, cli, cli->parameter_files, cli->parameter_files_size))
+        return false;
+    resume->manifest.resumes = sequence->resumes;
+    for (size_t i = 0; i < sequence->count; i++) {
+        if (!file_may_replace(cli, pattern_name(&sequence->output, sequence->frames[i], name),
+                              NULL))
+            return false;
+    }
+    return true;
 }
 
 static void name_gaps(struct sequence *sequence)
@@ -283,29 +258,30 @@ static void name_gaps(struct sequence *sequence)
 static void do_frames(struct sequence *sequence)
 {
     size_t due = 0, done = 0, next = 0; /* the frame that follows the last one rendered */
+    size_t history = sequence->resume.history;
+    bool *is_due = cli_or_exit(calloc(sequence->count, sizeof *is_due)), goes_on = true;
     name_gaps(sequence);
     for (size_t i = 0; i < sequence->count; i++)
-        due += is_due(sequence, i);
+        due += is_due[i] = !sequence->resumes || !resume_is_done(&sequence->resume, i);
     if (due < sequence->count)
         cli_note("%zu of %zu frames are finished already", sequence->count - due, sequence->count);
     struct progress progress;
     progress_begin(&progress, due);
-    for (size_t i = 0; i < sequence->count; i++) {
-        if (!is_due(sequence, i))
+    for (size_t i = 0; goes_on && i < sequence->count; i++) {
+        if (!is_due[i])
             continue;
-        /* A stream has to see the frames that were skipped. The first shows whether there is one.
-         */
-        for (sequence->at = i - next > MOST_REPLAYED ? i - MOST_REPLAYED : next;
-             sequence->at < i && (!next || sequence->has_stream); next = ++sequence->at) {
-            if (!do_frame(sequence, false))
-                return;
-        }
+        /* A stream has to see the frames that were skipped. The first frame that renders shows
+         * whether there is one. */
+        for (sequence->at = i - next > history ? i - history : next;
+             goes_on && sequence->at < i && (!sequence->has_rendered || sequence->has_stream);
+             sequence->at++)
+            goes_on = do_frame(sequence, false);
         sequence->at = i;
         next = i + 1;
-        if (!do_frame(sequence, true))
-            return;
-        progress_show(&progress, ++done);
+        if (goes_on && (goes_on = do_frame(sequence, true)))
+            progress_show(&progress, ++done);
     }
+    free(is_due);
 }
 
 static void run(struct cli *cli, int argc, char **argv)
@@ -343,12 +319,16 @@ static void run(struct cli *cli, int argc, char **argv)
     struct blurd_chain *chain = cli_parse_chain(cli, sequence.effect_count, sequence.effects);
     if (!chain)
         return;
-    blurd_chain_destroy(chain);
     sequence.count = pattern_find(&sequence.input, &sequence.frames);
+    sequence.output.pads_negatives = sequence.input.pads_negatives;
     if (!sequence.count)
         cli_fail(cli, EXIT_FAILED, "no file matches %s", argv[optind]);
-    else if (check_outputs(&sequence))
+    else if (open_manifest(&sequence, chain, argv[optind]))
         do_frames(&sequence);
+    if (sequence.resume.manifest.journal)
+        manifest_save(&sequence.resume.manifest, cli);
+    resume_finish(&sequence.resume);
+    blurd_chain_destroy(chain);
     close_unused(&sequence);
     blurd_stream_destroy(sequence.request.stream);
     free(sequence.frames);
@@ -358,15 +338,16 @@ const struct command command_sequence = {
     .name = "sequence",
     .arguments = "IN OUT [OPTION...] [EFFECT...]",
     .summary = "Apply effects to numbered frames.",
-    .help = "IN, OUT and any image key may hold a frame's number, as %d or %04d. Every file that\n"
-            "matches IN is a frame. If velocity comes first, it is given each frame's neighbours\n"
-            "and their maps. A frame that is missing or damaged is named, the rest are written,\n"
-            "and the exit status is then 1.\n"
-            "\n"
-            "  --resume          skip the frames that are finished, whichever effects they had\n"
-            "  --fps N           frames a second, by which shake's time advances (default "
-            "24)\n" CHAIN_HELP FORMAT_HELP FILE_HELP "\n"
-            "Example:\n"
-            "  $ blurctl sequence f%04d.exr out/f%04d.exr velocity:engine=blender,shutter=0.5\n",
+    .help =
+        "IN, OUT and any image key may hold a frame's number, as %d or %04d. Every file that\n"
+        "matches IN is a frame. If velocity comes first, it is given each frame's neighbours\n"
+        "and their maps. A frame that is missing or damaged is named, the rest are written,\n"
+        "and the exit status is then 1.\n"
+        "\n"
+        "  --resume          leave the frames whose inputs, effects and options have not changed\n"
+        "  --fps N           frames a second, by which shake's time advances (default "
+        "24)\n" CHAIN_HELP FORMAT_HELP FILE_HELP "\n"
+        "Example:\n"
+        "  $ blurctl sequence f%04d.exr out/f%04d.exr velocity:engine=blender,shutter=0.5\n",
     .run = run,
 };

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "signing/signing.h"
+#include "common/signing.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -49,6 +49,7 @@ static void submit(struct pipeline *pipeline, struct slot *slot)
         .input = slot->input,
         .output = slot->output, /* the first time, the effects decide its size */
         .format = BLURD_FORMAT_RGBA8,
+        .check_regions = true,
     };
     if (!blurd_submit(pipeline->cli->blurd, &request, on_rendered, slot, &error))
         cli_report(pipeline->cli, NULL, &error);

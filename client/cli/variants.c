@@ -33,6 +33,10 @@ static enum blurd_format placeholder_named(struct cli *cli, const char *option, 
 static void report(struct cli *cli, const struct order *order, struct blurd_buffer **results,
                    const uint32_t source[2])
 {
+    for (int i = 0; i < order->count; i++) {
+        if (order->variants[i].path && !file_may_replace(cli, order->variants[i].path, results[i]))
+            return;
+    }
     json_t *list = json_array();
     for (int i = 0; i < order->count; i++) {
         const struct blurd_layout *layout = blurd_buffer_layout(results[i]);
@@ -76,7 +80,7 @@ static void carry_out(struct cli *cli, struct order *order)
                                     .output_count = (size_t)order->count};
     uint32_t source[2];
     if (!cli->status) {
-        request.input = file_load(cli->blurd, order->words[0], &error);
+        request.input = file_load_original(cli, order->words[0], &error);
         if (request.input && blurd_run_outputs(cli->blurd, &request, results, source, &error))
             report(cli, order, results, source);
         else

@@ -40,7 +40,9 @@ const struct command command_video = {
     .arguments = "IN OUT [OPTION...] [EFFECT...]",
     .summary = "Apply effects to a video, or change its rate.",
     .help =
-        "Sound, subtitles, timestamps, rotation, colour tags and bit depth are kept. OUT appears\n"
+        "Effects see the video as a player shows it: upright, with square pixels. Sound, "
+        "subtitles,\n"
+        "timestamps, colour tags and bit depth are kept, and a GPS position is not. OUT appears\n"
         "whole or not at all. velocity needs no map: it estimates the motion.\n"
         "\n"
         "  --fps N           a new rate, such as 30 or 24000/1001. A lower one exposes over\n"

@@ -17,27 +17,29 @@ struct filter {
     const char *effect;
     struct control controls[MOST_CONTROLS];
     bool takes_previous;
+    bool can_hide; /* it blurs whatever the picture does, so people hide faces and text with it */
 };
 
 #define FILTER_motion_blur                                                                       \
     {                                                                                            \
         "blurd motion blur", "Blurs each thing along its own motion, estimated from the frames", \
             "velocity:phase=-0.5",                                                               \
-            {{"shutter", "How long the shutter is open, from 0 to 2 frames", 0, 2, 0.5}}, true   \
+            {{"shutter", "How long the shutter is open, from 0 to 2 frames", 0, 2, 0.5}},        \
+            .takes_previous = true                                                               \
     }
 #define FILTER_shake                                                               \
     {                                                                              \
         "blurd shake", "Shakes the camera, with motion blur", "shake:border=hide", \
             {{"trauma", "How hard", 0, 1, 0.6},                                    \
              {"frequency", "How fast, from 1 to 41 times a second", 1, 41, 15}},   \
-            false                                                                  \
+            .can_hide = false                                                      \
     }
 #define FILTER_streak                                            \
     {                                                            \
         "blurd streak", "Blurs along a straight line", "motion", \
             {{"length", "From 0 to 400 pixels", 0, 400, 40},     \
              {"angle", "From 0 to 360 degrees", 0, 360, 0}},     \
-            false                                                \
+            .can_hide = true                                     \
     }
 #define FILTER_zoom                                    \
     {                                                  \
@@ -45,7 +47,7 @@ struct filter {
             {{"amount", "How far", 0, 0.5, 0.1},       \
              {"x", "Of the centre", 0, 1, 0.5},        \
              {"y", "Of the centre", 0, 1, 0.5}},       \
-            false                                      \
+            .can_hide = true                           \
     }
 #define FILTER_spin                                       \
     {                                                     \
@@ -53,15 +55,15 @@ struct filter {
             {{"angle", "From 0 to 90 degrees", 0, 90, 9}, \
              {"x", "Of the centre", 0, 1, 0.5},           \
              {"y", "Of the centre", 0, 1, 0.5}},          \
-            false                                         \
+            .can_hide = true                              \
     }
-#define FILTER_gaussian                                           \
-    {                                                             \
-        "blurd gaussian", "Blurs evenly", "gaussian",             \
-            {{"sigma", "From 0 to 100 pixels", 0, 100, 8}}, false \
+#define FILTER_gaussian                                                      \
+    {                                                                        \
+        "blurd gaussian", "Blurs evenly", "gaussian",                        \
+            {{"sigma", "From 0 to 100 pixels", 0, 100, 8}}, .can_hide = true \
     }
 #define FILTER_frost                                                                              \
     {                                                                                             \
         "blurd frost", "Frosted glass", "frost", {{"sigma", "From 0 to 100 pixels", 0, 100, 20}}, \
-            false                                                                                 \
+            .can_hide = true                                                                      \
     }

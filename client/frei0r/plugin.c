@@ -1,4 +1,5 @@
-/* A frei0r filter. Where the daemon fails, it passes frames through until it is back. */
+/* A frei0r filter. While the daemon fails, one that can hide something gives black, and any other
+ * passes frames through. */
 #include "frei0r/filters.h"
 
 #include <blurd.h>
@@ -16,6 +17,7 @@
 #define SEEK_STEP 4
 #define UNTIMED_STEP 0.04
 #define RETRY_SECONDS 1
+#define OPAQUE_BLACK 0xff000000U /* as RGBA bytes on a little-endian machine */
 
 static const struct filter filter = FILTER;
 
@@ -188,11 +190,15 @@ void f0r_update(f0r_instance_t handle, double when, const uint32_t *input, uint3
     struct instance *instance = handle;
     struct blurd_error error = {0};
     bool done = time(NULL) >= instance->retry && work(instance, when, input, &error);
-    memmove(output, done ? blurd_buffer_data(instance->output) : input,
-            (size_t)4 * instance->width * instance->height);
+    size_t count = (size_t)instance->width * instance->height;
+    if (done || !filter.can_hide)
+        memmove(output, done ? blurd_buffer_data(instance->output) : input, count * sizeof *output);
+    for (size_t i = 0; !done && filter.can_hide && i < count; i++)
+        output[i] = OPAQUE_BLACK;
     if (!done && error.code) {
         if (!instance->has_complained)
-            fprintf(stderr, "%s: frames pass through unchanged: %s\n", filter.name, error.message);
+            fprintf(stderr, "%s: frames %s: %s\n", filter.name,
+                    filter.can_hide ? "are black" : "pass through unchanged", error.message);
         disconnect(instance);
         instance->retry = time(NULL) + RETRY_SECONDS;
     }

@@ -12,21 +12,26 @@ struct answer answer_with(struct answer answer, const char *name, const char *va
     return answer;
 }
 
+static struct answer set_media_type(struct answer answer, const char *media_type)
+{
+    answer_with(answer, "X-Content-Type-Options", "nosniff");
+    return answer_with(answer, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+}
+
 struct answer answer_bytes(void *bytes, size_t size, enum MHD_ResponseMemoryMode mode,
                            const char *media_type)
 {
     struct answer answer = {
-        MHD_HTTP_OK, bytes ? MHD_create_response_from_buffer(size, bytes, mode) : NULL, size};
+        MHD_HTTP_OK, bytes ? MHD_create_response_from_buffer(size, bytes, mode) : NULL, size, NULL};
     if (!answer.response && mode == MHD_RESPMEM_MUST_FREE)
         free(bytes);
-    answer_with(answer, "X-Content-Type-Options", "nosniff");
-    return answer_with(answer, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+    return set_media_type(answer, media_type);
 }
 
 struct answer answer_empty(unsigned status)
 {
     return (struct answer){status, MHD_create_response_from_buffer(0, "", MHD_RESPMEM_PERSISTENT),
-                           0};
+                           0, NULL};
 }
 
 struct answer answer_text(char *text, size_t size, const char *media_type)
@@ -199,23 +204,63 @@ static void print_parts(FILE *to, const char *boundary, const struct blurd_resul
     fprintf(to, "\r\n--%s--\r\n", boundary);
 }
 
-static struct answer answer_parts(const struct blurd_result *result)
+static bool print_body(FILE *to, struct body *body, const struct query *query,
+                       const struct blurd_result *result)
 {
-    /* No image can be made to contain a boundary that cannot be foreseen. */
-    uint64_t unique[2];
-    char *body = NULL, media_type[80];
-    size_t size = 0;
-    FILE *stream = getrandom(unique, sizeof unique, 0) < 0 ? NULL : open_memstream(&body, &size);
-    if (!stream)
-        return (struct answer){0};
-    snprintf(media_type, sizeof media_type,
-             "multipart/form-data; boundary=%016" PRIx64 "%016" PRIx64, unique[0], unique[1]);
-    print_parts(stream, strchr(media_type, '=') + 1, result);
-    bool whole = !ferror(stream);
-    if (fclose(stream) == 0 && whole)
-        return answer_text(body, size, media_type);
+    const struct blurd_buffer *output = result->outputs[0];
+    const char *type = "application/json";
+    if (query->listed) {
+        /* No image can be made to contain a boundary that cannot be foreseen. */
+        uint64_t unique[2];
+        if (getrandom(unique, sizeof unique, 0) < 0)
+            return false;
+        snprintf(body->media_type, sizeof body->media_type,
+                 "multipart/form-data; boundary=%016" PRIx64 "%016" PRIx64, unique[0], unique[1]);
+        print_parts(to, strchr(body->media_type, '=') + 1, result);
+        return true;
+    }
+    if (query->route == ROUTE_PLACEHOLDER) {
+        json_t *json = describe_output(output);
+        json_object_set_new(json, "source", describe_source(result));
+        json_dumpf(json, to, 0);
+        json_decref(json);
+        fputc('\n', to);
+    } else {
+        type = blurd_format_media_type(blurd_buffer_layout(output)->format);
+        fwrite(blurd_buffer_data(output), 1, blurd_buffer_size(output), to);
+    }
+    snprintf(body->media_type, sizeof body->media_type, "%s", type);
+    return true;
+}
+
+struct body *body_create(const struct query *query, const struct blurd_result *result,
+                         uint64_t *held)
+{
+    struct body *body = calloc(1, sizeof *body);
+    FILE *stream = body ? open_memstream(&body->bytes, &body->size) : NULL;
+    if (!stream) {
+        free(body);
+        return NULL;
+    }
+    bool whole = print_body(stream, body, query, result) && !ferror(stream);
+    whole &= fclose(stream) == 0;
+    body->references = 1;
+    body->held = held;
+    *held += body->size;
+    if (whole)
+        return body;
+    body_release(body);
+    return NULL;
+}
+
+void body_release(void *pointer)
+{
+    struct body *body = pointer;
+    if (!body || --body->references > 0)
+        return;
+    *body->held -= body->size;
+    free(body->bytes);
     free(body);
-    return (struct answer){0};
 }
 
 static void add_number(struct answer answer, const char *name, uint32_t number)
@@ -225,21 +270,16 @@ static void add_number(struct answer answer, const char *name, uint32_t number)
     answer_with(answer, name, digits);
 }
 
-struct answer answer_result(const struct query *query, const struct blurd_result *result)
+struct answer answer_result(const struct query *query, const struct blurd_result *result,
+                            struct body *body)
 {
-    const struct blurd_buffer *output = result->outputs[0];
-    const struct blurd_layout *layout = blurd_buffer_layout(output);
-    struct answer answer;
-    if (query->listed) {
-        answer = answer_parts(result);
-    } else if (query->route == ROUTE_PLACEHOLDER) {
-        json_t *json = describe_output(output);
-        json_object_set_new(json, "source", describe_source(result));
-        answer = answer_json(MHD_HTTP_OK, json);
-    } else {
-        answer = answer_bytes(blurd_buffer_data(output), blurd_buffer_size(output),
-                              MHD_RESPMEM_MUST_COPY, blurd_format_media_type(layout->format));
-    }
+    const struct blurd_layout *layout = blurd_buffer_layout(result->outputs[0]);
+    struct answer answer = {MHD_HTTP_OK,
+                            MHD_create_response_from_buffer_with_free_callback_cls(
+                                body->size, body->bytes, body_release, body),
+                            body->size, body};
+    body->references += answer.response != NULL;
+    set_media_type(answer, body->media_type);
     if (!query->listed && !format_is_placeholder(layout->format)) {
         add_number(answer, "Blurd-Width", layout->width);
         add_number(answer, "Blurd-Height", layout->height);

@@ -6,11 +6,27 @@
 
 #include "http/query.h"
 
+/* A render's result as it is sent. All the requests that waited for that share it. */
+struct body {
+    int references;
+    uint64_t *held; /* the count that its size is a part of, for as long as it lives */
+    char *bytes;
+    size_t size;
+    char media_type[80];
+};
+
+/* The result's buffers stay the caller's. Returns NULL if memory ran out. */
+struct body *body_create(const struct query *query, const struct blurd_result *result,
+                         uint64_t *held);
+/* Takes a struct body, or NULL. */
+void body_release(void *body);
+
 /* `response` is NULL if memory ran out. */
 struct answer {
     unsigned status;
     struct MHD_Response *response;
     size_t size;
+    const struct body *body; /* if it is a result */
 };
 
 struct answer answer_bytes(void *bytes, size_t size, enum MHD_ResponseMemoryMode mode,
@@ -31,5 +47,6 @@ json_t *json_message(const char *message);
 
 struct answer answer_effects(const struct blurd_effect *const *effects,
                              const struct blurd_effect *const *encoders);
-/* The result's buffers stay the caller's. */
-struct answer answer_result(const struct query *query, const struct blurd_result *result);
+/* It takes a reference of its own to the body. */
+struct answer answer_result(const struct query *query, const struct blurd_result *result,
+                            struct body *body);

@@ -17,7 +17,7 @@ static void on_probed(void *user, const struct blurd_result *result)
     /* A daemon that is full is working. */
     if (!result->error || result->error->code == BLURD_ERROR_BUSY)
         probe->failure.code = BLURD_OK;
-    /* A probe of the codec waits its turn behind large images. */
+    /* So is one that made a probe wait its turn: a hung one could not have said so. */
     else if (result->error->code != BLURD_ERROR_DEADLINE || probe->failure.code)
         probe->failure = *result->error;
 }
@@ -28,7 +28,8 @@ static void send_probe(struct probe *probe)
     struct blurd_request request = {.size = sizeof request,
                                     .input = backend->pixel,
                                     .format = probe->format,
-                                    .deadline_ms = probe == &backend->codec ? HUNG_MS : 0};
+                                    .deadline_ms = probe == &backend->codec ? HUNG_MS : LATE_MS / 2,
+                                    .independent = true};
     if (probe->under_way || now_ms() - probe->sent < PROBE_MS)
         return;
     probe->sent = now_ms();

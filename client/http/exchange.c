@@ -8,6 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "http/guard.h"
 #include "http/order.h"
 #include "http/page.h"
 #include "http/render.h"
@@ -21,7 +22,7 @@ struct exchange {
     struct gateway *gateway;
     struct MHD_Connection *connection;
     struct peer *peer;
-    const char *path, *method;
+    const char *path, *method, *version;
     enum route route;
     struct blurd_error error;
     int body; /* a memfd, or -1 */
@@ -51,7 +52,8 @@ static void drop_body(struct exchange *exchange)
 static void settle(struct exchange *exchange, struct answer answer)
 {
     drop_body(exchange);
-    hold(exchange, answer.size);
+    hold(exchange, 0);
+    exchange->peer->download = answer.response ? answer.body : NULL;
     exchange->answer = answer;
     exchange->answered = true;
 }
@@ -133,6 +135,8 @@ static bool admit(struct exchange *exchange)
     if (exchange->peer->surplus)
         return fail(&exchange->error, BLURD_ERROR_BUSY,
                     "the gateway has its limit of connections (--max-connections)");
+    if (!guard_site(site, exchange->connection, exchange->version, &exchange->error))
+        return false;
     if (exchange->route == ROUTE_IMAGE && !site->root && !site->origin)
         return fail(&exchange->error, ERROR_NOT_FOUND,
                     "pictures by URL are off; see --root and --origin");
@@ -168,6 +172,10 @@ static void begin(struct exchange *exchange)
     exchange->route = route_of(exchange->path);
     bool posts = exchange->route <= ROUTE_PLACEHOLDER;
     const char *methods = posts ? "POST" : "GET, HEAD";
+    if (!guard_host(&exchange->gateway->site, exchange->connection, &exchange->error)) {
+        settle(exchange, answer_error(&exchange->error));
+        return;
+    }
     if (exchange->route == ROUTE_UNKNOWN && exchange->gateway->site.has_page &&
         page_has(exchange->path) && list_has(methods, exchange->method))
         settle(exchange, page_answer(exchange->path));
@@ -210,11 +218,10 @@ static void on_answered(struct waiter *waiter, struct answer answer, const char 
 {
     struct exchange *exchange = (struct exchange *)waiter;
     if (*etag) {
-        char policy[48];
-        snprintf(policy, sizeof policy, "public, max-age=%llu",
-                 (unsigned long long)exchange->max_age);
+        char control[CACHE_CONTROL_SIZE];
+        cache_policy_print(&waiter->policy, exchange->max_age, control);
         answer_with(answer_with(answer, MHD_HTTP_HEADER_ETAG, etag), MHD_HTTP_HEADER_CACHE_CONTROL,
-                    policy);
+                    control);
     }
     settle(exchange, answer);
     exchange->peer->since = now_ms();
@@ -248,14 +255,15 @@ static void submit(struct exchange *exchange)
     exchange->waiter.if_none_match = header(exchange, MHD_HTTP_HEADER_IF_NONE_MATCH);
     exchange->waiter.answered = on_answered;
     exchange->negotiates = !query->outputs[0].format;
+    struct wanted wanted = {
+        exchange->path + strlen(route_paths[exchange->route]), exchange->peer->target,
+        wishes_read(exchange->negotiates ? header(exchange, MHD_HTTP_HEADER_ACCEPT) : "")};
+    uint64_t uploaded = exchange->held;
+    exchange->held = 0;
     if (by_url)
-        render_path(
-            exchange->gateway, query, exchange->path + strlen(route_paths[ROUTE_IMAGE]),
-            exchange->peer->target,
-            wishes_read(exchange->negotiates ? header(exchange, MHD_HTTP_HEADER_ACCEPT) : ""),
-            &exchange->waiter);
+        render_path(exchange->gateway, query, wanted, &exchange->waiter);
     else
-        render_upload(exchange->gateway, query, file, &exchange->form, &exchange->waiter);
+        render_upload(exchange->gateway, query, file, &exchange->form, uploaded, &exchange->waiter);
     drop_body(exchange);
     if (exchange->answered)
         return;
@@ -325,7 +333,6 @@ enum MHD_Result exchange_continue(void *user, struct MHD_Connection *connection,
                                   const char *method, const char *version, const char *data,
                                   size_t *size, void **context)
 {
-    (void)version;
     struct exchange *exchange = *context;
     if (!exchange) {
         struct peer *peer =
@@ -338,6 +345,7 @@ enum MHD_Result exchange_continue(void *user, struct MHD_Connection *connection,
                                       peer,
                                       path,
                                       method,
+                                      version,
                                       .body = -1,
                                       .max_age = gateway->site.max_age,
                                       .began = now_ms()};
@@ -366,6 +374,7 @@ void exchange_end(void *user, struct MHD_Connection *connection, void **context,
     if (!exchange)
         return;
     exchange->peer->in_request = false;
+    exchange->peer->download = NULL;
     exchange->peer->since = now_ms();
     if (exchange->answer.response)
         MHD_destroy_response(exchange->answer.response);

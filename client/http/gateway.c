@@ -1,16 +1,76 @@
 #include "http/gateway.h"
 
 #include <inttypes.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <sys/socket.h>
 
-bool gateway_has_room(const struct gateway *gateway, const char *what, uint64_t before,
-                      uint64_t after, struct blurd_error *error)
+#include "http/answers.h"
+
+/* A client that has taken nothing for this long loses its download once the room is needed. */
+#define STALLED_MS 1000
+/* Responses of more than this share of the limit are large. */
+#define SMALL_SHARE 16
+
+static uint32_t silence_ms(const struct peer *peer)
+{
+    struct tcp_info info = {0};
+    getsockopt(peer->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
+    int64_t sending = now_ms() - peer->since;
+    return sending < info.tcpi_last_data_sent ? (uint32_t)sending : info.tcpi_last_data_sent;
+}
+
+/* A body that several clients get is freed by the last of them. */
+static uint64_t share_of(const struct peer *peer)
+{
+    return peer->download ? (peer->download->size + (size_t)peer->download->references - 1) /
+                                (size_t)peer->download->references
+                          : 0;
+}
+
+/* Returns whether `more` bytes will fit within `limit`, once the connections that it drops have
+ * closed, which the next turn of the loop sees to. */
+static bool make_room(struct gateway *gateway, uint64_t more, uint64_t limit)
+{
+    uint64_t wanted = gateway->held + more;
+    if (wanted <= limit)
+        return true;
+    struct peer *peer;
+    LIST_FOREACH (peer, &gateway->peers, link)
+        limit += peer->dropped ? share_of(peer) : 0;
+    LIST_FOREACH (peer, &gateway->peers, link) {
+        if (wanted > limit && peer->download && !peer->dropped && silence_ms(peer) >= STALLED_MS) {
+            peer->dropped = true;
+            shutdown(peer->fd, SHUT_RDWR);
+            limit += share_of(peer);
+        }
+    }
+    return wanted <= limit;
+}
+
+static bool fail_full(const struct gateway *gateway, struct blurd_error *error)
+{
+    return fail(error, BLURD_ERROR_BUSY,
+                "the gateway holds its limit of %" PRIu64 " MiB (--max-held)",
+                gateway->limits.held >> 20);
+}
+
+bool gateway_has_room(struct gateway *gateway, const char *what, uint64_t before, uint64_t after,
+                      struct blurd_error *error)
 {
     if (after > gateway->limits.body)
         return fail(error, BLURD_ERROR_LIMIT,
                     "the %s is past the limit of %" PRIu64 " MiB (--max-body)", what,
                     gateway->limits.body >> 20);
-    return gateway->held - before + after <= gateway->limits.held ||
-           fail(error, BLURD_ERROR_BUSY,
-                "the gateway holds its limit of %" PRIu64 " MiB (--max-held)",
-                gateway->limits.held >> 20);
+    return make_room(gateway, after - before, gateway->limits.held) || fail_full(gateway, error);
+}
+
+bool gateway_has_room_for_response(struct gateway *gateway, uint64_t size,
+                                   struct blurd_error *error)
+{
+    uint64_t all = gateway->limits.held, limit = size > all / SMALL_SHARE ? all / 4 * 3 : all;
+    if (size > all)
+        return fail(error, BLURD_ERROR_LIMIT,
+                    "the result is past the limit of %" PRIu64 " MiB (--max-held)", all >> 20);
+    return make_room(gateway, size, size > limit ? size : limit) || fail_full(gateway, error);
 }

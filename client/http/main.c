@@ -27,7 +27,17 @@ static struct addrinfo *resolve(const char *address)
     exit(EXIT_USAGE);
 }
 
-static int listen_on(const char *address)
+static bool is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
+               IN_LOOPBACKNET;
+    const struct in6_addr *own = &((const struct sockaddr_in6 *)address)->sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(own) ||
+           (IN6_IS_ADDR_V4MAPPED(own) && own->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+static int listen_on(const char *address, struct site *site)
 {
     struct addrinfo *found = resolve(address);
     int fd = socket(found->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -41,6 +51,7 @@ static int listen_on(const char *address)
         freeaddrinfo(found);
         exit(EXIT_FAILURE);
     }
+    site->is_loopback = is_loopback(found->ai_addr);
     bool brackets = found->ai_family == AF_INET6;
     log_line("listening on http://%s%s%s:%s", brackets ? "[" : "", host, brackets ? "]" : "", port);
     freeaddrinfo(found);
@@ -75,8 +86,8 @@ int main(int argc, char **argv)
     options = options_parse(argc, argv);
     prepare_process();
     struct blurd_error error;
-    if (gateway_run(listen_on(options.address), options.limits, options.site, options.daemon,
-                    &error))
+    int listener = listen_on(options.address, &options.site);
+    if (gateway_run(listener, options.limits, options.site, options.daemon, &error))
         return EXIT_SUCCESS;
     log_line("%s", error.message);
     return error.code == BLURD_ERROR_INVALID ? EXIT_USAGE : EXIT_FAILURE;

@@ -37,11 +37,6 @@ bool list_has(const char *list, const char *word)
     return false;
 }
 
-bool etag_matches(const char *header, const char *etag)
-{
-    return strstr(header, etag) || strcmp(header, "*") == 0;
-}
-
 /* Old browsers send wildcards too, so only a format's own name says that it is read. */
 struct wishes wishes_read(const char *accept)
 {

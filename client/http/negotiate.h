@@ -16,8 +16,5 @@ struct wishes wishes_read(const char *accept);
 bool negotiate(struct query *query, struct wishes wishes, int file,
                const struct blurd_effect *const *encoders);
 
-/* Whether an If-None-Match header names the ETag. */
-bool etag_matches(const char *header, const char *etag);
-
 /* Whether a list with commas between has the word. */
 bool list_has(const char *list, const char *word);

@@ -6,10 +6,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "http/recipe.h"
-#include "signing/signing.h"
+#include "common/signing.h"
+#include "http/presets.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:8470"
+#define MILLION ((uint64_t)1000000)
 
 static const char usage[] =
     "Usage: blurd-http [OPTION...]\n"
@@ -27,9 +28,15 @@ static const char usage[] =
     "  --presets FILE       named recipes, for preset=NAME\n"
     "  --presets-only       render nothing else\n"
     "  --cors ORIGINS       let pages of these origins, with commas between, or *, call it\n"
+    "  --hosts NAMES        the host names that it answers to, with commas between, or *;\n"
+    "                       on loopback the default is only localhost and addresses\n"
     "  --access-log FILE    append a line of JSON for each request; - is stdout\n"
     "  --max-body MIB       the largest upload or fetch (default 128)\n"
     "  --max-held MIB       uploads and responses in memory together (default 1024)\n"
+    "  --max-pixels N       megapixels in any image of an unsigned request (default 64)\n"
+    "  --max-memory MIB     for one unsigned request (default 2048)\n"
+    "  --max-work N         megasamples for one unsigned request, of which a core does\n"
+    "                       about 300 a second (default 6000)\n"
     "  --max-renders N      renders under way (default 128)\n"
     "  --max-connections N  open connections (default 1024)\n"
     "  --timeout SECONDS    for each of uploading, rendering and downloading (default 60)\n"
@@ -121,6 +128,9 @@ static bool take_site_option(int code, struct site *site)
     case 'c':
         site->cors = optarg;
         return true;
+    case 'n':
+        site->hosts = optarg;
+        return true;
     case 'A':
         if (!(site->access_log = strcmp(optarg, "-") == 0 ? stdout : fopen(optarg, "ae")))
             refuse("--access-log", optarg, strerror(errno));
@@ -148,6 +158,15 @@ static void take_option(int code, struct options *options)
         break;
     case 'H':
         options->limits.held = number("--max-held", 1, 1 << 24) << 20;
+        break;
+    case 'X':
+        options->limits.pixels = number("--max-pixels", 1, 1 << 20) * MILLION;
+        break;
+    case 'M':
+        options->limits.memory = number("--max-memory", 1, 1 << 30) << 20;
+        break;
+    case 'W':
+        options->limits.work = number("--max-work", 1, 1 << 30) * MILLION;
         break;
     case 'R':
         options->limits.renders = number("--max-renders", 1, 500);
@@ -185,9 +204,13 @@ struct options options_parse(int argc, char **argv)
         {"presets", required_argument, NULL, 'p'},
         {"presets-only", no_argument, NULL, 'P'},
         {"cors", required_argument, NULL, 'c'},
+        {"hosts", required_argument, NULL, 'n'},
         {"access-log", required_argument, NULL, 'A'},
         {"max-body", required_argument, NULL, 'B'},
         {"max-held", required_argument, NULL, 'H'},
+        {"max-pixels", required_argument, NULL, 'X'},
+        {"max-memory", required_argument, NULL, 'M'},
+        {"max-work", required_argument, NULL, 'W'},
         {"max-renders", required_argument, NULL, 'R'},
         {"max-connections", required_argument, NULL, 'C'},
         {"timeout", required_argument, NULL, 't'},
@@ -201,7 +224,10 @@ struct options options_parse(int argc, char **argv)
          .held = 1024 << 20,
          .renders = 128,
          .connections = 1024,
-         .timeout_ms = 60000},
+         .timeout_ms = 60000,
+         .pixels = 64 * MILLION,
+         .memory = (uint64_t)2048 << 20,
+         .work = 6000 * MILLION},
         {.max_age = 86400, .fetch_ms = 10000},
         {.size = sizeof options.daemon, .daemon = BLURD_DAEMON_ANY},
     };

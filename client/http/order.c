@@ -6,8 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "common/signing.h"
 #include "http/recipe.h"
-#include "signing/signing.h"
 
 #define MOST_FIELD_BYTES 65536
 

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define PRESETS_VERSION 1
+#include "common/json_text.h"
 
 static bool add_value(struct query *query, const char *key, const json_t *value,
                       struct blurd_error *error)
@@ -69,40 +69,10 @@ bool recipe_add(struct query *query, json_t *recipe, struct blurd_error *error)
 bool recipe_add_text(struct query *query, const char *text, size_t size, struct blurd_error *error)
 {
     json_error_t problem;
-    json_t *recipe = json_loadb(text, size, JSON_REJECT_DUPLICATES, &problem);
+    json_t *recipe = json_text_load(text, size, JSON_REJECT_DUPLICATES, &problem);
     bool done = recipe
                     ? recipe_add(query, recipe, error)
                     : fail(error, BLURD_ERROR_INVALID, "the recipe is not JSON: %s", problem.text);
     json_decref(recipe);
     return done;
-}
-
-static bool check_preset(const char *path, const char *name, json_t *recipe,
-                         struct blurd_error *error)
-{
-    struct blurd_error cause;
-    struct query *query =
-        query_create(json_object_get(recipe, "type") ? ROUTE_PLACEHOLDER : ROUTE_IMAGE, &cause);
-    bool valid = query && recipe_add(query, recipe, &cause);
-    query_destroy(query);
-    return valid || fail(error, BLURD_ERROR_INVALID, "%s: %s: %s", path, name, cause.message);
-}
-
-json_t *presets_load(const char *path, struct blurd_error *error)
-{
-    json_error_t problem;
-    json_t *presets = NULL, *recipe, *root = json_load_file(path, JSON_REJECT_DUPLICATES, &problem);
-    int version = 0;
-    const char *name;
-    bool valid = (root && json_unpack_ex(root, &problem, JSON_STRICT, "{s:i, s:o}", "version",
-                                         &version, "presets", &presets) == 0) ||
-                 fail(error, BLURD_ERROR_INVALID, "%s: %s", path, problem.text);
-    if (valid && (version != PRESETS_VERSION || !json_is_object(presets)))
-        valid = fail(error, BLURD_ERROR_INVALID,
-                     "%s has to be {\"version\": %d, \"presets\": {...}}", path, PRESETS_VERSION);
-    json_object_foreach(presets, name, recipe) valid =
-        valid && check_preset(path, name, recipe, error);
-    presets = valid ? json_incref(presets) : NULL;
-    json_decref(root);
-    return presets;
 }

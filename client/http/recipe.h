@@ -7,6 +7,3 @@
 
 bool recipe_add(struct query *query, json_t *recipe, struct blurd_error *error);
 bool recipe_add_text(struct query *query, const char *text, size_t size, struct blurd_error *error);
-
-/* Returns an object of recipes, or NULL. */
-json_t *presets_load(const char *path, struct blurd_error *error);

@@ -1,13 +1,8 @@
 #include "http/render.h"
 
-#include "signing/digest.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct render {
     struct fetch fetch; /* first, so that its callback finds the render */
@@ -17,10 +12,18 @@ struct render {
     struct query *query;
     const struct form *form; /* until it is submitted */
     uint32_t used_parts;
+    uint64_t upload_bytes; /* which count as held */
     bool dropped_options;
-    char *target; /* NULL if no other request may join it */
+    bool is_under_way; /* with the origin or the daemon, and so counted against the limit */
+    bool is_submitted;
+    uint64_t daemon; /* the backend's count of losses when the query's images were loaded */
+
+    /* For a picture by URL. The strings are NULL for an upload, and once nobody waits. */
+    char *path, *target;
     struct wishes wishes;
-    struct sha256_ctx hash; /* of all that decides the result */
+    struct sha256_ctx hash;                /* of all that decides the result, but the source */
+    char request[ETAG_REQUEST_DIGITS + 1]; /* for a fetch: a digest of that and of the wishes */
+    /* During a fetch, the client's tag that it is conditional on, or empty. Then the result's. */
     char etag[ETAG_SIZE];
     int64_t started;
 };
@@ -35,41 +38,76 @@ bool render_has_room(const struct gateway *gateway, struct blurd_error *error)
                 gateway->limits.renders);
 }
 
+static bool get_under_way(struct render *render, struct blurd_error *error)
+{
+    if (!render->is_under_way && render_has_room(render->gateway, error)) {
+        render->is_under_way = true;
+        render->gateway->render_count++;
+    }
+    return render->is_under_way;
+}
+
+static void join(struct render *render, struct waiter *waiter)
+{
+    waiter->render = render;
+    LIST_INSERT_HEAD(&render->waiters, waiter, link);
+}
+
 static void release(struct waiter *waiter, struct answer answer, const char *etag)
 {
     LIST_REMOVE(waiter, link);
     waiter->render = NULL;
+    query_destroy(waiter->query);
+    waiter->query = NULL;
     waiter->answered(waiter, answer, etag);
 }
 
-static struct answer answer_for(const struct render *render, const struct blurd_result *result)
+static void free_source(struct render *render)
 {
-    char timing[40];
-    snprintf(timing, sizeof timing, "render;dur=%" PRId64, now_ms() - render->started);
-    struct answer answer =
-        answer_with(answer_result(render->query, result), "Server-Timing", timing);
-    return render->dropped_options
-               ? answer_with(answer, "Blurd-Warning",
-                             "an option has no effect on the format that was chosen")
-               : answer;
+    fetch_finish(&render->fetch);
+    render->gateway->held -= render->upload_bytes;
+    render->upload_bytes = 0;
 }
 
-/* It answers those that still wait, with the error or else the result. */
-static void end(struct render *render, const struct blurd_error *error,
-                const struct blurd_result *result)
+/* Any that still wait get the error, which may be NULL only if there are none. */
+static void end(struct render *render, const struct blurd_error *error)
 {
-    while (!LIST_EMPTY(&render->waiters))
-        release(LIST_FIRST(&render->waiters),
-                error ? answer_error(error) : answer_for(render, result),
-                error ? "" : render->etag);
-    fetch_cancel(&render->fetch);
-    if (render->fetch.file >= 0)
-        close(render->fetch.file);
+    while (error && !LIST_EMPTY(&render->waiters))
+        release(LIST_FIRST(&render->waiters), answer_error(error), "");
+    free_source(render);
     LIST_REMOVE(render, link);
-    render->gateway->render_count--;
+    render->gateway->render_count -= render->is_under_way;
     query_destroy(render->query);
+    free(render->path);
     free(render->target);
     free(render);
+}
+
+/* If it cannot, it sets `error`, and leaves the waiters. */
+static void send_result(struct render *render, const struct blurd_result *result,
+                        struct blurd_error *error)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < result->output_count; i++)
+        size += blurd_buffer_size(result->outputs[i]);
+    free_source(render);
+    if (LIST_EMPTY(&render->waiters) ||
+        !gateway_has_room_for_response(render->gateway, size, error))
+        return;
+    struct body *body = body_create(render->query, result, &render->gateway->held);
+    char timing[40];
+    snprintf(timing, sizeof timing, "render;dur=%" PRId64, now_ms() - render->started);
+    while (body && !LIST_EMPTY(&render->waiters)) {
+        struct answer answer =
+            answer_with(answer_result(render->query, result, body), "Server-Timing", timing);
+        if (render->dropped_options)
+            answer_with(answer, "Blurd-Warning",
+                        "an option has no effect on the format that was chosen");
+        release(LIST_FIRST(&render->waiters), answer, render->etag);
+    }
+    if (!body)
+        set_error(error, BLURD_ERROR_RESOURCES, "there is no memory for the result");
+    body_release(body);
 }
 
 static void on_rendered(void *user, const struct blurd_result *result)
@@ -79,30 +117,21 @@ static void on_rendered(void *user, const struct blurd_result *result)
     metrics_time_render(&gateway->metrics, (double)(now_ms() - render->started) / 1000);
     /* The library would say only that the connection was closed. */
     bool lost = result->error && !gateway->backend.blurd && gateway->backend.lost.code;
-    end(render, lost ? &gateway->backend.lost : result->error, result);
+    struct blurd_error error = {0};
+    if (result->error)
+        error = lost ? gateway->backend.lost : *result->error;
+    else
+        send_result(render, result, &error);
+    end(render, &error);
     for (size_t i = 0; i < result->output_count; i++)
         blurd_buffer_destroy(result->outputs[i]);
 }
 
-static void hash_text(struct render *render, const char *text)
-{
-    sha256_update(&render->hash, strlen(text) + 1, (const uint8_t *)text);
-}
-
-/* A file below the root is known by its size and time, and a fetched one by its bytes. */
-static void hash_file(struct render *render, int file)
+static void hash_file(struct sha256_ctx *hash, int file)
 {
     struct stat status = {0};
     fstat(file, &status);
-    const int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-    if (file != render->fetch.file) {
-        sha256_update(&render->hash, sizeof stamp, (const uint8_t *)stamp);
-        return;
-    }
-    uint8_t block[65536];
-    ssize_t count;
-    for (off_t at = 0; (count = pread(file, block, sizeof block, at)) > 0; at += count)
-        sha256_update(&render->hash, (size_t)count, block);
+    digest_add_file_status(hash, &status);
 }
 
 static struct blurd_buffer *load_part(struct render *render, const char *name,
@@ -133,7 +162,7 @@ static struct blurd_buffer *load_image(void *user, const char *name, struct blur
     int file = root ? source_open(root, name, error) : -1;
     if (file < 0)
         return !root || error->code == ERROR_NOT_FOUND ? load_part(render, name, error) : NULL;
-    hash_file(render, file);
+    hash_file(&render->hash, file);
     struct blurd_buffer *buffer =
         blurd_buffer_import_file(render->gateway->backend.blurd, file, error);
     close(file);
@@ -157,6 +186,7 @@ static bool load_images(struct render *render, struct blurd_error *error)
     const struct backend *backend = &render->gateway->backend;
     if (!backend_describe(&render->gateway->backend, error))
         return false;
+    render->daemon = backend->losses;
     for (size_t i = 0; i <= render->query->count; i++) {
         struct blurd_chain *chain = i ? render->query->chains[i - 1] : render->query->shared;
         if (chain && !blurd_chain_load_images(chain, backend->blurd, load_image, render, error))
@@ -165,134 +195,222 @@ static bool load_images(struct render *render, struct blurd_error *error)
     return true;
 }
 
-static void release_unchanged(struct render *render)
-{
-    for (struct waiter *waiter = LIST_FIRST(&render->waiters), *next; waiter; waiter = next) {
-        next = LIST_NEXT(waiter, link);
-        if (*render->etag && etag_matches(waiter->if_none_match, render->etag))
-            release(waiter, answer_empty(MHD_HTTP_NOT_MODIFIED), render->etag);
-    }
-}
-
-static void set_etag(struct render *render, int file)
-{
-    hash_text(render, BLURD_VERSION);
-    hash_text(render, render->target);
-    hash_text(render, blurd_format_name(render->query->outputs[0].format));
-    hash_text(render, render->gateway->site.presets_text ? render->gateway->site.presets_text : "");
-    hash_file(render, file);
-    digest_in_hex(&render->hash, render->etag + 1, ETAG_SIZE - 3);
-    render->etag[0] = render->etag[ETAG_SIZE - 2] = '"';
-}
-
 static void submit(struct render *render, int file)
 {
     struct gateway *gateway = render->gateway;
-    struct query *query = render->query;
+    const struct query *query = render->query;
+    const struct gateway_limits *limits = &gateway->limits;
     struct blurd_error error;
-    if (!load_images(render, &error) || !check_parts_used(render, file, &error)) {
-        end(render, &error, NULL);
-        return;
-    }
-    if (render->target) {
-        render->dropped_options = negotiate(query, render->wishes, file, gateway->backend.encoders);
-        set_etag(render, file);
-        release_unchanged(render);
-    }
     struct blurd_request request = {
         .size = sizeof request,
         .chain = query->shared,
-        .input = LIST_EMPTY(&render->waiters)
-                     ? NULL
-                     : blurd_buffer_import_file(gateway->backend.blurd, file, &error),
         .outputs = query->outputs,
         .output_count = query->count,
-        .deadline_ms = (uint32_t)gateway->limits.timeout_ms,
+        .deadline_ms = (uint32_t)limits->timeout_ms,
         .animated = query->animated,
+        .independent = true,
     };
+    /* With a key every request is signed, and so is the operator's own. */
+    if (!gateway->site.key) {
+        request.max_pixels = limits->pixels;
+        request.max_memory = limits->memory;
+        request.max_work = limits->work;
+    }
+    if (get_under_way(render, &error))
+        request.input = blurd_buffer_import_file(gateway->backend.blurd, file, &error);
     render->started = now_ms();
-    if (!request.input ||
-        !blurd_submit(gateway->backend.blurd, &request, on_rendered, render, &error))
-        end(render, &error, NULL);
+    render->is_submitted = request.input && blurd_submit(gateway->backend.blurd, &request,
+                                                         on_rendered, render, &error);
+    if (!render->is_submitted)
+        end(render, &error);
     blurd_buffer_destroy(request.input);
 }
 
-static void join(struct render *render, struct waiter *waiter)
-{
-    waiter->render = render;
-    LIST_INSERT_HEAD(&render->waiters, waiter, link);
-}
-
 /* Returns NULL once it has answered. */
-static struct render *create(struct gateway *gateway, struct query *query, struct waiter *waiter)
+static struct render *create(struct gateway *gateway, struct query *query, const struct form *form,
+                             struct waiter *waiter)
 {
     struct blurd_error error = {BLURD_ERROR_RESOURCES, "out of memory"};
-    struct render *render = render_has_room(gateway, &error) ? malloc(sizeof *render) : NULL;
+    struct render *render = malloc(sizeof *render);
     if (!render) {
         query_destroy(query);
         waiter->answered(waiter, answer_error(&error), "");
         return NULL;
     }
-    static const struct form no_form;
     *render = (struct render){
-        .form = &no_form, .fetch = {gateway, .file = -1}, .gateway = gateway, .query = query};
+        .form = form, .fetch = {gateway, .file = -1}, .gateway = gateway, .query = query};
     sha256_init(&render->hash);
     LIST_INSERT_HEAD(&gateway->renders, render, link);
-    gateway->render_count++;
     join(render, waiter);
-    return render;
+    if (load_images(render, &error))
+        return render;
+    end(render, &error);
+    return NULL;
 }
 
 void render_upload(struct gateway *gateway, struct query *query, int file, const struct form *form,
-                   struct waiter *waiter)
+                   uint64_t held, struct waiter *waiter)
 {
-    struct render *render = create(gateway, query, waiter);
-    if (!render)
+    struct blurd_error error;
+    struct render *render = create(gateway, query, form, waiter);
+    if (!render) {
+        gateway->held -= held;
         return;
-    render->form = form;
-    submit(render, file);
+    }
+    render->upload_bytes = held;
+    if (check_parts_used(render, file, &error))
+        submit(render, file);
+    else
+        end(render, &error);
+}
+
+static void release_unchanged(struct render *render)
+{
+    for (struct waiter *waiter = LIST_FIRST(&render->waiters), *next; waiter; waiter = next) {
+        next = LIST_NEXT(waiter, link);
+        if (etag_matches(waiter->if_none_match, render->etag))
+            release(waiter, answer_empty(MHD_HTTP_NOT_MODIFIED), render->etag);
+    }
+}
+
+/* One that is making the same result from the same source. */
+static struct render *find_twin(const struct render *render)
+{
+    struct render *other;
+    LIST_FOREACH (other, &render->gateway->renders, link) {
+        if (other->is_submitted && other->target && strcmp(other->etag, render->etag) == 0)
+            break;
+    }
+    return other;
+}
+
+/* Goes on with a picture by URL, whose source is at hand. */
+static void render_source(struct render *render, int file)
+{
+    render->dropped_options =
+        negotiate(render->query, render->wishes, file, render->gateway->backend.encoders);
+    struct sha256_ctx result = render->hash;
+    digest_add_text(&result, blurd_format_name(render->query->outputs[0].format));
+    if (file == render->fetch.file)
+        digest_add_contents(&result, file);
+    else
+        hash_file(&result, file);
+    etag_make(render->etag, result, render->request, render->fetch.validator);
+    release_unchanged(render);
+
+    struct render *twin = find_twin(render);
+    while (twin && !LIST_EMPTY(&render->waiters)) {
+        struct waiter *waiter = LIST_FIRST(&render->waiters);
+        LIST_REMOVE(waiter, link);
+        join(twin, waiter);
+    }
+    if (LIST_EMPTY(&render->waiters))
+        end(render, NULL);
+    else
+        submit(render, file);
+}
+
+static void start_path(struct gateway *gateway, struct query *query, struct wanted wanted,
+                       struct waiter *waiter, bool may_share);
+
+/* Gives each waiter that joined the fetch one of its own. */
+static void separate_waiters(struct render *render)
+{
+    for (struct waiter *waiter = LIST_FIRST(&render->waiters), *next; waiter; waiter = next) {
+        next = LIST_NEXT(waiter, link);
+        struct query *query = waiter->query;
+        if (!query)
+            continue;
+        LIST_REMOVE(waiter, link);
+        waiter->query = NULL;
+        start_path(render->gateway, query,
+                   (struct wanted){render->path, render->target, render->wishes}, waiter, false);
+    }
 }
 
 static void on_fetched(struct fetch *fetch)
 {
     struct render *render = (struct render *)fetch;
-    if (fetch->error.code)
-        end(render, &fetch->error, NULL);
+    const struct backend *backend = &render->gateway->backend;
+    if (!fetch->error.code && (render->daemon != backend->losses || !backend->effects))
+        set_error(&fetch->error, BLURD_ERROR_NO_DAEMON, "%s", backend->lost.message);
+    if (!fetch->error.code && !cache_policy_allows_sharing(&fetch->policy))
+        separate_waiters(render);
+    struct waiter *waiter;
+    LIST_FOREACH (waiter, &render->waiters, link)
+        waiter->policy = fetch->policy;
+    if (fetch->unchanged)
+        release_unchanged(render);
+    if (fetch->error.code || LIST_EMPTY(&render->waiters))
+        end(render, &fetch->error);
     else
-        submit(render, fetch->file);
+        render_source(render, fetch->file);
 }
 
-void render_path(struct gateway *gateway, struct query *query, const char *path, const char *target,
-                 struct wishes wishes, struct waiter *waiter)
+/* One for the same request, which is conditional on the same tag or on none. */
+static struct render *find_fetch(const struct render *render)
 {
-    struct render *render;
-    LIST_FOREACH (render, &gateway->renders, link) {
-        if (render->target && strcmp(render->target, target) == 0 &&
-            memcmp(&render->wishes, &wishes, sizeof wishes) == 0) {
-            query_destroy(query);
-            join(render, waiter);
-            release_unchanged(render);
-            return;
-        }
+    struct render *other;
+    LIST_FOREACH (other, &render->gateway->renders, link) {
+        if (fetch_can_be_shared(&other->fetch) && strcmp(other->request, render->request) == 0 &&
+            strcmp(other->etag, render->etag) == 0)
+            break;
     }
-    if (!(render = create(gateway, query, waiter)))
+    return other;
+}
+
+static void start_fetch(struct render *render, struct waiter *waiter, bool may_share)
+{
+    struct sha256_ctx request = render->hash;
+    sha256_update(&request, sizeof render->wishes, (const uint8_t *)&render->wishes);
+    digest_in_hex(&request, render->request, ETAG_REQUEST_DIGITS);
+    etag_find(waiter->if_none_match, render->request, render->etag, render->fetch.validator);
+    struct render *leader = may_share ? find_fetch(render) : NULL;
+    if (leader) {
+        LIST_REMOVE(waiter, link);
+        join(leader, waiter);
+        waiter->query = render->query;
+        render->query = NULL;
+        end(render, NULL);
         return;
-    render->wishes = wishes;
-    render->fetch.done = on_fetched;
-    struct blurd_error *error = &render->fetch.error;
-    int file = -1;
-    if (!(render->target = strdup(target)))
-        set_error(error, BLURD_ERROR_RESOURCES, "out of memory");
-    else if (gateway->site.origin)
-        fetch_start(&render->fetch, path);
-    else
-        file = source_open(gateway->site.root, path, error);
-    if (file >= 0) {
-        submit(render, file);
-        close(file);
-    } else if (error->code) {
-        end(render, error, NULL);
     }
+    render->fetch.done = on_fetched;
+    if (!get_under_way(render, &render->fetch.error) || !fetch_start(&render->fetch, render->path))
+        end(render, &render->fetch.error);
+}
+
+static void start_path(struct gateway *gateway, struct query *query, struct wanted wanted,
+                       struct waiter *waiter, bool may_share)
+{
+    static const struct form no_form;
+    struct render *render = create(gateway, query, &no_form, waiter);
+    if (!render)
+        return;
+    render->wishes = wanted.wishes;
+    render->path = strdup(wanted.path);
+    render->target = strdup(wanted.target);
+    digest_add_text(&render->hash, BLURD_VERSION);
+    digest_add_text(&render->hash, wanted.target);
+    digest_add_text(&render->hash, gateway->site.presets_text);
+    struct blurd_error error = {BLURD_ERROR_RESOURCES, "out of memory"};
+    if (render->path && render->target && gateway->site.origin) {
+        start_fetch(render, waiter, may_share);
+        return;
+    }
+    int file =
+        render->path && render->target ? source_open(gateway->site.root, wanted.path, &error) : -1;
+    if (file < 0) {
+        end(render, &error);
+        return;
+    }
+    render_source(render, file);
+    close(file);
+}
+
+void render_path(struct gateway *gateway, struct query *query, struct wanted wanted,
+                 struct waiter *waiter)
+{
+    start_path(gateway, query, wanted, waiter, true);
 }
 
 void render_abandon(struct waiter *waiter)
@@ -304,8 +422,8 @@ void render_abandon(struct waiter *waiter)
         return;
     free(render->target);
     render->target = NULL;
-    if (render->fetch.transfer)
-        end(render, &gone, NULL);
-    else
+    if (render->is_submitted)
         blurd_cancel(render->gateway->backend.blurd, render);
+    else
+        end(render, NULL);
 }

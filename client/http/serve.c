@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "http/exchange.h"
+#include "http/presets.h"
 #include "http/render.h"
 
 #define TICK_MS 100
@@ -75,10 +76,18 @@ static void begin_draining(struct gateway *gateway, struct MHD_Daemon *server)
     log_line("draining %d connections", (int)gateway->peer_count);
 }
 
-static void serve(struct gateway *gateway, struct MHD_Daemon *server, int signals)
+/* Fails if the daemon, once it answers, finds fault with the presets. */
+static bool serve(struct gateway *gateway, struct MHD_Daemon *server, int signals,
+                  struct blurd_error *error)
 {
+    json_t *unchecked = gateway->site.presets;
     for (int64_t swept = 0; !gateway->draining || gateway->peer_count;) {
         backend_run(&gateway->backend);
+        if (unchecked && gateway->backend.effects) {
+            if (!presets_check(unchecked, gateway->backend.blurd, error))
+                return false;
+            unchecked = NULL;
+        }
         fetches_run(gateway);
         MHD_run(server);
         if (now_ms() - swept >= TICK_MS) {
@@ -95,9 +104,10 @@ static void serve(struct gateway *gateway, struct MHD_Daemon *server, int signal
         if (read(signals, &signal, sizeof signal) < 0)
             continue;
         if (gateway->draining)
-            return;
+            break;
         begin_draining(gateway, server);
     }
+    return true;
 }
 
 static bool watch(int poll_set, int fd)
@@ -129,9 +139,8 @@ bool gateway_run(int listener, struct gateway_limits limits, struct site site,
         (server && gateway.fetches && watch(poll_set, signals) &&
          watch(poll_set, MHD_get_daemon_info(server, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd)) ||
         fail(error, BLURD_ERROR_RESOURCES, "cannot start serving: %s", strerror(errno));
-    started = started && backend_init(&gateway.backend, daemon, poll_set, error);
-    if (started)
-        serve(&gateway, server, signals);
+    started = started && backend_init(&gateway.backend, daemon, poll_set, error) &&
+              serve(&gateway, server, signals, error);
     const struct peer *peer;
     LIST_FOREACH (peer, &gateway.peers, link) {
         if (peer->waiting)

@@ -13,7 +13,9 @@ struct site {
     json_t *presets;
     char *presets_text; /* the same, so that ETags change with them */
     bool presets_only, has_page;
-    const char *cors; /* origins with commas between, or * */
+    const char *cors;  /* origins with commas between, or * */
+    const char *hosts; /* names with commas between, or * */
+    bool is_loopback;  /* the address that it listens on */
     FILE *access_log;
     uint64_t max_age, fetch_ms;
 };

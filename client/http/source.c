@@ -105,20 +105,39 @@ bool fetch_start(struct fetch *fetch, const char *path)
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, fetch);
     curl_easy_setopt(transfer, CURLOPT_PRIVATE, fetch);
-    if (request(fetch, url, (long)site->fetch_ms))
-        return true;
-    fetch_cancel(fetch);
-    return false;
+    /* It has libcurl undo any Content-Encoding, which some origins send whatever is asked for. */
+    curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
+    fetch->condition = validator_to_header(fetch->validator);
+    curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, fetch->condition);
+    return request(fetch, url, (long)site->fetch_ms);
 }
 
-void fetch_cancel(struct fetch *fetch)
+bool fetch_can_be_shared(const struct fetch *fetch)
+{
+    if (!fetch->transfer)
+        return false;
+    struct cache_policy policy = fetch->policy;
+    cache_policy_add(&policy, fetch->transfer);
+    return cache_policy_allows_sharing(&policy);
+}
+
+static void end_transfer(struct fetch *fetch)
 {
     if (!fetch->transfer)
         return;
     curl_multi_remove_handle(fetch->gateway->fetches, fetch->transfer);
     curl_easy_cleanup(fetch->transfer);
     fetch->transfer = NULL;
+    curl_slist_free_all(fetch->condition);
+}
+
+void fetch_finish(struct fetch *fetch)
+{
+    end_transfer(fetch);
     drop_bytes(fetch);
+    if (fetch->file >= 0)
+        close(fetch->file);
+    fetch->file = -1;
 }
 
 /* The origin may decode the path before it resolves dots, so that is checked decoded. */
@@ -151,14 +170,25 @@ static bool follow(struct fetch *fetch, CURLcode result)
     if (result && status < 400)
         return !error->code &&
                fail(error, ERROR_ORIGIN, "the fetch failed: %s", curl_easy_strerror(result));
+    cache_policy_add(&fetch->policy, fetch->transfer);
+    fetch->unchanged = status == 304 && fetch->condition;
+    /* A 304 has to repeat the policy. Without it, the strictest that could have had an ETag holds.
+     */
+    if (fetch->unchanged && !fetch->policy.is_given && validator_had_policy(fetch->validator))
+        fetch->policy = (struct cache_policy){true, .no_cache = true, .is_private = true};
+    /* Where a redirect leads can change, and two files can have one validator. */
+    *fetch->validator = '\0';
+    if (status == 200 && !fetch->redirects)
+        validator_to_token(fetch->transfer, &fetch->policy, fetch->validator);
     if (!next)
-        return status != 200 &&
+        return status != 200 && !fetch->unchanged &&
                fail(error, ERROR_ORIGIN, "the origin answered with status %ld", status);
     if (!is_within(site->origin, next))
         return fail(error, ERROR_ORIGIN, "the origin redirects to a place outside --origin");
     if (++fetch->redirects > MOST_REDIRECTS)
         return fail(error, ERROR_ORIGIN, "the origin redirects more than %d times", MOST_REDIRECTS);
     curl_multi_remove_handle(fetch->gateway->fetches, fetch->transfer);
+    curl_easy_setopt(fetch->transfer, CURLOPT_HTTPHEADER, NULL);
     return request(fetch, next, (long)(fetch->give_up - now_ms()));
 }
 
@@ -171,7 +201,7 @@ void fetches_run(struct gateway *gateway)
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &fetch);
         if (follow(fetch, message->data.result))
             continue;
-        fetch_cancel(fetch);
+        end_transfer(fetch);
         fetch->done(fetch);
     }
 }

@@ -40,6 +40,7 @@ enum blurd_code {
     BLURD_ERROR_NO_DAEMON = 100,
     BLURD_ERROR_DISCONNECTED = 101, /* every later request fails too, until blurd_reconnect */
     BLURD_ERROR_TIMEOUT = 102,
+    BLURD_ERROR_FILE = 103, /* a file cannot be written; errno says why */
 };
 
 struct blurd_error {
@@ -354,6 +355,17 @@ struct blurd_request {
     bool keep_decoded;
     /* Every frame of a GIF or a WebP is rendered, as in a stream, for the outputs that are one. */
     bool animated;
+
+    /* Limits below the daemon's own, each 0 for none: on the pixels of any image, on bytes of
+     * memory, and on samples of work, which each take about 3 ns of one core. A request
+     * past one is refused from its plan, with BLURD_ERROR_LIMIT. */
+    uint64_t max_pixels, max_memory, max_work;
+    /* The request takes turns with the connection's others, as if it were another client's. It is
+     * for a server whose visitors share one connection. */
+    bool independent;
+    /* A region that covers under a pixel is an error, and a weak redaction gets a warning. That
+     * holds anyway, except from pixels into `output`, as in a compositor. */
+    bool check_regions;
 };
 
 /* A request that succeeds may have something to tell its user, such as that a neighbouring frame
@@ -478,11 +490,18 @@ struct blurd_identity {
     uint32_t frames;
     size_t pass_count;
     const char *const *passes;
+    bool beyond_srgb; /* its colours have a wider gamut, or are HDR or CMYK */
 };
 
 /* Reads a file's header. Valid until the next blurd_identify, or blurd_disconnect. */
 const struct blurd_identity *blurd_identify(struct blurd *blurd, struct blurd_buffer *file,
                                             struct blurd_error *error);
+
+/* Fails with BLURD_ERROR_INVALID if the file `result` holds less than `original`, and so should not
+ * replace it: fewer passes, pages or bits, no alpha, or a narrower gamut. It calls blurd_identify.
+ */
+bool blurd_check_replacement(struct blurd *blurd, struct blurd_buffer *original,
+                             struct blurd_buffer *result, struct blurd_error *error);
 
 struct blurd_dmabuf_layout {
     uint64_t modifier;
@@ -515,6 +534,23 @@ struct blurd_figure {
 
 /* A list that ends with a NULL name, valid until the next blurd_get_stats, or blurd_disconnect. */
 const struct blurd_figure *blurd_get_stats(struct blurd *blurd, struct blurd_error *error);
+
+/* Writing a file that appears whole or not at all. A file that it replaces keeps its mode and,
+ * where that is allowed, its owner. A symbolic link is written through, and a pipe or a device
+ * directly. */
+
+struct blurd_new_file;
+
+struct blurd_new_file *blurd_new_file_create(const char *path, struct blurd_error *error);
+/* The fd to write to, which stays the new file's. */
+int blurd_new_file_fd(const struct blurd_new_file *file);
+/* NULL while the file has no name, so that a kill leaves nothing behind. On a file system that
+ * cannot do that, such as NFS, it is a hidden file for your signal handler to unlink. */
+const char *blurd_new_file_temporary_path(const struct blurd_new_file *file);
+/* Flushes the file to its disk, and gives it its path. Call it once. */
+bool blurd_new_file_commit(struct blurd_new_file *file, struct blurd_error *error);
+/* Unless the file was committed, this leaves nothing of it. */
+void blurd_new_file_destroy(struct blurd_new_file *file);
 
 /* The library's own. */
 const char *blurd_version(void);

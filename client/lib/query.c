@@ -57,6 +57,7 @@ const struct blurd_identity *blurd_identify(struct blurd *blurd, struct blurd_bu
         .floating = found->floating,
         .has_alpha = found->has_alpha,
         .frames = found->frames,
+        .beyond_srgb = found->beyond_srgb,
         .pass_count = found->n_passes,
         .passes = (const char *const *)found->passes,
     };

@@ -36,12 +36,12 @@ bool blurd_chain_set_regions(struct blurd_chain *chain, size_t effect,
                              const struct blurd_region *regions, size_t count,
                              struct blurd_error *error)
 {
-    char text[128] = "0/0/0/0";
+    char text[128];
     for (size_t i = 0; i < count; i++) {
         if (!write_region(text, &regions[i]))
             return fail(error, BLURD_ERROR_INVALID, "region %zu is not within a million pixels", i);
     }
-    bool done = count > 0 || blurd_chain_set_text(chain, effect, "region", text, error);
+    bool done = count > 0 || blurd_chain_set_text(chain, effect, "region", "nowhere", error);
     for (size_t i = 0; done && i < count; i++)
         done = write_region(text, &regions[i]) && (i ? blurd_chain_add_text : blurd_chain_set_text)(
                                                       chain, effect, "region", text, error);

@@ -145,6 +145,11 @@ static bool send_render(struct output_message *outputs, struct blurd *blurd,
     render.deadline_ms = request->deadline_ms;
     render.keep_decoded = request->keep_decoded;
     render.animated = request->animated;
+    render.check_regions = request->check_regions;
+    render.independent = request->independent;
+    render.max_pixels = request->max_pixels;
+    render.max_memory = request->max_memory;
+    render.max_work = request->max_work;
     render.clock = request->clock;
     render.mode = mode;
     render.input = request->input->id;

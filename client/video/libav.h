@@ -2,14 +2,32 @@
 #pragma once
 
 #include <libavcodec/avcodec.h>
+#include <libavfilter/avfilter.h>
 #include <libavformat/avformat.h>
+#include <stdbool.h>
 
-/* The muxers that can store a video's rotation. */
-#if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 16, 100)
-#define MUXERS_WITH_ROTATION "mov,mp4,ipod,matroska,webm"
+/* Whether a stream's side data of this type says how to crop its frames. */
+static inline bool is_cropping(enum AVPacketSideDataType type)
+{
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 10, 100)
+    return type == AV_PKT_DATA_FRAME_CROPPING;
 #else
-#define MUXERS_WITH_ROTATION "mov,mp4,ipod"
+    (void)type;
+    return false;
 #endif
+}
+
+/* What the buffer filter has to be told of a frame's colours, or it would convert them. */
+static inline const char *buffer_colour_options(const AVFrame *frame, char text[64])
+{
+#if LIBAVFILTER_VERSION_INT >= AV_VERSION_INT(9, 16, 100)
+    snprintf(text, 64, ":colorspace=%d:range=%d", frame->colorspace, frame->color_range);
+#else
+    (void)frame;
+    *text = '\0';
+#endif
+    return text;
+}
 
 /* A stream's side data, such as its rotation and an HDR display's levels. */
 #if LIBAVFORMAT_VERSION_INT >= AV_VERSION_INT(60, 15, 100)

@@ -1,6 +1,7 @@
 #include "video/reader.h"
 
 #include <libavutil/avstring.h>
+#include <math.h>
 
 int open_media(AVFormatContext **file, const char *path)
 {
@@ -52,6 +53,7 @@ bool reader_open(struct reader *reader, struct cli *cli, const char *path)
 
 void reader_close(struct reader *reader)
 {
+    upright_finish(&reader->upright);
     av_packet_free(&reader->packet);
     avcodec_free_context(&reader->decoder);
     avformat_close_input(&reader->file);
@@ -105,5 +107,19 @@ bool reader_next(struct reader *reader, AVFrame *frame)
                            : reader->last_pts +
                                  av_rescale_q(1, av_inv_q(reader->rate), reader->stream->time_base);
     frame->pts = reader->last_pts = first ? frame->pts : FFMAX(frame->pts, reader->last_pts + 1);
-    return true;
+    if (first) {
+        upright_init(&reader->upright, reader->stream, frame);
+        AVRational aspect = av_guess_sample_aspect_ratio(reader->file, reader->stream, frame);
+        reader->pixel_aspect =
+            aspect.num <= 0 ? 1 : av_q2d(reader->upright.transposes ? av_inv_q(aspect) : aspect);
+    }
+    status = upright_apply(&reader->upright, frame);
+    return status >= 0 || complain(reader, "cannot turn the video upright", status);
+}
+
+int reader_shown_width(const struct reader *reader, const AVFrame *frame)
+{
+    /* Subsampled colour needs an even width. */
+    double width = fmin(frame->width * reader->pixel_aspect, UINT16_MAX + 1);
+    return fabs(width - frame->width) < 1 ? frame->width : 2 * (int)fmax(round(width / 2), 1);
 }

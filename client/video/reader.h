@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "video/upright.h"
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
@@ -17,9 +18,11 @@ struct reader {
     AVStream *stream;
     AVCodecContext *decoder;
     AVPacket *packet;
-    AVRational rate;           /* nominal */
-    int64_t last_pts;          /* in the stream's time base */
-    double last_time;          /* of any packet, in seconds */
+    AVRational rate;  /* nominal */
+    int64_t last_pts; /* in the stream's time base */
+    double last_time; /* of any packet, in seconds */
+    struct upright upright;
+    double pixel_aspect;       /* width to height, once upright */
     struct packet_time latest; /* of the video's packets so far */
 };
 
@@ -30,5 +33,9 @@ int open_media(AVFormatContext **file, const char *path);
 bool reader_open(struct reader *reader, struct cli *cli, const char *path);
 void reader_close(struct reader *reader);
 
-/* Returns false at the end, and on failure. Each frame's pts is later than the last one's. */
+/* Returns false at the end, and on failure. Each frame is upright, and its pts is later than the
+ * last one's. */
 bool reader_next(struct reader *reader, AVFrame *frame);
+
+/* The width at which a player shows such a frame, with square pixels and its own height. */
+int reader_shown_width(const struct reader *reader, const AVFrame *frame);

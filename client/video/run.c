@@ -88,7 +88,10 @@ static bool apply_effects(struct job *job, struct timed_frame frame)
     if (!request->output && cli_needs_stream(job->cli, *request) &&
         !(request->stream = blurd_stream_create(job->cli->blurd, &job->error)))
         return report(job);
+    /* The effects' warnings are the user's concern, and those of a change of rate are not. */
+    blurd_set_warning_handler(job->cli->blurd, cli_warn, job->cli);
     struct blurd_buffer *result = blurd_run(job->cli->blurd, request, &job->error);
+    blurd_set_warning_handler(job->cli->blurd, NULL, NULL);
     if (!result)
         return report(job);
     request->output = result;
@@ -118,19 +121,19 @@ static bool take_decoded(struct job *job, AVFrame *frame)
     if (!job->model && !(job->model = av_frame_clone(frame)))
         return cli_fail(job->cli, EXIT_FAILED, "out of memory");
     const AVFrame *model = job->model;
+    int width = reader_shown_width(&job->reader, model);
     bool as_it_is =
         !job->order->effect_count && job->order->fps == 0 && frame->width == model->width &&
-        frame->height == model->height &&
+        width == model->width && frame->height == model->height &&
         frame->format == (int)writer_format(&job->writer, model, model->width, model->height) &&
         (is_rgb(frame->format) || (frame->color_range == AVCOL_RANGE_JPEG) ==
                                       writer_is_full_range(&job->writer, model, frame->format));
     if (as_it_is && !job->retimed.next.pixels)
         return writer_add(&job->writer, frame);
     struct blurd_buffer *pixels =
-        job->spare
-            ? job->spare
-            : blurd_buffer_create(job->cli->blurd, (uint32_t)model->width, (uint32_t)model->height,
-                                  convert_format(model), convert_alpha(model), &job->error);
+        job->spare ? job->spare
+                   : blurd_buffer_create(job->cli->blurd, (uint32_t)width, (uint32_t)model->height,
+                                         convert_format(model), convert_alpha(model), &job->error);
     job->spare = NULL;
     if (!pixels)
         return report(job);
@@ -196,7 +199,7 @@ static void run_frames(struct job *job, AVFrame *frame)
 void video_run(struct cli *cli, const struct video_order *order)
 {
     av_log_set_level(AV_LOG_FATAL);
-    struct job job = {cli, order, .request = {.size = sizeof job.request},
+    struct job job = {cli, order, .request = {.size = sizeof job.request, .check_regions = true},
                       .result = av_frame_alloc()};
     AVFrame *frame = av_frame_alloc();
     if (!frame || !job.result)

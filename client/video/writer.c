@@ -1,8 +1,9 @@
 #include "video/writer.h"
 
+#include "cli/saving.h"
 #include "video/convert.h"
 #include "video/libav.h"
-#include "video/partial.h"
+#include "video/tags.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/pixdesc.h>
@@ -65,7 +66,7 @@ static bool choose_codec(struct writer *writer)
 static AVStream *add_stream(struct writer *writer, const AVStream *model)
 {
     AVStream *stream = avformat_new_stream(writer->file, NULL);
-    if (!stream || av_dict_copy(&stream->metadata, model->metadata, 0) < 0)
+    if (!stream || tags_copy(&stream->metadata, model->metadata) < 0)
         return NULL;
     stream->disposition = model->disposition;
     stream->time_base = model->time_base;
@@ -77,6 +78,8 @@ static int copy_side_data(AVStream *to, const AVStream *from)
     int count;
     const AVPacketSideData *sides = stream_side_data(from, &count);
     for (int i = 0; i < count; i++) {
+        if (upright_applies(sides[i].type))
+            continue;
         uint8_t *copy = stream_new_side_data(to, sides[i].type, sides[i].size);
         if (!copy)
             return AVERROR(ENOMEM);
@@ -126,10 +129,10 @@ static int copy_chapters(AVFormatContext *to, const AVFormatContext *from)
         if (!chapter)
             return AVERROR(ENOMEM);
         chapter->metadata = NULL;
-        av_dict_copy(&chapter->metadata, from->chapters[i]->metadata, 0);
+        tags_copy(&chapter->metadata, from->chapters[i]->metadata);
         av_dynarray_add(&to->chapters, (int *)&to->nb_chapters, chapter);
     }
-    return av_dict_copy(&to->metadata, from->metadata, 0);
+    return tags_copy(&to->metadata, from->metadata);
 }
 
 bool writer_open(struct writer *writer, const struct reader *reader,
@@ -145,10 +148,12 @@ bool writer_open(struct writer *writer, const struct reader *reader,
                         "cannot write \"%s\": the name must end in that of a video file, such as "
                         ".mp4, .mov, .mkv or .webm",
                         order->output);
-    const char *partial = partial_create(order->output);
-    if (!check(writer, "", partial ? 0 : AVERROR(errno)))
+    struct blurd_error error;
+    if (!file_may_replace(reader->cli, order->output, NULL))
         return false;
-    char *address = av_asprintf("file:%s", partial);
+    if (!(writer->new_file = file_begin(order->output, &error)))
+        return cli_report(reader->cli, NULL, &error);
+    char *address = av_asprintf("file:/proc/self/fd/%d", blurd_new_file_fd(writer->new_file));
     int status = address ? avformat_alloc_output_context2(&writer->file, format, NULL, address)
                          : AVERROR(ENOMEM);
     av_free(address);
@@ -208,16 +213,7 @@ static bool needs_fixed_rate(const struct writer *writer)
            (codec == AV_CODEC_ID_MPEG4 && writer->time_base.den > UINT16_MAX);
 }
 
-static bool is_turned(const AVStream *stream)
-{
-    int count;
-    const AVPacketSideData *sides = stream_side_data(stream, &count);
-    while (count && sides[count - 1].type != AV_PKT_DATA_DISPLAYMATRIX)
-        count--;
-    return count;
-}
-
-static bool check_losses(const struct writer *writer, const AVFrame *frame)
+static void note_losses(const struct writer *writer, const AVFrame *frame)
 {
     const AVCodecContext *decoder = writer->reader->decoder;
     if (has_alpha(decoder->pix_fmt) && !has_alpha(frame->format))
@@ -226,12 +222,6 @@ static bool check_losses(const struct writer *writer, const AVFrame *frame)
     if (decoder->field_order > AV_FIELD_PROGRESSIVE)
         cli_note(
             "the video is interlaced, and its fields are taken as one frame; deinterlace it first");
-    bool can_turn = av_match_name(writer->file->oformat->name, MUXERS_WITH_ROTATION);
-    return can_turn || !is_turned(writer->reader->stream) ||
-           cli_fail(writer->reader->cli, EXIT_USAGE,
-                    "cannot write %s: that kind of file cannot hold the video's rotation; end "
-                    "the name in .mp4 or .mov",
-                    writer->order->output);
 }
 
 static bool start(struct writer *writer, const AVFrame *frame)
@@ -248,8 +238,7 @@ static bool start(struct writer *writer, const AVFrame *frame)
     encoder->colorspace = frame->colorspace;
     encoder->chroma_sample_location = frame->chroma_location;
     encoder->field_order = writer->reader->decoder->field_order;
-    writer->stream->sample_aspect_ratio = encoder->sample_aspect_ratio =
-        av_guess_sample_aspect_ratio(writer->reader->file, writer->reader->stream, NULL);
+    writer->stream->sample_aspect_ratio = encoder->sample_aspect_ratio = (AVRational){1, 1};
     writer->stream->avg_frame_rate = encoder->framerate =
         writer->order->fps > 0 ? av_inv_q(writer->time_base) : writer->reader->rate;
     writer->stream->time_base = encoder->time_base =
@@ -326,8 +315,11 @@ static bool encode(struct writer *writer, const AVFrame *frame)
 bool writer_add(struct writer *writer, AVFrame *frame)
 {
     frame->pict_type = AV_PICTURE_TYPE_NONE;
-    if (!writer->encoder && !(check_losses(writer, frame) && start(writer, frame)))
-        return false;
+    if (!writer->encoder) {
+        note_losses(writer, frame);
+        if (!start(writer, frame))
+            return false;
+    }
     frame->pts = av_rescale_q(frame->pts, writer->time_base, writer->encoder->time_base);
     frame->pts = writer->last_pts = FFMAX(frame->pts, writer->last_pts + 1);
     return encode(writer, frame);
@@ -335,10 +327,12 @@ bool writer_add(struct writer *writer, AVFrame *frame)
 
 bool writer_finish(struct writer *writer)
 {
+    struct blurd_error error;
     return encode(writer, NULL) && copy_until(writer, INFINITY) &&
            check(writer, "", av_write_trailer(writer->file)) &&
            check(writer, "", avio_closep(&writer->file->pb)) &&
-           check(writer, "", partial_keep(writer->order->output) ? 0 : AVERROR(errno));
+           (blurd_new_file_commit(writer->new_file, &error) ||
+            cli_report(writer->reader->cli, NULL, &error));
 }
 
 void writer_close(struct writer *writer)
@@ -351,5 +345,5 @@ void writer_close(struct writer *writer)
     av_packet_free(&writer->packet);
     av_dict_free(&writer->options);
     av_free(writer->copies);
-    partial_remove();
+    file_end(writer->new_file);
 }

@@ -12,6 +12,7 @@ struct writer {
     AVFormatContext *file, *rest; /* the second reads the input's other streams */
     int *copies;                  /* for each of those, its stream in `file`, or -1 */
     int copy_count;
+    struct blurd_new_file *new_file;
     AVStream *stream;
     const AVCodec *codec;
     AVDictionary *options;

@@ -15,6 +15,9 @@
 
 #define WORKER_NAME "blurd-codec"
 #define LONGEST_PAUSE_MS 40
+/* A probe, or a task of up to this many pixels, is light. Heavy tasks leave one worker to those, so
+ * that a thumbnail never waits for a large picture. */
+#define LIGHT_PIXELS 1000000
 
 struct codec_worker {
     LIST_ENTRY(codec_worker) link;
@@ -32,7 +35,7 @@ struct codec_worker {
 struct codec_pool {
     uv_idle_t dispatcher;
     LIST_HEAD(, codec_worker) workers; /* those not retired */
-    int vacancies;
+    int vacancies, most_heavy;
     uint64_t turns;
     uint32_t encodings;
     TAILQ_HEAD(, codec_task) waiting;
@@ -297,12 +300,22 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
         lose_worker(worker, ERROR_INTERNAL, "died before it took this image");
 }
 
-/* The first of the client that has waited longest. */
+static bool is_heavy(const struct codec_task *task)
+{
+    return task && (int64_t)task->image.width * task->image.height > LIGHT_PIXELS;
+}
+
+/* Of the tasks that may start, the first of the client that has waited longest. */
 static struct codec_task *next_task(const struct codec_pool *pool)
 {
+    int heavy = 0;
+    const struct codec_worker *worker;
+    LIST_FOREACH (worker, &pool->workers, link)
+        heavy += is_heavy(worker->task);
     struct codec_task *task, *best = NULL;
     TAILQ_FOREACH (task, &pool->waiting, link) {
-        if (!best || task->owner->turn < best->owner->turn)
+        if ((heavy < pool->most_heavy || !is_heavy(task)) &&
+            (!best || task->owner->turn < best->owner->turn))
             best = task;
     }
     return best;
@@ -367,7 +380,7 @@ void codec_cancel(struct codec_pool *pool, struct codec_task *task)
         TAILQ_REMOVE(&pool->waiting, task, link);
 }
 
-struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct error *error)
+struct codec_pool *codec_pool_create(uv_loop_t *loop, int cores, struct error *error)
 {
     struct codec_pool *pool = calloc(1, sizeof *pool);
     if (!pool) {
@@ -376,7 +389,8 @@ struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct e
     }
     uv_idle_init(loop, &pool->dispatcher);
     uv_timer_init(loop, &pool->pace_timer);
-    pool->vacancies = most_workers;
+    pool->most_heavy = cores;
+    pool->vacancies = cores + 1;
     TAILQ_INIT(&pool->waiting);
     return pool;
 }

@@ -63,7 +63,7 @@ struct codec_task {
     struct codec_worker *worker;
 };
 
-struct codec_pool *codec_pool_create(uv_loop_t *loop, int most_workers, struct error *error);
+struct codec_pool *codec_pool_create(uv_loop_t *loop, int cores, struct error *error);
 /* There must be no tasks. The pool is freed as the loop runs on and its workers end. */
 void codec_pool_close(struct codec_pool *pool);
 

@@ -10,11 +10,12 @@ static const struct parameter parameters[] = {
     [SHARED_REGION] = {.name = "region",
                        .type = PARAMETER_REGION,
                        .repeats = MIX_MOST_REGIONS,
-                       .help =
-                           "Outside the regions the input is unchanged. They may be fractional or "
-                           "percentages, and are clipped to the picture. On a file, one that "
-                           "covers under a pixel is an error. One more number is its corners' "
-                           "radius, and four are one each, clockwise from the top left."},
+                       .help = "Outside the regions the input is unchanged. They may be fractional "
+                               "or percentages, and are clipped to the picture. "
+                               "One that covers under a pixel is an error, except in a compositor; "
+                               "the word nowhere stands for no region at all. "
+                               "One more number is its corners' radius, and four are one each, "
+                               "clockwise from the top left."},
     [SHARED_CORNER] = {.name = "corner",
                        .type = PARAMETER_NUMBER,
                        .unit = "pixels",

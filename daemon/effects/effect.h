@@ -50,6 +50,7 @@ struct argument {
     double number; /* for a choice, its position */
     const struct image *image;
     bool is_share;                /* the number is a share of the picture's side */
+    bool is_nowhere;              /* the region is empty on purpose */
     struct region region, shares; /* in pixels, and of the picture: see argument_region */
 };
 

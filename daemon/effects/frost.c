@@ -96,12 +96,18 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     return pass;
 }
 
+static double grain(const struct call *call)
+{
+    return gaussian_grain(call_number(call, SIGMA));
+}
+
 const struct effect effect_frost = {
     .name = "frost",
     .summary = "Frosted glass: a blur, then the other keys in their order.",
     .example = "frost:sigma=20,saturation=1.6,tint=ffffff30,region=40/40/300/200,corner=16",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .grain = grain,
     .softness = softness,
     .lower = lower,
 };

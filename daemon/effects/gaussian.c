@@ -145,7 +145,7 @@ static double softness(const struct call *call)
 
 static double grain(const struct call *call)
 {
-    return 2.5 * call_number(call, SIGMA);
+    return gaussian_grain(call_number(call, SIGMA));
 }
 
 const struct effect effect_gaussian = {

@@ -4,3 +4,9 @@
 
 /* The gaussian blur, for the effects that build on it. */
 struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma);
+
+/* The finest detail that a gaussian leaves, in pixels: the width of a box with the same peak. */
+static inline double gaussian_grain(double sigma)
+{
+    return 2.5 * sigma;
+}

@@ -132,6 +132,12 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
                  : plan_aperture(plan, plan_highlights(plan, input, settings), iris);
 }
 
+/* The side of a square with the disc's area. With depth, what is in focus stays sharp. */
+static double grain(const struct call *call)
+{
+    return has_focus(call) ? 1 : sqrt(M_PI) * call_number(call, RADIUS);
+}
+
 const struct effect effect_lens = {
     .name = "lens",
     .summary = "Defocuses as a lens does: evenly, or by each pixel's depth.",
@@ -139,6 +145,7 @@ const struct effect effect_lens = {
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
     .follows_edges = true,
+    .grain = grain,
     .implies = implies,
     .check = check,
     .lower = lower,

@@ -1,14 +1,10 @@
 #include "effects/region.h"
 
+#include "effects/redaction.h"
 #include "plan/lens.h"
 
 #include <math.h>
-#include <stdio.h>
 
-/* A face can be recognised from about this many blocks across, and small text under a finer blur.
- */
-#define MOST_HIDDEN_GRAINS 16
-#define LEAST_HIDING_GRAIN 4
 /* Depth networks round their sides to multiples of 14 or 32 pixels. */
 #define SHAPE_TOLERANCE 0.03
 
@@ -185,35 +181,6 @@ struct pass *call_map(struct plan *plan, struct pass *input, const struct call *
                : plan_fit_map(plan, map, input, call->effect->follows_edges);
 }
 
-/* On a file a region is most likely there to hide something. `shown` is its size within the frame.
- */
-static bool check_region(struct plan *plan, const struct call *call, const struct region *region,
-                         struct point shown, struct rect frame)
-{
-    char name[112];
-    snprintf(name, sizeof name, "%s: region %g/%g/%g/%g", call->effect->name, region->left,
-             region->top, region->right - region->left, region->bottom - region->top);
-    const char *hint = "regions are in pixels, and fractions of the picture are written as "
-                       "percentages: 17%/33%/21%/33%";
-    if (shown.x <= 0 || shown.y <= 0)
-        return fail(&plan->error, ERROR_INVALID, "%s misses the %dx%d picture", name, frame.x.end,
-                    frame.y.end);
-    if (shown.x * shown.y < 1)
-        return fail(&plan->error, ERROR_INVALID, "%s covers under a pixel; %s", name, hint);
-    if (!call->effect->grain)
-        return true;
-    double grain = call->effect->grain(call),
-           needed = fmax(fmin(shown.x, shown.y) / MOST_HIDDEN_GRAINS, LEAST_HIDING_GRAIN);
-    if (fmax(shown.x, shown.y) <= 1)
-        plan_warn(plan, "%s covers one pixel; %s", name, hint);
-    else if (grain < needed)
-        plan_warn(plan,
-                  "%s is too weak to hide a face or text: it leaves detail of %.3g pixels, where "
-                  "that takes %.3g",
-                  name, grain, ceil(needed));
-    return true;
-}
-
 struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     int given = call_count(call, key(call, SHARED_REGION)), count = 0;
@@ -224,17 +191,22 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
     struct region *regions = plan_allocate(plan, given + 1, sizeof *regions);
     if (plan->error.code)
         return NULL;
+    if (mask && plan->checks_regions)
+        redaction_check_mask(plan, call, call_image(call, key(call, SHARED_MASK)),
+                             given ? (struct rect){0} : input->frame);
     if (!given)
         regions[count++] = region_of(input->frame);
     for (int i = 0; i < call->argument_count; i++) {
-        if (call->arguments[i].parameter != key(call, SHARED_REGION))
+        if (call->arguments[i].parameter != key(call, SHARED_REGION) ||
+            call->arguments[i].is_nowhere)
             continue;
         struct region *region = &regions[count];
         *region = argument_region(&call->arguments[i], input->frame);
         struct point shown = {
             fminf(region->right, (float)input->frame.x.end) - fmaxf(region->left, 0),
             fminf(region->bottom, (float)input->frame.y.end) - fmaxf(region->top, 0)};
-        if (plan->strict_regions && !check_region(plan, call, region, shown, input->frame))
+        if (plan->checks_regions &&
+            !redaction_check_region(plan, call, region, shown, input->frame))
             return NULL;
         count += shown.x > 0 && shown.y > 0;
     }

@@ -130,6 +130,9 @@ static bool read_region(const char *effect, const struct parameter *parameter, c
 {
     double pixels[8] = {0}, shares[8] = {0};
     bool is_point = parameter->type == PARAMETER_POINT, valid = true;
+    argument->is_nowhere = !is_point && strcmp(text, "nowhere") == 0;
+    if (argument->is_nowhere)
+        return true;
     int count = 0;
     char *end = (char *)text;
     for (; valid && count < 8 && (count == 0 || *end == '/'); count++) {

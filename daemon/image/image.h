@@ -62,6 +62,9 @@ struct image image_packed(int width, int height, enum pixel_format format, enum 
 /* The bytes from the first pixel to the end of the last. */
 size_t image_extent(const struct image *image);
 
+/* The stored values of a picture with four channels, with 1 for full. It is slow: for a few. */
+void image_read_pixel(const struct image *image, int x, int y, float rgba[4]);
+
 static inline unsigned char *image_at(const struct image *image, int x, int y)
 {
     return image->pixels + (size_t)(image->flipped ? image->height - 1 - y : y) * image->stride +

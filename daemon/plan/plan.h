@@ -35,6 +35,13 @@ struct watch {
     struct watch *next;
 };
 
+/* A look at a source's own pixels, on the render thread once the plan has run. */
+struct inspection {
+    void (*run)(struct inspection *inspection);
+    char warning[200]; /* what `run` has to tell the user, or empty */
+    struct inspection *next;
+};
+
 struct plan {
     bool linear;
     bool deep;           /* the main input has more than 8 bits */
@@ -45,13 +52,14 @@ struct plan {
     bool wants_fence;    /* the executor may finish early, and set `fence` */
     bool has_successor;  /* another plan of the same job follows */
     bool pipelined;      /* other work is queued, which its transfers can overlap */
-    bool strict_regions; /* a region that misses the picture is an error */
+    bool checks_regions; /* regions and masks get the checks of effects/redaction.h */
     bool warns;          /* what it watches is read back, for warnings */
     bool in_place;       /* an output shares memory with a source */
     enum edge edge;      /* given to each new pass */
     int output_count;
     struct plan_output *outputs;
     struct watch *watches;
+    struct inspection *inspections;
     const char *warning;         /* the first, or NULL */
     struct allowance *allowance; /* NULL for no bounds */
 

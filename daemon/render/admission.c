@@ -26,8 +26,12 @@ static void count(struct admission_share *owner, int64_t reserved, int64_t resul
 /* A connection that has read all its results is not held up by the user's others. */
 static bool is_behind_with_reading(const struct ticket *ticket)
 {
-    const struct admission_share *owner = ticket->owner;
+    const struct admission_share *owner = ticket->reader;
     int64_t most = limit_of(LIMIT_UNREAD);
+    /* An independent job's small result does not wait for the large results of others. */
+    bool is_slight = ticket->owner != ticket->reader && ticket->result_bytes <= most / 16;
+    if (is_slight)
+        most += limit_of(LIMIT_MEMORY) / 2;
     return ticket->result_bytes && owner->results &&
            (owner->results >= most || owner->user->results >= 2 * most);
 }
@@ -76,7 +80,8 @@ static bool admit(struct admission *admission, struct ticket *ticket, struct err
     ticket->passed = ticket->owner->user->waiting && may_pass(ticket);
     ticket->owner->user->passing += ticket->passed ? bytes_of(ticket) : 0;
     admission->reserved += bytes_of(ticket);
-    count(ticket->owner, bytes_of(ticket), ticket->result_bytes, 0);
+    count(ticket->owner, bytes_of(ticket), 0, 0);
+    count(ticket->reader, 0, ticket->result_bytes, 0);
     charge_borrow(&ticket->charge);
     return true;
 }
@@ -147,7 +152,8 @@ void admission_release(struct admission *admission, struct ticket *ticket)
         charge_release(&ticket->charge);
         admission->reserved -= bytes_of(ticket);
         ticket->owner->user->passing -= ticket->passed ? bytes_of(ticket) : 0;
-        count(ticket->owner, -bytes_of(ticket), -ticket->result_bytes, 0);
+        count(ticket->owner, -bytes_of(ticket), 0, 0);
+        count(ticket->reader, 0, -ticket->result_bytes, 0);
     }
     ticket->state = TICKET_UNUSED;
     reconsider(admission);

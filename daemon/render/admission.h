@@ -20,7 +20,8 @@ struct admission_share {
 
 struct ticket {
     struct admission_share *owner;
-    struct charge charge; /* with the user's account */
+    struct admission_share *reader; /* the connection that gets the results; often `owner` */
+    struct charge charge;           /* with the user's account */
     struct amounts amounts;
     int64_t result_bytes; /* a part of its memory */
     /* Called once if the ticket has to wait. `error` is NULL if it was admitted. */

@@ -63,6 +63,8 @@ void job_finish(struct job *job)
     free(job->outputs);
     if (job->renderer)
         admission_release(&job->renderer->admission, &job->ticket);
+    if (job->renderer && job->independent)
+        runner_forget(job->renderer->runner, &job->own_shares.runner);
     if (job->acquire_fence >= 0)
         close(job->acquire_fence);
     if (job->release_fence >= 0)
@@ -102,6 +104,16 @@ struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum c
     snprintf(source->label, sizeof source->label, "%s", label);
     STAILQ_INSERT_TAIL(&job->sources, source, link);
     return source;
+}
+
+bool job_check_pixels(const struct job *job, const char *what, struct rect size, int frames,
+                      struct error *error)
+{
+    double pixels = (double)rect_area(size) * frames;
+    return !job->most.pixels || pixels <= (double)job->most.pixels ||
+           fail(error, ERROR_LIMIT,
+                "%s has %.4g megapixels, past this request's limit of %.4g (max-pixels)", what,
+                pixels / 1e6, (double)job->most.pixels / 1e6);
 }
 
 void job_warn(struct job *job, const char *warning)

@@ -78,6 +78,11 @@ struct job {
     int acquire_fence; /* or -1 */
     uint32_t fence_timeout_ms;
     bool wants_fence;
+    bool checks_regions;
+    bool independent; /* it takes turns with its connection's other jobs, as another client would */
+    struct {
+        uint64_t pixels, memory, work;
+    } most;                /* the request's own limits, each 0 for none */
     struct buffer *target; /* or NULL */
     bool lists_outputs;
     int output_count;
@@ -92,6 +97,7 @@ struct job {
 
     struct renderer *renderer;
     struct owner *owner;
+    struct shares *shares, own_shares; /* the first is the second, or the owner's */
     void (*done)(struct job *job);
     enum job_stage stage;
     struct job_source *current; /* being probed or decoded */
@@ -137,6 +143,10 @@ bool job_reuses_decoded(const struct job *job, enum content content);
 /* Returns NULL on failure. */
 struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum content content,
                                   const char *label, struct error *error);
+
+/* Refuses that many frames of this size if they are past the request's own limit. */
+bool job_check_pixels(const struct job *job, const char *what, struct rect size, int frames,
+                      struct error *error);
 
 /* Copies the line, unless the job has it already. */
 void job_warn(struct job *job, const char *warning);

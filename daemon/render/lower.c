@@ -34,7 +34,7 @@ static struct plan *add_plan(struct job *job, struct error *error)
                           .allowance = allowance,
                           .generation = counters.context_losses,
                           .deep = pixel_format_size(input->format) > 4,
-                          .strict_regions = main_source(job)->buffer->encoded,
+                          .checks_regions = job->checks_regions,
                           .warns = !job->target && job->mode == JOB_RENDER,
                           .rehearsal = job->mode == JOB_WARM_UP};
     const struct job_source *source;
@@ -70,9 +70,9 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
         if (position == job->cropped_on_load)
             call->loading = job->loading;
         pass = call_lower(plan, pass, call);
-        if (pass)
-            image_check_size("the result", rect_width(pass->frame), rect_height(pass->frame),
-                             &plan->error);
+        if (pass && image_check_size("the result", rect_width(pass->frame),
+                                     rect_height(pass->frame), &plan->error))
+            job_check_pixels(job, "the result", pass->frame, max_int(job->frames, 1), &plan->error);
     }
     return plan->error.code ? NULL : pass;
 }

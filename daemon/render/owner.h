@@ -27,14 +27,21 @@ struct renderer {
     LIST_HEAD(, user) users;
 };
 
-/* It must not move, and outlives its jobs and charges. */
-struct owner {
-    struct user *user;
-    struct account account;
+/* One party's place in each queue: a connection's, or an independent job's. It must not move. */
+struct shares {
     struct admission_share admission;
     struct planner_share planner;
     struct codec_share codec;
     struct runner_share runner;
+};
+
+void shares_init(struct shares *shares, struct user *user);
+
+/* It must not move, and outlives its jobs and charges. */
+struct owner {
+    struct user *user;
+    struct account account;
+    struct shares shares;
 };
 
 /* Fails only for lack of memory. */

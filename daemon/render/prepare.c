@@ -2,11 +2,14 @@
 
 #include "render/lower.h"
 
+#include <math.h>
+
 /* The last page of an image in shared memory, and what the kernel keeps about it. */
 #define SHARED_IMAGE_OVERHEAD 8192
 /* A GPU's memory is its driver's to count. This share of the daemon's stands in for it, so that
  * only a few large jobs hold textures at one time. */
 #define GPU_JOB_SHARE 16
+#define LIMITED_JOB_SHARE 0.75
 
 static bool can_move_to_cpu(const struct job *job)
 {
@@ -31,6 +34,36 @@ static int64_t bytes_in_buffers(const struct job *job)
     return bytes;
 }
 
+/* The limits that a request sets for itself count its encoders' work too. One that limits its
+ * memory also leaves some of the daemon's to others, however high that limit is. */
+static bool check_own_limits(const struct job *job, double samples, int64_t bytes,
+                             struct error *error)
+{
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        if (!job_check_pixels(job, *source->label ? source->label : "the image",
+                              rect_of_size(source->image.width, source->image.height),
+                              job_source_frames(job, source), error))
+            return false;
+    }
+    for (const struct job_output *output = job->outputs; output < job->outputs + job->output_count;
+         output++)
+        samples += writing_cost(&output->writing) * output->image.width * output->image.height *
+                   job_output_frames(job, output);
+    if (job->most.work && samples > (double)job->most.work)
+        return fail(error, ERROR_LIMIT,
+                    "this is estimated to take %.0f megasamples, past this request's limit of %.0f "
+                    "(max-work)",
+                    samples / 1e6, (double)job->most.work / 1e6);
+    double most =
+        fmin((double)job->most.memory, LIMITED_JOB_SHARE * (double)limit_of(LIMIT_MEMORY));
+    return !job->most.memory || (double)bytes <= most ||
+           fail(error, ERROR_LIMIT,
+                "this takes %.0f MiB, past this request's limit of %.0f (max-memory%s)",
+                (double)bytes / (1 << 20), most / (1 << 20),
+                most < (double)job->most.memory ? ", within the daemon's --limit memory" : "");
+}
+
 static bool prepare_plans(struct job *job, const struct executor *executor, struct error *error)
 {
     double samples = 0;
@@ -52,7 +85,8 @@ static bool prepare_plans(struct job *job, const struct executor *executor, stru
                           "this is estimated to take %.0f megasamples,", samples / 1e6);
     struct amounts needs = job_needs(job, &(int64_t){0});
     needs.of[RESOURCE_MEMORY] += bytes_in_buffers(job);
-    return amounts_are_possible(needs, error);
+    return amounts_are_possible(needs, error) &&
+           check_own_limits(job, samples, needs.of[RESOURCE_MEMORY], error);
 }
 
 bool job_prepare(struct job *job, struct error *error)

@@ -82,6 +82,8 @@ static void on_executed(struct runner_task *task, const struct error *error)
     collect_fence(job);
     for (int i = 0; !error && i < job->plan_count; i++) {
         job_warn(job, job->plans[i].warning);
+        for (struct inspection *look = job->plans[i].inspections; look; look = look->next)
+            job_warn(job, *look->warning ? look->warning : NULL);
         for (const struct watch *watch = job->plans[i].watches; watch; watch = watch->next)
             job_warn(job, watch->warning((const float *)watch->image.pixels));
     }
@@ -100,7 +102,7 @@ static void submit_codec_task(struct job *job, enum codec_operation operation,
     bool needs_original =
         job->keeps_gamut || (operation == CODEC_ENCODE && (job->keeps_credit || frames > 1));
     job->codec_task = (struct codec_task){
-        .owner = &job->owner->codec,
+        .owner = &job->shares->codec,
         .operation = operation,
         .file = {file->fd, file->pass},
         .original = {needs_original && input->encoded ? input->fd : -1, input->pass},
@@ -208,10 +210,14 @@ static bool wait_for_fences(struct job *job)
     return wait_for_buffer(job, job->target, POLLOUT);
 }
 
-/* On the render thread. */
+/* On the render thread, around all that touches the images. */
 static void bracket(struct runner_task *task, bool ends)
 {
     const struct job *job = container_of(task, struct job, runner_task);
+    /* Where a job has several plans of its effects, the last stands for them all. */
+    for (struct inspection *look = task->plans[task->plan_count - 1].inspections; ends && look;
+         look = look->next)
+        look->run(look);
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
         if (source->image.dmabuf && source->image.pixels)
@@ -240,7 +246,7 @@ static bool submit_plans(struct job *job)
     job->plans[job->plan_count - 1].wants_fence = job->wants_fence;
     job->runner_task = (struct runner_task){.plans = job->plans,
                                             .plan_count = job->plan_count,
-                                            .owner = &job->owner->runner,
+                                            .owner = &job->shares->runner,
                                             .tiny = is_tiny(job),
                                             .on_cpu = job->on_cpu,
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
@@ -284,7 +290,8 @@ static void on_admitted(struct ticket *ticket, const struct error *error)
 /* The ticket takes over the plans' memory. A job that has to wait does so without them. */
 static bool ask_admission(struct job *job)
 {
-    job->ticket = (struct ticket){.owner = &job->owner->admission,
+    job->ticket = (struct ticket){.owner = &job->shares->admission,
+                                  .reader = &job->owner->shares.admission,
                                   .charge.account = &job->owner->user->account,
                                   .called = on_admitted};
     job->ticket.amounts = job_needs(job, &job->ticket.result_bytes);
@@ -311,7 +318,7 @@ static void on_planned(struct planning *planning)
 static bool start_planning(struct job *job, enum job_stage stage)
 {
     job->stage = stage;
-    job->planning = (struct planning){.owner = &job->owner->planner,
+    job->planning = (struct planning){.owner = &job->shares->planner,
                                       .allowance.charge.account =
                                           stage == JOB_PLAN ? &job->owner->account : NULL,
                                       .plan = plan,
@@ -390,6 +397,9 @@ bool job_start(struct job *job, struct renderer *renderer, struct owner *owner,
 {
     job->renderer = renderer;
     job->owner = owner;
+    job->shares = job->independent ? &job->own_shares : &owner->shares;
+    if (job->independent)
+        shares_init(job->shares, owner->user);
     job->done = done;
     job->stage = JOB_PROBE;
     advance(job);

@@ -93,7 +93,8 @@ static void answer(struct request_queue *queue, uint64_t id, const struct job *j
         if (buffer)
             fstat(buffer->fd, &result);
         connection->unread_bytes += result.st_size;
-        admission_note_unread(&queue->renderer->admission, &queue->owner.admission, result.st_size);
+        admission_note_unread(&queue->renderer->admission, &queue->owner.shares.admission,
+                              result.st_size);
         charge_force(&connection->unread,
                      (struct amounts){
                          {[RESOURCE_FDS] = 1, [RESOURCE_MEMORY] = result.st_size + RESULT_BYTES}});
@@ -115,8 +116,8 @@ static void on_timer(uv_timer_t *timer)
 static void forget_unread(struct connection *connection)
 {
     charge_release(&connection->unread);
-    admission_note_unread(&connection->set->renderer->admission, &connection->queue.owner.admission,
-                          -connection->unread_bytes);
+    admission_note_unread(&connection->set->renderer->admission,
+                          &connection->queue.owner.shares.admission, -connection->unread_bytes);
     connection->unread_bytes = 0;
 }
 
@@ -184,8 +185,9 @@ static void describe(struct connection *connection, const Blurd__Request *messag
         return;
     }
     connection->survey_request = message->id;
-    connection->survey = (struct codec_task){
-        .owner = &connection->queue.owner.codec, .operation = CODEC_SURVEY, .done = on_surveyed};
+    connection->survey = (struct codec_task){.owner = &connection->queue.owner.shares.codec,
+                                             .operation = CODEC_SURVEY,
+                                             .done = on_surveyed};
     codec_submit(codecs, &connection->survey);
 }
 

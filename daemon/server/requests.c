@@ -93,7 +93,7 @@ bool request_queue_start(struct request_queue *queue)
     EACH_REQUEST(queue)
     {
         /* While one waits for memory, any other would only be planned in order to wait too. */
-        if (considered++ == MOST_CONSIDERED || queue->owner.admission.waiting)
+        if (considered++ == MOST_CONSIDERED || queue->owner.shares.admission.waiting)
             break;
         if (request->job.stage != JOB_NEW || must_wait(request))
             continue;

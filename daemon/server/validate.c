@@ -291,6 +291,12 @@ bool validate_render(struct job *job, const Blurd__Render *render,
         (!render->n_outputs && !set_output(job, render, buffers, error)))
         return false;
     job->shared_calls = job->call_count;
+    /* A compositor renders pixels into a buffer of its own, and its panels do leave the screen. */
+    job->checks_regions = render->check_regions || job->input->encoded || !job->target;
+    job->independent = render->independent;
+    job->most.pixels = render->max_pixels;
+    job->most.memory = render->max_memory;
+    job->most.work = render->max_work;
     return (!render->n_outputs || list_outputs(job, render, buffers, error)) &&
            set_timing(job, render, fds, error);
 }

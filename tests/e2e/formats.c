@@ -32,6 +32,26 @@ static void a_file_that_lacks_only_a_part_says_so_every_time(void **state)
                  "{ head -c -2000 a.jpg; tail -c 2 a.jpg; } | blurctl apply - no.png");
 }
 
+/* A sector of zeros makes a scan end early. Bytes between headers or before the end are harmless.
+ */
+static void a_corrupt_jpeg_says_so_after_a_harmless_warning(void **state)
+{
+    (void)state;
+    static const char *const kinds[] = {"", ",interlace", ",restart_interval=40"};
+    for (int i = 0; i < COUNT_OF(kinds); i++) {
+        shell(text(
+            "vips copy in.png 'sound.jpg[strip,Q=90%s]' && { head -c -2 sound.jpg; echo rubbish; "
+            "head -c 999 /dev/zero; tail -c 2 sound.jpg; } | perl -0777 -pe 's/\\xff\\xdb/junk$&/' "
+            ">odd.jpg && "
+            "blurctl compare odd.jpg sound.jpg --max-diff 0",
+            kinds[i]));
+        expect_shell(
+            1, "Corrupt JPEG data",
+            "head -c 512 /dev/zero | dd of=odd.jpg bs=512 seek=$(($(wc -c <odd.jpg) / 900)) "
+            "conv=notrunc status=none && blurctl apply odd.jpg no.png");
+    }
+}
+
 static void a_float_image_keeps_its_alpha(void **state)
 {
     (void)state;
@@ -115,6 +135,7 @@ int main(void)
         cmocka_unit_test(each_format_is_read_by_its_content),
         cmocka_unit_test(a_truncated_file_of_any_format_says_so),
         cmocka_unit_test(a_file_that_lacks_only_a_part_says_so_every_time),
+        cmocka_unit_test(a_corrupt_jpeg_says_so_after_a_harmless_warning),
         cmocka_unit_test(a_float_image_keeps_its_alpha),
         cmocka_unit_test(each_format_is_written_at_its_quality),
         cmocka_unit_test(an_animation_gives_its_first_frame),

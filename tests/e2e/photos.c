@@ -182,9 +182,9 @@ static void a_batch_keeps_its_names(void **state)
     expect_shell(0, "goes to thumbs/a-3.png",
                  text("rm -r moved/a.jpg && mkdir card && blurctl apply in.png card/a.jpg && %s",
                       text(batch, "card", 30)));
-    shell("[ second -ef thumbs/$'\\xff'.png ] && sed -i 's/\"version\": 1/\"version\": 2/' "
+    shell("[ second -ef thumbs/$'\\xff'.png ] && sed -i 's/\"version\": 2/\"version\": 3/' "
           "thumbs/.blurd-manifest.json");
-    expect_shell(1, "is of version 2", text(batch, "moved", 30));
+    expect_shell(1, "is of version 3", text(batch, "moved", 30));
 }
 
 int main(void)

@@ -215,6 +215,64 @@ static void it_fetches_from_its_origin_alone_and_sits_behind_a_cache(void **stat
     gateway_stop(gateway);
 }
 
+static void the_origin_decides_what_caches_may_keep(void **state)
+{
+    (void)state;
+    struct gateway origin = gateway_start("--backend cpu");
+    gateway_stop(origin);
+    struct gateway gateway =
+        gateway_start(text("--backend cpu --origin http://127.0.0.1:%d/www", origin.port));
+    shell("rm -f front.sock && touch -d yesterday www/a.jpg && gzip -c www/a.jpg >a.jpg.gz");
+    pid_t nginx = start_nginx(origin.port, gateway.port);
+    static const char *const cases[][2] = {{"private", "private, no-store"},
+                                           {"own", "private, max-age=30"},
+                                           {"aged", "public, max-age=60, must-revalidate"},
+                                           {"expired", "public, max-age=0"},
+                                           {"dated", "public, max-age=86400"},
+                                           {"zipped", "public, max-age=86400"}};
+    const char *ask =
+        "curl -s -o out -w '%%{http_code} %%header{cache-control}' %s etag " IMAGE "%s";
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        assert_string_equal(shell(text(ask, "--etag-save", cases[i][0])),
+                            text("200 %s", cases[i][1]));
+        assert_string_equal(shell(text(ask, "--etag-compare", cases[i][0])),
+                            text("304 %s", cases[i][1]));
+        wait_until(*shell(text("grep '304 GET /www/%s' origin.log; true", cases[i][0])));
+    }
+    shell("gzip <secret.png >a.jpg.gz");
+    expect_shell(0, "200", text(ask, "--etag-compare", "zipped"));
+    kill(nginx, SIGTERM);
+    waitpid(nginx, NULL, 0);
+    gateway_stop(gateway);
+}
+
+/* Each new file has the size and the time of the one before. */
+static void a_replaced_file_is_another_picture(void **state)
+{
+    (void)state;
+    struct daemon daemon = {0};
+    daemon_start(&daemon, "blurd --backend cpu");
+    struct gateway gateway = gateway_start(text("--socket %s --root www", daemon.socket));
+    const char *put = "printf 'P5 1 1 255 %c' >%s && touch -d 2020-01-01 %s";
+    shell(text(put, 'a', "www/p.pgm", "www/p.pgm"));
+    expect_shell(0, "200", GET "--etag-save etag " IMAGE "p.pgm");
+    shell(text(put, 'b', "www/p.pgm", "www/p.pgm"));
+    expect_shell(0, "200", GET "--etag-compare etag " IMAGE "p.pgm");
+
+    const char *request = "GET /v1/image/p.pgm?format=ppm HTTP/1.0\r\n\r\n";
+    daemon_freeze(&daemon);
+    int first = http_send(gateway.port, request);
+    shell("curl -s $URL/metrics");
+    shell(text(put, 'c', "new", "new && mv new www/p.pgm"));
+    int second = http_send(gateway.port, request);
+    shell("curl -s $URL/metrics");
+    kill(daemon.pid, SIGCONT);
+    assert_contains(http_receive(first), "\nbbb");
+    assert_contains(http_receive(second), "\nccc");
+    gateway_stop(gateway);
+    daemon_stop(&daemon);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -225,6 +283,8 @@ int main(void)
         cmocka_unit_test(only_signed_urls_and_presets_get_through),
         cmocka_unit_test(forms_bring_recipes_masks_and_overlays),
         cmocka_unit_test(it_fetches_from_its_origin_alone_and_sits_behind_a_cache),
+        cmocka_unit_test(the_origin_decides_what_caches_may_keep),
+        cmocka_unit_test(a_replaced_file_is_another_picture),
     };
     test_enter_sandbox();
     shell(

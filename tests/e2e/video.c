@@ -44,7 +44,7 @@ static void all_but_the_picture_is_kept(void **state)
                  "blurctl video in.mp4 out.mp4 velocity:shutter=0.5 box:radius=1");
     static const char *const readings[] = {
         PROBE("stream=codec_type,codec_name,pix_fmt,color_space,color_transfer,color_primaries,"
-              "width:stream_side_data=rotation") "%s",
+              "nb_frames") "%s | sed -n 's/,$//; /./p'",
         FRAME_TIMES "%s | grep -o '^[0-9.]*'", FFMPEG "-i %s -map a -f md5 -",
         FFMPEG "-i %s -map s -f srt -"};
     for (int i = 0; i < COUNT_OF(readings); i++) {
@@ -53,6 +53,9 @@ static void all_but_the_picture_is_kept(void **state)
         assert_string_equal(shell(text(readings[i], "out.mp4")), expected);
         free(expected);
     }
+    assert_string_equal(
+        shell(PROBE("stream=width,height:stream_side_data=rotation") "-select_streams v out.mp4"),
+        "64,96\n");
 }
 
 static void colours_come_back_as_they_were(void **state)
@@ -134,15 +137,22 @@ static void a_failure_leaves_no_file(void **state)
     shell(FFMPEG "-i in.mp4 -sn -c copy turned.mp4 && " FFMPEG
                  "-i long.mkv -t 0.9 -g 1 short.mkv && truncate -s $(($(stat -c %s short.mkv) / "
                  "2)) short.mkv");
-    expect_shell(2, "cannot hold the video's rotation", "blurctl video turned.mp4 no/a.avi");
+    expect_shell(
+        0, "64,96",
+        "blurctl video turned.mp4 turned.avi && " PROBE("stream=width,height") "turned.avi");
     expect_shell(1, "short.mkv: the file is truncated", "blurctl video short.mkv no/a.mp4");
     expect_shell(2, "no video encoder \"x\"", "blurctl video in.mp4 no/a.mp4 --codec x");
     expect_shell(2, "no option \"crff\"", "blurctl video in.mp4 no/a.mp4 --codec libx264:crff=1");
     expect_shell(2, "sigmaa", "blurctl video in.mp4 no/a.mp4 gaussian:sigmaa=1");
     expect_shell(2, "that is the input", "blurctl video in.mp4 ./in.mp4");
     expect_shell(143, "",
-                 "blurctl video long.mkv no/a.mp4 velocity & until [[ $(ls -A no) ]]; do sleep "
+                 "blurctl video long.mkv no/a.mp4 velocity & until ls -l /proc/$!/fd | grep -q "
+                 "/no/; do sleep "
                  "0.01; done; kill $!; wait $!");
+    expect_shell(137, "",
+                 "blurctl video long.mkv no/a.mp4 velocity & until ls -l /proc/$!/fd | grep -q "
+                 "/no/; do sleep "
+                 "0.01; done; kill -9 $!; wait $!");
     assert_string_equal(shell("ls -A no"), "");
 }
 
@@ -194,8 +204,12 @@ static void a_filter_outlives_the_daemon(void **state)
         "{ start; feed 1; kill -9 $!; wait; feed 2; start; sleep 1; feed 3; kill $!; } 2>log "
         "| " PLUGIN FFMPEG "-probesize 32 -f rawvideo -pix_fmt rgba -s 96x64 -i - -vf "
         "frei0r=blurd_gaussian -threads 1 got%d.png && "
-        "blurctl compare got1.png got3.png --max-diff 0 --backend cpu && blurctl compare in1.png "
-        "got2.png --max-diff 0 --backend cpu && ! cmp got1.png got2.png");
+        "blurctl compare got1.png got3.png --max-diff 0 --backend cpu && ! cmp got1.png got2.png "
+        "&& "
+        "vips flatten got2.png flat.v --background 255 && [ $(vips max flat.v) = 0.000000 ]");
+    shell("export BLURD_SOCKET=$PWD/mortal.sock; " PLUGIN FFMPEG
+          "-i in1.png -vf frei0r=blurd_shake passed.png && "
+          "blurctl compare in1.png passed.png --max-diff 0 --backend cpu");
 }
 
 int main(void)

@@ -1,6 +1,7 @@
 """The package against a real daemon, with blurctl as the witness."""
 import gc
 import io
+import itertools
 import multiprocessing
 import os
 import shutil
@@ -135,6 +136,90 @@ def test_errors_and_warnings_say_why():
         blurd.connect("nothing.sock")
     with pytest.warns(blurd.BlurdWarning, match="too weak"):
         blurd.apply(SAMPLE, "pixelate:2,region=0/0/99/99")
+
+
+@pytest.mark.parametrize("picture", [RGB, RGBA, Image.fromarray(RGB)], ids=["rgb", "rgba", "pillow"])
+def test_a_region_that_hides_nothing_is_an_error(picture):
+    for region in ["0.25/0.17/0.5/0.33", "900/0/50/50"]:
+        with pytest.raises(blurd.InvalidError, match="region"):
+            blurd.apply(picture, f"pixelate:24,region={region}")
+        with pytest.raises(blurd.InvalidError, match="region"):
+            blurd.apply(picture, f"pixelate:24,region={region}", out=blurd.empty(RGBA.shape))
+    with pytest.warns(blurd.BlurdWarning, match="too weak"):
+        blurd.apply(picture, "frost:1,region=0/0/99/99")
+    with pytest.warns(blurd.BlurdWarning, match="brightest is 1 of 255"):
+        blurd.apply(picture, blurd.gaussian(20, mask=np.ones(RGB.shape[:2], np.uint8)))
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_pillow_image_is_upright_as_its_file_is(orientation, tmp_path):
+    exif = Image.Exif()
+    exif[0x112] = orientation
+    Image.fromarray(RGB).save(tmp_path / "a.png", exif=exif)
+    effect = "pixelate:20,region=10/10/60/80"
+    result = blurd.apply(Image.open(tmp_path / "a.png"), effect)
+    assert np.array_equal(result, Image.open(io.BytesIO(blurd.apply(tmp_path / "a.png", effect))).convert("RGB"))
+    assert result.getexif().get(0x112, 1) == 1
+
+
+def test_no_file_is_replaced_by_less(tmp_path):
+    pages, mask, link = tmp_path / "pages.tif", tmp_path / "mask.png", tmp_path / "link.png"
+    Image.fromarray(RGB).save(pages, save_all=True, append_images=[Image.fromarray(RGB)])
+    Image.fromarray(RGB).save(mask)
+    before = pages.read_bytes(), mask.read_bytes()
+    with pytest.raises(blurd.InvalidError, match="one of its 2 pages"):
+        blurd.apply(pages, "flip", out=pages)
+    with pytest.raises(blurd.InvalidError, match="an input"):
+        blurd.apply(RGB, blurd.over(mask), out=mask)
+    assert (pages.read_bytes(), mask.read_bytes()) == before
+    link.symlink_to(mask)
+    blurd.apply(mask, "flip", out=link)
+    assert link.is_symlink() and np.array_equal(Image.open(mask).convert("RGB"), RGB[:, ::-1])
+
+
+def test_interrupts_at_any_moment_harm_no_later_call():
+    def interrupt(number, frame):
+        if frame and "blurd/_" in frame.f_code.co_filename:
+            raise KeyboardInterrupt
+
+    before, interrupts = signal.signal(signal.SIGALRM, interrupt), 0
+    with blurd.connect(backend="cpu") as daemon:
+        daemon.apply(RGB, blurd.over(RGB))
+        fds = fd_count()
+        for i in itertools.count():
+            picture = np.full((40 + i % 7, 50, 3), 1 + i % 255, np.uint8)
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-5 * (1 + i % 60))
+                assert np.array_equal(daemon.apply(picture, blurd.over(picture), "box:2"), picture)
+            except KeyboardInterrupt:
+                interrupts += 1
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            assert np.array_equal(daemon.apply(picture, "flip"), picture)
+            if interrupts == 500:
+                break
+        daemon.apply(RGB, blurd.over(RGB))
+        assert fd_count() <= fds
+    signal.signal(signal.SIGALRM, before)
+
+
+def test_an_interrupt_cancels_the_render(tmp_path):
+    def cancelled():
+        stats = subprocess.run(["blurctl", "--socket", socket, "stats"], capture_output=True, text=True).stdout
+        return [line.split()[-1] for line in stats.splitlines() if "cancelled" in line]
+
+    socket = tmp_path / "socket"
+    with subprocess.Popen(["blurd", "--backend", "cpu", "--socket", socket]) as process:
+        try:
+            while not cancelled():
+                time.sleep(0.01)
+            with blurd.connect(socket) as daemon:
+                threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+                with pytest.raises(KeyboardInterrupt):
+                    daemon.apply(RGB, "resize:4000,enlarge=yes", *["spin:360"] * 30)
+                assert np.array_equal(daemon.apply(RGB), RGB)
+                assert cancelled() == ["1"]
+        finally:
+            process.terminate()
 
 
 def flipped(shade):

@@ -6,19 +6,20 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _arrays, _library, _pictures
+from . import _arrays, _files, _library, _pictures
 from ._effects import Effect
 from ._library import DaemonError, InvalidError, call, encode
 from ._session import Session, flatten, pixels_of
+from ._signals import Signals
 
 Effects = str | Effect | Sequence[str | Effect]
+_Result = TypeVar("_Result")
 
 _stream_keys = itertools.count()
 _daemons: "weakref.WeakSet[Daemon]" = weakref.WeakSet()
@@ -43,16 +44,17 @@ def _file_format(text: str) -> dict[str, Any]:
 class _Request:
     """What is common to the ways of rendering one picture."""
 
-    def __init__(self, session: Session, picture: object, effects: Sequence[Effects], linear: bool, edge: str,
-                 premultiplied: bool, animated: bool) -> None:
+    def __init__(self, session: Session, signals: Signals, picture: object, effects: Sequence[Effects], linear: bool,
+                 edge: str, premultiplied: bool, animated: bool) -> None:
         if edge not in _library.EDGES:
             raise InvalidError(f"edge is one of {', '.join(_library.EDGES)}, not {edge!r}", 1)
-        self.session, self.picture = session, picture
+        self.session, self.signals, self.picture = session, signals, picture
         self.array = None if _pictures.is_file(picture) else _pictures.as_array(picture)
         self.alpha = _library.PREMULTIPLIED if premultiplied else _library.STRAIGHT
         self.input = session.buffer(picture if self.array is None else self.array, self.alpha)
         self.chain = session.chain(flatten(effects), self.alpha, linear, _library.EDGES.index(edge))
-        self.fields: dict[str, object] = {"chain": self.chain, "input": self.input, "animated": animated}
+        self.fields: dict[str, object] = {"chain": self.chain, "input": self.input, "animated": animated,
+                                          "check_regions": True}
 
     def pixels_like(self, array: _arrays.Array) -> dict[str, Any]:
         return {"format": _arrays.FORMATS[_arrays.working_type(array)],
@@ -75,9 +77,9 @@ class _Request:
 
         return fields, read
 
-    def run(self, **fields: object) -> int:
-        buffer: int = call("run", self.session.handle, _library.sized(_library.Request, **self.fields, **fields))
-        return buffer if "output" in fields else self.session.own(buffer)
+    def run(self, **fields: object) -> list[int]:
+        """Returns the new buffers."""
+        return self.session.run(_library.sized(_library.Request, **self.fields, **fields), self.signals.deliver)
 
     def into(self, out: _arrays.Array) -> _arrays.Array:
         fields = self.pixels_like(out)
@@ -85,7 +87,7 @@ class _Request:
         if buffer:
             self.run(output=buffer)
             return out
-        return _arrays.unpack(out, pixels_of(self.run(**fields), _arrays.working_type(out)))
+        return _arrays.unpack(out, pixels_of(self.run(**fields)[0], _arrays.working_type(out)))
 
     def result(self, format: str | None, out: object) -> Any:
         if isinstance(out, np.ndarray):
@@ -94,13 +96,16 @@ class _Request:
             return self.into(out)
         if isinstance(out, (str, os.PathLike)):
             path = Path(out)
-            data = self.result(format or path.suffix[1:] or "png", None)
-            return _pictures.write_whole(path, data.encode() if isinstance(data, str) else data)
+            fields, read = self.wanted(format or path.suffix[1:] or "png")
+            buffer, = self.run(**fields)
+            _files.check_output(self.session, path, self.input, buffer)
+            data = read(buffer)
+            return _files.write_whole(path, data.encode() if isinstance(data, str) else data)
         if out is not None:
             raise TypeError(f"out is a NumPy array or a path, not {type(out).__name__}")
         if self.array is None or format or self.session.resizes(self.chain):
             fields, read = self.wanted(format)
-            return read(self.run(**fields))
+            return read(self.run(**fields)[0])
         staged = self.session.stage((*self.array.shape[:2], 4), _arrays.working_type(self.array))
         self.run(output=self.session.view(staged, self.pixels_like(self.array)["alpha"]))
         return _pictures.like(self.picture, self.array, staged)
@@ -120,8 +125,7 @@ class Daemon:
         self._closed = False
         with _registry:
             _daemons.add(self)
-        with self._turn() as session:
-            self.kinds = session.kinds
+        self.kinds = self._take_turn(lambda session, _: session.kinds)
 
     def _drop(self) -> None:
         if self._session:
@@ -131,6 +135,8 @@ class Daemon:
     def _connected(self) -> Session:
         if self._closed:
             raise DaemonError("the connection is closed", 101)
+        if self._session and self._session.in_request:
+            self._drop()
         try:
             if self._session:
                 call("dispatch", self._session.handle)
@@ -142,47 +148,64 @@ class Daemon:
             self._finalizer.atexit = False
         return self._session
 
-    @contextmanager
-    def _turn(self) -> Iterator[Session]:
-        with self._lock:
-            session = self._connected()
-            try:
-                yield session
-            except DaemonError:
+    def _serve(self, work: Callable[[Session, Signals], _Result], signals: Signals, said: list[str]) -> _Result:
+        session = self._connected()
+        session.in_request = True
+        try:
+            return work(session, signals)
+        finally:
+            said += session.warnings
+            session.warnings.clear()
+            if session.rendering:
+                self._drop()
+            else:
                 session.end_request()
+                session.in_request = False
+
+    def _take_turn(self, work: Callable[[Session, Signals], _Result]) -> _Result:
+        signals = Signals()
+        said: list[str] = []
+
+        def in_turn() -> _Result:
+            while not self._lock.acquire(timeout=0.05):
+                signals.deliver()
+            try:
+                return self._serve(work, signals, said)
+            except DaemonError:
                 self._drop()
                 raise
             finally:
-                session.end_request()
-                lines, session.warnings[:] = session.warnings[:], []
-        for line in lines:
-            warnings.warn(line, _library.BlurdWarning, stacklevel=4)
+                self._lock.release()
+
+        result = signals.defer_during(in_turn)
+        for line in said:
+            warnings.warn(line, _library.BlurdWarning, stacklevel=3)
+        return result
 
     def apply(self, picture: Any, *effects: Effects, out: Any = None, format: str | None = None, linear: bool = False,
               edge: str = "clamp", premultiplied: bool = False, animated: bool = False, clock: float = 0,
               stream: "Stream | None" = None) -> Any:
         """Returns the like of `picture`, with bytes for a path; or the bytes of a `format`; or `out`, filled."""
-        with self._turn() as session:
-            if format or isinstance(out, (str, os.PathLike)):
-                picture = _pictures.upright(picture)
-            request = _Request(session, picture, effects, linear, edge, premultiplied, animated)
+        def work(session: Session, signals: Signals) -> Any:
+            request = _Request(session, signals, picture, effects, linear, edge, premultiplied, animated)
             request.fields.update(clock=clock, stream=stream and session.stream(stream.key))
             return request.result(format, out)
+
+        return self._take_turn(work)
 
     def variants(self, picture: Any, *effects: Effects, outputs: Sequence[Output], linear: bool = False,
                  edge: str = "clamp", premultiplied: bool = False, animated: bool = False) -> list[Any]:
         """A result for each output, from one decode and one run of the shared effects."""
-        with self._turn() as session:
-            request = _Request(session, picture, effects, linear, edge, premultiplied, animated)
+        def work(session: Session, signals: Signals) -> list[Any]:
+            request = _Request(session, signals, picture, effects, linear, edge, premultiplied, animated)
             wanted = [request.wanted(output.format) for output in outputs]
             listed = (_library.Output * len(outputs))(*(
                 _library.sized(_library.Output, chain=session.chain(output.effects, request.alpha), **fields)
                 for output, (fields, _) in zip(outputs, wanted)))
-            buffers = (ctypes.c_void_p * len(outputs))()
-            call("run_outputs", session.handle,
-                 _library.sized(_library.Request, **request.fields, outputs=listed, output_count=len(outputs)),
-                 buffers, None)
-            return [read(buffer) for buffer, (_, read) in zip(list(map(session.own, buffers)), wanted)]
+            buffers = request.run(outputs=listed, output_count=len(outputs))
+            return [read(buffer) for buffer, (_, read) in zip(buffers, wanted)]
+
+        return self._take_turn(work)
 
     def stream(self) -> "Stream":
         return Stream(self)

@@ -2,7 +2,7 @@
 import ctypes
 import functools
 import os
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -52,14 +52,19 @@ Failure = _struct("Failure", code=c_int, message=ctypes.c_char * 512)
 Options = _struct("Options", size=c_size_t, socket=c_char_p, daemon=c_int, backend=c_char_p, program=c_char_p,
                   timeout_ms=c_int, nonblocking=c_bool)
 Layout = _struct("Layout", size=c_size_t, width=c_uint32, height=c_uint32, format=c_int, alpha=c_int,
-                 stride=c_uint32, offset=ctypes.c_uint64, flipped=c_bool)
+                 stride=c_uint32, offset=c_uint64, flipped=c_bool)
 Output = _struct("Output", size=c_size_t, chain=c_void_p, format=c_int, alpha=c_int, quality=c_int,
                  background=c_char_p, components_x=c_uint32, components_y=c_uint32, options=c_char_p)
 Request = _struct("Request", size=c_size_t, chain=c_void_p, input=c_void_p, output=c_void_p, format=c_int,
                   alpha=c_int, quality=c_int, background=c_char_p, stream=c_void_p, clock=c_double, damage=c_void_p,
                   damage_count=c_size_t, acquire_fence=c_void_p, fence_timeout_ms=c_uint32,
                   wants_release_fence=c_bool, rehearsal=c_bool, outputs=POINTER(Output), output_count=c_size_t,
-                  deadline_ms=c_uint32, options=c_char_p, keep_decoded=c_bool, animated=c_bool)
+                  deadline_ms=c_uint32, options=c_char_p, keep_decoded=c_bool, animated=c_bool,
+                  max_pixels=c_uint64, max_memory=c_uint64, max_work=c_uint64, independent=c_bool,
+                  check_regions=c_bool)
+Result = _struct("Result", error=POINTER(Failure), created=c_void_p, release_fence=c_int, reach_x=c_uint32,
+                 reach_y=c_uint32, source_width=c_uint32, source_height=c_uint32, outputs=POINTER(c_void_p),
+                 output_count=c_size_t, gpu_nanoseconds=c_uint64, warnings=POINTER(c_char_p), warning_count=c_size_t)
 Parameter = _struct("Parameter", name=c_char_p, help=c_char_p, unit=c_char_p, default_text=c_char_p, type=c_int,
                     required=c_bool, min=c_double, max=c_double, choices=POINTER(c_char_p), repeats=c_uint32,
                     shared=c_bool)
@@ -67,7 +72,7 @@ Description = _struct("Description", name=c_char_p, summary=c_char_p, example=c_
                       parameters=POINTER(POINTER(Parameter)), alias=c_char_p)
 Identity = _struct("Identity", width=c_uint32, height=c_uint32, format=c_char_p)
 Loader = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, POINTER(Failure))
-WarningHandler = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
+Callback = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Result))
 
 _POINTER, _FAILURE = c_void_p, POINTER(Failure)
 _KEY = (_POINTER, c_size_t, c_char_p)
@@ -78,7 +83,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "dispatch": (c_bool, _POINTER, _FAILURE),
     "describe": (POINTER(POINTER(Description)), _POINTER, _FAILURE),
     "identify": (POINTER(Identity), _POINTER, _POINTER, _FAILURE),
-    "set_warning_handler": (None, _POINTER, WarningHandler, _POINTER),
+    "check_replacement": (c_bool, _POINTER, _POINTER, _POINTER, _FAILURE),
     "format_named": (c_int, c_char_p),
     "format_media_type": (c_char_p, c_int),
     "buffer_import": (_POINTER, _POINTER, c_int, POINTER(Layout), _FAILURE),
@@ -101,8 +106,13 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "chain_load_images": (c_bool, _POINTER, _POINTER, Loader, _POINTER, _FAILURE),
     "stream_create": (_POINTER, _POINTER, _FAILURE),
     "stream_destroy": (None, _POINTER),
-    "run": (_POINTER, _POINTER, POINTER(Request), _FAILURE),
-    "run_outputs": (c_bool, _POINTER, POINTER(Request), POINTER(_POINTER), _POINTER, _FAILURE),
+    "submit": (c_bool, _POINTER, POINTER(Request), Callback, _POINTER, _FAILURE),
+    "cancel": (None, _POINTER, _POINTER),
+    "fd": (c_int, _POINTER),
+    "new_file_create": (_POINTER, c_char_p, _FAILURE),
+    "new_file_fd": (c_int, _POINTER),
+    "new_file_commit": (c_bool, _POINTER, _FAILURE),
+    "new_file_destroy": (None, _POINTER),
 }
 
 
@@ -112,7 +122,8 @@ def _functions() -> dict[str, Any]:
     beside = (Path(__file__).parent / way / "libblurd.so.0" for way in ("../../../build/lib", "../../.."))
     try:
         library = ctypes.CDLL(os.environ.get("BLURD_LIBRARY")
-                              or next((str(path) for path in beside if path.exists()), "libblurd.so.0"))
+                              or next((str(path) for path in beside if path.exists()), "libblurd.so.0"),
+                              use_errno=True)
     except OSError as error:
         raise DaemonError(f"{error}; install blurd, or name its library in $BLURD_LIBRARY") from None
     functions = {name: library[f"blurd_{name}"] for name in _PROTOTYPES}
@@ -128,8 +139,12 @@ def call(name: str, *arguments: object) -> Any:
     failure = Failure()
     result = _functions()[name](*arguments, failure)
     if not result:
-        raise _KINDS.get(failure.code, Error)(failure.message.decode(errors="replace"), failure.code)
+        raise error_of(failure)
     return result
+
+
+def error_of(failure: Any) -> Error:
+    return _KINDS.get(failure.code, Error)(failure.message.decode(errors="replace"), failure.code)
 
 
 def sized(kind: Any, **fields: object) -> Any:

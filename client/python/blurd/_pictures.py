@@ -2,7 +2,6 @@
 import importlib
 import os
 import sys
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from ._arrays import Array
 from ._library import InvalidError
 
 _PLAIN_MODES = ("L", "RGB", "RGBA", "F", "I;16", "I;16B")
+_ORIENTATION = 0x0112  # the EXIF tag
 
 
 def is_file(picture: object) -> bool:
@@ -23,16 +23,14 @@ def _is_pillow(picture: object) -> bool:
     return "PIL.Image" in sys.modules and isinstance(picture, sys.modules["PIL.Image"].Image)
 
 
-def upright(picture: Any) -> Any:
-    """For a result that is a file, and so has no EXIF to turn it by."""
-    return importlib.import_module("PIL.ImageOps").exif_transpose(picture) if _is_pillow(picture) else picture
-
-
 def as_array(picture: Any) -> Array:
+    """Upright, as its EXIF says."""
     if isinstance(picture, np.ndarray):
         return picture
     if not _is_pillow(picture):
         raise TypeError(f"a picture is a NumPy array, a Pillow image, bytes or a path, not {type(picture).__name__}")
+    if picture.getexif().get(_ORIENTATION, 1) != 1:
+        picture = importlib.import_module("PIL.ImageOps").exif_transpose(picture)
     if picture.mode == "I":
         low, high = picture.getextrema()
         if low < 0 or high > 65535:
@@ -54,23 +52,7 @@ def like(picture: Any, array: Array, pixels: Array) -> Any:
     image = sys.modules["PIL.Image"].fromarray(result)
     if picture.mode in ("LA", "I"):
         image = image.convert(picture.mode)
-    kept = ("dpi", "exif", "icc_profile") if image.mode == picture.mode else ("dpi", "exif")
+    # As in a file, there is no EXIF, which can hold a place and an unblurred preview.
+    kept = ("dpi", "icc_profile") if image.mode == picture.mode else ("dpi",)
     image.info.update({key: picture.info[key] for key in kept if key in picture.info})
     return image
-
-
-def write_whole(path: Path, data: bytes) -> Path:
-    """A regular file appears whole or not at all."""
-    target = path.resolve()
-    if not target.parent.is_dir() or (path.exists() and not path.is_file()):
-        path.write_bytes(data)
-        return path
-    partial = target.with_name(f".blurd-{os.urandom(8).hex()}")
-    try:
-        partial.write_bytes(data)
-        if target.exists():
-            partial.chmod(target.stat().st_mode)
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-    return path

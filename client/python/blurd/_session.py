@@ -2,9 +2,11 @@
 import ctypes
 import numbers
 import os
+import select
+import time
 import weakref
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import numpy as np
@@ -12,22 +14,29 @@ import numpy as np
 from . import _arrays, _effects, _library
 from ._arrays import Array
 from ._effects import Effect
-from ._library import InvalidError, call, encode
+from ._library import DaemonError, Error, InvalidError, call, encode
 from ._pictures import as_array
 
 _MOST_VIEWS = 8
 _MOST_KEPT = 16
+# How often a wait lets signal handlers run, and how long a cancelled render may take to end.
+_WAKE_SECONDS = 0.02
+_CANCEL_SECONDS = 1
 
 
 class Session:
     def __init__(self, options: Any) -> None:
         self.handle: int = call("connect", options)
+        self._timeout = options.timeout_ms / 1000 if options.timeout_ms > 0 else float("inf")
+        # Set during a request. If one ends without clearing it, nothing here can be trusted.
+        self.in_request = False
+        self.rendering = False  # the daemon has a request that it has not answered
+        self.opened: list[tuple[int, os.stat_result]] = []  # the request's files, with their buffers
         self.warnings: list[str] = []
         self.streams: dict[int, int] = {}
-        # By the id of their memory. Any thread may find that dead, so it only says so.
-        self._views: dict[int, dict[_arrays.Layout, int]] = {}
-        self._watches: dict[int, Any] = {}
-        self.dead_memory: list[int] = []
+        # By their memory. Any thread may find that dead, so it only says so.
+        self._views: dict[weakref.ref[_arrays.Memory], dict[_arrays.Layout, int]] = {}
+        self.dead_memory: list[weakref.ref[_arrays.Memory]] = []
         self.dead_streams: list[int] = []
         # So that a loop over frames does not locate its arrays and parse its text each time.
         self._located: dict[object, tuple[weakref.ref[Array], int]] = {}
@@ -35,9 +44,10 @@ class Session:
         self._staging: list[Array] = []
         self._staged = 0
         self.scope = ExitStack()
-        lines = self.warnings
-        self._handler = _library.WarningHandler(lambda _, line: lines.append(line.decode(errors="replace")))
-        call("set_warning_handler", self.handle, self._handler, None)
+        self._outcomes: list[Error | list[int]] = []
+        self._callback = _library.Callback(self._on_rendered)
+        self._poll = select.poll()
+        self._poll.register(call("fd", self.handle), select.POLLIN)
         try:
             self.kinds = _effects.describe(self.handle)
         except BaseException:
@@ -47,6 +57,7 @@ class Session:
     def close(self) -> None:
         """The connection goes first, so that a forked child sends nothing on its parent's."""
         call("disconnect", self.handle)
+        self.scope.close()
         self.dead_memory += self._views
         self.dead_streams += self.streams
         self._staging.clear()
@@ -56,9 +67,7 @@ class Session:
 
     def sweep(self) -> None:
         while self.dead_memory:
-            key = self.dead_memory.pop()
-            self._watches.pop(key, None)
-            for buffer in self._views.pop(key, {}).values():
+            for buffer in self._views.pop(self.dead_memory.pop(), {}).values():
                 call("buffer_destroy", buffer)
         while self.dead_streams:
             call("stream_destroy", self.streams.pop(self.dead_streams.pop(), None))
@@ -67,7 +76,45 @@ class Session:
         self.scope.close()
         del self._staging[self._staged:]
         self._staged = 0
+        self.opened.clear()
         self.sweep()
+
+    def _on_rendered(self, _: object, pointer: Any) -> None:
+        result = pointer.contents
+        self.warnings += (line.decode(errors="replace") for line in result.warnings[:result.warning_count])
+        made = [result.created] if result.created else result.outputs[:result.output_count]
+        self._outcomes.append(_library.error_of(result.error.contents) if result.error else list(map(self.own, made)))
+
+    def _wait(self, seconds: float, meanwhile: Callable[[], None]) -> None:
+        end = time.monotonic() + seconds
+        while not self._outcomes:
+            meanwhile()
+            if time.monotonic() > end:
+                raise DaemonError(f"the daemon did not answer within {seconds * 1000:.0f} ms", 102)
+            if self._poll.poll(_WAKE_SECONDS * 1000):
+                call("dispatch", self.handle)
+
+    def run(self, request: Any, meanwhile: Callable[[], None]) -> list[int]:
+        """Returns the new buffers, which last until the request ends. If `meanwhile` raises, it cancels."""
+        call("submit", self.handle, request, self._callback, None)
+        self.rendering = True
+        try:
+            self._wait(self._timeout, meanwhile)
+        except DaemonError:
+            raise
+        except BaseException:
+            # Until it answers, the daemon may still write the output.
+            call("cancel", self.handle, None)
+            with suppress(DaemonError):
+                self._wait(_CANCEL_SECONDS, lambda: None)
+            raise
+        finally:
+            self.rendering = not self._outcomes
+            outcomes, self._outcomes = self._outcomes, []
+        outcome = outcomes.pop()
+        if isinstance(outcome, Error):
+            raise type(outcome)(str(outcome), outcome.code)
+        return outcome
 
     def own(self, buffer: int) -> int:
         """Until the request ends."""
@@ -92,11 +139,7 @@ class Session:
             return None
         memory, layout = found
         self.sweep()
-        key, dead = id(memory), self.dead_memory
-        if key not in self._views:
-            self._views[key] = {}
-            self._watches[key] = weakref.ref(memory, lambda _: dead.append(key))
-        views = self._views[key]
+        views = self._views.setdefault(weakref.ref(memory, self.dead_memory.append), {})
         if layout not in views:
             if len(views) == _MOST_VIEWS:
                 self._located.clear()
@@ -112,8 +155,11 @@ class Session:
         name, mark, part = path.rpartition("#")
         if not mark or os.path.exists(path) or not os.path.exists(name):
             name, part = path, ""
-        with open(name, "rb") as file:
-            return self.own(call("buffer_import_pass", self.handle, file.fileno(), encode(part) or None))
+        # A pipe is refused, and so must not be waited for.
+        with open(name, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            buffer = self.own(call("buffer_import_pass", self.handle, file.fileno(), encode(part) or None))
+            self.opened.append((buffer, os.fstat(file.fileno())))
+        return buffer
 
     def buffer(self, picture: object, alpha: int) -> int:
         if isinstance(picture, (str, os.PathLike)):

@@ -165,6 +165,24 @@ void *colour_save_icc(const struct colour *colour, size_t *size)
     return data;
 }
 
+bool colour_is_beyond_srgb(const struct colour *colour)
+{
+    static const cmsTagSignature tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
+                                           cmsSigBlueColorantTag};
+    /* The many profiles of sRGB differ by less than this, and Display P3 by ten times as much. */
+    const double tolerance = 0.01;
+    bool beyond = colour->transfer >= TRANSFER_PQ;
+    cmsHPROFILE srgb = colour->profile ? cmsCreate_sRGBProfile() : NULL;
+    for (int i = 0; srgb && i < COUNT_OF(tags); i++) {
+        const cmsCIEXYZ *own = cmsReadTag(colour->profile, tags[i]),
+                        *usual = cmsReadTag(srgb, tags[i]);
+        beyond |= !own || fabs(own->X - usual->X) + fabs(own->Y - usual->Y) > tolerance;
+    }
+    if (srgb)
+        cmsCloseProfile(srgb);
+    return beyond;
+}
+
 struct colour colour_gamut(const struct colour *colour)
 {
     struct colour gamut = {0};

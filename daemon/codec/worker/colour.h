@@ -27,6 +27,9 @@ void colour_set_cicp(struct colour *colour, int primaries, int transfer);
 void colour_set_adobe_rgb(struct colour *colour);
 void colour_set_linear(struct colour *colour, const struct primaries *primaries);
 
+/* Whether converting it to sRGB could lose colours. */
+bool colour_is_beyond_srgb(const struct colour *colour);
+
 /* The gamut of a file, as the colour of whole-number pixels that keep it. */
 struct colour colour_gamut(const struct colour *colour);
 /* The caller frees it. NULL for sRGB. */

@@ -11,11 +11,16 @@
 
 /* Beside a part, so that its chroma is interpolated as in the whole picture. */
 #define CROP_MARGIN 4
+/* Cameras pad a scan with one byte repeated, or leave a little rubbish, most of all at the end. */
+#define MOST_RUBBISH 8
+#define MOST_FINAL_RUBBISH 64
 
 struct reader {
     struct jpeg_decompress_struct jpeg;
     struct jpeg_error_mgr errors;
     jmp_buf escape;
+    struct bytes file;
+    bool has_rows;
 };
 
 static bool knows(struct bytes file)
@@ -28,6 +33,19 @@ static void on_error(j_common_ptr jpeg)
     longjmp(((struct reader *)jpeg)->escape, 1);
 }
 
+/* Damage can make a scan's blocks end before its data does. The rest is then called extraneous. */
+static bool has_data_left(const struct reader *reader)
+{
+    const unsigned char *marker = reader->jpeg.src->next_input_byte - 2;
+    size_t count = (unsigned)reader->errors.msg_parm.i[0], varied = 0;
+    size_t offset = (uintptr_t)marker - (uintptr_t)reader->file.data;
+    if (!reader->jpeg.input_scan_number || offset > reader->file.size || count > offset)
+        return false;
+    for (const unsigned char *at = marker - count; at + 1 < marker; at++)
+        varied += at[0] != at[1];
+    return varied > (reader->errors.msg_parm.i[1] == JPEG_EOI ? MOST_FINAL_RUBBISH : MOST_RUBBISH);
+}
+
 /* libjpeg only warns of lost data, and paints it grey. A missing end marker loses none, but
  * with arithmetic coding it is the only sign. */
 static void on_message(j_common_ptr jpeg, int level)
@@ -35,6 +53,7 @@ static void on_message(j_common_ptr jpeg, int level)
     int code = jpeg->err->msg_code;
     if (level < 0 && (code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE ||
                       code == JWRN_ARITH_BAD_CODE || code == JWRN_MUST_RESYNC ||
+                      (code == JWRN_EXTRANEOUS_DATA && has_data_left((struct reader *)jpeg)) ||
                       (code == JWRN_JPEG_EOF && ((j_decompress_ptr)jpeg)->arith_code)))
         on_error(jpeg);
 }
@@ -57,17 +76,17 @@ static void read_rows(struct jpeg_decompress_struct *jpeg, struct rect part, uns
     }
 }
 
-static bool read_part(struct reader *reader, struct bytes file, int shrink, J_COLOR_SPACE space,
-                      struct rect part, unsigned char *to)
+static bool read_part(struct reader *reader, int shrink, J_COLOR_SPACE space, struct rect part,
+                      unsigned char *to)
 {
     struct jpeg_decompress_struct *jpeg = &reader->jpeg;
     jpeg->err = jpeg_std_error(&reader->errors);
     reader->errors.error_exit = on_error;
     reader->errors.emit_message = on_message;
     if (setjmp(reader->escape))
-        return false;
+        return reader->has_rows && reader->errors.msg_code != JWRN_EXTRANEOUS_DATA;
     jpeg_create_decompress(jpeg);
-    jpeg_mem_src(jpeg, file.data, file.size);
+    jpeg_mem_src(jpeg, reader->file.data, reader->file.size);
     jpeg_read_header(jpeg, TRUE);
     jpeg->scale_denom = (unsigned)shrink;
     jpeg->out_color_space = space;
@@ -75,6 +94,10 @@ static bool read_part(struct reader *reader, struct bytes file, int shrink, J_CO
     if (!rect_contains(rect_of_size((int)jpeg->output_width, (int)jpeg->output_height), part))
         ERREXIT(jpeg, JERR_BAD_CROP_SPEC);
     read_rows(jpeg, part, to);
+    /* What follows the last row matters only if it is more of the scan. */
+    reader->has_rows = true;
+    if (jpeg->output_scanline == jpeg->output_height)
+        jpeg_consume_input(jpeg);
     return true;
 }
 
@@ -126,9 +149,9 @@ static bool decode(struct bytes file, const struct reading *how, struct picture 
         !(picture->owned = g_try_malloc((size_t)rect_area(part) * (size_t)header->Bands)))
         return picture_fail(picture, "out of memory", error);
 
-    struct reader reader = {0};
+    struct reader reader = {.file = file};
     char complaint[JMSG_LENGTH_MAX];
-    bool done = read_part(&reader, file, how->shrink, space, part,
+    bool done = read_part(&reader, how->shrink, space, part,
                           direct ? picture->canvas.pixels : picture->owned);
     reader.errors.format_message((j_common_ptr)&reader.jpeg, complaint);
     jpeg_destroy_decompress(&reader.jpeg);
@@ -148,8 +171,8 @@ static bool exif_starts(VipsImage *image, const char *field, const char *start)
 static bool open_jpeg(struct bytes file, const struct reading *how, struct picture *picture,
                       struct error *error)
 {
-    if (!libvips_open(vips_jpegload_buffer, file, &(struct reading){.numbers = how->numbers},
-                      picture, error))
+    struct reading header = {.numbers = how->numbers, .identifies = how->identifies};
+    if (!libvips_open(vips_jpegload_buffer, file, &header, picture, error))
         return false;
     picture->can_shrink = true;
     /* The way that cameras say so, by the Design rule for Camera File system. */

@@ -117,13 +117,14 @@ bool libvips_open(libvips_loader *load, struct bytes file, const struct reading 
 
     const void *icc;
     size_t size;
-    if (!how->numbers && vips_image_get_typeof(image, VIPS_META_ICC_NAME) &&
+    if ((!how->numbers || how->identifies) && vips_image_get_typeof(image, VIPS_META_ICC_NAME) &&
         vips_image_get_blob(image, VIPS_META_ICC_NAME, &icc, &size) == 0)
         colour_set_icc(&picture->colour, (struct bytes){icc, size});
     if (picture->colour.profile && image->Type != VIPS_INTERPRETATION_sRGB &&
         image->Type != VIPS_INTERPRETATION_RGB16)
         colour_finish(&picture->colour);
-    if (image->Type == VIPS_INTERPRETATION_CMYK && !*picture->colour.name)
+    picture->has_inks = image->Type == VIPS_INTERPRETATION_CMYK;
+    if (picture->has_inks && !*picture->colour.name)
         strcpy(picture->colour.name, "CMYK");
     return !how->target || libvips_to_rgba(picture, how) ||
            picture_fail(picture, vips_error_buffer(), error);

@@ -148,6 +148,8 @@ static bool send_findings(struct channel *channel, struct picture *picture, bool
     identity.bits = (uint32_t)picture->bits;
     identity.floating = picture->floating;
     identity.has_alpha = picture->alpha != ALPHA_OPAQUE;
+    identity.beyond_srgb =
+        identifies && (picture->has_inks || colour_is_beyond_srgb(&picture->colour));
     identity.frames = (uint32_t)picture->frames;
     identity.passes = (char **)picture->passes->pdata;
     for (size_t bytes = 0;

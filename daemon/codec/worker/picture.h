@@ -22,7 +22,7 @@ struct reading {
 struct picture {
     const char *format;
     int width, height, bits, frames;
-    bool floating;
+    bool floating, has_inks;
     enum alpha_mode alpha;
     struct colour colour;
     int orientation;          /* as in EXIF */

@@ -1,6 +1,6 @@
-#include "signing/signing.h"
+#include "common/signing.h"
 
-#include "signing/digest.h"
+#include "common/digest.h"
 
 #include <errno.h>
 #include <stdio.h>

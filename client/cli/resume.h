@@ -1,0 +1,31 @@
+/* Which frames of a sequence are finished already, by a manifest beside its outputs. */
+#pragma once
+
+#include "cli/manifest.h"
+#include "cli/pattern.h"
+#include "cli/stamp.h"
+
+/* The most earlier frames that one effect of a stream can keep. */
+#define MOST_KEPT_FRAMES 64
+
+struct resume {
+    struct manifest manifest;
+    char folder[PATH_MAX];
+    const struct pattern *output;
+    const int *frames;
+    size_t count;
+    size_t history;           /* how many earlier frames a stream of these effects can depend on */
+    struct sha256_ctx recipe; /* of all that is the same for every frame */
+    struct stamp *sources;    /* for each frame, of its input and its keys' files */
+};
+
+/* The caller has set `output`, `frames`, `count`, `history` and `recipe`. `files` is an argz vector
+ * of the input's pattern, and then the text of each image key. This protects all the files that
+ * they name. Finish it either way. */
+bool resume_open(struct resume *resume, struct cli *cli, const char *files, size_t files_size);
+void resume_finish(struct resume *resume);
+
+/* `at` is a position among the frames. */
+bool resume_is_done(const struct resume *resume, size_t at);
+bool resume_write(struct resume *resume, size_t at, bool has_stream,
+                  const struct blurd_buffer *result, struct blurd_error *error);

@@ -1,0 +1,13 @@
+/* The operator's named recipes. */
+#pragma once
+
+#include <jansson.h>
+
+#include "http/common.h"
+
+/* Returns an object of recipes by name, or NULL. Only their form is checked here. */
+json_t *presets_load(const char *path, struct blurd_error *error);
+
+/* Has the daemon check their effects, keys and values. Fails with BLURD_ERROR_INVALID for a preset
+ * that no picture could be rendered by. It blocks. */
+bool presets_check(json_t *presets, struct blurd *blurd, struct blurd_error *error);

@@ -1,0 +1,46 @@
+"""Keeps signal handlers, such as the one that raises KeyboardInterrupt, out of the package's bookkeeping.
+
+Python runs a handler between any two bytecodes. An exception there would lose a buffer that the library has just
+made, or leave a cache half changed. So during a call the handlers are put off, and run where the call waits.
+"""
+import signal
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, TypeVar
+
+_Result = TypeVar("_Result")
+# Those whose handlers usually raise: for Ctrl-C, for a timeout, and for an orderly exit.
+_DEFERRED = (signal.SIGINT, signal.SIGALRM, signal.SIGTERM)
+
+
+class Signals:
+    def __init__(self) -> None:
+        self._handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
+        self._pending: list[tuple[int, FrameType | None]] = []
+
+    def _defer(self, number: int, frame: FrameType | None) -> None:
+        self._pending.append((number, frame))
+
+    def deliver(self) -> None:
+        """Runs the handlers of the signals that have come. Call it only where an exception does no harm."""
+        while self._pending:
+            number, frame = self._pending.pop(0)
+            self._handlers[number](number, frame)
+
+    def defer_during(self, work: Callable[[], _Result]) -> _Result:
+        if threading.current_thread() is not threading.main_thread():
+            return work()
+        try:
+            for number in _DEFERRED:
+                handler = signal.getsignal(number)
+                if callable(handler):
+                    self._handlers[number] = handler
+                    signal.signal(number, self._defer)
+            return work()
+        finally:
+            for deferred in reversed(self._handlers):
+                # A handler that ran meanwhile may have set another.
+                if signal.getsignal(deferred) == self._defer:
+                    signal.signal(deferred, self._handlers[deferred])
+            self.deliver()
