@@ -15,9 +15,11 @@ if [[ ! -d $system ]]; then
     rm -rf --one-file-system "$system.partial"
     mkdir -p "$system.partial"
     # A throwaway system needs neither manuals nor safety from power cuts, and starts no service.
+    # It does without the updates' indexes, which expire within days in a caching mirror.
     # shellcheck disable=SC2016
     mmdebstrap --quiet --variant=apt --dpkgopt=force-unsafe-io --dpkgopt='path-exclude=/usr/share/locale/*' \
         --aptopt='Acquire::Languages "none"' \
+        --setup-hook='sed -i "/-security \|-updates /d" "$1/etc/apt/sources.list"' \
         --customize-hook='printf "#!/bin/sh\nexit 101\n" | install /dev/stdin "$1/usr/local/sbin/policy-rc.d"' \
         "$1" "$system.partial" ${DEBIAN_MIRROR:+"$DEBIAN_MIRROR"}
     ln -s ../local/sbin/policy-rc.d "$system.partial/usr/sbin/"

@@ -3,8 +3,11 @@
 #include "common/digest.h"
 #include "common/json_text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -102,9 +105,9 @@ static void take_entry(struct manifest *manifest, json_t *entry, int version)
     const char *name = manifest_text_at(entry, "output", buffer);
     if (!*name)
         return;
-    /* Version 1 has no hashes. What it calls done was made by batch, though not always by the
-     * stamp that it gives: a run that was interrupted may have replaced it. */
-    if (version == 1 && has(entry, "status", "done"))
+    /* Version 1 has no hashes. A run that was interrupted may have written what it calls pending,
+     * or replaced what it calls done. */
+    if (version == 1 && !has(entry, "status", "failed"))
         json_object_set_new(entry, "replaces", json_string(hash_output(manifest, name).text));
     put_entry(manifest, name, json_incref(entry));
 }
@@ -165,6 +168,33 @@ void manifest_finish(struct manifest *manifest)
     json_decref(manifest->entries);
 }
 
+/* Another batch, or a sequence with another pattern, may write to the same names. */
+static bool is_in_another_manifest(const struct manifest *manifest, const char *name,
+                                   const struct hash *hash)
+{
+    char path[PATH_MAX], *line = NULL;
+    path_of(manifest, name, path);
+    DIR *folder = opendir(dirname(path));
+    struct stat own = {0}, other;
+    stat(manifest->path, &own);
+    size_t size = 0;
+    bool found = false;
+    for (const struct dirent *at; folder && !found && (at = readdir(folder));) {
+        if (fnmatch(".blurd-*.json*", at->d_name, 0) != 0 ||
+            fstatat(dirfd(folder), at->d_name, &other, 0) < 0 || !S_ISREG(other.st_mode) ||
+            other.st_ino == own.st_ino)
+            continue;
+        FILE *file = fdopen(openat(dirfd(folder), at->d_name, O_RDONLY | O_CLOEXEC), "r");
+        found = file && getdelim(&line, &size, '\0', file) > 0 && strstr(line, hash->text);
+        if (file)
+            fclose(file);
+    }
+    free(line);
+    if (folder)
+        closedir(folder);
+    return found;
+}
+
 bool manifest_is_done(const struct manifest *manifest, const char *name, const char *stamp)
 {
     const json_t *entry = manifest_entry(manifest, name);
@@ -174,7 +204,8 @@ bool manifest_is_done(const struct manifest *manifest, const char *name, const c
     if (!*hash.text || has(entry, "sha256", hash.text))
         return *hash.text;
     /* With "replaces", a run was killed before it could tell that its file had got the name. */
-    bool is_edited = !json_object_get(entry, "replaces");
+    bool is_edited =
+        !json_object_get(entry, "replaces") && !is_in_another_manifest(manifest, name, &hash);
     char path[PATH_MAX];
     if (is_edited)
         cli_note("%s was changed after it was made, and is left as it is",

@@ -47,6 +47,9 @@ void cache_policy_add(struct cache_policy *policy, CURL *transfer)
 {
     const char *text = header_at(transfer, "Age", 0);
     int64_t seconds, age = text ? strtoll(text, NULL, 10) : 0;
+    /* A Date is rounded down to its second. */
+    int64_t apparent_age = (int64_t)(time(NULL) - date_of(transfer)) - 1;
+    age = age > apparent_age ? age : apparent_age;
     age = age > 0 ? age : 0;
     bool has_max_age = false;
     for (size_t i = 0; (text = header_at(transfer, "Cache-Control", i)); i++) {

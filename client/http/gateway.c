@@ -7,17 +7,20 @@
 
 #include "http/answers.h"
 
-/* A client that has taken nothing for this long loses its download once the room is needed. */
+/* Once the room is needed, a download is dropped if its client has taken nothing for the first of
+ * these times, or has had it under way for the second. */
 #define STALLED_MS 1000
-/* Responses of more than this share of the limit are large. */
-#define SMALL_SHARE 16
+#define SLOW_MS 5000
+/* A response leaves this many times its size free, or a quarter of the limit, for uploads and
+ * smaller responses. */
+#define SPARE_FACTOR 64
 
-static uint32_t silence_ms(const struct peer *peer)
+static bool is_slow(const struct peer *peer)
 {
     struct tcp_info info = {0};
     getsockopt(peer->fd, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info});
-    int64_t sending = now_ms() - peer->since;
-    return sending < info.tcpi_last_data_sent ? (uint32_t)sending : info.tcpi_last_data_sent;
+    return now_ms() - peer->since >=
+           (info.tcpi_last_data_sent >= STALLED_MS ? STALLED_MS : SLOW_MS);
 }
 
 /* A body that several clients get is freed by the last of them. */
@@ -39,7 +42,7 @@ static bool make_room(struct gateway *gateway, uint64_t more, uint64_t limit)
     LIST_FOREACH (peer, &gateway->peers, link)
         limit += peer->dropped ? share_of(peer) : 0;
     LIST_FOREACH (peer, &gateway->peers, link) {
-        if (wanted > limit && peer->download && !peer->dropped && silence_ms(peer) >= STALLED_MS) {
+        if (wanted > limit && peer->download && !peer->dropped && is_slow(peer)) {
             peer->dropped = true;
             shutdown(peer->fd, SHUT_RDWR);
             limit += share_of(peer);
@@ -68,7 +71,8 @@ bool gateway_has_room(struct gateway *gateway, const char *what, uint64_t before
 bool gateway_has_room_for_response(struct gateway *gateway, uint64_t size,
                                    struct blurd_error *error)
 {
-    uint64_t all = gateway->limits.held, limit = size > all / SMALL_SHARE ? all / 4 * 3 : all;
+    uint64_t all = gateway->limits.held,
+             limit = all - (SPARE_FACTOR * size < all / 4 ? SPARE_FACTOR * size : all / 4);
     if (size > all)
         return fail(error, BLURD_ERROR_LIMIT,
                     "the result is past the limit of %" PRIu64 " MiB (--max-held)", all >> 20);

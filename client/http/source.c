@@ -152,6 +152,21 @@ static bool is_within(const char *origin, const char *url)
     return within;
 }
 
+/* Object stores send whatever Content-Encoding a file was stored with, such as aws-chunked or
+ * UTF-8. */
+static bool request_raw(struct fetch *fetch)
+{
+    fetch->is_raw = true;
+    curl_multi_remove_handle(fetch->gateway->fetches, fetch->transfer);
+    curl_easy_setopt(fetch->transfer, CURLOPT_ACCEPT_ENCODING, NULL);
+    const char *url = "";
+    curl_easy_getinfo(fetch->transfer, CURLINFO_EFFECTIVE_URL, &url);
+    char *copy = strdup(url);
+    bool done = request(fetch, copy ? copy : "", (long)(fetch->give_up - now_ms()));
+    free(copy);
+    return done;
+}
+
 /* Returns whether it goes on to another URL. */
 static bool follow(struct fetch *fetch, CURLcode result)
 {
@@ -167,6 +182,8 @@ static bool follow(struct fetch *fetch, CURLcode result)
         return fail(error, BLURD_ERROR_DEADLINE,
                     "the origin took more than %" PRIu64 " seconds (--fetch-timeout)",
                     site->fetch_ms / 1000);
+    if (result == CURLE_BAD_CONTENT_ENCODING && !fetch->is_raw)
+        return request_raw(fetch);
     if (result && status < 400)
         return !error->code &&
                fail(error, ERROR_ORIGIN, "the fetch failed: %s", curl_easy_strerror(result));

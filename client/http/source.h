@@ -24,6 +24,7 @@ struct fetch {
     bool unchanged; /* the origin says that the validator still holds, and sent no file */
     struct cache_policy policy;
     int redirects;
+    bool is_raw; /* its Content-Encoding is left as it is */
     int64_t give_up;
     struct blurd_error error;
     void (*done)(struct fetch *fetch);

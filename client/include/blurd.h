@@ -490,7 +490,8 @@ struct blurd_identity {
     uint32_t frames;
     size_t pass_count;
     const char *const *passes;
-    bool beyond_srgb; /* its colours have a wider gamut, or are HDR or CMYK */
+    bool beyond_srgb;   /* its colours have a wider gamut, or are HDR or CMYK */
+    const char *extras; /* what else it holds that is not decoded, such as "overscan"; or empty */
 };
 
 /* Reads a file's header. Valid until the next blurd_identify, or blurd_disconnect. */
@@ -498,7 +499,8 @@ const struct blurd_identity *blurd_identify(struct blurd *blurd, struct blurd_bu
                                             struct blurd_error *error);
 
 /* Fails with BLURD_ERROR_INVALID if the file `result` holds less than `original`, and so should not
- * replace it: fewer passes, pages or bits, no alpha, or a narrower gamut. It calls blurd_identify.
+ * replace it: fewer passes, pages or bits, no alpha or extras, or a narrower gamut. It calls
+ * blurd_identify.
  */
 bool blurd_check_replacement(struct blurd *blurd, struct blurd_buffer *original,
                              struct blurd_buffer *result, struct blurd_error *error);

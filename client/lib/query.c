@@ -58,6 +58,7 @@ const struct blurd_identity *blurd_identify(struct blurd *blurd, struct blurd_bu
         .has_alpha = found->has_alpha,
         .frames = found->frames,
         .beyond_srgb = found->beyond_srgb,
+        .extras = found->extras,
         .pass_count = found->n_passes,
         .passes = (const char *const *)found->passes,
     };

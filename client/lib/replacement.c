@@ -7,7 +7,7 @@
 /* What a file holds besides one plain picture. Unlike an identity, it outlasts the next one. */
 struct holdings {
     struct blurd_identity identity; /* without its strings */
-    char format[32], passes[200];
+    char format[32], extras[64], passes[200];
 };
 
 static bool read_holdings(struct blurd *blurd, struct blurd_buffer *file, struct holdings *holdings,
@@ -18,6 +18,7 @@ static bool read_holdings(struct blurd *blurd, struct blurd_buffer *file, struct
         return false;
     *holdings = (struct holdings){.identity = *identity};
     snprintf(holdings->format, sizeof holdings->format, "%s", identity->format);
+    snprintf(holdings->extras, sizeof holdings->extras, "%s", identity->extras);
     for (size_t i = 0, used = 0; i < identity->pass_count && used < sizeof holdings->passes; i++)
         used += (size_t)snprintf(holdings->passes + used, sizeof holdings->passes - used, "%s%s",
                                  i ? ", " : "", identity->passes[i]);
@@ -35,6 +36,8 @@ bool blurd_check_replacement(struct blurd *blurd, struct blurd_buffer *original,
     if (old->pass_count > 1 && new->pass_count < old->pass_count)
         return fail(error, BLURD_ERROR_INVALID, "the result has only one of its passes (%s)",
                     before.passes);
+    if (*before.extras && !*after.extras)
+        return fail(error, BLURD_ERROR_INVALID, "the result lacks its %s", before.extras);
     /* Encoders may join an animation's equal frames, and drop an alpha that is opaque throughout.
      */
     if (old->frames > 1 && new->frames == 1)

@@ -117,9 +117,15 @@ bool reader_next(struct reader *reader, AVFrame *frame)
     return status >= 0 || complain(reader, "cannot turn the video upright", status);
 }
 
-int reader_shown_width(const struct reader *reader, const AVFrame *frame)
+/* Subsampled colour needs an even side. */
+static int stretched(int side, double factor)
 {
-    /* Subsampled colour needs an even width. */
-    double width = fmin(frame->width * reader->pixel_aspect, UINT16_MAX + 1);
-    return fabs(width - frame->width) < 1 ? frame->width : 2 * (int)fmax(round(width / 2), 1);
+    double longer = fmin(side * factor, UINT16_MAX + 1);
+    return longer < side + 1 ? side : 2 * (int)round(longer / 2);
+}
+
+void reader_shown_size(const struct reader *reader, const AVFrame *frame, int *width, int *height)
+{
+    *width = stretched(frame->width, reader->pixel_aspect);
+    *height = stretched(frame->height, 1 / reader->pixel_aspect);
 }

@@ -37,5 +37,5 @@ void reader_close(struct reader *reader);
  * last one's. */
 bool reader_next(struct reader *reader, AVFrame *frame);
 
-/* The width at which a player shows such a frame, with square pixels and its own height. */
-int reader_shown_width(const struct reader *reader, const AVFrame *frame);
+/* The size at which a player shows such a frame: one side grows, until its pixels are square. */
+void reader_shown_size(const struct reader *reader, const AVFrame *frame, int *width, int *height);

@@ -121,10 +121,11 @@ static bool take_decoded(struct job *job, AVFrame *frame)
     if (!job->model && !(job->model = av_frame_clone(frame)))
         return cli_fail(job->cli, EXIT_FAILED, "out of memory");
     const AVFrame *model = job->model;
-    int width = reader_shown_width(&job->reader, model);
+    int width, height;
+    reader_shown_size(&job->reader, model, &width, &height);
     bool as_it_is =
         !job->order->effect_count && job->order->fps == 0 && frame->width == model->width &&
-        width == model->width && frame->height == model->height &&
+        width == model->width && height == model->height && frame->height == model->height &&
         frame->format == (int)writer_format(&job->writer, model, model->width, model->height) &&
         (is_rgb(frame->format) || (frame->color_range == AVCOL_RANGE_JPEG) ==
                                       writer_is_full_range(&job->writer, model, frame->format));
@@ -132,7 +133,7 @@ static bool take_decoded(struct job *job, AVFrame *frame)
         return writer_add(&job->writer, frame);
     struct blurd_buffer *pixels =
         job->spare ? job->spare
-                   : blurd_buffer_create(job->cli->blurd, (uint32_t)width, (uint32_t)model->height,
+                   : blurd_buffer_create(job->cli->blurd, (uint32_t)width, (uint32_t)height,
                                          convert_format(model), convert_alpha(model), &job->error);
     job->spare = NULL;
     if (!pixels)

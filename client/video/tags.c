@@ -2,8 +2,8 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/macros.h>
-#include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 
 /* Cameras name such tags as they like, but most write the place as ISO 6709 does:
  * +48.8577+002.295/. XMP and EXIF packets can hold one too. */
@@ -17,7 +17,19 @@ static bool is_place(const AVDictionaryEntry *tag)
     }
     int length = 0;
     sscanf(tag->value, "%*1[+-]%*[0-9].%*[0-9]%*1[+-]%*[0-9].%*[0-9]%n", &length);
+    if (!length)
+        sscanf(tag->value, "%*1[+-]%*[0-9]%*1[+-]%*[0-9]/%n", &length);
     return length;
+}
+
+bool caption_has_place(const uint8_t *text, size_t size)
+{
+    static const char *const marks[] = {"GPS(", "GPS (", "[latitude", "HOME("};
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(marks); i++) {
+        if (size && memmem(text, size, marks[i], strlen(marks[i])))
+            return true;
+    }
+    return false;
 }
 
 int tags_copy(AVDictionary **to, const AVDictionary *from)

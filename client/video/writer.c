@@ -281,7 +281,11 @@ static bool copy_until(struct writer *writer, double seconds)
         }
         int copy =
             packet->stream_index < writer->copy_count ? writer->copies[packet->stream_index] : -1;
-        AVRational time_base = writer->rest->streams[packet->stream_index]->time_base;
+        const AVStream *stream = writer->rest->streams[packet->stream_index];
+        AVRational time_base = stream->time_base;
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE &&
+            caption_has_place(packet->data, (size_t)packet->size))
+            copy = -1;
         if (copy >= 0 && packet->dts != AV_NOPTS_VALUE)
             writer->copied = (double)packet->dts * av_q2d(time_base);
         if (copy >= 0 && !write_packet(writer, time_base, writer->file->streams[copy]))

@@ -124,6 +124,7 @@ static Blurd__Identity *take_identity(Codec__Outcome *outcome)
     outcome->identity = NULL;
     make_printable(identity->format);
     make_printable(identity->colour);
+    make_printable(identity->extras);
     for (size_t i = 0; i < identity->n_passes; i++)
         make_printable(identity->passes[i]);
     return identity;
@@ -137,7 +138,8 @@ static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struc
         bool plausible = code == ERROR_FORMAT || (code > ERROR_NONE && code <= ERROR_INTERNAL);
         return fail(error, plausible ? code : ERROR_INTERNAL, "%s", outcome->error->message);
     }
-    task->blank_vectors = outcome->blank_vectors;
+    snprintf(task->warning, sizeof task->warning, "%s", outcome->warning);
+    make_printable(task->warning);
     if (task->operation != CODEC_PROBE)
         return true;
     const Blurd__Pixels *found = outcome->pixels;

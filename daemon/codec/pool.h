@@ -52,7 +52,7 @@ struct codec_task {
     int shrink;
     const char *sibling; /* NULL, or the pass to read instead, of the same layer */
     bool needs_sibling;  /* or else takes it only if it is there, and no pass is named */
-    bool blank_vectors;  /* a decode found a Vector pass that is zero throughout */
+    char warning[256];   /* of a decode that succeeded, or empty */
     bool data;           /* the file holds numbers, not colours */
     bool identifies;     /* for a probe */
     struct probe probe;

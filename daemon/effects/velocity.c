@@ -320,13 +320,13 @@ static float far_depth(const struct call *call)
     const struct image *depth = call_image(call, KEY_DEPTH);
     bool is_distance = call_integer(call, ENGINE) <= ENGINE_BLENDER && depth &&
                        format_info(depth->format)->floating;
-    return setting(call, NEARER) == NEARER_MORE ? 0.0F : is_distance ? LARGEST_HALF : 1.0F;
+    return (int)setting(call, NEARER) == NEARER_MORE ? 0.0F : is_distance ? LARGEST_HALF : 1.0F;
 }
 
 static Velocity describe(const struct call *call, const struct pass *input)
 {
     double scale = setting(call, SCALE), shutter = setting(call, SHUTTER);
-    bool uv = setting(call, UNITS) == UNITS_UV, instant = call_count(call, AT);
+    bool uv = (int)setting(call, UNITS) == UNITS_UV, instant = call_count(call, AT);
     shutter = instant && !call_count(call, SHUTTER) ? 0 : shutter;
     double open = instant ? setting(call, AT) - shutter / 2 : setting(call, PHASE) * shutter;
     bool two_way = leads_both_ways(call, KEY_MAP);
@@ -338,9 +338,9 @@ static Velocity describe(const struct call *call, const struct pass *input)
         .two_way = two_way,
         .all_two_way = (float)(two_way && leads_both_ways(call, KEY_PREVIOUS_MAP) &&
                                leads_both_ways(call, KEY_NEXT_MAP)),
-        .nearer = setting(call, NEARER) == NEARER_MORE ? 1 : -1,
+        .nearer = (int)setting(call, NEARER) == NEARER_MORE ? 1 : -1,
         .far = far_depth(call),
-        .sky_follows = (float)(setting(call, SKY) == SKY_FOLLOW),
+        .sky_follows = (float)((int)setting(call, SKY) == SKY_FOLLOW),
     };
 }
 

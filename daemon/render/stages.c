@@ -29,10 +29,8 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
         resume(job, NULL);
         return;
     }
-    if (!error && task->blank_vectors)
-        job_warn(job,
-                 "a Vector pass is zero throughout. Unless nothing moves, untick Motion Blur under "
-                 "Render in Blender, which blanks that pass, and render again");
+    if (!error && *task->warning)
+        job_warn(job, task->warning);
     if (!error && job->stage == JOB_PROBE) {
         source->image = task->image;
         source->probe = task->probe;

@@ -50,6 +50,9 @@ static void a_corrupt_jpeg_says_so_after_a_harmless_warning(void **state)
             "head -c 512 /dev/zero | dd of=odd.jpg bs=512 seek=$(($(wc -c <odd.jpg) / 900)) "
             "conv=notrunc status=none && blurctl apply odd.jpg no.png");
     }
+    expect_shell(
+        0, "data left over",
+        "{ head -c -2 sound.jpg; printf %s {a..z}; tail -c 2 sound.jpg; } | blurctl apply - o.png");
 }
 
 static void a_float_image_keeps_its_alpha(void **state)

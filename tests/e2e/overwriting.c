@@ -19,13 +19,19 @@ static void an_input_is_not_replaced_by_less(void **state)
           "ffmpeg -v error -f lavfi -i testsrc=64x48:10:0.3 moves.gif && "
           "blurctl apply in.png deep.png --format png:depth=16 && "
           "vips icc_transform in.png wide.jpg p3 && vips icc_transform in.png wide.png p3 && "
-          "vips icc_transform in.png inks.jpg cmyk");
+          "vips icc_transform in.png inks.jpg cmyk && vips bandjoin_const in.png bands.tif '255 7' "
+          "&& "
+          "blurctl apply in.png one.ppm && cat one.ppm one.ppm >two.ppm && vips copy in.png "
+          "gain.jpg && echo 'xmlns:hdrgm=\"http://ns.adobe.com/hdr-gain-map/1.0/\"' >>gain.jpg");
     static const char *const cases[][3] = {
         {"a.exr", "apply a.exr a.exr velocity:engine=blender", "Depth"},
         {"a.exr", "apply a.exr#Combined link.exr", "Vector"},
         {"a.exr", "apply - ./a.exr <hard.exr", "passes"},
         {"a.exr", "variants a.exr --to a.exr", "passes"},
         {"pages.tif", "apply pages.tif pages.tif blur:1", "one of its 3 pages"},
+        {"bands.tif", "apply bands.tif bands.tif", "further channels"},
+        {"two.ppm", "apply two.ppm two.ppm", "further pictures"},
+        {"gain.jpg", "apply gain.jpg gain.jpg", "gain map"},
         {"moves.gif", "apply moves.gif moves.gif blur:1", "one of its 3 pages or frames"},
         {"deep.png", "apply deep.png deep.png --format png:depth=8", "for its 16-bit"},
         {"wide.jpg", "apply wide.jpg wide.jpg blur:1", "beyond sRGB"},
@@ -35,7 +41,8 @@ static void an_input_is_not_replaced_by_less(void **state)
         expect_kept(cases[i][0], 2, cases[i][2], text("blurctl %s", cases[i][1]));
     shell("blurctl apply moves.gif moves.gif --animated blur:1 && blurctl apply deep.png deep.png "
           "blur:1 && blurctl apply wide.jpg wide.jpg --format jpeg:gamut=keep blur:1 && "
-          "vips icc_transform in.png tagged.jpg srgb && blurctl apply tagged.jpg tagged.jpg");
+          "vips icc_transform in.png tagged.jpg srgb && blurctl apply tagged.jpg tagged.jpg && "
+          "blurctl apply one.ppm one.ppm");
 }
 
 static void masks_and_neighbours_are_not_replaced(void **state)

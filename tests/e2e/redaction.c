@@ -80,7 +80,7 @@ static void effects_see_a_video_as_a_player_shows_it(void **state)
         shell(text(FFMPEG "-i in.png -vf gblur,setsar=%s -c:v png plain.mov && rm -f turned.mov && "
                           "exiftool -q -rotation=%s -o turned.mov plain.mov",
                    cases[i][1], cases[i][0]));
-        shell(FFMPEG "-i turned.mov -vf 'scale=iw*sar:ih,setsar=1' shown.png "
+        shell(FFMPEG "-i turned.mov -vf 'scale=iw*max(sar\\,1):ih/min(sar\\,1),setsar=1' shown.png "
                      "&& effect=pixelate:20,region=10/10/60/80 && "
                      "blurctl video turned.mov o.mov --codec png $effect && "
                      "blurctl apply shown.png right.png $effect && " FFMPEG "-i o.mov o.png && "
@@ -104,6 +104,11 @@ static void a_video_loses_its_place_and_keeps_its_title(void **state)
           "for out in o.mp4 o.mov o.mkv; do blurctl video $in $out blur:1 && "
           "{ ffprobe $out 2>&1; exiftool -a $out; } >tags && grep -q Holiday tags && "
           "! grep -i '48[. ][8d]\\|gps' tags || exit; done; done");
+    shell(
+        "printf '1\\n00:00:00,000 --> 00:00:00,040\\nF/2.8, GPS (2.2950, 48.8577, "
+        "19)\\n\\n2\\n00:00:00,040 --> 00:00:00,080\\nHello\\n' >a.srt && " FFMPEG
+        "-i in.mkv -i a.srt -c:v mpeg4 -c:s mov_text drone.mp4 && blurctl video drone.mp4 o.mp4 && "
+        "grep -a 48.8577 drone.mp4 >/dev/null && ! grep -a 48.8577 o.mp4 && grep -qa Hello o.mp4");
 }
 
 int main(void)

@@ -56,6 +56,10 @@ static void a_frame_is_made_again_when_anything_that_it_reads_changes(void **sta
          "6 of 9 frames are finished already"},
         {"a/%d.png trail:4", "cp b/4.png a/4.png", "a/%d.png trail:4",
          "2 of 9 frames are finished already"},
+        {"a/%d.png blur:9",
+         "cp a/1.png c1.png && blurctl sequence c%d.png out/%01d.png && blurctl batch --out-dir "
+         "other a && cp other/{2.png,.blurd-*} out",
+         "a/%d.png blur:9", "7 of 9 frames"},
         {"a/%d.png blur:1", ": >out/5.png", "a/%d.png blur:1", "8 of 9 frames"}};
     const char *run = "run() { blurctl sequence $2 $1/%d.png \"${@:3}\"; }";
     for (int i = 0; i < COUNT_OF(cases); i++)

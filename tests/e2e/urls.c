@@ -229,7 +229,8 @@ static void the_origin_decides_what_caches_may_keep(void **state)
                                            {"aged", "public, max-age=60, must-revalidate"},
                                            {"expired", "public, max-age=0"},
                                            {"dated", "public, max-age=86400"},
-                                           {"zipped", "public, max-age=86400"}};
+                                           {"zipped", "public, max-age=86400"},
+                                           {"labelled", "public, max-age=86400"}};
     const char *ask =
         "curl -s -o out -w '%%{http_code} %%header{cache-control}' %s etag " IMAGE "%s";
     for (int i = 0; i < COUNT_OF(cases); i++) {

@@ -152,13 +152,14 @@ def test_a_region_that_hides_nothing_is_an_error(picture):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_pillow_image_is_upright_as_its_file_is(orientation, tmp_path):
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_a_pillow_image_is_upright_as_its_file_is(name, orientation, tmp_path):
     exif = Image.Exif()
     exif[0x112] = orientation
-    Image.fromarray(RGB).save(tmp_path / "a.png", exif=exif)
+    Image.fromarray(RGB).save(tmp_path / name, exif=exif)
     effect = "pixelate:20,region=10/10/60/80"
-    result = blurd.apply(Image.open(tmp_path / "a.png"), effect)
-    assert np.array_equal(result, Image.open(io.BytesIO(blurd.apply(tmp_path / "a.png", effect))).convert("RGB"))
+    result = blurd.apply(Image.open(tmp_path / name), effect)
+    assert np.array_equal(result, Image.open(io.BytesIO(blurd.apply(tmp_path / name, effect))).convert("RGB"))
     assert result.getexif().get(0x112, 1) == 1
 
 
@@ -169,8 +170,11 @@ def test_no_file_is_replaced_by_less(tmp_path):
     before = pages.read_bytes(), mask.read_bytes()
     with pytest.raises(blurd.InvalidError, match="one of its 2 pages"):
         blurd.apply(pages, "flip", out=pages)
-    with pytest.raises(blurd.InvalidError, match="an input"):
-        blurd.apply(RGB, blurd.over(mask), out=mask)
+    with pytest.raises(blurd.InvalidError, match="one of its 2 pages"):
+        blurd.apply(Image.open(pages), "flip", out=pages)
+    for image in [mask, Image.open(mask)]:
+        with pytest.raises(blurd.InvalidError, match="an input"):
+            blurd.apply(RGB, blurd.over(image), out=mask)
     assert (pages.read_bytes(), mask.read_bytes()) == before
     link.symlink_to(mask)
     blurd.apply(mask, "flip", out=link)
@@ -199,6 +203,8 @@ def test_interrupts_at_any_moment_harm_no_later_call():
                 break
         daemon.apply(RGB, blurd.over(RGB))
         assert fd_count() <= fds
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
     signal.signal(signal.SIGALRM, before)
 
 

@@ -52,6 +52,8 @@ class _Request:
         self.array = None if _pictures.is_file(picture) else _pictures.as_array(picture)
         self.alpha = _library.PREMULTIPLIED if premultiplied else _library.STRAIGHT
         self.input = session.buffer(picture if self.array is None else self.array, self.alpha)
+        if self.array is not None:
+            session.note_file_of(picture, self.input)
         self.chain = session.chain(flatten(effects), self.alpha, linear, _library.EDGES.index(edge))
         self.fields: dict[str, object] = {"chain": self.chain, "input": self.input, "animated": animated,
                                           "check_regions": True}

@@ -17,7 +17,7 @@ def check_output(session: Session, path: Path, original: int, result: int) -> No
         raise InvalidError(f"cannot write {path}: that is an input", 1)
     try:
         if readers:
-            call("check_replacement", session.handle, original, result)
+            call("check_replacement", session.handle, session.buffer(path, 0), result)
     except InvalidError as error:
         raise InvalidError(f"cannot write {path}: that is the input, and {error}; give the output another name",
                            error.code) from None

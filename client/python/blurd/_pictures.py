@@ -29,7 +29,9 @@ def as_array(picture: Any) -> Array:
         return picture
     if not _is_pillow(picture):
         raise TypeError(f"a picture is a NumPy array, a Pillow image, bytes or a path, not {type(picture).__name__}")
-    if picture.getexif().get(_ORIENTATION, 1) != 1:
+    picture.load()
+    # Pillow turns a TIFF as it loads it, and may keep the tag.
+    if picture.format != "TIFF" and picture.getexif().get(_ORIENTATION, 1) != 1:
         picture = importlib.import_module("PIL.ImageOps").exif_transpose(picture)
     if picture.mode == "I":
         low, high = picture.getextrema()

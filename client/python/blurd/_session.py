@@ -167,7 +167,17 @@ class Session:
         if isinstance(picture, (bytes, bytearray, memoryview)):
             data = bytes(picture)
             return self.own(call("buffer_from_bytes", self.handle, data, len(data)))
-        array = as_array(picture)
+        buffer = self._pixels(as_array(picture), alpha)
+        self.note_file_of(picture, buffer)
+        return buffer
+
+    def note_file_of(self, picture: object, buffer: int) -> None:
+        """A Pillow image knows the file that it was opened from."""
+        name = getattr(picture, "filename", None)
+        if name and os.path.isfile(name):
+            self.opened.append((buffer, os.stat(name)))
+
+    def _pixels(self, array: Array, alpha: int) -> int:
         count = _arrays.channels(array)
         buffer = self.view(array, alpha)
         if not buffer:

@@ -18,9 +18,15 @@ class Signals:
     def __init__(self) -> None:
         self._handlers: dict[int, Callable[[int, FrameType | None], Any]] = {}
         self._pending: list[tuple[int, FrameType | None]] = []
+        self._defers = True
 
     def _defer(self, number: int, frame: FrameType | None) -> None:
-        self._pending.append((number, frame))
+        if self._defers:
+            self._pending.append((number, frame))
+        else:
+            # Another signal's exception kept this handler from being taken out.
+            signal.signal(number, self._handlers[number])
+            self._handlers[number](number, frame)
 
     def deliver(self) -> None:
         """Runs the handlers of the signals that have come. Call it only where an exception does no harm."""
@@ -39,8 +45,11 @@ class Signals:
                     signal.signal(number, self._defer)
             return work()
         finally:
-            for deferred in reversed(self._handlers):
-                # A handler that ran meanwhile may have set another.
-                if signal.getsignal(deferred) == self._defer:
-                    signal.signal(deferred, self._handlers[deferred])
-            self.deliver()
+            self._defers = False
+            try:
+                for deferred, original in self._handlers.items():
+                    # A handler that ran meanwhile may have set another.
+                    if signal.getsignal(deferred) == self._defer:
+                        signal.signal(deferred, original)
+            finally:
+                self.deliver()

@@ -210,10 +210,14 @@ static bool read_pixels(struct openexr *file, const struct choice *choice, struc
     for (size_t left = image_extent(&picture->canvas) / 16; choice->count == 1 && left;
          left--, pixel += 4)
         pixel[1] = pixel[2] = pixel[0];
-    picture->blank_vectors = g_str_has_suffix(choice->channels[0]->pass, "Vector");
+    bool is_blank = g_str_has_suffix(choice->channels[0]->pass, "Vector");
     pixel = (float *)picture->canvas.pixels;
-    for (size_t i = 0; picture->blank_vectors && i < image_extent(&picture->canvas) / 4; i++)
-        picture->blank_vectors = pixel[i] == 0;
+    for (size_t i = 0; is_blank && i < image_extent(&picture->canvas) / 4; i++)
+        is_blank = pixel[i] == 0;
+    if (is_blank)
+        picture->warning =
+            "a Vector pass is zero throughout. Unless nothing moves, untick Motion Blur under "
+            "Render in Blender, which blanks that pass, and render again";
     return true;
 }
 
@@ -244,6 +248,7 @@ static bool read_pass(struct openexr *file, const struct reading *how, struct pi
     picture->height = part.height;
     picture->bits = first->stored.half ? 16 : 32;
     picture->floating = true;
+    picture->extras = part.has_overscan ? "overscan" : NULL;
     picture->alpha = choice.channels[3] ? ALPHA_PREMULTIPLIED : ALPHA_OPAQUE;
     picture->narrow = PIXEL_RGBA16F;
     for (int c = 0; c < 4; c++)

@@ -11,7 +11,8 @@
 
 /* Beside a part, so that its chroma is interpolated as in the whole picture. */
 #define CROP_MARGIN 4
-/* Cameras pad a scan with one byte repeated, or leave a little rubbish, most of all at the end. */
+/* Cameras pad a scan with one byte repeated, or leave a few bytes of rubbish. Some leave more at
+ * the file's end, where it cannot be told from a block or two that damage has left over. */
 #define MOST_RUBBISH 8
 #define MOST_FINAL_RUBBISH 64
 
@@ -20,7 +21,7 @@ struct reader {
     struct jpeg_error_mgr errors;
     jmp_buf escape;
     struct bytes file;
-    bool has_rows;
+    bool has_rows, is_doubtful;
 };
 
 static bool knows(struct bytes file)
@@ -34,7 +35,7 @@ static void on_error(j_common_ptr jpeg)
 }
 
 /* Damage can make a scan's blocks end before its data does. The rest is then called extraneous. */
-static bool has_data_left(const struct reader *reader)
+static bool has_data_left(struct reader *reader)
 {
     const unsigned char *marker = reader->jpeg.src->next_input_byte - 2;
     size_t count = (unsigned)reader->errors.msg_parm.i[0], varied = 0;
@@ -43,6 +44,7 @@ static bool has_data_left(const struct reader *reader)
         return false;
     for (const unsigned char *at = marker - count; at + 1 < marker; at++)
         varied += at[0] != at[1];
+    reader->is_doubtful |= varied > MOST_RUBBISH;
     return varied > (reader->errors.msg_parm.i[1] == JPEG_EOI ? MOST_FINAL_RUBBISH : MOST_RUBBISH);
 }
 
@@ -157,6 +159,10 @@ static bool decode(struct bytes file, const struct reading *how, struct picture 
     jpeg_destroy_decompress(&reader.jpeg);
     if (!done)
         return picture_fail(picture, complaint, error);
+    if (reader.is_doubtful)
+        picture->warning =
+            "the JPEG has data left over after its last block. Some cameras write that, but it can "
+            "also mean that the file is corrupt; look at the result";
     return direct || convert(picture, how, header) ||
            picture_fail(picture, vips_error_buffer(), error);
 }
@@ -168,6 +174,20 @@ static bool exif_starts(VipsImage *image, const char *field, const char *start)
            vips_image_get_string(image, field, &value) == 0 && g_str_has_prefix(value, start);
 }
 
+/* Phones append these to the picture, and say so in its XMP or in a segment of ISO 21496. */
+static bool has_attachments(struct bytes file)
+{
+    static const char *const marks[] = {
+        "ns.adobe.com/hdr-gain-map/",         "ns.apple.com/HDRGainMap/",
+        "urn:iso:std:iso:ts:21496",           "ns.google.com/photos/1.0/container/",
+        "ns.google.com/photos/1.0/depthmap/", "MotionPhoto_Data"};
+    for (int i = 0; i < COUNT_OF(marks); i++) {
+        if (memmem(file.data, file.size, marks[i], strlen(marks[i])))
+            return true;
+    }
+    return false;
+}
+
 static bool open_jpeg(struct bytes file, const struct reading *how, struct picture *picture,
                       struct error *error)
 {
@@ -175,6 +195,8 @@ static bool open_jpeg(struct bytes file, const struct reading *how, struct pictu
     if (!libvips_open(vips_jpegload_buffer, file, &header, picture, error))
         return false;
     picture->can_shrink = true;
+    if (how->identifies && has_attachments(file))
+        picture->extras = "gain map, depth map or video";
     /* The way that cameras say so, by the Design rule for Camera File system. */
     if (!*picture->colour.name && exif_starts(picture->pipeline, "exif-ifd2-ColorSpace", "65535") &&
         exif_starts(picture->pipeline, "exif-ifd4-InteroperabilityIndex", "R03"))

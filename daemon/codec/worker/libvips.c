@@ -30,7 +30,7 @@ bool libvips_has_operation(const char *name)
     return vips_type_find("VipsOperation", name);
 }
 
-bool libvips_advance(VipsImage **image, VipsImage *const *next, int status)
+bool libvips_advance(VipsImage **image, VipsImage **next, int status)
 {
     if (status)
         return false;

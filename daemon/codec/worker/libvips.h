@@ -14,7 +14,7 @@ bool libvips_init(struct error *error);
 bool libvips_has_operation(const char *name);
 
 /* Replaces *image by the result of a libvips call that wrote `next`. */
-bool libvips_advance(VipsImage **image, VipsImage *const *next, int status);
+bool libvips_advance(VipsImage **image, VipsImage **next, int status);
 /* It needs a variable `next`. */
 #define APPLY(image, operation, ...) \
     libvips_advance(image, &next, operation(*(image), &next, __VA_ARGS__))

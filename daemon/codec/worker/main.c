@@ -83,7 +83,7 @@ static bool read_original(int fd, const Codec__Task *task, const struct writing 
 
 /* Decoders and colour conversions know only whole floats. */
 static bool decode(int fd, struct reading how, const struct image *image,
-                   const struct colour *gamut, bool *blank_vectors, struct error *error)
+                   const struct colour *gamut, const char **warning, struct error *error)
 {
     struct image wide = *image;
     bool narrows = image->format == PIXEL_RGBA16F || image->format == PIXEL_R32F;
@@ -98,7 +98,7 @@ static bool decode(int fd, struct reading how, const struct image *image,
     how.target = &wide;
     bool done = source_open(&source, fd, &how, error) &&
                 picture_decode(&source.picture, &how, gamut, error);
-    *blank_vectors = source.picture.blank_vectors;
+    *warning = source.picture.warning ?: "";
     source_close(&source);
     const float *floats = (const float *)wide.pixels;
     size_t count = (size_t)image->width * (size_t)image->height;
@@ -112,7 +112,7 @@ static bool decode(int fd, struct reading how, const struct image *image,
 }
 
 static bool transcode(const Codec__Task *task, const struct fd_list *fds, struct reading how,
-                      bool *blank_vectors, struct error *error)
+                      const char **warning, struct error *error)
 {
     const Blurd__Pixels *pixels = task->pixels;
     struct image image =
@@ -128,7 +128,7 @@ static bool transcode(const Codec__Task *task, const struct fd_list *fds, struct
     bool done =
         (fds->count < 3 || read_original(fds->fds[2], task, &writing, &original, error)) &&
         (writing.encoder ? encode(&image, how.frames, &writing, &original, fds->fds[0], error)
-                         : decode(fds->fds[0], how, &image, &original.gamut, blank_vectors, error));
+                         : decode(fds->fds[0], how, &image, &original.gamut, warning, error));
     original_finish(&original);
     munmap(image.pixels, image_extent(&image));
     return done;
@@ -150,6 +150,7 @@ static bool send_findings(struct channel *channel, struct picture *picture, bool
     identity.has_alpha = picture->alpha != ALPHA_OPAQUE;
     identity.beyond_srgb =
         identifies && (picture->has_inks || colour_is_beyond_srgb(&picture->colour));
+    identity.extras = (char *)(picture->extras ?: "");
     identity.frames = (uint32_t)picture->frames;
     identity.passes = (char **)picture->passes->pdata;
     for (size_t bytes = 0;
@@ -175,7 +176,7 @@ static bool send_findings(struct channel *channel, struct picture *picture, bool
     return channel_send(channel, &outcome.base, NULL, 0) == 0;
 }
 
-static bool send_outcome(struct channel *channel, bool blank_vectors, struct error *error)
+static bool send_outcome(struct channel *channel, const char *warning, struct error *error)
 {
     Blurd__Error failure = BLURD__ERROR__INIT;
     failure.code = (Blurd__ErrorCode)error->code;
@@ -183,7 +184,7 @@ static bool send_outcome(struct channel *channel, bool blank_vectors, struct err
     Codec__Outcome outcome = CODEC__OUTCOME__INIT;
     outcome.error = error->code ? &failure : NULL;
     outcome.done = !error->code;
-    outcome.blank_vectors = blank_vectors;
+    outcome.warning = (char *)warning;
     outcome.encodings = encodings_available();
     return channel_send(channel, &outcome.base, NULL, 0) == 0;
 }
@@ -193,7 +194,7 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
                    struct error error)
 {
     if (task->operation == CODEC__OPERATION__OPERATION_SURVEY)
-        return send_outcome(channel, false, &error);
+        return send_outcome(channel, "", &error);
     bool probing = task->operation == CODEC__OPERATION__OPERATION_PROBE;
     struct reading how = {.numbers = task->data,
                           .identifies = task->identifies,
@@ -208,12 +209,12 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
     struct source source = {0};
     if (fds->incomplete || fds->count < (probing ? 1 : 2))
         error_set(&error, ERROR_RESOURCES, "blurd-codec is out of file descriptors");
-    bool blank_vectors = false;
+    const char *warning = "";
     bool done = !error.code && (probing ? source_open(&source, fds->fds[0], &how, &error)
-                                        : transcode(task, fds, how, &blank_vectors, &error));
+                                        : transcode(task, fds, how, &warning, &error));
     fd_list_close(fds);
     bool sent = done && probing ? send_findings(channel, &source.picture, task->identifies)
-                                : send_outcome(channel, blank_vectors, &error);
+                                : send_outcome(channel, warning, &error);
     source_close(&source);
     return sent;
 }

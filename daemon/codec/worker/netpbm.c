@@ -117,6 +117,17 @@ static bool read_pixels(struct reader *reader, struct image canvas)
     return true;
 }
 
+/* In the binary kinds, another picture may follow the pixels. */
+static bool has_more_pictures(const struct reader *reader)
+{
+    double row = reader->kind == '4'
+                     ? ceil(reader->width / 8)
+                     : reader->width * reader->channels * (reader->top > UINT8_MAX ? 2 : 1);
+    double end = (double)reader->at + row * reader->height;
+    return reader->kind >= '4' && reader->kind <= '7' && end < (double)reader->file.size &&
+           reader->file.data[(size_t)end] == 'P';
+}
+
 static bool open_netpbm(struct bytes file, const struct reading *how, struct picture *picture,
                         struct error *error)
 {
@@ -136,6 +147,8 @@ static bool open_netpbm(struct bytes file, const struct reading *how, struct pic
     picture->height = (int)reader.height;
     picture->bits = picture->floating ? 32 : (int)g_bit_storage((gulong)reader.top);
     picture->alpha = (int)reader.channels % 2 ? ALPHA_OPAQUE : ALPHA_STRAIGHT;
+    if (has_more_pictures(&reader))
+        picture->extras = "further pictures";
     if (picture->floating)
         colour_set_linear(&picture->colour, NULL);
     return !how->target || (picture_canvas(picture, how, error) &&

@@ -141,6 +141,7 @@ struct openexr_part openexr_part(const struct openexr *file, int part)
     found.height = side(display.min.y, display.max.y);
     found.data_width = side(data.min.x, data.max.x);
     found.data_height = side(data.min.y, data.max.y);
+    found.has_overscan = !display.intersects(data.min) || !display.intersects(data.max);
     found.deep = header.hasType() && Imf::isDeepData(header.type());
     found.has_chromaticities = Imf::hasChromaticities(header);
     if (found.has_chromaticities) {

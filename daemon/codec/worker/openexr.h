@@ -16,7 +16,7 @@ struct openexr_part {
     const char *name;  /* empty if it has none */
     int width, height; /* of the display window */
     int data_width, data_height;
-    bool deep, has_chromaticities;
+    bool deep, has_overscan, has_chromaticities;
     double chromaticities[4][2];
     int channel_count;
 };

@@ -31,8 +31,9 @@ struct picture {
     GPtrArray *passes;        /* of strings */
     bool can_shrink, can_animate;
     enum pixel_format narrow; /* if it is set, the decoded floats fit this smaller format */
-    bool blank_vectors;
-    int scratch; /* bytes a pixel that decoding takes besides its result */
+    const char *warning;      /* a constant, or NULL */
+    const char *extras;       /* the same: what the file holds that is not decoded */
+    int scratch;              /* bytes a pixel that decoding takes besides its result */
 
     /* With a target, a decoder leaves its pixels in one of these: see picture_canvas. */
     VipsImage *pipeline;

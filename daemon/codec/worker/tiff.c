@@ -194,6 +194,8 @@ static bool read_directory(TIFF *tiff, struct bytes file, const struct reading *
 
     uint16_t extra_count = 0, *extras;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    if (extra_count > 1 && layout.samples > 4)
+        picture->extras = "further channels";
     int extra = extra_count ? extras[0] : EXTRASAMPLE_UNSPECIFIED;
     bool floating = layout.type == SAMPLEFORMAT_IEEEFP;
     bool plain = layout.photometric <= PHOTOMETRIC_RGB &&

@@ -54,10 +54,12 @@ bool FLOW_SYMBOL(struct tiler *tiler, const struct pass *pass, const struct view
     }
     if (pass->step.number == FLOW_STRETCH && !fetch_near(tiler, pass, to->rect))
         return false;
-    /* Each step gets a loop of its own. A run returns the pixels that it leaves to the plain text.
-     */
-    _Pragma("GCC unroll 32") for (int step = FLOW_HALVE; step <= FLOW_WHEEL; step++)
-    {
+        /* Under GCC each step gets a loop of its own, which clang would refuse with a warning. A
+         * run returns the pixels that it leaves to the plain text. */
+#ifndef __clang__
+#pragma GCC unroll 32
+#endif
+    for (int step = FLOW_HALVE; step <= FLOW_WHEEL; step++) {
         for (int y = to->rect.y.start; step == pass->step.number && y < to->rect.y.end; y++) {
             vec4 *row = (vec4 *)(void *)view_at(to, to->rect.x.start, y);
             for (int x = to->rect.x.start; x < to->rect.x.end; x += (int)VEC_FLOATS) {
