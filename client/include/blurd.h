@@ -364,7 +364,7 @@ struct blurd_request {
      * for a server whose visitors share one connection. */
     bool independent;
     /* A region that covers under a pixel is an error, and a weak redaction gets a warning. That
-     * holds anyway, except from pixels into `output`, as in a compositor. */
+     * holds anyway, except from pixels to pixels, as in a compositor. */
     bool check_regions;
 };
 

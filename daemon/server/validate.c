@@ -291,12 +291,15 @@ bool validate_render(struct job *job, const Blurd__Render *render,
         (!render->n_outputs && !set_output(job, render, buffers, error)))
         return false;
     job->shared_calls = job->call_count;
-    /* A compositor renders pixels into a buffer of its own, and its panels do leave the screen. */
-    job->checks_regions = render->check_regions || job->input->encoded || !job->target;
     job->independent = render->independent;
     job->most.pixels = render->max_pixels;
     job->most.memory = render->max_memory;
     job->most.work = render->max_work;
-    return (!render->n_outputs || list_outputs(job, render, buffers, error)) &&
-           set_timing(job, render, fds, error);
+    if (render->n_outputs && !list_outputs(job, render, buffers, error))
+        return false;
+    /* A compositor renders pixels to pixels, and its panels do leave the screen. */
+    job->checks_regions = render->check_regions || job->input->encoded;
+    for (int i = 0; i < job->output_count; i++)
+        job->checks_regions |= job->outputs[i].writing.encoder != NULL;
+    return set_timing(job, render, fds, error);
 }

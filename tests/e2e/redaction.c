@@ -41,7 +41,7 @@ static void only_a_compositor_may_have_a_panel_off_the_screen(void **state)
     assert_refused(blurd_run(server.blurd, &request, &error), BLURD_ERROR_INVALID, "misses");
     request.check_regions = false;
     request.output = NULL;
-    request.format = BLURD_FORMAT_RGBA8;
+    request.format = BLURD_FORMAT_PNG;
     assert_refused(blurd_run(server.blurd, &request, &error), BLURD_ERROR_INVALID, "misses");
     blurd_chain_destroy(chain);
     blurd_buffer_destroy(screen);
