@@ -26,9 +26,12 @@ static const char *random_blur(void)
     double x = random_between(&seed, -1, 2), y = random_unit(&seed);
     double angle = random_below(&seed, 4) ? random_between(&seed, -360, 360) : 90 * (int)(4 * y);
     switch (random_below(&seed, 9)) {
-    case 6:
+    case 6: {
+        /* Compilers differ in the order in which they evaluate a call's arguments. */
+        double scale = random_scale(0.5, 3);
         return text("camera:to-x=%g,from-angle=%g,to-scale=%g", random_scale(0.1, 300),
-                    angle * y * y, random_scale(0.5, 3));
+                    angle * y * y, scale);
+    }
     case 7:
         return text("shake:trauma=%g,time=%g", y, angle);
     case 8:
