@@ -203,6 +203,10 @@ def test_interrupts_at_any_moment_harm_no_later_call():
                 break
         daemon.apply(RGB, blurd.over(RGB))
         assert fd_count() <= fds
+        other = threading.Thread(target=lambda: daemon.apply(RGB, blurd.over(RGB)), daemon=True)
+        other.start()
+        other.join(60)
+        assert not other.is_alive()
     with pytest.raises(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
     signal.signal(signal.SIGALRM, before)

@@ -16,7 +16,7 @@ from . import _arrays, _files, _library, _pictures
 from ._effects import Effect
 from ._library import DaemonError, InvalidError, call, encode
 from ._session import Session, flatten, pixels_of
-from ._signals import Signals
+from ._signals import Signals, holding
 
 Effects = str | Effect | Sequence[str | Effect]
 _Result = TypeVar("_Result")
@@ -125,8 +125,7 @@ class Daemon:
         self._lock = threading.Lock()
         self._session: Session | None = None
         self._closed = False
-        with _registry:
-            _daemons.add(self)
+        holding(_registry, lambda _: _daemons.add(self))
         self.kinds = self._take_turn(lambda session, _: session.kinds)
 
     def _drop(self) -> None:
@@ -165,21 +164,16 @@ class Daemon:
                 session.in_request = False
 
     def _take_turn(self, work: Callable[[Session, Signals], _Result]) -> _Result:
-        signals = Signals()
         said: list[str] = []
 
-        def in_turn() -> _Result:
-            while not self._lock.acquire(timeout=0.05):
-                signals.deliver()
+        def in_turn(signals: Signals) -> _Result:
             try:
                 return self._serve(work, signals, said)
             except DaemonError:
                 self._drop()
                 raise
-            finally:
-                self._lock.release()
 
-        result = signals.defer_during(in_turn)
+        result = holding(self._lock, in_turn)
         for line in said:
             warnings.warn(line, _library.BlurdWarning, stacklevel=3)
         return result
@@ -218,9 +212,11 @@ class Daemon:
             session.dead_streams.append(key)
 
     def close(self) -> None:
-        with self._lock:
+        def end(_: Signals) -> None:
             self._closed = True
             self._drop()
+
+        holding(self._lock, end)
 
     def __enter__(self) -> "Daemon":
         return self
@@ -255,16 +251,17 @@ _held: list[Daemon] = []
 
 
 def default() -> Daemon:
-    global _default
-    with _registry:
+    def connect(_: Signals) -> Daemon:
+        global _default
         _default = _default or Daemon()
         return _default
 
+    return _default or holding(_registry, connect)
+
 
 def any_daemon() -> Daemon:
-    with _registry:
-        ready = [daemon for daemon in _daemons if hasattr(daemon, "kinds")]
-        return ready[0] if ready else default()
+    ready = holding(_registry, lambda _: [daemon for daemon in _daemons if hasattr(daemon, "kinds")])
+    return ready[0] if ready else default()
 
 
 def _before_fork() -> None:

@@ -53,3 +53,18 @@ class Signals:
                         signal.signal(deferred, original)
             finally:
                 self.deliver()
+
+
+def holding(lock: "threading.Lock | threading.RLock", work: Callable[[Signals], _Result]) -> _Result:
+    """A signal's exception could come between taking a lock and entering its `with`, and leave it taken."""
+    signals = Signals()
+
+    def in_turn() -> _Result:
+        while not lock.acquire(timeout=0.05):
+            signals.deliver()
+        try:
+            return work(signals)
+        finally:
+            lock.release()
+
+    return signals.defer_during(in_turn)
