@@ -201,6 +201,8 @@ def test_interrupts_at_any_moment_harm_no_later_call():
             assert np.array_equal(daemon.apply(picture, "flip"), picture)
             if interrupts == 500:
                 break
+        # Tracebacks hold memory until they are collected, and the call after that gives it back.
+        gc.collect()
         daemon.apply(RGB, blurd.over(RGB))
         assert fd_count() <= fds
         other = threading.Thread(target=lambda: daemon.apply(RGB, blurd.over(RGB)), daemon=True)
