@@ -43,6 +43,12 @@ if(BLURD_SANITIZE)
     # The vptr check probes memory through a pipe, which the codec's sandbox forbids.
     add_compile_options(-fno-sanitize=vptr)
     add_link_options(-fsanitize=${BLURD_SANITIZE})
+    # GCC and clang have different ways to tell code which sanitizer is on.
+    if(BLURD_SANITIZE MATCHES address)
+        add_compile_definitions(BLURD_ASAN)
+    elseif(BLURD_SANITIZE MATCHES thread)
+        add_compile_definitions(BLURD_TSAN)
+    endif()
 endif()
 
 if(BLURD_FUZZ)

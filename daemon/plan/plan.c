@@ -11,7 +11,7 @@
 #define MAX_PASS_PIXELS ((int64_t)400 * 1000 * 1000)
 
 /* Each block is twice the last, between these sizes. A sanitizer has to see each allocation. */
-#ifdef __SANITIZE_ADDRESS__
+#ifdef BLURD_ASAN
 #define LEAST_BLOCK 0
 #define MOST_BLOCK 0
 #else

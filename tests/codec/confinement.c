@@ -35,7 +35,7 @@ static void try_everything(void)
     EXPECT_DENIED(fork());
     EXPECT_DENIED(kill(self, 0));
     EXPECT_DENIED(mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-#ifndef __SANITIZE_ADDRESS__
+#ifndef BLURD_ASAN
     EXPECT(mmap(NULL, 300 << 20, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED);
 #endif
     pthread_t thread;

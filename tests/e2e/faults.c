@@ -130,7 +130,7 @@ static void running_out_of_fds_or_memory_fails_the_request(void **state)
     assert_refused(render_square(daemon->blurd, 9, "box:radius=1", &error), BLURD_ERROR_RESOURCES,
                    "file descriptors");
     prlimit(daemon->pid, RLIMIT_NOFILE, &usual, NULL);
-#ifndef __SANITIZE_ADDRESS__
+#ifndef BLURD_ASAN
     rlim_t used = strtoull(
         shell(text("awk '/VmData/ { print $2 * 1024 }' /proc/%d/status", daemon->pid)), NULL, 10);
     prlimit(daemon->pid, RLIMIT_DATA, &(struct rlimit){used + (8 << 20), RLIM_INFINITY}, NULL);

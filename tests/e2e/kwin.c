@@ -28,7 +28,9 @@ struct look {
 
 static struct look look(void)
 {
-    shell("xwd -root -silent | xwdtopnm 2>/dev/null | pamdepth 255 > screen.ppm");
+    /* xwd fails if a window closes while it lists them. */
+    shell("shoot() { xwd -root -silent | xwdtopnm 2>/dev/null | pamdepth 255 > screen.ppm; }; "
+          "shoot || shoot || shoot");
     struct picture shot = picture_load(reader.blurd, "screen.ppm");
     struct look seen = {.first = -1, .ramps = true};
     for (int x = 0; x < shot.width; x++) {

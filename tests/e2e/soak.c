@@ -13,7 +13,7 @@
 #define CLIENTS 64
 #define DEPTH 4
 
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#if defined BLURD_ASAN || defined BLURD_TSAN
 #define REQUESTS 2000
 #define MOST_GROWTH 1e12 /* a sanitizer keeps what is freed */
 #else

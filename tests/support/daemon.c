@@ -72,7 +72,7 @@ int process_count_fds(pid_t pid)
 
 double process_peak_memory(pid_t pid)
 {
-#if defined __SANITIZE_ADDRESS__ || defined __SANITIZE_THREAD__
+#if defined BLURD_ASAN || defined BLURD_TSAN
     return 0 * pid;
 #else
     return 1024 * strtod(shell(text("awk '/VmHWM/ { print $2 }' /proc/%d/status", pid)), NULL);

@@ -120,7 +120,7 @@ bool confine(int daemon_fd, uint64_t most_memory, struct error *error)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_FSIZE, most_memory);
-#if !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__ /* which map terabytes */
+#if !defined BLURD_ASAN && !defined BLURD_TSAN /* which map terabytes */
     lower_limit(RLIMIT_DATA, most_memory);
 #endif
 
