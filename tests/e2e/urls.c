@@ -92,10 +92,10 @@ static void the_format_follows_accept_and_caches_can_ask_again(void **state)
     expect_shell(0, "200", "touch www/a.jpg && " GET "--etag-compare etag " IMAGE "a.jpg");
     expect_shell(0, "Blurd-Warning: quality has no effect on png",
                  "curl -sI \"" IMAGE "a.jpg?format=png&quality=3\"");
-    shell(GET "-A $'\"\\e[1m\\xff' " IMAGE "%0a.jpg");
+    shell(GET "-A $'\"\\e[1m\\xff' " IMAGE "%0A.jpg");
     assert_string_equal(shell("tail -1 access.log | jq -r '.agent, .target, .status'; grep -cP '[^ "
                               "-~]' access.log; true"),
-                        "\"\x1b[1m?\n/v1/image/%0a.jpg\n404\n0\n");
+                        "\"\x1b[1m?\n/v1/image/%0A.jpg\n404\n0\n");
     gateway_stop(gateway);
 }
 
