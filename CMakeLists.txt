@@ -43,6 +43,8 @@ if(BLURD_SANITIZE)
     # The vptr check probes memory through a pipe, which the codec's sandbox forbids.
     add_compile_options(-fno-sanitize=vptr)
     add_link_options(-fsanitize=${BLURD_SANITIZE})
+    # Instrumented loops may be too large for the unrolling that the kernels ask for.
+    add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
     # GCC and clang have different ways to tell code which sanitizer is on.
     if(BLURD_SANITIZE MATCHES address)
         add_compile_definitions(BLURD_ASAN)
