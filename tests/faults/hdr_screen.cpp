@@ -27,12 +27,12 @@ class HdrScreen : public Effect
     {
         const ColorDescription &real = target.colorDescription();
         double white = real.referenceLuminance();
-        ColorDescription linear(real.containerColorimetry(),
-                                TransferFunction(TransferFunction::linear, 0, white / 2), white, 0,
-                                white, white);
+        const ColorDescription linear(real.containerColorimetry(),
+                                      TransferFunction(TransferFunction::linear, 0, white / 2),
+                                      white, 0, white, white);
         auto texture = GLTexture::allocate(GL_RGBA16F, target.size());
         GLFramebuffer framebuffer(texture.get());
-        RenderTarget deep(&framebuffer, linear);
+        const RenderTarget deep(&framebuffer, linear);
         GLFramebuffer::pushFramebuffer(&framebuffer);
         effects->paintScreen(deep, RenderViewport(viewport.renderRect(), viewport.scale(), deep),
                              mask, region, screen);
