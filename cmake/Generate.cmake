@@ -21,14 +21,29 @@ function(add_protobuf_library target file)
     target_link_libraries(${target} PUBLIC PkgConfig::protobuf_c)
 endfunction()
 
-# Writes a header in which each file FOLDER/NAME.EXT below the root is the string shader_FOLDER_NAME.
+# A shader's text, with each #include "PATH" replaced by that file below the root.
+function(read_shader result root file)
+    file(READ ${file} text)
+    while(text MATCHES "\n#include \"([^\"]+)\"")
+        set(line "${CMAKE_MATCH_0}")
+        file(READ ${root}/${CMAKE_MATCH_1} included)
+        string(REPLACE "${line}" "\n${included}" text "${text}")
+    endwhile()
+    set(${result} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Writes a header in which each shader FOLDER/NAME.EXT below the root is the string
+# shader_FOLDER_NAME. The files that end in .h are only included by those.
 function(embed_shaders header root)
     set(text "#pragma once\n")
-    foreach(file IN LISTS ARGN)
+    set(shaders ${ARGN})
+    list(FILTER shaders EXCLUDE REGEX "\\.h$")
+    foreach(file IN LISTS shaders)
         cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${root} OUTPUT_VARIABLE stem)
         cmake_path(REMOVE_EXTENSION stem)
         string(MAKE_C_IDENTIFIER ${stem} stem)
-        file(READ ${file} bytes HEX)
+        read_shader(source ${root} ${file})
+        string(HEX "${source}" bytes)
         string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
         string(APPEND text "static const char shader_${stem}[] = {${bytes}0};\n")
     endforeach()

@@ -23,6 +23,7 @@ static const char usage[] =
     "  --socket PATH     where to listen; by default $BLURD_SOCKET, else\n"
     "                    $XDG_RUNTIME_DIR/blurd.sock, else " SYSTEM_SOCKET "\n"
     "  --backend NAME    gles, cpu, or auto (the default): gles where there is a GPU\n"
+    "                    that passes a trial, except for short work on files\n"
     "  --device N|PATH   use gles on this EGL device, counted from 0, or DRM node\n"
     "  --shaders KIND    fragment, compute, or auto (the default), which takes fragment\n"
     "  --threads N       threads of the cpu backend, and codec workers\n"

@@ -10,24 +10,23 @@ check() {
     if [[ $stage == comp ]]; then
         header=$'#version 310 es\n#define COMPUTE 1\n#define GROUP_SIDE 8'
     fi
+    header+=$'\n#extension GL_GOOGLE_include_directive : require'
     set -- ALPHA_{STRAIGHT=0,PREMULTIPLIED=1,OPAQUE=2} SAMPLE_{UNORM8=1,UNORM10=2,UNORM16=3,HALF=4} "${@:2}"
     while [[ $1 != -- ]]; do
         header+=$'\n'"#define ${1/=/ }"
         shift
     done
     shift
-    if ! cat <(echo "$header") "$@" | glslangValidator --stdin -S "$stage" | sed '/^stdin$/d'; then
+    if ! cat <(echo "$header") "$@" | glslangValidator -Ishaders --stdin -S "$stage" | sed '/^stdin$/d'; then
         printf '%s\n' "in $*, after:" "$header" >&2
         exit 1
     fi
 }
 
-check vert -- shaders/fullscreen.vert
+glslangValidator --quiet shaders/fullscreen.vert tests/bench/*.frag >/dev/null
 stages=(frag comp)
 for pass in shaders/*.glsl; do
-    if [[ $pass == */common.glsl || $pass == */output.glsl || $pass == */stored.glsl || $pass == */dialect.glsl || $pass == */inputs.glsl ]]; then
-        continue
-    fi
+    grep -q '^vec4 shade(' "$pass" || continue
     for i in {0..11}; do
         format=rgba8
         ((i < 6 || i == 11)) || format=rgba16ui
@@ -38,15 +37,28 @@ for pass in shaders/*.glsl; do
             IN_TYPE=$((i % 4)) TYPE_VECTORS=2 TARGET_FORMAT=$format BY_HAND=$((i % 2)) MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl
     done
 done
-# A method's files go in the order in which its kind of pass names them.
-for method in velocity:8 flow:20 lens:11; do
-    mapfile -t files < <(grep -o 'shader_[a-z_]*' "daemon/gles/passes/${method%:*}.c" | while read -r name; do
-        name=${name#shader_}
-        ls shaders/"${name/_//}".*
-    done)
-    for ((step = 0; step <= ${method#*:}; step++)); do
-        check frag STEP="$step" BY_HAND=0 OUT_{NATIVE,FORMAT,ALPHA,LINEAR}=0 EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3} -- \
-            shaders/{common,stored}.glsl "${files[@]}" shaders/output.glsl
+
+# check_step FOLDER NAME NUMBER: its shader has the step's name, or else asks whether it is that step.
+check_step() {
+    local name=${2#*_} file
+    for file in "$1/${name,,}".{comp,glsl} $(grep -lw "STEP == $2" "$1"/*.{comp,glsl}) ''; do
+        [[ -e $file ]] && grep -Eq '^(void run|vec4 shade)\(' "$file" && break
     done
+    [[ $file ]] || { echo "no shader in $1 does $2" >&2; exit 1; }
+    local switches=(STEP="$3" OUT_{NATIVE,FORMAT,ALPHA,LINEAR}=0 EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3})
+    local files=(shaders/{common,stored}.glsl "$file") format=rgba16f
+    grep -q '^#define WORDS' "$file" && format=rgba32ui
+    for on in 0 1; do
+        if [[ $file == *.comp ]]; then
+            check comp "${switches[@]}" {BY_HAND,ALL_MAPPED}=$on TARGET_FORMAT=$format -- "${files[@]}"
+        else
+            check "${stages[on]}" "${switches[@]}" {BY_HAND,ALL_MAPPED}=$on TARGET_FORMAT=$format -- "${files[@]}" shaders/output.glsl
+        fi
+    done
+}
+
+for layout in shaders/*/layout.h; do
+    while read -r _ name number _; do
+        check_step "${layout%/*}" "$name" "$number"
+    done < <(sed '/The roles of/q' "$layout" | grep '^#define' | grep -v 'only on the CPU')
 done
-glslangValidator --quiet tests/bench/*.frag >/dev/null

@@ -2,11 +2,12 @@
 
 #define FLOAT float
 #define INT int
-#define EACH(i, count, size) for (int i = 0; i < (size); i++) if (i < (count))
 #define FUNCTION
 #define STRUCT(name) struct name
 #define least min
 #define most max
+#define least4 min
+#define most4 max
 #define dot2 dot
 #define dot4 dot
 #define fabsf abs

@@ -1,3 +1,4 @@
+#version 300 es
 // One triangle that covers the viewport, or a strip of two that make a parallelogram.
 
 // Its left and right ends at the bottom, and how far the top is moved. All 0 for the triangle.

@@ -1,15 +1,6 @@
-// How the files of a method reach their inputs, in a shader.
+// How the files of a method reach their inputs in a shader. The method defines SETTINGS and INPUTS.
 
-#if defined LENS_INPUTS
-uniform sampler2D inputs[LENS_INPUTS];
-#define SETTINGS Lens lens
-#elif defined FLOW_INPUTS
-uniform sampler2D inputs[FLOW_INPUTS];
-#define SETTINGS Flow flow
-#else
-uniform sampler2D inputs[VELOCITY_INPUTS];
-#define SETTINGS Velocity velocity
-#endif
+uniform sampler2D inputs[INPUTS];
 uniform int roles; // a bit for each input that is there
 layout(std140) uniform Settings {
     SETTINGS;
@@ -20,5 +11,9 @@ layout(std140) uniform Settings {
 #define READ_ONE(role, x, y) READ(role, x, y)[0]
 #define WIDTH_OF(role) textureSize(inputs[role], 0).x
 #define HEIGHT_OF(role) textureSize(inputs[role], 0).y
-#define SCRATCH
-#define CACHED(name) name
+// Between the pixels, whose first has its centre at 0. The edge is clamped.
+#define SAMPLE(role, at) bilinear(inputs[role], ((at) + 0.5) / vec2(textureSize(inputs[role], 0)))
+
+// A loop's count, hidden from the compiler. Unrolled, a loop of many fetches issues them all at
+// once, and takes so many registers that a GPU has no other work to hide their latency behind.
+#define ROLLED(count) ((count) + min(roles, 0))

@@ -78,6 +78,15 @@ FUNCTION int fold(int at, int size, int edge)
     int period = edge == EDGE_WRAP ? size : 2 * size;
     if (edge == EDGE_CLAMP || edge == EDGE_TRANSPARENT)
         return within_int(at, 0, size - 1);
-    int phase = at >= 0 ? at % period : period - 1 - (-1 - at) % period;
-    return phase < size ? phase : period - 1 - phase;
+    /* A GPU has no instruction for dividing whole numbers. */
+    int phase = at - period * whole((FLOAT(at) + 0.5F) / FLOAT(period));
+    return within_int(phase < size ? phase : period - 1 - phase, 0, size - 1);
+}
+
+/* Of the four pixels around a point that lies `t` past the second. */
+FUNCTION vec4 cubic_weights(float t)
+{
+    float s = 1.0F - t, a = 0.75F;
+    return vec4(-a * t * s * s, ((2.0F - a) * t - (3.0F - a)) * t * t + 1.0F,
+                ((2.0F - a) * s - (3.0F - a)) * s * s + 1.0F, -a * s * t * t);
 }

@@ -23,6 +23,11 @@ layout(std140) uniform Regions {
 layout(std140) uniform Corners {
     vec4 corners[1024];
 };
+// The target is cut into 32 columns and 32 rows. Each has a bit for every region that touches it.
+layout(std140) uniform Strips {
+    uvec4 columns[32 * 8], rows[32 * 8];
+};
+uniform ivec2 strip_sides;
 uniform bool joins;
 uniform bool has_mask;
 uniform sampler2D mask;
@@ -39,6 +44,25 @@ float cover(vec2 pixel, int index)
     vec2 past = abs(from_middle) - (half_size - radius);
     bool curved = past.x > 0.0 && past.y > 0.0 && radius > 0.0;
     return min(inside.x * inside.y, curved ? max(radius + 0.5 - length(past), 0.0) : 1.0);
+}
+
+// The sum over the regions that touch both the texel's column and its row.
+float total_cover(ivec2 texel)
+{
+    ivec2 strips = texel / strip_sides * 8;
+    float sum = 0.0;
+    for (int group = 0; group * 128 < count; group++) {
+        uvec4 bits = columns[strips.x + group] & rows[strips.y + group];
+        while (bits != uvec4(0)) {
+            int word = bits.x != 0u ? 0 : bits.y != 0u ? 1 : bits.z != 0u ? 2 : 3;
+            uvec4 chosen = bits & -bits & -uvec4(equal(ivec4(0, 1, 2, 3), ivec4(word)));
+            // The exponent of a power of two. GLSL ES 3.00 has no findLSB.
+            int bit = (floatBitsToInt(float(chosen.x | chosen.y | chosen.z | chosen.w)) >> 23) - 127;
+            sum += cover(vec2(texel + position), 128 * group + 32 * word + bit);
+            bits ^= chosen;
+        }
+    }
+    return sum;
 }
 #endif
 
@@ -59,10 +83,8 @@ vec4 shade(ivec2 texel)
 #elif MIX_MODE == MIX_RESTORED
     return a / max(1.0 - b.a, 1e-5);
 #elif MIX_MODE == MIX_WITHIN
-    vec2 pixel = vec2(texel + position);
-    float within = joins ? cover(pixel, count - 1) : 0.0, sum = 0.0;
-    for (int i = 0; i < count && (within > 0.0 || !joins); i++)
-        sum += cover(pixel, i);
+    float within = joins ? cover(vec2(texel + position), count - 1) : 0.0;
+    float sum = within > 0.0 || !joins ? total_cover(texel) : 0.0;
     within = within > 0.0 ? within / min(sum, 1.0) : sum;
     // Outside the regions the other inputs were never drawn.
     if (within == 0.0)

@@ -6,17 +6,12 @@ target_link_libraries(pictures PUBLIC libblurd m)
 file(GLOB reference_sources CONFIGURE_DEPENDS reference/*.c)
 add_library(reference STATIC ${reference_sources})
 target_link_libraries(reference PUBLIC pictures)
-target_include_directories(reference PRIVATE ${PROJECT_SOURCE_DIR})
 foreach(target IN ITEMS pictures reference)
     target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-sanitize=all)
 endforeach()
 
 add_executable(blurd-draw pictures/draw.c)
 target_link_libraries(blurd-draw PRIVATE pictures)
-
-add_executable(blurd-gpu-bench gpu/bench.c bench/measure.c bench/scene.c)
-target_link_libraries(blurd-gpu-bench PRIVATE pictures)
-add_dependencies(blurd-gpu-bench programs)
 
 if(BLURD_BENCH)
     add_subdirectory(bench)

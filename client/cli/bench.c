@@ -1,27 +1,18 @@
 #include "cli/chain.h"
+#include "cli/timing.h"
 
-#include <math.h>
-#include <poll.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #define WARM_UP_FRAMES 2
 #define LEAST_FRAMES 10
-#define MOST_FRAMES 2000
 #define RUN_MS 2000
 
 struct bench {
     const char *input; /* or NULL */
     uint32_t width, height;
     bool json;
-    int frames;
-    double times[MOST_FRAMES], gpu_times[MOST_FRAMES];
+    struct timing timing;
 };
-
-static int by_value(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static void fill_with_noise(struct blurd_buffer *buffer)
 {
@@ -31,35 +22,6 @@ static void fill_with_noise(struct blurd_buffer *buffer)
         state = state * 1664525 + 1013904223;
         bytes[i] = i % 4 == 3 ? 255 : (uint8_t)(state >> 24);
     }
-}
-
-struct outcome {
-    bool done;
-    double gpu_ms;
-    struct blurd_error error;
-};
-
-static void on_frame(void *user, const struct blurd_result *result)
-{
-    struct outcome *outcome = user;
-    *outcome = (struct outcome){true, (double)result->gpu_nanoseconds / 1e6,
-                                result->error ? *result->error : (struct blurd_error){0}};
-}
-
-static bool render_frame(struct cli *cli, const struct blurd_request *request, double *gpu_ms,
-                         struct blurd_error *error)
-{
-    /* After a timeout, its callback comes when the connection is closed. */
-    static struct outcome outcome;
-    outcome = (struct outcome){.error = {BLURD_ERROR_TIMEOUT, "the daemon did not answer in time"}};
-    if (!blurd_submit(cli->blurd, request, on_frame, &outcome, error))
-        return false;
-    while (!outcome.done &&
-           poll(&(struct pollfd){blurd_fd(cli->blurd), POLLIN, 0}, 1, cli_timeout_ms(cli)))
-        blurd_dispatch(cli->blurd, NULL);
-    *gpu_ms = outcome.gpu_ms;
-    *error = outcome.error;
-    return !error->code;
 }
 
 static bool measure(struct cli *cli, struct blurd_request *request, struct bench *bench,
@@ -89,36 +51,25 @@ static bool measure(struct cli *cli, struct blurd_request *request, struct bench
     if (!bench->input)
         fill_with_noise(request->input);
 
-    double total = 0;
-    for (int frame = -WARM_UP_FRAMES; frame < MOST_FRAMES; frame++) {
-        double start = cli_now_ms();
-        if (!render_frame(cli, request, &bench->gpu_times[bench->frames], error))
-            return false;
-        if (frame >= 0)
-            total += bench->times[bench->frames++] = cli_now_ms() - start;
-        if (bench->frames >= LEAST_FRAMES && total >= RUN_MS)
-            break;
-    }
-    return true;
+    return time_request(blurd, request, WARM_UP_FRAMES, 0, cli_timeout_ms(cli), &bench->timing,
+                        error) &&
+           time_request(blurd, request, LEAST_FRAMES, RUN_MS, cli_timeout_ms(cli), &bench->timing,
+                        error);
 }
 
-static void report(struct cli *cli, struct bench *bench, const struct blurd_info *info)
+static void report(struct cli *cli, const struct bench *bench, const struct blurd_info *info)
 {
-    qsort(bench->times, (size_t)bench->frames, sizeof(double), by_value);
-    double median = bench->times[bench->frames / 2];
-    double p99 = bench->times[(int)ceil(0.99 * bench->frames) - 1];
-    qsort(bench->gpu_times, (size_t)bench->frames, sizeof(double), by_value);
-    double gpu = bench->gpu_times[bench->frames / 2];
+    double median = bench->timing.median_ms, p99 = bench->timing.p99_ms, gpu = bench->timing.gpu_ms;
     if (bench->json) {
         cli_print_json(cli, json_pack("{sf sf so? ss ss sI sI si}", "median_ms", median, "p99_ms",
                                       p99, "gpu_ms", gpu > 0 ? json_real(gpu) : NULL, "backend",
                                       info->backend, "device", info->device, "width",
                                       (json_int_t)bench->width, "height", (json_int_t)bench->height,
-                                      "frames", bench->frames));
+                                      "frames", bench->timing.frames));
         return;
     }
     printf("median %.3f ms, p99 %.3f ms over %d frames of %ux%u on %s (%s)\n", median, p99,
-           bench->frames, bench->width, bench->height, info->backend, info->device);
+           bench->timing.frames, bench->width, bench->height, info->backend, info->device);
     if (gpu > 0)
         printf("the GPU drew for a median of %.3f ms\n", gpu);
 }

@@ -49,7 +49,7 @@ struct command {
 extern const struct command command_apply, command_identify, command_formats, command_effects,
     command_info, command_stats, command_compare, command_bench, command_stream, command_batch,
     command_variants, command_sequence, command_video, command_flow, command_placeholder,
-    command_sign;
+    command_sign, command_check;
 
 enum {
     OPTION_WORD = 1,

@@ -19,14 +19,18 @@ static json_t *list_layouts(const struct blurd_info *info)
 
 static void print_json(struct cli *cli, const struct blurd_info *info)
 {
-    cli_print_json(
-        cli, json_pack("{ss ss ss so? sI sI sI sI sI so? so}", "version", info->version, "backend",
-                       info->backend, "device", info->device, "socket", json_string(info->socket),
-                       "protocol", (json_int_t)info->protocol, "pid", (json_int_t)info->pid,
-                       "image_allocations", (json_int_t)info->image_allocations, "shader_compiles",
-                       (json_int_t)info->shader_compiles, "buffer_mappings",
-                       (json_int_t)info->buffer_mappings, "render_node",
-                       json_string(info->render_node), "dmabuf_layouts", list_layouts(info)));
+    json_t *reasons = json_array();
+    for (size_t i = 0; i < info->cpu_reason_count; i++)
+        json_array_append_new(reasons, json_string(info->cpu_reasons[i]));
+    cli_print_json(cli, json_pack("{ss ss ss so? sI sI sI sI sI so? so so}", "version",
+                                  info->version, "backend", info->backend, "device", info->device,
+                                  "socket", json_string(info->socket), "protocol",
+                                  (json_int_t)info->protocol, "pid", (json_int_t)info->pid,
+                                  "image_allocations", (json_int_t)info->image_allocations,
+                                  "shader_compiles", (json_int_t)info->shader_compiles,
+                                  "buffer_mappings", (json_int_t)info->buffer_mappings,
+                                  "render_node", json_string(info->render_node), "dmabuf_layouts",
+                                  list_layouts(info), "cpu_reasons", reasons));
 }
 
 static void print_text(const struct blurd_info *info)
@@ -37,6 +41,8 @@ static void print_text(const struct blurd_info *info)
     printf("device:   %s\n", info->device);
     if (info->render_node)
         printf("node:     %s\n", info->render_node);
+    for (size_t i = 0; i < info->cpu_reason_count; i++)
+        printf("on CPU:   %s\n", info->cpu_reasons[i]);
     size_t direct = 0;
     for (size_t i = 0; i < info->dmabuf_layout_count; i++)
         direct += info->dmabuf_layouts[i].direct;

@@ -10,10 +10,10 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &command_apply,    &command_batch,   &command_variants, &command_placeholder,
-    &command_sequence, &command_video,   &command_flow,     &command_stream,
-    &command_identify, &command_effects, &command_formats,  &command_info,
-    &command_stats,    &command_compare, &command_bench,    &command_sign,
+    &command_apply,   &command_batch, &command_variants, &command_placeholder, &command_sequence,
+    &command_video,   &command_flow,  &command_stream,   &command_identify,    &command_effects,
+    &command_formats, &command_info,  &command_stats,    &command_compare,     &command_bench,
+    &command_check,   &command_sign,
 };
 
 void cli_print_help(const struct command *command)

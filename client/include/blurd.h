@@ -524,6 +524,9 @@ struct blurd_info {
     const char *render_node; /* NULL where there is no GPU */
     size_t dmabuf_layout_count;
     const struct blurd_dmabuf_layout *dmabuf_layouts;
+    /* Why the CPU does work that a GPU could: one line for all of it, or one for each method. */
+    size_t cpu_reason_count;
+    const char *const *cpu_reasons;
 };
 
 /* Valid until the next blurd_get_info, or blurd_disconnect. */

@@ -98,6 +98,8 @@ const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error 
         .render_node = *reply->info->render_node ? reply->info->render_node : NULL,
         .dmabuf_layout_count = count,
         .dmabuf_layouts = layouts,
+        .cpu_reason_count = reply->info->n_cpu_reasons,
+        .cpu_reasons = (const char *const *)reply->info->cpu_reasons,
     };
     return &blurd->info;
 }

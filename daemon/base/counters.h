@@ -6,10 +6,10 @@
 
 struct counters {
     _Atomic uint64_t image_allocations; /* memory or textures made to hold pixels */
-    _Atomic uint64_t shader_compiles;
+    _Atomic uint64_t shader_compiles, compile_nanoseconds;
     _Atomic uint64_t buffer_mappings; /* mappings of clients' memory */
     /* Of the GPU's work. */
-    _Atomic uint64_t draws, texels_read, texels_written, texture_bytes;
+    _Atomic uint64_t draws, texels_written, texture_bytes;
     /* And of faults. */
     _Atomic uint64_t context_losses, codec_failures;
 };

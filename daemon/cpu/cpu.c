@@ -102,17 +102,6 @@ static struct block *find_block(struct cpu *cpu, size_t bytes)
 }
 
 /* A dma-buf that a lost GPU had imported was never mapped. */
-static bool check_mapped(const struct plan *plan, struct error *error)
-{
-    bool mapped = true;
-    for (int i = 0; i < plan->pass_count; i++)
-        mapped &= plan->order[i]->kind != PASS_SOURCE || plan->order[i]->source->pixels;
-    for (int i = 0; i < plan->output_count; i++)
-        mapped &= plan->outputs[i].image->pixels != NULL;
-    return mapped ||
-           fail(error, ERROR_BUFFER, "the GPU that used this dma-buf is gone; import it anew");
-}
-
 bool cpu_prepare(struct plan *plan)
 {
     struct schedule schedule;
@@ -149,8 +138,6 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
     run->cpu = container_of(executor, struct cpu, executor);
     run->prefault =
         (struct prefault){.threads = run->cpu->threads, .goes_on = piece_goes_on, .context = run};
-    if (!check_mapped(plan, error))
-        return NULL;
     cache_begin_job(&run->cpu->blocks, plan->rehearsal);
     size_t bytes = (size_t)plan->working_bytes;
     if (!bytes)

@@ -32,8 +32,8 @@ enum {
     NEARER_MORE
 };
 enum {
-    METHOD_EXPOSE,
-    METHOD_SMEAR
+    EXPOSES,
+    SMEARS
 };
 
 enum {
@@ -81,7 +81,7 @@ static const char *const lookaheads[] = {
     [LOOKAHEAD_NO] = "no", [LOOKAHEAD_YES] = "yes", [LOOKAHEAD_END] = "end", NULL};
 static const char *const units[] = {[UNITS_PIXELS] = "pixels", [UNITS_UV] = "uv", NULL};
 static const char *const orders[] = {[NEARER_LESS] = "less", [NEARER_MORE] = "more", NULL};
-static const char *const methods[] = {[METHOD_EXPOSE] = "expose", [METHOD_SMEAR] = "smear", NULL};
+static const char *const methods[] = {[EXPOSES] = "expose", [SMEARS] = "smear", NULL};
 
 static const struct parameter parameters[] = {
     [KEY_MAP] = {.name = "map",
@@ -221,7 +221,7 @@ static double setting(const struct call *call, int key)
 
 static bool smears(const struct call *call)
 {
-    return call_integer(call, METHOD) == METHOD_SMEAR;
+    return call_integer(call, METHOD) == SMEARS;
 }
 
 /* A frame, its map and its depth. */

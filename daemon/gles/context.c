@@ -89,29 +89,44 @@ static bool device_matches(EGLDeviceEXT device, int position, const char *wanted
            same_node(wanted, device_string(device, EGL_DRM_RENDER_NODE_FILE_EXT));
 }
 
+EGLContext gl_context_share(const struct gl_context *gl, struct error *error)
+{
+    /* Without this a context is never told of a reset. */
+    bool robust = egl_has_extension(gl, "EGL_EXT_create_context_robustness");
+    const EGLint wishes[] = {EGL_CONTEXT_MAJOR_VERSION, 3,
+                             robust ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT : EGL_NONE,
+                             EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
+    EGLContext context = gl->config && eglBindAPI(EGL_OPENGL_ES_API)
+                             ? eglCreateContext(gl->display, gl->config, gl->context, wishes)
+                             : NULL;
+    if (context && eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, context))
+        return context;
+    error_set(error, ERROR_UNSUPPORTED, "the EGL driver has no headless OpenGL ES 3 (error 0x%04x)",
+              eglGetError());
+    gl_context_leave(gl, context);
+    return NULL;
+}
+
+void gl_context_leave(const struct gl_context *gl, EGLContext context)
+{
+    if (context) {
+        eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+        eglDestroyContext(gl->display, context);
+    }
+    eglReleaseThread();
+}
+
 static bool create_context(struct gl_context *gl, struct error *error)
 {
-    static const EGLint config_wishes[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE,
-                                           EGL_OPENGL_ES3_BIT, EGL_NONE};
-
-    EGLConfig config;
-    EGLint configs = 0;
+    static const EGLint wishes[] = {EGL_SURFACE_TYPE, 0, EGL_RENDERABLE_TYPE, EGL_OPENGL_ES3_BIT,
+                                    EGL_NONE};
     if (!eglInitialize(gl->display, NULL, NULL))
         return fail(error, ERROR_UNSUPPORTED, "no EGL driver would start (error 0x%04x)",
                     eglGetError());
-    /* Without this a context is never told of a reset. */
-    bool robust = egl_has_extension(gl, "EGL_EXT_create_context_robustness");
-    const EGLint context_wishes[] = {EGL_CONTEXT_MAJOR_VERSION, 3,
-                                     robust ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT
-                                            : EGL_NONE,
-                                     EGL_LOSE_CONTEXT_ON_RESET_EXT, EGL_NONE};
-    if (eglBindAPI(EGL_OPENGL_ES_API) &&
-        eglChooseConfig(gl->display, config_wishes, &config, 1, &configs) && configs)
-        gl->context = eglCreateContext(gl->display, config, EGL_NO_CONTEXT, context_wishes);
-    if (!gl->context || !eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, gl->context))
-        return fail(error, ERROR_UNSUPPORTED,
-                    "the EGL driver has no headless OpenGL ES 3 (error 0x%04x)", eglGetError());
-    return true;
+    eglChooseConfig(gl->display, wishes, &gl->config, 1, &(EGLint){0});
+    /* The first context has none to share with. */
+    gl->context = gl_context_share(gl, error);
+    return gl->context;
 }
 
 static bool check_renderer(struct gl_context *gl, bool hardware_only, struct error *error)
@@ -191,13 +206,9 @@ bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_on
 
 void gl_context_finish(struct gl_context *gl)
 {
-    if (gl->context) {
-        eglMakeCurrent(gl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-        eglDestroyContext(gl->display, gl->context);
-    }
     if (gl->display) {
+        gl_context_leave(gl, gl->context);
         eglTerminate(gl->display);
-        eglReleaseThread();
     }
     *gl = (struct gl_context){0};
 }

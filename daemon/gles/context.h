@@ -7,6 +7,7 @@
 
 struct gl_context {
     EGLDisplay display;
+    EGLConfig config;
     EGLContext context;
     bool software;
     bool has_compute;
@@ -18,6 +19,11 @@ bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_on
                      struct error *error);
 /* Accepts a zeroed struct. */
 void gl_context_finish(struct gl_context *gl);
+
+/* Gives the calling thread a context of its own that shares objects with `gl`, or returns NULL. */
+EGLContext gl_context_share(const struct gl_context *gl, struct error *error);
+/* Destroys such a context, on its thread. Accepts NULL. */
+void gl_context_leave(const struct gl_context *gl, EGLContext context);
 
 bool gl_has_extension(const char *name);
 bool egl_has_extension(const struct gl_context *gl, const char *name);

@@ -23,13 +23,6 @@ static void cover(const struct painter *painter, const struct draw *draw, struct
                       slant);
 }
 
-static struct cost samples_of(const struct pass *pass)
-{
-    double usual = pass ? pass_cost(pass) : 1;
-    return pass && gles_kinds[pass->kind]->cost ? gles_kinds[pass->kind]->cost(pass)
-                                                : (struct cost){usual, usual};
-}
-
 void draw_count(const struct draw *draw, struct rect rect)
 {
     uint64_t texels = 0;
@@ -38,32 +31,55 @@ void draw_count(const struct draw *draw, struct rect rect)
         texels += (uint64_t)max_int(rect_width(draw->pass ? pass_clip(draw->pass, row) : row), 0);
     }
     counters.draws++;
-    counters.texels_written += texels;
-    counters.texels_read += (uint64_t)((double)texels * samples_of(draw->pass).least);
+    counters.texels_written += texels * (uint64_t)max_int(draw->step.planes, 1);
 }
 
-struct cost draw_cost(const struct draw *draw)
+static struct cost texel_cost(const struct draw *draw)
 {
     const struct pass *pass = draw->pass;
-    struct cost cost = samples_of(pass);
+    double usual = pass ? pass_cost(pass) : 1;
+    struct cost cost = draw->step.source                      ? draw->step.cost
+                       : pass && gles_kinds[pass->kind]->cost ? gles_kinds[pass->kind]->cost(pass)
+                                                              : (struct cost){usual, usual};
     /* Writing a texel, and its encoding, count as a few samples. Only a part of a slanted pass's
      * rectangle is drawn. */
     return (struct cost){(cost.least + 3) / (pass && pass->slant.per_row != 0 ? 16 : 1),
                          cost.most + 3};
 }
 
-bool draw_rect(struct painter *painter, struct draw *draw, struct rect rect, struct error *error)
+bool draw_set_up(struct painter *painter, struct draw *draw, struct error *error)
 {
     draw->variant.kind = (int)(draw->pass ? draw->pass->kind : PASS_SOURCE);
-    if (!painter_aim(painter, draw->target.texture, &draw->variant, error) ||
+    painter->state = PROGRAM_READY;
+    if (!painter_aim(painter, draw, error) ||
         !gles_kinds[draw->variant.kind]->set_up(painter, draw, error))
         return false;
     const struct surface *input = &draw->inputs[0], *target = &draw->target;
     glUniform2i(painter->program->flips, input->flipped ? input->texture->height : 0,
                 target->flipped ? target->texture->height : 0);
+    return true;
+}
+
+static bool dispatch_part(struct painter *painter, const struct draw *draw, struct rect rect,
+                          int64_t *done)
+{
+    int width = draw->step.group_width, height = draw->step.group_height;
+    struct rect groups = {{rect.x.start / width, divide_up(rect.x.end, width)},
+                          {rect.y.start / height, divide_up(rect.y.end, height)}};
+    struct cost texel = texel_cost(draw);
+    struct cost group = {texel.least * width * height, texel.most * width * height};
+    painter_dispatch(painter, draw->rehearsal ? (struct rect){0}
+                                              : pace_cut(&painter->pace, groups, 1, done, group));
+    return draw->rehearsal || *done == rect_area(groups);
+}
+
+bool draw_part(struct painter *painter, const struct draw *draw, struct rect rect, int64_t *done)
+{
+    if (draw->step.group_width)
+        return dispatch_part(painter, draw, rect, done);
     if (draw->rehearsal)
         painter_touch(painter);
-    else
-        cover(painter, draw, rect);
-    return true;
+    else /* in whole workgroups, and whole blocks of a rasteriser */
+        cover(painter, draw, pace_cut(&painter->pace, rect, GROUP_SIDE, done, texel_cost(draw)));
+    return draw->rehearsal || *done == rect_area(rect);
 }

@@ -8,6 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* The methods that have a compute shader among their steps. */
+#define KERNEL_METHODS                                                      \
+    (1U << METHOD_LAYERS | 1U << METHOD_INSTANT | 1U << METHOD_ESTIMATION | \
+     1U << METHOD_DEPTH_OF_FIELD)
+
 static void detach(struct executor *executor, void *handle)
 {
     (void)executor;
@@ -44,8 +49,7 @@ static void use_compute(struct gles *gles, bool computes)
     gles->executor.has_fixed16 = fixed;
 }
 
-struct executor *gles_create(const char *device, bool hardware_only, enum shaders shaders,
-                             struct error *error)
+struct executor *gles_create(const struct gles_options *options, struct error *error)
 {
     static const struct executor_impl impl = {
         gles_run_prepare, gles_run_start, gles_run_step, gles_run_is_ready,
@@ -55,29 +59,32 @@ struct executor *gles_create(const char *device, bool hardware_only, enum shader
         error_set_memory(error);
         return NULL;
     }
-    if (!gl_context_init(&gles->context, device, hardware_only, error)) {
+    if (!gl_context_init(&gles->context, options->device, options->hardware_only, error)) {
         free(gles);
         return NULL;
     }
 
-    gles->executor = (struct executor){
-        .impl = &impl, .name = "gles", .is_gpu = true, .has_own_memory = !gles->context.software};
+    gles->executor = (struct executor){.impl = &impl,
+                                       .name = "gles",
+                                       .has_own_memory = !gles->context.software,
+                                       .lacks = gles->context.has_compute ? 0 : KERNEL_METHODS};
     /* Its textures come from malloc, whose heap would keep the freed ones resident. */
     if (gles->context.software)
         mallopt(M_MMAP_THRESHOLD, 1 << 20);
     gles->has_timer = gl_has_extension("GL_EXT_disjoint_timer_query");
-    painter_init(&gles->painter);
+    painter_init(&gles->painter, &gles->context, options->wake, options->user);
     transfers_init(&gles->transfers);
     gles->executor.max_side = gles->painter.textures.max_side / SIZE_STEP * SIZE_STEP;
-    if (shaders == SHADERS_COMPUTE && !gles->context.has_compute) {
+    if (options->shaders == SHADERS_COMPUTE && !gles->context.has_compute) {
         error_set(error, ERROR_UNSUPPORTED, "%s has no compute shaders, which need OpenGL ES 3.1",
                   glGetString(GL_RENDERER));
         destroy(&gles->executor);
         return NULL;
     }
-    use_compute(gles, shaders == SHADERS_COMPUTE);
-    snprintf(gles->executor.device, sizeof gles->executor.device, "%s, %s shaders",
-             glGetString(GL_RENDERER), gles->painter.computes ? "compute" : "fragment");
+    use_compute(gles, options->shaders == SHADERS_COMPUTE);
+    snprintf(gles->executor.device, sizeof gles->executor.device, "%s, %s, %s shaders",
+             glGetString(GL_RENDERER), glGetString(GL_VERSION),
+             gles->painter.computes ? "compute" : "fragment");
     sharing_describe(&gles->context, &gles->executor);
     return &gles->executor;
 }

@@ -9,6 +9,13 @@ enum shaders {
     SHADERS_COMPUTE
 };
 
-/* The first two arguments are those of gl_context_init. SHADERS_AUTO takes fragment shaders. */
-struct executor *gles_create(const char *device, bool hardware_only, enum shaders shaders,
-                             struct error *error);
+struct gles_options {
+    const char *device; /* this and the next are as for gl_context_init */
+    bool hardware_only;
+    enum shaders shaders; /* of passes that can be either; SHADERS_AUTO takes fragment shaders */
+    /* Called, on some thread, when a run that is RUN_COMPILING may be able to go on. */
+    void (*wake)(void *user);
+    void *user;
+};
+
+struct executor *gles_create(const struct gles_options *options, struct error *error);

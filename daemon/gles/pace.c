@@ -2,18 +2,15 @@
 
 #include "base/clock.h"
 
-#include <GLES3/gl3.h>
 #include <math.h>
 
 #define PIECE_NANOSECONDS 8e6
 /* Slower than any GPU. A fast one outgrows it in a few pieces. */
 #define FIRST_SAMPLE_NANOSECONDS 50
-/* How much one piece can change the estimate: it may have been one of cheap samples, or have
- * compiled a shader. */
+/* How much one piece can change the estimate: it may have been one of cheap samples, or a
+ * software renderer may have compiled a shader in it. */
 #define MOST_SPEED_UP 4
 #define MOST_SLOW_DOWN 16
-/* Whole work groups, and whole blocks of a rasteriser. */
-#define STEP 8
 #define TRANSFER_BYTES (8 << 20)
 
 void pace_init(struct pace *pace)
@@ -21,83 +18,122 @@ void pace_init(struct pace *pace)
     *pace = (struct pace){.sample_nanoseconds = FIRST_SAMPLE_NANOSECONDS};
 }
 
-void pace_begin_piece(struct pace *pace)
+void pace_finish(struct pace *pace)
 {
-    pace->piece_start = pace->drawing_start = now_nanoseconds();
-    pace->drawn = (struct cost){0};
+    glDeleteSync(pace->in_flight.fence);
 }
 
-static double samples_left(const struct pace *pace)
+void pace_begin_piece(struct pace *pace)
 {
-    return PIECE_NANOSECONDS / pace->sample_nanoseconds - pace->drawn.most;
+    pace->piece_start = now_nanoseconds();
+    pace->recording = (struct batch){.start = pace->piece_start};
+}
+
+static double samples_left(const struct pace *pace, const struct batch *batch)
+{
+    return PIECE_NANOSECONDS / pace->sample_nanoseconds - batch->drawn.most;
 }
 
 /* What is left of a piece may be too little for a few more rows. */
-static bool is_full(const struct pace *pace)
+static bool is_full(const struct pace *pace, const struct batch *batch)
 {
-    return samples_left(pace) < pace->drawn.most / 2;
+    return samples_left(pace, batch) < batch->drawn.most / 2;
 }
 
 bool pace_piece_is_over(const struct pace *pace)
 {
-    return is_full(pace) || (double)(now_nanoseconds() - pace->piece_start) > PIECE_NANOSECONDS;
+    return is_full(pace, &pace->recording) ||
+           (double)(now_nanoseconds() - pace->piece_start) > PIECE_NANOSECONDS;
+}
+
+/* Waits for the batch in flight, and learns from how long it took. If it is complete already, it
+ * took at most the time since its start, and at least what a driver that draws as it is told spent
+ * on it. */
+static void retire(struct pace *pace)
+{
+    struct batch *batch = &pace->in_flight;
+    if (!batch->fence)
+        return;
+    bool waits = glClientWaitSync(batch->fence, 0, 0) == GL_TIMEOUT_EXPIRED;
+    if (waits)
+        glClientWaitSync(batch->fence, 0, INT64_MAX);
+    glDeleteSync(batch->fence);
+    batch->fence = NULL;
+    uint64_t now = now_nanoseconds();
+    double longest = (double)(now - (batch->start > pace->last_completion ? batch->start
+                                                                          : pace->last_completion));
+    double shortest = waits ? longest : (double)batch->recording_nanoseconds;
+    double known = pace->sample_nanoseconds;
+    /* A little work says more about the driver than about the GPU. */
+    if (batch->drawn.most > 0 && (is_full(pace, batch) || shortest > PIECE_NANOSECONDS)) {
+        double found = fmin(fmax(known, shortest / batch->drawn.most),
+                            fmax(longest, shortest) / batch->drawn.least);
+        pace->sample_nanoseconds = fmin(fmax(found, known / MOST_SPEED_UP), known * MOST_SLOW_DOWN);
+    }
+    if (waits)
+        pace->last_completion = now;
+}
+
+void pace_submit(struct pace *pace)
+{
+    struct batch batch = pace->recording;
+    batch.fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFlush();
+    batch.recording_nanoseconds = now_nanoseconds() - batch.start;
+    retire(pace);
+    pace->in_flight = batch;
+    pace->recording = (struct batch){.start = now_nanoseconds()};
 }
 
 void pace_settle(struct pace *pace)
 {
-    glFinish();
-    uint64_t now = now_nanoseconds();
-    double took = (double)(now - pace->drawing_start), known = pace->sample_nanoseconds;
-    /* A little work says more about the driver than about the GPU. */
-    if (pace->drawn.most > 0 && (is_full(pace) || took > PIECE_NANOSECONDS)) {
-        double found = fmin(fmax(known, took / pace->drawn.most), took / pace->drawn.least);
-        pace->sample_nanoseconds = fmin(fmax(found, known / MOST_SPEED_UP), known * MOST_SLOW_DOWN);
-    }
-    pace->drawing_start = now;
-    pace->drawn = (struct cost){0};
+    pace_submit(pace);
+    retire(pace);
+    pace->recording.start = now_nanoseconds();
 }
 
 void pace_excuse(struct pace *pace, uint64_t start)
 {
-    pace->drawing_start += now_nanoseconds() - start;
+    pace->recording.start += now_nanoseconds() - start;
 }
 
 static int64_t affordable(const struct pace *pace, int64_t wanted, struct cost each)
 {
-    return (int64_t)fmax(fmin(samples_left(pace) / each.most, (double)wanted), 1);
+    return (int64_t)fmax(fmin(samples_left(pace, &pace->recording) / each.most, (double)wanted), 1);
 }
 
 static void spend(struct pace *pace, int64_t count, struct cost each)
 {
-    pace->drawn.least += (double)count * each.least;
-    pace->drawn.most += (double)count * each.most;
+    pace->recording.drawn.least += (double)count * each.least;
+    pace->recording.drawn.most += (double)count * each.most;
 }
 
 /* Whole bands of rows if it can, and else a part of one. */
-static struct rect cut(struct rect rect, int64_t *done, int64_t pixels)
+static struct rect cut(struct rect rect, int step, int64_t *done, int64_t pixels)
 {
-    int64_t width = rect_width(rect), band = width * STEP;
-    int y = rect.y.start + (int)(*done / band) * STEP;
-    int rows = min_int(STEP, rect.y.end - y), x = rect.x.start + (int)(*done % band / rows);
-    int columns = (int)((pixels < band ? pixels : band) / STEP) + (pixels < STEP);
-    struct rect part = {rect.x, {y, min_int(y + (int)(pixels / band) * STEP, rect.y.end)}};
+    int64_t width = rect_width(rect), band = width * step;
+    int y = rect.y.start + (int)(*done / band) * step;
+    int rows = min_int(step, rect.y.end - y), x = rect.x.start + (int)(*done % band / rows);
+    int columns = (int)((pixels < band ? pixels : band) / step) + (pixels < step);
+    struct rect part = {rect.x, {y, min_int(y + (int)(pixels / band) * step, rect.y.end)}};
     if (pixels >= rect_area(rect) - *done && x == rect.x.start)
         part.y.end = rect.y.end;
     else if (x > rect.x.start || pixels < band)
-        part = (struct rect){{x, min_int(x + divide_up(columns, STEP) * STEP, rect.x.end)},
+        part = (struct rect){{x, min_int(x + divide_up(columns, step) * step, rect.x.end)},
                              {y, y + rows}};
     *done += rect_area(part);
     return part;
 }
 
-struct rect pace_cut(struct pace *pace, struct rect rect, int64_t *done, struct cost pixel)
+struct rect pace_cut(struct pace *pace, struct rect rect, int step, int64_t *done,
+                     struct cost pixel)
 {
-    struct rect part = cut(rect, done, affordable(pace, rect_area(rect), pixel));
+    struct rect part = cut(rect, step, done, affordable(pace, rect_area(rect), pixel));
     spend(pace, rect_area(part), pixel);
     return part;
 }
 
 struct rect pace_cut_transfer(struct rect rect, int64_t *done, int pixel_size)
 {
-    return cut(rect, done, TRANSFER_BYTES / pixel_size);
+    return cut(rect, 1, done, TRANSFER_BYTES / pixel_size);
 }

@@ -4,28 +4,41 @@
 
 #include "image/rect.h"
 
+#include <GLES3/gl3.h>
+
 /* In samples. The two differ where it depends on the pixels. */
 struct cost {
     double least, most;
 };
 
+/* Drawing that has been given to the driver. */
+struct batch {
+    GLsync fence; /* NULL while it is being recorded */
+    struct cost drawn;
+    uint64_t start, recording_nanoseconds;
+};
+
 struct pace {
     double sample_nanoseconds;
     uint64_t piece_start;
-    /* Since the GPU was last known to be idle. */
-    uint64_t drawing_start;
-    struct cost drawn;
+    struct batch recording, in_flight;
+    uint64_t last_completion; /* of a batch that had to be waited for */
 };
 
 void pace_init(struct pace *pace);
+void pace_finish(struct pace *pace);
 void pace_begin_piece(struct pace *pace);
 bool pace_piece_is_over(const struct pace *pace);
-/* Waits for the GPU, and learns from how long it took. */
+/* Hands the GPU what has been drawn, and waits for the batch before that, so that the GPU always
+ * has one to work on and never more than two. */
+void pace_submit(struct pace *pace);
+/* Waits for all that has been drawn. */
 void pace_settle(struct pace *pace);
-/* Leaves the time since `start` out of that: it went to something other than drawing. */
+/* Tells the pace that the time since `start` went to something other than drawing. */
 void pace_excuse(struct pace *pace, uint64_t start);
 
-/* The next part of `rect` to draw. `done` counts its pixels. */
-struct rect pace_cut(struct pace *pace, struct rect rect, int64_t *done, struct cost pixel);
+/* The next part of `rect` to draw, in whole squares of side `step`. `done` counts its pixels. */
+struct rect pace_cut(struct pace *pace, struct rect rect, int step, int64_t *done,
+                     struct cost pixel);
 /* The same, for an upload or a readback. */
 struct rect pace_cut_transfer(struct rect rect, int64_t *done, int pixel_size);

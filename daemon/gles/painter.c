@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-void painter_init(struct painter *painter)
+void painter_init(struct painter *painter, const struct gl_context *context,
+                  void (*wake)(void *user), void *user)
 {
     static const GLint wraps[] = {
         [EDGE_CLAMP] = GL_CLAMP_TO_EDGE,
@@ -12,6 +13,7 @@ void painter_init(struct painter *painter)
         [EDGE_WRAP] = GL_REPEAT,
     };
     *painter = (struct painter){.filters_floats = gl_has_extension("GL_OES_texture_float_linear")};
+    programs_init(&painter->programs, context, wake, user);
     textures_init(&painter->textures);
     pace_init(&painter->pace);
     for (int nearest = 0; nearest < 2; nearest++) {
@@ -34,7 +36,8 @@ void painter_init(struct painter *painter)
 
 void painter_finish(struct painter *painter)
 {
-    programs_destroy(painter->programs);
+    programs_finish(&painter->programs);
+    pace_finish(&painter->pace);
     textures_finish(&painter->textures);
     for (int nearest = 0; nearest < 2; nearest++)
         glDeleteSamplers(COUNT_OF(painter->samplers[0]), painter->samplers[nearest]);
@@ -44,19 +47,36 @@ void painter_finish(struct painter *painter)
 void painter_bind(int unit, const struct texture *texture, GLuint sampler)
 {
     glActiveTexture(GL_TEXTURE0 + (GLenum)unit);
-    glBindTexture(GL_TEXTURE_2D, texture ? texture->id : 0);
+    glBindTexture(texture ? texture_target(texture) : GL_TEXTURE_2D, texture ? texture->id : 0);
     glBindSampler((GLuint)unit, sampler);
 }
 
-bool painter_aim(const struct painter *painter, struct texture *target, struct variant *variant,
-                 struct error *error)
+bool painter_aim(const struct painter *painter, struct draw *draw, struct error *error)
 {
-    bool computes = painter->computes && !variant->out_native;
-    variant->stored = computes ? target->format : 0;
+    struct texture *target = draw->target.texture;
+    /* No compute shader can store the format that a fragment shader's step asks for. */
+    bool computes = draw->step.group_width ||
+                    (painter->computes && !draw->variant.out_native && !draw->step.format);
+    draw->variant.stored = computes ? target->format : 0;
     if (computes)
-        glBindImageTexture(0, target->id, 0, GL_FALSE, 0, GL_WRITE_ONLY, target->format);
-    /* A readback needs this either way. */
-    return texture_draw_to(target, error);
+        glBindImageTexture(0, target->id, 0, target->planes > 0, 0, GL_WRITE_ONLY, target->format);
+    /* A readback needs this of any target but a kernel's. */
+    return draw->step.group_width || texture_draw_to(target, error);
+}
+
+static void dispatch(int columns, int rows)
+{
+    glDispatchCompute((GLuint)columns, (GLuint)rows, 1);
+    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
+                    GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
+                    GL_PIXEL_BUFFER_BARRIER_BIT);
+}
+
+void painter_dispatch(const struct painter *painter, struct rect groups)
+{
+    glUniform4i(painter->program->viewport, groups.x.start, groups.y.start, groups.x.end,
+                groups.y.end);
+    dispatch(max_int(rect_width(groups), 1), max_int(rect_height(groups), 1));
 }
 
 void painter_touch(const struct painter *painter)
@@ -79,12 +99,8 @@ void painter_cover(const struct painter *painter, struct rect texels, struct sla
     glUniform3f(painter->program->slant, slants ? (float)slant.start : 0, 0, (float)slant.per_row);
     glUniform4i(painter->program->viewport, texels.x.start, texels.y.start, texels.x.end,
                 texels.y.end);
-    glDispatchCompute(
-        (GLuint)divide_up(slants ? (int)(slant.end - slant.start) + 2 : width, GROUP_SIDE),
-        (GLuint)divide_up(height, GROUP_SIDE), 1);
-    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_SHADER_IMAGE_ACCESS_BARRIER_BIT |
-                    GL_FRAMEBUFFER_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT |
-                    GL_PIXEL_BUFFER_BARRIER_BIT);
+    dispatch(divide_up(slants ? (int)(slant.end - slant.start) + 2 : width, GROUP_SIDE),
+             divide_up(height, GROUP_SIDE));
 }
 
 /* A bounded pass's texture is exactly its frame, so the sampler's wrap mode is the edge mode. */
@@ -103,17 +119,22 @@ void painter_bind_filtered(const struct painter *painter, const struct draw *dra
     }
 }
 
-bool painter_use(struct painter *painter, const struct draw *draw, const char *const *sources,
+bool painter_use(struct painter *painter, const struct draw *draw, const char *source,
                  struct error *error)
 {
-    painter->program = program_use(&painter->programs, &draw->variant, sources, error);
-    return painter->program;
+    GLenum target = draw->target.texture->format;
+    painter->state =
+        program_use(&painter->programs, &draw->variant,
+                    (struct program_source){source, draw->step.group_width > 0,
+                                            draw->step.source != NULL, target ? target : GL_RGBA8},
+                    &painter->program, error);
+    return painter->state == PROGRAM_READY;
 }
 
 bool painter_use_exact(struct painter *painter, const struct draw *draw, const char *source,
                        struct error *error)
 {
-    if (!painter_use(painter, draw, (const char *[]){source, NULL}, error))
+    if (!painter_use(painter, draw, source, error))
         return false;
     const struct surface *inputs = draw->inputs, *target = &draw->target;
     const struct variant *variant = &draw->variant;
@@ -131,8 +152,15 @@ GLint painter_uniform(const struct painter *painter, const char *name)
     return glGetUniformLocation(painter->program->id, name);
 }
 
-bool painter_use_step(struct painter *painter, struct draw *draw, const char *const *sources,
-                      struct error *error)
+/* An imported texture has no format here, and is a picture. */
+static bool can_filter(const struct painter *painter, const struct texture *texture)
+{
+    return texture->format == GL_RGBA32F || texture->format == GL_R32F
+               ? painter->filters_floats
+               : texture->format != GL_RGBA32UI;
+}
+
+bool painter_use_step(struct painter *painter, struct draw *draw, struct error *error)
 {
     const struct method_step *step = &draw->pass->step;
     const struct texture *textures[PASS_MAX_INPUTS] = {0};
@@ -142,13 +170,14 @@ bool painter_use_step(struct painter *painter, struct draw *draw, const char *co
         textures[step->roles[i]] = draw->inputs[i].texture;
     }
     draw->variant.step = step->number;
-    if (!painter_use(painter, draw, sources, error))
+    draw->variant.by_hand = !painter->filters_floats;
+    if (!painter_use(painter, draw, draw->step.source, error))
         return false;
-    GLint units[PASS_MAX_INPUTS];
-    for (int role = 0; role < PASS_MAX_INPUTS; role++)
-        painter_bind(units[role] = role, textures[role], painter->exact_sampler);
+    for (int role = 0; role < PASS_MAX_INPUTS; role++) {
+        bool nearest = !textures[role] || !can_filter(painter, textures[role]);
+        painter_bind(role, textures[role], painter->samplers[nearest][EDGE_CLAMP]);
+    }
     glUniform1i(painter_uniform(painter, "roles"), roles);
-    glUniform1iv(painter_uniform(painter, "inputs"), PASS_MAX_INPUTS, units);
     /* A uniform block is a whole number of vectors. */
     float block[sizeof step->settings / sizeof(float) + 3] = {0};
     glBufferData(GL_UNIFORM_BUFFER, sizeof block,

@@ -116,7 +116,7 @@ static const struct pass *find_too_large(const struct plan *plan)
 
 const struct plan_output *sole_output_of(const struct plan *plan, const struct pass *pass)
 {
-    if (pass->reader_count > 1 || pass->kind == PASS_SOURCE || gles_kinds[pass->kind]->heavy)
+    if (pass->reader_count > 1 || pass->kind == PASS_SOURCE || gles_kinds[pass->kind]->step)
         return NULL;
     for (int i = 0; i < plan->output_count; i++) {
         if (plan->outputs[i].pass == pass)
@@ -139,7 +139,10 @@ static int64_t kept_bytes(const struct plan *plan, const struct pass *pass)
     if (!pass->bounded)
         rect = rect_of_size(roomy_side(rect_width(rect)), roomy_side(rect_height(rect)));
     bool none = sole_output_of(plan, pass) || (pass->kind == PASS_SOURCE && pass->source->working);
-    return none ? 0 : rect_area(rect) * (int64_t)storage_pixel_size(plan_storage_of(plan, pass));
+    struct step_shader step = gles_step_of(pass);
+    size_t texel =
+        step.format ? texel_size(step.format) : storage_pixel_size(plan_storage_of(plan, pass));
+    return none ? 0 : rect_area(rect) * (int64_t)texel * max_int(step.planes, 1);
 }
 
 /* What a pass holds only while it is being drawn. */
@@ -184,5 +187,8 @@ bool gles_prepare(const struct executor *executor, struct plan *plan)
                   pixel_format_has_bytes(plan->outputs[plan->output_count - 1].image->format);
     if (!executor->has_fixed16 && !coarse)
         plan->storage = STORAGE_FLOAT;
+    plan->gpu_methods = 1U << METHOD_TRANSFER;
+    for (int i = 0; i < plan->pass_count; i++)
+        plan->gpu_methods |= 1U << pass_method(plan->order[i]);
     return count_memory(plan);
 }

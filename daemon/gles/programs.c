@@ -1,6 +1,5 @@
 #include "gles/programs.h"
 
-#include "base/counters.h"
 #include "plan/pass.h"
 #include "shaders.h"
 
@@ -8,54 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define MOST_PARTS 32
-#define VERSION_LINE "#version 300 es\n"
-
-static bool attach(GLuint program, GLenum type, const char *const *parts, int count,
-                   struct error *error)
-{
-    GLuint shader = glCreateShader(type);
-    glShaderSource(shader, count, parts, NULL);
-    glCompileShader(shader);
-    GLint compiled = 0;
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (compiled) {
-        glAttachShader(program, shader);
-    } else {
-        char log[300] = "";
-        glGetShaderInfoLog(shader, sizeof log, NULL, log);
-        error_set(error, ERROR_INTERNAL, "the driver cannot compile a shader: %s", log);
-    }
-    glDeleteShader(shader);
-    return compiled;
-}
-
-/* With no vertex shader, `parts` is a compute shader. */
-static GLuint link_stages(const char *const *vertex, int vertex_count, const char *const *parts,
-                          int count, struct error *error)
-{
-    GLuint program = glCreateProgram();
-    if ((!vertex || attach(program, GL_VERTEX_SHADER, vertex, vertex_count, error)) &&
-        attach(program, vertex ? GL_FRAGMENT_SHADER : GL_COMPUTE_SHADER, parts, count, error)) {
-        GLint linked = 0;
-        glLinkProgram(program);
-        glGetProgramiv(program, GL_LINK_STATUS, &linked);
-        if (linked)
-            return program;
-        char log[300] = "";
-        glGetProgramInfoLog(program, sizeof log, NULL, log);
-        error_set(error, ERROR_INTERNAL, "the driver cannot link a shader: %s", log);
-    }
-    glDeleteProgram(program);
-    return 0;
-}
-
-GLuint program_link(const char *const *parts, int count, struct error *error)
-{
-    const char *const vertex[] = {VERSION_LINE, shader_fullscreen};
-    return link_stages(vertex, COUNT_OF(vertex), parts, count, error);
-}
 
 static const char *first_lines(GLenum stored)
 {
@@ -77,11 +28,12 @@ static const char *first_lines(GLenum stored)
     case GL_RGBA16_EXT:
         return COMPUTE_LINES("#extension GL_NV_image_formats : require\n", "rgba16");
     default:
-        return VERSION_LINE;
+        return "#version 300 es\n";
     }
 }
 
-int shader_format(enum pixel_format format)
+/* What stands for a pixel format in a shader. */
+static int shader_format(enum pixel_format format)
 {
     return 2 * (int)format_info(format)->sample + format_info(format)->blue_first;
 }
@@ -91,8 +43,8 @@ int shader_format(enum pixel_format format)
 #name, name    \
     }
 
-static GLuint link_variant(const struct variant *variant, const char *const *sources,
-                           struct error *error)
+/* Returns NULL where there is no memory. */
+static char *assemble(const struct variant *variant, struct program_source source)
 {
     const struct {
         const char *name;
@@ -125,6 +77,7 @@ static GLuint link_variant(const struct variant *variant, const char *const *sou
         {"FADES", variant->fades},
         {"BY_HAND", variant->by_hand},
         {"MIX_MODE", variant->mix_mode},
+        {"ALL_MAPPED", variant->all_mapped},
         {"MAX_TAPS", PASS_MAX_TAPS},
         CONSTANT(TABLE_WIDTH),
         {"COMPUTE", variant->stored != 0},
@@ -137,65 +90,82 @@ static GLuint link_variant(const struct variant *variant, const char *const *sou
         snprintf(header + used, sizeof header - used, "#define %s %d\n", switches[i].name,
                  switches[i].value);
     }
-    const char *parts[MOST_PARTS] = {header, shader_common, shader_stored};
-    int count = 3;
-    for (; *sources && count < MOST_PARTS - 1; sources++)
-        parts[count++] = *sources;
-    parts[count++] = shader_output;
-    return variant->stored ? link_stages(NULL, 0, parts, count, error)
-                           : program_link(parts, count, error);
+    char *text;
+    return asprintf(&text, "%s%s%s%s%s", header, shader_common, shader_stored, source.text,
+                    source.is_kernel ? "" : shader_output) < 0
+               ? NULL
+               : text;
 }
 
-const struct program *program_use(struct program **list, const struct variant *variant,
-                                  const char *const *sources, struct error *error)
+static struct program *start_compiling(struct programs *programs, const struct variant *variant,
+                                       struct program_source source)
 {
-    for (const struct program *program = *list; program; program = program->next) {
-        if (memcmp(&program->variant, variant, sizeof *variant) == 0) {
-            glUseProgram(program->id);
-            return program;
-        }
-    }
-
     struct program *program = malloc(sizeof *program);
-    if (!program) {
-        error_set_memory(error);
-        return NULL;
-    }
-    GLuint id = link_variant(variant, sources, error);
-    if (!id) {
+    char *text = program ? assemble(variant, source) : NULL;
+    if (!text) {
         free(program);
         return NULL;
     }
-    counters.shader_compiles++;
     *program = (struct program){
-        .next = *list,
-        .variant = *variant,
-        .id = id,
-        .origins = glGetUniformLocation(id, "origins"),
-        .split = glGetUniformLocation(id, "split"),
-        .count = glGetUniformLocation(id, "count"),
-        .axis = glGetUniformLocation(id, "axis"),
-        .share = glGetUniformLocation(id, "share"),
-        .flips = glGetUniformLocation(id, "flips"),
-        .slant = glGetUniformLocation(id, "slant"),
-        .viewport = glGetUniformLocation(id, "viewport"),
-    };
-    *list = program;
-    glUseProgram(id);
-    static const char *const units[] = {"first", "second", "mask", [WORDS_UNIT] = "first_words"};
-    for (int unit = 0; unit < COUNT_OF(units); unit++) {
-        if (units[unit])
-            glUniform1i(glGetUniformLocation(id, units[unit]), unit);
-    }
+        programs->list, *variant,
+        .compilation = {.text = text, .computes = variant->stored != 0, .target = source.target}};
+    programs->list = program;
+    compiler_submit(&programs->compilers[source.is_step], &program->compilation);
     return program;
 }
 
-void programs_destroy(struct program *list)
+static void find_uniforms(struct program *program)
 {
-    while (list) {
-        struct program *next = list->next;
-        glDeleteProgram(list->id);
-        free(list);
-        list = next;
+    GLuint id = program->id = program->compilation.program;
+    program->origins = glGetUniformLocation(id, "origins");
+    program->split = glGetUniformLocation(id, "split");
+    program->count = glGetUniformLocation(id, "count");
+    program->axis = glGetUniformLocation(id, "axis");
+    program->share = glGetUniformLocation(id, "share");
+    program->flips = glGetUniformLocation(id, "flips");
+    program->slant = glGetUniformLocation(id, "slant");
+    program->viewport = glGetUniformLocation(id, "viewport");
+}
+
+enum program_state program_use(struct programs *programs, const struct variant *variant,
+                               struct program_source source, const struct program **used,
+                               struct error *error)
+{
+    struct program *program = programs->list;
+    while (program && memcmp(&program->variant, variant, sizeof *variant) != 0)
+        program = program->next;
+    if (!program && !(program = start_compiling(programs, variant, source))) {
+        error_set_memory(error);
+        return PROGRAM_FAILED;
+    }
+    if (!program->compilation.is_done)
+        return PROGRAM_COMPILING;
+    if (!program->compilation.program) {
+        *error = program->compilation.error;
+        return PROGRAM_FAILED;
+    }
+    if (!program->id)
+        find_uniforms(program);
+    glUseProgram(program->id);
+    *used = program;
+    return PROGRAM_READY;
+}
+
+void programs_init(struct programs *programs, const struct gl_context *context,
+                   void (*wake)(void *user), void *user)
+{
+    programs->list = NULL;
+    for (int i = 0; i < COUNT_OF(programs->compilers); i++)
+        compiler_init(&programs->compilers[i], context, wake, user);
+}
+
+void programs_finish(struct programs *programs)
+{
+    for (int i = 0; i < COUNT_OF(programs->compilers); i++)
+        compiler_finish(&programs->compilers[i]);
+    for (struct program *program = programs->list, *next; program; program = next) {
+        next = program->next;
+        glDeleteProgram(program->compilation.program);
+        free(program);
     }
 }

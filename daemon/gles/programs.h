@@ -1,15 +1,11 @@
 /* Shader programs, each compiled when it is first needed. */
 #pragma once
 
-#include "base/error.h"
+#include "gles/compiler.h"
 #include "proto/pixel_formats.h"
 
-#include <GLES3/gl31.h>
-
 #define TABLE_WIDTH 1024
-/* The texture unit of `first_words`. */
-#define WORDS_UNIT 3
-/* Of a compute shader's work group. */
+/* Of the workgroup in which output.glsl runs a pass as a compute shader. */
 #define GROUP_SIDE 8
 
 /* All that is fixed when a program is compiled: the switches of shaders/. No parameter's value is.
@@ -23,24 +19,44 @@ struct variant {
     int fades;   /* a bit for each input that has a transparent edge */
     int by_hand; /* an input is of floats that the samplers cannot filter */
     int mix_mode;
-    GLenum stored; /* the target's format for a compute shader, or 0 for a fragment shader */
+    int all_mapped; /* each neighbouring frame of a velocity blur has its map */
+    GLenum stored;  /* the target's format for a compute shader, or 0 for a fragment shader */
 };
 
 struct program {
     struct program *next;
     struct variant variant;
-    GLuint id;
+    struct compilation compilation;
+    GLuint id;                                                        /* 0 until it is first used */
     GLint origins, split, count, axis, share, flips, viewport, slant; /* uniforms */
 };
 
-/* Makes the program current. `list` starts out NULL, and `sources` end with it. */
-const struct program *program_use(struct program **list, const struct variant *variant,
-                                  const char *const *sources, struct error *error);
-void programs_destroy(struct program *list);
+struct programs {
+    struct program *list;
+    /* The second takes the steps of methods, so that a plain blur does not queue behind those. */
+    struct compiler compilers[2];
+};
 
-/* Links a vertex shader that covers the viewport to the fragment shader made of `parts`.
- * Returns 0 on failure. */
-GLuint program_link(const char *const *parts, int count, struct error *error);
+/* What a program is made of. */
+struct program_source {
+    const char *text;
+    bool is_kernel; /* it has a main of its own; any other defines `shade` for output.glsl */
+    bool is_step;   /* of a method */
+    GLenum target;  /* the format of a texture that it can write */
+};
 
-/* What stands for a pixel format in a shader. */
-int shader_format(enum pixel_format format);
+enum program_state {
+    PROGRAM_READY,
+    PROGRAM_COMPILING,
+    PROGRAM_FAILED
+};
+
+/* `wake` is called, on some thread, whenever a program may have stopped compiling. */
+void programs_init(struct programs *programs, const struct gl_context *context,
+                   void (*wake)(void *user), void *user);
+void programs_finish(struct programs *programs);
+
+/* Makes the variant's program current, or starts to compile it. */
+enum program_state program_use(struct programs *programs, const struct variant *variant,
+                               struct program_source source, const struct program **used,
+                               struct error *error);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/counters.h"
 #include "gles/draw.h"
+#include "gles/passes/kinds.h"
 #include "gles/prepare.h"
 #include "gles/sharing.h"
 #include "gles/timer.h"
@@ -25,6 +26,7 @@ struct run {
     struct draw draw;
     struct texture *upload; /* a source's bytes, while they are being decoded */
     bool target_attached;
+    bool pastes; /* the target holds only the part of the first input that the pass changes */
     enum {
         PHASE_BEGIN,
         PHASE_UPLOAD,
@@ -80,14 +82,46 @@ static bool drawn_by_output(const struct run *run, const struct pass *pass)
            !(run->gles->painter.computes && output->image->dmabuf && output->image->attachment);
 }
 
+static GLenum working_format(const struct run *run, const struct pass *pass)
+{
+    struct step_shader step = gles_step_of(pass);
+    enum storage storage = plan_storage_of(run->plan, pass);
+    /* Not every driver lets a compute shader store 16-bit fixed point. */
+    return step.format                                      ? step.format
+           : step.group_width && storage == STORAGE_FIXED16 ? GL_RGBA16F
+                                                            : run->gles->working_formats[storage];
+}
+
+/* A pass that changes a part of a picture that nothing else reads is drawn only there, and takes
+ * over that picture's texture. Many small regions then cost no more than their own pixels. */
+static void try_pasting(struct run *run, const struct pass *pass)
+{
+    if (!gles_kinds[pass->kind]->changes)
+        return;
+    const struct pass *below = pass->inputs[0];
+    const struct slot *slot = &run->slots[below->index];
+    if (!pass->bounded || !below->bounded || slot->unread > 1 || slot->attached ||
+        slot->surface.texture->format != working_format(run, pass))
+        return;
+    struct rect changed = gles_kinds[pass->kind]->changes(pass);
+    run->pastes = !rect_is_empty(changed) && 2 * rect_area(changed) < rect_area(run->rect);
+    if (run->pastes)
+        run->rect = changed;
+}
+
 static bool take_working_target(struct run *run, const struct pass *pass, struct error *error)
 {
     struct textures *textures = &run->gles->painter.textures;
     struct rect rect = pass->bounded ? pass->frame : pass->needed;
-    GLenum format = run->gles->working_formats[plan_storage_of(run->plan, pass)];
+    GLenum format = working_format(run, pass);
+    if (run->pastes)
+        rect = run->rect;
     run->draw.target = (struct surface){
-        .texture = (pass->bounded ? texture_take : texture_take_roomy)(
-            textures, format, rect_width(rect), rect_height(rect), error),
+        .texture =
+            pass->bounded && !run->pastes
+                ? texture_take_planes(textures, format, rect_width(rect), rect_height(rect),
+                                      run->draw.step.planes, error)
+                : texture_take_roomy(textures, format, rect_width(rect), rect_height(rect), error),
         .x = rect.x.start,
         .y = rect.y.start,
     };
@@ -97,6 +131,7 @@ static bool take_working_target(struct run *run, const struct pass *pass, struct
 static void read_inputs(struct run *run, const struct pass *pass)
 {
     run->draw.pass = pass;
+    run->draw.step = gles_step_of(pass);
     for (int i = 0; i < pass->input_count; i++)
         run->draw.inputs[i] = run->slots[pass->inputs[i]->index].surface;
 }
@@ -200,6 +235,7 @@ static bool begin_item(struct run *run, struct error *error)
     if (drawn_by_output(run, pass))
         return true;
     read_inputs(run, pass);
+    try_pasting(run, pass);
     return take_working_target(run, pass, error);
 }
 
@@ -215,11 +251,23 @@ static void release_draw(struct run *run)
     struct textures *textures = &run->gles->painter.textures;
     if (!run->target_attached)
         texture_put(textures, run->draw.target.texture);
-    run->target_attached = false;
+    run->target_attached = run->pastes = false;
     texture_put(textures, run->draw.table);
     texture_put(textures, run->upload);
     run->draw = (struct draw){0};
     run->upload = NULL;
+}
+
+static bool paste(struct run *run, struct error *error)
+{
+    struct surface *below = &run->slots[run->draw.pass->inputs[0]->index].surface,
+                   part = run->draw.target;
+    struct rect rect = {{part.x - below->x, run->rect.x.end - below->x},
+                        {part.y - below->y, run->rect.y.end - below->y}};
+    /* The slot of the input gives the part's texture back. */
+    run->draw.target = *below;
+    *below = part;
+    return texture_paste(run->draw.target.texture, rect, part.texture, error);
 }
 
 static void end_item(struct run *run)
@@ -256,6 +304,7 @@ static enum run_state upload_some(struct run *run)
 {
     if (!run->upload || run->plan->rehearsal)
         return RUN_DONE;
+    gl_timer_stop(&run->timer);
     const struct image *image = run->plan->order[run->item]->source;
     if (!run->done && run->plan->pipelined &&
         transfer_upload(&run->gles->transfers, run->upload, image, run->rect))
@@ -265,15 +314,11 @@ static enum run_state upload_some(struct run *run)
 }
 
 /* What a texture from the cache holds is of no use, so a tiling GPU need not load it. */
-static bool begin_drawing(struct run *run, struct error *error)
+static void begin_drawing(const struct run *run)
 {
     draw_count(&run->draw, run->rect);
-    if (run->target_attached || run->gles->painter.computes)
-        return true;
-    if (!texture_draw_to(run->draw.target.texture, error))
-        return false;
-    glInvalidateFramebuffer(GL_FRAMEBUFFER, 1, (const GLenum[]){GL_COLOR_ATTACHMENT0});
-    return true;
+    if (!run->target_attached && !run->draw.variant.stored)
+        glInvalidateFramebuffer(GL_FRAMEBUFFER, 1, (const GLenum[]){GL_COLOR_ATTACHMENT0});
 }
 
 static enum run_state draw_some(struct run *run, struct error *error)
@@ -281,18 +326,18 @@ static enum run_state draw_some(struct run *run, struct error *error)
     struct painter *painter = &run->gles->painter;
     if (!run->draw.target.texture)
         return RUN_DONE;
-    if (!run->done && !run->plan->rehearsal && !begin_drawing(run, error))
-        return RUN_FAILED;
-    enum run_state state;
-    gl_timer_start(&run->timer);
-    if (run->plan->rehearsal) {
-        state = draw_rect(painter, &run->draw, run->rect, error) ? RUN_DONE : RUN_FAILED;
-    } else {
-        struct rect part = pace_cut(&painter->pace, run->rect, &run->done, draw_cost(&run->draw));
-        state = draw_rect(painter, &run->draw, part, error) ? phase_state(run) : RUN_FAILED;
+    if (!draw_set_up(painter, &run->draw, error)) {
+        if (painter->state == PROGRAM_FAILED && error->code != ERROR_RESOURCES)
+            run->plan->failed_methods =
+                1U << (run->draw.pass ? pass_method(run->draw.pass) : METHOD_TRANSFER);
+        return painter->state == PROGRAM_COMPILING ? RUN_COMPILING : RUN_FAILED;
     }
-    gl_timer_stop(&run->timer);
-    return state;
+    if (!run->done && !run->plan->rehearsal)
+        begin_drawing(run);
+    gl_timer_start(&run->timer);
+    if (!draw_part(painter, &run->draw, run->rect, &run->done))
+        return RUN_UNFINISHED;
+    return !run->pastes || paste(run, error) ? RUN_DONE : RUN_FAILED;
 }
 
 static enum run_state download_some(struct run *run, struct error *error)
@@ -301,6 +346,7 @@ static enum run_state download_some(struct run *run, struct error *error)
     struct texture *texture = run->draw.target.texture;
     if (!output || output->image->attachment || run->plan->rehearsal)
         return RUN_DONE;
+    gl_timer_stop(&run->timer);
     if (!texture_draw_to(texture, error))
         return RUN_FAILED;
     if (!run->done && run->plan->pipelined &&
@@ -314,7 +360,7 @@ static enum run_state download_some(struct run *run, struct error *error)
 }
 
 /* Takes the item under way a little further. */
-static bool work_on_item(struct run *run, struct error *error)
+static enum run_state work_on_item(struct run *run, struct error *error)
 {
     uint64_t start = now_nanoseconds();
     enum run_state state = RUN_DONE;
@@ -341,7 +387,7 @@ static bool work_on_item(struct run *run, struct error *error)
         run->phase = run->phase == PHASE_END ? PHASE_BEGIN : run->phase + 1;
         run->done = 0;
     }
-    return state != RUN_FAILED;
+    return state;
 }
 
 static enum run_state conclude(struct run *run, struct error *error)
@@ -359,7 +405,7 @@ static enum run_state conclude(struct run *run, struct error *error)
         if (run->sent)
             return RUN_WAITING;
     }
-    /* glFinish would wait for the next run's work too. */
+    /* Settling would wait for the next run's work too. */
     if (run->sent)
         glClientWaitSync(run->sent, 0, INT64_MAX);
     else if (!plan->has_fence)
@@ -371,20 +417,30 @@ static enum run_state conclude(struct run *run, struct error *error)
     return RUN_DONE;
 }
 
-static enum run_state advance(struct run *run, struct error *error)
+static enum run_state draw_piece(struct run *run, struct error *error)
 {
     struct pace *pace = &run->gles->painter.pace;
     pace_begin_piece(pace);
     while (run->item < run->plan->pass_count + run->plan->output_count) {
-        if (!work_on_item(run, error))
-            return RUN_FAILED;
-        if (run->phase != PHASE_BEGIN && run->phase != PHASE_END && pace_piece_is_over(pace)) {
-            /* Otherwise the next job would queue behind this one inside the driver. */
-            pace_settle(pace);
-            return gl_check(error) ? RUN_UNFINISHED : RUN_FAILED;
-        }
+        enum run_state state = work_on_item(run, error);
+        if (state == RUN_FAILED || state == RUN_COMPILING)
+            return state;
+        if (run->phase != PHASE_BEGIN && run->phase != PHASE_END && pace_piece_is_over(pace))
+            return RUN_UNFINISHED;
     }
-    return conclude(run, error);
+    return RUN_DONE;
+}
+
+static enum run_state advance(struct run *run, struct error *error)
+{
+    enum run_state state = draw_piece(run, error);
+    gl_timer_stop(&run->timer);
+    if (state == RUN_DONE || state == RUN_FAILED)
+        return state == RUN_DONE ? conclude(run, error) : state;
+    /* Another client's job would queue behind this piece inside the driver, and pay for it. */
+    const atomic_bool *contended = run->gles->executor.contended;
+    (contended && *contended ? pace_settle : pace_submit)(&run->gles->painter.pace);
+    return gl_check(error) ? state : RUN_FAILED;
 }
 
 enum run_state gles_run_step(struct run *run, struct error *error)

@@ -22,6 +22,7 @@ static const struct texel_format {
     {GL_RGBA16F, .size = 8},
     {GL_RGBA32F, .size = 16},
     {GL_R32F, .size = 4},
+    {GL_RGB10_A2, .size = 4},
 };
 
 static const struct texel_format *texel_format(GLenum sized)
@@ -30,6 +31,11 @@ static const struct texel_format *texel_format(GLenum sized)
     while (format->sized != sized)
         format++;
     return format;
+}
+
+size_t texel_size(GLenum format)
+{
+    return texel_format(format)->size;
 }
 
 void texture_destroy(struct texture *texture)
@@ -50,9 +56,10 @@ static void destroy_texture(struct cache_entry *entry)
     texture_destroy(container_of(entry, struct texture, entry));
 }
 
-static uint64_t key_of(GLenum format, int width, int height)
+static uint64_t key_of(GLenum format, int width, int height, int planes)
 {
-    return (uint64_t)format << 48 | (uint64_t)width << 24 | (uint64_t)height;
+    return (uint64_t)(texel_format(format) - texel_formats) << 56 | (uint64_t)planes << 48 |
+           (uint64_t)width << 24 | (uint64_t)height;
 }
 
 void textures_init(struct textures *textures)
@@ -88,17 +95,23 @@ void texture_attach(struct textures *textures, struct texture *texture, struct a
 struct texture *texture_take(struct textures *textures, GLenum format, int width, int height,
                              struct error *error)
 {
+    return texture_take_planes(textures, format, width, height, 0, error);
+}
+
+struct texture *texture_take_planes(struct textures *textures, GLenum format, int width, int height,
+                                    int planes, struct error *error)
+{
     if (width > textures->max_side || height > textures->max_side) {
         error_set(error, ERROR_LIMIT,
                   "this needs a %dx%d texture, past the GPU's limit of %d a side", width, height,
                   textures->max_side);
         return NULL;
     }
-    uint64_t key = key_of(format, width, height);
+    uint64_t key = key_of(format, width, height, planes);
     struct cache_entry *entry = cache_take(&textures->cache, key);
     if (entry) {
         struct texture *texture = container_of(entry, struct texture, entry);
-        glBindTexture(GL_TEXTURE_2D, texture->id);
+        glBindTexture(texture_target(texture), texture->id);
         return texture;
     }
 
@@ -107,16 +120,20 @@ struct texture *texture_take(struct textures *textures, GLenum format, int width
         error_set_memory(error);
         return NULL;
     }
-    size_t texel = texel_format(format)->size;
+    size_t texel = texel_size(format) * (size_t)max_int(planes, 1);
     *texture = (struct texture){
         .entry = {.key = key, .bytes = texel * (size_t)width * (size_t)height},
         .format = format,
         .width = width,
         .height = height,
+        .planes = planes,
     };
     glGenTextures(1, &texture->id);
-    glBindTexture(GL_TEXTURE_2D, texture->id);
-    glTexStorage2D(GL_TEXTURE_2D, 1, format, width, height);
+    glBindTexture(texture_target(texture), texture->id);
+    if (planes)
+        glTexStorage3D(GL_TEXTURE_2D_ARRAY, 1, format, width, height, planes);
+    else
+        glTexStorage2D(GL_TEXTURE_2D, 1, format, width, height);
     if (!gl_check(error)) {
         destroy_texture(&texture->entry);
         return NULL;
@@ -137,7 +154,7 @@ struct texture *texture_take_roomy(struct textures *textures, GLenum format, int
                                    struct error *error)
 {
     struct cache_entry *entry =
-        cache_take_fitting(&textures->cache, has_room, key_of(format, width, height));
+        cache_take_fitting(&textures->cache, has_room, key_of(format, width, height, 0));
     if (!entry)
         return texture_take(textures, format, roomy_side(width), roomy_side(height), error);
     struct texture *texture = container_of(entry, struct texture, entry);
@@ -178,6 +195,16 @@ bool texture_draw_to(struct texture *texture, struct error *error)
     texture->framebuffer = 0;
     return fail(error, ERROR_UNSUPPORTED,
                 "the driver cannot draw to an image of this format (0x%04x)", status);
+}
+
+bool texture_paste(struct texture *to, struct rect rect, struct texture *from, struct error *error)
+{
+    if (!texture_draw_to(from, error) || !texture_draw_to(to, error))
+        return false;
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, from->framebuffer);
+    glBlitFramebuffer(0, 0, rect_width(rect), rect_height(rect), rect.x.start, rect.y.start,
+                      rect.x.end, rect.y.end, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    return true;
 }
 
 /* GL counts a stride in texels. Rows at any other stride go one at a time. */

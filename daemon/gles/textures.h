@@ -14,6 +14,7 @@ struct texture {
     GLuint id;
     GLuint framebuffer; /* made when it is first drawn to */
     int width, height;
+    int planes; /* the layers of an array texture, or 0 for a plain one */
 };
 
 /* How a texture holds an image's bytes. */
@@ -37,13 +38,24 @@ struct textures {
     int max_side;
 };
 
+static inline GLenum texture_target(const struct texture *texture)
+{
+    return texture->planes ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D;
+}
+
+/* In bytes. */
+size_t texel_size(GLenum format);
+
 void textures_init(struct textures *textures);
 void textures_finish(struct textures *textures);
 
 /* Its contents are whatever its last user left. It is bound to the active unit. */
 struct texture *texture_take(struct textures *textures, GLenum format, int width, int height,
                              struct error *error);
-/* The same, but it may be larger. */
+/* The same, as an array texture unless `planes` is 0. */
+struct texture *texture_take_planes(struct textures *textures, GLenum format, int width, int height,
+                                    int planes, struct error *error);
+/* As texture_take, but it may be larger. */
 struct texture *texture_take_roomy(struct textures *textures, GLenum format, int width, int height,
                                    struct error *error);
 /* One that holds the image's bytes, a pixel to a texel. */
@@ -59,6 +71,8 @@ void texture_destroy(struct texture *texture);
 void texture_attach(struct textures *textures, struct texture *texture, struct attachment *owner);
 
 bool texture_draw_to(struct texture *texture, struct error *error);
+/* Copies `from`'s first texels over `rect` of `to`, which has the same format. */
+bool texture_paste(struct texture *to, struct rect rect, struct texture *from, struct error *error);
 
 /* Binds the texture, and fills `rect` of it from `pixels`, whose rows GL has been told about.
  * Samples of colours then come in RGBA order, with alpha 1 if the image is opaque. */

@@ -21,18 +21,20 @@ static void collect(struct gl_timer *timer)
 
 void gl_timer_start(struct gl_timer *timer)
 {
-    if (!timer->available)
+    if (!timer->available || timer->is_running)
         return;
+    timer->is_running = true;
     if (timer->count == TIMER_QUERIES)
         collect(timer);
     glGenQueries(1, &timer->queries[timer->count]);
     glBeginQuery(GL_TIME_ELAPSED_EXT, timer->queries[timer->count++]);
 }
 
-void gl_timer_stop(const struct gl_timer *timer)
+void gl_timer_stop(struct gl_timer *timer)
 {
-    if (timer->available)
+    if (timer->is_running)
         glEndQuery(GL_TIME_ELAPSED_EXT);
+    timer->is_running = false;
 }
 
 uint64_t gl_timer_read(struct gl_timer *timer)

@@ -11,12 +11,12 @@ struct executor {
     const struct executor_impl *impl;
     const char *name;
     char device[160];
-    char render_node[128];        /* or empty */
-    bool lost;                    /* its GPU was reset: finish its runs, and destroy it */
-    bool is_gpu;                  /* or software that stands in for one */
-    bool has_own_memory;          /* its working images are not in the daemon's */
-    int max_side;                 /* of a working image on a GPU */
-    bool has_fixed16;             /* a GPU can keep STORAGE_FIXED16 as just that */
+    char render_node[128]; /* or empty */
+    bool lost;             /* its GPU was reset: finish its runs, and destroy it */
+    bool has_own_memory;   /* its working images are not in the daemon's */
+    int max_side;          /* of a working image on a GPU */
+    bool has_fixed16;      /* a GPU can keep STORAGE_FIXED16 as just that */
+    unsigned lacks;        /* a bit for each enum method that a GPU's driver is too old for */
     const atomic_bool *contended; /* NULL, or true while a piece should end soon */
     int layout_count;
     struct dmabuf_support *layouts;
@@ -27,7 +27,8 @@ struct run;
 
 enum run_state {
     RUN_UNFINISHED,
-    RUN_WAITING, /* for the GPU, which has all of its work. Only a pipelined plan waits. */
+    RUN_WAITING,   /* for the GPU, which has all of its work. Only a pipelined plan waits. */
+    RUN_COMPILING, /* it needs a shader that another thread is compiling */
     RUN_DONE,
     RUN_FAILED
 };

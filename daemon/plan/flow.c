@@ -30,7 +30,9 @@ static struct pass *add_step(struct estimate *estimate, int step, struct rect fr
             : plan_pass(estimate->plan, PASS_FLOW, inputs[ONE] ? inputs[ONE] : inputs[FLOW]);
     if (!pass)
         return NULL;
-    pass->step = (struct method_step){step, .settings.flow = estimate->settings};
+    pass->step = (struct method_step){
+        step, step == FLOW_MIDDLE || step == FLOW_WARP ? METHOD_IN_BETWEEN : METHOD_ESTIMATION,
+        .settings.flow = estimate->settings};
     pass->type = step == FLOW_WARP || step == FLOW_EXPOSE || step >= FLOW_VECTORS ? TYPE_COLOUR
                                                                                   : TYPE_RECORDS;
     pass->opaque = step == FLOW_VECTORS || step == FLOW_WHEEL;
@@ -193,6 +195,7 @@ struct pass *plan_flow(struct plan *plan, struct footage footage, bool as_wheel)
 {
     struct estimate state = begin(plan, footage), *estimate = &state;
     struct pass *map = find_motion(estimate, footage).map;
+    plan->gives_numbers = !as_wheel;
     return STEP(as_wheel ? FLOW_WHEEL : FLOW_VECTORS,
                 footage.current->frame, [FLOW] = map, [BOUNDS] = state.bounds);
 }

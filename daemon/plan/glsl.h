@@ -1,5 +1,5 @@
 /* What a C compiler needs to take the files of shaders/ that end in .h. They keep to what C and
- * GLSL have in common, so that both executors and the tests' reference run the same text.
+ * GLSL have in common, so that a method's constants and arithmetic stand once.
  * shaders/dialect.glsl is the other half.
  *
  * A vector's parts are read by index, and a scalar may stand beside it in arithmetic. */
@@ -15,13 +15,23 @@ typedef float vec4 __attribute__((vector_size(16)));
 #define vec4(x, y, z, w) ((vec4){(float)(x), (float)(y), (float)(z), (float)(w)})
 #define FLOAT(value) ((float)(value))
 #define INT(value) ((int)(value))
-/* A loop over the start of an array. A shader unrolls it, since it indexes arrays slowly. */
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares that name
-#define EACH(i, count, size) for (int i = 0; (i) < (count); (i)++)
 #define FUNCTION static inline
 #define STRUCT(name)          \
     typedef struct name name; \
     struct name
+
+/* Here a workgroup is one invocation. shaders/kernel.glsl explains these names. */
+#define INVOCATION 0
+#define INVOCATIONS 1
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares that name
+#define IN_PARALLEL(i, count) for (int i = 0; (i) < (count); (i)++)
+#define SHARED static _Thread_local
+#define group_sync() ((void)0)
+#define group_sum(value) (value)
+#define group_bounds(value) (value)
+#define group_min(value) (value)
+#define group_or(value) (value)
+#define lowest_bit(bits) __builtin_ctz((unsigned)(bits))
 
 FUNCTION float least(float a, float b)
 {
@@ -31,6 +41,16 @@ FUNCTION float least(float a, float b)
 FUNCTION float most(float a, float b)
 {
     return a > b ? a : b;
+}
+
+FUNCTION vec4 least4(vec4 a, vec4 b)
+{
+    return vec4(least(a[0], b[0]), least(a[1], b[1]), least(a[2], b[2]), least(a[3], b[3]));
+}
+
+FUNCTION vec4 most4(vec4 a, vec4 b)
+{
+    return vec4(most(a[0], b[0]), most(a[1], b[1]), most(a[2], b[2]), most(a[3], b[3]));
 }
 
 FUNCTION float dot2(vec2 a, vec2 b)

@@ -90,6 +90,22 @@ int history_recall(struct history *history, struct plan *plan, struct pass *inpu
     return count;
 }
 
+void history_move(const struct history *history, struct plan *plan, bool to_pixels)
+{
+    for (int i = 0; i < min_int(history->count, history->wanted); i++) {
+        const struct image *frame = history->frames[i];
+        struct image *pixels = plan_allocate(plan, 1, sizeof *pixels);
+        if (!pixels)
+            return;
+        *pixels = *frame;
+        pixels->working = false;
+        pixels->attachment = NULL;
+        enum pass_type type = frame->format == PIXEL_RGBA32F ? TYPE_RECORDS : TYPE_MASK;
+        plan_add_output(plan, plan_typed_source(plan, to_pixels ? frame : pixels, type),
+                        to_pixels ? pixels : frame);
+    }
+}
+
 void history_commit(struct history *history)
 {
     if (history->wanted) {

@@ -22,6 +22,10 @@ struct history {
 int history_recall(struct history *history, struct plan *plan, struct pass *input, int most,
                    struct pass **earlier);
 
+/* Makes `plan` copy the frames that history_recall has given from their textures to their pixels,
+ * or the other way. */
+void history_move(const struct history *history, struct plan *plan, bool to_pixels);
+
 /* After a plan has run to its end. A history that it did not use is emptied. */
 void history_commit(struct history *history);
 /* After a plan has failed: the history is as it was. */

@@ -9,17 +9,19 @@
 struct steps {
     struct plan *plan;
     struct pass *picture;
+    enum method method;
     Lens settings;
 };
 
-static struct steps begin(struct plan *plan, struct pass *picture, Lens settings)
+static struct steps begin(struct plan *plan, struct pass *picture, enum method method,
+                          Lens settings)
 {
     settings.width = (float)rect_width(picture->frame);
     settings.height = (float)rect_height(picture->frame);
     settings.linear = plan->linear;
     settings.edge = (float)plan->edge;
     plan->bright |= settings.highlights > 0;
-    return (struct steps){plan, picture, settings};
+    return (struct steps){plan, picture, method, settings};
 }
 
 /* `inputs` goes by role. A step that fails makes the plan fail, so later ones need no care. */
@@ -30,17 +32,10 @@ static struct pass *add_step(struct steps *steps, int step, enum pass_type type,
         steps->plan->error.code ? NULL : plan_pass(steps->plan, PASS_LENS, steps->picture);
     if (!pass)
         return NULL;
-    pass->step = (struct method_step){step, .settings.lens = steps->settings};
+    pass->step = (struct method_step){step, steps->method, .settings.lens = steps->settings};
     pass->type = type;
     pass->opaque &= type == TYPE_COLOUR;
     pass_take_roles(pass, inputs, LENS_INPUTS);
-    bool of_level = step == LENS_SPLIT || step == LENS_SPREAD;
-    int side = of_level                                    ? 1 << (int)steps->settings.level
-               : step == LENS_CELLS || step == LENS_NEARBY ? CELL_SIDE
-                                                           : 1;
-    pass->frame =
-        rect_of_size(divide_up(rect_width(pass->frame), side),
-                     divide_up(rect_height(pass->frame), side) * (of_level ? LEVEL_TEXELS : 1));
     return pass;
 }
 
@@ -50,7 +45,7 @@ static struct pass *add_step(struct steps *steps, int step, enum pass_type type,
 static struct pass *disparity_of(struct plan *plan, struct pass *depth, struct rect frame,
                                  bool reads_focus, Lens settings)
 {
-    struct steps steps = begin(plan, depth, settings);
+    struct steps steps = begin(plan, depth, METHOD_DEPTH_OF_FIELD, settings);
     Lens *own = &steps.settings;
     own->focus_x = fminf(floorf((own->focus_x + 0.5F) * own->width / (float)rect_width(frame)),
                          own->width - 1);
@@ -70,7 +65,7 @@ struct pass *plan_depth_of_field(struct plan *plan, struct pass *picture, struct
         reads_focus = false;
     }
     depth = plan_fit_map(plan, depth, picture, true);
-    struct steps steps = begin(plan, picture, settings);
+    struct steps steps = begin(plan, picture, METHOD_DEPTH_OF_FIELD, settings);
     plan_reach(plan, INFINITY, INFINITY);
     struct pass *radii =
         STEP(LENS_RADII, TYPE_SCALAR, [SCALED] = depth, [FOCUS] = reads_focus ? depth : NULL);
@@ -80,24 +75,41 @@ struct pass *plan_depth_of_field(struct plan *plan, struct pass *picture, struct
         radii = STEP(LENS_FROM_COLOUR, TYPE_SCALAR, exposed);
     }
     struct pass *light = STEP(LENS_LIGHT, TYPE_RECORDS, picture, [RADII] = radii);
-    struct pass *matte = STEP(LENS_MATTE, TYPE_SCALAR, [RADII] = radii, light);
-    struct pass *hidden = STEP(LENS_HIDDEN, TYPE_RECORDS, [RADII] = radii, light, matte);
-    struct pass *cells = STEP(LENS_CELLS, TYPE_RECORDS, [RADII] = radii, [MATTE] = matte);
-    struct pass *nearby = STEP(LENS_NEARBY, TYPE_RECORDS, [CELLS] = cells), *levels[LEVELS];
+    /* Each executor rewrites this one, with plan_lens_bands. */
+    return STEP(LENS_COMPOSE, TYPE_COLOUR, [RADII] = radii, light);
+}
+
+static struct rect shrunk(struct rect frame, int side, int texels)
+{
+    return rect_of_size(divide_up(rect_width(frame), side),
+                        divide_up(rect_height(frame), side) * texels);
+}
+
+struct pass *plan_lens_bands(struct plan *plan, const struct pass *compose, struct pass **inputs)
+{
+    struct rect grid = shrunk(compose->frame, CELL_SIDE, 1);
+    struct pass like = *compose, *levels[LEVELS];
+    inputs[CELLS] = plan_step(plan, compose, LENS_CELLS, TYPE_RECORDS, grid, inputs);
+    struct pass *nearby = plan_step(plan, compose, LENS_NEARBY, TYPE_RECORDS, grid,
+                                    (struct pass *[PASS_MAX_INPUTS]){[CELLS] = inputs[CELLS]});
     for (int i = 0; i < LEVELS; i++) {
-        steps.settings.level = (float)(i + 1);
-        struct pass *split =
-            STEP(LENS_SPLIT, TYPE_RECORDS, [RADII] = radii, light, matte, hidden, cells);
-        levels[i] = STEP(LENS_SPREAD, TYPE_RECORDS, [CELLS] = nearby, split);
+        struct rect frame = shrunk(compose->frame, 2 << i, LEVEL_TEXELS);
+        like.step.settings.lens.level = (float)(i + 1);
+        struct pass *split = plan_step(plan, &like, LENS_SPLIT, TYPE_RECORDS, frame, inputs);
+        levels[i] =
+            plan_step(plan, &like, LENS_SPREAD, TYPE_RECORDS, frame,
+                      (struct pass *[PASS_MAX_INPUTS]){
+                          [OUTLINES] = inputs[SURFACES] ? inputs[OUTLINES] : NULL, nearby, split});
     }
-    steps.settings.level = 0;
-    return STEP(LENS_COMPOSE, TYPE_COLOUR, [RADII] = radii, light, matte, hidden, nearby, levels[0],
-                levels[1], levels[2]);
+    inputs[CELLS] = nearby;
+    for (int i = 0; i < LEVELS; i++)
+        inputs[LEVEL + i] = levels[i];
+    return plan_step(plan, compose, LENS_COMPOSE, TYPE_COLOUR, compose->frame, inputs);
 }
 
 struct pass *plan_highlights(struct plan *plan, struct pass *picture, Lens settings)
 {
-    struct steps steps = begin(plan, picture, settings);
+    struct steps steps = begin(plan, picture, METHOD_HIGHLIGHTS, settings);
     return settings.highlights > 0 ? STEP(LENS_LIGHT, TYPE_COLOUR, picture) : picture;
 }
 
@@ -124,7 +136,7 @@ struct pass *plan_fit_map(struct plan *plan, struct pass *map, struct pass *pict
         return resample(plan, map, picture->frame);
     /* A blend of two depths is that of neither surface, so with no guide the nearest pixel stands.
      */
-    struct steps steps = begin(plan, picture, (Lens){0});
+    struct steps steps = begin(plan, picture, METHOD_MAP_FITTING, (Lens){0});
     if (!follows_edges)
         return STEP(LENS_FIT, map->type, [SCALED] = map);
     plan_reach(plan, INFINITY, INFINITY);

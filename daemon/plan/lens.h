@@ -18,3 +18,7 @@ struct pass *plan_fit_map(struct plan *plan, struct pass *map, struct pass *pict
 /* A mask that lies over `box`, in a picture with that frame. */
 struct pass *plan_stretch_mask(struct plan *plan, struct pass *mask, struct region box,
                                struct rect frame);
+
+/* For an executor's rewrite of `compose`: the steps that sort the pixels into bands, spread those
+ * and add them up. `inputs` goes by role, has what the executor found hidden, and is changed. */
+struct pass *plan_lens_bands(struct plan *plan, const struct pass *compose, struct pass **inputs);

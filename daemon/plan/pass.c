@@ -237,6 +237,24 @@ void pass_take_roles(struct pass *pass, struct pass *const *inputs, int roles)
     }
 }
 
+void pass_inputs_by_role(const struct pass *pass, struct pass *inputs[PASS_MAX_INPUTS])
+{
+    for (int role = 0; role < PASS_MAX_INPUTS; role++)
+        inputs[role] = NULL;
+    for (int i = 0; i < pass->input_count; i++)
+        inputs[pass->step.roles[i]] = pass->inputs[i];
+}
+
+enum method pass_method(const struct pass *pass)
+{
+    return pass_reads_anywhere(pass)   ? pass->step.method
+           : pass->kind == PASS_SOURCE ? METHOD_TRANSFER
+           : pass->kind == PASS_MIX    ? METHOD_MIX
+           : pass->kind == PASS_COLOUR ? METHOD_COLOUR
+           : pass->kind == PASS_FILTER ? METHOD_FILTER
+                                       : METHOD_TAPS;
+}
+
 bool pass_reads_anywhere(const struct pass *pass)
 {
     return kinds[pass->kind].reads == reads_anywhere;

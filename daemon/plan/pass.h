@@ -7,6 +7,7 @@
 
 #include "image/image.h"
 #include "plan/glsl.h"
+#include "proto/methods.h"
 #include "shaders/flow/settings.h"
 #include "shaders/lens/settings.h"
 #include "shaders/velocity/settings.h"
@@ -123,10 +124,10 @@ struct colouring {
     bool caps_alpha; /* one past 1 becomes 1, and the colour stays what it is */
 };
 
-/* Of a method whose text in shaders/ is both C and GLSL. Its layout.h numbers the steps and roles.
- */
+/* A step of a method that has a folder in shaders/. Its layout.h numbers the steps and roles. */
 struct method_step {
     int number;
+    enum method method;
     unsigned char roles[PASS_MAX_INPUTS]; /* of each input */
     union {
         Velocity velocity;
@@ -287,7 +288,12 @@ struct rect pass_reads(const struct pass *pass, int input, struct rect rect);
 /* Gives a step of a method those of its inputs that are not NULL. They go by role. */
 void pass_take_roles(struct pass *pass, struct pass *const *inputs, int roles);
 
-/* Whether that depends on the pixels, and so is taken to be all of each input. */
+/* The reverse. A role that the pass lacks gets NULL. */
+void pass_inputs_by_role(const struct pass *pass, struct pass *inputs[PASS_MAX_INPUTS]);
+
+enum method pass_method(const struct pass *pass);
+
+/* Whether what a pass reads depends on the pixels, and so is taken to be all of each input. */
 bool pass_reads_anywhere(const struct pass *pass);
 
 /* `rect`, less the columns that lie outside the pass's slant. It may be empty. */

@@ -127,6 +127,20 @@ struct pass *plan_pass(struct plan *plan, enum pass_kind kind, struct pass *inpu
     return pass;
 }
 
+struct pass *plan_step(struct plan *plan, const struct pass *like, int number, enum pass_type type,
+                       struct rect frame, struct pass *const inputs[PASS_MAX_INPUTS])
+{
+    struct pass *pass = new_pass(plan, like->kind, frame, like->opaque && type == TYPE_COLOUR);
+    if (!pass)
+        return NULL;
+    pass->type = type;
+    pass->edge = like->edge;
+    pass->step = like->step;
+    pass->step.number = number;
+    pass_take_roles(pass, inputs, PASS_MAX_INPUTS);
+    return pass;
+}
+
 struct pass *plan_box(struct plan *plan, struct pass *input, enum axis axis, double radius)
 {
     struct pass *pass = plan_pass(plan, PASS_BOX, input);

@@ -47,6 +47,7 @@ struct plan {
     bool deep;           /* the main input has more than 8 bits */
     bool bright;         /* a picture in it can pass 1, or fall below 0 */
     bool overshoots;     /* a value in between may pass 1, or fall below 0 */
+    bool gives_numbers;  /* the result is no light, and no transfer curve applies */
     bool divides;        /* by a weight that may be small */
     bool rehearsal;      /* only get ready to run it: no image is read or written */
     bool wants_fence;    /* the executor may finish early, and set `fence` */
@@ -54,6 +55,7 @@ struct plan {
     bool pipelined;      /* other work is queued, which its transfers can overlap */
     bool checks_regions; /* regions and masks get the checks of effects/redaction.h */
     bool warns;          /* what it watches is read back, for warnings */
+    bool moves_history;  /* between the executors, which only the GPU can do */
     bool in_place;       /* an output shares memory with a source */
     enum edge edge;      /* given to each new pass */
     int output_count;
@@ -67,6 +69,7 @@ struct plan {
     bool has_fence;
     int fence;
     uint64_t gpu_nanoseconds; /* 0 if the executor cannot tell */
+    unsigned failed_methods;  /* a bit for each enum method whose shader did not compile */
     uint64_t generation;      /* counters.context_losses when it was made */
 
     /* Filled in by plan_resolve. */
@@ -77,6 +80,7 @@ struct plan {
 
     /* Filled in by the executor that prepares it. */
     void *prepared;
+    unsigned gpu_methods;  /* a bit for each enum method that it uses; 0 on the CPU */
     int max_side;          /* of a GPU's textures */
     int64_t texture_bytes; /* the same as the next, however it is charged */
     int64_t working_bytes; /* the most that it holds at one time while the plan runs */
@@ -109,6 +113,11 @@ struct pass *plan_typed_source(struct plan *plan, const struct image *image, enu
 
 /* A bounded pass with the frame of `input`. The caller fills in what the kind needs. */
 struct pass *plan_pass(struct plan *plan, enum pass_kind kind, struct pass *input);
+
+/* Another step of the method that `like` is one of, with the same settings. `inputs` goes by role.
+ */
+struct pass *plan_step(struct plan *plan, const struct pass *like, int number, enum pass_type type,
+                       struct rect frame, struct pass *const inputs[PASS_MAX_INPUTS]);
 
 struct pass *plan_box(struct plan *plan, struct pass *input, enum axis axis, double radius);
 

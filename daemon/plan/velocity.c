@@ -8,7 +8,6 @@
 #define MOTION (BIT(MAP) | BIT(DEPTH) | BIT(CAMERA))
 #define FRAMES (BIT(FRAME) | BIT(PREVIOUS) | BIT(NEXT))
 #define MAPS (BIT(PREVIOUS_MAP) | BIT(NEXT_MAP))
-#define PEELING (FRAMES | MAPS | BIT(CAMERA) | BIT(LAYERS) | BIT(MATTE) | BIT(BETWEEN))
 
 static const struct step {
     int step, result;
@@ -22,9 +21,8 @@ static const struct step {
     {STEP_LAYERS, LAYERS, FRAMES | MOTION | BIT(CELLS) | BIT(BLOCKS), TYPE_RECORDS, TILE_SIDE,
      TILE_TEXELS},
     {STEP_MATTE, MATTE, BIT(FRAME) | MOTION | BIT(LAYERS), TYPE_SCALAR, 1, 1},
-    {STEP_HIDDEN, BETWEEN, PEELING, TYPE_RECORDS, 1, 1},
-    {STEP_HIDDEN, BEHIND, PEELING, TYPE_RECORDS, 1, 1},
-    {STEP_EXPOSE, FRAME, PEELING | BIT(BEHIND), TYPE_COLOUR, 1, 1},
+    /* Each executor rewrites this one into steps of its own. */
+    {STEP_EXPOSE, FRAME, FRAMES | MAPS | BIT(CAMERA) | BIT(LAYERS) | BIT(MATTE), TYPE_COLOUR, 1, 1},
 };
 
 static struct pass *add_step(struct plan *plan, const struct step *step, struct pass *const *passes,
@@ -37,7 +35,10 @@ static struct pass *add_step(struct plan *plan, const struct step *step, struct 
     settings.height = (float)rect_height(pass->frame);
     settings.edge = (float)plan->edge;
     settings.bright = plan->bright;
-    pass->step = (struct method_step){step->step, .settings.velocity = settings};
+    enum method method = step->step == STEP_SMEAR     ? METHOD_SMEAR
+                         : step->step == STEP_INSTANT ? METHOD_INSTANT
+                                                      : METHOD_LAYERS;
+    pass->step = (struct method_step){step->step, method, .settings.velocity = settings};
     pass->type = step->type;
     pass->frame = rect_of_size(divide_up(rect_width(pass->frame), step->side) * step->texels,
                                divide_up(rect_height(pass->frame), step->side));
@@ -66,13 +67,14 @@ struct pass *plan_exposure(struct plan *plan, struct pass *const *inputs, Veloci
 {
     struct pass *passes[VELOCITY_INPUTS] = {0};
     memcpy(passes, inputs, (DEPTH + 1) * sizeof(struct pass *));
-    for (int i = 0; i < COUNT_OF(steps); i++) {
-        struct step step = steps[i];
-        if (step.step == STEP_EXPOSE && settings.open == settings.close) {
-            step.step = STEP_INSTANT;
-            step.inputs |= MOTION;
-        }
-        passes[step.result] = add_step(plan, &step, passes, settings);
+    for (int i = 0; i < COUNT_OF(steps); i++)
+        passes[steps[i].result] = add_step(plan, &steps[i], passes, settings);
+    if (settings.open == settings.close) {
+        static const struct step instant = {
+            STEP_INSTANT, FRAME, FRAMES | MOTION | BIT(LAYERS) | BIT(EXPOSED), TYPE_COLOUR, 1, 1};
+        passes[EXPOSED] = passes[FRAME];
+        passes[FRAME] = inputs[FRAME];
+        passes[FRAME] = add_step(plan, &instant, passes, settings);
     }
     if (inputs[PREVIOUS] || inputs[NEXT])
         plan_watch(plan, passes[CAMERA], warn_of_cuts);
@@ -92,12 +94,7 @@ struct pass *plan_exposure_like(struct plan *plan, const struct pass *exposure,
         if (BIT(exposure->step.roles[i]) & (BIT(CAMERA) | BIT(LAYERS) | BIT(MATTE)))
             passes[exposure->step.roles[i]] = exposure->inputs[i];
     }
-    for (int i = 0; i < COUNT_OF(steps); i++) {
-        if (steps[i].step >= STEP_HIDDEN)
-            passes[steps[i].result] =
-                add_step(plan, &steps[i], passes, exposure->step.settings.velocity);
-    }
-    return passes[FRAME];
+    return add_step(plan, &steps[COUNT_OF(steps) - 1], passes, exposure->step.settings.velocity);
 }
 
 struct pass *plan_smear(struct plan *plan, struct pass *frame, struct pass *map, Velocity settings)

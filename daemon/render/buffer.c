@@ -1,6 +1,7 @@
 #include "render/buffer.h"
 
 #include "base/reclaim.h"
+#include "proto/fourcc.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,7 +59,7 @@ struct buffer *buffer_import_dmabuf(struct dmabuf dmabuf, const struct image *la
     buffer->dmabuf = dmabuf;
     buffer->discard = discard;
     /* Only the driver knows how much of it a tiled layout takes. */
-    size_t size = dmabuf.modifier == 0 ? image_extent(layout) : 1;
+    size_t size = buffer_is_linear(buffer) ? image_extent(layout) : 1;
     bool done = shm_map_dmabuf(&buffer->shm, dmabuf.planes[0].fd, dmabuf.planes[0].offset, size,
                                !discard, error);
     buffer->image.pixels = buffer->shm.data;
@@ -129,6 +130,26 @@ void buffer_release(struct buffer *buffer)
     if (buffer->fd >= 0)
         reclaim_fd(buffer->fd, (size_t)status.st_size);
     free(buffer);
+}
+
+bool buffer_is_linear(const struct buffer *buffer)
+{
+    return buffer->dmabuf.modifier == MODIFIER_LINEAR;
+}
+
+unsigned char *buffer_map(struct buffer *buffer, bool writes, struct error *error)
+{
+    struct shm *shm = &buffer->shm, mapped;
+    if (!shm->data) {
+        if (!shm_map_dmabuf(&mapped, buffer->dmabuf.planes[0].fd, shm->offset, shm->size, true,
+                            error))
+            return NULL;
+        *shm = mapped;
+    }
+    if (!writes || shm->writable)
+        return shm->data;
+    error_set(error, ERROR_BUFFER, "the CPU has to write this dma-buf, whose fd is read-only");
+    return NULL;
 }
 
 bool buffer_was_truncated(const struct buffer *buffer)

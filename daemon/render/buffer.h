@@ -38,6 +38,12 @@ struct buffer *buffer_retain(struct buffer *buffer);
 /* Accepts NULL. */
 void buffer_release(struct buffer *buffer);
 
+/* Whether the CPU can use its pixels, as it cannot those of a tiled dma-buf. */
+bool buffer_is_linear(const struct buffer *buffer);
+/* The pixels of a linear dma-buf that the GPU has imported, which are mapped at the first call.
+ * Returns NULL on failure. */
+unsigned char *buffer_map(struct buffer *buffer, bool writes, struct error *error);
+
 bool buffer_was_truncated(const struct buffer *buffer);
 
 /* Whether writing one would change the other. Accepts NULL. */

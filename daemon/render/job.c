@@ -54,7 +54,7 @@ void job_finish(struct job *job)
         buffer_release(job->outputs[i].file);
     }
     if (job->stream && job->renderer)
-        stream_end_frame(job->stream, !job->error.code && job->mode == JOB_RENDER);
+        stream_end_frame(job->stream, !job->error.code && job->mode == JOB_RENDER, job->on_cpu);
     stream_release(job->stream);
     job_drop_plans(job);
     while (job->warning_count)
@@ -80,6 +80,7 @@ bool job_reuses_decoded(const struct job *job, enum content content)
 struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum content content,
                                   const char *label, struct error *error)
 {
+    bool is_file = buffer->encoded;
     if (buffer->decoded[content] && job_reuses_decoded(job, content))
         buffer = buffer->decoded[content];
     if (content == CONTENT_COLOUR && !buffer->encoded &&
@@ -101,6 +102,7 @@ struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum c
     source->buffer = buffer_retain(buffer);
     source->image = buffer->image;
     source->content = content;
+    source->is_file = is_file;
     snprintf(source->label, sizeof source->label, "%s", label);
     STAILQ_INSERT_TAIL(&job->sources, source, link);
     return source;

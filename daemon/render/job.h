@@ -14,6 +14,7 @@ struct job_source {
     struct buffer *decoded; /* if `buffer` is encoded */
     struct image image;     /* what the plan reads */
     enum content content;
+    bool is_file;     /* even if `buffer` is the pixels that were kept of it */
     bool is_kept;     /* decoded, for later requests: a parameter, or an input that asks for it */
     bool is_required; /* of a pass; where the file lacks one that is not, the image has no size */
     struct probe probe;
@@ -27,6 +28,7 @@ struct job_source {
 enum job_stage {
     JOB_NEW,
     JOB_PROBE,
+    JOB_REFUSED, /* the GPU has turned out not to do its work */
     JOB_PLAN,
     JOB_ADMIT,
     JOB_REPLAN, /* it has waited for admission without its plans, or is at its next frame */
@@ -105,7 +107,7 @@ struct job {
     struct loading loading;     /* for the effects that come next */
     int frames, frame;          /* it renders that many one after another, or 0 for a still */
     int histories;              /* that the plan being made has taken */
-    bool on_cpu;                /* since there is no GPU, or it does not fit that */
+    bool on_cpu;                /* as job_prepare has last chosen */
     int plan_count;
     struct plan *plans;
     struct waiter *waiter;

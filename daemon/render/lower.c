@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Each rectangle has a plan of its own. Past this many passes in all, one plan covers them. */
 #define MOST_REPEATED_PASSES 8192
@@ -45,6 +46,13 @@ static struct plan *add_plan(struct job *job, struct error *error)
             source->content == CONTENT_COLOUR && format_info(source->image.format)->floating;
     }
     return plan;
+}
+
+static void put_last_first(struct job *job)
+{
+    struct plan last = job->plans[job->plan_count - 1];
+    memmove(job->plans + 1, job->plans, (size_t)(job->plan_count - 1) * sizeof last);
+    job->plans[0] = last;
 }
 
 static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass *pass, int first,
@@ -99,7 +107,8 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
     bool light = false;
     if (output->writing.encoder) {
         image->format = job_file_pixels(job, output);
-        light = image->format == PIXEL_RGBA32F && (plan->linear || pass_is_data(result));
+        light = image->format == PIXEL_RGBA32F &&
+                (plan->linear || plan->gives_numbers || pass_is_data(result));
         image->alpha = result->opaque && !job->frames ? ALPHA_OPAQUE
                        : light                        ? ALPHA_PREMULTIPLIED
                                                       : ALPHA_STRAIGHT;
@@ -215,16 +224,35 @@ static bool make_plans(struct job *job, struct error *error)
     if (!(plan = add_plan(job, error)) ||
         !render_rect(job, plan, plan_source(plan, &main_source(job)->image), frame))
         return false;
-    /* It goes first, and the rectangles are rendered over it. */
-    struct plan copy = *plan;
-    *plan = job->plans[0];
-    job->plans[0] = copy;
+    /* The rectangles are rendered over it. */
+    put_last_first(job);
+    return true;
+}
+
+/* A stream that changes its executor first takes its earlier frames along. */
+static bool move_stream(struct job *job, struct error *error)
+{
+    if (!job->stream || job->stream->place != (job->on_cpu ? STREAM_ON_GPU : STREAM_ON_CPU))
+        return true;
+    struct plan *plan = add_plan(job, error);
+    if (!plan)
+        return false;
+    plan->moves_history = true;
+    plan->linear = false;
+    for (int i = 0; i < CHAIN_MAX_EFFECTS; i++)
+        history_move(&job->stream->histories[i], plan, job->on_cpu);
+    if (plan->error.code)
+        return false;
+    if (plan->output_count)
+        put_last_first(job);
+    else
+        plan_finish(&job->plans[--job->plan_count]);
     return true;
 }
 
 bool job_lower(struct job *job, struct error *error)
 {
-    if (make_plans(job, error))
+    if (make_plans(job, error) && move_stream(job, error))
         return true;
     if (job->plan_count && job->plans[job->plan_count - 1].error.code)
         *error = job->plans[job->plan_count - 1].error;

@@ -11,15 +11,18 @@
 #define GPU_JOB_SHARE 16
 #define LIMITED_JOB_SHARE 0.75
 
-static bool can_move_to_cpu(const struct job *job)
+/* Of the CPU's work, a second or so. For less, a GPU does not make up for loading its driver,
+ * compiling, and moving the pixels there and back. */
+#define SHORT_JOB_SAMPLES 2e9
+
+/* The CPU cannot read a tiled dma-buf. */
+static bool can_use_cpu(const struct job *job)
 {
-    bool attached = job->outputs[0].image.attachment;
-    for (int i = 0; i < job->call_count; i++)
-        attached = attached || job->calls[i].history;
+    bool can = !job->target || buffer_is_linear(job->target);
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link)
-        attached = attached || source->image.attachment;
-    return !attached && !job->on_cpu;
+        can = can && buffer_is_linear(source->buffer);
+    return can;
 }
 
 /* They are charged already, but no waiting frees them. */
@@ -64,22 +67,38 @@ static bool check_own_limits(const struct job *job, double samples, int64_t byte
                 most < (double)job->most.memory ? ", within the daemon's --limit memory" : "");
 }
 
-static bool prepare_plans(struct job *job, const struct executor *executor, struct error *error)
+static bool prepare_for_gpu(const struct job *job, const struct executor *gpu, struct plan *plan)
+{
+    if (!gpu->impl->prepare(gpu, plan) ||
+        !backends_check(runner_backends(job->renderer->runner), plan->gpu_methods, &plan->error))
+        return false;
+    int64_t most = limit_of(LIMIT_MEMORY) / GPU_JOB_SHARE;
+    if (gpu->has_own_memory && plan->working_bytes > most)
+        plan->working_bytes = most;
+    /* Software GL takes much more besides, which the CPU does not. */
+    return plan->working_bytes <= limit_of(LIMIT_MEMORY) / 2 || !can_use_cpu(job) ||
+           fail(&plan->error, ERROR_LIMIT, "its textures would take most of the memory");
+}
+
+static double samples_of(const struct job *job)
 {
     double samples = 0;
+    for (int i = 0; i < job->plan_count; i++)
+        samples += job->plans[i].samples * max_int(job->frames, 1);
+    return samples;
+}
+
+static bool prepare_plans(struct job *job, const struct executor *gpu, struct error *error)
+{
     for (struct plan *plan = job->plans; plan < job->plans + job->plan_count; plan++) {
-        if (!(job->on_cpu ? cpu_prepare(plan) : executor->impl->prepare(executor, plan))) {
+        const struct executor *own =
+            plan->moves_history ? backends_gpu(runner_backends(job->renderer->runner)) : gpu;
+        if (!(own ? prepare_for_gpu(job, own, plan) : cpu_prepare(plan))) {
             *error = plan->error;
             return false;
         }
-        int64_t most = limit_of(LIMIT_MEMORY) / GPU_JOB_SHARE;
-        if (!job->on_cpu && executor->has_own_memory && plan->working_bytes > most)
-            plan->working_bytes = most;
-        /* Software GL takes much more besides, which the CPU does not. */
-        if (plan->working_bytes > limit_of(LIMIT_MEMORY) / 2 && can_move_to_cpu(job))
-            return fail(error, ERROR_LIMIT, "its textures would take most of the memory");
-        samples += plan->samples * max_int(job->frames, 1);
     }
+    double samples = samples_of(job);
     if (samples > (double)limit_of(LIMIT_WORK))
         return fail_limit(error, ERROR_LIMIT, LIMIT_WORK,
                           "this is estimated to take %.0f megasamples,", samples / 1e6);
@@ -89,18 +108,49 @@ static bool prepare_plans(struct job *job, const struct executor *executor, stru
            check_own_limits(job, samples, needs.of[RESOURCE_MEMORY], error);
 }
 
-bool job_prepare(struct job *job, struct error *error)
+/* `gpu` is NULL for the CPU. */
+static bool prepare_on(struct job *job, const struct executor *gpu, struct error *error)
 {
-    const struct executor *executor = runner_executor(job->renderer->runner);
-    job->on_cpu |= !executor->is_gpu;
-    bool lowered = job_lower(job, error);
-    if (lowered && (job->mode == JOB_MEASURE || prepare_plans(job, executor, error)))
+    job_drop_plans(job);
+    job->on_cpu = !gpu;
+    if (job_lower(job, error) && (job->mode == JOB_MEASURE || prepare_plans(job, gpu, error)))
         return true;
     job_drop_plans(job);
-    if (!lowered || error->code != ERROR_LIMIT || !can_move_to_cpu(job))
+    return false;
+}
+
+/* Whether `auto` gives the job to the CPU, unless it is long. */
+static bool is_work_on_files(const struct job *job)
+{
+    return STAILQ_FIRST(&job->sources)->is_file && !job->keeps_input && can_use_cpu(job) &&
+           (!job->stream || job->stream->place != STREAM_ON_GPU) &&
+           !backends_insist_on_gpu(runner_options(job->renderer->runner));
+}
+
+bool job_prepare(struct job *job, struct error *error)
+{
+    if (job->mode == JOB_MEASURE ||
+        (job->stream && job->stream->place == STREAM_ON_CPU && can_use_cpu(job)))
+        return prepare_on(job, NULL, error);
+    bool starts_on_cpu = is_work_on_files(job);
+    if (starts_on_cpu && !prepare_on(job, NULL, error))
         return false;
-    job->on_cpu = true;
-    return job_prepare(job, error);
+    if (starts_on_cpu && samples_of(job) < SHORT_JOB_SAMPLES)
+        return true;
+    const struct executor *gpu = backends_gpu(runner_backends(job->renderer->runner));
+    if (!gpu && !can_use_cpu(job))
+        return fail(error, ERROR_BUFFER, "the GPU that used this dma-buf is gone; import it anew");
+    if (!gpu)
+        return starts_on_cpu || prepare_on(job, NULL, error);
+    if (prepare_on(job, gpu, error))
+        return true;
+    if (error->code != ERROR_LIMIT && error->code != ERROR_UNSUPPORTED)
+        return false;
+    if (can_use_cpu(job))
+        return prepare_on(job, NULL, error);
+    struct error cause = *error;
+    return fail(error, cause.code, "%s; with linear dma-bufs the CPU would take over",
+                cause.message);
 }
 
 static int64_t larger(int64_t a, int64_t b)

@@ -3,8 +3,8 @@
 
 #include "render/job.h"
 
-/* Lowers the job and prepares its plans, within its allowance: for the daemon's executor, or for
- * the CPU if they do not fit the GPU. A failure leaves no plans. */
+/* Lowers the job and prepares its plans, within its allowance: for the executor that
+ * docs/operating.md says. A failure leaves no plans. */
 bool job_prepare(struct job *job, struct error *error);
 
 /* All that the job has to be admitted for, once it is prepared. */

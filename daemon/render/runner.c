@@ -1,7 +1,6 @@
 #include "render/runner.h"
 
 #include "base/counters.h"
-#include "base/log.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -12,46 +11,29 @@
 #define MOST_WAITING 2
 
 struct runner {
-    struct runner_options options;
-    struct executor *executor;
-    /* Copies for the loop's thread: of the first executor, and of the CPU if that has taken over.
-     */
-    struct executor described[2];
-    atomic_bool fell_back;
-    struct executor *spare; /* the CPU beside a GPU, from when it is first needed */
-    struct error fallback, failure;
+    struct backend_options options;
+    struct backends backends;
+    struct error failure;
     pthread_t thread;
     uv_async_t wake_loop;
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool ready, quit, trims;
+    bool wants_gpu;
+    atomic_bool has_sought_gpu;
+    bool has_compiled; /* since the tasks that wait for that were last let go on */
     int warmed_clients;
     atomic_bool contended;
     _Atomic uint64_t piece_start; /* 0 between pieces */
     /* A task is in one of its owner's lists, or in one of these. */
-    struct task_list waiting, cancelled, finished;
+    struct task_list waiting, compiling, cancelled, finished;
     struct runner_task *current;
-    int task_count, waiting_count;
+    int task_count, waiting_count, compiling_count;
     struct time_share time;
     struct attachment_sink sink;
     struct attachment *discarded;
 };
-
-static struct executor *create_executor(struct runner *runner)
-{
-    const struct runner_options *options = &runner->options;
-    if (options->backend == BACKEND_GLES || options->device)
-        return gles_create(options->device, false, options->shaders, &runner->failure);
-    if (options->backend == BACKEND_AUTO) {
-        struct error reason;
-        struct executor *gles = gles_create(NULL, true, options->shaders, &reason);
-        if (gles)
-            return gles;
-        runner->fallback = reason;
-    }
-    return cpu_create(options->threads, options->simd, &runner->failure);
-}
 
 /* With the lock held. */
 static void note_contention(struct runner *runner)
@@ -59,7 +41,8 @@ static void note_contention(struct runner *runner)
     const struct runner_task *task = runner->current;
     runner->contended =
         task && (!TAILQ_EMPTY(&runner->cancelled) ||
-                 runner->task_count - runner->waiting_count > task->owner->time.tasks ||
+                 runner->task_count - runner->waiting_count - runner->compiling_count >
+                     task->owner->time.tasks ||
                  (!task->tiny && !TAILQ_EMPTY(&task->owner->tasks[true])));
 }
 
@@ -75,12 +58,17 @@ static void move_to(struct runner *runner, struct runner_task *task, struct task
     struct task_list *own = &owner->tasks[task->tiny];
     if (task->list)
         TAILQ_REMOVE(task->list, task, link);
-    TAILQ_INSERT_TAIL(list, task, link);
+    /* One that has waited for a shader keeps its place before those that have not started. */
+    if (list == own && task->list)
+        TAILQ_INSERT_HEAD(list, task, link);
+    else
+        TAILQ_INSERT_TAIL(list, task, link);
     if (task->list == own)
         time_share_remove_task(&owner->time, task->took);
     if (list == own)
         time_share_add_task(&owner->time);
     runner->waiting_count += (list == &runner->waiting) - (task->list == &runner->waiting);
+    runner->compiling_count += (list == &runner->compiling) - (task->list == &runner->compiling);
     runner->task_count += !task->list - (list == &runner->finished);
     task->list = list;
     owner->time.expected = first_task(owner) ? first_task(owner)->expected : 0;
@@ -94,45 +82,79 @@ static struct runner_task *next_task(struct runner *runner)
         return TAILQ_FIRST(&runner->cancelled);
     struct runner_task *waiting = TAILQ_FIRST(&runner->waiting);
     if (waiting && (runner->waiting_count >= MOST_WAITING || !waiting->run ||
-                    runner->executor->impl->is_ready(waiting->run)))
+                    runner->backends.gpu->impl->is_ready(waiting->run)))
         return waiting;
     struct time_share *time = time_share_next(&runner->time);
     return time ? first_task(container_of(time, struct runner_share, time)) : waiting;
 }
 
-static struct executor *executor_for(struct runner *runner, struct runner_task *task)
+static bool is_on_gpu(const struct runner_task *task)
 {
-    if (!task->on_cpu || !runner->executor->is_gpu)
-        return runner->executor;
-    if (!runner->spare)
-        runner->spare = cpu_create(runner->options.threads, runner->options.simd, &task->error);
-    return runner->spare;
+    return task->plans[task->plan].gpu_methods;
 }
 
-/* Returns whether the task has more to do. */
-static bool take_turn(struct executor *executor, struct runner_task *task)
+static void abandon_work(struct backends *backends, struct runner_task *task)
+{
+    trial_finish(task->trial);
+    if (task->run)
+        (is_on_gpu(task) ? backends->gpu : backends->cpu)->impl->finish(task->run);
+    task->trial = NULL;
+    task->run = NULL;
+}
+
+/* Nothing of a task is done until the GPU is trusted with all of it. */
+static enum run_state try_methods(struct backends *backends, struct runner_task *task)
+{
+    unsigned methods = 0;
+    for (int i = 0; i < task->plan_count; i++)
+        methods |= task->plans[i].gpu_methods;
+    enum run_state state = backends_try(backends, methods, &task->trial, &task->error);
+    task->is_refused = task->error.code == ERROR_UNSUPPORTED;
+    return state;
+}
+
+static enum run_state step_plan(struct backends *backends, struct runner_task *task)
+{
+    struct plan *plan = &task->plans[task->plan];
+    struct executor *executor = is_on_gpu(task) ? backends->gpu : backends->cpu;
+    if (task->bracket && !task->begun)
+        task->bracket(task, false);
+    task->begun = true;
+    if (!task->run)
+        task->run = executor->impl->start(executor, plan, &task->error);
+    enum run_state state = task->run ? executor->impl->step(task->run, &task->error) : RUN_FAILED;
+    task->is_refused = plan->failed_methods && task->error.code == ERROR_INTERNAL &&
+                       backends->options.backend == BACKEND_AUTO;
+    if (task->is_refused)
+        backends_refuse(backends, (enum method)__builtin_ctz(plan->failed_methods),
+                        task->error.message);
+    return state;
+}
+
+static enum run_state step_task(struct backends *backends, struct runner_task *task)
 {
     if (task->cancelled)
         error_set(&task->error, ERROR_CANCELLED, "the request was cancelled");
-    else if (!task->on_cpu &&
-             (!executor->is_gpu || task->plans->generation != counters.context_losses))
+    else if (is_on_gpu(task) &&
+             (!backends->gpu || task->plans->generation != counters.context_losses))
         error_set(&task->error, ERROR_BUSY, "the GPU was reset; send the request again");
-    else if (task->bracket && !task->begun)
-        task->bracket(task, false);
-    task->begun |= !task->error.code;
+    if (task->error.code)
+        return RUN_FAILED;
+    enum run_state state = task->begun ? RUN_DONE : try_methods(backends, task);
+    return state == RUN_DONE ? step_plan(backends, task) : state;
+}
 
-    if (!task->error.code && !task->run)
-        task->run = executor->impl->start(executor, &task->plans[task->plan], &task->error);
-    enum run_state state =
-        task->error.code ? RUN_FAILED : executor->impl->step(task->run, &task->error);
-    task->waiting = state == RUN_WAITING;
-    if (state == RUN_UNFINISHED || task->waiting)
+/* Returns whether the task has more to do. */
+static bool take_turn(struct backends *backends, struct runner_task *task)
+{
+    task->state = step_task(backends, task);
+    if (task->state != RUN_DONE && task->state != RUN_FAILED)
         return true;
-    if (task->run)
-        executor->impl->finish(task->run);
-    task->run = NULL;
-    if (!task->error.code && ++task->plan < task->plan_count)
+    abandon_work(backends, task);
+    if (!task->error.code && task->plan + 1 < task->plan_count) {
+        task->plan++;
         return true;
+    }
     if (task->bracket && task->begun)
         task->bracket(task, true);
     return false;
@@ -146,7 +168,7 @@ static void free_discarded(struct runner *runner)
         runner->discarded = attachment->next;
         pthread_mutex_unlock(&runner->lock);
         if (attachment->handle)
-            runner->executor->impl->detach(runner->executor, attachment->handle);
+            runner->backends.gpu->impl->detach(runner->backends.gpu, attachment->handle);
         free(attachment);
         pthread_mutex_lock(&runner->lock);
     }
@@ -159,7 +181,7 @@ static void discard(struct attachment_sink *sink, struct attachment *attachment)
     attachment->next = runner->discarded;
     runner->discarded = attachment;
     pthread_mutex_unlock(&runner->lock);
-    pthread_cond_signal(&runner->changed);
+    pthread_cond_broadcast(&runner->changed);
 }
 
 struct attachment_sink *runner_sink(struct runner *runner)
@@ -167,63 +189,45 @@ struct attachment_sink *runner_sink(struct runner *runner)
     return &runner->sink;
 }
 
-static void abandon_gpu_runs(struct runner *runner, const struct task_list *list)
+static void abandon_gpu_work(struct runner *runner, const struct task_list *list)
 {
     struct runner_task *task;
     TAILQ_FOREACH (task, list, link) {
-        if (task->run && !task->on_cpu) {
-            runner->executor->impl->finish(task->run);
-            task->run = NULL;
-        }
+        if (is_on_gpu(task))
+            abandon_work(&runner->backends, task);
     }
 }
 
 /* With the lock held. The tasks that were under way fail at their next turn. */
-static void replace_lost_executor(struct runner *runner)
+static void replace_lost_gpu(struct runner *runner)
 {
-    abandon_gpu_runs(runner, &runner->waiting);
-    abandon_gpu_runs(runner, &runner->cancelled);
+    abandon_gpu_work(runner, &runner->waiting);
+    abandon_gpu_work(runner, &runner->compiling);
+    abandon_gpu_work(runner, &runner->cancelled);
     struct time_share *user, *time;
     LIST_FOREACH (user, &runner->time.active, link) {
         LIST_FOREACH (time, &user->active, link) {
             for (int tiny = 0; tiny < 2; tiny++)
-                abandon_gpu_runs(runner,
+                abandon_gpu_work(runner,
                                  &container_of(time, struct runner_share, time)->tasks[tiny]);
         }
     }
     pthread_mutex_unlock(&runner->lock);
-    runner->executor->impl->destroy(runner->executor);
-    const struct runner_options *options = &runner->options;
-    struct error reason, failure;
-    runner->executor =
-        gles_create(options->device, options->backend == BACKEND_AUTO && !options->device,
-                    options->shaders, &reason);
-    if (runner->executor) {
-        log_event(LOG_WARNING, "gpu-reset", NULL,
-                  "the GPU was reset, and its context has been rebuilt");
-    } else {
-        runner->executor =
-            runner->spare ? runner->spare : cpu_create(options->threads, options->simd, &failure);
-        runner->spare = NULL;
-        log_event(LOG_ERR, "gpu-lost", NULL, "the GPU was reset and does not come back (%s); %s",
-                  reason.message, runner->executor ? "falling back to the CPU" : failure.message);
-        if (!runner->executor)
-            abort();
-        runner->described[1] = *runner->executor;
-        runner->fell_back = true;
-    }
+    backends_replace_gpu(&runner->backends);
     pthread_mutex_lock(&runner->lock);
+    runner->has_compiled = true;
 }
 
 /* With the lock held. */
 static void trim(struct runner *runner)
 {
+    struct executor *cpu = runner->backends.cpu, *gpu = runner->backends.gpu;
     bool keeps_warmed = runner->warmed_clients > 0;
     runner->trims = false;
     pthread_mutex_unlock(&runner->lock);
-    runner->executor->impl->trim(runner->executor, keeps_warmed);
-    if (runner->spare)
-        runner->spare->impl->trim(runner->spare, keeps_warmed);
+    cpu->impl->trim(cpu, keeps_warmed);
+    if (gpu)
+        gpu->impl->trim(gpu, keeps_warmed);
     malloc_trim(0);
     pthread_mutex_lock(&runner->lock);
 }
@@ -231,6 +235,7 @@ static void trim(struct runner *runner)
 /* With the lock held. */
 static void run_piece(struct runner *runner, struct runner_task *task)
 {
+    struct backends *backends = &runner->backends;
     task->plans[task->plan].pipelined |=
         task->plan == task->plan_count - 1 && runner->task_count > 1;
     runner->current = task;
@@ -238,10 +243,10 @@ static void run_piece(struct runner *runner, struct runner_task *task)
     pthread_mutex_unlock(&runner->lock);
     uint64_t start = uv_hrtime();
     runner->piece_start = start;
-    struct executor *chosen = executor_for(runner, task);
-    if (chosen)
-        chosen->contended = &runner->contended;
-    bool more = chosen && take_turn(chosen, task), lost = chosen && chosen->lost;
+    backends->cpu->contended = &runner->contended;
+    if (backends->gpu)
+        backends->gpu->contended = &runner->contended;
+    bool more = take_turn(backends, task), lost = backends->gpu && backends->gpu->lost;
     counters.context_losses += lost;
     int64_t took = (int64_t)(uv_hrtime() - start);
     pthread_mutex_lock(&runner->lock);
@@ -249,11 +254,13 @@ static void run_piece(struct runner *runner, struct runner_task *task)
     task->took += took;
     time_share_spend(&task->owner->time, took);
     runner->current = NULL;
-    if (task->waiting && !task->cancelled)
+    if (task->state == RUN_WAITING && !task->cancelled)
         move_to(runner, task, &runner->waiting);
+    if (task->state == RUN_COMPILING && !task->cancelled)
+        move_to(runner, task, &runner->compiling);
     /* Before the reply, so that the client finds the new backend. */
     if (lost)
-        replace_lost_executor(runner);
+        replace_lost_gpu(runner);
     if (!more) {
         move_to(runner, task, &runner->finished);
         uv_async_send(&runner->wake_loop);
@@ -261,44 +268,79 @@ static void run_piece(struct runner *runner, struct runner_task *task)
     runner->piece_start = 0;
 }
 
-static bool describe(struct runner *runner)
+static void on_compiled(void *user)
 {
-    const struct executor *executor = runner->executor;
-    struct dmabuf_support *layouts = calloc((size_t)executor->layout_count + 1, sizeof *layouts);
-    for (int i = 0; layouts && i < executor->layout_count; i++)
-        layouts[i] = executor->layouts[i];
-    runner->described[0] = *executor;
-    runner->described[0].layouts = layouts;
-    return layouts || fail_memory(&runner->failure);
+    struct runner *runner = user;
+    pthread_mutex_lock(&runner->lock);
+    runner->has_compiled = true;
+    pthread_mutex_unlock(&runner->lock);
+    pthread_cond_broadcast(&runner->changed);
+}
+
+/* With the lock held. A task whose shader is still not ready comes back at its next turn. */
+static void resume_compiled(struct runner *runner)
+{
+    runner->has_compiled = false;
+    while (!TAILQ_EMPTY(&runner->compiling)) {
+        struct runner_task *task = TAILQ_LAST(&runner->compiling, task_list);
+        move_to(runner, task, &task->owner->tasks[task->tiny]);
+    }
+}
+
+/* With the lock held. A GPU that cannot even return a picture is not offered to anyone. */
+static void seek_gpu(struct runner *runner)
+{
+    struct backends *backends = &runner->backends;
+    pthread_mutex_unlock(&runner->lock);
+    backends_open_gpu(backends);
+    struct trial *trial = NULL;
+    struct error fault = {0};
+    enum run_state state = backends->gpu ? RUN_UNFINISHED : RUN_FAILED;
+    while (state != RUN_DONE && state != RUN_FAILED) {
+        state = backends_try(backends, 1U << METHOD_TRANSFER, &trial, &fault);
+        pthread_mutex_lock(&runner->lock);
+        while (state == RUN_COMPILING && !runner->has_compiled)
+            pthread_cond_wait(&runner->changed, &runner->lock);
+        runner->has_compiled = false;
+        pthread_mutex_unlock(&runner->lock);
+    }
+    if (backends->gpu)
+        backends_offer_gpu(backends, state == RUN_FAILED ? &fault : NULL);
+    else if (backends_insist_on_gpu(&runner->options))
+        runner->failure = backends->why_no_gpu;
+    pthread_mutex_lock(&runner->lock);
+    runner->has_sought_gpu = true;
+    pthread_cond_broadcast(&runner->changed);
 }
 
 static void *render_thread(void *argument)
 {
     struct runner *runner = argument;
-    runner->executor = create_executor(runner);
-    bool works = runner->executor && describe(runner);
-
+    bool works =
+        backends_init(&runner->backends, &runner->options, on_compiled, runner, &runner->failure);
     pthread_mutex_lock(&runner->lock);
+    if (works && runner->wants_gpu && !runner->has_sought_gpu)
+        seek_gpu(runner);
     runner->ready = true;
-    pthread_cond_signal(&runner->changed);
-    while (works) {
+    pthread_cond_broadcast(&runner->changed);
+    while (!runner->failure.code) {
         if (runner->trims)
             trim(runner);
         free_discarded(runner);
+        if (runner->wants_gpu && !runner->has_sought_gpu)
+            seek_gpu(runner);
         if (runner->quit)
             break;
+        if (runner->has_compiled)
+            resume_compiled(runner);
         struct runner_task *task = next_task(runner);
         if (task)
             run_piece(runner, task);
-        else if (!runner->trims)
+        else if (!runner->trims && !runner->discarded)
             pthread_cond_wait(&runner->changed, &runner->lock);
     }
     pthread_mutex_unlock(&runner->lock);
-
-    if (runner->spare)
-        runner->spare->impl->destroy(runner->spare);
-    if (runner->executor)
-        runner->executor->impl->destroy(runner->executor);
+    backends_finish(&runner->backends);
     return NULL;
 }
 
@@ -320,11 +362,10 @@ static void on_closed(uv_handle_t *handle)
     struct runner *runner = container_of(handle, struct runner, wake_loop);
     pthread_cond_destroy(&runner->changed);
     pthread_mutex_destroy(&runner->lock);
-    free(runner->described[0].layouts);
     free(runner);
 }
 
-struct runner *runner_create(uv_loop_t *loop, const struct runner_options *options,
+struct runner *runner_create(uv_loop_t *loop, const struct backend_options *options, bool lazy,
                              struct error *error)
 {
     struct runner *runner = calloc(1, sizeof *runner);
@@ -334,8 +375,11 @@ struct runner *runner_create(uv_loop_t *loop, const struct runner_options *optio
         return NULL;
     }
     runner->options = *options;
+    runner->wants_gpu = !lazy || backends_insist_on_gpu(options);
+    runner->has_sought_gpu = options->backend == BACKEND_CPU;
     runner->sink.take = discard;
     TAILQ_INIT(&runner->waiting);
+    TAILQ_INIT(&runner->compiling);
     TAILQ_INIT(&runner->cancelled);
     TAILQ_INIT(&runner->finished);
     pthread_mutex_init(&runner->lock, NULL);
@@ -351,7 +395,7 @@ struct runner *runner_create(uv_loop_t *loop, const struct runner_options *optio
     while (!runner->ready)
         pthread_cond_wait(&runner->changed, &runner->lock);
     pthread_mutex_unlock(&runner->lock);
-    if (runner->described[0].layouts)
+    if (!runner->failure.code)
         return runner;
     *error = runner->failure;
     runner_close(runner);
@@ -363,14 +407,27 @@ void runner_close(struct runner *runner)
     pthread_mutex_lock(&runner->lock);
     runner->quit = true;
     pthread_mutex_unlock(&runner->lock);
-    pthread_cond_signal(&runner->changed);
+    pthread_cond_broadcast(&runner->changed);
     pthread_join(runner->thread, NULL);
     uv_close((uv_handle_t *)&runner->wake_loop, on_closed);
 }
 
-const struct executor *runner_executor(const struct runner *runner)
+const struct backends *runner_backends(struct runner *runner)
 {
-    return &runner->described[runner->fell_back];
+    if (runner->has_sought_gpu)
+        return &runner->backends;
+    pthread_mutex_lock(&runner->lock);
+    runner->wants_gpu = true;
+    pthread_cond_broadcast(&runner->changed);
+    while (!runner->has_sought_gpu)
+        pthread_cond_wait(&runner->changed, &runner->lock);
+    pthread_mutex_unlock(&runner->lock);
+    return &runner->backends;
+}
+
+const struct backend_options *runner_options(const struct runner *runner)
+{
+    return &runner->options;
 }
 
 void runner_forget(struct runner *runner, const struct runner_share *share)
@@ -385,18 +442,13 @@ void runner_trim(struct runner *runner)
     pthread_mutex_lock(&runner->lock);
     runner->trims = true;
     pthread_mutex_unlock(&runner->lock);
-    pthread_cond_signal(&runner->changed);
+    pthread_cond_broadcast(&runner->changed);
 }
 
 uint64_t runner_stalled_ms(const struct runner *runner)
 {
     uint64_t start = runner->piece_start;
     return start ? (uv_hrtime() - start) / 1000000 : 0;
-}
-
-const char *runner_fallback_reason(const struct runner *runner)
-{
-    return runner->fallback.code ? runner->fallback.message : NULL;
 }
 
 struct time_share *runner_time(struct runner *runner)
@@ -430,5 +482,5 @@ void runner_submit(struct runner *runner, struct runner_task *task)
     runner->warmed_clients += task->plans->rehearsal && !task->owner->warmed;
     task->owner->warmed |= task->plans->rehearsal;
     pthread_mutex_unlock(&runner->lock);
-    pthread_cond_signal(&runner->changed);
+    pthread_cond_broadcast(&runner->changed);
 }

@@ -1,29 +1,14 @@
-/* The render thread. It owns the executor, and gives each piece of work to the client that has had
+/* The render thread. It owns the executors, and gives each piece of work to the client that has had
  * the least of its time. Every function here is called, and every callback made, on the event
  * loop's thread. */
 #pragma once
 
-#include "cpu/cpu.h"
-#include "gles/gles.h"
+#include "render/backends.h"
 #include "render/time_share.h"
 
 #include <stdatomic.h>
 #include <sys/queue.h>
 #include <uv.h>
-
-enum backend {
-    BACKEND_AUTO,
-    BACKEND_GLES,
-    BACKEND_CPU
-};
-
-struct runner_options {
-    enum backend backend;
-    const char *device; /* see gl_context_init */
-    int threads;
-    enum simd simd;
-    enum shaders shaders;
-};
 
 TAILQ_HEAD(task_list, runner_task);
 
@@ -37,7 +22,6 @@ struct runner_share {
 struct runner_task {
     struct plan *plans; /* prepared, and run one after another */
     int plan_count;
-    bool on_cpu; /* whatever the backend */
     /* Optional. Called on the render thread, before the first and after the last. */
     void (*bracket)(struct runner_task *task, bool ends);
     /* An owner's tasks run one after another, but a tiny one may pass a large one. */
@@ -51,22 +35,24 @@ struct runner_task {
     atomic_bool cancelled;
     int plan; /* under way */
     bool begun;
-    bool waiting; /* for the GPU */
+    enum run_state state; /* after its last piece */
+    bool is_refused;      /* it has failed only because the GPU is not trusted with its work */
     int64_t expected, took;
+    struct trial *trial;
     struct run *run;
     struct error error;
 };
 
-/* Returns once the executor is ready. */
-struct runner *runner_create(uv_loop_t *loop, const struct runner_options *options,
+/* Returns once the executors are ready. If it is `lazy`, and need not have a GPU, it looks for one
+ * only when runner_backends is first called. */
+struct runner *runner_create(uv_loop_t *loop, const struct backend_options *options, bool lazy,
                              struct error *error);
 /* There must be no tasks. The runner is freed as the loop runs on. */
 void runner_close(struct runner *runner);
 
-/* A copy of its struct, which any thread may read. */
-const struct executor *runner_executor(const struct runner *runner);
-/* Why BACKEND_AUTO did not take GLES, or NULL. */
-const char *runner_fallback_reason(const struct runner *runner);
+/* Any thread may call these two. */
+const struct backends *runner_backends(struct runner *runner);
+const struct backend_options *runner_options(const struct runner *runner);
 
 /* The parent of all users' shares. */
 struct time_share *runner_time(struct runner *runner);

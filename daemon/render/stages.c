@@ -77,6 +77,14 @@ static void on_executed(struct runner_task *task, const struct error *error)
     struct job *job = container_of(task, struct job, runner_task);
     if (is_frame(job))
         codec_pool_end_frame(job->renderer->codecs);
+    if (task->is_refused && !job->error.code) {
+        /* Its needs on the CPU are others, so it starts over from planning. */
+        admission_release(&job->renderer->admission, &job->ticket);
+        job_drop_plans(job);
+        job->stage = JOB_REFUSED;
+        resume(job, NULL);
+        return;
+    }
     collect_fence(job);
     for (int i = 0; !error && i < job->plan_count; i++) {
         job_warn(job, job->plans[i].warning);
@@ -126,8 +134,9 @@ static struct job_source *next_encoded(struct job *job)
 {
     do
         job->current = job->current ? STAILQ_NEXT(job->current, link) : STAILQ_FIRST(&job->sources);
-    while (job->current && (!job->current->buffer->encoded ||
-                            (job->stage != JOB_PROBE && !job->current->image.width)));
+    while (job->current &&
+           (!job->current->buffer->encoded ||
+            (job->stage != JOB_PROBE && (!job->current->image.width || job->current->decoded))));
     return job->current;
 }
 
@@ -187,7 +196,7 @@ static bool wait_for(struct job *job, int fd, short events)
 static bool wait_for_buffer(struct job *job, const struct buffer *buffer, short events)
 {
     /* The processor's access would block on a buffer's own fences, whatever the client says. */
-    if (!buffer || (job->acquire_fence >= 0 && buffer->image.attachment))
+    if (!buffer || (job->acquire_fence >= 0 && buffer->image.attachment && !job->on_cpu))
         return false;
     for (int i = 0; i < buffer->dmabuf.plane_count; i++) {
         if (wait_for(job, buffer->dmabuf.planes[i].fd, events))
@@ -225,6 +234,19 @@ static void bracket(struct runner_task *task, bool ends)
         dmabuf_bracket(job->outputs[0].image.dmabuf, true, ends);
 }
 
+/* For the CPU, those of the job's images that are dma-bufs which the GPU has imported. */
+static bool map_imports(struct job *job)
+{
+    struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        if (source->image.attachment &&
+            !(source->image.pixels = buffer_map(source->buffer, false, &job->error)))
+            return false;
+    }
+    struct image *output = &job->outputs[0].image;
+    return !output->attachment || (output->pixels = buffer_map(job->target, true, &job->error));
+}
+
 static bool submit_plans(struct job *job)
 {
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
@@ -237,7 +259,7 @@ static bool submit_plans(struct job *job)
             return false;
         output->image = frame_of(output->pixels, frames, job->frame);
     }
-    if (!job->plan_count)
+    if (!job->plan_count || (job->on_cpu && !map_imports(job)))
         return false;
     for (int i = 0; i < job->plan_count; i++)
         job->plans[i].has_successor = i < job->plan_count - 1;
@@ -246,7 +268,6 @@ static bool submit_plans(struct job *job)
                                             .plan_count = job->plan_count,
                                             .owner = &job->shares->runner,
                                             .tiny = is_tiny(job),
-                                            .on_cpu = job->on_cpu,
                                             .bracket = job->mode == JOB_RENDER ? bracket : NULL,
                                             .done = on_executed};
     if (is_frame(job))
@@ -331,7 +352,7 @@ static bool start_planning(struct job *job, enum job_stage stage)
 static void next_frame(struct job *job)
 {
     struct job_source *input = STAILQ_FIRST(&job->sources);
-    stream_end_frame(job->stream, true);
+    stream_end_frame(job->stream, true, job->on_cpu);
     job_drop_plans(job);
     input->image = frame_of(input->decoded, job->frames, ++job->frame);
 }
@@ -352,6 +373,8 @@ static bool start_next(struct job *job)
         if (start_planning(job, JOB_PLAN))
             return !job->error.code;
     }
+    if (job->stage == JOB_REFUSED && start_planning(job, JOB_PLAN))
+        return !job->error.code;
     if (job->stage == JOB_PLAN) {
         job->stage = JOB_ADMIT;
         if (job->mode == JOB_MEASURE || !ask_admission(job))

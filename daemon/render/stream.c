@@ -37,8 +37,10 @@ void stream_release(struct stream *stream)
     free(stream);
 }
 
-void stream_end_frame(struct stream *stream, bool succeeded)
+void stream_end_frame(struct stream *stream, bool succeeded, bool on_cpu)
 {
+    if (succeeded)
+        stream->place = on_cpu ? STREAM_ON_CPU : STREAM_ON_GPU;
     for (int i = 0; i < CHAIN_MAX_EFFECTS; i++)
         (succeeded ? history_commit : history_abandon)(&stream->histories[i]);
 }

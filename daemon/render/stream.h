@@ -9,6 +9,11 @@
 struct stream {
     int references;
     struct charge charge;
+    enum {
+        STREAM_NEW,
+        STREAM_ON_CPU,
+        STREAM_ON_GPU
+    } place; /* of its earlier frames */
     /* By the order of the effects that keep frames, so that others can come and go around them. */
     struct history histories[CHAIN_MAX_EFFECTS];
 };
@@ -20,4 +25,4 @@ struct stream *stream_retain(struct stream *stream);
 void stream_release(struct stream *stream);
 
 /* A failed frame leaves the stream as it was. */
-void stream_end_frame(struct stream *stream, bool succeeded);
+void stream_end_frame(struct stream *stream, bool succeeded, bool on_cpu);

@@ -217,7 +217,7 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
         return true;
     case BLURD__REQUEST__BODY_INFO:
         sent(connection,
-             reply_info(channel, message->id, runner_executor(connection->set->renderer->runner)));
+             reply_info(channel, message->id, runner_backends(connection->set->renderer->runner)));
         return true;
     case BLURD__REQUEST__BODY_ADD_BUFFER:
         if (!buffer_table_add(&connection->queue.buffers, message->add_buffer, fds, error))

@@ -65,8 +65,8 @@ static bool describe(const Blurd__Dmabuf *message, const struct dmabuf *dmabuf, 
 struct buffer *dmabufs_import(struct runner *runner, const Blurd__Dmabuf *message,
                               struct dmabuf dmabuf, struct error *error)
 {
-    bool direct =
-        is_direct(runner_executor(runner), (struct dmabuf_support){dmabuf.fourcc, dmabuf.modifier});
+    bool direct = is_direct(backends_main(runner_backends(runner)),
+                            (struct dmabuf_support){dmabuf.fourcc, dmabuf.modifier});
     struct image image;
     if (describe(message, &dmabuf, direct, &image, error))
         return buffer_import_dmabuf(dmabuf, &image, direct ? runner_sink(runner) : NULL, error);

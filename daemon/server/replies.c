@@ -200,9 +200,18 @@ static void add_layout(void *user, struct dmabuf_support layout, bool direct)
     layouts->list[layouts->count++] = message;
 }
 
-int reply_info(struct channel *channel, uint64_t id, const struct executor *executor)
+int reply_info(struct channel *channel, uint64_t id, const struct backends *backends)
 {
+    const struct executor *executor = backends_main(backends);
     Blurd__Info body = BLURD__INFO__INIT;
+    char *reasons[METHODS + 1];
+    body.cpu_reasons = reasons;
+    if (backends_why_no_gpu(backends))
+        reasons[body.n_cpu_reasons++] = (char *)backends_why_no_gpu(backends);
+    for (int method = 0; method < METHODS; method++) {
+        if (backends->refused & 1U << method)
+            reasons[body.n_cpu_reasons++] = (char *)backends->why_refused[method].message;
+    }
     struct layouts layouts;
     layouts.count = 0;
     dmabufs_list(executor, add_layout, &layouts);

@@ -10,4 +10,4 @@ int reply_hello(struct channel *channel, uint64_t id, uint32_t version);
 int reply_rendered(struct channel *channel, uint64_t id, const struct job *job);
 /* `encodings` has a bit for each Blurd__Encoding to list. */
 int reply_description(struct channel *channel, uint64_t id, uint32_t encodings);
-int reply_info(struct channel *channel, uint64_t id, const struct executor *executor);
+int reply_info(struct channel *channel, uint64_t id, const struct backends *backends);

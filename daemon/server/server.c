@@ -77,8 +77,9 @@ static void on_signal(uv_signal_t *signal, int number)
 
 static void announce(const struct server *server)
 {
-    const struct executor *executor = runner_executor(server->renderer.runner);
-    const char *reason = runner_fallback_reason(server->renderer.runner);
+    const struct backends *backends = runner_backends(server->renderer.runner);
+    const struct executor *executor = backends_main(backends);
+    const char *reason = backends_why_no_gpu(backends);
     sd_notifyf(0, "READY=1\nSTATUS=%s backend (%s)", executor->name, executor->device);
     log_event(LOG_INFO, "ready", NULL, "listening on %s with the %s backend (%s)%s%s",
               server->listener.address.sun_path, executor->name, executor->device,
@@ -101,7 +102,8 @@ static bool start(struct server *server, const struct server_options *options, s
 
     reclaim_start();
     server->renderer.loop = &server->loop;
-    server->renderer.runner = runner_create(&server->loop, &options->runner, error);
+    server->renderer.runner =
+        runner_create(&server->loop, &options->runner, options->private_fd >= 0, error);
     if (!server->renderer.runner)
         return false;
     server->renderer.codecs = codec_pool_create(&server->loop, options->runner.threads, error);

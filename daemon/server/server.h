@@ -6,7 +6,7 @@
 struct server_options {
     const char *socket;
     int private_fd; /* if not -1: serve this one connection, and end with it */
-    struct runner_options runner;
+    struct backend_options runner;
 };
 
 /* Serves until SIGTERM or SIGINT. Fails only while starting. */

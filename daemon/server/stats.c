@@ -72,7 +72,7 @@ int reply_stats(struct channel *channel, uint64_t id, const struct stats *stats)
     add(&figures, "daemon", "gpu_resets", (double)counters.context_losses);
     add(&figures, "daemon", "codec_failures", (double)counters.codec_failures);
     add(&figures, "gles", "draws", (double)counters.draws);
-    add(&figures, "gles", "texels_read", (double)counters.texels_read);
+    add(&figures, "gles", "compile_seconds", (double)counters.compile_nanoseconds / 1e9);
     add(&figures, "gles", "texels_written", (double)counters.texels_written);
     add(&figures, "gles", "texture_bytes", (double)counters.texture_bytes);
     for (int i = 0; i < LIMIT_COUNT; i++)

@@ -23,26 +23,6 @@ FUNCTION vec4 lit_shares(int line, bool of_column)
     return join(lit / FLOAT(LINE_SAMPLES), ZERO2);
 }
 
-/* The first and last lines that are clear of the bars: left, top, right and bottom. ONE has what
- * lit_shares found. */
-FUNCTION vec4 find_bounds(void)
-{
-    vec4 bounds = vec4(-NO_BAR, -NO_BAR, NO_BAR, NO_BAR);
-    for (int side = 0; side < 4; side++) {
-        int axis = side % 2, count = INT(axis == 0 ? flow.width : flow.height);
-        int step = side < 2 ? 1 : -1, line = side < 2 ? 0 : count - 1, depth = 0;
-        for (; depth < count / 2 && depth < WIDEST_BAR && square(xy(READ(ONE, line, axis))) == 0.0F;
-             depth++)
-            line += step;
-        /* In a shrunken picture the next line is a blend. */
-        line += flow.scale > 1.0F ? step : 0;
-        vec2 lit = xy(CLAMPED(ONE, line + step, axis));
-        if (depth > 0 && depth + 2 < count / 2 && least(lit[0], lit[1]) > LIT_SHARE)
-            bounds[side] = FLOAT(line);
-    }
-    return bounds;
-}
-
 FUNCTION vec2 to_level(vec2 at)
 {
     return (at + 0.5F) / flow.scale - 0.5F;

@@ -59,13 +59,6 @@ FUNCTION vec4 middle(int x, int y)
         return sum;                                                                                \
     }
 
-FUNCTION vec4 cubic_weights(float t)
-{
-    float s = 1.0F - t, a = 0.75F;
-    return vec4(-a * t * s * s, ((2.0F - a) * t - (3.0F - a)) * t * t + 1.0F,
-                ((2.0F - a) * s - (3.0F - a)) * s * s + 1.0F, -a * s * t * t);
-}
-
 CUBIC(one_cubic, ONE)
 CUBIC(other_cubic, OTHER)
 

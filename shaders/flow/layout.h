@@ -1,7 +1,7 @@
 /* The steps of estimating motion, and their inputs. docs/video.md explains the method. */
 
 #define FLOW_FEATURES 0
-#define FLOW_COPY 1
+#define FLOW_COPY 1 /* only on the CPU */
 #define FLOW_HALVE 2
 #define FLOW_LINES 3
 #define FLOW_BOUNDS 4
@@ -21,6 +21,9 @@
 #define FLOW_EXPOSE 18
 #define FLOW_VECTORS 19
 #define FLOW_WHEEL 20
+/* A GPU does the first two parts of FLOW_SEARCH in passes of their own, where there is a window. */
+#define FLOW_GUESS 21
+#define FLOW_WINDOW 22
 
 /* The roles of their inputs. A flow leads from each pixel of ONE to where it is in OTHER. */
 #define ONE 0

@@ -1,52 +1,5 @@
 /* From two flows to one map. */
 
-#define JUDGED_COLUMNS 32
-#define JUDGED_ROWS 24
-/* Two frames are of different scenes if they differ by this much along the flow, in this share of
- * it. */
-#define CUT_ERROR 0.06F
-#define CUT_SHARE 0.4F
-
-FUNCTION int judged_column(int index)
-{
-    return (2 * (index % JUDGED_COLUMNS) + 1) * WIDTH_OF(FLOW) / (2 * JUDGED_COLUMNS);
-}
-
-FUNCTION int judged_row(int index)
-{
-    return (2 * (index / JUDGED_COLUMNS) + 1) * HEIGHT_OF(FLOW) / (2 * JUDGED_ROWS);
-}
-
-/* For FLOW and REVERSE, 1 if it crosses a cut or a flash, and then 1 if it leads to a duplicate. */
-FUNCTION vec4 judge(void)
-{
-    vec2 failed = ZERO2, moved = ZERO2;
-    for (int i = 0; i < JUDGED_COLUMNS * JUDGED_ROWS; i++) {
-        int x = judged_column(i), y = judged_row(i);
-        vec4 first = READ(FLOW, x, y), second = READ(REVERSE, x, y);
-        failed += vec2(first[2] > CUT_ERROR, second[2] > CUT_ERROR);
-        moved += vec2(square(xy(first)) > 0.25F, square(xy(second)) > 0.25F);
-    }
-    failed /= FLOAT(JUDGED_COLUMNS * JUDGED_ROWS);
-    return vec4(failed[0] > CUT_SHARE, failed[1] > CUT_SHARE, moved[0] * 20.0F < moved[1],
-                moved[1] * 20.0F < moved[0]);
-}
-
-/* The geometric median of FLOW, as a speed. */
-FUNCTION vec4 background(void)
-{
-    vec2 median = ZERO2;
-    for (int turn = 0; turn < 6; turn++) {
-        vec4 sum = ZERO4;
-        for (int i = 0; i < JUDGED_COLUMNS * JUDGED_ROWS; i += 3) {
-            vec2 vector = xy(READ(FLOW, judged_column(i), judged_row(i)));
-            sum += join(vector, vec2(1, 0)) / (norm(vector - median) + 0.1F);
-        }
-        median = xy(sum) / sum[2];
-    }
-    return join(median * flow.side, ZERO2);
-}
-
 /* The way from the previous frame, and to the next. Where the two disagree, one of those frames
  * hides the pixel, and the flow to the other stands for both. Where neither matches, it is short.
  */

@@ -1,9 +1,18 @@
 /* Each patch of a level looks for itself in the other frame: among the vectors that its neighbours
- * have, then in a window, and last between the pixels. */
+ * have, then in a window, and last between the pixels.
+ *
+ * The executor defines patch_cost and patch_slopes, and is_new(vector, count). That says whether a
+ * vector is none of the first `count` that were tried, and makes it the next of them. */
 
-/* A patch that differs by no more than this looks no further. */
+/* A patch whose cost is no more than the first looks no further. Past the second it searches its
+ * window, unless the frame on the other side matches within the third. */
 #define GOOD_MATCH 0.008F
-#define MOST_TRIED 12
+#define BAD_MATCH 0.04F
+#define SEEN_MATCH 0.02F
+/* The cost of a patch that has left the frame, and what each pixel off the usual vector adds. */
+#define OUTSIDE_COST 0.02F
+#define OUTSIDE_PRIOR 0.05F
+#define DESCENT_TURNS 2
 
 STRUCT(Match)
 {
@@ -11,31 +20,37 @@ STRUCT(Match)
     float cost;
 };
 
-SCRATCH vec2 tried[MOST_TRIED];
-
-FUNCTION vec2 patch_centre(int column, int row)
+/* A vector to try, and its place in the patch's list. */
+STRUCT(Candidate)
 {
-    return patch_corner(column, row) + FLOAT(PATCH_SIDE - 1) / 2.0F;
+    vec2 vector;
+    int index;
+};
+
+FUNCTION Match no_match(void)
+{
+    Match none;
+    none.vector = ZERO2;
+    none.cost = ENDLESS;
+    return none;
 }
 
-/* Whether a vector is none of the first `count` that were tried. It becomes the next of them. */
-FUNCTION bool is_new(vec2 vector, int count)
+FUNCTION Candidate first_candidate(vec2 vector)
 {
-    bool fresh = true;
-    for (int i = 0; i < count; i++)
-        fresh = fresh && square(vector - tried[i]) > 0.25F;
-    tried[count] = fresh ? vector : vec2(1e9F, 0);
-    return fresh;
+    Candidate first;
+    first.vector = vector;
+    first.index = 0;
+    is_new(vector, 0);
+    return first;
 }
 
-/* `usual` is what the patch is expected to have, and decides where the picture does not. */
 FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual)
 {
-    float cost = CACHED(patch_cost)(patch_corner(column, row), vector), off = norm(vector - usual);
+    float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - usual);
     /* What has left the frame matches nothing, and is no worse for that. */
     if (!in_level(patch_centre(column, row) + vector))
-        cost = 0.02F + 0.05F * least(off, 4.0F);
-    cost = cost * (1.0F + 0.04F * least(off, 4.0F)) + 0.0014F * least(off, 8.0F);
+        cost = OUTSIDE_COST + OUTSIDE_PRIOR * least(off, PRIOR_REACH);
+    cost = with_prior(cost, off);
     if (cost < best.cost) {
         best.cost = cost;
         best.vector = vector;
@@ -44,11 +59,11 @@ FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual
 }
 
 /* The Lucas-Kanade step, with the patch's own gradients. */
-FUNCTION vec2 descend(int column, int row, vec2 vector)
+FUNCTION vec2 descend(int column, int row, vec2 vector, int turns)
 {
     vec2 start = vector;
-    for (int turn = 0; turn < 2; turn++) {
-        Slopes slopes = CACHED(patch_slopes)(patch_corner(column, row), vector);
+    for (int turn = 0; turn < turns; turn++) {
+        Slopes slopes = patch_slopes(patch_corner(column, row), vector);
         float share = SHARED_DIFFERENCE * 2.0F / FLOAT(PATCH_SIDE * PATCH_SIDE);
         float a = slopes.xx - dot4(slopes.x, slopes.x) * share,
               c = slopes.yy - dot4(slopes.y, slopes.y) * share;
@@ -63,49 +78,44 @@ FUNCTION vec2 descend(int column, int row, vec2 vector)
                                                                                          : start;
 }
 
-FUNCTION vec2 from_coarse(vec2 at)
+/* After the usual vector come no motion, the opposite flow, and the level above on two rings. */
+FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
 {
-    return xy(coarse_at(at * 0.5F - 0.25F)) * 2.0F;
+    for (last.index++; last.index < count; last.index++) {
+        int way = last.index - 3;
+        last.vector = way == -2   ? ZERO2
+                      : way == -1 ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
+                                  : from_coarse(centre + ring(way) * (way < 4 ? 8.0F : 16.0F));
+        if (is_new(last.vector, last.index))
+            break;
+    }
+    return last;
 }
 
-FUNCTION vec4 search(int column, int row)
+/* The best vector that the level above offers, its cost, and the reach of the window to search. */
+FUNCTION vec4 guess(int column, int row)
 {
-    vec2 centre = patch_centre(column, row), usual = HAS(COARSE) ? from_coarse(centre) : ZERO2;
-    Match best;
-    best.cost = ENDLESS;
-    best.vector = ZERO2;
-    for (int i = -3; i < (HAS(COARSE) ? 8 : -2) && best.cost > GOOD_MATCH; i++) {
-        vec2 vector = i == -3   ? usual
-                      : i == -2 ? ZERO2
-                      : i == -1 ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
-                                : from_coarse(centre + ring(i) * (i < 4 ? 8.0F : 16.0F));
-        if (is_new(vector, i + 3))
-            best = consider(best, column, row, vector, usual);
+    vec2 centre = patch_centre(column, row), usual = usual_at(centre);
+    Match best = no_match();
+    int count = HAS(COARSE) ? MOST_TRIED : 1;
+    for (Candidate next = first_candidate(usual); next.index < count;
+         next = next_guess(next, centre, count)) {
+        best = consider(best, column, row, next.vector, usual);
+        count = best.cost > GOOD_MATCH ? count : 0;
     }
     /* What the frame on the other side shows is only hidden in this one, and would match by chance.
      */
-    bool is_hidden =
-        flow.three_frames > 0.0F && HAS(COARSE) && reverse_at(centre * 0.5F - 0.25F)[2] < 0.02F;
-    int reach = (best.cost > 0.04F && !is_hidden) || !HAS(COARSE) ? INT(flow.reach) : 0,
-        side = 2 * reach + 1;
-    Match found = best;
-    found.cost *= 0.8F;
-    for (int i = 0; i < side * side && reach > 0; i++) {
-        int down = i / side - reach;
-        vec2 vector = vec2(i % side - reach, down);
-        if (in_level(centre + vector))
-            found = consider(found, column, row, vector, usual);
-    }
-    return join(descend(column, row, found.vector), ZERO2);
+    bool is_hidden = flow.three_frames > 0.0F && HAS(COARSE) &&
+                     reverse_at(centre * 0.5F - 0.25F)[2] < SEEN_MATCH;
+    bool searches = (best.cost > BAD_MATCH && !is_hidden) || !HAS(COARSE);
+    return join(best.vector, vec2(best.cost, searches ? flow.reach : 0.0F));
 }
 
-/* Takes up a neighbour's vector, where that fits better. FLOW is the patches'. */
-FUNCTION vec4 spread(int column, int row)
+/* Of the vectors of nine patches about one, that which is nearest to all of the others. */
+FUNCTION vec2 median_around(int column, int row)
 {
-    /* The one that is nearest to all of the others. */
-    vec2 usual = ZERO2, first = xy(READ(FLOW, column, row));
+    vec2 nearby[9], median = ZERO2;
     float nearest = ENDLESS;
-    vec2 nearby[9];
     for (int i = 0; i < 9; i++)
         nearby[i] = xy(CLAMPED(FLOW, column + (i % 3 - 1) * 2, row + (i / 3 - 1) * 2));
     for (int i = 0; i < 9; i++) {
@@ -113,22 +123,38 @@ FUNCTION vec4 spread(int column, int row)
         float distances = 0.0F;
         for (int n = 0; n < 9; n++)
             distances += fabsf(vector[0] - nearby[n][0]) + fabsf(vector[1] - nearby[n][1]);
-        usual = distances < nearest ? vector : usual;
+        median = distances < nearest ? vector : median;
         nearest = least(distances, nearest);
     }
-    Match best;
-    best.cost = ENDLESS;
-    best.vector = ZERO2;
-    for (int i = -2; i < 8; i++) {
-        vec2 to = ring(i + 8 * INT(i < 0)) * (i < 4 ? 1.0F : 4.0F);
-        vec2 vector =
-            i == -2 ? first
-            : i == -1
-                ? usual
-                : xy(CLAMPED(FLOW, column + nearest_whole(to[0]), row + nearest_whole(to[1])));
-        if (is_new(vector, i + 2))
-            best = consider(best, column, row, vector, usual);
+    return median;
+}
+
+#define NEIGHBOURS_TRIED 10
+
+/* After a patch's own vector come the usual one, and those of the patches on two rings. */
+FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 usual)
+{
+    for (last.index++; last.index < NEIGHBOURS_TRIED; last.index++) {
+        int way = last.index - 2;
+        vec2 to = ring(way & 7) * (way < 4 ? 1.0F : 4.0F);
+        last.vector =
+            way < 0 ? usual
+                    : xy(CLAMPED(FLOW, column + nearest_whole(to[0]), row + nearest_whole(to[1])));
+        if (is_new(last.vector, last.index))
+            break;
     }
-    return join(square(best.vector - first) > 0.0F ? descend(column, row, best.vector) : first,
-                vec2(best.cost, 0));
+    return last;
+}
+
+/* Takes up a neighbour's vector, where that fits better. FLOW is the patches'. */
+FUNCTION vec4 spread(int column, int row)
+{
+    vec2 usual = median_around(column, row), own = xy(READ(FLOW, column, row));
+    Match best = no_match();
+    for (Candidate next = first_candidate(own); next.index < NEIGHBOURS_TRIED;
+         next = next_neighbour(next, column, row, usual))
+        best = consider(best, column, row, next.vector, usual);
+    return join(
+        descend(column, row, best.vector, square(best.vector - own) > 0.0F ? DESCENT_TURNS : 0),
+        vec2(best.cost, 0));
 }

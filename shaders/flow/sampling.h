@@ -1,19 +1,8 @@
 /* Reading past an input's edge, and between its pixels. Positions count from the centre of the
- * first. */
+ * first. The executor defines SAMPLER, which makes a function for bilinear samples. */
 
 #define CLAMPED(role, x, y) \
     READ(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
-
-#define SAMPLER(name, role)                                               \
-    FUNCTION vec4 name(vec2 at)                                           \
-    {                                                                     \
-        int x = whole(at[0]), y = whole(at[1]);                           \
-        vec2 share = at - vec2(x, y);                                     \
-        vec4 top = CLAMPED(role, x, y), bottom = CLAMPED(role, x, y + 1); \
-        top += (CLAMPED(role, x + 1, y) - top) * share[0];                \
-        bottom += (CLAMPED(role, x + 1, y + 1) - bottom) * share[0];      \
-        return top + (bottom - top) * share[1];                           \
-    }
 
 SAMPLER(one_at, ONE)
 SAMPLER(other_at, OTHER)

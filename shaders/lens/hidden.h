@@ -14,6 +14,13 @@ STRUCT(Hidden)
     float shown; /* its share of the pixel's own colour; negative if nothing is hidden */
 };
 
+/* What is stored of a pixel, besides its light. */
+STRUCT(Surfaces)
+{
+    float radius, matte;
+    vec4 hidden; /* its colour, where the matte is not 0 */
+};
+
 FUNCTION Hidden nothing_hidden(void)
 {
     Hidden hidden;

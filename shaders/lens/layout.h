@@ -3,8 +3,8 @@
 #define LENS_FIT 0
 #define LENS_RADII 1
 #define LENS_LIGHT 2
-#define LENS_MATTE 3
-#define LENS_HIDDEN 4
+#define LENS_MATTE 3  /* only on the CPU */
+#define LENS_HIDDEN 4 /* only on the CPU */
 #define LENS_CELLS 5
 #define LENS_NEARBY 6
 #define LENS_SPLIT 7
@@ -15,6 +15,9 @@
 #define LENS_FROM_COLOUR 11
 /* A small depth is enlarged as a disparity, since in a blend of distances the sky outweighs all. */
 #define LENS_DISPARITY 12
+/* Only on a GPU. The first does the work of LENS_MATTE and LENS_HIDDEN. */
+#define LENS_SURFACES 13
+#define LENS_OUTLINES 14
 
 /* The roles of their inputs. Those before RADII may be any picture, and the rest are steps. */
 #define PICTURE 0
@@ -24,16 +27,26 @@
 #define RADII 4 /* negative in front of the focus */
 #define LIGHT 5
 #define MATTE 6
-#define HIDDEN 7 /* its colour, where the matte is not 0 */
-#define CELLS 8  /* a bit for each band */
-#define LEVEL 9  /* this and the next two */
-#define LENS_INPUTS 12
+#define HIDDEN 7   /* its colour, where the matte is not 0 */
+#define OUTLINES 7 /* on a GPU, in its place */
+#define CELLS 8    /* see cells.h */
+#define LEVEL 9    /* this and the next two */
+#define SURFACES 12
+#define LENS_INPUTS 13
 
 #define CELL_SIDE 32
-/* A pixel of a level is a column of three texels: the near light, the far light, and their covers.
- */
+/* A pixel of a level is three texels: the near light, the far light, and their covers. The CPU
+ * keeps them in a column, and a GPU in three pictures, one below the other, so that it can filter
+ * them. */
 #define LEVEL_TEXELS 3
 #define LEVELS 3
 #define LARGEST_RADIUS 256.0F
 /* How many pixels of a map to either side LENS_FIT reads. */
 #define FIT_REACH 4
+/* Of the pixels that a GPU's workgroup writes: as a rule, and in LENS_COMPOSE. */
+#define BLOCK_SIDE 8
+#define COMPOSED_SIDE 16
+/* LENS_OUTLINES writes three squares of offsets around 0, one below the other: for the shape in
+ * front of the focus, for a disc, and for the shape behind. A texel holds its own offset and the
+ * next three to the right. No band reaches further than 38 pixels of its level. */
+#define OUTLINE_SIDE 83

@@ -8,15 +8,12 @@
 #define STEEP 0.7F
 #define STEEPEST 2.2F
 
+/* A change of a vector from one frame to the next that is as good as none, in pixels. */
+#define SLIGHT_CHANGE 0.25F
+
 #define POINT_FREE 0
 #define POINT_TAKEN 1
 #define POINT_CHOSEN 2
-
-STRUCT(Cell)
-{
-    vec4 moves; /* the bounds of how far its pixels move while the shutter is open */
-    Surface surfaces[CELL_SURFACES];
-};
 
 STRUCT(Point)
 {
@@ -28,29 +25,8 @@ STRUCT(Point)
     int state;
 };
 
-SCRATCH Point points[CELL_POINTS];
-
-FUNCTION vec4 cell_texel(Cell cell, int index)
-{
-    int which = index > 0 ? (index - 1) / SURFACE_TEXELS : 0;
-    return index == 0 ? cell.moves
-                      : surface_texel(cell.surfaces[which], index - 1 - which * SURFACE_TEXELS);
-}
-
-FUNCTION int cell_columns(void)
-{
-    return (frame_width() + CELL_SIDE - 1) / CELL_SIDE;
-}
-
-FUNCTION int cell_rows(void)
-{
-    return (frame_height() + CELL_SIDE - 1) / CELL_SIDE;
-}
-
-FUNCTION float noisy_tolerance(Camera camera, vec2 vector)
-{
-    return tolerance(vector) + 3.0F * camera.noise;
-}
+/* Only the invocation that IN_PARALLEL gives a point changes it. */
+SHARED Point points[CELL_POINTS];
 
 FUNCTION int point_column(int index)
 {
@@ -60,7 +36,7 @@ FUNCTION int point_column(int index)
 
 FUNCTION void load_points(Camera camera, int column, int row)
 {
-    for (int i = 0; i < CELL_POINTS; i++) {
+    IN_PARALLEL (i, CELL_POINTS) {
         int across = point_column(i), down = i / (CELL_SIDE / 4);
         int x = column_within(column * CELL_SIDE + across), y = row_within(row * CELL_SIDE + down);
         points[i].at = vec2(x, y);
@@ -89,29 +65,37 @@ FUNCTION Surface from_sums(Surface fit, vec4 with_x, vec4 with_y, Point origin)
 
 FUNCTION Surface fit_chosen(void)
 {
-    Surface fit = no_surface();
-    vec4 with_x = ZERO4, with_y = ZERO4;
-    Point origin = points[0];
-    for (int i = 0; i < CELL_POINTS; i++) {
+    int first = CELL_POINTS - 1;
+    IN_PARALLEL (i, first)
+        first = points[i].state == POINT_CHOSEN ? i : first;
+    /* Sums of small differences keep their precision. */
+    Point origin = points[INT(group_min(vec4(first, 0, 0, 0))[0])];
+    vec4 means = ZERO4, spread = ZERO4, motions = ZERO4, with_x = ZERO4, with_y = ZERO4;
+    vec4 range = NO_BOUNDS;
+    IN_PARALLEL (i, CELL_POINTS) {
         if (points[i].state != POINT_CHOSEN)
             continue;
-        /* Sums of small differences keep their precision. */
-        if (fit.weight == 0.0F)
-            origin = points[i];
         vec2 at = points[i].at - origin.at;
         vec4 motion = points[i].motion - origin.motion;
-        fit.weight += 1.0F;
-        fit.centre += at;
-        fit.spread += vec4(at[0] * at[0], at[0] * at[1], at[1] * at[1], 0);
-        fit.motion += motion;
+        means += join(at, vec2(points[i].nearness - origin.nearness, 1));
+        spread += vec4(at[0] * at[0], at[0] * at[1], at[1] * at[1], 0);
+        motions += motion;
         with_x += motion * at[0];
         with_y += motion * at[1];
-        fit.nearness += points[i].nearness - origin.nearness;
         if (points[i].inner)
-            fit.range = vec2(least(fit.range[0], points[i].nearness),
-                             most(fit.range[1], points[i].nearness));
+            range = bounds_union(range, ZERO4 + points[i].nearness);
     }
-    return from_sums(fit, with_x, with_y, origin);
+    Surface fit = no_surface();
+    means = group_sum(means);
+    range = group_bounds(range);
+    fit.centre = xy(means);
+    fit.nearness = means[2];
+    fit.weight = means[3];
+    fit.range = vec2(range[0], range[2]);
+    fit.spread = group_sum(spread);
+    fit.motion = group_sum(motions);
+    with_x = group_sum(with_x);
+    return from_sums(fit, with_x, group_sum(with_y), origin);
 }
 
 /* Chooses the points that are not taken and that a surface explains. Returns how many. */
@@ -119,7 +103,7 @@ FUNCTION int choose_points(Camera camera, Surface surface)
 {
     int count = 0;
     float allowed = noisy_tolerance(camera, xy(surface.motion));
-    for (int i = 0; i < CELL_POINTS; i++) {
+    IN_PARALLEL (i, CELL_POINTS) {
         if (points[i].state == POINT_TAKEN)
             continue;
         vec4 miss = surface_motion(surface, points[i].at) - points[i].motion;
@@ -127,7 +111,7 @@ FUNCTION int choose_points(Camera camera, Surface surface)
         points[i].state = fits ? POINT_CHOSEN : POINT_FREE;
         count += fits ? 1 : 0;
     }
-    return count;
+    return INT(group_sum(vec4(count, 0, 0, 0))[0]);
 }
 
 /* How a point's vector goes on along one axis. */
@@ -162,7 +146,7 @@ FUNCTION Profile profile_of(Camera camera, Point point, int across, int down)
 FUNCTION int sift_points(Camera camera)
 {
     int count = 0;
-    for (int i = 0; i < CELL_POINTS; i++) {
+    IN_PARALLEL (i, CELL_POINTS) {
         Profile across = profile_of(camera, points[i], 1, 0),
                 down = profile_of(camera, points[i], 0, 1);
         bool stray = across.blended || down.blended || across.edges + down.edges == 4;
@@ -172,18 +156,18 @@ FUNCTION int sift_points(Camera camera)
         points[i].state = stray ? POINT_TAKEN : POINT_FREE;
         count += stray ? 0 : 1;
     }
-    return count;
+    return INT(group_sum(vec4(count, 0, 0, 0))[0]);
 }
 
 /* Tries a few of the `left` points as seeds, with and without their slopes, and grows the best. */
 FUNCTION Surface largest_surface(Camera camera, int left)
 {
     Surface best = no_surface();
-    int spacing = (left + SEEDS - 1) / SEEDS, wait = spacing / 2, best_count = 0;
-    for (int i = 0; i < CELL_POINTS && best_count < left; i++) {
-        if (points[i].state == POINT_TAKEN || wait-- > 0)
-            continue;
-        wait = spacing - 1;
+    int spacing = (left + SEEDS - 1) / SEEDS, best_count = 0, i = -1, passed = 0;
+    for (int rank = spacing / 2; rank < left && best_count < left; rank += spacing) {
+        while (passed <= rank && i < CELL_POINTS - 1)
+            passed += points[++i].state != POINT_TAKEN ? 1 : 0;
+        group_sync();
         for (int sloped = 0; sloped < 2; sloped++) {
             Surface seed = no_surface();
             seed.centre = points[i].at;
@@ -219,9 +203,12 @@ FUNCTION Surface bend(Surface surface)
         return surface;
     vec2 per_x = vec2(y[1], -x[1]) / area - vec2(1, 0),
          per_y = vec2(-y[0], x[0]) / area - vec2(0, 1);
-    vec2 since = xy(surface.motion), until = since;
-    float allowed = 1.0F + 0.5F * norm(since), best = allowed;
-    for (int i = 0; i < CELL_POINTS && best > 0.25F; i += 3) {
+    vec2 since = xy(surface.motion);
+    float allowed = 1.0F + 0.5F * norm(since);
+    vec4 best = vec4(allowed, 0, 0, 0); /* the change, the point, and its way */
+    group_sync();
+    IN_PARALLEL (n, best[0] > SLIGHT_CHANGE ? (CELL_POINTS + 2) / 3 : 0) {
+        int i = 3 * n;
         vec2 from = points[i].at - surface.centre;
         /* It may fly straight on, or go round with its turn. */
         vec2 guess = i % 2 == 0 ? since : since + per_x * since[0] + per_y * since[1];
@@ -233,14 +220,13 @@ FUNCTION Surface bend(Surface surface)
         vec2 slope = xy(neighbour_motion(1, there + vec2(1, 0))) - way;
         from = there - way - surface.centre;
         way -= per_x * from[0] + per_y * from[1];
-        if (norm(way - guess) < best &&
-            norm(slope - xy(surface.per_x)) < 0.1F + 0.25F * norm(per_x)) {
-            best = norm(way - guess);
-            until = way;
-        }
+        float change = most(norm(way - guess), SLIGHT_CHANGE);
+        if (change < best[0] && norm(slope - xy(surface.per_x)) < 0.1F + 0.25F * norm(per_x))
+            best = join(vec2(change, n), way);
     }
-    if (best < allowed) {
-        surface.motion = join(since, (until - since) * 0.5F);
+    best = group_min(best);
+    if (best[0] < allowed) {
+        surface.motion = join(since, (zw(best) - since) * 0.5F);
         surface.per_x = join(xy(surface.per_x), (per_x - xy(surface.per_x)) * 0.5F);
         surface.per_y = join(xy(surface.per_y), (per_y - xy(surface.per_y)) * 0.5F);
     }
@@ -267,7 +253,15 @@ FUNCTION vec4 moves_of(Surface surface)
     return bounds;
 }
 
-FUNCTION Cell fit_cell(Camera camera, int column, int row)
+FUNCTION void write_surface(int column, int row, int index, Surface surface)
+{
+    IN_PARALLEL (i, SURFACE_TEXELS)
+        WRITE(column * CELL_TEXELS + 1 + index * SURFACE_TEXELS + i, row,
+              surface_texel(surface, i));
+}
+
+/* A cell's record starts with the bounds of how far its pixels move while the shutter is open. */
+FUNCTION void write_cell(Camera camera, int column, int row)
 {
     load_points(camera, column, row);
     Surface all_points = fit_chosen();
@@ -278,33 +272,39 @@ FUNCTION Cell fit_cell(Camera camera, int column, int row)
     /* Among so much noise, the few that agree do so by chance. */
     left = left < CELL_POINTS / 4 ? 0 : left;
 
-    Cell cell;
-    cell.moves = NO_BOUNDS;
-    for (int n = 0; n < CELL_SURFACES; n++) {
-        Surface surface = no_surface();
-        if (left > 0)
-            surface = is_smooth ? all_points : largest_surface(camera, left);
-        if (surface.weight > 0.0F) {
-            if (bends(camera))
-                surface = bend(surface);
-            cell.moves = bounds_union(cell.moves, moves_of(surface));
-            left -= INT(surface.weight);
-            for (int i = 0; i < CELL_POINTS && left > 0; i++)
-                points[i].state = points[i].state == POINT_FREE ? POINT_FREE : POINT_TAKEN;
-        }
-        cell.surfaces[n] = surface;
+    vec4 moves = NO_BOUNDS;
+    int count = 0;
+    for (; count < CELL_SURFACES && left > 0; count++) {
+        Surface surface = all_points;
+        if (!is_smooth)
+            surface = largest_surface(camera, left);
+        if (surface.weight == 0.0F)
+            break;
+        if (bends(camera))
+            surface = bend(surface);
+        moves = bounds_union(moves, moves_of(surface));
+        left -= INT(surface.weight);
+        IN_PARALLEL (i, left > 0 ? CELL_POINTS : 0)
+            points[i].state = points[i].state == POINT_FREE ? POINT_FREE : POINT_TAKEN;
+        group_sync();
+        write_surface(column, row, count, surface);
     }
-    return cell;
+    for (; count < CELL_SURFACES; count++)
+        write_surface(column, row, count, no_surface());
+    if (INVOCATION == 0)
+        WRITE(column * CELL_TEXELS, row, moves);
 }
 
-/* The bounds of how far its pixels move. */
-FUNCTION vec4 sum_up_block(int column, int row)
+/* A block's record is the bounds of how far its pixels move. */
+FUNCTION void write_block(int column, int row)
 {
     vec4 moves = NO_BOUNDS;
-    for (int i = 0; i < BLOCK_CELLS * BLOCK_CELLS; i++) {
+    IN_PARALLEL (i, BLOCK_CELLS * BLOCK_CELLS) {
         int x = column * BLOCK_CELLS + i % BLOCK_CELLS, y = row * BLOCK_CELLS + i / BLOCK_CELLS;
         if (x < cell_columns() && y < cell_rows())
             moves = bounds_union(moves, READ(CELLS, x * CELL_TEXELS, y));
     }
-    return moves;
+    moves = group_bounds(moves);
+    if (INVOCATION == 0)
+        WRITE(column, row, moves);
 }

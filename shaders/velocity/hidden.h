@@ -1,5 +1,8 @@
-/* The sixth and seventh passes find what lies behind each pixel: from a neighbouring frame that
- * shows it, or else painted in from the nearest pixels of its layer. */
+/* What lies behind each pixel: from a neighbouring frame that shows it, or else painted in from the
+ * nearest pixels of its layer. The executor defines paint_in, with the taps of paint.h. */
+
+/* The ratio of two colours says nothing below this. */
+#define DIMMEST 0.02F
 
 /* The colour's alpha also carries its layer. */
 FUNCTION vec4 pack_hidden(vec4 colour, int layer)
@@ -20,49 +23,33 @@ FUNCTION vec4 hidden_colour(vec4 hidden)
     return hidden;
 }
 
-/* The first of the two finds what lies between a pixel and the furthest layer, and the second what
- * lies behind both. A tile with too few layers for that is left out. */
-FUNCTION bool has_hidden(Tile tile)
+/* Takes the nearest layer that is known to be there, or else the one with most pixels close by. A
+ * first search finds what lies between a pixel and the furthest layer. The last is given that layer
+ * as `between`, and finds what lies behind both. */
+FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, int between,
+                          bool is_last)
 {
-    return tile.count > (HAS(BETWEEN) ? 1 : 2);
-}
-
-FUNCTION vec4 between_at(int x, int y)
-{
-    return HAS(BETWEEN) && read_tile(x / TILE_SIDE, y / TILE_SIDE).count > 2 ? READ(BETWEEN, x, y)
-                                                                             : ZERO4;
-}
-
-FUNCTION vec4 behind_at(int x, int y)
-{
-    return read_tile(x / TILE_SIDE, y / TILE_SIDE).count > 1 ? READ(BEHIND, x, y) : ZERO4;
-}
-
-/* Takes the nearest layer that is known to be there, or else the one with most pixels close by. */
-FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y)
-{
-    int front = matte_layer(matte_at(x, y)), between = hidden_layer(between_at(x, y));
-    int known = between > 0 ? 0 : matte_back(matte_at(x, y)), last = tile.count - 1;
+    int front = matte_layer(matte), known = between > 0 ? 0 : matte_back(matte),
+        last = tile.count - 1;
     vec4 hidden = ZERO4;
     float best = 0.0F;
     for (int i = known > 0 ? known : (between > 0 ? between : front) + 1; i <= last; i++) {
-        bool is_for_later = i == last && !HAS(BETWEEN);
+        bool is_for_later = i == last && !is_last;
         if (is_for_later && best == 0.0F)
             break;
-        Finding finding = no_finding();
-        if (HAS(PREVIOUS) || HAS(NEXT))
-            finding = look_around(camera, tile, i, vec2(x, y), true);
-        if (finding.verdict == SHOWS_FURTHER && i != known)
+        Sighting sighting = sight_layer(camera, tile, i, vec2(x, y), true);
+        if (sighting.verdict == SHOWS_FURTHER && i != known)
             continue;
+        Finding finding = sighted_colour(tile, i, vec2(x, y), sighting);
         /* That the furthest layer is there says nothing about the others. Nor can vectors tell the
          * near part of a parted surface from the far one. */
-        bool sure = finding.verdict == SHOWS_LAYER && (i < last || best == 0.0F) &&
+        bool sure = sighting.verdict == SHOWS_LAYER && (i < last || best == 0.0F) &&
                     layers[i].range[0] == -ENDLESS;
         /* More than white may be the fringe of a lamp in front. */
         bool glares = largest_channel(finding.colour) > 1.01F * finding.weight;
         float support = ENDLESS;
         if (!sure || glares) {
-            Finding painted = CACHED(paint_in)(tile, front, i, x, y);
+            Finding painted = paint_in(tile, front, i, x, y);
             support = sure ? support : painted.weight;
             if (finding.weight == 0.0F ||
                 (glares && painted.weight > 0.0F &&
@@ -77,4 +64,18 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y)
         }
     }
     return hidden;
+}
+
+/* The layer that a pixel shows, by itself: all of the pixel's colour that `next`, which is hidden
+ * behind it, does not explain. */
+FUNCTION Patch front_of(vec4 colour, float matte, vec4 next)
+{
+    Patch part;
+    part.cover = matte_cover(matte);
+    /* A pixel that is darker than what lies behind it is covered by at least that much. */
+    for (int c = 0; c < 3; c++)
+        part.cover = most(part.cover, (next[c] - most(colour[c], 0.0F)) / most(next[c], DIMMEST));
+    part.cover = hidden_layer(next) > 0 ? part.cover : 1.0F;
+    part.colour = colour - hidden_colour(next) * (1.0F - part.cover);
+    return part;
 }

@@ -11,42 +11,46 @@
 #define BYSTANDER 0.25F
 #define MERGE_TOLERANCE 0.7F
 
-/* Each instant stands for a stretch of the streak of at most this many pixels. */
-#define LONGEST_STRETCH 32.0F
-/* How far the ends of that stretch may be from where they belong, in a corner of the tile. */
-#define STRETCH_ERROR 1.0F
-#define PLAIN_INSTANTS 4.0F
-#define LAYERED_INSTANTS 8.0F
-/* Of instants, times layers. */
-#define MOST_SAMPLINGS 96
 #define VOTERS 96
 
-SCRATCH Surface found[MOST_LAYERS];
+SHARED Surface found[MOST_LAYERS];
+SHARED float merge_costs[MOST_LAYERS];
+
+/* A bit for each invocation for which it is true. There are fewer than 32. */
+FUNCTION int group_ballot(bool vote)
+{
+    return group_or(vote ? 1 << INVOCATION : 0);
+}
 
 /* The bounds of how far the pixels move that can come into `area`. */
 FUNCTION vec4 moves_into(vec4 area)
 {
     vec4 moves = NO_BOUNDS;
     int columns = (cell_columns() + BLOCK_CELLS - 1) / BLOCK_CELLS, opened = 0;
-    for (int block = 0; block < columns * ((cell_rows() + BLOCK_CELLS - 1) / BLOCK_CELLS);
-         block++) {
-        int column = block % columns, row = block / columns;
+    int blocks = columns * ((cell_rows() + BLOCK_CELLS - 1) / BLOCK_CELLS);
+    for (int first = 0; first < blocks; first += INVOCATIONS) {
+        int own = within_int(first + INVOCATION, 0, blocks - 1);
+        int column = own % columns, row = own / columns;
         vec4 of_block = READ(BLOCKS, column, row);
-        if (!bounds_meet(square_bounds(column, row, BLOCK_CELLS * CELL_SIDE) + of_block, area))
-            continue;
-        if (opened++ >= MOST_BLOCKS) {
+        int meeting = group_ballot(
+            own == first + INVOCATION &&
+            bounds_meet(square_bounds(column, row, BLOCK_CELLS * CELL_SIDE) + of_block, area));
+        for (; meeting != 0 && opened < MOST_BLOCKS; meeting &= meeting - 1, opened++) {
+            int block = first + lowest_bit(meeting);
+            IN_PARALLEL (i, BLOCK_CELLS * BLOCK_CELLS) {
+                int x = block % columns * BLOCK_CELLS + i % BLOCK_CELLS,
+                    y = block / columns * BLOCK_CELLS + i / BLOCK_CELLS;
+                vec4 of_cell = x < cell_columns() && y < cell_rows()
+                                   ? READ(CELLS, x * CELL_TEXELS, y)
+                                   : NO_BOUNDS;
+                if (bounds_meet(square_bounds(x, y, CELL_SIDE) + of_cell, area))
+                    moves = bounds_union(moves, of_cell);
+            }
+        }
+        if ((meeting >> INVOCATION & 1) != 0)
             moves = bounds_union(moves, of_block);
-            continue;
-        }
-        for (int i = 0; i < BLOCK_CELLS * BLOCK_CELLS; i++) {
-            int x = column * BLOCK_CELLS + i % BLOCK_CELLS, y = row * BLOCK_CELLS + i / BLOCK_CELLS;
-            vec4 of_cell =
-                x < cell_columns() && y < cell_rows() ? READ(CELLS, x * CELL_TEXELS, y) : NO_BOUNDS;
-            if (bounds_meet(square_bounds(x, y, CELL_SIDE) + of_cell, area))
-                moves = bounds_union(moves, of_cell);
-        }
     }
-    return moves;
+    return group_bounds(moves);
 }
 
 /* Under 1 if two surfaces can be one layer. */
@@ -60,20 +64,25 @@ FUNCTION float merge_cost(Camera camera, Surface a, Surface b)
 /* Into the layer that it fits best, or else as a new one. Returns how many there then are. */
 FUNCTION int add_surface(Camera camera, Surface surface, int count)
 {
+    IN_PARALLEL (i, count)
+        merge_costs[i] = merge_cost(camera, found[i], surface);
+    group_sync();
     int best = 0, lightest = 0;
-    float best_cost = ENDLESS;
+    float best_cost = ENDLESS, least_weight = ENDLESS;
     for (int i = 0; i < count; i++) {
-        float cost = merge_cost(camera, found[i], surface);
-        best = cost < best_cost ? i : best;
-        best_cost = least(cost, best_cost);
-        lightest = found[i].weight < found[lightest].weight ? i : lightest;
+        best = merge_costs[i] < best_cost ? i : best;
+        best_cost = least(merge_costs[i], best_cost);
+        lightest = found[i].weight < least_weight ? i : lightest;
+        least_weight = least(found[i].weight, least_weight);
     }
-    if (best_cost < 1.0F)
-        found[best] = merged(found[best], surface);
-    else if (count < MOST_LAYERS)
-        found[count] = surface;
-    else if (surface.weight > found[lightest].weight)
-        found[lightest] = surface;
+    group_sync();
+    if (INVOCATION == 0 &&
+        (best_cost < 1.0F || count < MOST_LAYERS || surface.weight > least_weight)) {
+        if (best_cost < 1.0F)
+            surface = merged(found[best], surface);
+        found[best_cost < 1.0F ? best : count < MOST_LAYERS ? count : lightest] = surface;
+    }
+    group_sync();
     return best_cost < 1.0F || count == MOST_LAYERS ? count : count + 1;
 }
 
@@ -93,6 +102,24 @@ FUNCTION bool is_blend(Surface surface, int count)
     return blend;
 }
 
+/* Whether some pixels of a cell can come into `area`. */
+FUNCTION bool cell_enters(int x, int y, vec4 area)
+{
+    return bounds_meet(square_bounds(x, y, CELL_SIDE) + READ(CELLS, x * CELL_TEXELS, y), area);
+}
+
+FUNCTION int add_cell(Camera camera, int x, int y, vec4 area, int count)
+{
+    float share = cell_enters(x, y, area) ? 1.0F : BYSTANDER;
+    for (int n = 0; n < CELL_SURFACES && read_surface(x, y, n).weight > 0.0F; n++) {
+        Surface surface = read_surface(x, y, n);
+        surface.weight *= share;
+        count = add_surface(camera, surface, count);
+    }
+    return count;
+}
+
+/* Fills `found`, and returns how many it holds. */
 FUNCTION int gather_surfaces(Camera camera, vec4 area)
 {
     vec4 moves = bounds_union(moves_into(area), ZERO4);
@@ -106,33 +133,28 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
     int skip = 1 + side / MOST_CELLS, sparse = 1 + side / skip / MERGED_CELLS;
     int own_x = INT(area[0]) / CELL_SIDE + 1, own_y = INT(area[1]) / CELL_SIDE + 1;
     for (int y = top + (own_y - top) % skip; y <= bottom; y += skip) {
-        for (int x = left + (own_x - left) % skip; x <= right; x += skip) {
+        for (int first = left + (own_x - left) % skip; first <= right;
+             first += skip * INVOCATIONS) {
             /* A large surface shows in any few of its cells, but a small one only where it is. */
-            vec4 cell = square_bounds(x, y, CELL_SIDE);
-            bool enters = bounds_meet(cell + READ(CELLS, x * CELL_TEXELS, y), area);
-            if (!bounds_meet(cell, area) && (x / skip % sparse != 0 || y / skip % sparse != 0)) {
-                if (!enters || silhouettes == MOST_SILHOUETTES ||
-                    read_surface(x, y, 1).weight == 0.0F)
-                    continue;
-                silhouettes++;
-            }
-            for (int n = 0; n < CELL_SURFACES; n++) {
-                Surface surface = read_surface(x, y, n);
-                if (surface.weight == 0.0F)
-                    break;
-                surface.weight *= enters ? 1.0F : BYSTANDER;
-                count = add_surface(camera, surface, count);
+            int x = first + skip * INVOCATION;
+            bool is_sampled = x <= right && (bounds_meet(square_bounds(x, y, CELL_SIDE), area) ||
+                                             (x / skip % sparse == 0 && y / skip % sparse == 0));
+            int sampled = group_ballot(is_sampled);
+            int outlined = group_ballot(x <= right && !is_sampled && cell_enters(x, y, area) &&
+                                        read_surface(x, y, 1).weight > 0.0F);
+            for (int cells = sampled | (silhouettes < MOST_SILHOUETTES ? outlined : 0); cells != 0;
+                 cells &= cells - 1) {
+                silhouettes += outlined >> lowest_bit(cells) & 1;
+                count = add_cell(camera, first + skip * lowest_bit(cells), y, area, count);
             }
         }
     }
     int blends = 0, kept = 0;
-    for (int i = 0; i < count; i++)
+    IN_PARALLEL (i, count)
         blends |= is_blend(found[i], count) ? 1 << i : 0;
     /* Those that began apart may have grown together. */
-    for (int i = 0; i < count; i++) {
-        if ((blends >> i & 1) == 0)
-            kept = add_surface(camera, found[i], kept);
-    }
+    for (int rest = ~group_or(blends) & ((1 << count) - 1); rest != 0; rest &= rest - 1)
+        kept = add_surface(camera, found[lowest_bit(rest)], kept);
     return kept;
 }
 
@@ -153,7 +175,7 @@ FUNCTION int claim(Camera camera, Tile tile, Layer layer, int frame, vec2 there)
 FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
 {
     int votes = 0;
-    for (int i = 0; i < 2 * VOTERS; i++) {
+    IN_PARALLEL (i, HAS(DEPTH) ? 0 : 2 * VOTERS) {
         int frame = i < VOTERS ? -1 : 1, n = i % VOTERS;
         /* They lie on a slanted lattice, over the tile and half way to where the two then are. */
         vec2 spot = vec2(n, n * 37 % VOTERS) / FLOAT(VOTERS) - 0.5F;
@@ -165,13 +187,14 @@ FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
         int second = first != 0 ? claim(camera, tile, b, frame, there) : 0;
         votes += second != 0 ? (first - second) / 2 : 0;
     }
-    return votes;
+    return INT(group_sum(vec4(votes, 0, 0, 0))[0]);
 }
 
-/* Where neither depth nor the neighbouring frames tell, what moves unlike the background is. */
+/* Orders two layers by depth, else by which hid the other in a neighbouring frame, else by which
+ * moves less like the background. */
 FUNCTION bool is_in_front(Camera camera, Tile tile, Layer a, Layer b)
 {
-    int votes = HAS(DEPTH) ? 0 : votes_for(camera, tile, a, b);
+    int votes = votes_for(camera, tile, a, b);
     return a.nearness != b.nearness ? a.nearness > b.nearness
            : votes != 0             ? votes > 0
                         : square(xy(a.motion) - camera.usual) > square(xy(b.motion) - camera.usual);
@@ -182,14 +205,15 @@ FUNCTION void sort_in(Camera camera, Tile tile, int index)
 {
     bool moves = true;
     /* llvmpipe in Mesa 22 loses the store to layers[i] if i itself counts down. */
-    for (int passed = 0; passed < index; passed++) {
+    for (int passed = 0; passed < index && moves; passed++) {
         int i = index - passed;
         Layer layer = layers[i], before = layers[i - 1];
-        moves = moves && is_in_front(camera, tile, layer, before);
-        if (moves) {
+        moves = is_in_front(camera, tile, layer, before);
+        if (moves && INVOCATION == 0) {
             layers[i] = before;
             layers[i - 1] = layer;
         }
+        group_sync();
     }
 }
 
@@ -210,24 +234,19 @@ FUNCTION float parting_of(int index, int count)
     return parting;
 }
 
-FUNCTION int count_instants(int count)
+FUNCTION int count_instants(int count, float fewest)
 {
-    float shutter = velocity.close - velocity.open, streak = 0.0F, variation = 0.0F;
+    vec2 longest = ZERO2;
     for (int i = 0; i < count; i++) {
-        Layer layer = layers[i];
-        float bend = 2.0F * least(longest_time(), 1.0F) * norm(zw(layer.motion));
-        float slope = (norm(xy(layer.per_x)) + norm(xy(layer.per_y))) * (FLOAT(TILE_SIDE) / 2.0F);
-        streak = most(streak, (norm(xy(layer.motion)) + slope + bend) * shutter);
-        variation = most(variation, (slope + bend) * shutter);
+        vec2 travel = travel_of(layers[i]);
+        longest = vec2(most(longest[0], travel[0]), most(longest[1], travel[1]));
     }
-    float enough = most(count > 1 ? LAYERED_INSTANTS : PLAIN_INSTANTS,
-                        most(streak / LONGEST_STRETCH, variation / (2.0F * STRETCH_ERROR)));
-    return within_int(INT(ceilf(least(enough, streak > 0.0F ? streak + 2.0F : 0.0F))), 1,
+    return within_int(instants_for(longest, fewest), 1,
                       MOST_SAMPLINGS / within_int(count, 2, MOST_LAYERS));
 }
 
-/* Fills `layers`. */
-FUNCTION Tile find_layers(Camera camera, int column, int row)
+/* `fewest` is the fewest instants of a tile that has only one layer. */
+FUNCTION void write_layers(Camera camera, int column, int row, float fewest)
 {
     vec4 area = square_bounds(column, row, TILE_SIDE) + vec4(-2, -2, 2, 2);
     int surfaces = gather_surfaces(camera, area);
@@ -235,8 +254,9 @@ FUNCTION Tile find_layers(Camera camera, int column, int row)
     tile.column = column;
     tile.row = row;
     tile.count = 0;
-    if (surfaces == 0)
+    if (surfaces == 0 && INVOCATION == 0)
         found[0] = no_surface();
+    group_sync();
     surfaces = within_int(surfaces, 1, MOST_LAYERS);
     for (int i = 0; i < surfaces; i++) {
         Layer layer;
@@ -251,14 +271,18 @@ FUNCTION Tile find_layers(Camera camera, int column, int row)
             front.range[0] = layer.range[1] = parting;
             front.nearness = (parting + found[i].range[1]) / 2.0F;
             layer.nearness = (parting + found[i].range[0]) / 2.0F;
-            layers[tile.count] = front;
+            if (INVOCATION == 0)
+                layers[tile.count] = front;
             tile.count++;
         }
-        layers[tile.count] = layer;
+        if (INVOCATION == 0)
+            layers[tile.count] = layer;
         tile.count++;
     }
+    group_sync();
     for (int i = 1; i < tile.count; i++)
         sort_in(camera, tile, i);
-    tile.instants = count_instants(tile.count);
-    return tile;
+    tile.instants = count_instants(tile.count, tile.count > 1 ? LAYERED_INSTANTS : fewest);
+    IN_PARALLEL (i, TILE_TEXELS)
+        WRITE(column * TILE_TEXELS + i, row, tile_texel(tile, i));
 }

@@ -5,10 +5,12 @@
 #define STEP_BLOCKS 2
 #define STEP_LAYERS 3
 #define STEP_MATTE 4
-#define STEP_HIDDEN 5
-#define STEP_EXPOSE 6
-#define STEP_INSTANT 7 /* an exposure of no length */
-#define STEP_SMEAR 8
+#define STEP_HIDDEN 5 /* only on the CPU */
+#define STEP_PEEL 6   /* this and the next only on a GPU */
+#define STEP_STRETCH 7
+#define STEP_EXPOSE 8
+#define STEP_INSTANT 9 /* after an exposure of no length */
+#define STEP_SMEAR 10
 
 /* The roles of their inputs. Each pass has some of them. */
 #define FRAME 0 /* colour, as are the next two */
@@ -16,6 +18,7 @@
 #define NEXT 2
 #define MAP 3 /* each frame's vectors, as stored */
 #define PREVIOUS_MAP 4
+#define EXPOSED 4 /* for STEP_INSTANT, in its place */
 #define NEXT_MAP 5
 #define DEPTH 6
 #define CAMERA 7 /* from here on, the results of the passes of those names */
@@ -23,8 +26,10 @@
 #define BLOCKS 9
 #define LAYERS 10
 #define MATTE 11
-#define BETWEEN 12
+#define BETWEEN 12 /* the CPU's two passes of STEP_HIDDEN */
 #define BEHIND 13
+#define PEELED 12 /* a GPU's two, in their place */
+#define STRETCHED 13
 
 /* Motion is fitted in cells, summed up in blocks of cells, and rendered in tiles. */
 #define CELL_SIDE 16
@@ -41,3 +46,16 @@
 #define CELL_TEXELS (1 + CELL_SURFACES * SURFACE_TEXELS)
 #define LAYER_TEXELS 4
 #define TILE_TEXELS (MOST_LAYERS * LAYER_TEXELS)
+
+/* A GPU peels and exposes a tile in strips of this many rows. */
+#define STRIP_ROWS 8
+/* STEP_PEEL writes the colours of three layers, and then this plane. */
+#define STACK_PLANE 3
+/* STEP_STRETCH gives each tile a slot. It has a margin of one pixel, so that a bilinear sample
+ * stays within it, and after that a texel with a bit for each layer that is not empty. Each layer
+ * has a plane for its colour, and further planes hold the covers of four layers each. */
+#define SLOT_WIDTH (TILE_SIDE + 3)
+#define SLOT_HEIGHT (TILE_SIDE + 2)
+#define SLOT_PLANES (MOST_LAYERS + MOST_LAYERS / 4)
+/* The bit after those of the layers: some layer's cover is not its alpha. */
+#define TRANSLUCENT (1 << MOST_LAYERS)

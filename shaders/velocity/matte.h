@@ -1,44 +1,8 @@
 /* The fifth pass says which layer each pixel shows. On a silhouette that is the nearer layer, with
- * the share of the pixel that it covers. */
+ * the share of the pixel that it covers. The executor defines label_near, which remembers label_at.
+ */
 
 #define LEAST_SPILL 0.025F
-
-/* One number holds them: the cover, plus twice the number of the layers. */
-FUNCTION float pack_matte(int front, int back, float cover)
-{
-    return FLOAT(2 * (front + MOST_LAYERS * back)) + cover;
-}
-
-FUNCTION int matte_layer(float matte)
-{
-    return INT(matte * 0.5F) % MOST_LAYERS;
-}
-
-/* The further layer of a silhouette, and otherwise 0. */
-FUNCTION int matte_back(float matte)
-{
-    return INT(matte * 0.5F) / MOST_LAYERS;
-}
-
-FUNCTION float matte_cover(float matte)
-{
-    return matte - 2.0F * FLOAT(INT(matte * 0.5F));
-}
-
-/* A tile of one layer has no matte. */
-FUNCTION float matte_at(int x, int y)
-{
-    return read_tile(x / TILE_SIDE, y / TILE_SIDE).count > 1 ? READ_ONE(MATTE, x, y) : 1.0F;
-}
-
-/* The pixel itself, its four neighbours, and eight more around those. */
-#define AROUND 13
-FUNCTION vec2 around(int index)
-{
-    vec2 way = index == 0 ? ZERO2 : index < 5 ? vec2(1, 0) : index < 9 ? vec2(1, 1) : vec2(2, 0);
-    way = index % 2 == 0 ? way : vec2(-way[1], way[0]);
-    return index % 4 < 2 ? way : -way;
-}
 
 /* A map may be sharp where the picture is antialiased. Whether a pixel has some of the colour of
  * its neighbour on one side, to judge by the one on the other. */
@@ -52,12 +16,12 @@ FUNCTION bool has_spill(int x, int y, vec2 side)
 
 FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
 {
-    int own = CACHED(label_at)(camera, tile, x, y), front = MOST_LAYERS, back = -1;
+    int own = label_near(tile, x, y), front = MOST_LAYERS, back = -1;
     bool pure = own < BLENDED;
     own %= BLENDED;
     int alike = 0;
     for (int i = 1; i < 5; i++) {
-        int label = CACHED(label_at)(camera, tile, x + INT(around(i)[0]), y + INT(around(i)[1]));
+        int label = label_near(tile, x + INT(around(i)[0]), y + INT(around(i)[1]));
         alike += label == own ? 1 : 0;
         /* A slight blend passes for pure, but not next to a stronger one whose colour it shares. */
         pure = pure && (label < BLENDED || !has_spill(x, y, around(i)));
@@ -67,7 +31,7 @@ FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
     bool believed = layers[own].range[0] == -ENDLESS || alike > 1;
     pure = pure && believed;
     for (int i = pure ? 0 : 1; i < AROUND; i++) {
-        int label = CACHED(label_at)(camera, tile, x + INT(around(i)[0]), y + INT(around(i)[1]));
+        int label = label_near(tile, x + INT(around(i)[0]), y + INT(around(i)[1]));
         if (label >= BLENDED || (label == own && !believed))
             continue;
         if (label < front && (!pure || label == own || (i < 5 && has_spill(x, y, around(i)))))

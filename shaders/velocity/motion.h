@@ -95,12 +95,22 @@ FUNCTION vec4 frame_texel(int frame, int x, int y)
 
 FUNCTION vec4 frame_sample(int frame, vec2 at)
 {
+#ifdef SAMPLE
+    return frame == 0 ? SAMPLE(FRAME, at) : frame > 0 ? SAMPLE(NEXT, at) : SAMPLE(PREVIOUS, at);
+#else
     int x = whole(at[0]), y = whole(at[1]);
     vec2 share = at - vec2(x, y);
     vec4 top = frame_texel(frame, x, y), bottom = frame_texel(frame, x, y + 1);
     top += (frame_texel(frame, x + 1, y) - top) * share[0];
     bottom += (frame_texel(frame, x + 1, y + 1) - bottom) * share[0];
     return top + (bottom - top) * share[1];
+#endif
+}
+
+/* A sum of light, brought into the range that the output has. */
+FUNCTION vec4 in_range(vec4 colour)
+{
+    return velocity.bright > 0.0F ? colour : most4(least4(colour, vec4(1, 1, 1, 1)), ZERO4);
 }
 
 FUNCTION bool has_frame(int frame)
@@ -108,9 +118,11 @@ FUNCTION bool has_frame(int frame)
     return frame < 0 ? HAS(PREVIOUS) : HAS(NEXT);
 }
 
+/* Of a frame that is there. A shader is compiled without the ways round a missing map if it can be.
+ */
 FUNCTION bool has_map(int frame)
 {
-    return frame < 0 ? HAS(PREVIOUS_MAP) : HAS(NEXT_MAP);
+    return ALL_MAPPED != 0 ? true : frame < 0 ? HAS(PREVIOUS_MAP) : HAS(NEXT_MAP);
 }
 
 /* `at` is in the frame. */

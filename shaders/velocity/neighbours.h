@@ -1,15 +1,7 @@
-/* What the previous and the next frame show of a layer. */
+/* What the previous and the next frame show of a layer. The executor defines layer_shown. */
 
-/* The search for pixels that look like a given one, on ever wider rings. */
-#define LIKENESS_RINGS 9
 /* How many pixels of distance a whole unit of difference in colour is worth. */
 #define COLOUR_DISTANCE 300.0F
-
-/* Of the open tile. A silhouette's pixels are its nearer layer's. */
-FUNCTION int layer_shown(Tile tile, int x, int y)
-{
-    return CACHED(translate_layer)(tile, x, y, matte_layer(matte_at(x, y)));
-}
 
 /* What a neighbouring frame shows at the place where a point of a layer would be. */
 #define SHOWS_FURTHER (-1) /* so the layer has no such point */
@@ -41,11 +33,11 @@ FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, 
 }
 
 /* How far from a place the nearest pixel of a layer is, where a difference in colour is distance.
- */
+ * It searches on ever wider rings. */
 FUNCTION float likeness(Tile tile, int index, vec2 at, vec4 colour)
 {
     float best = ENDLESS, distance = 1.0F;
-    for (int ring = 0; ring < LIKENESS_RINGS && distance < best; ring++) {
+    while (distance < least(best, LIKENESS_REACH)) {
         for (int i = 1; i < 9; i++) {
             vec2 to = at + around(i) * distance;
             int x = nearest_whole(to[0]), y = nearest_whole(to[1]);
@@ -101,12 +93,43 @@ FUNCTION int shows(Camera camera, Tile tile, int index, int frame, vec2 at, vec2
                           : layers_show(tile, index, frame, there, searches);
 }
 
+/* Whether the neighbouring frames show a layer at a place where the current frame does not. */
+STRUCT(Sighting)
+{
+    int verdict;
+    vec2 shares; /* of the previous frame and of the next: 1 if it shows the layer, else 0 */
+};
+
+FUNCTION Sighting no_sighting(void)
+{
+    Sighting sighting;
+    sighting.verdict = SHOWS_NEARER;
+    sighting.shares = ZERO2;
+    return sighting;
+}
+
+FUNCTION Sighting sight_layer(Camera camera, Tile tile, int index, vec2 at, bool searches)
+{
+    Sighting sighting = no_sighting();
+    int last = can_use(camera, 1) ? 1 : -1;
+    for (int frame = can_use(camera, -1) ? -1 : 1; frame <= last; frame += 2) {
+        vec2 there = at + step_to(frame, layer_motion(tile, layers[index], at));
+        if (!in_frame(there))
+            continue;
+        int verdict = shows(camera, tile, index, frame, at, there, searches);
+        if (verdict == SHOWS_LAYER)
+            sighting.shares += frame < 0 ? vec2(1, 0) : vec2(0, 1);
+        if (sighting.verdict == SHOWS_NEARER || verdict > SHOWS_NEARER)
+            sighting.verdict = verdict;
+    }
+    return sighting;
+}
+
 /* A sum of weighted colours. */
 STRUCT(Finding)
 {
     vec4 colour;
     float weight;
-    int verdict;
 };
 
 FUNCTION Finding no_finding(void)
@@ -114,25 +137,18 @@ FUNCTION Finding no_finding(void)
     Finding finding;
     finding.colour = ZERO4;
     finding.weight = 0.0F;
-    finding.verdict = SHOWS_NEARER;
     return finding;
 }
 
-/* What the neighbouring frames show of a layer at a place where the current frame does not. */
-FUNCTION Finding look_around(Camera camera, Tile tile, int index, vec2 at, bool searches)
+/* The layer's colour in the frames that show it. */
+FUNCTION Finding sighted_colour(Tile tile, int index, vec2 at, Sighting sighting)
 {
     Finding finding = no_finding();
-    for (int frame = -1; frame <= 1; frame += 2) {
-        vec2 there = at + step_to(frame, layer_motion(tile, layers[index], at));
-        if (!can_use(camera, frame) || !in_frame(there))
-            continue;
-        int verdict = shows(camera, tile, index, frame, at, there, searches);
-        if (verdict == SHOWS_LAYER) {
-            finding.colour += frame_sample(frame, there);
-            finding.weight += 1.0F;
-        }
-        if (finding.verdict == SHOWS_NEARER || verdict > SHOWS_NEARER)
-            finding.verdict = verdict;
-    }
+    vec4 motion = layer_motion(tile, layers[index], at);
+    if (sighting.shares[0] > 0.0F)
+        finding.colour += frame_sample(-1, at + step_to(-1, motion));
+    if (sighting.shares[1] > 0.0F)
+        finding.colour += frame_sample(1, at + step_to(1, motion));
+    finding.weight = sighting.shares[0] + sighting.shares[1];
     return finding;
 }

@@ -4,12 +4,12 @@
 #define SEARCH_STEPS 8
 #define PAINT_TAPS (AROUND - 1 + 2 * SEARCH_STEPS)
 
-/* In whole pixels. It is zero for a tap that is of no use. */
-FUNCTION vec2 paint_offset(int front, int index, int tap)
+/* In whole pixels. It is zero for a tap that is of no use. `way` is the vector of the layer in
+ * front, less that of the layer to paint. */
+FUNCTION vec2 paint_offset(vec2 way, int tap)
 {
     if (tap < AROUND - 1)
         return around(tap + 1);
-    vec2 way = xy(layers[front].motion - layers[index].motion);
     int steps = (tap - (AROUND - 1)) / 2 + 1;
     float reach = norm(way) * longest_time(), along = FLOAT(steps) / FLOAT(SEARCH_STEPS);
     float distance = 2.0F + 0.6F * FLOAT(steps) + reach * along * along * along;
@@ -20,18 +20,4 @@ FUNCTION vec2 paint_offset(int front, int index, int tap)
 FUNCTION float paint_weight(vec2 offset)
 {
     return square(offset) > 0.0F ? 1.0F / (square(offset) * square(offset)) : 0.0F;
-}
-
-FUNCTION Finding paint_in(Tile tile, int front, int index, int x, int y)
-{
-    Finding finding = no_finding();
-    for (int tap = 0; tap < PAINT_TAPS; tap++) {
-        vec2 offset = paint_offset(front, index, tap);
-        int column = x + INT(offset[0]), row = y + INT(offset[1]);
-        if (in_frame(vec2(column, row)) && layer_shown(tile, column, row) == index) {
-            finding.colour += READ(FRAME, column, row) * paint_weight(offset);
-            finding.weight += paint_weight(offset);
-        }
-    }
-    return finding;
 }

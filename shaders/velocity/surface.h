@@ -68,6 +68,21 @@ FUNCTION float tolerance(vec2 vector)
     return FIT_PIXELS / most(longest_time(), 0.1F) + FIT_SHARE * longer_part(vector);
 }
 
+FUNCTION int cell_columns(void)
+{
+    return (frame_width() + CELL_SIDE - 1) / CELL_SIDE;
+}
+
+FUNCTION int cell_rows(void)
+{
+    return (frame_height() + CELL_SIDE - 1) / CELL_SIDE;
+}
+
+FUNCTION float noisy_tolerance(Camera camera, vec2 vector)
+{
+    return tolerance(vector) + 3.0F * camera.noise;
+}
+
 /* Given how the motion varies together with x and with y. */
 FUNCTION Surface with_slopes(Surface surface, vec4 with_x, vec4 with_y)
 {

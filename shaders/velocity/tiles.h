@@ -5,6 +5,23 @@
 #define PURE_SHARE 0.15F
 #define BLENDED MOST_LAYERS
 
+/* Each instant stands for a stretch of the streak of at most this many pixels. */
+#define LONGEST_STRETCH 32.0F
+#define MOST_STRETCH_TAPS 33
+/* How far the ends of that stretch may be from where they belong, in a corner of the tile. */
+#define STRETCH_ERROR 1.0F
+/* The fewest instants of a tile with one layer on the CPU, and of any other. */
+#define PLAIN_INSTANTS 4.0F
+#define LAYERED_INSTANTS 8.0F
+/* The most that a tile's instants times its layers come to. */
+#define MOST_SAMPLINGS 96
+
+/* A matte is found from the labels of its tile, and this many pixels around it. */
+#define LABEL_MARGIN 2
+#define LABEL_SIDE (TILE_SIDE + 2 * LABEL_MARGIN)
+/* How far from a place `likeness` looks, in pixels. */
+#define LIKENESS_REACH 42.0F
+
 STRUCT(Layer)
 {
     vec4 motion, per_x, per_y; /* at the tile's centre */
@@ -18,7 +35,15 @@ STRUCT(Tile)
     int count, instants;
 };
 
-SCRATCH Layer layers[MOST_LAYERS];
+/* Premultiplied by `cover`, the share of the pixel in which the layer hides what is behind it. */
+STRUCT(Patch)
+{
+    vec4 colour;
+    float cover;
+};
+
+/* Those of the open tile. */
+SHARED Layer layers[MOST_LAYERS];
 
 FUNCTION vec2 tile_centre(int column, int row)
 {
@@ -102,9 +127,35 @@ FUNCTION vec2 warped(Tile tile, Warp warp, vec2 at)
 FUNCTION Tile open_tile(int column, int row)
 {
     Tile tile = read_tile(column, row);
-    for (int i = 0; i < tile.count; i++)
+    IN_PARALLEL (i, tile.count)
         layers[i] = read_layer(tile, i);
+    group_sync();
     return tile;
+}
+
+FUNCTION bool is_still(Tile tile)
+{
+    Layer only = layers[0];
+    return tile.count == 1 && dot4(only.motion, only.motion) + dot4(only.per_x, only.per_x) +
+                                      dot4(only.per_y, only.per_y) ==
+                                  0.0F;
+}
+
+/* The length of a layer's streak, and how much its speed varies over the tile and the exposure. */
+FUNCTION vec2 travel_of(Layer layer)
+{
+    float bend = 2.0F * least(longest_time(), 1.0F) * norm(zw(layer.motion));
+    float slope = (norm(xy(layer.per_x)) + norm(xy(layer.per_y))) * (FLOAT(TILE_SIDE) / 2.0F);
+    return vec2(norm(xy(layer.motion)) + slope + bend, slope + bend) *
+           (velocity.close - velocity.open);
+}
+
+FUNCTION int instants_for(vec2 travel, float fewest)
+{
+    float enough =
+        most(fewest, most(travel[0] / LONGEST_STRETCH, travel[1] / (2.0F * STRETCH_ERROR)));
+    return INT(within(ceilf(least(enough, travel[0] > 0.0F ? travel[0] + 2.0F : 0.0F)), 1.0F,
+                      FLOAT(MOST_SAMPLINGS)));
 }
 
 STRUCT(Choice)
@@ -119,8 +170,7 @@ FUNCTION Choice choose_layer(Tile tile, vec2 at, vec2 vector, float nearness)
     Choice choice;
     choice.layer = 0;
     choice.miss = choice.next_miss = ENDLESS;
-    EACH(i, tile.count, MOST_LAYERS)
-    {
+    for (int i = 0; i < tile.count; i++) {
         bool allowed = nearness > layers[i].range[0] && nearness <= layers[i].range[1];
         float miss = allowed ? square(xy(layer_motion(tile, layers[i], at)) - vector) : ENDLESS;
         choice.next_miss = least(choice.next_miss, most(miss, choice.miss));
@@ -157,4 +207,35 @@ FUNCTION int label_at(Camera camera, Tile tile, int x, int y)
                                  nearness_at(column, row));
     float allowed = most(pure_miss(camera), PURE_SHARE * PURE_SHARE * choice.next_miss);
     return choice.layer + (choice.miss <= allowed ? 0 : BLENDED);
+}
+
+/* A pixel's matte is one number: the cover, plus twice the number of its layers. */
+FUNCTION float pack_matte(int front, int back, float cover)
+{
+    return FLOAT(2 * (front + MOST_LAYERS * back)) + cover;
+}
+
+FUNCTION int matte_layer(float matte)
+{
+    return INT(matte * 0.5F) % MOST_LAYERS;
+}
+
+/* The further layer of a silhouette, and otherwise 0. */
+FUNCTION int matte_back(float matte)
+{
+    return INT(matte * 0.5F) / MOST_LAYERS;
+}
+
+FUNCTION float matte_cover(float matte)
+{
+    return matte - 2.0F * FLOAT(INT(matte * 0.5F));
+}
+
+/* The pixel itself, its four neighbours, and eight more around those. */
+#define AROUND 13
+FUNCTION vec2 around(int index)
+{
+    vec2 way = index == 0 ? ZERO2 : index < 5 ? vec2(1, 0) : index < 9 ? vec2(1, 1) : vec2(2, 0);
+    way = index % 2 == 0 ? way : vec2(-way[1], way[0]);
+    return index % 4 < 2 ? way : -way;
 }

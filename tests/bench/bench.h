@@ -86,6 +86,12 @@ void give_scene(struct blurd *blurd, struct blurd_chain *chain, struct shot shot
 
 /* Of three frames of the street scene, at the size of the client's buffers. */
 double time_exposure(const struct client *client);
+/* Of the same scene at 1080p: from three frames with no vectors, and with radii up to 32. */
+double time_estimation(const struct client *client);
+double time_depth_of_field(const struct client *client);
+/* With that picture as the input. It destroys the chain and the picture. */
+double time_on_picture(const struct client *client, struct blurd_chain *chain,
+                       struct picture picture);
 /* ffmpeg's directional blur, less what ffmpeg takes to pass a frame through. */
 double time_ffmpeg_dblur(const uint8_t *frame, double length, double degrees);
 

@@ -59,4 +59,11 @@ void bench_gles(struct bench *bench)
                   time_streak_shader(bench->frame), 3);
     report_cost(bench, "GLES motion 1024", time_effect(gles, "motion:length=1024,angle=30"),
                 "length 64", motion, 1.67);
+
+    static const char *const unit = "motion with 64 samples";
+    double loop = time_effect(gles, "motion:64,angle=30,samples=64");
+    report_cost(bench, "GLES expose, three frames", time_exposure(gles), unit, loop, 6);
+    report_cost(bench, "GLES estimate and blur", time_estimation(gles), unit, loop, 6);
+    report_cost(bench, "GLES depth of field, radii to 32", time_depth_of_field(gles), unit, loop,
+                6);
 }

@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const counters[] = {"gles.draws", "gles.texels_read", "gles.texels_written",
-                                       "gles.texture_bytes"};
+static const char *const counters[] = {"gles.draws", "gles.texels_written", "gles.texture_bytes"};
 
 static void add_counters(struct blurd *blurd, double sums[], int sign)
 {
@@ -41,8 +40,8 @@ static void count(const struct client *client, const char *label, struct blurd_c
     struct blurd_buffer *result = blurd_run(client->blurd, &request, &error);
     require(result, error.message);
     add_counters(client->blurd, sums, 1);
-    printf("| %s | %.0f | %.1f | %.1f | %.0f |\n", label, sums[0], sums[1] / WIDTH / HEIGHT,
-           sums[2] / WIDTH / HEIGHT, sums[3] / 1e6);
+    printf("| %s | %.0f | %.1f | %.0f |\n", label, sums[0], sums[1] / WIDTH / HEIGHT,
+           sums[2] / 1e6);
     fflush(stdout);
     blurd_buffer_destroy(result);
     blurd_chain_destroy(chain);
@@ -67,8 +66,8 @@ void bench_counts(struct bench *bench)
                                           "lens:32",
                                           "resize:400"};
     const struct client *gles = &bench->gles;
-    puts("| Work on GLES | Draws | Texels read a pixel | Texels written a pixel | MB of textures "
-         "|\n|---|--:|--:|--:|--:|");
+    puts("| Work on GLES | Draws | Texels written a pixel | MB of textures "
+         "|\n|---|--:|--:|--:|");
     for (int i = 0; i < COUNT_OF(effects); i++)
         count(gles, effects[i], parse(effects[i]), BLURD_FORMAT_RGBA8);
     count(gles, "gaussian:8, to 16 bits", parse("gaussian:8"), BLURD_FORMAT_RGBA16);

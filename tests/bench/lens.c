@@ -18,19 +18,12 @@ static struct picture distances(const struct stage *street)
     return depth;
 }
 
-static double time_depth_of_field(const struct client *client, const struct stage *stage,
-                                  const char *effect)
+double time_depth_of_field(const struct client *client)
 {
-    struct blurd *blurd = client->blurd;
-    struct blurd_chain *chain = blurd_chain_parse(effect, NULL);
-    give_picture(blurd, chain, "depth", distances(stage), BLURD_FORMAT_R32F);
-    struct client scene = {blurd,
-                           upload_and_destroy(blurd, stage_frame(stage, 0), BLURD_FORMAT_RGBA8),
-                           client->output};
-    double time = time_chain(&scene, chain);
-    blurd_buffer_destroy(scene.input);
-    blurd_chain_destroy(chain);
-    return time;
+    struct stage street = stage_named("street", WIDTH, HEIGHT);
+    struct blurd_chain *chain = blurd_chain_parse("lens:radius=32,focus=5", NULL);
+    give_picture(client->blurd, chain, "depth", distances(&street), BLURD_FORMAT_R32F);
+    return time_on_picture(client, chain, stage_frame(&street, 0));
 }
 
 void bench_lens(struct bench *bench)
@@ -48,7 +41,6 @@ void bench_lens(struct bench *bench)
     struct picture map = stage_velocity(&street, 0);
     double remap = time_opencv_remap(bench->frame, map.values);
     picture_destroy(map);
-    report_cost(bench, "CPU depth of field, radii to 32",
-                time_depth_of_field(cpu, &street, "lens:radius=32,focus=5"), "OpenCV remap", remap,
-                15);
+    report_cost(bench, "CPU depth of field, radii to 32", time_depth_of_field(cpu), "OpenCV remap",
+                remap, 15);
 }

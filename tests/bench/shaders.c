@@ -1,8 +1,8 @@
 #include "bench/shaders.h"
 
 #include "bench/bench.h"
+#include "gles/compiler.h"
 #include "gles/context.h"
-#include "gles/programs.h"
 #include "peer_shaders.h"
 
 struct target {
@@ -64,7 +64,7 @@ static double time_passes(const uint8_t *frame, struct peer_pass *passes, int co
     require(gl_context_init(&gl, NULL, false, &error), error.message);
     struct pipeline pipeline = {make_target(WIDTH, HEIGHT, frame), passes, count};
     for (struct peer_pass *pass = passes; pass < passes + count; pass++) {
-        pass->program = program_link(&pass->source, 1, &error);
+        pass->program = compiler_link(pass->source, false, &error);
         require(pass->program, error.message);
         pass->target = make_target(WIDTH >> pass->shrink, HEIGHT >> pass->shrink, NULL);
     }

@@ -3,18 +3,23 @@
 #include "bench/bench.h"
 #include "bench/opencv.h"
 
-static double time_velocity(const struct client *client, const char *effect, struct shot shot)
+double time_on_picture(const struct client *client, struct blurd_chain *chain,
+                       struct picture picture)
 {
-    struct blurd *blurd = client->blurd;
-    struct blurd_chain *chain = blurd_chain_parse(effect, NULL);
-    give_scene(blurd, chain, shot);
-    struct client scene = {
-        blurd, upload_and_destroy(blurd, stage_frame(shot.stage, 0), BLURD_FORMAT_RGBA8),
-        client->output, .linear = client->linear};
+    struct client scene = {client->blurd,
+                           upload_and_destroy(client->blurd, picture, BLURD_FORMAT_RGBA8),
+                           client->output, .linear = client->linear};
     double time = time_chain(&scene, chain);
     blurd_buffer_destroy(scene.input);
     blurd_chain_destroy(chain);
     return time;
+}
+
+static double time_velocity(const struct client *client, const char *effect, struct shot shot)
+{
+    struct blurd_chain *chain = blurd_chain_parse(effect, NULL);
+    give_scene(client->blurd, chain, shot);
+    return time_on_picture(client, chain, stage_frame(shot.stage, 0));
 }
 
 double time_exposure(const struct client *client)
@@ -35,6 +40,15 @@ static double time_accumulate(const struct client *client, int frames)
     return time;
 }
 
+double time_estimation(const struct client *client)
+{
+    struct stage street = stage_named("street", WIDTH, HEIGHT);
+    struct blurd_chain *chain = blurd_chain_parse(FILM_BLUR, NULL);
+    give_picture(client->blurd, chain, "previous", stage_frame(&street, -1), BLURD_FORMAT_RGBA8);
+    give_picture(client->blurd, chain, "next", stage_frame(&street, 1), BLURD_FORMAT_RGBA8);
+    return time_on_picture(client, chain, stage_frame(&street, 0));
+}
+
 void bench_velocity(struct bench *bench)
 {
     static const char *const unit = "OpenCV remap";
@@ -48,8 +62,8 @@ void bench_velocity(struct bench *bench)
 
     double three = time_velocity(cpu, FILM_BLUR, (struct shot){&street, 3});
     report_cost(bench, "CPU expose, three frames", three, unit, remap, 15);
-    report_cost(bench, "CPU expose, one frame",
-                time_velocity(cpu, FILM_BLUR, (struct shot){&street, 1}), unit, remap, 8);
+    double one = time_velocity(cpu, FILM_BLUR, (struct shot){&street, 1});
+    report_cost(bench, "CPU expose, one frame", one, unit, remap, 8);
     report_cost(bench, "CPU expose, 0.5 px of noise",
                 time_velocity(cpu, FILM_BLUR, (struct shot){&street, 3, 0.5}), "no noise", three,
                 2);
@@ -58,8 +72,8 @@ void bench_velocity(struct bench *bench)
     report_cost(bench, "CPU expose, a still frame",
                 time_velocity(cpu, FILM_BLUR, (struct shot){&still, 3}), unit, remap, 2);
     report_cost(bench, "CPU smear",
-                time_velocity(cpu, FILM_BLUR ",method=smear", (struct shot){&street, 1}), unit,
-                remap, 0);
+                time_velocity(cpu, FILM_BLUR ",method=smear", (struct shot){&street, 1}),
+                "expose, one frame", one, 1);
     report_cost(bench, "CPU accumulate, 16 frames", time_accumulate(cpu, 16), unit, remap, 0);
     struct client streaming = *cpu;
     streaming.stream = blurd_stream_create(cpu->blurd, NULL);

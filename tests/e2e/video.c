@@ -160,9 +160,10 @@ static void flow_writes_a_map_that_velocity_takes(void **state)
 {
     (void)state;
     shell(PAN("10", "50", "2") "two.mkv && " FFMPEG "-i two.mkv f%d.png");
-    shell("for map in a.flo a.exr; do blurctl flow f2.png f1.png $map && blurctl apply f2.png "
-          "b.png velocity:map=$map,previous=f1.png,at=-1 && "
-          "blurctl compare b.png f1.png --min-psnr 40 || exit; done");
+    shell(
+        "for map in a.flo a.exr a.pfm; do blurctl flow f2.png f1.png $map && blurctl apply f2.png "
+        "$map.png velocity:map=$map,at=-1 && "
+        "blurctl compare $map.png a.flo.png --min-psnr 50 || exit; done");
     expect_shell(0, "-5 0",
                  "perl -0777 -ne '@v = unpack(\"f2\", substr($_, 12 + 8 * (96 * 32 + 48))); printf "
                  "\"%.0f %.0f\", $v[0], abs $v[1]' a.flo");

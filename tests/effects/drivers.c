@@ -96,7 +96,7 @@ static void a_slow_gpu_is_given_little_at_a_time(void **state)
     struct picture actual = render(slow.blurd, input, recipe, PREMULTIPLIED8);
     struct picture expected = render(cpu.blurd, input, recipe, PREMULTIPLIED8);
     assert_true(picture_difference(actual, expected).psnr > 50);
-    assert_int_in_range(4 * strtol(shell("cat gpu-most-queued"), NULL, 10), 1, 250000);
+    assert_int_in_range(strtol(shell("cat gpu-most-queued"), NULL, 10), 1, 250000);
     const struct picture pictures[] = {input, map, expected, actual};
     for (int i = 0; i < COUNT_OF(pictures); i++)
         picture_destroy(pictures[i]);

@@ -160,11 +160,11 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_exposure_and_a_frame_between_match_the_truth),
-        test_before(EXECUTOR_GLES, so_they_do_from_either_side),
-        test_before(EXECUTOR_GLES, a_cut_leaves_no_ghost),
-        test_before(EXECUTOR_GLES, a_duplicate_or_a_flash_takes_the_other_frame),
-        test_before(EXECUTOR_GLES, a_fade_moves_nothing),
-        test_before(EXECUTOR_GLES, black_bars_stay_black_and_a_mask_keeps_an_overlay),
+        cmocka_unit_test(so_they_do_from_either_side),
+        cmocka_unit_test(a_cut_leaves_no_ghost),
+        cmocka_unit_test(a_duplicate_or_a_flash_takes_the_other_frame),
+        cmocka_unit_test(a_fade_moves_nothing),
+        cmocka_unit_test(black_bars_stay_black_and_a_mask_keeps_an_overlay),
         cmocka_unit_test(executors_exit_cleanly),
     };
     test_enter_sandbox();

@@ -63,7 +63,7 @@ static void the_middlebury_middle_frame(void **state)
             score(e, "middlebury-grove3", "frame10.png",
                   "map=flow10.flo,scale=-1,previous=frame11.png,at=-0.5", "frame10i11.png");
         print_message("%.1f  %s\n", psnr, executor_names[e]);
-        assert_true(psnr >= 29);
+        assert_true(psnr >= 32.5);
     }
 }
 

@@ -2,7 +2,6 @@
 #include "pictures/stage.h"
 #include "support/executors.h"
 
-#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -94,8 +93,9 @@ static double score(const struct shot *shot, const char *effects, struct picture
     return psnr;
 }
 
-static void assert_agreement(int first, int end)
+static void the_executors_agree(void **state)
 {
+    (void)state;
     static const struct {
         const char *scene, *effects;
         enum blurd_edge edge;
@@ -107,25 +107,16 @@ static void assert_agreement(int first, int end)
                  {"swarm", MAP PREVIOUS},
                  {"throw", MAP NEXT CENTRED}};
     int short_of_it = 0;
-    for (int i = first; i < end && i < COUNT_OF(cases); i++) {
+    for (int i = 0; i < COUNT_OF(cases); i++) {
         struct shot shot = shoot(cases[i].scene);
         struct recipe recipe = {cases[i].effects, cases[i].edge, .images = shot.images};
-        short_of_it += count_off_definition(shot.current, recipe, STRAIGHT8, 45);
+        struct picture on_cpu =
+            render(executors[EXECUTOR_CPU].blurd, shot.current, recipe, STRAIGHT8);
+        short_of_it += count_below_psnr(shot.current, recipe, STRAIGHT8, on_cpu, 45);
+        picture_destroy(on_cpu);
         shot_destroy(&shot);
     }
     assert_int_equal(short_of_it, 0);
-}
-
-static void every_executor_agrees_with_the_reference(void **state)
-{
-    (void)state;
-    assert_agreement(0, 3);
-}
-
-static void so_it_does_at_other_edges_and_in_crowds(void **state)
-{
-    (void)state;
-    assert_agreement(3, INT_MAX);
 }
 
 static void more_frames_help_and_a_spoilt_map_hardly_hurts(void **state)
@@ -472,22 +463,21 @@ static void threads_and_chains_change_no_pixel(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        test_before(EXECUTOR_GLES, exposures_match_the_truth),
-        cmocka_unit_test(every_executor_agrees_with_the_reference),
-        test_before(EXECUTOR_GLES, so_it_does_at_other_edges_and_in_crowds),
-        test_before(EXECUTOR_GLES, more_frames_help_and_a_spoilt_map_hardly_hurts),
-        test_before(EXECUTOR_GLES, the_next_map_curves_a_path),
-        test_before(EXECUTOR_GLES, the_sky_follows_the_camera),
-        test_before(EXECUTOR_GLES, a_small_thing_leaves_an_even_streak),
-        test_before(EXECUTOR_GLES, at_equal_depth_what_moves_is_in_front),
-        test_before(EXECUTOR_GLES, shutter_phase_and_at_choose_the_time),
-        test_before(EXECUTOR_GLES, a_ball_grows_longer_and_fades_at_both_ends),
+        cmocka_unit_test(exposures_match_the_truth),
+        cmocka_unit_test(the_executors_agree),
+        cmocka_unit_test(more_frames_help_and_a_spoilt_map_hardly_hurts),
+        cmocka_unit_test(the_next_map_curves_a_path),
+        cmocka_unit_test(the_sky_follows_the_camera),
+        cmocka_unit_test(a_small_thing_leaves_an_even_streak),
+        cmocka_unit_test(at_equal_depth_what_moves_is_in_front),
+        cmocka_unit_test(shutter_phase_and_at_choose_the_time),
+        cmocka_unit_test(a_ball_grows_longer_and_fades_at_both_ends),
         cmocka_unit_test(a_smear_matches_its_definition),
         cmocka_unit_test(still_pixels_stay_exactly_still),
-        test_before(EXECUTOR_GLES, a_previous_frame_from_before_a_cut_is_not_used),
-        test_before(EXECUTOR_GLES, every_kind_of_map_gives_the_same_picture),
-        test_before(EXECUTOR_GLES, any_map_on_any_size_keeps_a_flat_frame_flat),
-        test_before(EXECUTOR_GLES, threads_and_chains_change_no_pixel),
+        cmocka_unit_test(a_previous_frame_from_before_a_cut_is_not_used),
+        cmocka_unit_test(every_kind_of_map_gives_the_same_picture),
+        cmocka_unit_test(any_map_on_any_size_keeps_a_flat_frame_flat),
+        cmocka_unit_test(threads_and_chains_change_no_pixel),
         cmocka_unit_test(executors_exit_cleanly),
     };
     test_enter_sandbox();

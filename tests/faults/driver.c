@@ -2,10 +2,12 @@
 #include <EGL/egl.h>
 #include <GLES3/gl32.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #pragma GCC visibility push(default)
@@ -52,32 +54,92 @@ void glGetIntegerv(GLenum name, GLint *value)
         *value = GL_UNSIGNED_INT;
 }
 
-/* A slow GPU, on which each pixel takes $GPU_PIXEL_MICROSECONDS. The most pixels that it was given
- * between two waits are written to a file. */
-static long viewport, queued, most_queued;
+EGLBoolean eglInitialize(EGLDisplay display, EGLint *major, EGLint *minor)
+{
+    close(open("gpu-was-loaded", O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
+    return REAL(eglInitialize)(display, major, minor);
+}
+
+/* A shader with $GPU_BAD_WORD in it takes for ever to compile, or else fails to. */
+void glShaderSource(GLuint shader, GLsizei count, const GLchar *const *texts, const GLint *lengths)
+{
+    const char *word = getenv("GPU_BAD_WORD");
+    bool is_bad = word && strstr(*texts, word);
+    if (is_bad && says("gpu-compiles-slowly"))
+        close(open("gpu-is-compiling", O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
+    while (is_bad && says("gpu-compiles-slowly"))
+        usleep(1000);
+    REAL(glShaderSource)
+    (shader, count, is_bad && says("gpu-miscompiles") ? &word : texts, lengths);
+}
+
+void glDispatchCompute(GLuint columns, GLuint rows, GLuint layers)
+{
+    if (!says("gpu-computes-nothing"))
+        REAL(glDispatchCompute)(columns, rows, layers);
+}
+
+/* A slow GPU, on which each pixel takes $GPU_PIXEL_MICROSECONDS. The most microseconds of work that
+ * it ever had ahead of it are written to a file. */
+#define MOST_FENCES 64
+
+static _Thread_local struct {
+    long viewport, busy_until, most_queued;
+    struct {
+        GLsync sync;
+        long time;
+    } fences[MOST_FENCES];
+    unsigned fence_count;
+} gpu;
+
+static long now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
 
 void glViewport(GLint x, GLint y, GLsizei width, GLsizei height)
 {
-    viewport = (long)width * height;
+    gpu.viewport = (long)width * height;
     REAL(glViewport)(x, y, width, height);
 }
 
 void glDrawArrays(GLenum mode, GLint first, GLsizei count)
 {
-    queued += viewport;
-    REAL(glDrawArrays)(mode, first, count);
-}
-
-void glFinish(void)
-{
-    REAL(glFinish)();
+    if (!says("gpu-draws-nothing"))
+        REAL(glDrawArrays)(mode, first, count);
     const char *each = getenv("GPU_PIXEL_MICROSECONDS");
-    FILE *file = each && queued > most_queued ? fopen("gpu-most-queued", "we") : NULL;
+    if (!each)
+        return;
+    long start = now(), queued = gpu.busy_until > start ? gpu.busy_until - start : 0;
+    queued += gpu.viewport * strtol(each, NULL, 10);
+    gpu.busy_until = start + queued;
+    FILE *file = queued > gpu.most_queued ? fopen("gpu-most-queued", "we") : NULL;
     if (file) {
-        fprintf(file, "%ld\n", most_queued = queued);
+        fprintf(file, "%ld\n", gpu.most_queued = queued);
         fclose(file);
     }
-    if (each)
-        usleep((useconds_t)(queued * strtol(each, NULL, 10)));
-    queued = 0;
+}
+
+GLsync glFenceSync(GLenum condition, GLbitfield flags)
+{
+    unsigned slot = gpu.fence_count++ % MOST_FENCES;
+    gpu.fences[slot].time = gpu.busy_until;
+    return gpu.fences[slot].sync = REAL(glFenceSync)(condition, flags);
+}
+
+GLenum glClientWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)
+{
+    /* A driver reuses a handle, so the latest with it counts. */
+    long left = 0;
+    for (unsigned i = 0; i < MOST_FENCES; i++) {
+        unsigned slot = (gpu.fence_count + i) % MOST_FENCES;
+        left = gpu.fences[slot].sync == sync ? gpu.fences[slot].time - now() : left;
+    }
+    if (left > 0 && !timeout)
+        return GL_TIMEOUT_EXPIRED;
+    if (left > 0)
+        usleep((useconds_t)left);
+    return REAL(glClientWaitSync)(sync, flags, timeout);
 }

@@ -26,8 +26,8 @@ static void start(void)
     limits_parse("pixels=1,work=2,memory=256", &error);
     limits_fit(0);
     renderer.loop = uv_default_loop();
-    renderer.runner =
-        runner_create(renderer.loop, &(struct runner_options){BACKEND_CPU, .threads = 1}, &error);
+    renderer.runner = runner_create(
+        renderer.loop, &(struct backend_options){BACKEND_CPU, .threads = 1}, false, &error);
     renderer.codecs = codec_pool_create(renderer.loop, 1, &error);
     admission_init(&renderer.admission, renderer.loop);
     planner_init(&renderer.planner, renderer.loop);

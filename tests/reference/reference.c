@@ -340,8 +340,8 @@ static struct picture apply_step(const struct step *step)
         return defocus(step);
     if (is(step, "accumulate"))
         return accumulate(step);
-    if (is(step, "velocity"))
-        return strstr(step->text, "smear") ? smear(step) : exposure(step);
+    if (is(step, "velocity") && strstr(step->text, "smear"))
+        return smear(step);
     if (is(step, "motion") || is(step, "zoom") || is(step, "spin") || is(step, "camera") ||
         is(step, "shake"))
         return mean_of_poses(step);

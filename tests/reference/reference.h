@@ -1,6 +1,6 @@
 /* Each effect's definition, by brute force, summed in double precision. It shares no code with the
- * daemon, but for the text that defines an exposure.
- */
+ * daemon. Layered exposures, estimation and depth of field are judged against true pictures of
+ * analytic scenes instead, such as those of pictures/stage.h. */
 #pragma once
 
 #include "pictures/picture.h"

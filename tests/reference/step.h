@@ -42,5 +42,3 @@ struct picture pixelate(const struct step *step);
 struct picture progressive_gaussian(const struct step *step);
 /* lens, with no depth. */
 struct picture defocus(const struct step *step);
-/* velocity, but for method=smear. */
-struct picture exposure(const struct step *step);

@@ -24,8 +24,7 @@ int executors_start(void **state)
     daemon_start(&executors[EXECUTOR_PORTABLE],
                  text("%s --backend cpu --simd portable", portable ? portable : "blurd"));
     daemon_start(&executors[EXECUTOR_AVX2], "blurd --backend cpu --simd avx2");
-    daemon_start(&executors[EXECUTOR_GLES],
-                 "env MESA_GLES_VERSION_OVERRIDE=3.0 blurd --backend gles --shaders fragment");
+    daemon_start(&executors[EXECUTOR_GLES], "blurd --backend gles --shaders fragment");
     if (executor_count > EXECUTOR_COMPUTE)
         daemon_start(&executors[EXECUTOR_COMPUTE], "blurd --backend gles --shaders compute");
     return 0;

@@ -124,6 +124,30 @@ static void a_map_and_a_depth_may_be_dma_bufs(void **state)
     picture_destroy(map);
 }
 
+static void without_gles_3_1_the_cpu_takes_linear_dma_bufs(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct daemon old = {0};
+    daemon_start(&old, "env MESA_GLES_VERSION_OVERRIDE=3.0 blurd --backend gles");
+    struct picture map = picture_flat(WIDTH, HEIGHT, 0xff0000ff);
+    struct recipe recipe = {"velocity:map=f0,scale=9", .images = &map};
+    struct picture expected = render(daemons[0].blurd, sample, recipe, PREMULTIPLIED8);
+    struct shared frame = share(old.blurd, DRM_FORMAT_ABGR8888, false, DRM_FORMAT_MOD_LINEAR);
+    picture_write(sample, &frame.layout, frame.memory);
+    struct blurd_chain *chain = recipe_chain(old.blurd, recipe);
+    struct blurd_request request = {sizeof request, chain, frame.buffer, frame.buffer};
+    assert_done(blurd_run(old.blurd, &request, &error));
+    struct picture actual = picture_read(&frame.layout, frame.memory);
+    assert_close(actual, expected, 1.5, recipe.effects);
+    picture_destroy(actual);
+    picture_destroy(expected);
+    picture_destroy(map);
+    blurd_chain_destroy(chain);
+    unshare_buffer(&frame);
+    daemon_stop(&old);
+}
+
 static void every_format_is_read_and_written_either_way_up(void **state)
 {
     (void)state;
@@ -265,6 +289,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_is_read_and_written_either_way_up),
         cmocka_unit_test(a_map_and_a_depth_may_be_dma_bufs),
+        cmocka_unit_test(without_gles_3_1_the_cpu_takes_linear_dma_bufs),
         cmocka_unit_test(a_buffer_is_imported_once_and_may_be_its_own_output),
         cmocka_unit_test(an_unknown_modifier_is_refused),
         cmocka_unit_test(implicit_and_explicit_fences_are_kept),

@@ -18,8 +18,17 @@ static _Thread_local struct input inputs[FLOW_INPUTS];
 #define READ(role, x, y) (inputs[role].pixels[(y)*inputs[role].stride + (x)])
 #define WIDTH_OF(role) (inputs[role].width)
 #define HEIGHT_OF(role) (inputs[role].height)
-#define SCRATCH static _Thread_local
-#define CACHED(name) cached_##name
+
+#define SAMPLER(name, role)                                               \
+    FUNCTION vec4 name(vec2 at)                                           \
+    {                                                                     \
+        int x = whole(at[0]), y = whole(at[1]);                           \
+        vec2 share = at - vec2(x, y);                                     \
+        vec4 top = CLAMPED(role, x, y), bottom = CLAMPED(role, x, y + 1); \
+        top += (CLAMPED(role, x + 1, y) - top) * share[0];                \
+        bottom += (CLAMPED(role, x + 1, y + 1) - bottom) * share[0];      \
+        return top + (bottom - top) * share[1];                           \
+    }
 
 /* The order matters. */
 /* clang-format off */

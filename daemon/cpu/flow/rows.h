@@ -1,4 +1,4 @@
-/* patch_cost and patch_slopes, by whole rows. */
+/* What patches.h asks of an executor. The sums go by whole rows. */
 #pragma once
 
 #include "cpu/flow/method.h"
@@ -93,7 +93,7 @@ static __attribute__((noinline)) struct patch_rows copy_rows(vec2 corner, vec2 v
                                (ptrdiff_t)4 * COPY_SIDE, share};
 }
 
-INLINE float cached_patch_cost(vec2 corner, vec2 vector)
+INLINE float patch_cost(vec2 corner, vec2 vector)
 {
     struct patch_rows rows;
     if (!find_rows(corner, vector, &rows))
@@ -101,7 +101,7 @@ INLINE float cached_patch_cost(vec2 corner, vec2 vector)
     return rows.share[0] + rows.share[1] == 0 ? rows_cost(&rows, true) : rows_cost(&rows, false);
 }
 
-static Slopes cached_patch_slopes(vec2 corner, vec2 vector)
+static Slopes patch_slopes(vec2 corner, vec2 vector)
 {
     struct patch_rows rows;
     if (!find_rows(corner, vector, &rows))
@@ -133,4 +133,15 @@ static Slopes cached_patch_slopes(vec2 corner, vec2 vector)
                     sum_of_all(mixed),
                     sum_of_all(yy),
                     vec2(sum_of_all(pull_x), sum_of_all(pull_y))};
+}
+
+static _Thread_local vec2 tried[MOST_TRIED];
+
+INLINE bool is_new(vec2 vector, int count)
+{
+    bool fresh = true;
+    for (int i = 0; i < count; i++)
+        fresh = fresh && square(vector - tried[i]) > SAME_VECTOR * SAME_VECTOR;
+    tried[count] = fresh ? vector : NO_VECTOR;
+    return fresh;
 }

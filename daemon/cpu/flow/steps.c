@@ -1,16 +1,6 @@
-#include "cpu/flow/rows.h"
+#include "cpu/flow/pixels.h"
 
-/* clang-format off */
-#include "shaders/flow/pyramid.h"
-#include "shaders/flow/bars.h"
-#include "shaders/flow/patches.h"
-#include "shaders/flow/dense.h"
-#include "shaders/flow/between.h"
-#include "shaders/flow/maps.h"
-#include "shaders/flow/blur.h"
-#include "shaders/flow/steps.h"
 #include "cpu/flow/streaks.h"
-/* clang-format on */
 
 /* These two read a colour, and only where they write. */
 static bool convert(struct tiler *tiler, const struct pass *pass, const struct view *to)

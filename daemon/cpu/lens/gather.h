@@ -79,8 +79,8 @@ static __attribute__((noinline)) bool load_sources(struct tiler *tiler, struct s
         tile_allocate(tiler, (size_t)(4 * (reach + 1) * (reach + 1)) * sizeof *offsets);
     if (!at || !lines || !offsets)
         return false;
-    const struct ramp ramps[] = {ramp_after(band - 1), ramp_after(band)},
-                      middle = ramp_after(first_band(level, band > 0));
+    const vec2 ramps[] = {ramp_after(band - 1), ramp_after(band)},
+               middle = ramp_after(first_band(level, band > 0));
     float area = area_in(band);
     *sources = (struct sources){NULL, width, reach, offsets};
     for (int y = around.y.start; y < around.y.end; y++) {
@@ -174,7 +174,7 @@ static __attribute__((noinline)) bool split_side(struct tiler *tiler, Light *lig
     float(*pixels)[8] = tile_allocate(tiler, (size_t)(runs * VEC_FLOATS) * sizeof *pixels);
     if (!sums || !pixels)
         return false;
-    const struct ramp ramps[] = {ramp_after(first - 1), ramp_after(first + 1)};
+    const vec2 ramps[] = {ramp_after(first - 1), ramp_after(first + 1)};
     memset(sums, 0, (size_t)(2 * runs) * sizeof *sums);
     for (int row = -1; row < rect_height(rect); row++) {
         struct run *ending = sums + (row & 1) * runs, *starting = sums + (~row & 1) * runs;

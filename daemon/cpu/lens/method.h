@@ -27,9 +27,20 @@ static _Thread_local struct input inputs[LENS_INPUTS];
 #include "shaders/maths.h"
 #include "shaders/lens/fit.h"
 #include "shaders/lens/scene.h"
+#include "shaders/lens/octaves.h"
 #include "shaders/lens/hidden.h"
+/* clang-format on */
+
+INLINE Surfaces surfaces_at(int x, int y)
+{
+    float matte = READ_ONE(MATTE, x, y);
+    return (Surfaces){READ_ONE(RADII, x, y), matte, matte > 0 ? READ(HIDDEN, x, y) : ZERO4};
+}
+
+/* clang-format off */
 #include "shaders/lens/bands.h"
-#include "shaders/lens/sources.h"
+#include "shaders/lens/cells.h"
+#include "shaders/lens/shapes.h"
 #include "shaders/lens/compose.h"
 /* clang-format on */
 

@@ -42,23 +42,10 @@ INLINE void planes_at(vec planes[4], int role, int x, int row)
     vec_planes(planes, (const float *)(is_inside(role, x) ? &READ(role, x, row) : copy));
 }
 
-/* share_after, as a line to be clamped. */
-struct ramp {
-    float start, slope;
-};
-
-static struct ramp ramp_after(int band)
+INLINE vec share_between(const vec2 ramps[2], vec radius)
 {
-    float border = band < -LAST_BAND ? -1 : border_after(band),
-          slope = 0.5F / (BAND_FADE * fabsf(border));
-    return band >= LAST_BAND || band < -LAST_BAND ? (struct ramp){band < 0 ? 1.0F : 0.0F, 0}
-                                                  : (struct ramp){0.5F - border * slope, slope};
-}
-
-INLINE vec share_between(const struct ramp ramps[2], vec radius)
-{
-    return vec_within(ramps[0].start + ramps[0].slope * radius, 0, 1) -
-           vec_within(ramps[1].start + ramps[1].slope * radius, 0, 1);
+    return vec_within(ramps[0][0] + ramps[0][1] * radius, 0, 1) -
+           vec_within(ramps[1][0] + ramps[1][1] * radius, 0, 1);
 }
 
 /* Which pixels of a run show anything, where `size` of the picture's make one of them. */
@@ -83,7 +70,7 @@ INLINE void add_planes(struct run *sum, const vec colour[4], ivec lit, vec share
 }
 
 /* add_pixel. Returns false if the run has nothing in those bands. */
-INLINE bool load_pixels(struct run *run, const struct ramp ramps[2], int x, int y)
+INLINE bool load_pixels(struct run *run, const vec2 ramps[2], int x, int y)
 {
     int row = folded(y, HEIGHT_OF(RADII));
     vec radius = scalars_at(RADII, x, row), matte = scalars_at(MATTE, x, row), colour[4];
@@ -123,7 +110,7 @@ INLINE bool load_level(struct run *run, int band, int x, int y)
 }
 
 /* The rest of source_at. The radius that it leaves is where the weights end, or 0 for no light. */
-INLINE void to_source(struct run *run, int band, float area, struct ramp middle, int x, int y)
+INLINE void to_source(struct run *run, int band, float area, vec2 middle, int x, int y)
 {
     int level = level_of(band);
     vec radius = run->of[RADIUS] /
@@ -131,7 +118,7 @@ INLINE void to_source(struct run *run, int band, float area, struct ramp middle,
     vec share = vec_all(1);
     ivec lit = ~(ivec){0};
     if (level > 0) {
-        share = vec_within(middle.start + middle.slope * radius * (band < 0 ? -1.0F : 1.0F), 0, 1);
+        share = vec_within(middle[0] + middle[1] * radius * (band < 0 ? -1.0F : 1.0F), 0, 1);
         if (band == first_band(level, band > 0))
             share = 1 - share;
         lit = lit_lanes(x, y, 1 << level);

@@ -1,4 +1,5 @@
 /* The steps themselves are in lens/, which is built for each instruction set. */
+#include "plan/lens.h"
 #include "cpu/lens/steps.h"
 
 static bool shape_tile(const struct pass *pass, int *width, int *height)
@@ -35,4 +36,16 @@ static bool render(struct tiler *tiler, const struct pass *pass, const struct vi
     return render_lens_portable(tiler, pass, to);
 }
 
-const struct cpu_kind cpu_lens = {.shape_tile = shape_tile, .render = render};
+static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
+{
+    (void)again;
+    if (pass->step.number != LENS_COMPOSE)
+        return pass;
+    struct pass *inputs[PASS_MAX_INPUTS];
+    pass_inputs_by_role(pass, inputs);
+    inputs[MATTE] = plan_step(plan, pass, LENS_MATTE, TYPE_SCALAR, pass->frame, inputs);
+    inputs[HIDDEN] = plan_step(plan, pass, LENS_HIDDEN, TYPE_RECORDS, pass->frame, inputs);
+    return plan_lens_bands(plan, pass, inputs);
+}
+
+const struct cpu_kind cpu_lens = {.rewrite = rewrite, .shape_tile = shape_tile, .render = render};

@@ -7,9 +7,9 @@ static bool shape_tile(const struct pass *pass, int *width, int *height)
     int step = pass->step.number;
     *width = step == STEP_CELLS    ? 16 * CELL_TEXELS
              : step == STEP_LAYERS ? 4 * TILE_TEXELS
-             : step == STEP_SMEAR  ? TILE_SIDE / 2
+             : step == STEP_SMEAR  ? TILE_SIDE
                                    : 2 * TILE_SIDE;
-    *height = step < STEP_MATTE ? 1 : TILE_SIDE;
+    *height = step < STEP_MATTE ? 1 : step == STEP_SMEAR ? TILE_SIDE / 2 : TILE_SIDE;
     return true;
 }
 
@@ -24,4 +24,18 @@ static bool render(struct tiler *tiler, const struct pass *pass, const struct vi
     return render_velocity_portable(tiler, pass, to);
 }
 
-const struct cpu_kind cpu_velocity = {.shape_tile = shape_tile, .render = render};
+/* An exposure first finds the two layers that lie behind each pixel. */
+static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
+{
+    (void)again;
+    if (pass->step.number != STEP_EXPOSE)
+        return pass;
+    struct pass *inputs[PASS_MAX_INPUTS];
+    pass_inputs_by_role(pass, inputs);
+    for (int role = BETWEEN; role <= BEHIND; role++)
+        inputs[role] = plan_step(plan, pass, STEP_HIDDEN, TYPE_RECORDS, pass->frame, inputs);
+    return plan_step(plan, pass, STEP_EXPOSE, pass->type, pass->frame, inputs);
+}
+
+const struct cpu_kind cpu_velocity = {
+    .rewrite = rewrite, .shape_tile = shape_tile, .render = render};

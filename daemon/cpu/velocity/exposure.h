@@ -1,4 +1,4 @@
-/* A tile's exposure, a layer at a time. Where expose() takes every texel anew for each sample, this
+/* A tile's exposure, a layer at a time. It
  * cuts the layer out once, blurs it by its stretch once, and samples that at each instant. */
 #pragma once
 
@@ -28,8 +28,8 @@ static bool blur_patch(struct tiler *tiler, struct view *view, vec2 stretch, int
 {
     if (taps == 1 || !view->pixels)
         return true;
-    ptrdiff_t offsets[(int)LONGEST_STRETCH + 1];
-    float weights[(int)LONGEST_STRETCH + 1];
+    ptrdiff_t offsets[MOST_STRETCH_TAPS];
+    float weights[MOST_STRETCH_TAPS];
     for (int i = 0; i < taps; i++) {
         vec2 offset = stretch_offset(stretch, taps, i);
         offsets[i] = (ptrdiff_t)offset[1] * view->stride + 4 * (ptrdiff_t)offset[0];
@@ -125,15 +125,14 @@ static bool any_open(const float *open)
     vec largest = {0};
     UNROLL for (int x = 0; x < TILE_SIDE; x += (int)VEC_FLOATS) largest =
         vec_max(largest, CONST_VEC(open + x));
-    return vec_bits(largest > 1e-6F);
+    return vec_bits(largest > CLOSED);
 }
 
-static void add_instant(const struct exposure *job, int index, const struct patch *patch, Warp warp,
+static void add_instant(const struct exposure *job, const struct patch *patch, Warp warp,
                         int instant)
 {
     float colours[4 * TILE_SIDE] = {0}, covers[4 * TILE_SIDE] = {0};
-    int left = job->rect.x.start, width = rect_width(job->rect);
-    bool sharp = velocity.open == velocity.close;
+    int left = job->rect.x.start;
     for (int y = job->rect.y.start; y < job->rect.y.end; y++) {
         float *sum = view_at(&job->sum, left, y);
         float *open =
@@ -143,27 +142,15 @@ static void add_instant(const struct exposure *job, int index, const struct patc
         sample_row(job, &patch->colours, warp, y, open ? colours : sum, !open);
         if (patch->covers.pixels)
             sample_row(job, &patch->covers, warp, y, covers, false);
-        for (ptrdiff_t x = 0; sharp && x < width; x++) {
-            Patch part = {PIXEL(colours + 4 * x),
-                          !open ? 1 : (patch->covers.pixels ? covers : colours)[4 * x + 3]};
-            if (!open)
-                part.colour = PIXEL(sum + 4 * x);
-            covers[4 * x + 3] = part.cover;
-            if (part.cover > 0 || dot4(part.colour, part.colour) > 0)
-                PIXEL((open ? colours : sum) + 4 * x) =
-                    refine(job->camera, job->tile, index,
-                           warped(job->tile, warp, vec2(left + x, y)), part)
-                        .colour;
-        }
         if (open)
-            composite(sum, open, colours, sharp || patch->covers.pixels ? covers : colours);
+            composite(sum, open, colours, patch->covers.pixels ? covers : colours);
     }
 }
 
 static bool add_layer(struct exposure *job, int index)
 {
     vec2 stretch = stretch_of(job->tile, layers[index]);
-    int taps = stretch_taps(job->tile, stretch), instants = job->tile.instants;
+    int taps = stretch_taps(stretch), instants = job->tile.instants;
     vec2 first = stretch_offset(stretch, taps, 0), last = stretch_offset(stretch, taps, taps - 1);
     struct rect reach = {{INT(least(first[0], last[0])), INT(most(first[0], last[0]))},
                          {INT(least(first[1], last[1])), INT(most(first[1], last[1]))}};
@@ -194,7 +181,7 @@ static bool add_layer(struct exposure *job, int index)
             !blur_patch(job->tiler, &patch.covers, stretch, taps, reach))
             return false;
         for (int i = start; i < end; i++)
-            add_instant(job, index, &patch, warps[i], i);
+            add_instant(job, &patch, warps[i], i);
     }
     return true;
 }
@@ -223,19 +210,10 @@ static void resolve_row(const struct exposure *job, int y, float *to)
         PIXEL(to + 4 * x) = resolve(CONST_PIXEL(sum + 4 * x), holes[x], instants, left + (int)x, y);
 }
 
-static bool is_still(Tile tile)
-{
-    return tile.count == 1 && dot4(layers->motion, layers->motion) +
-                                      dot4(layers->per_x, layers->per_x) +
-                                      dot4(layers->per_y, layers->per_y) ==
-                                  0;
-}
-
 static __attribute__((noinline)) bool expose_tile(struct tiler *tiler, Camera camera, Tile tile,
                                                   const struct view *to)
 {
-    bool sharp = velocity.open == velocity.close;
-    if (is_still(tile) && !sharp)
+    if (is_still(tile))
         return tile_render(tiler, inputs[FRAME].pass, EDGE_CLAMP, to);
     struct exposure job = {tiler, camera, tile, .rect = to->rect};
     struct rect room = {{to->rect.x.start, to->rect.x.start + TILE_SIDE}, to->rect.y};

@@ -71,7 +71,7 @@ static __attribute__((noinline)) void paint_row(struct painting *painting, Tile 
                                                 int index, int y)
 {
     for (int tap = 0; painting->row < 0 && tap < PAINT_TAPS; tap++) {
-        vec2 offset = paint_offset(front, index, tap);
+        vec2 offset = paint_offset(xy(layers[front].motion - layers[index].motion), tap);
         painting->across[tap] = (int)offset[0];
         painting->down[tap] = (int)offset[1];
         painting->weights[tap] = paint_weight(offset);
@@ -88,7 +88,7 @@ static __attribute__((noinline)) void paint_row(struct painting *painting, Tile 
     }
 }
 
-INLINE Finding cached_paint_in(Tile tile, int front, int index, int x, int y)
+INLINE Finding paint_in(Tile tile, int front, int index, int x, int y)
 {
     struct painting *painting = &paintings[front][index];
     if (painting->row != y)
@@ -97,6 +97,24 @@ INLINE Finding cached_paint_in(Tile tile, int front, int index, int x, int y)
 }
 
 #include "shaders/velocity/hidden.h"
+
+/* The first of the two passes finds what lies between a pixel and the furthest layer, and the
+ * second what lies behind both. A tile with too few layers for that is left out. */
+INLINE bool has_hidden(Tile tile)
+{
+    return tile.count > (HAS(BETWEEN) ? 1 : 2);
+}
+
+INLINE vec4 between_at(int x, int y)
+{
+    return HAS(BETWEEN) && read_tile(x / TILE_SIDE, y / TILE_SIDE).count > 2 ? READ(BETWEEN, x, y)
+                                                                             : ZERO4;
+}
+
+INLINE vec4 behind_at(int x, int y)
+{
+    return read_tile(x / TILE_SIDE, y / TILE_SIDE).count > 1 ? READ(BEHIND, x, y) : ZERO4;
+}
 
 static __attribute__((noinline)) bool write_hidden(struct tiler *tiler, Camera camera, Tile tile,
                                                    const struct view *to)
@@ -111,7 +129,10 @@ static __attribute__((noinline)) bool write_hidden(struct tiler *tiler, Camera c
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         for (int x = to->rect.x.start; x < to->rect.x.end; x++)
             PIXEL(view_at(to, x, y)) =
-                matte_layer(matte_row(y)[x]) >= last ? ZERO4 : find_hidden(camera, tile, x, y);
+                matte_layer(matte_row(y)[x]) >= last
+                    ? ZERO4
+                    : find_hidden(camera, tile, x, y, matte_row(y)[x],
+                                  hidden_layer(between_at(x, y)), HAS(BETWEEN));
     }
     return true;
 }

@@ -27,6 +27,7 @@ struct input {
 static _Thread_local Velocity velocity;
 static _Thread_local struct input inputs[VELOCITY_INPUTS];
 static _Thread_local struct tiler *scratch_tiler;
+static _Thread_local const struct view *records; /* that a step writes */
 static _Thread_local bool out_of_scratch;
 static _Thread_local bool probes; /* it reads pixels too far apart for blocks to pay */
 
@@ -85,8 +86,8 @@ INLINE const float *matte_row(int y)
     return (const float *)(const void *)(inputs[MATTE].store + (size_t)y * inputs[MATTE].stride);
 }
 
+#define ALL_MAPPED 0
 #define HAS(role) (inputs[role].pass != NULL)
 #define READ(role, x, y) (*input_at(role, x, y))
 #define READ_ONE(role, x, y) ((role) == MATTE ? matte_row(y)[x] : READ(role, x, y)[0])
-#define SCRATCH static _Thread_local
-#define CACHED(name) cached_##name
+#define WRITE(x, y, value) (*(vec4 *)(void *)view_at(records, x, y) = (value))

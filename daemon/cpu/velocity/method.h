@@ -9,14 +9,12 @@
 #include "shaders/velocity/motion.h"
 #include "shaders/velocity/camera.h"
 #include "shaders/velocity/surface.h"
+#include "shaders/velocity/probes.h"
 #include "shaders/velocity/cells.h"
 #include "shaders/velocity/tiles.h"
 #include "shaders/velocity/layers.h"
 /* clang-format on */
 
-/* Of the tile, and as far around it as a matte looks. */
-#define LABEL_MARGIN 2
-#define LABEL_SIDE (TILE_SIDE + 2 * LABEL_MARGIN)
 #define LINKED_CELLS 16
 
 static _Thread_local unsigned char labels[LABEL_SIDE][LABEL_SIDE];
@@ -38,9 +36,8 @@ static Tile begin_tile(int column, int row)
     return tile;
 }
 
-INLINE int cached_label_at(Camera camera, Tile tile, int x, int y)
+INLINE int label_near(Tile tile, int x, int y)
 {
-    (void)camera;
     return labels[y - tile.row * TILE_SIDE + LABEL_MARGIN]
                  [x - tile.column * TILE_SIDE + LABEL_MARGIN];
 }
@@ -64,9 +61,21 @@ INLINE const struct link *link_at(Tile tile, int x, int y)
     return &links[slot];
 }
 
-INLINE int cached_translate_layer(Tile tile, int x, int y, int index)
+INLINE int linked_layer(Tile tile, int x, int y, int index)
 {
     return tile.count > 1 ? link_at(tile, x, y)->layers[index] : 0;
+}
+
+/* A tile of one layer has no matte. */
+INLINE float matte_at(int x, int y)
+{
+    return read_tile(x / TILE_SIDE, y / TILE_SIDE).count > 1 ? READ_ONE(MATTE, x, y) : 1;
+}
+
+/* The open tile's layer that a pixel shows. On a silhouette that is the nearer one. */
+INLINE int layer_shown(Tile tile, int x, int y)
+{
+    return linked_layer(tile, x, y, matte_layer(matte_at(x, y)));
 }
 
 /* clang-format off */

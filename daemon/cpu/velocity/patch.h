@@ -2,6 +2,26 @@
 #pragma once
 
 #include "cpu/velocity/hidden.h"
+
+/* One layer of the open tile by itself, at one pixel of the frame. */
+static Patch layer_within(Tile tile, int index, int x, int y)
+{
+    Patch plain = {READ(FRAME, x, y), 1};
+    if (tile.count == 1)
+        return plain;
+    float matte = matte_at(x, y);
+    vec4 behind = behind_at(x, y), next = between_at(x, y);
+    next = hidden_layer(next) > 0 ? next : behind;
+    bool is_next = hidden_layer(next) > 0 && linked_layer(tile, x, y, hidden_layer(next)) == index;
+    if (linked_layer(tile, x, y, matte_layer(matte)) == index)
+        return is_next ? plain : front_of(plain.colour, matte, next);
+    if (is_next ||
+        (hidden_layer(behind) > 0 && linked_layer(tile, x, y, hidden_layer(behind)) == index))
+        return (Patch){hidden_colour(is_next ? next : behind), 1};
+    return (Patch){0};
+}
+
+#include "shaders/velocity/beyond.h"
 #include "shaders/velocity/expose.h"
 
 /* Unless `covers` has pixels, the colours' alpha is their cover. */
@@ -128,7 +148,10 @@ static __attribute__((noinline)) void cut_outside(Camera camera, Tile tile, int 
                 x = inside.x.end - 1;
                 continue;
             }
-            Patch part = layer_texel(camera, tile, index, x, y);
+            Sighting sighting = (int)velocity.edge == EDGE_CLAMP
+                                    ? sight_layer(camera, tile, index, vec2(x, y), false)
+                                    : no_sighting();
+            Patch part = layer_texel(tile, index, x, y, sighting, ZERO2);
             PIXEL(view_at(&patch->colours, x, y)) = part.colour;
             if (patch->covers.pixels)
                 PIXEL(view_at(&patch->covers, x, y)) = part.cover - ZERO4;

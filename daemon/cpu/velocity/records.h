@@ -3,9 +3,9 @@
 
 #include "cpu/velocity/method.h"
 
-/* fit_cell for the usual cell: one that lies in the frame, has only plain vectors, and is smooth.
+/* write_cell for the usual cell: one that lies in the frame, has only plain vectors, and is smooth.
  */
-static bool fit_smooth_cell(Camera camera, int column, int row, Cell *cell)
+static bool write_smooth_cell(Camera camera, int column, int row)
 {
     int left = column * CELL_SIDE, top = row * CELL_SIDE;
     if (left + CELL_SIDE > frame_width() || top + CELL_SIDE > frame_height())
@@ -69,37 +69,30 @@ static bool fit_smooth_cell(Camera camera, int column, int row, Cell *cell)
         }
         fit = bend(fit);
     }
-    *cell = (Cell){moves_of(fit), {fit, no_surface(), no_surface()}};
+    WRITE(column * CELL_TEXELS, row, moves_of(fit));
+    UNROLL for (int i = 0; i < CELL_SURFACES; i++)
+        write_surface(column, row, i, i ? no_surface() : fit);
     return true;
 }
 
 /* The view holds whole records. */
 static __attribute__((noinline)) void write_records(int step, const struct view *to)
 {
-    Camera camera = step == STEP_CAMERA   ? find_camera()
-                    : step == STEP_BLOCKS ? (Camera){0}
-                                          : read_camera();
-    int texels = step == STEP_CAMERA   ? CAMERA_TEXELS
-                 : step == STEP_CELLS  ? CELL_TEXELS
-                 : step == STEP_BLOCKS ? 1
-                                       : TILE_TEXELS;
+    records = to;
+    if (step == STEP_CAMERA) {
+        write_camera();
+        return;
+    }
+    Camera camera = step == STEP_BLOCKS ? (Camera){0} : read_camera();
+    int texels = step == STEP_CELLS ? CELL_TEXELS : step == STEP_BLOCKS ? 1 : TILE_TEXELS;
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
-        for (int x = to->rect.x.start; x < to->rect.x.end; x += texels) {
-            vec4 *record = (vec4 *)(void *)view_at(to, x, y);
-            if (step == STEP_CAMERA) {
-                UNROLL for (int i = 0; i < CAMERA_TEXELS; i++) record[i] = camera_texel(camera, i);
-            } else if (step == STEP_CELLS) {
-                Cell cell;
-                if (!fit_smooth_cell(camera, x / texels, y, &cell))
-                    cell = fit_cell(camera, x / texels, y);
-                UNROLL for (int i = 0; i < CELL_TEXELS; i++) record[i] = cell_texel(cell, i);
-            } else if (step == STEP_BLOCKS) {
-                *record = sum_up_block(x, y);
-            } else {
-                Tile tile = find_layers(camera, x / texels, y);
-                for (int i = 0; i < TILE_TEXELS; i++)
-                    record[i] = tile_texel(tile, i);
-            }
+        for (int x = to->rect.x.start / texels; x * texels < to->rect.x.end; x++) {
+            if (step == STEP_BLOCKS)
+                write_block(x, y);
+            else if (step == STEP_LAYERS)
+                write_layers(camera, x, y, PLAIN_INSTANTS);
+            else if (!write_smooth_cell(camera, x, y))
+                write_cell(camera, x, y);
         }
     }
 }

@@ -6,13 +6,30 @@
 #include "shaders/velocity/smear.h"
 
 #define MOST_SMEARED_PIXELS 262144
+/* Pixels in a row share a stencil if there are this many, and their streaks end within this many
+ * pixels of the stencil's, times the root of its length. */
+#define SHORTEST_RUN 4
+#define RUN_TOLERANCE 0.01F
+
+/* A streak's bilinear samples, summed up by the pixels that they read. */
+struct streak_stencil {
+    vec2 vector;
+    int count;
+    ptrdiff_t offsets[4 * MOST_SAMPLES + 1];
+    float weights[4 * MOST_SAMPLES + 1];
+};
+
+INLINE vec2 vector_at(int x, int y)
+{
+    return xy(stored_motion(READ(MAP, x, y), velocity.two_way));
+}
 
 static struct rect smear_reads(struct rect rect)
 {
     vec4 moves = ZERO4;
     for (int y = rect.y.start; y < rect.y.end; y++) {
         for (int x = rect.x.start; x < rect.x.end; x++) {
-            vec2 vector = xy(stored_motion(READ(MAP, x, y), velocity.two_way));
+            vec2 vector = vector_at(x, y);
             moves = bounds_union(moves, join(vector, vector));
         }
     }
@@ -26,13 +43,12 @@ static struct rect smear_reads(struct rect rect)
                      {rect.y.start + whole(moves[1]) - 1, rect.y.end + whole(moves[3]) + 2}};
 }
 
-static void smear_pixel(const struct view *from, int x, int y, float *to)
+static void smear_pixel(const struct view *from, int x, int y, vec2 vector, float *to)
 {
-    vec4 motion = stored_motion(READ(MAP, x, y), velocity.two_way);
-    int samples = smear_samples(motion);
-    vec2 first = vec2(x - from->rect.x.start, y - from->rect.y.start) -
-                 xy(motion) * instant_time(0, samples);
-    vec2 step = xy(motion) * ((velocity.open - velocity.close) / (float)samples);
+    int samples = smear_samples(vector);
+    vec2 first =
+        vec2(x - from->rect.x.start, y - from->rect.y.start) - vector * instant_time(0, samples);
+    vec2 step = vector * ((velocity.open - velocity.close) / (float)samples);
     int32_t offsets[MOST_SAMPLES];
     float rights[MOST_SAMPLES], lowers[MOST_SAMPLES], uppers[MOST_SAMPLES];
     for (int i = 0; i < samples; i += (int)VEC_FLOATS) {
@@ -58,6 +74,86 @@ static void smear_pixel(const struct view *from, int x, int y, float *to)
     PIXEL(to) /= (float)samples;
 }
 
+INLINE void add_term(struct streak_stencil *stencil, ptrdiff_t offset, float weight)
+{
+    stencil->offsets[stencil->count] = offset;
+    stencil->weights[stencil->count] = weight;
+    stencil->count += weight > 0;
+}
+
+/* Walks the streak as if it led right and down, with the weights of the four pixels around it. */
+static void lay_stencil(struct streak_stencil *stencil, vec2 vector, ptrdiff_t stride)
+{
+    int samples = smear_samples(vector);
+    ptrdiff_t across = vector[0] > 0 ? -4 : 4, down = vector[1] > 0 ? -stride : stride;
+    vec2 speed = vec2(fabsf(vector[0]), fabsf(vector[1])), first = speed * instant_time(0, samples);
+    vec2 step = speed * ((velocity.close - velocity.open) / (float)samples);
+    int column = whole(first[0]), row = whole(first[1]);
+    vec4 held = ZERO4;
+    stencil->vector = vector;
+    stencil->count = 0;
+    for (int i = 0; i <= samples; i++) {
+        /* A last turn leaves all four behind. */
+        vec2 at = i < samples ? first + step * (float)i : vec2(column + 2, row);
+        int x = whole(at[0]), y = whole(at[1]);
+        for (int left = column; left < min_int(x, column + 2); left++) {
+            add_term(stencil, left * across + row * down, held[0]);
+            add_term(stencil, left * across + (row + 1) * down, held[2]);
+            held = vec4(held[1], 0, held[3], 0);
+        }
+        for (int top = row; top < min_int(y, row + 2); top++) {
+            add_term(stencil, x * across + top * down, held[0]);
+            add_term(stencil, (x + 1) * across + top * down, held[1]);
+            held = vec4(held[2], held[3], 0, 0);
+        }
+        column = x;
+        row = y;
+        vec2 share = at - vec2(x, y);
+        vec2 pair = vec2(1 - share[0], share[0]) / (float)samples;
+        held += join(pair * (1 - share[1]), pair * share[1]);
+    }
+}
+
+/* The square of how far another vector may be from this one, and share its stencil. */
+INLINE float run_tolerance(vec2 vector)
+{
+    float each = RUN_TOLERANCE / longest_time();
+    return each * each * (velocity.close - velocity.open) * norm(vector);
+}
+
+static void smear_row(const struct tiler *tiler, const struct view *from, const struct view *to,
+                      int y, struct streak_stencil *stencil)
+{
+    int left = to->rect.x.start, width = rect_width(to->rect);
+    vec2 vectors[TILE_SIDE];
+    for (int i = 0; i < width; i++)
+        vectors[i] = vector_at(left + i, y);
+    for (int start = 0, end; start < width; start = end) {
+        float tolerance = run_tolerance(vectors[start]);
+        bool is_laid = stencil->count > 0 && square(stencil->vector - vectors[start]) <= tolerance;
+        /* A new stencil is for the middle of its run. */
+        int middle = start;
+        while (!is_laid && middle < (start + width - 1) / 2 &&
+               square(vectors[middle + 1] - vectors[start]) <= tolerance)
+            middle++;
+        vec2 shared = is_laid ? stencil->vector : vectors[middle];
+        end = start + 1;
+        while (end < width &&
+               square(vectors[end] - shared) <= least(tolerance, square(vectors[end])))
+            end++;
+        if (end - start < SHORTEST_RUN) {
+            for (int i = start; i < end; i++)
+                smear_pixel(from, left + i, y, vectors[i], view_at(to, left + i, y));
+            continue;
+        }
+        if (!is_laid)
+            lay_stencil(stencil, shared, from->stride);
+        tiler->kernels->weigh(view_at(to, left + start, y), view_at(from, left + start, y),
+                              stencil->offsets, stencil->weights, stencil->count, end - start,
+                              false);
+    }
+}
+
 static bool smear_tile(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     struct rect reads = smear_reads(to->rect);
@@ -66,13 +162,13 @@ static bool smear_tile(struct tiler *tiler, const struct pass *pass, const struc
     struct view from = {0};
     if (rect_area(reads) <= MOST_SMEARED_PIXELS && !tile_fetch(tiler, pass, 0, reads, &from))
         return false;
+    struct streak_stencil stencil;
+    stencil.count = 0;
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
-        for (int x = to->rect.x.start; x < to->rect.x.end; x++) {
-            if (from.pixels)
-                smear_pixel(&from, x, y, view_at(to, x, y));
-            else
-                PIXEL(view_at(to, x, y)) = smear(x, y);
-        }
+        if (from.pixels)
+            smear_row(tiler, &from, to, y, &stencil);
+        for (int x = to->rect.x.start; !from.pixels && x < to->rect.x.end; x++)
+            PIXEL(view_at(to, x, y)) = smear(x, y);
     }
     return true;
 }

@@ -4,6 +4,15 @@
 #include "cpu/velocity/mattes.h"
 #include "cpu/velocity/records.h"
 #include "cpu/velocity/smear.h"
+#include "shaders/velocity/instant.h"
+
+static void write_instant(Camera camera, Tile tile, const struct view *to)
+{
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
+        for (int x = to->rect.x.start; x < to->rect.x.end; x++)
+            PIXEL(view_at(to, x, y)) = instant_pixel(camera, tile, x, y);
+    }
+}
 
 /* `rect` lies in one tile. */
 static bool write_tile(struct tiler *tiler, const struct pass *pass, const struct view *to,
@@ -18,7 +27,9 @@ static bool write_tile(struct tiler *tiler, const struct pass *pass, const struc
         write_matte(tiler, pass, read_camera(), tile, rect);
     if (step == STEP_HIDDEN && has_hidden(tile))
         return write_hidden(tiler, read_camera(), tile, &part);
-    return step < STEP_EXPOSE || expose_tile(tiler, read_camera(), tile, &part);
+    if (step == STEP_INSTANT)
+        write_instant(read_camera(), tile, &part);
+    return step != STEP_EXPOSE || expose_tile(tiler, read_camera(), tile, &part);
 }
 
 bool VELOCITY_SYMBOL(struct tiler *tiler, const struct pass *pass, const struct view *to)

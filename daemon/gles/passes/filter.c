@@ -111,7 +111,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
         return false;
 
     painter_bind_filtered(painter, draw, &draw->variant);
-    if (!painter_use(painter, draw, (const char *[]){shader_filter, NULL}, error))
+    if (!painter_use(painter, draw, shader_filter, error))
         return false;
     const struct program *program = painter->program;
     painter_bind(1, draw->table, painter->exact_sampler);

@@ -2,39 +2,51 @@
 #include "shaders.h"
 #include "shaders/flow/layout.h"
 
-static const char *const sources[] = {shader_dialect,
-                                      shader_maths,
-                                      shader_flow_settings,
-                                      shader_flow_layout,
-                                      shader_inputs,
-                                      shader_flow_sampling,
-                                      shader_flow_compare,
-                                      shader_flow_pyramid,
-                                      shader_flow_bars,
-                                      shader_flow_patches,
-                                      shader_flow_dense,
-                                      shader_flow_between,
-                                      shader_flow_maps,
-                                      shader_flow_blur,
-                                      shader_flow_steps,
-                                      shader_flow_shade,
-                                      NULL};
-
-static bool set_up(struct painter *painter, struct draw *draw, struct error *error)
+static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
-    return painter_use_step(painter, draw, sources, error);
+    (void)again;
+    /* A shader reads a picture in any format, so none has to be floats. */
+    for (int i = 0; i < pass->input_count; i++) {
+        const struct pass *input = pass->inputs[i];
+        if (input->kind == PASS_FLOW && input->step.number == FLOW_COPY)
+            pass->inputs[i] = input->inputs[0];
+    }
+    if (pass->step.number == FLOW_STRETCH)
+        pass->type = TYPE_COLOUR;
+    if (pass->step.number != FLOW_SEARCH || pass->step.settings.flow.reach == 0)
+        return pass;
+    struct pass *inputs[PASS_MAX_INPUTS];
+    pass_inputs_by_role(pass, inputs);
+    inputs[FLOW] = plan_step(plan, pass, FLOW_GUESS, TYPE_RECORDS, pass->frame, inputs);
+    inputs[FLOW] = plan_step(plan, pass, FLOW_WINDOW, TYPE_RECORDS, pass->frame, inputs);
+    return plan_step(plan, pass, FLOW_SEARCH, TYPE_RECORDS, pass->frame, inputs);
 }
 
-static struct cost cost(const struct pass *pass)
+static struct step_shader step(const struct pass *pass)
 {
-    int step = pass->step.number;
     double side = 2 * pass->step.settings.flow.reach + 1;
-    return step == FLOW_SEARCH || step == FLOW_SPREAD ? (struct cost){400, 2000 + 100 * side * side}
-           : step == FLOW_JUDGE || step == FLOW_LINES || step == FLOW_BOUNDS
-               ? (struct cost){1500, 1500}
-           : step == FLOW_MIDDLE || step == FLOW_WARP || step == FLOW_FILL || step >= FLOW_PASSING
-               ? (struct cost){50, 800}
-               : (struct cost){4, 24};
+    switch (pass->step.number) {
+    case FLOW_FEATURES:
+    case FLOW_UNBAR:
+    case FLOW_HALVE:
+        return (struct step_shader){shader_flow_pixels, .cost = {1, 4}, .format = GL_RGBA16F};
+    case FLOW_BOUNDS:
+    case FLOW_JUDGE:
+        return (struct step_shader){shader_flow_frame, .cost = {1500, 1500}, 1, 1};
+    case FLOW_GUESS:
+    case FLOW_SEARCH:
+    case FLOW_SPREAD:
+        return (struct step_shader){shader_flow_patches, .cost = {100, 1000}};
+    case FLOW_WINDOW:
+        return (struct step_shader){shader_flow_window, .cost = {32, 20 * side * side}, 1, 1};
+    case FLOW_DENSIFY:
+    case FLOW_REFINE:
+    case FLOW_MERGE:
+    case FLOW_CELLS:
+        return (struct step_shader){shader_flow_pixels, .cost = {4, 24}};
+    default:
+        return (struct step_shader){shader_flow_pixels, .cost = {8, 300}};
+    }
 }
 
-const struct gles_kind gles_flow = {.set_up = set_up, .cost = cost, .heavy = true};
+const struct gles_kind gles_flow = {.rewrite = rewrite, .set_up = painter_use_step, .step = step};

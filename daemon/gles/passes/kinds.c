@@ -10,6 +10,12 @@ const struct gles_kind *const gles_kinds[PASS_KINDS] = {
     [PASS_APERTURE] = &gles_aperture, [PASS_LENS] = &gles_lens,         [PASS_TRACE] = &gles_trace,
 };
 
+struct step_shader gles_step_of(const struct pass *pass)
+{
+    const struct gles_kind *kind = gles_kinds[pass->kind];
+    return kind->step ? kind->step(pass) : (struct step_shader){0};
+}
+
 struct pass *gles_rewrite(struct plan *plan, struct pass *pass)
 {
     const struct gles_kind *kind = gles_kinds[pass->kind];

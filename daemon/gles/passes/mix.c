@@ -3,22 +3,64 @@
 
 #include <string.h>
 
-/* A block need hold no more than this, so the sides and the corners have one each. */
-#define BLOCK_SIZE (MIX_MOST_REGIONS * sizeof(float[4]))
+/* mix.glsl cuts the target into this many strips each way. */
+#define STRIPS 32
 
-static void upload_regions(const struct painter *painter, const struct mix *mix)
+/* The three uniform blocks of mix.glsl. A block need hold no more than 16 KB. */
+struct blocks {
+    float sides[MIX_MOST_REGIONS][4], corners[MIX_MOST_REGIONS][4];
+    uint32_t strips[2][STRIPS][MIX_MOST_REGIONS / 32]; /* by axis; a bit for each region in it */
+};
+
+static void mark_strips(struct blocks *blocks, enum axis axis, struct span texels, int size,
+                        int region)
 {
-    float blocks[2][MIX_MOST_REGIONS][4] = {0};
-    for (int i = 0; i < mix->region_count; i++) {
-        const struct region *region = &mix->regions[i];
-        memcpy(blocks[0][i], (float[]){region->left, region->top, region->right, region->bottom},
-               sizeof blocks[0][i]);
-        memcpy(blocks[1][i], region->corners, sizeof blocks[1][i]);
+    int side = divide_up(size, STRIPS);
+    for (int strip = texels.start / side; strip * side < texels.end; strip++)
+        blocks->strips[axis][strip][region / 32] |= 1U << region % 32;
+}
+
+/* Returns how many regions touch the target. They keep their order. */
+static int describe_regions(struct blocks *blocks, const struct mix *mix,
+                            const struct surface *target)
+{
+    int count = 0, width = target->texture->width, height = target->texture->height;
+    for (const struct region *region = mix->regions; region < mix->regions + mix->region_count;
+         region++) {
+        struct rect bounds = region_bounds(region);
+        struct rect texels = rect_intersection(
+            rect_of_size(width, height),
+            (struct rect){{bounds.x.start - target->x, bounds.x.end - target->x},
+                          {bounds.y.start - target->y, bounds.y.end - target->y}});
+        /* The region that joins the others has to be the last. */
+        if (rect_is_empty(texels) && region < mix->regions + mix->region_count - 1)
+            continue;
+        memcpy(blocks->sides[count],
+               (float[]){region->left, region->top, region->right, region->bottom},
+               sizeof blocks->sides[count]);
+        memcpy(blocks->corners[count], region->corners, sizeof blocks->corners[count]);
+        if (!rect_is_empty(texels)) {
+            mark_strips(blocks, AXIS_X, texels.x, width, count);
+            mark_strips(blocks, AXIS_Y, texels.y, height, count);
+        }
+        count++;
     }
-    glBufferData(GL_UNIFORM_BUFFER, sizeof blocks, blocks, GL_STREAM_DRAW);
-    glBindBufferRange(GL_UNIFORM_BUFFER, 1, painter->tap_buffer, BLOCK_SIZE, BLOCK_SIZE);
-    GLuint program = painter->program->id;
-    glUniformBlockBinding(program, glGetUniformBlockIndex(program, "Corners"), 1);
+    return count;
+}
+
+static void upload_regions(const struct painter *painter, const struct draw *draw)
+{
+    struct blocks blocks = {0};
+    glUniform1i(painter->program->count,
+                describe_regions(&blocks, &draw->pass->mix, &draw->target));
+    glBufferData(GL_UNIFORM_BUFFER, sizeof blocks, &blocks, GL_STREAM_DRAW);
+    glBindBufferRange(GL_UNIFORM_BUFFER, CORNERS_BLOCK, painter->tap_buffer,
+                      offsetof(struct blocks, corners), sizeof blocks.corners);
+    glBindBufferRange(GL_UNIFORM_BUFFER, STRIPS_BLOCK, painter->tap_buffer,
+                      offsetof(struct blocks, strips), sizeof blocks.strips);
+    glUniform2i(painter_uniform(painter, "strip_sides"),
+                divide_up(draw->target.texture->width, STRIPS),
+                divide_up(draw->target.texture->height, STRIPS));
 }
 
 static bool set_up(struct painter *painter, struct draw *draw, struct error *error)
@@ -31,8 +73,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     if (mix->mode != MIX_WITHIN)
         return true;
     painter_bind(2, draw->inputs[2].texture, painter->exact_sampler);
-    glUniform1i(painter->program->count, mix->region_count);
-    upload_regions(painter, mix);
+    upload_regions(painter, draw);
     glUniform2i(painter_uniform(painter, "position"), draw->target.x, draw->target.y);
     glUniform2f(painter_uniform(painter, "ramp"), mix->mask_low, mix->mask_high);
     glUniform1i(painter_uniform(painter, "joins"), mix->joins);
@@ -40,10 +81,15 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     return true;
 }
 
+/* From regions that lie apart to ones that all overlap. */
 static struct cost cost(const struct pass *pass)
 {
-    double samples = 2 + pass->mix.region_count / 2.0;
-    return (struct cost){samples, samples};
+    return (struct cost){2, 2 + pass->mix.region_count / 2.0};
 }
 
-const struct gles_kind gles_mix = {.set_up = set_up, .cost = cost};
+static struct rect changes(const struct pass *pass)
+{
+    return pass->mix.mode == MIX_WITHIN ? mix_touches(&pass->mix, pass->needed) : pass->needed;
+}
+
+const struct gles_kind gles_mix = {.set_up = set_up, .cost = cost, .changes = changes};

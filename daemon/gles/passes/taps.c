@@ -4,14 +4,12 @@
 /* Short loops of taps are compiled for their count: a software renderer is then much faster. */
 #define MOST_UNROLLED 12
 
-static const char *const sources[] = {shader_taps, NULL};
-
 /* Other strengths of the same blur differ only in the number of their taps. */
 static bool rehearse_counts(struct painter *painter, struct draw draw, struct error *error)
 {
     for (int taps = 0; taps <= MOST_UNROLLED; taps++) {
         draw.variant.unrolled_taps = taps;
-        if (!painter_use(painter, &draw, sources, error))
+        if (!painter_use(painter, &draw, shader_taps, error))
             return false;
         painter_touch(painter);
     }
@@ -43,7 +41,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     for (int i = 0; i < pass->input_count; i++)
         variant->fades |= (pass->edge == EDGE_TRANSPARENT && pass->inputs[i]->bounded) << i;
     painter_bind_filtered(painter, draw, variant);
-    if (!painter_use(painter, draw, sources, error))
+    if (!painter_use(painter, draw, shader_taps, error))
         return false;
     glUniform1i(painter->program->split, split);
     glUniform1i(painter->program->count, pass->taps.count);

@@ -1,0 +1,10 @@
+// Writes one pixel of a level, as layout.h has it.
+void write_level(ivec2 at, Light near, Light far)
+{
+    if (!in_picture(at.x << int(lens.level), at.y << int(lens.level)))
+        return;
+    int rows = imageSize(target).y / LEVEL_TEXELS;
+    WRITE(at.x, at.y, near.colour);
+    WRITE(at.x, at.y + rows, far.colour);
+    WRITE(at.x, at.y + 2 * rows, covers_of(near, far));
+}

@@ -1,0 +1,45 @@
+/* The shape of a pixel's light. */
+
+#define PI 3.14159265F
+/* What a soft outline adds to the square of a radius, and what shrinking and enlarging do, in
+ * pixels of the level. */
+#define PIXEL_SOFTNESS 0.15F
+#define LEVEL_SOFTNESS 2.0F
+
+/* A shape of a pixel or two has no corners to show. */
+FUNCTION bool has_blades(int band)
+{
+    return lens.blades > 0.0F && size_of(band) > 1;
+}
+
+/* The radius whose outline goes through an offset from its source. In front of the focus the shape
+ * is upside down. */
+FUNCTION float outline_through(int band, vec2 offset)
+{
+    if (!has_blades(band))
+        return norm(offset);
+    float sector = 2.0F * PI / lens.blades;
+    float angle = atan2f(offset[0], 1e-6F - offset[1]) - lens.rotation + (band < 0 ? PI : 0.0F);
+    return norm(offset) * cosf(angle - (floorf(angle / sector) + 0.5F) * sector) /
+           cosf(0.5F * sector);
+}
+
+/* Of the shape of radius 1. */
+FUNCTION float area_in(int band)
+{
+    return has_blades(band) ? 0.5F * lens.blades * sinf(2.0F * PI / lens.blades) : PI;
+}
+
+/* The sum of a source's weights, which fall from 1 to 0 across its outline. */
+FUNCTION float total_weight(float area, float radius)
+{
+    float reach = radius + 0.5F;
+    return radius > 1.5F || area != PI ? most(area * (radius * radius + 1.0F / 12.0F), 1.0F)
+                                       : least(reach, 1.0F) + 4.0F * (most(reach - 1.0F, 0.0F) +
+                                                                      most(reach - 1.414F, 0.0F));
+}
+
+FUNCTION int reach_of(int band)
+{
+    return INT(largest_in(band) / FLOAT(1 << level_of(band)) + 0.5F);
+}

@@ -1,0 +1,35 @@
+/* What an exposure takes from beyond the current frame. The executor defines layer_within, which
+ * gives one layer by itself at a pixel of the frame. */
+
+/* A layer at any pixel. Past a clamped edge it goes on as the neighbouring frames show it, if
+ * `sighting` says that they do. Otherwise, the further out it lies, the less the detail along the
+ * edge says about it. Only those frames are read between the pixels, `past` this one. */
+FUNCTION Patch layer_texel(Tile tile, int index, int column, int row, Sighting sighting, vec2 past)
+{
+    int x = fold(column, frame_width(), INT(velocity.edge)),
+        y = fold(row, frame_height(), INT(velocity.edge));
+    bool outside = x != column || y != row, clamps = outside && INT(velocity.edge) == EDGE_CLAMP;
+    Patch part;
+    part.colour = ZERO4;
+    part.cover = 0.0F;
+    if (clamps && sighting.verdict != SHOWS_NEARER) {
+        Finding seen = sighted_colour(tile, index, vec2(column, row) + past, sighting);
+        part.colour = seen.colour / most(seen.weight, 1.0F);
+        part.cover = sighting.verdict == SHOWS_LAYER ? 1.0F : 0.0F;
+        return part;
+    }
+    float covers = 0.0F;
+    for (int i = 0; i < (clamps ? 3 : 1); i++) {
+        int side = i == 2 ? -1 : i;
+        Patch beside = layer_within(tile, index, column_within(x + side * (row - y) / 2),
+                                    row_within(y + side * (column - x) / 2));
+        part.colour += beside.colour;
+        part.cover = i == 0 ? beside.cover : part.cover;
+        covers += beside.cover;
+    }
+    part.colour *= !outside                                 ? 1.0F
+                   : INT(velocity.edge) == EDGE_TRANSPARENT ? 0.0F
+                   : clamps                                 ? part.cover / most(covers, 1e-6F)
+                                                            : 1.0F;
+    return part;
+}

@@ -1,0 +1,126 @@
+/* The sharp frame at one time. An exposure of no length has every layer in its place, but it is
+ * soft, shows the error of each fit, and ignores the neighbour that it lies toward. So each layer
+ * offers a pixel the point that it would bring there. Where the map has that layer at that point,
+ * and the neighbour agrees on its colour, the two frames' own pixels replace the exposure's. */
+
+/* With no depth the order of the layers is a guess, and each counts this much of the one before. */
+#define BEHIND_BY_GUESS 0.5F
+#define BEHIND_BY_DEPTH 0.01F
+/* Two frames that differ by this much at a point may be showing different things. */
+#define DOUBTFUL_DIFFERENCE 0.05F
+/* A pixel's own vector corrects its layer's, if it is within this many tolerances of it. */
+#define OWN_VECTOR_REACH 6.0F
+/* What the exposure counts for, beside an offer of the first rank on which the frames agree. */
+#define EXPOSURE_WEIGHT 0.05F
+
+/* Sharper than a bilinear sample. It rings to no less than half of the darkest pixel beside it. */
+FUNCTION vec4 frame_cubic(int frame, vec2 at)
+{
+    int x = whole(at[0]), y = whole(at[1]);
+    vec4 across = cubic_weights(at[0] - FLOAT(x)), down = cubic_weights(at[1] - FLOAT(y));
+    vec4 sum = ZERO4, lowest = vec4(ENDLESS, ENDLESS, ENDLESS, ENDLESS);
+    for (int i = 0; i < 4; i++) {
+        vec4 left = frame_texel(frame, x, y + i - 1), right = frame_texel(frame, x + 1, y + i - 1);
+        sum += (frame_texel(frame, x - 1, y + i - 1) * across[0] + left * across[1] +
+                right * across[2] + frame_texel(frame, x + 2, y + i - 1) * across[3]) *
+               down[i];
+        lowest = i == 1 || i == 2 ? least4(lowest, least4(left, right)) : lowest;
+    }
+    return most4(sum, least4(lowest, lowest * 0.5F));
+}
+
+STRUCT(Offer)
+{
+    vec2 at;     /* the point, in the current frame */
+    vec4 motion; /* its own */
+    float cover; /* the layer's share of the pixels around it */
+};
+
+FUNCTION int layer_at(Tile tile, int x, int y, vec4 motion)
+{
+    return choose_layer(tile, vec2(x, y), xy(motion), nearness_at(x, y)).layer;
+}
+
+FUNCTION Offer offer_at(Camera camera, Tile tile, int index, vec2 at)
+{
+    Offer offer;
+    offer.cover = 0.0F;
+    vec4 misses = ZERO4;
+    for (int i = 0; i < 4; i++) {
+        int x = whole(at[0]) + i % 2, y = whole(at[1]) + i / 2;
+        float share = (1.0F - fabsf(FLOAT(x) - at[0])) * (1.0F - fabsf(FLOAT(y) - at[1]));
+        x = column_within(x);
+        y = row_within(y);
+        vec4 motion = motion_at(camera, x, y),
+             miss = motion - layer_motion(tile, layers[index], vec2(x, y));
+        share = layer_at(tile, x, y, motion) == index ? share : 0.0F;
+        offer.cover += share;
+        misses += miss * (norm(xy(miss)) <= OWN_VECTOR_REACH * noisy_tolerance(camera, xy(motion))
+                              ? share
+                              : 0.0F);
+    }
+    misses /= most(offer.cover, 1e-6F);
+    offer.motion = layer_motion(tile, layers[index], at) + misses;
+    offer.at = at - moved_by(misses, 0.0F, velocity.open);
+    return offer;
+}
+
+/* Whether a point of the current frame that is not of this layer leads to `there` in a neighbour.
+ */
+FUNCTION bool is_contested(Camera camera, Tile tile, int index, int frame, vec2 there)
+{
+    bool contested = false;
+    for (int i = 0; i < tile.count && !contested; i++) {
+        vec2 now = warped(tile, warp_of(tile, layers[i], FLOAT(frame)), there);
+        int x = column_within(nearest_whole(now[0])), y = row_within(nearest_whole(now[1]));
+        contested = i != index && layer_at(tile, x, y, motion_at(camera, x, y)) == i;
+    }
+    return contested;
+}
+
+/* Within a pixel of a neighbour's time, that frame is right whatever it shows. */
+FUNCTION float arrival(Tile tile, int frame)
+{
+    float arrived = 1.0F;
+    for (int i = 0; i < tile.count; i++)
+        arrived = least(arrived, 1.0F - fabsf(FLOAT(frame) - velocity.open) *
+                                            most(norm(step_to(frame, layers[i].motion)), 1.0F));
+    return most(arrived, 0.0F);
+}
+
+FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
+{
+    int frame = velocity.open < 0.0F ? -1 : 1;
+    bool has_other = can_use(camera, frame);
+    vec4 sum = READ(EXPOSED, x, y) * EXPOSURE_WEIGHT;
+    float weights = EXPOSURE_WEIGHT, rank = 1.0F;
+    for (int index = 0; index < tile.count; index++) {
+        Warp warp = warp_of(tile, layers[index], velocity.open);
+        Offer offer = offer_at(camera, tile, index, warped(tile, warp, vec2(x, y)));
+        vec2 there = offer.at + step_to(frame, offer.motion);
+        bool has_own = in_frame(offer.at), has_there = has_other && in_frame(there);
+        if (!warp.seen || offer.cover == 0.0F ||
+            !(has_own || (has_there && INT(velocity.edge) == EDGE_CLAMP)))
+            continue;
+        vec4 own = frame_cubic(0, offer.at), other = has_there ? frame_cubic(frame, there) : own;
+        float differs = has_own && has_there
+                            ? largest_channel(own - other) /
+                                  (DOUBTFUL_DIFFERENCE * most(largest_channel(own), 1.0F))
+                            : 1.0F;
+        float agrees = 1.0F / (1.0F + differs * differs), share = least(fabsf(velocity.open), 1.0F);
+        share = !has_own                                                       ? 1.0F
+                : has_there && is_contested(camera, tile, index, frame, there) ? share * agrees
+                                                                               : share;
+        /* One frame alone cannot tell a silhouette's fringe from what lies behind it. */
+        float weight =
+            !has_other && tile.count > 1 ? 0.0F : offer.cover * offer.cover * rank * agrees;
+        sum += (own + (other - own) * share) * weight;
+        weights += weight;
+        rank *= HAS(DEPTH) ? BEHIND_BY_DEPTH : BEHIND_BY_GUESS;
+    }
+    sum /= weights;
+    if (has_other)
+        sum += (frame_texel(frame, x, y) - sum) * arrival(tile, frame);
+    sum[3] = least(sum[3], 1.0F);
+    return in_range(sum);
+}

@@ -1,0 +1,13 @@
+// The start of each of the velocity blur's shaders.
+
+#include "dialect.glsl"
+#include "maths.h"
+#include "velocity/settings.h"
+#include "velocity/layout.h"
+
+#define SETTINGS Velocity velocity
+#define INPUTS PEELED
+#include "inputs.glsl"
+#include "velocity/motion.h"
+#include "velocity/camera.h"
+#include "velocity/surface.h"

@@ -1,0 +1,253 @@
+/* The first step looks at the whole frame, through a grid of probes. It finds how the camera turns,
+ * how noisy the map is, and whether there was a cut. */
+
+#define PROBE_COLUMNS 24
+#define PROBE_ROWS 16
+#define PROBES (PROBE_COLUMNS * PROBE_ROWS)
+#define CAMERA_ROUNDS 8
+/* A pan, a tilt, a roll, a zoom, two terms of perspective, and three of parallax. */
+#define CAMERA_TERMS 9
+/* Each equation of the fit is summed in this many parts at once. */
+#define PROBE_SLICES 6
+/* Two frames are of different scenes if more than this share of the probes fails to match. */
+#define CUT_SHARE 0.55F
+
+/* A linear equation: a factor for each of the camera's terms, and after the ninth the right-hand
+ * sides for a and for b. */
+STRUCT(Equation)
+{
+    vec4 first, second, third;
+};
+
+SHARED vec4 probe_motions[PROBES];
+/* Each probe's place by from_middle, its disparity, and its weight in the fit: 0 for the sky. */
+SHARED vec4 probe_places[PROBES];
+SHARED Equation equations[CAMERA_TERMS * PROBE_SLICES];
+SHARED vec2 camera_terms[CAMERA_TERMS]; /* for a and for b */
+
+/* The rows are staggered, so that no regular pattern hides between the probes. */
+FUNCTION vec2 probe_at(int index)
+{
+    int row = index / PROBE_COLUMNS, column = index - row * PROBE_COLUMNS;
+    float across = FLOAT(column) + FLOAT(row * 5 % 8) / 8.0F + 0.0625F;
+    float down = FLOAT(row) + FLOAT(column * 3 % 8) / 8.0F + 0.0625F;
+    return vec2(whole(across * velocity.width / FLOAT(PROBE_COLUMNS)),
+                whole(down * velocity.height / FLOAT(PROBE_ROWS)));
+}
+
+FUNCTION vec4 probe_motion(vec2 at)
+{
+    return stored_motion(READ(MAP, column_within(INT(at[0])), row_within(INT(at[1]))),
+                         velocity.two_way);
+}
+
+/* The inverse of a distance. It falls to 0 at the sky, as parallax does. */
+FUNCTION float disparity(float nearness)
+{
+    bool is_distance = velocity.nearer < 0.0F && velocity.far > 1.0F;
+    return is_distance ? 1.0F / most(-nearness, 1e-6F) : nearness - velocity.nearer * velocity.far;
+}
+
+/* Returns the sum of the logarithms of the map's second differences, and the sum and the count of
+ * the disparities. */
+FUNCTION vec4 load_probes(void)
+{
+    vec4 sums = ZERO4;
+    IN_PARALLEL (i, PROBES) {
+        vec2 at = probe_at(i);
+        vec4 motion = probe_motion(at);
+        vec4 bend = probe_motion(at - vec2(1, 0)) + probe_motion(at + vec2(1, 0)) - motion * 2.0F;
+        float nearness = velocity.sky_follows > 0.0F ? nearness_at(INT(at[0]), INT(at[1])) : 0.0F;
+        vec2 hit =
+            velocity.sky_follows > 0.0F && is_sky(nearness) ? ZERO2 : vec2(disparity(nearness), 1);
+        probe_motions[i] = motion;
+        probe_places[i] = join(from_middle(at), hit);
+        sums += vec4(logf(norm(xy(bend)) + 0.001F), hit[0], hit[1], 0);
+    }
+    return group_sum(sums);
+}
+
+/* Probes are counted apart where they move and where they are still. A few stray ones of one kind
+ * outvote nothing. */
+FUNCTION bool is_cut(int frame)
+{
+    vec4 counts = ZERO4; /* those that land in the frame, and those that differ there */
+    IN_PARALLEL (i, has_frame(frame) ? PROBES : 0) {
+        vec2 at = probe_at(i), moved = step_to(frame, probe_motions[i]);
+        if (!in_frame(at + moved) || probe_places[i][3] == 0.0F)
+            continue;
+        vec2 kind = square(moved) > 0.25F ? vec2(1, 0) : vec2(0, 1);
+        counts +=
+            join(kind, colours_match(INT(at[0]), INT(at[1]), frame, at + moved) ? ZERO2 : kind);
+    }
+    counts = group_sum(counts);
+    return (counts[2] > CUT_SHARE * counts[0] && counts[0] > counts[1] / 4.0F) ||
+           (counts[3] > CUT_SHARE * counts[1] && counts[1] > counts[0] / 4.0F);
+}
+
+/* The vector that most probes share, if many do. Otherwise the scene is taken for one of parallax,
+ * where the furthest things stand still. Every 31st probe is a candidate, and every fifth votes. */
+FUNCTION vec2 usual_motion(void)
+{
+    int fewest = PROBES / 16;
+    vec4 best = vec4(-fewest, -1, 0, 0);
+    IN_PARALLEL (i, PROBES / 31 + 1) {
+        int candidate = 31 * i, sharing = 0;
+        vec2 vector = xy(probe_motions[candidate]);
+        for (int n = 0; n < PROBES; n += 5)
+            sharing += norm(xy(probe_motions[n]) - vector) <= 0.1F * norm(vector) ? 1 : 0;
+        best = FLOAT(-sharing) < best[0] ? join(vec2(-sharing, i), vector) : best;
+    }
+    return zw(group_min(best));
+}
+
+FUNCTION Equation equation_of(vec4 first, vec4 second, vec4 third)
+{
+    Equation equation;
+    equation.first = first;
+    equation.second = second;
+    equation.third = third;
+    return equation;
+}
+
+FUNCTION Equation add_equation(Equation sum, Equation other, float factor)
+{
+    return equation_of(sum.first + other.first * factor, sum.second + other.second * factor,
+                       sum.third + other.third * factor);
+}
+
+FUNCTION float factor_of(Equation equation, int term)
+{
+    vec4 part = term < 4 ? equation.first : term < 8 ? equation.second : equation.third;
+    return part[term % 4];
+}
+
+/* What a probe says of the terms by its motion along x, which is axis 0, or along y. */
+FUNCTION Equation probe_equation(int probe, int axis, float mean_disparity)
+{
+    vec4 place = probe_places[probe], motion = probe_motions[probe];
+    float x = place[0], y = place[1], parallax = place[2] / mean_disparity;
+    if (axis == 0)
+        return equation_of(vec4(1, 0, -y, x), vec4(x * x, x * y, parallax, 0),
+                           vec4(x * parallax, motion[0], motion[2], 0));
+    return equation_of(vec4(0, 1, x, y), vec4(x * y, y * y, 0, parallax),
+                       vec4(y * parallax, motion[1], motion[3], 0));
+}
+
+/* Gives less weight to the probes that the terms miss, which move by themselves. Returns the sum of
+ * the logarithms of the misses. */
+FUNCTION float weigh_probes(float mean_disparity, float scatter)
+{
+    Equation terms = equation_of(
+        vec4(camera_terms[0][0], camera_terms[1][0], camera_terms[2][0], camera_terms[3][0]),
+        vec4(camera_terms[4][0], camera_terms[5][0], camera_terms[6][0], camera_terms[7][0]),
+        vec4(camera_terms[8][0], -1, 0, 0));
+    vec4 misses = ZERO4;
+    IN_PARALLEL (probe, PROBES) {
+        if (probe_places[probe][3] == 0.0F)
+            continue;
+        vec2 miss = ZERO2;
+        for (int axis = 0; axis < 2; axis++) {
+            Equation own = probe_equation(probe, axis, mean_disparity);
+            miss[axis] = dot4(own.first, terms.first) + dot4(own.second, terms.second) +
+                         dot4(own.third, terms.third);
+        }
+        float doubt = 1.0F + least(square(miss) / (scatter * scatter), 1e15F);
+        probe_places[probe][3] = 1.0F / (doubt * doubt);
+        misses[0] += logf(norm(miss) + 0.02F);
+    }
+    return group_sum(misses)[0];
+}
+
+/* Leaves the normal equations in the first slice. */
+FUNCTION void sum_equations(float mean_disparity)
+{
+    IN_PARALLEL (i, CAMERA_TERMS * PROBE_SLICES) {
+        Equation sum = equation_of(ZERO4, ZERO4, ZERO4);
+        for (int probe = i / CAMERA_TERMS; probe < PROBES; probe += PROBE_SLICES) {
+            Equation across = probe_equation(probe, 0, mean_disparity),
+                     down = probe_equation(probe, 1, mean_disparity);
+            float weight = probe_places[probe][3];
+            sum = add_equation(sum, across, weight * factor_of(across, i % CAMERA_TERMS));
+            sum = add_equation(sum, down, weight * factor_of(down, i % CAMERA_TERMS));
+        }
+        equations[i] = sum;
+    }
+    group_sync();
+    float total = 1e-20F;
+    for (int slice = 0; slice < PROBE_SLICES; slice++) {
+        int first = slice * CAMERA_TERMS;
+        total += equations[first].first[0];
+    }
+    group_sync();
+    IN_PARALLEL (term, CAMERA_TERMS) {
+        /* Where a bare floor or wall leaves it open, a zoom is the least likely, then parallax. */
+        Equation prior =
+            equation_of(vec4(term == 0, term == 1, term == 2, term == 3),
+                        vec4(term == 4, term == 5, term == 6, term == 7), vec4(term == 8, 0, 0, 0));
+        Equation sum = add_equation(equations[term], prior,
+                                    total * (term == 3  ? 1e-3F
+                                             : term < 2 ? 1e-6F
+                                                        : 1e-4F));
+        for (int i = term + CAMERA_TERMS; i < CAMERA_TERMS * PROBE_SLICES; i += CAMERA_TERMS)
+            sum = add_equation(sum, equations[i], 1.0F);
+        equations[term] = sum;
+    }
+    group_sync();
+}
+
+/* By Gauss-Jordan elimination. */
+FUNCTION void solve_equations(void)
+{
+    for (int term = 0; term < CAMERA_TERMS; term++) {
+        Equation pivot = equations[term];
+        IN_PARALLEL (row, CAMERA_TERMS) {
+            if (row != term)
+                equations[row] =
+                    add_equation(equations[row], pivot,
+                                 -factor_of(equations[row], term) / factor_of(pivot, term));
+        }
+        group_sync();
+    }
+    IN_PARALLEL (term, CAMERA_TERMS) {
+        Equation own = equations[term];
+        vec2 value = vec2(own.third[1], own.third[2]) / factor_of(own, term);
+        camera_terms[term] = longer_part(value) < LONGEST_VECTOR ? value : ZERO2;
+    }
+    group_sync();
+}
+
+/* Fills camera_terms by iteratively reweighted least squares over the probes that hit something. */
+FUNCTION void fit_turn(float disparities, float hits)
+{
+    IN_PARALLEL (term, CAMERA_TERMS)
+        camera_terms[term] = ZERO2;
+    group_sync();
+    float scatter = 4.0F; /* in pixels: the miss at which a probe counts a quarter */
+    bool fits = velocity.sky_follows > 0.0F && HAS(DEPTH) && disparities > 0.0F;
+    for (int turn = 0; turn < CAMERA_ROUNDS && fits; turn++) {
+        scatter = 2.0F * expf(weigh_probes(disparities / hits, scatter) / hits);
+        sum_equations(disparities / hits);
+        solve_equations();
+    }
+}
+
+FUNCTION void write_camera(void)
+{
+    vec4 sums = load_probes();
+    /* A geometric mean of second differences, which the few that lie on edges hardly move. */
+    float noise = least(expf(sums[0] / FLOAT(PROBES)) / 2.6F, 2.0F);
+    vec2 usual = usual_motion(), cuts = ZERO2;
+    for (int side = 0; side < 2; side++)
+        cuts[side] = is_cut(2 * side - 1) ? 1.0F : 0.0F;
+    fit_turn(sums[1], sums[2]);
+    IN_PARALLEL (i, CUTS_TEXEL) {
+        int term = 2 * i;
+        vec2 first = camera_terms[term], second = camera_terms[term + 1];
+        WRITE(i, 0, vec4(first[0], second[0], first[1], second[1]));
+    }
+    if (INVOCATION == 0) {
+        WRITE(CUTS_TEXEL, 0, join(cuts, usual));
+        WRITE(CUTS_TEXEL + 1, 0, vec4(noise, 0, 0, 0));
+    }
+}
