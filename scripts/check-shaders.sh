@@ -4,6 +4,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+joined=$(mktemp)
+trap 'rm "$joined"' EXIT
+
 # check STAGE SWITCH=VALUE... -- FILE...
 check() {
     local stage=$1 header=$'#version 300 es\n#define COMPUTE 0'
@@ -17,7 +20,8 @@ check() {
         shift
     done
     shift
-    if ! cat <(echo "$header") "$@" | glslangValidator -Ishaders --stdin -S "$stage" | sed '/^stdin$/d'; then
+    cat <(echo "$header") "$@" >"$joined"
+    if ! glslangValidator --quiet -l -Ishaders -S "$stage" "$joined"; then
         printf '%s\n' "in $*, after:" "$header" >&2
         exit 1
     fi
@@ -45,7 +49,7 @@ check_step() {
         [[ -e $file ]] && grep -Eq '^(void run|vec4 shade)\(' "$file" && break
     done
     [[ $file ]] || { echo "no shader in $1 does $2" >&2; exit 1; }
-    local switches=(STEP="$3" OUT_{NATIVE,FORMAT,ALPHA,LINEAR}=0 EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3})
+    local switches=(STEP="$3" OUT_{NATIVE,FORMAT,ALPHA,LINEAR}"=0" EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3})
     local files=(shaders/{common,stored}.glsl "$file") format=rgba16f
     grep -q '^#define WORDS' "$file" && format=rgba32ui
     for on in 0 1; do

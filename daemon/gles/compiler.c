@@ -23,7 +23,8 @@ static bool attach(GLuint program, GLenum type, const char *text, struct error *
     } else {
         char log[300] = "";
         glGetShaderInfoLog(shader, sizeof log, NULL, log);
-        error_set(error, ERROR_INTERNAL, "the driver cannot compile a shader: %s", log);
+        error_set(error, ERROR_INTERNAL, "the driver cannot compile a shader: %.*s",
+                  (int)strcspn(log, "\n"), log);
     }
     glDeleteShader(shader);
     return compiled;
@@ -41,7 +42,8 @@ GLuint compiler_link(const char *text, bool computes, struct error *error)
             return program;
         char log[300] = "";
         glGetProgramInfoLog(program, sizeof log, NULL, log);
-        error_set(error, ERROR_INTERNAL, "the driver cannot link a shader: %s", log);
+        error_set(error, ERROR_INTERNAL, "the driver cannot link a shader: %.*s",
+                  (int)strcspn(log, "\n"), log);
     }
     glDeleteProgram(program);
     return 0;

@@ -131,9 +131,18 @@ enum program_state program_use(struct programs *programs, const struct variant *
                                struct program_source source, const struct program **used,
                                struct error *error)
 {
-    struct program *program = programs->list;
-    while (program && memcmp(&program->variant, variant, sizeof *variant) != 0)
-        program = program->next;
+    struct program **place = &programs->list;
+    while (*place && memcmp(&(*place)->variant, variant, sizeof *variant) != 0)
+        place = &(*place)->next;
+    struct program *program = *place;
+    /* A shortage is not remembered, since it may pass. */
+    if (program && program->compilation.is_done &&
+        program->compilation.error.code == ERROR_RESOURCES) {
+        *place = program->next;
+        *error = program->compilation.error;
+        free(program);
+        return PROGRAM_FAILED;
+    }
     if (!program && !(program = start_compiling(programs, variant, source))) {
         error_set_memory(error);
         return PROGRAM_FAILED;

@@ -20,6 +20,12 @@ struct estimate {
     struct pass *bounds;
 };
 
+/* Of the steps that cost far more than most, in samples for each pixel or patch that they write. */
+static const int costs[FLOW_WHEEL + 1] = {
+    [FLOW_SEARCH] = 2000, [FLOW_SPREAD] = 2000, [FLOW_DENSIFY] = 40,
+    [FLOW_REFINE] = 20,   [FLOW_FILL] = 300,    [FLOW_MIDDLE] = 1000,
+    [FLOW_WARP] = 300,    [FLOW_STRETCH] = 50,  [FLOW_EXPOSE] = 150};
+
 /* `inputs` goes by role. A step that fails makes the plan fail, so later ones need no care. */
 static struct pass *add_step(struct estimate *estimate, int step, struct rect frame,
                              struct pass *const inputs[FLOW_INPUTS])
@@ -36,6 +42,7 @@ static struct pass *add_step(struct estimate *estimate, int step, struct rect fr
     pass->type = step == FLOW_WARP || step == FLOW_EXPOSE || step >= FLOW_VECTORS ? TYPE_COLOUR
                                                                                   : TYPE_RECORDS;
     pass->opaque = step == FLOW_VECTORS || step == FLOW_WHEEL;
+    pass->step.cost = costs[step];
     pass->frame = frame;
     pass_take_roles(pass, inputs, FLOW_INPUTS);
     return pass;

@@ -201,7 +201,7 @@ static int aperture_cost(const struct pass *pass)
 
 static int method_cost(const struct pass *pass)
 {
-    return pass_is_data(pass) ? 4 : 24;
+    return pass->step.cost ? pass->step.cost : pass_is_data(pass) ? 4 : 24;
 }
 
 static const struct {

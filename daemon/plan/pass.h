@@ -134,6 +134,7 @@ struct method_step {
         Flow flow;
         Lens lens;
     } settings;
+    int cost; /* on the CPU, in samples for each texel; 0 for the usual */
 };
 
 /* A square of weights that are equal within an outline, and zero beyond it. */

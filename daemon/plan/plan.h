@@ -180,3 +180,9 @@ struct coding plan_output_coding(const struct plan *plan, const struct plan_outp
 
 /* Whether the plan is a copy to other memory that changes no byte. */
 bool plan_copies_bytes(const struct plan *plan);
+
+/* A stream's frames can only leave the GPU through it, whatever it is trusted with. */
+static inline unsigned plan_methods_to_try(const struct plan *plan)
+{
+    return plan->moves_history ? 0 : plan->gpu_methods;
+}

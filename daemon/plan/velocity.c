@@ -9,6 +9,8 @@
 #define FRAMES (BIT(FRAME) | BIT(PREVIOUS) | BIT(NEXT))
 #define MAPS (BIT(PREVIOUS_MAP) | BIT(NEXT_MAP))
 
+#define INSTANT_COST 300
+
 static const struct step {
     int step, result;
     unsigned inputs;
@@ -39,6 +41,7 @@ static struct pass *add_step(struct plan *plan, const struct step *step, struct 
                          : step->step == STEP_INSTANT ? METHOD_INSTANT
                                                       : METHOD_LAYERS;
     pass->step = (struct method_step){step->step, method, .settings.velocity = settings};
+    pass->step.cost = step->step == STEP_INSTANT ? INSTANT_COST : 0;
     pass->type = step->type;
     pass->frame = rect_of_size(divide_up(rect_width(pass->frame), step->side) * step->texels,
                                divide_up(rect_height(pass->frame), step->side));

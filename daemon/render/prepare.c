@@ -69,8 +69,8 @@ static bool check_own_limits(const struct job *job, double samples, int64_t byte
 
 static bool prepare_for_gpu(const struct job *job, const struct executor *gpu, struct plan *plan)
 {
-    if (!gpu->impl->prepare(gpu, plan) ||
-        !backends_check(runner_backends(job->renderer->runner), plan->gpu_methods, &plan->error))
+    if (!gpu->impl->prepare(gpu, plan) || !backends_check(runner_backends(job->renderer->runner),
+                                                          plan_methods_to_try(plan), &plan->error))
         return false;
     int64_t most = limit_of(LIMIT_MEMORY) / GPU_JOB_SHARE;
     if (gpu->has_own_memory && plan->working_bytes > most)

@@ -107,7 +107,7 @@ static enum run_state try_methods(struct backends *backends, struct runner_task 
 {
     unsigned methods = 0;
     for (int i = 0; i < task->plan_count; i++)
-        methods |= task->plans[i].gpu_methods;
+        methods |= plan_methods_to_try(&task->plans[i]);
     enum run_state state = backends_try(backends, methods, &task->trial, &task->error);
     task->is_refused = task->error.code == ERROR_UNSUPPORTED;
     return state;
@@ -470,6 +470,7 @@ void runner_cancel(struct runner *runner, struct runner_task *task)
         move_to(runner, task, &runner->cancelled);
     task->cancelled = true;
     pthread_mutex_unlock(&runner->lock);
+    pthread_cond_broadcast(&runner->changed);
 }
 
 void runner_submit(struct runner *runner, struct runner_task *task)

@@ -241,8 +241,8 @@ FUNCTION int count_instants(int count, float fewest)
         vec2 travel = travel_of(layers[i]);
         longest = vec2(most(longest[0], travel[0]), most(longest[1], travel[1]));
     }
-    return within_int(instants_for(longest, fewest), 1,
-                      MOST_SAMPLINGS / within_int(count, 2, MOST_LAYERS));
+    return within_int(instants_for(longest, longest[0] < SHORT_STREAK ? LAYERED_INSTANTS : fewest),
+                      1, MOST_SAMPLINGS / within_int(count, 2, MOST_LAYERS));
 }
 
 /* `fewest` is the fewest instants of a tile that has only one layer. */

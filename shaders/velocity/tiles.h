@@ -13,6 +13,8 @@
 /* The fewest instants of a tile with one layer on the CPU, and of any other. */
 #define PLAIN_INSTANTS 4.0F
 #define LAYERED_INSTANTS 8.0F
+/* Below this, fine detail would show that the executors take different instants. */
+#define SHORT_STREAK 14.0F
 /* The most that a tile's instants times its layers come to. */
 #define MOST_SAMPLINGS 96
 

@@ -94,25 +94,14 @@ static void a_gpu_that_draws_nothing_is_not_used(void **state)
     shell("rm gpu-draws-nothing");
 }
 
-/* The stream's earlier frames start on the GPU, and have to follow it there and back. */
-static void without_gles_3_1_a_stream_s_velocity_runs_on_the_cpu(void **state)
+/* A stream's earlier frames start on the GPU, and have to follow it to the CPU. */
+static void assert_trail_as_on_cpu(struct blurd *blurd, struct recipe second)
 {
-    (void)state;
-    struct daemon old = {0};
-    daemon_start(&old, "env MESA_GLES_VERSION_OVERRIDE=3.0 blurd --backend gles 2>log");
-    if (!blurd_get_info(old.blurd, NULL)->cpu_reason_count) {
-        daemon_stop(&old);
-        skip(); /* only Mesa pretends to be old */
-    }
-    assert_says(&old, "velocity blur: the GPU's driver lacks OpenGL ES 3.1");
-    assert_as_on_cpu(&old, "motion:length=40,angle=30 zoom:amount=0.1 box:radius=9", true);
-    assert_as_on_cpu(&old, "frost:sigma=9,region=10/10/60/50,corner=8", true);
-    struct blurd *blurds[] = {cpu.blurd, old.blurd};
+    struct blurd *blurds[] = {cpu.blurd, blurd};
     struct blurd_stream *streams[] = {blurd_stream_create(cpu.blurd, NULL),
-                                      blurd_stream_create(old.blurd, NULL)};
+                                      blurd_stream_create(blurd, NULL)};
     for (int frame = 0; frame < COUNT_OF(frames); frame++) {
-        struct recipe recipe = {frame == 1 ? "trail:frames=3 " VELOCITY : "trail:frames=3",
-                                .images = images};
+        struct recipe recipe = frame == 1 ? second : (struct recipe){"trail:frames=3"};
         struct picture results[2];
         for (int i = 0; i < 2; i++) {
             struct blurd_chain *chain = recipe_chain(blurds[i], recipe);
@@ -125,6 +114,35 @@ static void without_gles_3_1_a_stream_s_velocity_runs_on_the_cpu(void **state)
     }
     for (int i = 0; i < 2; i++)
         blurd_stream_destroy(streams[i]);
+}
+
+/* The shader that fails is the one that reads a picture as linear light. */
+static void a_stream_leaves_a_gpu_that_fails_to_move_pixels(void **state)
+{
+    (void)state;
+    struct daemon daemon = {0};
+    shell("touch gpu-miscompiles");
+    daemon_start(&daemon, FAULTY_GPU "GPU_BAD_WORD='define IN_LINEAR 1' " AUTO);
+    assert_trail_as_on_cpu(daemon.blurd, (struct recipe){"trail:frames=3", .linear = true});
+    assert_says(&daemon, "moving pixels: the driver cannot compile a shader");
+    daemon_stop(&daemon);
+    shell("rm gpu-miscompiles");
+}
+
+static void without_gles_3_1_a_stream_s_velocity_runs_on_the_cpu(void **state)
+{
+    (void)state;
+    struct daemon old = {0};
+    daemon_start(&old, "env MESA_GLES_VERSION_OVERRIDE=3.0 blurd --backend gles 2>log");
+    if (!blurd_get_info(old.blurd, NULL)->cpu_reason_count) {
+        daemon_stop(&old);
+        skip(); /* only Mesa pretends to be old */
+    }
+    assert_says(&old, "velocity blur: the GPU's driver lacks OpenGL ES 3.1");
+    assert_as_on_cpu(&old, "motion:length=40,angle=30 zoom:amount=0.1 box:radius=9", true);
+    assert_as_on_cpu(&old, "frost:sigma=9,region=10/10/60/50,corner=8", true);
+    assert_trail_as_on_cpu(old.blurd,
+                           (struct recipe){"trail:frames=3 " VELOCITY, .images = images});
     daemon_stop(&old);
 }
 
@@ -145,6 +163,17 @@ static void others_are_served_while_a_shader_compiles(void **state)
     wait_until(access("gpu-is-compiling", F_OK) == 0);
     assert_as_on_cpu(&daemon, "gaussian:sigma=5", true);
     assert_int_equal(figure(daemon.blurd, "requests.in_flight"), 1);
+    struct blurd *hasty = daemon_connect(&daemon);
+    struct blurd_chain *same = recipe_chain(hasty, (struct recipe){VELOCITY, .images = images});
+    struct blurd_buffer *own =
+        picture_upload(hasty, frames[0], BLURD_FORMAT_RGBA8, BLURD_ALPHA_STRAIGHT);
+    assert_null(blurd_run(
+        hasty, &(struct blurd_request){sizeof request, same, own, own, .deadline_ms = 200},
+        &error));
+    assert_int_equal(error.code, BLURD_ERROR_DEADLINE);
+    blurd_buffer_destroy(own);
+    blurd_chain_destroy(same);
+    blurd_disconnect(hasty);
     shell("rm gpu-compiles-slowly");
     await_outcomes(other, &outcomes, 1);
     assert_int_equal(outcomes.codes[0], 1);
@@ -159,8 +188,7 @@ static void a_short_command_on_a_file_loads_no_driver(void **state)
     (void)state;
     shell("rm -f gpu-was-loaded && printf 'P5 2 2 255 abcd' >small.pgm");
     shell(FAULTY_GPU "blurctl apply small.pgm out.pgm motion:3 && test ! -e gpu-was-loaded");
-    shell(FAULTY_GPU
-          "blurctl --backend gles apply small.pgm out.pgm motion:3 && rm gpu-was-loaded");
+    shell(FAULTY_GPU "blurctl info && rm gpu-was-loaded");
 }
 
 /* Each example has to show whether its method ran at all. */
@@ -185,6 +213,7 @@ int main(void)
         cmocka_unit_test(a_method_that_comes_out_wrong_goes_to_the_cpu),
         cmocka_unit_test(so_does_one_that_does_not_compile),
         cmocka_unit_test(a_gpu_that_draws_nothing_is_not_used),
+        cmocka_unit_test(a_stream_leaves_a_gpu_that_fails_to_move_pixels),
         cmocka_unit_test(without_gles_3_1_a_stream_s_velocity_runs_on_the_cpu),
         cmocka_unit_test(others_are_served_while_a_shader_compiles),
         cmocka_unit_test(a_short_command_on_a_file_loads_no_driver),

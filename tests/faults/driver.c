@@ -54,10 +54,11 @@ void glGetIntegerv(GLenum name, GLint *value)
         *value = GL_UNSIGNED_INT;
 }
 
-EGLBoolean eglInitialize(EGLDisplay display, EGLint *major, EGLint *minor)
+/* The first call into EGL, which loads its drivers. */
+const char *eglQueryString(EGLDisplay display, EGLint name)
 {
     close(open("gpu-was-loaded", O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
-    return REAL(eglInitialize)(display, major, minor);
+    return REAL(eglQueryString)(display, name);
 }
 
 /* A shader with $GPU_BAD_WORD in it takes for ever to compile, or else fails to. */
