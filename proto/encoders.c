@@ -73,6 +73,12 @@ static const struct parameter exr[] = {
     CHOICE("compression", "pxr24, b44 and dwa may lose detail.", "zip", "zips", "piz", "rle",
            "pxr24", "b44", "b44a", "dwaa", "dwab", "none"),
     CHOICE("depth", "Of each sample.", "half", "float"),
+    CHOICE("attributes",
+           "Of an OpenEXR input, such as its timecode. Its primaries, windows and pixel aspect "
+           "always stay.",
+           "keep", "none"),
+    CHOICE("passes", "With keep, the result takes its pass's place in a copy of an OpenEXR input.",
+           "none", "keep"),
 };
 static const struct parameter flat_netpbm[] = {DEPTH("8", "16"), BACKGROUND};
 static const struct parameter pam[] = {DEPTH("8", "16")};

@@ -49,3 +49,9 @@ double writing_number(const struct writing *how, const char *key);
 bool writing_is(const struct writing *how, const char *key, const char *choice);
 /* An estimate of the samples that each pixel takes. */
 double writing_cost(const struct writing *how);
+
+/* Whether the format has a data window, and so can hold overscan. */
+static inline bool writing_keeps_windows(const struct writing *how)
+{
+    return how->encoder && how->encoder->encoding == BLURD__ENCODING__ENCODING_EXR;
+}

@@ -36,7 +36,7 @@ trap 'rm -r "$scene"' EXIT
 cd "$scene"
 if [[ ${RENDERS:-} ]]; then
     # The folder that scenes.py rendered into.
-    render=$RENDERS/debris
+    render=$RENDERS/courtyard
     blurctl --backend cpu apply "$render/f0010.exr" blurd.png \
         "velocity:engine=blender,shutter=0.5,previous=$render/f0009.exr,next=$render/f0011.exr"
     for picture in sharp:"$render/f0010.png" blurd:blurd.png {vector-blur,truth}; do

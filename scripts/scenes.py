@@ -65,6 +65,18 @@ def debris() -> None:
         move(piece, "rotation_euler", lambda t: (x + 0.4 * t, y - 0.3 * t, z))
 
 
+def courtyard() -> None:
+    """Things fly low over pale paving, and their shadows run with them."""
+    studio.start(sky=(0.3, 0.4, 0.6), sun=3.5)
+    add("plane", (0, 0, 0), (60, 60, 1), paint("Voronoi", (0.5, 0.45, 0.36), (0.62, 0.57, 0.47), 2.5))
+    studio.camera((0, -6, 4.2), (1.02, 0, 0))
+    head = add("monkey", (0, 0, 0), (0.75, 0.75, 0.75), paint("Checker", TEAL, CREAM, 2))
+    move(head, "location", lambda t: (-2.1 + 0.5 * t, -0.6, 1.4))
+    ring = add("torus", (0, 0, 0), (0.55, 0.55, 0.7), paint("Checker", ORANGE, CREAM, 3), (1.2, 0, -0.4))
+    move(ring, "location", lambda t: (1.2 - 0.45 * t, -1.2 + 0.15 * t, 1.2))
+    add("cone", (0.3, 2.2, 0.6), (0.45, 0.45, 0.6), paint("Checker", INK, CREAM, 3))
+
+
 def orbit() -> None:
     """The camera circles a statue behind thin rails."""
     meadow()
@@ -114,7 +126,7 @@ def toys() -> None:
     move(studio.camera((0, -5, 1.4)), "location", lambda t: (0.12 * t, -5, 1.4))
 
 
-SCENES = {scene.__name__: scene for scene in (carousel, avenue, debris, orbit, garden, aisle, toys)}
+SCENES = {scene.__name__: scene for scene in (carousel, avenue, debris, courtyard, orbit, garden, aisle, toys)}
 LENSES = {"garden": (4.7, 0.3), "aisle": (7, 0.3)}  # the focus and the f-number
 folder, *names = sys.argv[sys.argv.index("--") + 1:]
 for name in names:

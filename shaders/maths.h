@@ -90,3 +90,9 @@ FUNCTION vec4 cubic_weights(float t)
     return vec4(-a * t * s * s, ((2.0F - a) * t - (3.0F - a)) * t * t + 1.0F,
                 ((2.0F - a) * s - (3.0F - a)) * s * s + 1.0F, -a * s * t * t);
 }
+
+/* 0, 1, -1, 2, -2 and so on. */
+FUNCTION int zigzag(int index)
+{
+    return (index + 1) / 2 * (index % 2 * 2 - 1);
+}

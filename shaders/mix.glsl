@@ -79,9 +79,9 @@ vec4 shade(ivec2 texel)
 #elif MIX_MODE == MIX_MASKED
     return a * kept;
 #elif MIX_MODE == MIX_LEFT_OUT
-    return vec4(1.0 - kept);
+    return vec4(1.0 - kept * (1.0 - a.a));
 #elif MIX_MODE == MIX_RESTORED
-    return a / max(1.0 - b.a, 1e-5);
+    return a / max(a.a + (1.0 - b.a), 1e-5);
 #elif MIX_MODE == MIX_WITHIN
     float within = joins ? cover(vec2(texel + position), count - 1) : 0.0;
     float sum = within > 0.0 || !joins ? total_cover(texel) : 0.0;

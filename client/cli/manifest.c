@@ -10,6 +10,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -68,6 +69,13 @@ static void put_entry(struct manifest *manifest, const char *name, json_t *entry
 {
     char key[PATH_MAX];
     json_object_set_new_nocheck(manifest->entries, folded(name, key), entry);
+}
+
+static void change_entry(struct manifest *manifest, const char *name, json_t *entry)
+{
+    char key[PATH_MAX];
+    json_object_set_nocheck(manifest->changed, folded(name, key), entry);
+    put_entry(manifest, name, entry);
 }
 
 static const char *path_of(const struct manifest *manifest, const char *name, char path[PATH_MAX])
@@ -147,25 +155,51 @@ static void replay_journal(struct manifest *manifest)
         fclose(journal);
 }
 
-bool manifest_open(struct manifest *manifest, struct cli *cli, const char *path, const char *folder)
+/* Runs that share a manifest take turns at it by locking its journal, which this opens to append
+ * to. A lock on a file that is open for writing also holds over NFS. */
+static int lock_journal(const struct manifest *manifest, bool creates)
 {
-    *manifest = (struct manifest){cli_or_exit(strdup(path)), .folder = folder,
-                                  .entries = cli_or_exit(json_object())};
-    if (asprintf(&manifest->journal_path, "%s.journal", path) < 0)
-        cli_or_exit(NULL);
-    if (access(path, F_OK) == 0 && !read_manifest(manifest, cli))
+    for (;;) {
+        struct stat own, named;
+        int fd = open(manifest->journal_path,
+                      O_WRONLY | O_APPEND | O_CLOEXEC | (creates ? O_CREAT : 0), 0666);
+        if (fd < 0 || flock(fd, LOCK_EX) < 0 || fstat(fd, &own) < 0)
+            return fd;
+        /* The run that had the lock may have removed it. */
+        if (stat(manifest->journal_path, &named) == 0 && named.st_ino == own.st_ino)
+            return fd;
+        close(fd);
+    }
+}
+
+static bool read_entries(struct manifest *manifest, struct cli *cli)
+{
+    if (access(manifest->path, F_OK) == 0 && !read_manifest(manifest, cli))
         return false;
     replay_journal(manifest);
     return true;
 }
 
+bool manifest_open(struct manifest *manifest, struct cli *cli, const char *path, const char *folder)
+{
+    *manifest = (struct manifest){cli_or_exit(strdup(path)), .folder = folder,
+                                  .entries = cli_or_exit(json_object()),
+                                  .changed = cli_or_exit(json_object())};
+    if (asprintf(&manifest->journal_path, "%s.journal", path) < 0)
+        cli_or_exit(NULL);
+    int lock = lock_journal(manifest, false);
+    bool valid = read_entries(manifest, cli);
+    if (lock >= 0)
+        close(lock);
+    return valid;
+}
+
 void manifest_finish(struct manifest *manifest)
 {
-    if (manifest->journal)
-        fclose(manifest->journal);
     free(manifest->path);
     free(manifest->journal_path);
     json_decref(manifest->entries);
+    json_decref(manifest->changed);
 }
 
 /* Another batch, or a sequence with another pattern, may write to the same names. */
@@ -222,18 +256,19 @@ void manifest_record(struct manifest *manifest, const char *key, json_t *entry)
         if (json_object_get(old, kept[i]))
             json_object_set(entry, kept[i], json_object_get(old, kept[i]));
     }
-    put_entry(manifest, key, entry);
+    change_entry(manifest, key, entry);
 }
 
 static bool add_to_journal(struct manifest *manifest, const json_t *entry,
                            struct blurd_error *error)
 {
-    if (!manifest->journal)
-        manifest->journal = fopen(manifest->journal_path, "ae");
+    int fd = lock_journal(manifest, true);
+    manifest->has_journalled = true;
+    char *line = cli_or_exit(json_dumps(entry, JSON_COMPACT));
     /* The newline comes first, to end any line that a kill cut short. */
-    FILE *journal = manifest->journal;
-    if (journal && fputc('\n', journal) >= 0 && json_dumpf(entry, journal, JSON_COMPACT) == 0 &&
-        fflush(journal) == 0)
+    bool added = fd >= 0 && dprintf(fd, "\n%s", line) > 0;
+    free(line);
+    if (fd >= 0 && close(fd) == 0 && added)
         return true;
     error->code = BLURD_ERROR_FILE;
     snprintf(error->message, sizeof error->message, "cannot write %.400s: %s",
@@ -267,7 +302,7 @@ bool manifest_write(struct manifest *manifest, json_t *entry, const struct blurd
     json_object_set_new(entry, "status", json_string("done"));
     json_object_set_new(entry, "sha256", json_string(new.text));
     json_object_set_new(entry, "replaces", json_string(old.text));
-    put_entry(manifest, name, entry);
+    change_entry(manifest, name, entry);
     bool done = file_make_folders(path, error) && add_to_journal(manifest, entry, error) &&
                 ((is_same && manifest->resumes) ||
                  file_write(path, blurd_buffer_data(result), blurd_buffer_size(result), error));
@@ -276,24 +311,47 @@ bool manifest_write(struct manifest *manifest, json_t *entry, const struct blurd
     return done;
 }
 
-bool manifest_save(struct manifest *manifest, struct cli *cli)
+static int by_name(const void *first, const void *second)
 {
-    const char *key;
+    return strverscmp(*(const char *const *)first, *(const char *const *)second);
+}
+
+static char *print_entries(const struct manifest *manifest)
+{
+    const char *key,
+        **keys = cli_or_exit(calloc(json_object_size(manifest->entries) + 1, sizeof *keys));
     json_t *entry, *files = json_array();
-    json_object_foreach(manifest->entries, key, entry) json_array_append(files, entry);
+    size_t count = 0;
+    json_object_foreach(manifest->entries, key, entry) keys[count++] = key;
+    if (manifest->is_sorted)
+        qsort((void *)keys, count, sizeof *keys, by_name);
+    for (size_t i = 0; i < count; i++)
+        json_array_append(files, json_object_get(manifest->entries, keys[i]));
+    free((void *)keys);
     json_t *root = json_pack("{s:i, s:o}", "version", VERSION, "files", files);
     char *text = cli_or_exit(json_dumps(root, JSON_INDENT(1)));
-    struct blurd_error error;
-    bool saved = (file_make_folders(manifest->path, &error) &&
-                  file_write(manifest->path, text, strlen(text), &error)) ||
-                 cli_report(cli, NULL, &error);
-    free(text);
     json_decref(root);
-    if (saved && manifest->journal) {
-        fclose(manifest->journal);
-        manifest->journal = NULL;
-    }
+    return text;
+}
+
+bool manifest_save(struct manifest *manifest, struct cli *cli)
+{
+    struct blurd_error error;
+    if (!file_make_folders(manifest->path, &error))
+        return cli_report(cli, NULL, &error);
+    int lock = lock_journal(manifest, true);
+    bool saved = read_entries(manifest, cli);
+    const char *key;
+    json_t *entry;
+    json_object_foreach(manifest->changed, key, entry)
+        json_object_set_nocheck(manifest->entries, key, entry);
+    char *text = print_entries(manifest);
+    saved = saved && (file_write(manifest->path, text, strlen(text), &error) ||
+                      cli_report(cli, NULL, &error));
+    free(text);
     if (saved)
         unlink(manifest->journal_path);
+    if (lock >= 0)
+        close(lock);
     return saved;
 }

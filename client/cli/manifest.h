@@ -15,8 +15,10 @@ struct manifest {
     char *path, *journal_path;
     const char *folder; /* that the outputs' names start in */
     json_t *entries;    /* by output, in lower case */
-    FILE *journal;      /* NULL until there is something to add */
-    bool resumes;       /* a file that would not change is left as it is */
+    json_t *changed;    /* those of them that this run has made */
+    bool has_journalled;
+    bool is_sorted; /* by name, so that it is the same whichever run ends first */
+    bool resumes;   /* a file that would not change is left as it is */
 };
 
 /* One that does not exist yet is empty. Finish it either way. */
@@ -38,7 +40,8 @@ void manifest_record(struct manifest *manifest, const char *key, json_t *entry);
 bool manifest_write(struct manifest *manifest, json_t *entry, const struct blurd_buffer *result,
                     bool overwrites, struct blurd_error *error);
 
-/* Writes the manifest whole, and removes the journal. A failure has been reported. */
+/* Writes the manifest whole, with what other runs have recorded meanwhile, and
+ * removes the journal. A failure has been reported. */
 bool manifest_save(struct manifest *manifest, struct cli *cli);
 
 /* JSON is UTF-8, which a file's name need not be. Such a one is a list of its bytes. */

@@ -49,7 +49,9 @@ bool resume_open(struct resume *resume, struct cli *cli, const char *files, size
     digest_add_text(&hash, pattern_name(output, 0, name) + length);
     snprintf(path, sizeof path, "%s.blurd-sequence-%.8s.json", resume->folder,
              stamp_end(hash).text);
-    return manifest_open(&resume->manifest, cli, path, resume->folder);
+    bool opened = manifest_open(&resume->manifest, cli, path, resume->folder);
+    resume->manifest.is_sorted = true;
+    return opened;
 }
 
 void resume_finish(struct resume *resume)

@@ -5,6 +5,7 @@
 #include <argz.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/queue.h>
 
 /* The daemon decodes it once, for as long as it is open. */
@@ -26,6 +27,7 @@ struct sequence {
     struct blurd_error last; /* of the frame before */
     int *frames;
     size_t count, at;
+    int first, last_frame; /* of the range to write */
     SLIST_HEAD(, open_file) files;
     struct resume resume;
 };
@@ -100,26 +102,29 @@ static bool set_file(struct sequence *sequence, struct blurd_chain *chain, size_
     return buffer && blurd_chain_set_buffer(chain, effect, key, buffer, error);
 }
 
-/* To the first effect, if it takes them and has not been given them, with their maps. A later one
- * would need them changed as its input is. `sides` has a bit for the previous frame, and one for
- * the next. */
+/* To the first effect that takes them, unless it has been given them, with their maps. `sides` has
+ * a bit for the previous frame, and one for the next. */
 static bool give_neighbours(struct sequence *sequence, struct blurd_chain *chain, int sides,
                             struct blurd_error *error)
 {
     static const char *const keys[2][2] = {{"previous", "previous-map"}, {"next", "next-map"}};
     const struct blurd_effect *const *known = blurd_describe(sequence->cli->blurd, error);
-    for (size_t i = 0; known && blurd_chain_name(chain, 0) && i < 2; i++) {
+    size_t effect = 0;
+    while (known && blurd_chain_name(chain, effect) &&
+           !takes_key(known, blurd_chain_name(chain, effect), "next"))
+        effect++;
+    for (size_t i = 0; known && blurd_chain_name(chain, effect) && i < 2; i++) {
         size_t other = i % 2 ? sequence->at + 1 : sequence->at - 1;
         int frame = sequence->frames[sequence->at] + (i % 2 ? 1 : -1);
-        const char *const *key = keys[i % 2], *map = blurd_chain_text(chain, 0, "map");
+        const char *const *key = keys[i % 2], *map = blurd_chain_text(chain, effect, "map");
         if (!(sides >> i % 2 & 1) || other >= sequence->count || sequence->frames[other] != frame ||
-            blurd_chain_text(chain, 0, key[0]) ||
-            !takes_key(known, blurd_chain_name(chain, 0), key[0]))
+            blurd_chain_text(chain, effect, key[0]))
             continue;
         struct pattern maps;
-        bool has_maps = map && pattern_parse(&maps, map) && !blurd_chain_text(chain, 0, key[1]);
-        if (!set_file(sequence, chain, 0, key[0], &sequence->input, frame, error) ||
-            (has_maps && !set_file(sequence, chain, 0, key[1], &maps, frame, error)))
+        bool has_maps =
+            map && pattern_parse(&maps, map) && !blurd_chain_text(chain, effect, key[1]);
+        if (!set_file(sequence, chain, effect, key[0], &sequence->input, frame, error) ||
+            (has_maps && !set_file(sequence, chain, effect, key[1], &maps, frame, error)))
             return false;
     }
     return known;
@@ -245,13 +250,14 @@ static void name_gaps(struct sequence *sequence)
 {
     char first[PATH_MAX], last[PATH_MAX];
     for (size_t i = 1; i < sequence->count; i++) {
-        int frame = sequence->frames[i], missing = frame - sequence->frames[i - 1] - 1;
-        pattern_name(&sequence->input, frame - missing, first);
-        if (missing == 1)
+        int from = MAX(sequence->frames[i - 1] + 1, sequence->first),
+            to = MIN(sequence->frames[i] - 1, sequence->last_frame);
+        pattern_name(&sequence->input, from, first);
+        if (from == to)
             cli_fail(sequence->cli, EXIT_FAILED, "%s is missing", first);
-        else if (missing)
+        else if (from < to)
             cli_fail(sequence->cli, EXIT_FAILED, "%s to %s are missing", first,
-                     pattern_name(&sequence->input, frame - 1, last));
+                     pattern_name(&sequence->input, to, last));
     }
 }
 
@@ -261,10 +267,19 @@ static void do_frames(struct sequence *sequence)
     size_t history = sequence->resume.history;
     bool *is_due = cli_or_exit(calloc(sequence->count, sizeof *is_due)), goes_on = true;
     name_gaps(sequence);
-    for (size_t i = 0; i < sequence->count; i++)
+    size_t wanted = 0;
+    for (size_t i = 0; i < sequence->count; i++) {
+        if (sequence->frames[i] < sequence->first || sequence->frames[i] > sequence->last_frame)
+            continue;
+        wanted++;
         due += is_due[i] = !sequence->resumes || !resume_is_done(&sequence->resume, i);
-    if (due < sequence->count)
-        cli_note("%zu of %zu frames are finished already", sequence->count - due, sequence->count);
+    }
+    if (!wanted)
+        cli_fail(sequence->cli, EXIT_FAILED,
+                 "no frame lies from %d to %d: the frames go from %d to %d", sequence->first,
+                 sequence->last_frame, sequence->frames[0], sequence->frames[sequence->count - 1]);
+    if (due < wanted)
+        cli_note("%zu of %zu frames are finished already", wanted - due, wanted);
     struct progress progress;
     progress_begin(&progress, due);
     for (size_t i = 0; goes_on && i < sequence->count; i++) {
@@ -284,21 +299,44 @@ static void do_frames(struct sequence *sequence)
     free(is_due);
 }
 
+/* N, or FIRST-LAST. Either may be negative. */
+static void take_range(struct sequence *sequence, const char *text)
+{
+    char *end;
+    long first = strtol(text, &end, 10), last = first;
+    const char *second = end + 1;
+    bool valid = end != text;
+    if (valid && *end == '-') {
+        last = strtol(second, &end, 10);
+        valid = end != second;
+    }
+    if (!valid || *end || first > last || first < INT_MIN || last > INT_MAX)
+        cli_fail(sequence->cli, EXIT_USAGE,
+                 "--frames takes a frame or a rising range, such as 101-200, not \"%.32s\"", text);
+    sequence->first = (int)first;
+    sequence->last_frame = (int)last;
+}
+
 static void run(struct cli *cli, int argc, char **argv)
 {
     static const struct option options[] = {{"resume", no_argument, NULL, 'r'},
                                             {"fps", required_argument, NULL, 'f'},
+                                            {"frames", required_argument, NULL, 'n'},
                                             FILE_OPTIONS,
                                             CHAIN_OPTIONS,
                                             COMMON_OPTIONS};
-    struct sequence sequence = {.cli = cli, .fps = 24};
+    struct sequence sequence = {.cli = cli, .fps = 24, .first = INT_MIN, .last_frame = INT_MAX};
     struct blurd_output output = {0};
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
         sequence.resumes |= code == 'r';
         if (code == 'f')
             sequence.fps = cli_option_rate(cli, "--fps");
+        if (code == 'n')
+            take_range(&sequence, optarg);
         file_take_option(cli, code, &output);
     }
+    if (cli->status)
+        return;
     if (argc - optind < 2 || !pattern_parse(&sequence.input, argv[optind]) ||
         !pattern_parse(&sequence.output, argv[optind + 1])) {
         cli_fail(cli, EXIT_USAGE,
@@ -325,7 +363,7 @@ static void run(struct cli *cli, int argc, char **argv)
         cli_fail(cli, EXIT_FAILED, "no file matches %s", argv[optind]);
     else if (open_manifest(&sequence, chain, argv[optind]))
         do_frames(&sequence);
-    if (sequence.resume.manifest.journal)
+    if (sequence.resume.manifest.has_journalled)
         manifest_save(&sequence.resume.manifest, cli);
     resume_finish(&sequence.resume);
     blurd_chain_destroy(chain);
@@ -340,10 +378,12 @@ const struct command command_sequence = {
     .summary = "Apply effects to numbered frames.",
     .help =
         "IN, OUT and any image key may hold a frame's number, as %d or %04d. Every file that\n"
-        "matches IN is a frame. If velocity comes first, it is given each frame's neighbours\n"
+        "matches IN is a frame. The first velocity is given each frame's neighbours\n"
         "and their maps. A frame that is missing or damaged is named, the rest are written,\n"
         "and the exit status is then 1.\n"
         "\n"
+        "  --frames A-B      write only those, with neighbours from outside the range. Several\n"
+        "                    ranges may run at once into one folder.\n"
         "  --resume          leave the frames whose inputs, effects and options have not changed\n"
         "  --fps N           frames a second, by which shake's time advances (default "
         "24)\n" CHAIN_HELP FORMAT_HELP FILE_HELP "\n"

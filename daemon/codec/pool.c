@@ -130,6 +130,19 @@ static Blurd__Identity *take_identity(Codec__Outcome *outcome)
     return identity;
 }
 
+static struct rect stored_rect(const Codec__Outcome *outcome)
+{
+    int past[4] = {0};
+    for (size_t i = 0; i < 4 && i < outcome->n_overscan; i++)
+        past[i] =
+            outcome->overscan[i] < IMAGE_MAX_SIDE ? (int)outcome->overscan[i] : IMAGE_MAX_SIDE;
+    if (!(past[0] | past[1] | past[2] | past[3]))
+        return (struct rect){0};
+    return (struct rect){
+        {-past[0], (int)(outcome->pixels->width % (2 * IMAGE_MAX_SIDE)) + past[2]},
+        {-past[1], (int)(outcome->pixels->height % (2 * IMAGE_MAX_SIDE)) + past[3]}};
+}
+
 /* The worker has read a stranger's file, so its answer is checked like a stranger's. */
 static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struct error *error)
 {
@@ -152,6 +165,7 @@ static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struc
                    (outcome->scratch < 1024 ? outcome->scratch : 1024),
         .can_shrink = outcome->can_shrink,
         .can_animate = outcome->can_animate,
+        .stored = stored_rect(outcome),
         .frames = (int)(outcome->frames & INT32_MAX),
         .frame_seconds = outcome->frames ? outcome->duration_ms / 1e3 / outcome->frames : 0,
         .reversed = {outcome->reversed_x, outcome->reversed_y},
@@ -280,6 +294,7 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     message.options = task->writing.values;
     message.n_options = COUNT_OF(task->writing.values);
     message.keeps_gamut = task->keeps_gamut;
+    message.has_overscan = task->has_overscan;
     message.animates = task->animates;
     message.frames = (uint32_t)task->frames;
     message.left = (uint32_t)task->window.x.start;

@@ -31,6 +31,7 @@ struct codec_file {
 struct probe {
     int64_t scratch; /* bytes that decoding takes besides the pixels */
     bool can_shrink, can_animate;
+    struct rect stored; /* around the picture, if the file has pixels past it; else empty */
     int frames;
     double frame_seconds; /* their mean */
     bool reversed[2];     /* by axis: the file's last pixels, which shrinking pads, come first */
@@ -43,6 +44,7 @@ struct codec_task {
     struct codec_file file;
     struct codec_file original; /* for its gamut, timing and credit; its fd may be -1 */
     bool keeps_gamut;           /* the pixels are in the original's */
+    bool has_overscan;          /* they cover what a probe found stored */
     bool animates;              /* all frames may be asked for */
     int frames;                 /* in the pixels */
     struct rect window;

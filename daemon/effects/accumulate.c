@@ -66,5 +66,6 @@ const struct effect effect_accumulate = {
     .parameter_count = COUNT_OF(parameters),
     .check = check,
     .draws = true,
+    .is_stationary = true,
     .lower = lower,
 };

@@ -37,5 +37,6 @@ const struct effect effect_box = {
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
     .grain = grain,
+    .is_stationary = true,
     .lower = lower,
 };

@@ -123,5 +123,6 @@ const struct effect effect_camera = {
     .example = "camera:from-x=-20,from-angle=-1,to-scale=1.04",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .moves = true,
     .lower = lower,
 };

@@ -50,6 +50,7 @@ struct argument {
     double number; /* for a choice, its position */
     const struct image *image;
     bool is_share;                /* the number is a share of the picture's side */
+    bool is_implied;              /* the image is a pass of a file, which no key has named */
     bool is_nowhere;              /* the region is empty on purpose */
     struct region region, shares; /* in pixels, and of the picture: see argument_region */
 };
@@ -61,15 +62,24 @@ struct loading {
     struct point start; /* the picture's corner, in the input's pixels */
 };
 
+struct outcome {
+    const struct pass *exposure; /* of its layers along a map, or NULL */
+    bool is_repeated;            /* it is to move another picture in the same way */
+};
+
 /* One use of an effect, with arguments that passed the table's checks. */
 struct call {
     const struct effect *effect;
     int argument_count;
     struct argument *arguments;
-    struct loading loading;  /* if its input is straight from a decoder; else zeroed */
-    int least_side;          /* that resize leaves, of what the picture has */
-    double clock;            /* seconds to add to an effect's time */
-    struct history *history; /* in a stream, as many as the effect keeps */
+    struct loading loading; /* if its input is straight from a decoder; else zeroed */
+    int least_side;         /* that resize leaves, of what the picture has */
+    double clock;           /* seconds to add to an effect's time */
+    struct rect display;    /* the picture, where the input has overscan around it; else empty */
+    const struct call *earlier; /* in the chain, or NULL */
+    struct point first_size;    /* of the chain's own input */
+    struct outcome *outcome;    /* what lowering it leaves for later calls */
+    struct history *history;    /* in a stream, as many as the effect keeps */
 };
 
 struct effect {
@@ -81,6 +91,9 @@ struct effect {
     int parameter_count;
     bool keeps_frames;
     bool follows_edges; /* a small mask or map takes its edges from the picture */
+    bool is_stationary; /* it treats every place alike, and leaves things where they are */
+    bool moves;         /* it keeps the size, but may leave things elsewhere */
+    bool has_clock;     /* it changes with time */
     bool draws;         /* it adds a picture of its own, and blurs nothing */
     bool resizes;       /* and so takes no regions */
     /* Optional: how many series of images it keeps, if that can be more than one. */
@@ -116,6 +129,12 @@ const struct image *call_image(const struct call *call, int parameter);
 
 /* In pixels, on a picture with that frame. Its corners are NaN unless they were given. */
 struct region argument_region(const struct argument *argument, struct rect frame);
+
+/* The part of the input that is the picture, without any overscan. */
+static inline struct rect call_shown(const struct call *call, const struct pass *input)
+{
+    return rect_is_empty(call->display) ? input->frame : call->display;
+}
 
 int call_count(const struct call *call, int parameter);
 /* NULL past the last one given. */

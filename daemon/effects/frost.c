@@ -109,5 +109,6 @@ const struct effect effect_frost = {
     .parameter_count = COUNT_OF(parameters),
     .grain = grain,
     .softness = softness,
+    .is_stationary = true,
     .lower = lower,
 };

@@ -157,5 +157,6 @@ const struct effect effect_gaussian = {
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
     .softness = softness,
+    .is_stationary = true,
     .lower = lower,
 };

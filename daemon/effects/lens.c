@@ -1,4 +1,5 @@
 #include "plan/lens.h"
+#include "effects/earlier.h"
 #include "effects/region.h"
 #include "plan/aperture.h"
 
@@ -102,12 +103,22 @@ static bool check(const struct call *call, struct error *error)
                     .name);
 }
 
+static struct pass *repeat_exposure(struct plan *plan, struct pass *picture, const void *earlier)
+{
+    struct call call = *(const struct call *)earlier;
+    call.outcome = &(struct outcome){call.outcome->exposure, .is_repeated = true};
+    return call_lower(plan, picture, &call);
+}
+
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     struct iris iris = {call_number(call, RADIUS), call_integer(call, BLADES),
                         call_number(call, ROTATION) * M_PI / 180};
     const struct argument *at = call_argument(call, FOCUS_AT, 0);
-    struct region point = at ? argument_region(at, input->frame) : (struct region){0};
+    struct rect shown = call_shown(call, input);
+    struct region point =
+        at ? argument_region(at, rect_of_size(rect_width(shown), rect_height(shown)))
+           : (struct region){0};
     Lens settings = {.radius = (float)iris.radius,
                      .focus = (float)call_number(call, FOCUS),
                      .focus_x = floorf(point.left),
@@ -116,20 +127,28 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
                      .blades = (float)iris.blades,
                      .rotation = (float)iris.rotation,
                      .highlights = (float)call_number(call, HIGHLIGHTS)};
-    int width = rect_width(input->frame), height = rect_height(input->frame);
+    int width = rect_width(shown), height = rect_height(shown);
     if (settings.focus_x < 0 || settings.focus_y < 0 || settings.focus_x >= (float)width ||
         settings.focus_y >= (float)height) {
         error_set(&plan->error, ERROR_INVALID, "lens: focus-at=%g/%g is outside the %dx%d picture",
                   settings.focus_x, settings.focus_y, width, height);
         return NULL;
     }
+    settings.focus_x += (float)shown.x.start;
+    settings.focus_y += (float)shown.y.start;
     struct pass *depth = call_unfitted_map(plan, input, call, DEPTH, TYPE_SCALAR);
     if (plan->error.code || iris.radius == 0)
         return plan->error.code ? NULL : input;
     if (depth && !format_info(call_image(call, DEPTH)->format)->floating)
         settings.nearest = 1;
-    return depth ? plan_depth_of_field(plan, input, depth, at, settings)
-                 : plan_aperture(plan, plan_highlights(plan, input, settings), iris);
+    if (!depth)
+        return plan_aperture(plan, plan_highlights(plan, input, settings), iris);
+    const struct call *blur = call_earlier_exposure(call, &plan->error);
+    if (plan->error.code || !call_check_in_place(call, DEPTH, &plan->error))
+        return NULL;
+    return plan_depth_of_field(
+        plan, input, depth, at, settings,
+        blur ? &(struct mover){blur->outcome->exposure->frame, repeat_exposure, blur} : NULL);
 }
 
 /* The side of a square with the disc's area. With depth, what is in focus stays sharp. */
@@ -148,5 +167,6 @@ const struct effect effect_lens = {
     .grain = grain,
     .implies = implies,
     .check = check,
+    .is_stationary = true,
     .lower = lower,
 };

@@ -94,5 +94,6 @@ const struct effect effect_motion = {
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
     .check = check,
+    .is_stationary = true,
     .lower = lower,
 };

@@ -24,7 +24,7 @@ bool call_changes(const struct call *call, struct rect frame, struct rect_set *r
     return call_count(call, key(call, SHARED_REGION));
 }
 
-static bool is_confined(const struct call *call)
+bool call_is_confined(const struct call *call)
 {
     return call_count(call, key(call, SHARED_REGION)) ||
            call_count(call, key(call, SHARED_CORNER)) || call_count(call, key(call, SHARED_MASK));
@@ -32,7 +32,7 @@ static bool is_confined(const struct call *call)
 
 double call_softness(const struct call *call)
 {
-    return call->effect->softness && !is_confined(call) ? call->effect->softness(call) : 0;
+    return call->effect->softness && !call_is_confined(call) ? call->effect->softness(call) : 0;
 }
 
 static struct pass *mix_within(struct plan *plan, struct pass *input, struct pass *result,
@@ -80,7 +80,9 @@ static struct pass *lower_masked(struct plan *plan, struct pass *input, const st
     /* An opaque picture has the mask in its alpha. */
     if (input->opaque && plan->edge != EDGE_TRANSPARENT)
         return plan_mix(plan, MIX_KEEP_ALPHA, input, result);
-    struct pass *rest = plan_mix(plan, MIX_LEFT_OUT, mask, mask);
+    /* The weight is what shows plus what is clear, so that an effect which is not quite linear
+     * still leaves solid pixels solid. */
+    struct pass *rest = plan_mix(plan, MIX_LEFT_OUT, input, mask);
     before.amplified = true;
     plan->reach = before;
     return plan_mix(plan, MIX_RESTORED, result,
@@ -184,7 +186,7 @@ struct pass *call_map(struct plan *plan, struct pass *input, const struct call *
 struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     int given = call_count(call, key(call, SHARED_REGION)), count = 0;
-    if (!is_confined(call))
+    if (!call_is_confined(call))
         return call->effect->lower(plan, input, call);
 
     struct pass *mask = call_map(plan, input, call, key(call, SHARED_MASK), TYPE_MASK);

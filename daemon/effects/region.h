@@ -19,3 +19,6 @@ bool call_changes(const struct call *call, struct rect frame, struct rect_set *r
 
 /* The sigma of a blur that it gives every pixel of the picture, or 0. */
 double call_softness(const struct call *call);
+
+/* Whether it has a region, corners or a mask. */
+bool call_is_confined(const struct call *call);

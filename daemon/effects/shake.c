@@ -161,5 +161,7 @@ const struct effect effect_shake = {
     .example = "shake:trauma=0.8,time=1.25,border=hide",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .moves = true,
+    .has_clock = true,
     .lower = lower,
 };

@@ -40,5 +40,6 @@ const struct effect effect_sharpen = {
     .example = "sharpen:amount=1.5,sigma=1",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .is_stationary = true,
     .lower = lower,
 };

@@ -43,5 +43,6 @@ const struct effect effect_trail = {
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
     .keeps_frames = true,
+    .is_stationary = true,
     .lower = lower,
 };

@@ -1,4 +1,5 @@
 #include "plan/velocity.h"
+#include "effects/earlier.h"
 #include "effects/region.h"
 #include "plan/flow.h"
 
@@ -21,7 +22,8 @@ enum {
     SKY,
     LOOKAHEAD,
     QUALITY,
-    SHOW
+    SHOW,
+    REST
 };
 enum {
     UNITS_PIXELS,
@@ -40,7 +42,9 @@ enum {
     ENGINE_NONE,
     ENGINE_BLENDER,
     ENGINE_UNITY,
-    ENGINE_GODOT
+    ENGINE_GODOT,
+    ENGINE_THREE,
+    ENGINE_UNREAL
 };
 enum {
     SKY_STILL,
@@ -66,6 +70,8 @@ enum {
 
 #define LARGEST_HALF 65504.0F
 #define LONGEST_TIME 16
+/* What the vectors miss is first searched for in a picture of about this size. */
+#define COARSE_PIXELS 8100
 
 static const char *const qualities[] = {
     [QUALITY_FAST] = "fast", [QUALITY_NORMAL] = "normal", [QUALITY_BEST] = "best", NULL};
@@ -75,6 +81,8 @@ static const char *const engines[] = {[ENGINE_NONE] = "none",
                                       [ENGINE_BLENDER] = "blender",
                                       [ENGINE_UNITY] = "unity",
                                       [ENGINE_GODOT] = "godot",
+                                      [ENGINE_THREE] = "three",
+                                      [ENGINE_UNREAL] = "unreal",
                                       NULL};
 static const char *const skies[] = {[SKY_STILL] = "still", [SKY_FOLLOW] = "follow", NULL};
 static const char *const lookaheads[] = {
@@ -172,12 +180,13 @@ static const struct parameter parameters[] = {
          .choices = engines,
          .help =
              "Takes the units, signs and depth order of that source, unless other keys are given. "
-             "blender also centres the shutter, and reads each EXR's Vector and Depth passes."},
+             "blender also centres the shutter. It and unreal read each EXR's own vectors and "
+             "depth."},
     [SKY] = {.name = "sky",
              .type = PARAMETER_CHOICE,
              .choices = skies,
              .help = "Where depth says that nothing was hit and the vector is zero, follow moves "
-                     "it as the camera turns. It is the default for blender and godot."},
+                     "it as the camera turns. It is the default for blender, godot and three."},
     [LOOKAHEAD] = {.name = "lookahead",
                    .type = PARAMETER_CHOICE,
                    .choices = lookaheads,
@@ -188,13 +197,22 @@ static const struct parameter parameters[] = {
                  .type = PARAMETER_CHOICE,
                  .choices = qualities,
                  .fallback = QUALITY_NORMAL,
-                 .help = "With no map, motion is estimated, in a picture of up to 0.04, 0.33 or "
-                         "2.2 megapixels."},
+                 .help = "With a map, fast trusts the vectors alone, and the others also blur thin "
+                         "things, and what the neighbouring frames show to move otherwise: "
+                         "shadows, reflections and sparks. With no map, motion is estimated in a "
+                         "picture of up to 0.04, 0.33 or 2.2 megapixels."},
     [SHOW] = {.name = "show",
               .type = PARAMETER_CHOICE,
               .choices = shows,
               .help = "Gives the estimated map instead: as numbers for a float output, or on a "
                       "colour wheel."},
+    [REST] = {.name = "rest",
+              .type = PARAMETER_NUMBER,
+              .min = -1e6,
+              .max = 1e6,
+              .useful = 1,
+              .help = "The value in a map of floats that means no motion, such as 0.5. In an 8- or "
+                      "16-bit image that is always the middle one."},
 };
 
 /* What an engine's keys default to, where that is not what the table says. */
@@ -207,7 +225,10 @@ static const struct {
     {ENGINE_UNITY, UNITS, UNITS_UV},     {ENGINE_UNITY, SCALE_Y, -1},
     {ENGINE_UNITY, NEARER, NEARER_MORE}, {ENGINE_GODOT, UNITS, UNITS_UV},
     {ENGINE_GODOT, SCALE, -1},           {ENGINE_GODOT, NEARER, NEARER_MORE},
-    {ENGINE_GODOT, SKY, SKY_FOLLOW},
+    {ENGINE_GODOT, SKY, SKY_FOLLOW},     {ENGINE_THREE, UNITS, UNITS_UV},
+    {ENGINE_THREE, SCALE, 0.5},          {ENGINE_THREE, SCALE_Y, -1},
+    {ENGINE_THREE, SKY, SKY_FOLLOW},     {ENGINE_UNREAL, UNITS, UNITS_UV},
+    {ENGINE_UNREAL, SCALE_Y, -1},        {ENGINE_UNREAL, REST, 0.5},
 };
 
 static double setting(const struct call *call, int key)
@@ -236,9 +257,11 @@ static int implies(const struct call *call, struct implied list[MOST_IMPLIED])
                                             {KEY_DEPTH, THE_INPUT, CONTENT_DEPTH, true},
                                             {KEY_PREVIOUS_MAP, KEY_PREVIOUS, CONTENT_VECTORS, true},
                                             {KEY_NEXT_MAP, KEY_NEXT, CONTENT_VECTORS, true}};
-    int count = call_integer(call, ENGINE) != ENGINE_BLENDER ? 0
-                : smears(call)                               ? 1
-                                                             : COUNT_OF(passes);
+    int count =
+        call_integer(call, ENGINE) != ENGINE_BLENDER && call_integer(call, ENGINE) != ENGINE_UNREAL
+            ? 0
+        : smears(call) ? 1
+                       : COUNT_OF(passes);
     for (int i = 0; i < count; i++)
         list[i] = passes[i];
     return count;
@@ -247,8 +270,8 @@ static int implies(const struct call *call, struct implied list[MOST_IMPLIED])
 static bool check(const struct call *call, struct error *error)
 {
     static const int of_maps[] = {KEY_DEPTH, KEY_PREVIOUS_MAP, KEY_NEXT_MAP, SCALE_Y, UNITS,
-                                  NEARER,    METHOD,           ENGINE,       SKY};
-    static const int of_estimates[] = {QUALITY, SHOW};
+                                  NEARER,    METHOD,           ENGINE,       SKY,     REST};
+    static const int of_estimates[] = {SHOW};
     for (int i = 0; !call_count(call, KEY_MAP) && i < COUNT_OF(of_maps); i++) {
         if (call_count(call, of_maps[i]))
             return fail(error, ERROR_INVALID,
@@ -280,13 +303,17 @@ static bool is_map(int key)
     return key == KEY_MAP || key == KEY_PREVIOUS_MAP || key == KEY_NEXT_MAP;
 }
 
-static bool check_images(const struct call *call, const struct pass *input, struct error *error)
+static bool check_images(const struct call *call, struct error *error)
 {
     for (int key = KEY_MAP; key <= KEY_NEXT_MAP; key++) {
         const struct image *image = call_image(call, key);
-        if (image && key != KEY_DEPTH &&
-            !call_check_size(call, parameters[key].name, image, input, error))
+        const struct image *map = call_image(call, KEY_MAP);
+        if (!call_check_in_place(call, key, error))
             return false;
+        if (image && map && is_map(key) &&
+            (image->width != map->width || image->height != map->height))
+            return fail(error, ERROR_BUFFER, "velocity: %s is %dx%d, but map is %dx%d",
+                        parameters[key].name, image->width, image->height, map->width, map->height);
         if (image && is_map(key) && format_info(image->format)->channels < 2)
             return fail(error, ERROR_BUFFER, "velocity: %s has one channel, but needs x and y",
                         parameters[key].name);
@@ -318,7 +345,8 @@ static bool leads_both_ways(const struct call *call, int key)
 static float far_depth(const struct call *call)
 {
     const struct image *depth = call_image(call, KEY_DEPTH);
-    bool is_distance = call_integer(call, ENGINE) <= ENGINE_BLENDER && depth &&
+    int engine = call_integer(call, ENGINE);
+    bool is_distance = engine != ENGINE_UNITY && engine != ENGINE_GODOT && depth &&
                        format_info(depth->format)->floating;
     return (int)setting(call, NEARER) == NEARER_MORE ? 0.0F : is_distance ? LARGEST_HALF : 1.0F;
 }
@@ -330,11 +358,24 @@ static Velocity describe(const struct call *call, const struct pass *input)
     shutter = instant && !call_count(call, SHUTTER) ? 0 : shutter;
     double open = instant ? setting(call, AT) - shutter / 2 : setting(call, PHASE) * shutter;
     bool two_way = leads_both_ways(call, KEY_MAP);
+    const struct image *map = call_image(call, KEY_MAP);
+    struct rect shown = call_shown(call, input);
+    struct point size = map ? (struct point){map->width, map->height}
+                            : (struct point){rect_width(input->frame), rect_height(input->frame)};
+    int quality = call_integer(call, QUALITY), coarser = quality == QUALITY_BEST ? 4 : 2;
+    double shrink = sqrt((double)rect_area(input->frame) / COARSE_PIXELS) / coarser;
     return (Velocity){
+        .shrink = quality == QUALITY_FAST ? 0 : (float)fmax(round(shrink), 1),
+        .coarser = (float)coarser,
         .open = (float)open,
         .close = (float)(open + shutter),
-        .scale_x = (float)(scale * (uv ? rect_width(input->frame) : 1)),
-        .scale_y = (float)(scale * (uv ? rect_height(input->frame) : 1) * setting(call, SCALE_Y)),
+        .scale_x = (float)(scale * (uv ? rect_width(shown) : rect_width(input->frame) / size.x)),
+        .scale_y = (float)(scale * (uv ? rect_height(shown) : rect_height(input->frame) / size.y) *
+                           setting(call, SCALE_Y)),
+        .map_width = (float)size.x,
+        .map_height = (float)size.y,
+        .in_fractions = uv,
+        .rest = map && format_info(map->format)->floating ? (float)setting(call, REST) : 0,
         .two_way = two_way,
         .all_two_way = (float)(two_way && leads_both_ways(call, KEY_PREVIOUS_MAP) &&
                                leads_both_ways(call, KEY_NEXT_MAP)),
@@ -396,37 +437,94 @@ static struct pass *estimate(struct plan *plan, const struct call *call, struct 
     return plan_flow_blur(plan, footage, fmin(open, close), fmax(open, close));
 }
 
-static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+static struct pass *neighbour(struct plan *plan, const struct pass *input, const struct call *call,
+                              int key)
 {
-    if (!check_images(call, input, &plan->error))
+    struct pass *pass = plan->error.code ? NULL : call_neighbour(plan, call, key);
+    struct image size = {.width = pass ? rect_width(pass->frame) : 0,
+                         .height = pass ? rect_height(pass->frame) : 0};
+    return pass && call_check_size(call, parameters[key].name, &size, input, &plan->error) ? pass
+                                                                                           : NULL;
+}
+
+/* A map or a depth as the steps expect it, for that one of the frames. */
+static struct pass *prepared(struct plan *plan, const struct call *call, int key,
+                             struct pass *frame, Velocity settings)
+{
+    struct pass *map =
+        frame && !plan->error.code
+            ? call_unfitted_map(plan, frame, call, key, is_map(key) ? TYPE_VECTORS : TYPE_SCALAR)
+            : NULL;
+    if (!map)
         return NULL;
-    struct pass *inputs[DEPTH + 1] = {
-        [FRAME] = input,
-        [PREVIOUS] = plan_typed_source(plan, call_image(call, KEY_PREVIOUS), TYPE_COLOUR),
-        [NEXT] = plan_typed_source(plan, call_image(call, KEY_NEXT), TYPE_COLOUR),
-        [MAP] = plan_typed_source(plan, call_image(call, KEY_MAP), TYPE_VECTORS),
-        [PREVIOUS_MAP] = plan_typed_source(plan, call_image(call, KEY_PREVIOUS_MAP), TYPE_VECTORS),
-        [NEXT_MAP] = plan_typed_source(plan, call_image(call, KEY_NEXT_MAP), TYPE_VECTORS),
-        [DEPTH] = call_map(plan, input, call, KEY_DEPTH, TYPE_SCALAR),
-    };
+    settings.rest = is_map(key) ? settings.rest : 0;
+    settings.has_gaps = (float)(is_map(key) && call_integer(call, ENGINE) == ENGINE_GODOT &&
+                                format_info(call_image(call, key)->format)->floating);
+    bool fits = rect_contains(map->frame, frame->frame) && rect_contains(frame->frame, map->frame);
+    return fits && settings.rest == 0 && settings.has_gaps == 0
+               ? map
+               : plan_prepared_map(plan, map, frame, settings);
+}
+
+/* With bleed=no, what a mask leaves out is no part of the scene, and must not be moved with it. */
+static struct pass *expose_masked(struct plan *plan, const struct call *call, struct pass **inputs,
+                                  struct pass *mask, Velocity settings)
+{
+    struct pass *frame = inputs[FRAME];
+    for (int role = FRAME; role <= NEXT; role++)
+        inputs[role] = inputs[role] ? plan_mix(plan, MIX_MASKED, inputs[role], mask) : NULL;
+    struct pass *left_out = plan_mix(plan, MIX_LEFT_OUT, frame, mask);
     if (plan->error.code)
         return NULL;
-    struct pass *kept = NULL;
-    if (histories(call) > 1)
-        look_ahead(plan, call, inputs);
-    else if (call->history && !smears(call))
-        history_recall(call->history, plan, input, 1, &kept);
-    if (!inputs[PREVIOUS])
-        inputs[PREVIOUS] = kept;
-    plan_reach(plan, INFINITY, INFINITY);
+    plan->divides = true;
+    struct pass *kept = smears(call)
+                            ? plan_smear(plan, inputs[FRAME], inputs[MAP], settings)
+                            : plan_exposure(plan, inputs, settings, &call->outcome->exposure);
+    if (!kept || (frame->opaque && plan->edge != EDGE_TRANSPARENT))
+        return kept ? plan_mix(plan, MIX_KEEP_ALPHA, frame, kept) : NULL;
+    return plan_mix(plan, MIX_RESTORED, kept,
+                    smears(call) ? plan_smear(plan, left_out, inputs[MAP], settings)
+                                 : plan_exposure_like(plan, call->outcome->exposure, left_out));
+}
 
+static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
+{
+    if (call->outcome->is_repeated)
+        return plan_exposure_like(plan, call->outcome->exposure, input);
+    if (!check_images(call, &plan->error))
+        return NULL;
     Velocity settings = describe(call, input);
+    struct pass *inputs[DEPTH + 1] = {[FRAME] = input}, *kept = NULL;
+    inputs[PREVIOUS] = neighbour(plan, input, call, KEY_PREVIOUS);
+    inputs[NEXT] = neighbour(plan, input, call, KEY_NEXT);
+    inputs[MAP] = prepared(plan, call, KEY_MAP, input, settings);
+    inputs[DEPTH] = prepared(plan, call, KEY_DEPTH, input, settings);
+    if (plan->error.code)
+        return NULL;
+    if (histories(call) > 1) {
+        look_ahead(plan, call, inputs);
+    } else {
+        if (call->history && !smears(call))
+            history_recall(call->history, plan, input, 1, &kept);
+        inputs[PREVIOUS] = inputs[PREVIOUS] ? inputs[PREVIOUS] : kept;
+        inputs[PREVIOUS_MAP] = prepared(plan, call, KEY_PREVIOUS_MAP, inputs[PREVIOUS], settings);
+        inputs[NEXT_MAP] = prepared(plan, call, KEY_NEXT_MAP, inputs[NEXT], settings);
+    }
+    plan_reach(plan, INFINITY, INFINITY);
+    if (plan->error.code)
+        return NULL;
     if (!inputs[MAP])
         return estimate(plan, call, inputs, settings);
     if (changes_nothing(settings))
         return inputs[FRAME];
+    int shared = call->effect->parameter_count;
+    struct pass *mask = call_integer(call, shared + SHARED_BLEED) == BLEED_NO
+                            ? call_map(plan, inputs[FRAME], call, shared + SHARED_MASK, TYPE_MASK)
+                            : NULL;
+    if (mask)
+        return expose_masked(plan, call, inputs, mask, settings);
     return smears(call) ? plan_smear(plan, inputs[FRAME], inputs[MAP], settings)
-                        : plan_exposure(plan, inputs, settings);
+                        : plan_exposure(plan, inputs, settings, &call->outcome->exposure);
 }
 
 const struct effect effect_velocity = {
@@ -439,5 +537,6 @@ const struct effect effect_velocity = {
     .histories = histories,
     .implies = implies,
     .check = check,
+    .is_stationary = true,
     .lower = lower,
 };

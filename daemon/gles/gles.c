@@ -9,9 +9,9 @@
 #include <stdlib.h>
 
 /* The methods that have a compute shader among their steps. */
-#define KERNEL_METHODS                                                      \
-    (1U << METHOD_LAYERS | 1U << METHOD_INSTANT | 1U << METHOD_ESTIMATION | \
-     1U << METHOD_DEPTH_OF_FIELD)
+#define KERNEL_METHODS                                                    \
+    (1U << METHOD_LAYERS | 1U << METHOD_RESIDUAL | 1U << METHOD_INSTANT | \
+     1U << METHOD_ESTIMATION | 1U << METHOD_DEPTH_OF_FIELD)
 
 static void detach(struct executor *executor, void *handle)
 {

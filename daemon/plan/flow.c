@@ -4,6 +4,7 @@
 #include "shaders/flow/layout.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #define MOST_LEVELS 12
 /* The width plus the height of the coarsest level, at most. */
@@ -207,11 +208,12 @@ struct pass *plan_flow(struct plan *plan, struct footage footage, bool as_wheel)
                 footage.current->frame, [FLOW] = map, [BOUNDS] = state.bounds);
 }
 
-static const char *warn_of_a_cut(const float *verdict)
+static void warn_of_a_cut(const float *verdict, char line[WATCH_LINE])
 {
-    return verdict[0] > 0 || verdict[1] > 0 ? "velocity: there is a cut or a flash beside this "
-                                              "frame, so that neighbour is not used"
-                                            : NULL;
+    if (verdict[0] > 0 || verdict[1] > 0)
+        snprintf(
+            line, WATCH_LINE,
+            "velocity: there is a cut or a flash beside this frame, so that neighbour is not used");
 }
 
 /* What a mask leaves out is no part of the scene, and must not be moved with it. */

@@ -25,6 +25,7 @@ typedef float vec4 __attribute__((vector_size(16)));
 #define INVOCATIONS 1
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it declares that name
 #define IN_PARALLEL(i, count) for (int i = 0; (i) < (count); (i)++)
+#define ROLLED(count) (count)
 #define SHARED static _Thread_local
 #define group_sync() ((void)0)
 #define group_sum(value) (value)

@@ -1,6 +1,5 @@
 #include "plan/lens.h"
 
-#include "plan/exposure.h"
 #include "plan/filter.h"
 #include "shaders/lens/layout.h"
 
@@ -42,6 +41,20 @@ static struct pass *add_step(struct steps *steps, int step, enum pass_type type,
 #define STEP(step, type, ...) \
     add_step(&steps, step, type, (struct pass *[LENS_INPUTS]){__VA_ARGS__})
 
+static struct pass *resample(struct plan *plan, struct pass *pass, struct rect frame)
+{
+    if (!pass || (rect_contains(pass->frame, frame) && rect_contains(frame, pass->frame)))
+        return pass;
+    struct filter_spec specs[2];
+    for (int axis = 0; axis < 2; axis++) {
+        struct span from = axis == AXIS_X ? pass->frame.x : pass->frame.y,
+                    to = axis == AXIS_X ? frame.x : frame.y;
+        double ratio = (double)span_length(from) / span_length(to);
+        specs[axis] = (struct filter_spec){tent_kernel(fmax(ratio, 1)), ratio, to, .clips = true};
+    }
+    return plan_filter(plan, pass, specs, EDGE_CLAMP);
+}
+
 static struct pass *disparity_of(struct plan *plan, struct pass *depth, struct rect frame,
                                  bool reads_focus, Lens settings)
 {
@@ -56,7 +69,7 @@ static struct pass *disparity_of(struct plan *plan, struct pass *depth, struct r
 }
 
 struct pass *plan_depth_of_field(struct plan *plan, struct pass *picture, struct pass *depth,
-                                 bool reads_focus, Lens settings)
+                                 bool reads_focus, Lens settings, const struct mover *mover)
 {
     if (rect_area(depth->frame) < rect_area(picture->frame)) {
         depth = disparity_of(plan, depth, picture->frame, reads_focus, settings);
@@ -69,10 +82,11 @@ struct pass *plan_depth_of_field(struct plan *plan, struct pass *picture, struct
     plan_reach(plan, INFINITY, INFINITY);
     struct pass *radii =
         STEP(LENS_RADII, TYPE_SCALAR, [SCALED] = depth, [FOCUS] = reads_focus ? depth : NULL);
-    if (pass_is_exposure(picture)) {
-        struct pass *exposed =
-            plan_exposure_like(plan, picture, STEP(LENS_TO_COLOUR, TYPE_COLOUR, [RADII] = radii));
-        radii = STEP(LENS_FROM_COLOUR, TYPE_SCALAR, exposed);
+    if (mover) {
+        struct pass *moved =
+            resample(plan, STEP(LENS_TO_COLOUR, TYPE_COLOUR, [RADII] = radii), mover->frame);
+        moved = moved ? mover->move(plan, moved, mover->user) : NULL;
+        radii = STEP(LENS_FROM_COLOUR, TYPE_SCALAR, resample(plan, moved, picture->frame));
     }
     struct pass *light = STEP(LENS_LIGHT, TYPE_RECORDS, picture, [RADII] = radii);
     /* Each executor rewrites this one, with plan_lens_bands. */
@@ -111,18 +125,6 @@ struct pass *plan_highlights(struct plan *plan, struct pass *picture, Lens setti
 {
     struct steps steps = begin(plan, picture, METHOD_HIGHLIGHTS, settings);
     return settings.highlights > 0 ? STEP(LENS_LIGHT, TYPE_COLOUR, picture) : picture;
-}
-
-static struct pass *resample(struct plan *plan, struct pass *pass, struct rect frame)
-{
-    struct filter_spec specs[2];
-    for (int axis = 0; axis < 2; axis++) {
-        struct span from = axis == AXIS_X ? pass->frame.x : pass->frame.y,
-                    to = axis == AXIS_X ? frame.x : frame.y;
-        double ratio = (double)span_length(from) / span_length(to);
-        specs[axis] = (struct filter_spec){tent_kernel(fmax(ratio, 1)), ratio, to, .clips = true};
-    }
-    return plan_filter(plan, pass, specs, EDGE_CLAMP);
 }
 
 struct pass *plan_fit_map(struct plan *plan, struct pass *map, struct pass *picture,

@@ -3,9 +3,16 @@
 
 #include "plan/plan.h"
 
+/* What a motion blur has done to a picture of that frame, and so has to do to its radii. */
+struct mover {
+    struct rect frame;
+    struct pass *(*move)(struct plan *plan, struct pass *picture, const void *user);
+    const void *user;
+};
+
 /* It fills in what `settings` says about the picture. The depth may have another size. */
 struct pass *plan_depth_of_field(struct plan *plan, struct pass *picture, struct pass *depth,
-                                 bool reads_focus, Lens settings);
+                                 bool reads_focus, Lens settings, const struct mover *mover);
 
 /* The picture with its clipped lights restored, for a blur of one radius. */
 struct pass *plan_highlights(struct plan *plan, struct pass *picture, Lens settings);

@@ -94,8 +94,8 @@ enum mix_mode {
     MIX_WITHIN,     /* the second input inside regions, as far as a third, a mask, says */
     MIX_MASKED, /* the first input times the cube of the second one's grey, so that a soft rim gives
                    little */
-    MIX_LEFT_OUT, /* white, times what that cube lacks */
-    MIX_RESTORED, /* the first input, divided by what the second one's alpha lacks */
+    MIX_LEFT_OUT, /* white, less that cube times the first input's transparency */
+    MIX_RESTORED, /* the first input, divided by its alpha plus what the second one's lacks */
 };
 
 struct region {

@@ -253,7 +253,8 @@ void plan_warn(struct plan *plan, const char *format, ...)
     plan->warning = line;
 }
 
-void plan_watch(struct plan *plan, struct pass *pass, const char *(*warning)(const float *pixels))
+void plan_watch(struct plan *plan, struct pass *pass,
+                void (*warning)(const float *pixels, char line[WATCH_LINE]))
 {
     if (!plan->warns || !pass)
         return;

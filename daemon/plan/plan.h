@@ -28,10 +28,12 @@ struct reach {
     bool amplified;
 };
 
+#define WATCH_LINE 200
+
 /* A few pixels of a pass, from which something to tell the user may follow. */
 struct watch {
     struct image image;
-    const char *(*warning)(const float *pixels); /* NULL if there is none */
+    void (*warning)(const float *pixels, char line[WATCH_LINE]); /* NULL if there is none */
     struct watch *next;
 };
 
@@ -147,7 +149,8 @@ struct plan_output *plan_add_output(struct plan *plan, struct pass *pass,
 __attribute__((format(printf, 2, 3))) void plan_warn(struct plan *plan, const char *format, ...);
 
 /* It does nothing unless the plan warns. */
-void plan_watch(struct plan *plan, struct pass *pass, const char *(*warning)(const float *pixels));
+void plan_watch(struct plan *plan, struct pass *pass,
+                void (*warning)(const float *pixels, char line[WATCH_LINE]));
 
 /* An executor's choice of algorithm: returns `pass`, or new passes that give the same picture. */
 typedef struct pass *plan_rewrite_fn(struct plan *plan, struct pass *pass);

@@ -1,7 +1,7 @@
 #include "plan/velocity.h"
 
-#include "plan/exposure.h"
-
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define BIT(role) (1U << (role))
@@ -9,7 +9,10 @@
 #define FRAMES (BIT(FRAME) | BIT(PREVIOUS) | BIT(NEXT))
 #define MAPS (BIT(PREVIOUS_MAP) | BIT(NEXT_MAP))
 
-#define INSTANT_COST 300
+/* Of the steps that cost far more than most, in samples for each texel that they write. */
+static const int costs[STEP_CORRECT + 1] = {
+    [STEP_INSTANT] = 300,  [STEP_PREPARE] = 60,   [STEP_ALIGN] = 300,
+    [STEP_SEARCH] = 20000, [STEP_SETTLE] = 10000, [STEP_RESIDUAL] = 400};
 
 static const struct step {
     int step, result;
@@ -27,6 +30,15 @@ static const struct step {
     {STEP_EXPOSE, FRAME, FRAMES | MAPS | BIT(CAMERA) | BIT(LAYERS) | BIT(MATTE), TYPE_COLOUR, 1, 1},
 };
 
+static enum method method_of(int step)
+{
+    return step >= STEP_ALIGN     ? METHOD_RESIDUAL
+           : step == STEP_SMEAR   ? METHOD_SMEAR
+           : step == STEP_INSTANT ? METHOD_INSTANT
+           : step == STEP_PREPARE ? METHOD_ENLARGING
+                                  : METHOD_LAYERS;
+}
+
 static struct pass *add_step(struct plan *plan, const struct step *step, struct pass *const *passes,
                              Velocity settings)
 {
@@ -36,12 +48,11 @@ static struct pass *add_step(struct plan *plan, const struct step *step, struct 
     settings.width = (float)rect_width(pass->frame);
     settings.height = (float)rect_height(pass->frame);
     settings.edge = (float)plan->edge;
+    settings.linear = plan->linear;
     settings.bright = plan->bright;
-    enum method method = step->step == STEP_SMEAR     ? METHOD_SMEAR
-                         : step->step == STEP_INSTANT ? METHOD_INSTANT
-                                                      : METHOD_LAYERS;
-    pass->step = (struct method_step){step->step, method, .settings.velocity = settings};
-    pass->step.cost = step->step == STEP_INSTANT ? INSTANT_COST : 0;
+    pass->step =
+        (struct method_step){step->step, method_of(step->step), .settings.velocity = settings};
+    pass->step.cost = costs[step->step];
     pass->type = step->type;
     pass->frame = rect_of_size(divide_up(rect_width(pass->frame), step->side) * step->texels,
                                divide_up(rect_height(pass->frame), step->side));
@@ -56,37 +67,88 @@ static struct pass *add_step(struct plan *plan, const struct step *step, struct 
     return pass;
 }
 
-static const char *warn_of_cuts(const float *camera)
+/* A scale is found to within a few percent, and is likely to be a round one. */
+static double rounded_scale(double scale)
 {
-    const float *cuts = camera + (ptrdiff_t)4 * CUTS_TEXEL;
-    return cuts[0] > 0 && cuts[1] > 0 ? "velocity: there are cuts before and after this frame, so "
-                                        "its neighbours are not used"
-           : cuts[0] > 0 ? "velocity: there is a cut before this frame, so previous is not used"
-           : cuts[1] > 0 ? "velocity: there is a cut after this frame, so next is not used"
-                         : NULL;
+    double power = exp2(round(log2(fabs(scale))));
+    return fabs(fabs(scale) / power - 1) < 0.05 ? copysign(power, scale) : scale;
 }
 
-struct pass *plan_exposure(struct plan *plan, struct pass *const *inputs, Velocity settings)
+static void warn_of_calibration(const float *record, char line[WATCH_LINE])
 {
-    struct pass *passes[VELOCITY_INPUTS] = {0};
+    const float *cuts = record, *reading = record + 4;
+    if (record[2] > 0)
+        snprintf(line, WATCH_LINE,
+                 "velocity: the vectors do not lead to the neighbouring frame; they would with "
+                 "units=%s,scale=%.3g,scale-y=%d%s",
+                 reading[3] > 0 ? "uv" : "pixels", rounded_scale(reading[0]),
+                 reading[0] * reading[1] < 0 ? -1 : 1, reading[2] > 0 ? ",rest=0.5" : "");
+    else if (cuts[0] > 0 || cuts[1] > 0)
+        snprintf(
+            line, WATCH_LINE, "velocity: %s",
+            cuts[1] == 0 ? "there is a cut before this frame, so previous is not used"
+            : cuts[0] == 0
+                ? "there is a cut after this frame, so next is not used"
+                : "there are cuts before and after this frame, so its neighbours are not used");
+}
+
+/* `passes` has the inputs and the results of the exposure's steps. */
+static struct pass *add_residual(struct plan *plan, struct pass **passes, struct pass *exposed,
+                                 Velocity settings)
+{
+    int shrink = (int)settings.shrink, stride = RESIDUAL_STRIDE * shrink;
+    const struct step finding[] = {
+        {STEP_ALIGN, ALIGNED, FRAMES | MOTION | MAPS | BIT(LAYERS), TYPE_RECORDS, shrink, 1},
+        {STEP_SEARCH, SEARCHED, BIT(ALIGNED), TYPE_RECORDS, stride * (int)settings.coarser, 1},
+        {STEP_SETTLE, SETTLED, BIT(ALIGNED) | BIT(SEARCHED), TYPE_RECORDS, stride, 1},
+        {STEP_RESIDUAL, RESIDUAL, MOTION | BIT(ALIGNED) | BIT(SETTLED), TYPE_RECORDS, shrink, 1},
+    };
+    static const struct step correct = {
+        STEP_CORRECT, FRAME, FRAMES | MOTION | BIT(ALIGNED) | BIT(RESIDUAL) | BIT(EXPOSED),
+        TYPE_COLOUR,  1,     1};
+    for (int i = 0; i < COUNT_OF(finding); i++)
+        passes[finding[i].result] = add_step(plan, &finding[i], passes, settings);
+    passes[EXPOSED] = exposed;
+    return add_step(plan, &correct, passes, settings);
+}
+
+struct pass *plan_exposure(struct plan *plan, struct pass *const *inputs, Velocity settings,
+                           const struct pass **layered)
+{
+    static const struct step instant = {STEP_INSTANT,
+                                        FRAME,
+                                        FRAMES | MOTION | BIT(LAYERS) | BIT(EXPOSED),
+                                        TYPE_COLOUR,
+                                        1,
+                                        1},
+                             calibrate = {STEP_CALIBRATE, FRAME,          FRAMES | MOTION,
+                                          TYPE_RECORDS,   IMAGE_MAX_SIDE, CALIBRATION_TEXELS};
+    struct pass *passes[VELOCITY_INPUTS] = {0}, *exposed = NULL;
     memcpy(passes, inputs, (DEPTH + 1) * sizeof(struct pass *));
     for (int i = 0; i < COUNT_OF(steps); i++)
-        passes[steps[i].result] = add_step(plan, &steps[i], passes, settings);
-    if (settings.open == settings.close) {
-        static const struct step instant = {
-            STEP_INSTANT, FRAME, FRAMES | MOTION | BIT(LAYERS) | BIT(EXPOSED), TYPE_COLOUR, 1, 1};
-        passes[EXPOSED] = passes[FRAME];
-        passes[FRAME] = inputs[FRAME];
-        passes[FRAME] = add_step(plan, &instant, passes, settings);
-    }
-    if (inputs[PREVIOUS] || inputs[NEXT])
-        plan_watch(plan, passes[CAMERA], warn_of_cuts);
-    return passes[FRAME];
+        *(steps[i].step == STEP_EXPOSE ? &exposed : &passes[steps[i].result]) =
+            add_step(plan, &steps[i], passes, settings);
+    *layered = exposed;
+    bool has_neighbour = inputs[PREVIOUS] || inputs[NEXT];
+    if (has_neighbour && plan->warns)
+        plan_watch(plan, add_step(plan, &calibrate, passes, settings), warn_of_calibration);
+    if (settings.open < settings.close)
+        return has_neighbour && settings.shrink > 0 ? add_residual(plan, passes, exposed, settings)
+                                                    : exposed;
+    passes[EXPOSED] = exposed;
+    return add_step(plan, &instant, passes, settings);
 }
 
-bool pass_is_exposure(const struct pass *pass)
+struct pass *plan_prepared_map(struct plan *plan, struct pass *map, struct pass *picture,
+                               Velocity settings)
 {
-    return pass->kind == PASS_VELOCITY && pass->step.number == STEP_EXPOSE;
+    if (!map || !picture)
+        return map;
+    settings.map_width = (float)rect_width(map->frame);
+    settings.map_height = (float)rect_height(map->frame);
+    const struct step step = {STEP_PREPARE, MAP, BIT(FRAME) | BIT(MAP), TYPE_RECORDS, 1, 1};
+    return add_step(plan, &step, (struct pass *[VELOCITY_INPUTS]){[FRAME] = picture, [MAP] = map},
+                    settings);
 }
 
 struct pass *plan_exposure_like(struct plan *plan, const struct pass *exposure,

@@ -3,6 +3,7 @@
 #include "effects/region.h"
 
 #include <math.h>
+#include <string.h>
 
 #define MOST_FRAMES 10000
 /* The decoder's own filter is coarse, so this much of a reduction is left to the effect. With the
@@ -146,9 +147,45 @@ static bool choose_frames(struct job *job, struct error *error)
     return image_check_frames("the animation", &source->image, job->frames, error);
 }
 
+/* What lies past a render's display window is blurred in, if every image has the same and no effect
+ * cares where the picture ends. */
+static void choose_overscan(struct job *job)
+{
+    struct job_source *source = STAILQ_FIRST(&job->sources);
+    struct rect stored = source->probe.stored,
+                display = rect_of_size(source->image.width, source->image.height);
+    if (rect_is_empty(stored))
+        return;
+    struct error too_large;
+    bool carries = !job->has_damage &&
+                   image_check_size("", rect_width(stored), rect_height(stored), &too_large);
+    for (int i = 0; i < job->call_count; i++)
+        carries =
+            carries && job->calls[i].effect->is_stationary && !call_is_confined(&job->calls[i]);
+    STAILQ_FOREACH (source, &job->sources, link)
+        carries = carries && (memcmp(&source->probe.stored, &stored, sizeof stored) == 0 ||
+                              !source->image.width);
+    for (int i = 0; !carries && i < job->output_count; i++) {
+        if (writing_keeps_windows(&job->outputs[i].writing))
+            job_warn(job, "the overscan is left out: it is kept only through blurs of the whole "
+                          "picture whose images all have it");
+    }
+    STAILQ_FOREACH (source, &job->sources, link) {
+        enum transfer transfer = source->image.transfer;
+        if (carries && source->image.width)
+            source->image = image_packed(rect_width(stored), rect_height(stored),
+                                         source->image.format, source->image.alpha);
+        source->image.transfer = transfer;
+    }
+    if (carries)
+        job->display = (struct rect){{-stored.x.start, display.x.end - stored.x.start},
+                                     {-stored.y.start, display.y.end - stored.y.start}};
+}
+
 bool job_choose_decoding(struct job *job, struct error *error)
 {
     choose_window(job);
+    choose_overscan(job);
     bool keeps_light = false;
     for (const struct job_output *output = job->outputs; output < job->outputs + job->output_count;
          output++)

@@ -42,6 +42,7 @@ void job_finish(struct job *job)
         struct job_source *source = STAILQ_FIRST(&job->sources);
         STAILQ_REMOVE_HEAD(&job->sources, link);
         buffer_release(source->buffer);
+        buffer_release(source->file);
         buffer_release(source->decoded);
         protobuf_c_message_free_unpacked((ProtobufCMessage *)source->probe.identity, NULL);
         free(source);
@@ -80,7 +81,7 @@ bool job_reuses_decoded(const struct job *job, enum content content)
 struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum content content,
                                   const char *label, struct error *error)
 {
-    bool is_file = buffer->encoded;
+    struct buffer *file = buffer->encoded ? buffer : NULL;
     if (buffer->decoded[content] && job_reuses_decoded(job, content))
         buffer = buffer->decoded[content];
     if (content == CONTENT_COLOUR && !buffer->encoded &&
@@ -102,7 +103,7 @@ struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum c
     source->buffer = buffer_retain(buffer);
     source->image = buffer->image;
     source->content = content;
-    source->is_file = is_file;
+    source->file = file ? buffer_retain(file) : NULL;
     snprintf(source->label, sizeof source->label, "%s", label);
     STAILQ_INSERT_TAIL(&job->sources, source, link);
     return source;

@@ -14,9 +14,9 @@ struct job_source {
     struct buffer *decoded; /* if `buffer` is encoded */
     struct image image;     /* what the plan reads */
     enum content content;
-    bool is_file;     /* even if `buffer` is the pixels that were kept of it */
     bool is_kept;     /* decoded, for later requests: a parameter, or an input that asks for it */
     bool is_required; /* of a pass; where the file lacks one that is not, the image has no size */
+    struct buffer *file; /* the encoded one, even where `buffer` is what was kept of it; or NULL */
     struct probe probe;
     bool is_hdr;            /* a PQ or HLG file, whose pixels depend on the outputs */
     int shrink;             /* on load */
@@ -70,7 +70,8 @@ struct job {
     bool linear;
     bool animated;
     bool keeps_credit;
-    bool keeps_gamut; /* the pixels are in that of the main input, a file */
+    bool keeps_gamut;    /* the pixels are in that of the main input, a file */
+    struct rect display; /* the picture, within pixels that carry its overscan; else empty */
     enum edge edge;
     struct stream *stream; /* or NULL */
     enum job_mode mode;

@@ -62,8 +62,6 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
     for (int i = first; pass && !plan->error.code && i < end; i++) {
         struct call *call = &job->calls[i];
         int position = i < job->shared_calls ? i : job->shared_calls + i - first;
-        if (position < job->cropped_on_load)
-            continue;
         if (job->stream && call->effect->keeps_frames) {
             call->history = &job->stream->histories[job->histories];
             job->histories += call->effect->histories ? call->effect->histories(call) : 1;
@@ -75,6 +73,18 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
             break;
         }
         call->clock = clock;
+        call->display = job->display;
+        call->earlier = position == 0 ? NULL
+                        : i == first  ? &job->calls[job->shared_calls - 1]
+                                      : call - 1;
+        call->first_size =
+            rect_is_empty(job->display)
+                ? main_source(job)->full_size
+                : (struct point){main_source(job)->image.width, main_source(job)->image.height};
+        if (!(call->outcome = plan_allocate(plan, 1, sizeof *call->outcome)))
+            break;
+        if (position < job->cropped_on_load)
+            continue;
         if (position == job->cropped_on_load)
             call->loading = job->loading;
         pass = call_lower(plan, pass, call);
@@ -92,6 +102,21 @@ static struct pass *lower_shared(struct job *job, struct plan *plan)
                        job->shared_calls);
 }
 
+/* Only a file with a data window keeps the overscan. */
+static struct pass *crop_to_display(const struct job *job, struct plan *plan,
+                                    const struct job_output *output, struct pass *pass)
+{
+    if (!pass || rect_is_empty(job->display) || writing_keeps_windows(&output->writing))
+        return pass;
+    struct tap shift = {affine_shift(job->display.x.start, job->display.y.start), .weight = 1};
+    struct pass *part = plan_taps(plan, pass, &shift, 1);
+    if (part) {
+        part->frame = rect_of_size(rect_width(job->display), rect_height(job->display));
+        part->opaque = pass->opaque;
+    }
+    return part;
+}
+
 static bool describe_output(struct job *job, const struct plan *plan, struct job_output *output,
                             const struct pass *result, struct error *error)
 {
@@ -106,7 +131,11 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
     /* A float file holds light. Where the plan's values are not that, its encoder decodes them. */
     bool light = false;
     if (output->writing.encoder) {
-        image->format = job_file_pixels(job, output);
+        /* Straight alpha would lose light that has none, before the background is put behind it. */
+        const struct encoder *encoder = output->writing.encoder;
+        bool flattens = plan->linear && plan->bright && !result->opaque && !encoder->placeholder &&
+                        encoder_option(encoder, "background") >= 0;
+        image->format = flattens ? PIXEL_RGBA32F : job_file_pixels(job, output);
         light = image->format == PIXEL_RGBA32F &&
                 (plan->linear || plan->gives_numbers || pass_is_data(result));
         image->alpha = result->opaque && !job->frames ? ALPHA_OPAQUE
@@ -168,7 +197,9 @@ static bool lower_listed(struct job *job, struct plan *plan, struct pass *shared
 {
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
          output++) {
-        struct pass *pass = lower_calls(job, plan, shared, output->first_call, output->end_call);
+        struct pass *pass =
+            crop_to_display(job, plan, output,
+                            lower_calls(job, plan, shared, output->first_call, output->end_call));
         if (pass && job->frame >= job_output_frames(job, output))
             continue;
         if (!pass || !describe_output(job, plan, output, pass, &plan->error) ||
@@ -200,7 +231,8 @@ static bool make_plans(struct job *job, struct error *error)
             "damage needs an output buffer that holds the last result, apart from the inputs");
     if (job->lists_outputs)
         return lower_listed(job, plan, pass);
-    if (!describe_output(job, plan, job->outputs, pass, error))
+    if (!(pass = crop_to_display(job, plan, job->outputs, pass)) ||
+        !describe_output(job, plan, job->outputs, pass, error))
         return false;
     if (job->cropped_on_load)
         plan_reach(plan, INFINITY, INFINITY);

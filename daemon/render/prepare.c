@@ -122,7 +122,7 @@ static bool prepare_on(struct job *job, const struct executor *gpu, struct error
 /* Whether `auto` gives the job to the CPU, unless it is long. */
 static bool is_work_on_files(const struct job *job)
 {
-    return STAILQ_FIRST(&job->sources)->is_file && !job->keeps_input && can_use_cpu(job) &&
+    return STAILQ_FIRST(&job->sources)->file && !job->keeps_input && can_use_cpu(job) &&
            (!job->stream || job->stream->place != STREAM_ON_GPU) &&
            !backends_insist_on_gpu(runner_options(job->renderer->runner));
 }

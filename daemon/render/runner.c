@@ -93,11 +93,11 @@ static bool is_on_gpu(const struct runner_task *task)
     return task->plans[task->plan].gpu_methods;
 }
 
-static void abandon_work(struct backends *backends, struct runner_task *task)
+static void abandon_work(struct runner_task *task)
 {
     trial_finish(task->trial);
     if (task->run)
-        (is_on_gpu(task) ? backends->gpu : backends->cpu)->impl->finish(task->run);
+        task->executor->impl->finish(task->run);
     task->trial = NULL;
     task->run = NULL;
 }
@@ -116,7 +116,7 @@ static enum run_state try_methods(struct backends *backends, struct runner_task 
 static enum run_state step_plan(struct backends *backends, struct runner_task *task)
 {
     struct plan *plan = &task->plans[task->plan];
-    struct executor *executor = is_on_gpu(task) ? backends->gpu : backends->cpu;
+    struct executor *executor = task->executor = is_on_gpu(task) ? backends->gpu : backends->cpu;
     if (task->bracket && !task->begun)
         task->bracket(task, false);
     task->begun = true;
@@ -150,7 +150,7 @@ static bool take_turn(struct backends *backends, struct runner_task *task)
     task->state = step_task(backends, task);
     if (task->state != RUN_DONE && task->state != RUN_FAILED)
         return true;
-    abandon_work(backends, task);
+    abandon_work(task);
     if (!task->error.code && task->plan + 1 < task->plan_count) {
         task->plan++;
         return true;
@@ -189,27 +189,26 @@ struct attachment_sink *runner_sink(struct runner *runner)
     return &runner->sink;
 }
 
-static void abandon_gpu_work(struct runner *runner, const struct task_list *list)
+static void abandon_gpu_work(const struct task_list *list)
 {
     struct runner_task *task;
     TAILQ_FOREACH (task, list, link) {
         if (is_on_gpu(task))
-            abandon_work(&runner->backends, task);
+            abandon_work(task);
     }
 }
 
 /* With the lock held. The tasks that were under way fail at their next turn. */
 static void replace_lost_gpu(struct runner *runner)
 {
-    abandon_gpu_work(runner, &runner->waiting);
-    abandon_gpu_work(runner, &runner->compiling);
-    abandon_gpu_work(runner, &runner->cancelled);
+    abandon_gpu_work(&runner->waiting);
+    abandon_gpu_work(&runner->compiling);
+    abandon_gpu_work(&runner->cancelled);
     struct time_share *user, *time;
     LIST_FOREACH (user, &runner->time.active, link) {
         LIST_FOREACH (time, &user->active, link) {
             for (int tiny = 0; tiny < 2; tiny++)
-                abandon_gpu_work(runner,
-                                 &container_of(time, struct runner_share, time)->tasks[tiny]);
+                abandon_gpu_work(&container_of(time, struct runner_share, time)->tasks[tiny]);
         }
     }
     pthread_mutex_unlock(&runner->lock);

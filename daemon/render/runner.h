@@ -40,6 +40,7 @@ struct runner_task {
     int64_t expected, took;
     struct trial *trial;
     struct run *run;
+    struct executor *executor; /* of `run` */
     struct error error;
 };
 

@@ -38,7 +38,8 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     }
     struct error full; /* which only means that it is decoded again next time */
     if (!error && job->stage == JOB_DECODE && source->is_kept && !source->is_hdr &&
-        job_reuses_decoded(job, source->content) && !source->buffer->decoded[source->content] &&
+        rect_is_empty(source->probe.stored) && job_reuses_decoded(job, source->content) &&
+        !source->buffer->decoded[source->content] &&
         buffer_charge(source->decoded, &job->owner->account, &full))
         source->buffer->decoded[source->content] = buffer_retain(source->decoded);
     resume(job, error);
@@ -90,8 +91,11 @@ static void on_executed(struct runner_task *task, const struct error *error)
         job_warn(job, job->plans[i].warning);
         for (struct inspection *look = job->plans[i].inspections; look; look = look->next)
             job_warn(job, *look->warning ? look->warning : NULL);
-        for (const struct watch *watch = job->plans[i].watches; watch; watch = watch->next)
-            job_warn(job, watch->warning((const float *)watch->image.pixels));
+        for (const struct watch *watch = job->plans[i].watches; watch; watch = watch->next) {
+            char line[WATCH_LINE] = "";
+            watch->warning((const float *)watch->image.pixels, line);
+            job_warn(job, *line ? line : NULL);
+        }
     }
     resume(job, error);
 }
@@ -104,14 +108,17 @@ static void submit_codec_task(struct job *job, enum codec_operation operation,
                                                    [CONTENT_ANY_DEPTH] = "Depth",
                                                    [CONTENT_VECTORS] = "Vector",
                                                    [CONTENT_DEPTH] = "Depth"};
-    const struct buffer *input = STAILQ_FIRST(&job->sources)->buffer;
+    const struct buffer *input = STAILQ_FIRST(&job->sources)->file;
     bool needs_original =
-        job->keeps_gamut || (operation == CODEC_ENCODE && (job->keeps_credit || frames > 1));
+        job->keeps_gamut || (operation == CODEC_ENCODE &&
+                             (job->keeps_credit || frames > 1 || writing_keeps_windows(&writing)));
     job->codec_task = (struct codec_task){
         .owner = &job->shares->codec,
         .operation = operation,
         .file = {file->fd, file->pass},
-        .original = {needs_original && input->encoded ? input->fd : -1, input->pass},
+        .original = {needs_original && input ? input->fd : -1, input ? input->pass : NULL},
+        .has_overscan = !rect_is_empty(job->display) &&
+                        (operation != CODEC_ENCODE || writing_keeps_windows(&writing)),
         .keeps_gamut = job->keeps_gamut,
         .frames = frames,
         .animates = job->animated && job->current == STAILQ_FIRST(&job->sources),

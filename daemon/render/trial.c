@@ -84,8 +84,12 @@ static bool start_side(struct trial *trial, struct error *error)
     if (!allocate(result, card_layout(CARD_PICTURE, CARD_WIDTH, CARD_HEIGHT), error))
         return false;
     struct pass *pass = plan_source(plan, &trial->card[CARD_PICTURE]);
-    for (int i = 0; pass && i < trial->call_count; i++)
+    struct outcome outcomes[MOST_CALLS] = {0};
+    for (int i = 0; pass && i < trial->call_count; i++) {
+        trial->calls[i].outcome = &outcomes[i];
         pass = call_lower(plan, pass, &trial->calls[i]);
+        trial->calls[i].outcome = NULL;
+    }
     if (pass && plan_add_output(plan, pass, result) && executor->impl->prepare(executor, plan))
         trial->run = executor->impl->start(executor, plan, error);
     else

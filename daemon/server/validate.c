@@ -75,8 +75,11 @@ static bool add_implied(struct job *job, struct call *call, const Blurd__Effect 
         return false;
     source->is_kept |= !of_input || job->keeps_input;
     source->is_required |= !implied.optional;
-    return call_add(call, &keys[implied.parameter],
-                    &(struct value){.kind = VALUE_IMAGE, .image = &source->image}, error);
+    if (!call_add(call, &keys[implied.parameter],
+                  &(struct value){.kind = VALUE_IMAGE, .image = &source->image}, error))
+        return false;
+    call->arguments[call->argument_count - 1].is_implied = true;
+    return true;
 }
 
 static bool add_effect(struct job *job, const Blurd__Effect *effect,

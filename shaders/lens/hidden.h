@@ -114,11 +114,11 @@ FUNCTION Hidden unmix(int x, int y)
 /* How many steps lead to a pixel whose radius is above `beyond`, or 0 if `reach` of them do not. */
 FUNCTION int steps_out(int x, int y, int across, int down, int reach, float beyond)
 {
-    int inside = 0, outside = 0;
-    for (int i = 2; i >= 0 && outside == 0; i--) {
-        int steps = (reach + (1 << i) - 1) >> i;
-        if (!in_picture(x + across * steps, y + down * steps))
-            break;
+    int inside = 0, outside = 0, room = reach;
+    room = across == 0 ? room : within_int(across > 0 ? INT(lens.width) - 1 - x : x, 0, room);
+    room = down == 0 ? room : within_int(down > 0 ? INT(lens.height) - 1 - y : y, 0, room);
+    for (int i = 2; i >= 0 && outside == 0 && inside < room; i--) {
+        int steps = within_int((reach + (1 << i) - 1) >> i, 0, room);
         outside = READ_ONE(RADII, x + across * steps, y + down * steps) > beyond ? steps : 0;
         inside = outside == 0 ? steps : inside;
     }
@@ -136,7 +136,8 @@ FUNCTION int steps_out(int x, int y, int across, int down, int reach, float beyo
 FUNCTION Hidden paint_in(int x, int y)
 {
     float radius = READ_ONE(RADII, x, y), beyond = BEYOND_SURFACE(radius, fabsf(radius)),
-          weights = 0.0F, radii = 0.0F;
+          weights = 0.0F;
+    vec2 radii = ZERO2; /* with their signs, and without */
     vec4 sum = ZERO4;
     for (int i = 0; i < 4; i++) {
         int across = i == 1 ? 0 : 1, down = i == 0 ? 0 : i == 3 ? -1 : 1;
@@ -158,13 +159,16 @@ FUNCTION Hidden paint_in(int x, int y)
         float doubt = both ? 0.1F + least(dot4(one - other, one - other), 1.0F) : 0.5F;
         float weight = 1.0F / (gap * gap * doubt);
         sum += (one + (other - one) * share) * weight;
-        radii += (one_radius + (other_radius - one_radius) * share) * weight;
+        radii += (vec2(one_radius, fabsf(one_radius)) * (1.0F - share) +
+                  vec2(other_radius, fabsf(other_radius)) * share) *
+                 weight;
         weights += weight;
     }
     Hidden hidden = nothing_hidden();
     if (weights > 0.0F) {
         hidden.colour = sum / weights;
-        hidden.radius = radii / weights;
+        /* The mean of a near thing and a far one must not come into focus. */
+        hidden.radius = radii[1] / (radii[0] < 0.0F ? -weights : weights);
         hidden.shown = 0.0F;
     }
     return hidden;

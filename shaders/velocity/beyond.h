@@ -19,13 +19,16 @@ FUNCTION Patch layer_texel(Tile tile, int index, int column, int row, Sighting s
         return part;
     }
     float covers = 0.0F;
-    for (int i = 0; i < (clamps ? 3 : 1); i++) {
+    /* A thing that the edge cuts is taken to reach as far out as it reaches in. */
+    int looks = !clamps ? 1 : index < tile.count - 1 ? 4 : 3;
+    for (int i = 0; i < looks; i++) {
         int side = i == 2 ? -1 : i;
-        Patch beside = layer_within(tile, index, column_within(x + side * (row - y) / 2),
-                                    row_within(y + side * (column - x) / 2));
-        part.colour += beside.colour;
-        part.cover = i == 0 ? beside.cover : part.cover;
-        covers += beside.cover;
+        Patch beside = layer_within(
+            tile, index, column_within(i == 3 ? 2 * x - column : x + side * (row - y) / 2),
+            row_within(i == 3 ? 2 * y - row : y + side * (column - x) / 2));
+        part.colour += i == 3 ? ZERO4 : beside.colour;
+        part.cover = i == 0 ? beside.cover : i == 3 ? least(part.cover, beside.cover) : part.cover;
+        covers += i == 3 ? 0.0F : beside.cover;
     }
     part.colour *= !outside                                 ? 1.0F
                    : INT(velocity.edge) == EDGE_TRANSPARENT ? 0.0F

@@ -52,3 +52,10 @@ FUNCTION vec4 motion_at(Camera camera, int x, int y)
                    norm(xy(motion)) <= 4.0F * camera.noise;
     return follows ? sky_motion(camera, vec2(column, row)) : motion;
 }
+
+/* The same, of a neighbouring frame that has a map. Its depth is not known. */
+FUNCTION vec4 seen_motion(Camera camera, int frame, vec2 at)
+{
+    vec4 seen = neighbour_motion(frame, at);
+    return velocity.sky_follows > 0.0F && dot4(seen, seen) == 0.0F ? sky_motion(camera, at) : seen;
+}

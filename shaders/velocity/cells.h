@@ -11,6 +11,12 @@
 /* A change of a vector from one frame to the next that is as good as none, in pixels. */
 #define SLIGHT_CHANGE 0.25F
 
+/* A thin thing misses every surface by this many tolerances. It is nearer than what lies beside it
+ * by this share, or differs from it by this much. */
+#define THIN_MISS 2.0F
+#define THIN_DEPTH 0.02F
+#define THIN_CONTRAST 0.25F
+
 #define POINT_FREE 0
 #define POINT_TAKEN 1
 #define POINT_CHOSEN 2
@@ -82,8 +88,8 @@ FUNCTION Surface fit_chosen(void)
         motions += motion;
         with_x += motion * at[0];
         with_y += motion * at[1];
-        if (points[i].inner)
-            range = bounds_union(range, ZERO4 + points[i].nearness);
+        float inner = points[i].inner ? 0.0F : ENDLESS;
+        range = bounds_union(range, vec4(inner, 0, -inner, 0) + points[i].nearness);
     }
     Surface fit = no_surface();
     means = group_sum(means);
@@ -95,7 +101,12 @@ FUNCTION Surface fit_chosen(void)
     fit.spread = group_sum(spread);
     fit.motion = group_sum(motions);
     with_x = group_sum(with_x);
-    return from_sums(fit, with_x, group_sum(with_y), origin);
+    fit = from_sums(fit, with_x, group_sum(with_y), origin);
+    /* On a silhouette the depth may be that of what lies behind, and one of the sky would outweigh
+     * all. */
+    fit.nearness =
+        range[0] <= range[2] ? within(fit.nearness, range[0], range[2]) : most(range[3], -DEEPEST);
+    return fit;
 }
 
 /* Chooses the points that are not taken and that a surface explains. Returns how many. */
@@ -141,6 +152,18 @@ FUNCTION Profile profile_of(Camera camera, Point point, int across, int down)
     return profile;
 }
 
+/* A renderer takes a pixel's depth from one of its samples, which beside the sky may miss. */
+FUNCTION bool is_skyline(Point point)
+{
+    bool beside_something = false;
+    for (int i = 0; i < (is_sky(point.nearness) ? 4 : 0); i++)
+        beside_something =
+            beside_something ||
+            !is_sky(nearness_at(column_within(INT(point.at[0]) + (i < 2 ? 2 * i - 1 : 0)),
+                                row_within(INT(point.at[1]) + (i < 2 ? 0 : 2 * i - 5))));
+    return beside_something;
+}
+
 /* Takes out the points that belong to no surface: a blend of the two sides of a silhouette, or a
  * wrong vector that no neighbour shares. Returns how many are left. */
 FUNCTION int sift_points(Camera camera)
@@ -152,7 +175,7 @@ FUNCTION int sift_points(Camera camera)
         bool stray = across.blended || down.blended || across.edges + down.edges == 4;
         points[i].per_x = across.slope;
         points[i].per_y = down.slope;
-        points[i].inner = across.edges + down.edges == 0;
+        points[i].inner = across.edges + down.edges == 0 && !is_skyline(points[i]);
         points[i].state = stray ? POINT_TAKEN : POINT_FREE;
         count += stray ? 0 : 1;
     }
@@ -260,6 +283,52 @@ FUNCTION void write_surface(int column, int row, int index, Surface surface)
               surface_texel(surface, i));
 }
 
+/* Whether a pixel is nearer than those on both sides of it. With no depth, it has to be lighter or
+ * darker than both. A vector that is merely wrong has neither. */
+FUNCTION bool stands_out(int x, int y, int across, int down)
+{
+    int left = column_within(x - across), top = row_within(y - down),
+        right = column_within(x + across), bottom = row_within(y + down);
+    float own = nearness_at(x, y);
+    if (HAS(DEPTH))
+        return own - most(nearness_at(left, top), nearness_at(right, bottom)) >
+               THIN_DEPTH * least(fabsf(own), fabsf(own - velocity.nearer * velocity.far));
+    vec4 before = READ(FRAME, x, y) - READ(FRAME, left, top),
+         after = READ(FRAME, x, y) - READ(FRAME, right, bottom);
+    return least(dot4(before, after), least(dot4(before, before), dot4(after, after))) >
+           THIN_CONTRAST * THIN_CONTRAST;
+}
+
+SHARED Surface cell_surfaces[CELL_SURFACES];
+
+/* A hair or a drop of rain is too thin for a fit, and may lie between the points. Of the pixels
+ * that stand out, this takes the one that the cell's surfaces miss by most, or else has no weight.
+ */
+FUNCTION Surface thin_surface(Camera camera, int column, int row, int count)
+{
+    vec4 best = vec4(0, 0, 0, 0);
+    IN_PARALLEL (i, CELL_SIDE * CELL_SIDE) {
+        int x = column_within(column * CELL_SIDE + i % CELL_SIDE),
+            y = row_within(row * CELL_SIDE + i / CELL_SIDE);
+        vec2 vector = xy(motion_at(camera, x, y));
+        float miss = ENDLESS;
+        for (int n = 0; n < count; n++)
+            miss = least(miss, square(xy(surface_motion(cell_surfaces[n], vec2(x, y))) - vector));
+        float allowed = THIN_MISS * noisy_tolerance(camera, vector);
+        miss = count > 0 ? miss : square(vector);
+        if (miss > allowed * allowed && -miss < best[0] &&
+            (stands_out(x, y, 2, 0) || stands_out(x, y, 0, 2)))
+            best = vec4(-miss, i, x, y);
+    }
+    best = group_min(best);
+    Surface thin = no_surface();
+    thin.weight = best[0] < 0.0F ? 1.0F : 0.0F;
+    thin.centre = zw(best);
+    thin.motion = motion_at(camera, INT(best[2]), INT(best[3]));
+    thin.nearness = nearness_at(INT(best[2]), INT(best[3]));
+    return thin;
+}
+
 /* A cell's record starts with the bounds of how far its pixels move while the shutter is open. */
 FUNCTION void write_cell(Camera camera, int column, int row)
 {
@@ -286,8 +355,15 @@ FUNCTION void write_cell(Camera camera, int column, int row)
         left -= INT(surface.weight);
         IN_PARALLEL (i, left > 0 ? CELL_POINTS : 0)
             points[i].state = points[i].state == POINT_FREE ? POINT_FREE : POINT_TAKEN;
+        if (INVOCATION == 0)
+            cell_surfaces[count] = surface;
         group_sync();
         write_surface(column, row, count, surface);
+    }
+    if (count < CELL_SURFACES && velocity.shrink > 0.0F) {
+        Surface thin = thin_surface(camera, column, row, count);
+        moves = thin.weight > 0.0F ? bounds_union(moves, moves_of(thin)) : moves;
+        write_surface(column, row, count++, thin);
     }
     for (; count < CELL_SURFACES; count++)
         write_surface(column, row, count, no_surface());

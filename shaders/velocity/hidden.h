@@ -3,6 +3,12 @@
 
 /* The ratio of two colours says nothing below this. */
 #define DIMMEST 0.02F
+/* In pixels, at the end of the exposure. */
+#define PIECES_APART 2.0F
+/* In the weights of paint.h: what a neighbouring frame's word counts for, and a pixel 3 px away. */
+#define SEEN_SUPPORT 0.1F
+#define CLOSE_SUPPORT 0.01F
+#define FURTHEST_FAVOUR 1e4F
 
 /* The colour's alpha also carries its layer. */
 FUNCTION vec4 pack_hidden(vec4 colour, int layer)
@@ -23,6 +29,18 @@ FUNCTION vec4 hidden_colour(vec4 hidden)
     return hidden;
 }
 
+/* Layers that move almost as one are pieces of a surface, such as cloth. */
+FUNCTION bool is_pieced(Tile tile, int front, vec2 at)
+{
+    vec2 own = xy(layer_motion(tile, layers[front], at));
+    bool pieced = false;
+    for (int i = 0; i < tile.count - 1; i++)
+        pieced = pieced ||
+                 (i != front && norm(xy(layer_motion(tile, layers[i], at)) - own) * longest_time() <
+                                    PIECES_APART);
+    return pieced;
+}
+
 /* Takes the nearest layer that is known to be there, or else the one with most pixels close by. A
  * first search finds what lies between a pixel and the furthest layer. The last is given that layer
  * as `between`, and finds what lies behind both. */
@@ -31,11 +49,12 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
 {
     int front = matte_layer(matte), known = between > 0 ? 0 : matte_back(matte),
         last = tile.count - 1;
+    bool pieced = last > 1 && is_pieced(tile, front, vec2(x, y)), is_seen = false;
     vec4 hidden = ZERO4;
     float best = 0.0F;
     for (int i = known > 0 ? known : (between > 0 ? between : front) + 1; i <= last; i++) {
         bool is_for_later = i == last && !is_last;
-        if (is_for_later && best == 0.0F)
+        if ((is_for_later && best == 0.0F) || (i == last && is_seen && between == 0))
             break;
         Sighting sighting = sight_layer(camera, tile, i, vec2(x, y), true);
         if (sighting.verdict == SHOWS_FURTHER && i != known)
@@ -43,15 +62,22 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
         Finding finding = sighted_colour(tile, i, vec2(x, y), sighting);
         /* That the furthest layer is there says nothing about the others. Nor can vectors tell the
          * near part of a parted surface from the far one. */
-        bool sure = sighting.verdict == SHOWS_LAYER && (i < last || best == 0.0F) &&
+        bool seen = sighting.verdict == SHOWS_LAYER && (i < last || best == 0.0F) &&
                     layers[i].range[0] == -ENDLESS;
+        /* A floor may be nearer than a box in one place and lie behind it here. And what is far
+         * behind a cloth could only show through the cracks between its pieces. */
+        bool sure = seen && !pieced && !is_seen && (i >= last - 1 || i == known);
         /* More than white may be the fringe of a lamp in front. */
         bool glares = largest_channel(finding.colour) > 1.01F * finding.weight;
         float support = ENDLESS;
         if (!sure || glares) {
             Finding painted = paint_in(tile, front, i, x, y);
-            support = sure ? support : painted.weight;
-            if (finding.weight == 0.0F ||
+            seen = seen && (!pieced || painted.weight > 0.0F);
+            support = sure ? support : painted.weight + (seen ? SEEN_SUPPORT : 0.0F);
+            /* A pixel has room for two hidden layers, and without the furthest it would leave a
+             * hole. */
+            support *= between > 0 && i == last ? FURTHEST_FAVOUR : 1.0F;
+            if (finding.weight == 0.0F || (pieced && i < last && painted.weight > CLOSE_SUPPORT) ||
                 (glares && painted.weight > 0.0F &&
                  largest_channel(painted.colour) < 1.01F * painted.weight))
                 finding = painted;
@@ -59,6 +85,7 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
         if (support > best) {
             hidden = is_for_later ? ZERO4 : pack_hidden(finding.colour / finding.weight, i);
             best = support;
+            is_seen = seen;
             if (sure || i == known)
                 break;
         }

@@ -96,7 +96,7 @@ FUNCTION bool is_blend(Surface surface, int count)
         vec2 start = xy(surface_motion(a, surface.centre));
         vec2 way = xy(surface_motion(b, surface.centre)) - start, own = xy(surface.motion) - start;
         float share = within(dot2(own, way) / most(square(way), 1e-6F), 0.0F, 1.0F);
-        blend = blend || (least(a.weight, b.weight) > 3.0F * surface.weight &&
+        blend = blend || (least(a.weight, b.weight) > surface.weight &&
                           square(own - way * share) < 0.02F * square(way));
     }
     return blend;
@@ -195,8 +195,11 @@ FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
 FUNCTION bool is_in_front(Camera camera, Tile tile, Layer a, Layer b)
 {
     int votes = votes_for(camera, tile, a, b);
-    return a.nearness != b.nearness ? a.nearness > b.nearness
-           : votes != 0             ? votes > 0
+    /* A silhouette's pixels may have the sky's depth. */
+    bool ties = a.nearness == b.nearness ||
+                (velocity.sky_follows > 0.0F && is_sky(a.nearness) && is_sky(b.nearness));
+    return !ties        ? a.nearness > b.nearness
+           : votes != 0 ? votes > 0
                         : square(xy(a.motion) - camera.usual) > square(xy(b.motion) - camera.usual);
 }
 

@@ -11,6 +11,13 @@
 #define STEP_EXPOSE 8
 #define STEP_INSTANT 9 /* after an exposure of no length */
 #define STEP_SMEAR 10
+#define STEP_PREPARE 11
+#define STEP_CALIBRATE 12
+#define STEP_ALIGN 13 /* from here on, for what the vectors miss */
+#define STEP_SEARCH 14
+#define STEP_SETTLE 15
+#define STEP_RESIDUAL 16
+#define STEP_CORRECT 17
 
 /* The roles of their inputs. Each pass has some of them. */
 #define FRAME 0 /* colour, as are the next two */
@@ -18,7 +25,7 @@
 #define NEXT 2
 #define MAP 3 /* each frame's vectors, as stored */
 #define PREVIOUS_MAP 4
-#define EXPOSED 4 /* for STEP_INSTANT, in its place */
+#define EXPOSED 4 /* for the steps after STEP_EXPOSE, in its place */
 #define NEXT_MAP 5
 #define DEPTH 6
 #define CAMERA 7 /* from here on, the results of the passes of those names */
@@ -30,6 +37,10 @@
 #define BEHIND 13
 #define PEELED 12 /* a GPU's two, in their place */
 #define STRETCHED 13
+#define ALIGNED 8 /* the residual's steps, in place of those that they do not read */
+#define SEARCHED 9
+#define SETTLED 9
+#define RESIDUAL 9
 
 /* Motion is fitted in cells, summed up in blocks of cells, and rendered in tiles. */
 #define CELL_SIDE 16
@@ -42,10 +53,18 @@
  * so that they fit a texture if the frame does. */
 #define CAMERA_TEXELS 5
 #define CUTS_TEXEL 3
+/* The two cuts, and 1 if another reading of the map fits better. Then that reading: its scales
+ * along x and y, its rest value, and 1 if it is in fractions of the picture. */
+#define CALIBRATION_TEXELS 2
 #define SURFACE_TEXELS 5
 #define CELL_TEXELS (1 + CELL_SURFACES * SURFACE_TEXELS)
 #define LAYER_TEXELS 4
 #define TILE_TEXELS (MOST_LAYERS * LAYER_TEXELS)
+
+/* Patches of the residual's level lie this far apart. */
+#define RESIDUAL_STRIDE 4
+/* A GPU makes that level in squares of this side. */
+#define ALIGNED_SIDE 8
 
 /* A GPU peels and exposes a tile in strips of this many rows. */
 #define STRIP_ROWS 8

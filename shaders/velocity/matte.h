@@ -3,6 +3,8 @@
  */
 
 #define LEAST_SPILL 0.025F
+/* The share of its length by which a blend of two vectors may lie off the line between them. */
+#define BLEND_TOLERANCE 0.22F
 
 /* A map may be sharp where the picture is antialiased. Whether a pixel has some of the colour of
  * its neighbour on one side, to judge by the one on the other. */
@@ -12,6 +14,23 @@ FUNCTION bool has_spill(int x, int y, vec2 side)
     vec4 apart = frame_texel(0, x + INT(side[0]), y + INT(side[1])) - beyond;
     return dot4(frame_texel(0, x, y) - beyond, apart) * largest_channel(apart) >
            LEAST_SPILL * dot4(apart, apart);
+}
+
+/* A hair may cover no pixel whole. This is the nearer layer that would give a pixel's vector if it
+ * were blended with `back`, or else `otherwise`. */
+FUNCTION int blended_layer(Camera camera, Tile tile, int x, int y, int back, int otherwise)
+{
+    vec2 at = vec2(x, y), behind = xy(layer_motion(tile, layers[back], at)),
+         own = xy(motion_at(camera, x, y)) - behind;
+    float best = BLEND_TOLERANCE * BLEND_TOLERANCE * square(own);
+    for (int i = 0; i < back; i++) {
+        vec2 apart = xy(layer_motion(tile, layers[i], at)) - behind;
+        float miss =
+            square(own - apart * within(dot2(own, apart) / most(square(apart), 1e-6F), 0.0F, 1.0F));
+        otherwise = miss < best ? i : otherwise;
+        best = least(miss, best);
+    }
+    return otherwise;
 }
 
 FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
@@ -41,6 +60,10 @@ FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
     /* A thin thing may have only blended pixels. */
     front = own < front && (believed || back < 0) ? own : front;
     back = pure && own != front ? own : back;
+    if (front >= back && !pure) {
+        back = back < 0 ? tile.count - 1 : back;
+        front = blended_layer(camera, tile, x, y, back, front);
+    }
     if (front >= back)
         return pack_matte(front, 0, 1.0F);
 

@@ -95,16 +95,7 @@ FUNCTION vec4 frame_texel(int frame, int x, int y)
 
 FUNCTION vec4 frame_sample(int frame, vec2 at)
 {
-#ifdef SAMPLE
     return frame == 0 ? SAMPLE(FRAME, at) : frame > 0 ? SAMPLE(NEXT, at) : SAMPLE(PREVIOUS, at);
-#else
-    int x = whole(at[0]), y = whole(at[1]);
-    vec2 share = at - vec2(x, y);
-    vec4 top = frame_texel(frame, x, y), bottom = frame_texel(frame, x, y + 1);
-    top += (frame_texel(frame, x + 1, y) - top) * share[0];
-    bottom += (frame_texel(frame, x + 1, y + 1) - bottom) * share[0];
-    return top + (bottom - top) * share[1];
-#endif
 }
 
 /* A sum of light, brought into the range that the output has. */

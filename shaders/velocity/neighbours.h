@@ -11,10 +11,7 @@
 /* By that frame's own vector at `there`, which leads back along some layer. */
 FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, vec2 there)
 {
-    vec4 seen = neighbour_motion(frame, there);
-    if (velocity.sky_follows > 0.0F && dot4(seen, seen) == 0.0F)
-        seen = sky_motion(camera, there);
-    vec2 back = step_to(-frame, seen), now = there + back;
+    vec2 back = step_to(-frame, seen_motion(camera, frame, there)), now = there + back;
     vec2 own = step_to(frame, layer_motion(tile, layers[index], now));
     float allowed = 1.5F * noisy_tolerance(camera, back), miss = square(now - at),
           other_miss = ENDLESS;

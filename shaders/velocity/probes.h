@@ -48,8 +48,8 @@ FUNCTION float disparity(float nearness)
     return is_distance ? 1.0F / most(-nearness, 1e-6F) : nearness - velocity.nearer * velocity.far;
 }
 
-/* Returns the sum of the logarithms of the map's second differences, and the sum and the count of
- * the disparities. */
+/* Returns the sum of the logarithms of the map's second differences, the sum and the count of
+ * the disparities, and by how many more of the sky's probes are opaque than not. */
 FUNCTION vec4 load_probes(void)
 {
     vec4 sums = ZERO4;
@@ -62,7 +62,10 @@ FUNCTION vec4 load_probes(void)
             velocity.sky_follows > 0.0F && is_sky(nearness) ? ZERO2 : vec2(disparity(nearness), 1);
         probe_motions[i] = motion;
         probe_places[i] = join(from_middle(at), hit);
-        sums += vec4(logf(norm(xy(bend)) + 0.001F), hit[0], hit[1], 0);
+        float sky = hit[1] > 0.0F                                   ? 0.0F
+                    : READ(FRAME, INT(at[0]), INT(at[1]))[3] > 0.5F ? 1.0F
+                                                                    : -1.0F;
+        sums += vec4(logf(norm(xy(bend)) + 0.001F), hit[0], hit[1], sky);
     }
     return group_sum(sums);
 }
@@ -240,7 +243,8 @@ FUNCTION void write_camera(void)
     vec2 usual = usual_motion(), cuts = ZERO2;
     for (int side = 0; side < 2; side++)
         cuts[side] = is_cut(2 * side - 1) ? 1.0F : 0.0F;
-    fit_turn(sums[1], sums[2]);
+    /* A transparent film has no sky to move, and often no scenery that tells how. */
+    fit_turn(sums[3] < 0.0F ? 0.0F : sums[1], sums[2]);
     IN_PARALLEL (i, CUTS_TEXEL) {
         int term = 2 * i;
         vec2 first = camera_terms[term], second = camera_terms[term + 1];

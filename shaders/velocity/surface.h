@@ -103,7 +103,11 @@ FUNCTION Surface merged(Surface a, Surface b)
     vec4 differs = b.motion - a.motion;
     both.centre = a.centre + apart * q;
     both.motion = a.motion + differs * q;
-    both.nearness = a.nearness + (b.nearness - a.nearness) * q;
+    /* One with no inner pixels says little of the depth. */
+    bool a_is_thin = a.range[0] > a.range[1], b_is_thin = b.range[0] > b.range[1];
+    both.nearness = a_is_thin == b_is_thin ? a.nearness + (b.nearness - a.nearness) * q
+                    : a_is_thin            ? b.nearness
+                                           : a.nearness;
     both.range = vec2(least(a.range[0], b.range[0]), most(a.range[1], b.range[1]));
     both.spread = a.spread * p + b.spread * q +
                   vec4(apart[0] * apart[0], apart[0] * apart[1], apart[1] * apart[1], 0) * (p * q);

@@ -3,6 +3,8 @@
 
 /* A vector is no blend if it is this much nearer to one layer than to any other. */
 #define PURE_SHARE 0.15F
+/* A layer of another tile may miss by this many tolerances more, if that keeps the order. */
+#define ORDER_SLACK 2.5F
 #define BLENDED MOST_LAYERS
 
 /* Each instant stands for a stretch of the streak of at most this many pixels. */
@@ -166,6 +168,13 @@ STRUCT(Choice)
     float miss, next_miss; /* squared; the second is of the best layer that moves otherwise */
 };
 
+/* Squared. It is ENDLESS for the wrong part of a parted surface. */
+FUNCTION float layer_miss(Tile tile, int index, vec2 at, vec2 vector, float nearness)
+{
+    bool allowed = nearness > layers[index].range[0] && nearness <= layers[index].range[1];
+    return allowed ? square(xy(layer_motion(tile, layers[index], at)) - vector) : ENDLESS;
+}
+
 /* The layer of the open tile that best explains a vector. */
 FUNCTION Choice choose_layer(Tile tile, vec2 at, vec2 vector, float nearness)
 {
@@ -173,8 +182,7 @@ FUNCTION Choice choose_layer(Tile tile, vec2 at, vec2 vector, float nearness)
     choice.layer = 0;
     choice.miss = choice.next_miss = ENDLESS;
     for (int i = 0; i < tile.count; i++) {
-        bool allowed = nearness > layers[i].range[0] && nearness <= layers[i].range[1];
-        float miss = allowed ? square(xy(layer_motion(tile, layers[i], at)) - vector) : ENDLESS;
+        float miss = layer_miss(tile, i, at, vector, nearness);
         choice.next_miss = least(choice.next_miss, most(miss, choice.miss));
         choice.layer = miss < choice.miss ? i : choice.layer;
         choice.miss = least(miss, choice.miss);
@@ -191,8 +199,23 @@ FUNCTION int translate_layer(Tile tile, int x, int y, int index)
     if (other.column == tile.column && other.row == tile.row)
         return index;
     vec2 at = vec2(x - x % CELL_SIDE, y - y % CELL_SIDE) + FLOAT(CELL_SIDE - 1) / 2.0F;
-    Layer layer = read_layer(other, index);
-    return choose_layer(tile, at, xy(layer_motion(other, layer, at)), layer.nearness).layer;
+    /* A wall and a fence may move almost alike, so the nearest motion is not enough. A layer should
+     * stay behind the one before it, which is therefore translated first. */
+    int chosen = 0;
+    for (int from = index > 0 && layers[0].nearness != layers[tile.count - 1].nearness ? index - 1
+                                                                                       : index;
+         from <= index; from++) {
+        Layer layer = read_layer(other, from);
+        vec2 vector = xy(layer_motion(other, layer, at));
+        float best = ENDLESS, slack = ORDER_SLACK * tolerance(vector);
+        for (int i = 0, before = chosen; i < tile.count; i++) {
+            float miss = layer_miss(tile, i, at, vector, layer.nearness) +
+                         (i < before ? slack * slack : 0.0F);
+            chosen = miss < best ? i : chosen;
+            best = least(miss, best);
+        }
+    }
+    return chosen;
 }
 
 FUNCTION float pure_miss(Camera camera)

@@ -26,11 +26,11 @@ static void maps_in_images_are_data_whatever_their_profile(void **state)
 static void bad_maps_and_frames_name_the_cause(void **state)
 {
     (void)state;
-    struct picture small = picture_create(16, 9);
+    struct picture small = picture_create(16, 16);
     picture_save_flo(small, "small.flo");
     picture_destroy(small);
     shell("vips crop current.png small.png 0 0 16 9");
-    expect_shell(1, "velocity: map is 16x9, but the effect's input is 160x90",
+    expect_shell(1, "velocity: map is 16x16, but the effect's input is 160x90",
                  APPLY "no.png velocity:map=small.flo");
     shell("vips crop current.png square.png 0 0 16 16");
     expect_shell(1, "depth is 16x16, but the effect's input is 160x90, which is another shape",

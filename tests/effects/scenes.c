@@ -3,14 +3,20 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static double score_effect(int executor, const char *scene, const char *input, const char *effect,
                            const char *truth)
 {
     const char *blurctl = text("blurctl --socket \"$OLDPWD\"/%s", executors[executor].socket);
-    return strtod(shell(text("cd \"$SHARED\"/scenes/%s && %s apply %s - %s | "
-                             "%s compare --json - %s | jq .psnr",
-                             scene, blurctl, input, effect, blurctl, truth)),
+    /* A transparent film is scored over grey. */
+    const char *flatten =
+        strstr(scene, "cutout") ? text("%s apply - - --format ppm --background 808080", blurctl)
+                                : "cat";
+    return strtod(shell(text("cd \"$SHARED\"/scenes/%s && %s <%s >\"$OLDPWD\"/truth && "
+                             "%s apply %s - %s | %s | "
+                             "%s compare --json - \"$OLDPWD\"/truth | jq .psnr",
+                             scene, flatten, truth, blurctl, input, effect, flatten, blurctl)),
                   NULL);
 }
 
@@ -95,6 +101,35 @@ static void frames_from_cycles(void **state)
     }
 }
 
+static void frames_with_shadows_reflections_cloth_and_hair(void **state)
+{
+    (void)state;
+    static const char *const scenes[] = {"shadows", "showroom", "flag", "cutout"};
+    static const double floors[] = {40.5, 39, 32.5, 44.3};
+    EACH_EXECUTOR (e) {
+        double mean = 0;
+        for (int i = 0; i < COUNT_OF(scenes); i++) {
+            double psnr[2];
+            for (int three = 0; three < 2; three++)
+                psnr[three] =
+                    score(e, text("../renders/%s", scenes[i]), "f0010.exr",
+                          three ? "engine=blender,shutter=0.5,previous=f0009.exr,next=f0011.exr"
+                                : "engine=blender,shutter=0.5",
+                          "truth.png");
+            print_message("%s %.1f, from one frame %.1f  ", scenes[i], psnr[1], psnr[0]);
+            assert_true(psnr[1] >= floors[i]);
+            mean += psnr[1] / COUNT_OF(scenes);
+        }
+        double game = score(
+            e, "../renders/game", "--linear f0001.png",
+            "engine=three,map=v0001.exr,depth=z0001.exr,previous=f0000.png,previous-map=v0000.exr,"
+            "next=f0002.png,next-map=v0002.exr,shutter=0.5,phase=-0.5",
+            "truth.png");
+        print_message("mean %.1f  game %.1f  %s\n", mean, game, executor_names[e]);
+        assert_true(game >= 36.5);
+    }
+}
+
 static void frames_with_no_vectors(void **state)
 {
     (void)state;
@@ -137,6 +172,7 @@ int main(void)
         test_before(EXECUTOR_AVX2, two_frames_without_depth),
         test_before(EXECUTOR_AVX2, one_frame),
         test_before(EXECUTOR_AVX2, frames_from_cycles),
+        test_before(EXECUTOR_AVX2, frames_with_shadows_reflections_cloth_and_hair),
         test_before(EXECUTOR_AVX2, frames_with_no_vectors),
         test_before(EXECUTOR_AVX2, depth_of_field_from_cycles),
         cmocka_unit_test(the_middlebury_middle_frame),

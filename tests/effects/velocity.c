@@ -63,7 +63,7 @@ static void exposures_match_the_truth(void **state)
         double two_frames, no_depth, one_frame;
     } scenes[] = {
         {"ball", 57, 57, 33.5},     {"sprite", 60, 60, 60},         {"dart", 60, 60, 45},
-        {"fence", 41.5, 25.5, 32},  {"pan", 39.5, 35, 35},          {"swarm", 42, 42, 34.5},
+        {"fence", 41.5, 25.5, 32},  {"pan", 42.5, 35, 35},          {"swarm", 42, 42, 34.5},
         {"crossing", 40.5, 30, 37}, {"approach", 49.5, 49.5, 44.5},
     };
     int short_of_it = 0;
@@ -284,11 +284,15 @@ static void still_pixels_stay_exactly_still(void **state)
     struct shot shot = shoot("ball");
     for (int i = 0; i < 40 * WIDTH; i++)
         memcpy(picture_at(shot.images[0], i, 0), rests[i % COUNT_OF(rests)], sizeof rests[0]);
+    /* Under the default quality, a frame that changes with no vectors shows a moving shadow. */
+    picture_destroy(shot.images[4]);
+    shot.images[4] = picture_copy(shot.images[2]);
     for (int i = 0; i < 40 * WIDTH; i += 7)
-        picture_set(shot.images[2], i, 0, 0xff00ffff);
+        picture_set(shot.images[4], i, 0, 0xff00ffff);
     struct picture plain = expose(0, &shot, ""), top = picture_crop(plain, 0, 0, WIDTH, 40);
-    for (int i = 0; i < 3 * EXECUTOR_COUNT; i++) {
-        const char *effects[] = {MAP DEPTH PREVIOUS, MAP ",phase=-0.5", MAP ",method=smear"};
+    for (int i = 0; i < 4 * EXECUTOR_COUNT; i++) {
+        const char *effects[] = {MAP DEPTH PREVIOUS, MAP DEPTH ",previous=4,quality=fast",
+                                 MAP ",phase=-0.5", MAP ",method=smear"};
         struct picture result = expose(i % EXECUTOR_COUNT, &shot, effects[i / EXECUTOR_COUNT]);
         struct picture part = picture_crop(result, 0, 0, WIDTH, 40);
         assert_close(part, top, 0, effects[i / EXECUTOR_COUNT]);

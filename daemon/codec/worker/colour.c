@@ -39,6 +39,8 @@ static const struct named_primaries {
     {22, "EBU 3213", {{{0.630, 0.340}, {0.295, 0.605}, {0.155, 0.077}, D65}}},
 };
 
+static const struct primaries adobe_rgb = {{{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}, D65}};
+
 /* `type` and `numbers` are those of a parametric curve in Little CMS. The first also stands for the
  * cameras' curves of television, which screens show as they do sRGB. */
 static const struct curve {
@@ -133,9 +135,8 @@ void colour_set_cicp(struct colour *colour, int primaries, int transfer)
 
 void colour_set_adobe_rgb(struct colour *colour)
 {
-    static const struct primaries primaries = {{{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}, D65}};
     strcpy(colour->name, "Compatible with Adobe RGB (1998)");
-    colour->profile = make_profile(&primaries, &(struct curve){.type = 1, .numbers = {563.0 / 256}},
+    colour->profile = make_profile(&adobe_rgb, &(struct curve){.type = 1, .numbers = {563.0 / 256}},
                                    colour->name);
 }
 
@@ -150,6 +151,29 @@ void colour_set_linear(struct colour *colour, const struct primaries *primaries)
              usual && !colour->profile ? "BT.709, linear" : "its own primaries, linear");
     if (!usual)
         colour->profile = make_profile(primaries, linear_curve, colour->name);
+}
+
+const struct primaries *colour_primaries_named(const char *name)
+{
+    static const struct primaries
+        ap0 = {{{0.7347, 0.2653}, {0, 1}, {0.0001, -0.077}, {0.32168, 0.33767}}},
+        ap1 = {{{0.713, 0.293}, {0.165, 0.830}, {0.128, 0.044}, {0.32168, 0.33767}}};
+    static const struct {
+        const char *start;
+        int code;
+        const struct primaries *own;
+    } spaces[] = {
+        {"lin_ap0_", 0, &ap0},    {"lin_ap1_", 0, &ap1},     {"lin_adobergb_", 0, &adobe_rgb},
+        {"lin_rec709_", 1, NULL}, {"lin_rec2020_", 9, NULL}, {"lin_p3d65_", 12, NULL}};
+    for (int i = 0; i < COUNT_OF(spaces); i++) {
+        for (int n = 0; strncmp(name, spaces[i].start, strlen(spaces[i].start)) == 0 &&
+                        n < COUNT_OF(code_points);
+             n++) {
+            if (spaces[i].own || code_points[n].code == spaces[i].code)
+                return spaces[i].own ?: &code_points[n].primaries;
+        }
+    }
+    return NULL;
 }
 
 void *colour_save_icc(const struct colour *colour, size_t *size)
@@ -214,6 +238,29 @@ void colour_linearise(struct image *image)
             pixel[c] = srgb_to_light(pixel[c]) * pixel[3];
     }
     image->transfer = TRANSFER_LINEAR;
+}
+
+/* It mixes stored values, as the encoders do for any other picture. Light past what the alpha
+ * accounts for, as of a flame, adds to that. */
+struct image colour_flatten(const struct image *light, enum pixel_format format,
+                            uint32_t background)
+{
+    struct image flat = image_packed(light->width, light->height, format, ALPHA_OPAQUE);
+    flat.pixels = malloc(image_extent(&flat));
+    for (int y = 0; flat.pixels && y < flat.height; y++) {
+        for (int x = 0; x < flat.width; x++) {
+            float alpha = fminf(fmaxf(sample_get(light, x, y, 3), 0), 1);
+            for (int c = 0; c < 3; c++) {
+                float value = fmaxf(sample_get(light, x, y, c), 0),
+                      behind = (float)(background >> (24 - 8 * c) & 255) / 255;
+                float own = value < alpha ? alpha * srgb_from_light(value / alpha)
+                                          : alpha + srgb_from_light(value) - srgb_from_light(alpha);
+                sample_set(&flat, x, y, c, fminf(own + (1 - alpha) * behind, 1));
+            }
+            sample_set(&flat, x, y, 3, 1);
+        }
+    }
+    return flat;
 }
 
 /* Both by ITU-R BT.2100. */

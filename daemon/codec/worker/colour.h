@@ -26,6 +26,8 @@ bool colour_set_icc(struct colour *colour, struct bytes profile);
 void colour_set_cicp(struct colour *colour, int primaries, int transfer);
 void colour_set_adobe_rgb(struct colour *colour);
 void colour_set_linear(struct colour *colour, const struct primaries *primaries);
+/* By the Color Interop Forum's name for a linear space, such as lin_ap1_scene, or else NULL. */
+const struct primaries *colour_primaries_named(const char *name);
 
 /* Whether converting it to sRGB could lose colours. */
 bool colour_is_beyond_srgb(const struct colour *colour);
@@ -42,3 +44,7 @@ bool colour_convert(const struct image *image, const struct colour *from, const 
 
 /* In place, from sRGB floats with straight alpha to premultiplied light. */
 void colour_linearise(struct image *image);
+/* From such light to a new, opaque image of whole numbers, over a background of 0xRRGGBBAA. The
+ * caller frees its pixels, which are NULL if there is no memory. */
+struct image colour_flatten(const struct image *light, enum pixel_format format,
+                            uint32_t background);

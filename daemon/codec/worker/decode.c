@@ -177,6 +177,25 @@ static void unpremultiply(const struct image *image)
     }
 }
 
+/* A renderer may leave a sample that is infinite, which a blur would spread as a white patch. It
+ * takes the brightest of the finite ones beside it. */
+static void mend_infinities(const struct image *image)
+{
+    float *samples = (float *)image->pixels;
+    for (size_t i = 0; i < image_extent(image) / sizeof *samples; i++) {
+        if (!isinf(samples[i]))
+            continue;
+        int x = (int)(i / 4 % (size_t)image->width), y = (int)(i / 4 / (size_t)image->width);
+        float brightest = 0;
+        for (int n = 0; n < 9; n++) {
+            float beside = sample_get(image, clamp_int(x + n % 3 - 1, 0, image->width - 1),
+                                      clamp_int(y + n / 3 - 1, 0, image->height - 1), (int)(i % 4));
+            brightest = isfinite(beside) ? fmaxf(brightest, beside) : brightest;
+        }
+        samples[i] = brightest;
+    }
+}
+
 bool picture_decode(struct picture *picture, const struct reading *how, const struct colour *gamut,
                     struct error *error)
 {
@@ -194,5 +213,7 @@ bool picture_decode(struct picture *picture, const struct reading *how, const st
         return picture_fail(picture, vips_error_buffer(), error);
     if (found.alpha != picture->alpha)
         unpremultiply(target);
+    if (picture->floating && !how->numbers)
+        mend_infinities(target);
     return how->numbers || colour_convert(target, &picture->colour, gamut, error);
 }

@@ -18,7 +18,7 @@ struct encoding {
 uint32_t encodings_available(void);
 
 /* Changes the pixels, which are in the original's gamut. Writes no metadata but a profile and the
- * original's credit. */
+ * original's credit, or from OpenEXR to OpenEXR its attributes. */
 bool encode(struct image *image, int frames, const struct writing *how,
             const struct original *original, int fd, struct error *error);
 

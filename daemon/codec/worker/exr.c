@@ -183,6 +183,19 @@ static bool choose(const struct catalogue *list, const GPtrArray *passes, const 
            fail_choice(passes, name, matches, error);
 }
 
+/* The Movie Render Queue's name for Blender's Vector or Depth. */
+static int find_unreal_pass(const GPtrArray *passes, const char *name, const char **found)
+{
+    const char *end = strcmp(name, "Vector") == 0 ? "MovieRenderQueue_MotionVectors"
+                                                  : "MovieRenderQueue_WorldDepth";
+    int count = 0;
+    for (guint i = 0; i < passes->len; i++) {
+        if (g_str_has_suffix(passes->pdata[i], end) && !count++)
+            *found = passes->pdata[i];
+    }
+    return count;
+}
+
 /* Of the chosen pass's layer, or else of the one layer that has it. */
 static bool choose_sibling(const struct catalogue *list, const GPtrArray *passes, const char *name,
                            struct choice *choice, struct error *error)
@@ -190,7 +203,7 @@ static bool choose_sibling(const struct catalogue *list, const GPtrArray *passes
     const char *pass = choice->channels[0]->pass, *dot = strrchr(pass, '.');
     g_autofree char *in_layer =
         g_strdup_printf("%.*s%s", dot ? (int)(dot + 1 - pass) : 0, pass, name);
-    int matches = find_pass(passes, in_layer, &pass) ?: find_pass(passes, name, &pass);
+    int matches = find_pass(passes, in_layer, &pass) ?: find_pass(passes, name, &pass) ?: find_unreal_pass(passes, name, &pass);
     if (matches != 1)
         return fail_choice(passes, name, matches, error);
     *choice = (struct choice){0};
@@ -198,19 +211,22 @@ static bool choose_sibling(const struct catalogue *list, const GPtrArray *passes
     return true;
 }
 
-static bool read_pixels(struct openexr *file, const struct choice *choice, struct picture *picture,
-                        struct error *error)
+static bool read_pixels(struct openexr *file, const struct choice *choice,
+                        const struct reading *how, struct picture *picture, struct error *error)
 {
     const char *names[4];
     for (int c = 0; c < 4; c++)
         names[c] = choice->channels[c] ? choice->channels[c]->stored.name : NULL;
     float *pixel = (float *)picture->canvas.pixels;
-    if (!openexr_read(file, choice->channels[0]->part, names, pixel))
+    if (!openexr_read(file, choice->channels[0]->part, names, how->has_overscan, pixel))
         return picture_fail(picture, openexr_failure(), error);
     for (size_t left = image_extent(&picture->canvas) / 16; choice->count == 1 && left;
          left--, pixel += 4)
         pixel[1] = pixel[2] = pixel[0];
     bool is_blank = g_str_has_suffix(choice->channels[0]->pass, "Vector");
+    if (is_blank && how->numbers && choice->count == 3 && !choice->channels[3])
+        picture->warning = "a Vector pass has three channels, so paths are straight. For curves, "
+                           "save all four: in Blender, choose RGBA under Output";
     pixel = (float *)picture->canvas.pixels;
     for (size_t i = 0; is_blank && i < image_extent(&picture->canvas) / 4; i++)
         is_blank = pixel[i] == 0;
@@ -230,8 +246,10 @@ static bool read_pass(struct openexr *file, const struct reading *how, struct pi
     if (!list_channels(file, &list, picture->passes, error))
         return false;
     const char *found;
-    bool wants_sibling = how->needs_sibling || (*how->sibling && !*how->pass &&
-                                                find_pass(picture->passes, how->sibling, &found));
+    bool wants_sibling =
+        how->needs_sibling || (*how->sibling && !*how->pass &&
+                               (find_pass(picture->passes, how->sibling, &found) ||
+                                find_unreal_pass(picture->passes, how->sibling, &found)));
     if (!choose(&list, picture->passes, how, &choice, error) ||
         (wants_sibling && !choose_sibling(&list, picture->passes, how->sibling, &choice, error)))
         return false;
@@ -244,11 +262,15 @@ static bool read_pass(struct openexr *file, const struct reading *how, struct pi
     if (!image_check_size("the image", part.width, part.height, error) ||
         !image_check_size("the data window", part.data_width, part.data_height, error))
         return false;
-    picture->width = part.width;
-    picture->height = part.height;
+    memcpy(picture->overscan, part.overscan, sizeof part.overscan);
+    const uint32_t *past = how->has_overscan ? part.overscan : (const uint32_t[4]){0};
+    picture->width = (int)MIN((int64_t)part.width + past[0] + past[2], INT32_MAX);
+    picture->height = (int)MIN((int64_t)part.height + past[1] + past[3], INT32_MAX);
     picture->bits = first->stored.half ? 16 : 32;
     picture->floating = true;
-    picture->extras = part.has_overscan ? "overscan" : NULL;
+    picture->extras = part.overscan[0] | part.overscan[1] | part.overscan[2] | part.overscan[3]
+                          ? "overscan"
+                          : NULL;
     picture->alpha = choice.channels[3] ? ALPHA_PREMULTIPLIED : ALPHA_OPAQUE;
     picture->narrow = PIXEL_RGBA16F;
     for (int c = 0; c < 4; c++)
@@ -256,14 +278,31 @@ static bool read_pass(struct openexr *file, const struct reading *how, struct pi
             choice.channels[c] && !choice.channels[c]->stored.half ? PIXEL_NONE : picture->narrow;
     if (*how->sibling && choice.count == 1)
         picture->narrow = PIXEL_R32F;
-    picture->scratch = picture->narrow ? 24 : 8;
     struct primaries primaries;
     memcpy(primaries.xy, part.chromaticities, sizeof primaries.xy);
-    colour_set_linear(&picture->colour, part.has_chromaticities ? &primaries : NULL);
+    colour_set_linear(&picture->colour, colour_primaries_named(part.colour_space)
+                                            ?: part.has_chromaticities ? &primaries
+                                                                       : NULL);
+    /* Half floats would not survive the way to other primaries and back. */
+    if (picture->colour.profile && !how->numbers)
+        picture->narrow = PIXEL_NONE;
+    picture->scratch = picture->narrow ? 24 : 8;
     if (how->target && how->target->format != PIXEL_RGBA32F)
         return fail(error, ERROR_IMAGE, "the file changed while it was being read");
     return !how->target ||
-           (picture_canvas(picture, how, error) && read_pixels(file, &choice, picture, error));
+           (picture_canvas(picture, how, error) && read_pixels(file, &choice, how, picture, error));
+}
+
+static bool refuse_compression(struct bytes file, const struct picture *picture,
+                               struct error *error)
+{
+    static const char attribute[] = "compression\0compression\0\1\0\0";
+    const unsigned char *at = memmem(file.data, file.size, attribute, sizeof attribute);
+    size_t code = at ? bytes_number(file, (size_t)(at - file.data) + sizeof attribute, 1) : 0;
+    g_autofree char *what = g_strdup_printf("compression %zu%s, which the installed OpenEXR "
+                                            "library lacks. Save it with ZIP, PIZ or DWAA",
+                                            code, code == 10 || code == 11 ? " (HTJ2K)" : "");
+    return picture_refuse(picture, what, error);
 }
 
 static bool open_exr(struct bytes bytes, const struct reading *how, struct picture *picture,
@@ -273,6 +312,8 @@ static bool open_exr(struct bytes bytes, const struct reading *how, struct pictu
     if (!file && strstr(openexr_failure(), "exceeds the maximum"))
         return fail(error, ERROR_LIMIT, "the image is past the limit of %d pixels a side",
                     IMAGE_MAX_SIDE);
+    if (!file && strcasestr(openexr_failure(), "compression type"))
+        return refuse_compression(bytes, picture, error);
     bool done = file ? read_pass(file, how, picture, error)
                      : picture_fail(picture, openexr_failure(), error);
     openexr_close(file);
@@ -281,13 +322,57 @@ static bool open_exr(struct bytes bytes, const struct reading *how, struct pictu
 
 const struct decoder decoder_exr = {"OpenEXR", knows, open_exr};
 
+/* Finds the original's pass that the result stands for. */
+static bool place_in_original(struct openexr_writing *writing, const char *pass,
+                              struct error *error)
+{
+    static struct catalogue list;
+    struct choice choice = {0};
+    g_autoptr(GPtrArray) passes = g_ptr_array_new_with_free_func(g_free);
+    list.count = 0;
+    if (!list_channels(writing->original, &list, passes, error) ||
+        !choose(&list, passes, &(struct reading){.pass = pass}, &choice, error))
+        return false;
+    writing->part = choice.channels[0]->part;
+    struct openexr_part part = openexr_part(writing->original, writing->part);
+    if (!writing->keeps_passes)
+        return true;
+    if (!writing->has_overscan && (writing->width != part.width || writing->height != part.height))
+        return fail(error, ERROR_INVALID,
+                    "exr: passes=keep needs a result of the input's size, %dx%d", part.width,
+                    part.height);
+    for (int c = 0; c < 4; c++)
+        writing->channels[c] = choice.channels[c] ? choice.channels[c]->stored.name : NULL;
+    return true;
+}
+
 bool exr_encode(const struct encoding *job, struct error *error)
 {
     const struct image *image = job->image;
     const struct encoder *encoder = job->how->encoder;
+    const struct original_render *render = &job->original->render;
     int key = encoder_option(encoder, "compression");
-    return openexr_write(job->fd, (const float *)image->pixels, image->width, image->height,
-                         image->alpha != ALPHA_OPAQUE, writing_is(job->how, "depth", "half"),
-                         encoder->options[key].choices[(int)job->how->values[key]]) ||
-           encoding_fail(job, openexr_failure(), error);
+    struct openexr_writing writing = {(const float *)image->pixels,
+                                      image->width,
+                                      image->height,
+                                      {"R", "G", "B", image->alpha != ALPHA_OPAQUE ? "A" : NULL},
+                                      writing_is(job->how, "depth", "half"),
+                                      encoder->options[key].choices[(int)job->how->values[key]],
+                                      .has_overscan = render->has_overscan,
+                                      .keeps_attributes =
+                                          writing_is(job->how, "attributes", "keep"),
+                                      .keeps_passes = writing_is(job->how, "passes", "keep")};
+    if (!render->file.size && writing.keeps_passes)
+        return fail(error, ERROR_INVALID,
+                    "exr: passes=keep needs an input that is an OpenEXR file");
+    if (render->file.size &&
+        !(writing.original = openexr_open(render->file.data, render->file.size)))
+        return encoding_fail(job, openexr_failure(), error);
+    bool done =
+        (!writing.original || (place_in_original(&writing, render->pass, error) &&
+                               colour_convert(image, &(struct colour){.transfer = TRANSFER_LINEAR},
+                                              render->colour, error))) &&
+        (openexr_write(job->fd, &writing) || encoding_fail(job, openexr_failure(), error));
+    openexr_close(writing.original);
+    return done;
 }

@@ -64,20 +64,22 @@ static void source_close(struct source *source)
         munmap((void *)source->file.data, source->file.size);
 }
 
-static bool read_original(int fd, const Codec__Task *task, const struct writing *how,
-                          struct original *original, struct error *error)
+/* `original` points into `source`. */
+static bool read_original(struct source *source, int fd, const Codec__Task *task,
+                          const struct writing *how, struct original *original, struct error *error)
 {
-    struct source source = {0};
     bool done = source_open(
-        &source, fd, &(struct reading){.shrink = 1, .pass = task->original_pass, .sibling = ""},
+        source, fd, &(struct reading){.shrink = 1, .pass = task->original_pass, .sibling = ""},
         error);
     if (done && task->keeps_gamut)
-        original->gamut = colour_gamut(&source.picture.colour);
+        original->gamut = colour_gamut(&source->picture.colour);
     if (done && task->frames > 1)
-        original_read_timing(original, &source.picture);
+        original_read_timing(original, &source->picture);
     if (done && writing_is(how, "metadata", "credit"))
-        original_read_credit(original, &source.picture, source.file);
-    source_close(&source);
+        original_read_credit(original, &source->picture, source->file);
+    if (done && decoder_exr.knows(source->file))
+        original->render = (struct original_render){source->file, task->original_pass,
+                                                    &source->picture.colour, task->has_overscan};
     return done;
 }
 
@@ -125,11 +127,13 @@ static bool transcode(const Codec__Task *task, const struct fd_list *fds, struct
     struct writing writing = {.encoder = encoder_find(task->encoding)};
     memcpy(writing.values, task->options, sizeof writing.values);
     struct original original = {0};
+    struct source source = {0};
     bool done =
-        (fds->count < 3 || read_original(fds->fds[2], task, &writing, &original, error)) &&
+        (fds->count < 3 || read_original(&source, fds->fds[2], task, &writing, &original, error)) &&
         (writing.encoder ? encode(&image, how.frames, &writing, &original, fds->fds[0], error)
                          : decode(fds->fds[0], how, &image, &original.gamut, warning, error));
     original_finish(&original);
+    source_close(&source);
     munmap(image.pixels, image_extent(&image));
     return done;
 }
@@ -166,6 +170,8 @@ static bool send_findings(struct channel *channel, struct picture *picture, bool
     for (int i = 0; i < timing.frames; i++)
         outcome.duration_ms += (uint32_t)timing.delays[i];
     original_finish(&timing);
+    outcome.overscan = picture->overscan;
+    outcome.n_overscan = COUNT_OF(picture->overscan);
     outcome.frames = identity.frames;
     outcome.can_animate = picture->can_animate;
     outcome.can_shrink = picture->can_shrink;
@@ -201,6 +207,7 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
                           .shrink = max_int((int)task->shrink, 1),
                           .left = (int)task->left,
                           .top = (int)task->top,
+                          .has_overscan = task->has_overscan,
                           .animates = task->animates,
                           .frames = (int)task->frames,
                           .pass = task->pass,

@@ -1,42 +1,19 @@
-#include "codec/worker/openexr.h"
+#include "codec/worker/openexr_file.h"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfIO.h>
 #include <ImfInputPart.h>
-#include <ImfMultiPartInputFile.h>
-#include <ImfOutputFile.h>
 #include <ImfPartType.h>
 #include <ImfStandardAttributes.h>
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 #include <cstring>
-#include <map>
-#include <memory>
-#include <system_error>
-#include <unistd.h>
 #include <vector>
 
 namespace
 {
 
 constexpr int longest_side = 1 << 17;
-/* The tallest block of any compression. */
-constexpr int strip_rows = 256;
-
-char failure[256];
-
-template <typename Work> bool attempt(Work work)
-{
-    try {
-        work();
-        return true;
-    } catch (const std::exception &exception) {
-        snprintf(failure, sizeof failure, "%s", exception.what());
-        return false;
-    }
-}
 
 class memory_stream : public Imf::IStream
 {
@@ -67,45 +44,13 @@ class memory_stream : public Imf::IStream
     }
 };
 
-class descriptor_stream : public Imf::OStream
-{
-    int fd;
-
-  public:
-    explicit descriptor_stream(int descriptor) : OStream("file"), fd(descriptor)
-    {
-    }
-
-    void write(const char *from, int count) override
-    {
-        if (::write(fd, from, static_cast<size_t>(count)) != count)
-            throw std::system_error(errno, std::generic_category());
-    }
-    uint64_t tellp() override
-    {
-        return static_cast<uint64_t>(lseek(fd, 0, SEEK_CUR));
-    }
-    void seekp(uint64_t position) override
-    {
-        lseek(fd, static_cast<off_t>(position), SEEK_SET);
-    }
-};
-
-int side(int least, int most)
-{
-    return static_cast<int>(std::min<int64_t>(int64_t{most} - least + 1, INT32_MAX));
-}
-
 } // namespace
 
-struct openexr {
-    std::unique_ptr<memory_stream> stream;
-    std::unique_ptr<Imf::MultiPartInputFile> parts;
-};
+char openexr_last_failure[256];
 
 const char *openexr_failure(void)
 {
-    return failure;
+    return openexr_last_failure;
 }
 
 struct openexr *openexr_open(const void *data, size_t size)
@@ -141,7 +86,13 @@ struct openexr_part openexr_part(const struct openexr *file, int part)
     found.height = side(display.min.y, display.max.y);
     found.data_width = side(data.min.x, data.max.x);
     found.data_height = side(data.min.y, data.max.y);
-    found.has_overscan = !display.intersects(data.min) || !display.intersects(data.max);
+    const Imath::Box2i both = with_overscan(header);
+    const int past[] = {side(both.min.x, display.min.x), side(both.min.y, display.min.y),
+                        side(display.max.x, both.max.x), side(display.max.y, both.max.y)};
+    for (int i = 0; i < 4; i++)
+        found.overscan[i] = static_cast<uint32_t>(past[i] - 1);
+    const auto *space = header.findTypedAttribute<Imf::StringAttribute>("colorInteropID");
+    found.colour_space = space ? space->value().c_str() : "";
     found.deep = header.hasType() && Imf::isDeepData(header.type());
     found.has_chromaticities = Imf::hasChromaticities(header);
     if (found.has_chromaticities) {
@@ -164,11 +115,13 @@ struct openexr_channel openexr_channel(const struct openexr *file, int part, int
             at.channel().xSampling != 1 || at.channel().ySampling != 1};
 }
 
-bool openexr_read(struct openexr *file, int part, const char *const channels[4], float *pixels)
+bool openexr_read(struct openexr *file, int part, const char *const channels[4], bool overscan,
+                  float *pixels)
 {
     return attempt([&] {
         Imf::InputPart input(*file->parts, part);
-        const Imath::Box2i display = input.header().displayWindow(),
+        const Imath::Box2i display = overscan ? with_overscan(input.header())
+                                              : input.header().displayWindow(),
                            data = input.header().dataWindow();
         const int left = std::max(display.min.x, data.min.x),
                   right = std::min(display.max.x, data.max.x);
@@ -194,42 +147,6 @@ bool openexr_read(struct openexr *file, int part, const char *const channels[4],
                 std::copy_n(strip.data() + (y - top) * stride + 4 * ptrdiff_t{left - data.min.x},
                             4 * ptrdiff_t{side(left, right)},
                             pixels + 4 * ((y - display.min.y) * width + (left - display.min.x)));
-        }
-    });
-}
-
-bool openexr_write(int fd, const float *pixels, int width, int height, bool alpha, bool half,
-                   const char *compression)
-{
-    return attempt([&] {
-        const std::map<std::string, Imf::Compression> compressions = {
-            {"none", Imf::NO_COMPRESSION},   {"rle", Imf::RLE_COMPRESSION},
-            {"zips", Imf::ZIPS_COMPRESSION}, {"zip", Imf::ZIP_COMPRESSION},
-            {"piz", Imf::PIZ_COMPRESSION},   {"pxr24", Imf::PXR24_COMPRESSION},
-            {"b44", Imf::B44_COMPRESSION},   {"b44a", Imf::B44A_COMPRESSION},
-            {"dwaa", Imf::DWAA_COMPRESSION}, {"dwab", Imf::DWAB_COMPRESSION}};
-        const char *const names[] = {"R", "G", "B", "A"};
-        const Imf::PixelType type = half ? Imf::HALF : Imf::FLOAT;
-        const size_t length = 4 * static_cast<size_t>(width), size = half ? 2 : 4;
-        Imf::Header header(width, height);
-        header.compression() = compressions.at(compression);
-        /* With no stride, every row is taken from this one. */
-        std::vector<float> floats(length);
-        std::vector<Imath::half> halves(length);
-        char *row = half ? reinterpret_cast<char *>(halves.data())
-                         : reinterpret_cast<char *>(floats.data());
-        Imf::FrameBuffer buffer;
-        for (size_t c = 0; c < (alpha ? 4U : 3U); c++) {
-            header.channels().insert(names[c], Imf::Channel(type));
-            buffer.insert(names[c], Imf::Slice(type, row + c * size, 4 * size, 0));
-        }
-        descriptor_stream stream(fd);
-        Imf::OutputFile file(stream, header, 0);
-        file.setFrameBuffer(buffer);
-        for (int y = 0; y < height; y++, pixels += length) {
-            for (size_t i = 0; i < length; i++)
-                halves[i] = std::clamp(floats[i] = pixels[i], -65504.0F, 65504.0F);
-            file.writePixels(1);
         }
     });
 }

@@ -16,8 +16,10 @@ struct openexr_part {
     const char *name;  /* empty if it has none */
     int width, height; /* of the display window */
     int data_width, data_height;
-    bool deep, has_overscan, has_chromaticities;
+    uint32_t overscan[4]; /* of the data window: to the left, above, to the right and below */
+    bool deep, has_chromaticities;
     double chromaticities[4][2];
+    const char *colour_space; /* its colorInteropID, or empty */
     int channel_count;
 };
 
@@ -37,15 +39,28 @@ struct openexr_part openexr_part(const struct openexr *file, int part);
 struct openexr_channel openexr_channel(const struct openexr *file, int part, int channel);
 
 /* Fills four floats a pixel, where the display window has data, from the channels that are not
- * NULL. */
-bool openexr_read(struct openexr *file, int part, const char *const channels[4], float *pixels);
+ * NULL. With `overscan` the pixels cover the data window too. */
+bool openexr_read(struct openexr *file, int part, const char *const channels[4], bool overscan,
+                  float *pixels);
 
 float openexr_from_half(uint16_t bits);
 void openexr_to_halves(unsigned char *to, const float *from, size_t count);
 
-/* From four floats a pixel. `compression` is the library's name for one, in lower case. */
-bool openexr_write(int fd, const float *pixels, int width, int height, bool alpha, bool half,
-                   const char *compression);
+struct openexr_writing {
+    const float *pixels; /* four floats each */
+    int width, height;
+    const char *channels[4]; /* their names, or NULL to leave one out */
+    bool half;
+    const char *compression; /* the library's name for one, in lower case */
+
+    struct openexr *original; /* or NULL. The rest is about its part of that number. */
+    int part;
+    bool has_overscan;     /* the pixels cover its data window too */
+    bool keeps_attributes; /* and otherwise only what says how to show the pixels */
+    bool keeps_passes;     /* and so all other channels and parts */
+};
+
+bool openexr_write(int fd, const struct openexr_writing *job);
 
 #ifdef __cplusplus
 }

@@ -10,6 +10,7 @@ struct reading {
     bool identifies;            /* no pass has to be chosen */
     int shrink;                 /* 1, or where it can shrink, 2, 4 or 8 */
     int left, top;              /* where it can shrink, the target's place in the upright picture */
+    bool has_overscan;          /* the target covers that too */
     bool animates;              /* all frames may be asked for */
     int frames;                 /* in the target */
     const char *pass;           /* empty for the colour */
@@ -31,6 +32,7 @@ struct picture {
     GPtrArray *passes;        /* of strings */
     bool can_shrink, can_animate;
     enum pixel_format narrow; /* if it is set, the decoded floats fit this smaller format */
+    uint32_t overscan[4];     /* pixels past it: to its left, above, to its right and below */
     const char *warning;      /* a constant, or NULL */
     const char *extras;       /* the same: what the file holds that is not decoded */
     int scratch;              /* bytes a pixel that decoding takes besides its result */

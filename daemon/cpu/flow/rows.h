@@ -37,12 +37,6 @@ INLINE vec row_difference(const struct patch_rows *rows, ptrdiff_t at, bool whol
     return top - CONST_VEC(rows->own + at);
 }
 
-INLINE vec4 sum_of_pixels(vec value)
-{
-    vec total = vec_last(vec_running_sum(value));
-    return vec4(total[0], total[1], total[2], total[3]);
-}
-
 INLINE float sum_of_all(vec value)
 {
     return dot4(sum_of_pixels(value), vec4(1, 1, 1, 1));

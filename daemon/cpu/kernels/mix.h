@@ -11,13 +11,13 @@ INLINE vec mix_pixels(vec first, vec second, struct mix mix)
     if (mix.mode == MIX_OVER)
         return second + first * (1 - vec_alpha(second));
     if (mix.mode == MIX_RESTORED)
-        return first / vec_max(1 - vec_alpha(second), vec_all(1e-5F));
+        return first / vec_max(vec_alpha(first) + (1 - vec_alpha(second)), vec_all(1e-5F));
     if (mix.mode == MIX_MASKED || mix.mode == MIX_LEFT_OUT) {
         vec grey = 0.2126F * SWIZZLE(second, 0, 0, 0, 0) + 0.7152F * SWIZZLE(second, 1, 1, 1, 1) +
                    0.0722F * SWIZZLE(second, 2, 2, 2, 2);
         grey = vec_min(vec_max(grey, (vec){0}), vec_all(1));
         grey *= grey * grey;
-        return mix.mode == MIX_MASKED ? first * grey : 1 - grey;
+        return mix.mode == MIX_MASKED ? first * grey : 1 - grey * (1 - vec_alpha(first));
     }
     /* A trace of the first keeps its colour where the second is wholly transparent. */
     vec blend = second + first * 1e-4F;

@@ -121,3 +121,9 @@ INLINE void vec_planes(vec planes[4], const float *from)
 
 #define TO_INTS(value) __builtin_convertvector(value, ivec)
 #define TO_FLOATS(value) __builtin_convertvector(value, vec)
+
+INLINE pixel sum_of_pixels(vec value)
+{
+    vec total = vec_last(vec_running_sum(value));
+    return (pixel){total[0], total[1], total[2], total[3]};
+}

@@ -5,6 +5,13 @@
 static bool shape_tile(const struct pass *pass, int *width, int *height)
 {
     int step = pass->step.number;
+    if (step >= STEP_ALIGN && step < STEP_CORRECT) {
+        bool of_patches = step == STEP_SEARCH || step == STEP_SETTLE;
+        *width =
+            of_patches ? 8 : divide_up(4 * TILE_SIDE, (int)pass->step.settings.velocity.shrink);
+        *height = of_patches ? 1 : divide_up(*width, 2);
+        return true;
+    }
     *width = step == STEP_CELLS    ? 16 * CELL_TEXELS
              : step == STEP_LAYERS ? 4 * TILE_TEXELS
              : step == STEP_SMEAR  ? TILE_SIDE

@@ -36,7 +36,7 @@ static bool open_inputs(struct tiler *tiler, const struct pass *pass)
     velocity = pass->step.settings.velocity;
     scratch_tiler = tiler;
     out_of_scratch = false;
-    probes = pass->step.number == STEP_CAMERA;
+    probes = pass->step.number == STEP_CAMERA || pass->step.number == STEP_CALIBRATE;
     for (int role = 0; role < VELOCITY_INPUTS; role++)
         inputs[role].pass = NULL;
     for (int i = 0; i < pass->input_count; i++) {
@@ -81,6 +81,35 @@ INLINE const vec4 *input_at(int role, int x, int y)
     return &input->blocks[slot][(unsigned)y % BLOCK_HEIGHT][(unsigned)x % BLOCK_WIDTH];
 }
 
+static __attribute__((noinline)) void read_apart(vec4 corners[4], int role, int x, int y)
+{
+    struct rect frame = inputs[role].pass->frame;
+    for (int i = 0; i < 4; i++)
+        corners[i] = *input_at(role, clamp_int(x + i % 2, 0, frame.x.end - 1),
+                               clamp_int(y + i / 2, 0, frame.y.end - 1));
+}
+
+/* Bilinear, with the edge clamped. As a rule its four pixels lie in one block. */
+INLINE vec4 input_sample(int role, vec2 at)
+{
+    int x = (int)floorf(at[0]), y = (int)floorf(at[1]);
+    struct rect frame = inputs[role].pass->frame;
+    vec4 corners[4];
+    const vec4 *top = corners, *bottom = corners + 2;
+    if ((unsigned)x < (unsigned)frame.x.end - 1 && (unsigned)y < (unsigned)frame.y.end - 1 &&
+        (role >= CAMERA || (!probes && x % BLOCK_WIDTH < BLOCK_WIDTH - 1))) {
+        top = input_at(role, x, y);
+        bottom = role < CAMERA && y % BLOCK_HEIGHT < BLOCK_HEIGHT - 1 ? top + BLOCK_WIDTH
+                                                                      : input_at(role, x, y + 1);
+    } else {
+        read_apart(corners, role, x, y);
+    }
+    vec2 share = at - vec2(x, y);
+    vec4 upper = top[0] + (top[1] - top[0]) * share[0],
+         lower = bottom[0] + (bottom[1] - bottom[0]) * share[0];
+    return upper + (lower - upper) * share[1];
+}
+
 INLINE const float *matte_row(int y)
 {
     return (const float *)(const void *)(inputs[MATTE].store + (size_t)y * inputs[MATTE].stride);
@@ -89,5 +118,8 @@ INLINE const float *matte_row(int y)
 #define ALL_MAPPED 0
 #define HAS(role) (inputs[role].pass != NULL)
 #define READ(role, x, y) (*input_at(role, x, y))
+#define SAMPLE(role, at) input_sample(role, at)
+#define WIDTH_OF(role) (inputs[role].pass->frame.x.end)
+#define HEIGHT_OF(role) (inputs[role].pass->frame.y.end)
 #define READ_ONE(role, x, y) ((role) == MATTE ? matte_row(y)[x] : READ(role, x, y)[0])
 #define WRITE(x, y, value) (*(vec4 *)(void *)view_at(records, x, y) = (value))

@@ -78,7 +78,7 @@ static __attribute__((noinline)) void write_matte(const struct tiler *tiler,
     label_tile(camera, tile);
     for (int y = rect.y.start; y < rect.y.end; y++) {
         const unsigned char *own = &labels[y - rect.y.start + LABEL_MARGIN][LABEL_MARGIN];
-        row_of_labels differs = {0};
+        row_of_labels differs = *(const row_of_labels *)own & BLENDED;
         UNROLL for (int i = 1; i < AROUND; i++) differs |=
             *(const row_of_labels *)own ^
             *(const row_of_labels *)(own + INT(around(i)[1]) * LABEL_SIDE + INT(around(i)[0]));

@@ -2,6 +2,31 @@
 #pragma once
 
 #include "cpu/velocity/method.h"
+#include "shaders/velocity/calibrate.h"
+
+/* The square of the most by which a fit misses any pixel of a cell. */
+static float worst_miss(Surface fit, int left, int top)
+{
+    vec worst = {0};
+    for (int y = top; y < top + CELL_SIDE; y++) {
+        UNROLL for (int x = left; x < left + CELL_SIDE; x += (int)VEC_FLOATS)
+        {
+            vec stored[4];
+            vec_planes(stored, (const float *)input_at(MAP, x, y));
+            vec4 first = surface_motion(fit, vec2(x, y));
+            int until = velocity.two_way > 0 ? 2 : 0;
+            vec across = (stored[0] + stored[until]) * (velocity.scale_x / 2) - first[0] -
+                         fit.per_x[0] * VEC_INDICES;
+            vec down = (stored[1] + stored[until + 1]) * (velocity.scale_y / 2) - first[1] -
+                       fit.per_x[1] * VEC_INDICES;
+            worst = vec_max(worst, across * across + down * down);
+        }
+    }
+    float all = 0;
+    for (int i = 0; i < VEC_FLOATS; i++)
+        all = most(all, worst[i]);
+    return all;
+}
 
 /* write_cell for the usual cell: one that lies in the frame, has only plain vectors, and is smooth.
  */
@@ -61,6 +86,9 @@ static bool write_smooth_cell(Camera camera, int column, int row)
     if (worst > allowed * allowed ||
         most(longer_part(xy(fit.per_x)), longer_part(xy(fit.per_y))) > STEEP)
         return false;
+    if (velocity.shrink > 0 &&
+        worst_miss(fit, left, top) > THIN_MISS * THIN_MISS * allowed * allowed)
+        return false;
     if (bends(camera)) {
         for (int i = 0; i < CELL_POINTS; i++) {
             int down = i / (CELL_SIDE / 4);
@@ -84,6 +112,10 @@ static __attribute__((noinline)) void write_records(int step, const struct view 
         return;
     }
     Camera camera = step == STEP_BLOCKS ? (Camera){0} : read_camera();
+    if (step == STEP_CALIBRATE) {
+        write_calibration(camera);
+        return;
+    }
     int texels = step == STEP_CELLS ? CELL_TEXELS : step == STEP_BLOCKS ? 1 : TILE_TEXELS;
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         for (int x = to->rect.x.start / texels; x * texels < to->rect.x.end; x++) {

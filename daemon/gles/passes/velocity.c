@@ -33,6 +33,14 @@ static struct step_shader step(const struct pass *pass)
         [STEP_EXPOSE] = {shader_velocity_expose, .cost = {4, 200}, TILE_SIDE, STRIP_ROWS},
         [STEP_INSTANT] = {shader_velocity_instant, .cost = {40, 400}, TILE_SIDE, STRIP_ROWS},
         [STEP_SMEAR] = {shader_velocity_smear, .cost = {4, 256}},
+        [STEP_PREPARE] = {shader_velocity_prepare, .cost = {1, 12}},
+        [STEP_CALIBRATE] = {shader_velocity_calibrate, .cost = {1000, 100000}, CALIBRATION_TEXELS,
+                            1},
+        [STEP_ALIGN] = {shader_velocity_align, .cost = {20, 300}, ALIGNED_SIDE, ALIGNED_SIDE},
+        [STEP_SEARCH] = {shader_velocity_search, .cost = {300, 100000}, 1, 1},
+        [STEP_SETTLE] = {shader_velocity_settle, .cost = {100, 20000}, 1, 1},
+        [STEP_RESIDUAL] = {shader_velocity_residual, .cost = {4, 150}},
+        [STEP_CORRECT] = {shader_velocity_residual, .cost = {2, 100}},
     };
     return steps[pass->step.number];
 }

@@ -1,0 +1,83 @@
+/* Makes the level that aligned.h describes. */
+
+/* A pixel of the level is the mean of at most this many bilinear samples each way. */
+#define MOST_ALIGNED_POINTS 3
+
+/* About as the eye sees it. A transparent pixel differs from a black one. */
+FUNCTION float lightness(vec4 colour)
+{
+    float grey = within(dot4(colour, vec4(0.3F, 0.5F, 0.2F, -0.2F)) + 0.2F, 0.0F, KNOWN);
+    return velocity.linear > 0.0F ? sqrtf(grey) : grey;
+}
+
+/* Whether another point of the current frame, which may be nearer, also leads to `there`. */
+FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
+{
+    Tile tile = read_tile(INT(at[0]) / TILE_SIDE, INT(at[1]) / TILE_SIDE);
+    bool is_rival = false;
+    for (int i = 0; i < tile.count && tile.count > 1 && !is_rival; i++) {
+        vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
+        int x = column_within(nearest_whole(now[0])), y = row_within(nearest_whole(now[1]));
+        float apart = norm(now - at);
+        is_rival = apart > 1.0F &&
+                   norm(now + step_to(frame, motion_at(camera, x, y)) - there) < 0.5F * apart &&
+                   nearness_at(x, y) >= nearness_at(INT(at[0]), INT(at[1]));
+    }
+    return is_rival;
+}
+
+/* Whether a neighbouring frame shows the surface that goes `way` from `at`. */
+FUNCTION bool stays_in_sight(Camera camera, int frame, vec2 at, vec2 way)
+{
+    if (!can_use(camera, frame) || !in_frame(at + way))
+        return false;
+    if (!has_map(frame))
+        return !has_rival(camera, frame, at, at + way);
+    /* A map that leads only back says no more of the way here than that it was about the same. */
+    float share = velocity.all_two_way > 0.0F ? 0.05F : 0.3F;
+    return norm(way + step_to(-frame, seen_motion(camera, frame, at + way))) <=
+           1.0F + 3.0F * camera.noise + share * norm(way);
+}
+
+FUNCTION vec4 channel_of(int frame)
+{
+    return frame < 0 ? vec4(1, 0, 0, 0) : vec4(0, 0, 1, 0);
+}
+
+FUNCTION vec4 align(Camera camera, int column, int row)
+{
+    int side = within_int((INT(velocity.shrink) + 1) / 2, 1, MOST_ALIGNED_POINTS);
+    float spacing = velocity.shrink / FLOAT(side);
+    vec2 corner = vec2(column, row) * velocity.shrink;
+    /* Two pixels just past opposite corners stand for all that the samples read. */
+    vec4 unseen = ZERO4, motions = ZERO4, sum = ZERO4;
+    for (int i = 0; i < ROLLED(2); i++) {
+        float past = i == 0 ? -1.0F : velocity.shrink;
+        vec2 at =
+            vec2(column_within(INT(corner[0] + past)),
+                 row_within(INT(corner[1] +
+                                ((column + row) % 2 == 0 ? past : velocity.shrink - 1.0F - past))));
+        vec4 motion = motion_near(camera, at);
+        motions += motion / 2.0F;
+        for (int frame = -1; frame <= 1; frame += 2) {
+            if (!stays_in_sight(camera, frame, at, step_to(frame, motion)))
+                unseen = most4(unseen, channel_of(frame) * UNSEEN);
+        }
+    }
+    for (int down = 0; down < side; down++) {
+        for (int across = 0; across < side; across++) {
+            vec2 at = corner + (vec2(across, down) + 0.5F) * spacing - 0.5F;
+            vec4 motion = motion_near(camera, at);
+            /* On a silhouette no one vector carries a whole sample. */
+            if (norm(xy(motion - motions)) > 1.0F + 3.0F * camera.noise + 0.5F * velocity.shrink)
+                unseen = vec4(UNSEEN, 0, UNSEEN, 0);
+            sum += vec4(0, 1, 0, 1) * lightness(frame_sample(0, at));
+            for (int frame = -1; frame <= 1; frame += 2) {
+                if (dot4(unseen, channel_of(frame)) == 0.0F)
+                    sum += channel_of(frame) *
+                           lightness(frame_sample(frame, at + step_to(frame, motion)));
+            }
+        }
+    }
+    return sum / FLOAT(side * side) + unseen;
+}

@@ -1,0 +1,60 @@
+/* The vectors miss whatever moves over a surface: a shadow, a reflection, a spark. Its motion, less
+ * the surface's own, is the residual. It is found in a small copy of the three frames, the level,
+ * in which the neighbours have been carried along the vectors, so that all else stands still.
+ *
+ * A pixel of the level holds its lightness in the previous, the current and the next frame, and
+ * then that in the current one again. */
+
+/* A lightness that no frame shows. Even a small share of it in a bilinear sample is past KNOWN. */
+#define UNSEEN 1e9F
+#define KNOWN 100.0F
+
+/* 1 for each difference of lightnesses that has no UNSEEN in it, and otherwise 0. */
+FUNCTION vec4 are_known(vec4 values)
+{
+    return most4(least4(KNOWN * KNOWN - values * values, vec4(1, 1, 1, 1)), ZERO4);
+}
+
+FUNCTION vec4 known_squares(vec4 values)
+{
+    return values * are_known(values) * values;
+}
+
+FUNCTION int level_width(void)
+{
+    return WIDTH_OF(ALIGNED);
+}
+
+FUNCTION int level_height(void)
+{
+    return HEIGHT_OF(ALIGNED);
+}
+
+FUNCTION vec4 level_texel(int x, int y)
+{
+    return x >= 0 && y >= 0 && x < level_width() && y < level_height()
+               ? READ(ALIGNED, x, y)
+               : vec4(UNSEEN, -UNSEEN, 3.0F * UNSEEN, -UNSEEN);
+}
+
+FUNCTION vec4 level_sample(vec2 at)
+{
+    return SAMPLE(ALIGNED, at);
+}
+
+FUNCTION vec2 level_to_frame(vec2 at)
+{
+    return (at + 0.5F) * velocity.shrink - 0.5F;
+}
+
+FUNCTION vec4 motion_near(Camera camera, vec2 at)
+{
+    return motion_at(camera, nearest_whole(at[0]), nearest_whole(at[1]));
+}
+
+/* How much each frame differs from both of the others. */
+FUNCTION vec4 novelty_of(vec4 texel)
+{
+    float high = most(texel[0], texel[2]);
+    return high < KNOWN ? texel - within(texel[1], least(texel[0], texel[2]), high) : ZERO4;
+}

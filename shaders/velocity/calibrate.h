@@ -1,0 +1,126 @@
+/* Where the vectors do not lead to the neighbouring frame, this finds the scale, signs and rest
+ * value with which they would. layout.h describes its record. */
+
+#define CHECKED_COLUMNS 24
+#define CHECKED_ROWS 16
+#define CHECKED (CHECKED_COLUMNS * CHECKED_ROWS)
+/* Scales go by half octaves from the first, times 1 or the picture's size. Then the best is
+ * refined. */
+#define LOWEST_OCTAVE (-4.0F)
+#define HALF_OCTAVES 25
+#define READINGS (HALF_OCTAVES * 16)
+#define REFINEMENTS 17
+/* A probe misses wholly once it differs by this much more than its tolerance. */
+#define WHOLE_MISS 0.15F
+/* Another reading is advised if it leaves under this share of the misses, and there were that many.
+ */
+#define BETTER_BY 0.5F
+#define FEWEST_MISSES 3.0F
+
+/* Each probe's colour and tolerance; and its stored vector, with how it misses if it stands still.
+ */
+SHARED vec4 checked_colours[CHECKED], checked_vectors[CHECKED];
+
+FUNCTION vec2 checked_at(int index)
+{
+    int row = index / CHECKED_COLUMNS, column = index - row * CHECKED_COLUMNS;
+    return vec2(
+        whole((FLOAT(column) + FLOAT(row * 5 % 8) / 8.0F) * velocity.width /
+              FLOAT(CHECKED_COLUMNS)),
+        whole((FLOAT(row) + FLOAT(column * 3 % 8) / 8.0F) * velocity.height / FLOAT(CHECKED_ROWS)));
+}
+
+FUNCTION vec4 perceived(vec4 colour)
+{
+    for (int c = 0; c < 3; c++)
+        colour[c] = velocity.linear > 0.0F ? sqrtf(within(colour[c], 0.0F, 1.0F)) : colour[c];
+    colour[3] = 0.0F;
+    return colour;
+}
+
+FUNCTION float checked_miss(int index, int frame, vec2 at)
+{
+    vec4 own = checked_colours[index],
+         apart = perceived(frame_texel(frame, nearest_whole(at[0]), nearest_whole(at[1]))) - own;
+    apart[3] = 0.0F;
+    return within((largest_channel(apart) - own[3]) / WHOLE_MISS, 0.0F, 1.0F);
+}
+
+/* `reading` is the two scales from stored values to pixels, and the rest value. */
+FUNCTION float misses_of(vec4 reading, int frame)
+{
+    float misses = 0.0F;
+    for (int i = 0; i < CHECKED; i++) {
+        vec2 at =
+            checked_at(i) + (xy(checked_vectors[i]) - reading[2]) * xy(reading) * FLOAT(frame);
+        misses += in_frame(at) ? checked_miss(i, frame, at) : checked_vectors[i][2];
+    }
+    return misses;
+}
+
+/* Its last number is 1 if it is in fractions of the picture. The earlier ones are more like the
+ * given keys. */
+FUNCTION vec4 reading_numbered(int index)
+{
+    int kind = index / HALF_OCTAVES;
+    bool in_fractions = (kind >> 2 & 1) == INT(1.0F - velocity.in_fractions);
+    float sign_x = (kind & 1) == INT(velocity.scale_x > 0.0F) ? -1.0F : 1.0F;
+    vec2 signs =
+        vec2(1, (kind >> 1 & 1) == INT(velocity.scale_x * velocity.scale_y > 0.0F) ? -1 : 1) *
+        sign_x;
+    float size = expf(logf(2.0F) * (LOWEST_OCTAVE + FLOAT(index - kind * HALF_OCTAVES) / 2.0F));
+    return join(signs * size * (in_fractions ? vec2(velocity.width, velocity.height) : vec2(1, 1)),
+                vec2(FLOAT(kind >> 3) * 0.5F, in_fractions));
+}
+
+FUNCTION vec4 refined(vec4 reading, int index)
+{
+    return join(xy(reading) * expf(logf(2.0F) * FLOAT(zigzag(index)) / FLOAT(REFINEMENTS - 1)),
+                zw(reading));
+}
+
+FUNCTION void write_calibration(Camera camera)
+{
+    int frame = has_frame(-1) ? -1 : 1;
+    vec4 sums = ZERO4; /* the misses with no motion and with the given keys, and the stored zeros */
+    IN_PARALLEL (i, CHECKED) {
+        vec2 at = checked_at(i);
+        int x = INT(at[0]), y = INT(at[1]);
+        vec4 own = perceived(READ(FRAME, x, y)), stored = READ(MAP, x, y);
+        own[3] = 0.02F + 0.5F * most(largest_channel(perceived(frame_texel(0, x + 1, y)) - own),
+                                     largest_channel(perceived(frame_texel(0, x, y + 1)) - own));
+        checked_colours[i] = own;
+        vec2 vector = frame > 0 && velocity.two_way > 0.0F ? zw(stored) : xy(stored),
+             there = at + to_pixels(vector) * FLOAT(frame);
+        float still = checked_miss(i, frame, at);
+        /* A vector of zero says nothing of its scale. */
+        checked_colours[i][3] = square(vector) == 0.0F ? ENDLESS : own[3];
+        still = checked_colours[i][3] < ENDLESS ? still : 0.0F;
+        checked_vectors[i] = join(
+            longer_part(vector) <= UNKNOWN_VECTOR ? vector + velocity.rest : ZERO2, vec2(still, 0));
+        sums += vec4(still, in_frame(there) ? checked_miss(i, frame, there) : still,
+                     square(vector + velocity.rest) == 0.0F, 0);
+    }
+    sums = group_sum(sums);
+    bool doubts = sums[1] > most(BETTER_BY * sums[0], FEWEST_MISSES);
+    vec4 best = vec4(ENDLESS, 0, 0, 0), reading = ZERO4;
+    for (int turn = 0; turn < (doubts ? 2 : 0); turn++) {
+        best = vec4(ENDLESS, 0, 0, 0);
+        IN_PARALLEL (i, turn > 0 ? REFINEMENTS : sums[2] > 0.0F ? READINGS / 2 : READINGS) {
+            float misses = misses_of(turn == 0 ? reading_numbered(i) : refined(reading, i), frame);
+            misses += (misses + 10.0F) *
+                      (turn == 0 ? 0.01F * FLOAT(i / HALF_OCTAVES) : 0.004F * FLOAT(i));
+            best = misses < best[0] ? vec4(misses, i, 0, 0) : best;
+        }
+        best = group_min(best);
+        reading = turn == 0 ? reading_numbered(INT(best[1])) : refined(reading, INT(best[1]));
+    }
+    bool advises = best[0] < BETTER_BY * least(sums[0], sums[1]) && sums[0] > FEWEST_MISSES;
+    vec2 unit = reading[3] > 0.0F ? vec2(velocity.width, velocity.height)
+                                  : vec2(velocity.width / velocity.map_width,
+                                         velocity.height / velocity.map_height);
+    if (INVOCATION == 0) {
+        WRITE(0, 0, join(camera.cuts, vec2(advises, 0)));
+        WRITE(1, 0, join(xy(reading) / unit, zw(reading)));
+    }
+}

@@ -1,0 +1,91 @@
+/* Finds the residual of each patch of the level that changes: first among all vectors within reach,
+ * at a coarser size, and then near the best of those.
+ *
+ * A vector is judged in two ways. It may lead to the same lightness in the neighbours, as for a
+ * mirror. Or it may lead from what has changed since the previous frame to what will change until
+ * the next, in which a texture under a shadow cancels. */
+
+#define PATCH_SIDE 8
+#define PATCH_AREA (PATCH_SIDE * PATCH_SIDE)
+/* In coarse pixels. */
+#define SEARCH_REACH 11
+#define SEARCH_SIDE (2 * SEARCH_REACH + 1)
+#define WINDOW_SIDE (PATCH_SIDE + 2 * SEARCH_REACH)
+
+/* A patch stands still if the mean square of its changes is under this, plus this share of that of
+ * its slopes, which resampling alone would cause. */
+#define LEAST_CHANGE 0.00015F
+#define RESAMPLING 0.25F
+/* What a vector costs for each coarse pixel that it is long, as a share of the change. */
+#define LENGTH_COST 0.032F
+/* A cost counts as if this many more pixels had not matched, so that a few cannot match by chance.
+ */
+#define DOUBTED_PIXELS 12.0F
+/* A vector is believed from the first of these shares of the change that it explains, and fully at
+ * the second. */
+#define LEAST_GAIN 0.05F
+#define FULL_GAIN 0.35F
+
+/* Sums over a patch, of the squares of four differences and of how many of each are known. */
+STRUCT(Mismatch)
+{
+    vec4 squares, counts;
+};
+
+/* The patch that is being matched. */
+SHARED vec4 own_patch[PATCH_AREA];
+
+/* `before` and `after` are where a vector leads from a pixel of it, in the two neighbours. */
+FUNCTION Mismatch add_pixel(Mismatch sum, vec4 before, vec4 own, vec4 after)
+{
+    vec4 differences = vec4(before[0], after[2], before[0] - before[1], after[2] - after[1]) -
+                       vec4(own[1], own[1], own[1] - own[2], own[1] - own[0]);
+    sum.squares += known_squares(differences);
+    sum.counts += are_known(differences);
+    return sum;
+}
+
+FUNCTION Mismatch no_mismatch(void)
+{
+    Mismatch none;
+    none.squares = none.counts = ZERO4;
+    return none;
+}
+
+FUNCTION float length_cost(int across, int down)
+{
+    return LENGTH_COST * norm(vec2(across, down)) / velocity.coarser;
+}
+
+/* The share of a patch's change that a vector leaves unexplained. */
+FUNCTION float unexplained(Mismatch sum, float change)
+{
+    float direct = (sum.squares[0] + sum.squares[1] + DOUBTED_PIXELS * change) /
+                   (sum.counts[0] + sum.counts[1] + DOUBTED_PIXELS);
+    float of_changes = (sum.squares[2] + sum.squares[3] + DOUBTED_PIXELS * change) /
+                       (sum.counts[2] + sum.counts[3] + DOUBTED_PIXELS);
+    return least(direct, of_changes) / change;
+}
+
+/* The mean square of its changes, or 0 if it stands still. */
+FUNCTION float change_in_patch(void)
+{
+    group_sync();
+    vec4 sums = ZERO4;
+    IN_PARALLEL (i, PATCH_AREA) {
+        vec4 own = own_patch[i];
+        vec4 differences =
+            vec4(own[0], own[2], own_patch[i ^ 1][1], own_patch[i ^ PATCH_SIDE][1]) - own[1];
+        vec4 squares = known_squares(differences), known = are_known(differences);
+        sums += vec4(squares[0] + squares[1], known[0] + known[1], squares[2] + squares[3], 0);
+    }
+    sums = group_sum(sums);
+    float change = sums[0] / (sums[1] + DOUBTED_PIXELS);
+    return change > LEAST_CHANGE + RESAMPLING * sums[2] / FLOAT(PATCH_AREA) ? change : 0.0F;
+}
+
+/* Patches overlap by half. */
+FUNCTION int patch_start(int index)
+{
+    return index * RESIDUAL_STRIDE - (PATCH_SIDE - RESIDUAL_STRIDE) / 2;
+}

@@ -1,0 +1,43 @@
+/* Makes a map or a depth, in MAP, what the other steps expect: of the frame's size, and 0 at rest.
+ */
+
+/* What a pixel's distance from a texel counts for, squared, beside its difference in colour. */
+#define ENLARGING_DISTANCE 0.002F
+/* Values within this share of each other are of one surface. */
+#define SAME_SURFACE 0.1F
+
+FUNCTION vec4 stored_texel(int x, int y)
+{
+    vec4 stored = READ(MAP, within_int(x, 0, INT(velocity.map_width) - 1),
+                       within_int(y, 0, INT(velocity.map_height) - 1));
+    /* Godot writes this where it has no vector. */
+    bool is_missing = velocity.has_gaps > 0.0F && stored[0] == -1.0F && stored[1] == -1.0F;
+    return is_missing ? ZERO4 : stored - velocity.rest;
+}
+
+/* A blend of two surfaces' values would be that of neither. So a pixel takes the texel that lies on
+ * the colour most like its own, and is interpolated only with those of the same surface. */
+FUNCTION vec4 prepare(int x, int y)
+{
+    vec2 ratio = vec2(velocity.map_width / velocity.width, velocity.map_height / velocity.height);
+    if (ratio[0] == 1.0F && ratio[1] == 1.0F)
+        return stored_texel(x, y);
+    vec2 at = (vec2(x, y) + 0.5F) * ratio - 0.5F, chosen = at;
+    vec4 own = READ(FRAME, x, y);
+    float best = ENDLESS;
+    for (int i = 0; i < 4; i++) {
+        vec2 texel = vec2(whole(at[0]) + i % 2, whole(at[1]) + i / 2);
+        vec4 apart = frame_sample(0, (texel + 0.5F) / ratio - 0.5F) - own;
+        float cost = dot4(apart, apart) + ENLARGING_DISTANCE * square(texel - at);
+        chosen = cost < best ? texel : chosen;
+        best = least(cost, best);
+    }
+    vec4 value = stored_texel(INT(chosen[0]), INT(chosen[1])), change = ZERO4;
+    for (int i = 0; i < 4; i++) {
+        vec2 texel = vec2(whole(at[0]) + i % 2, whole(at[1]) + i / 2);
+        vec4 apart = stored_texel(INT(texel[0]), INT(texel[1])) - value;
+        if (longer_part(xy(apart)) <= SAME_SURFACE * longer_part(xy(value)))
+            change += apart * ((1.0F - fabsf(texel[0] - at[0])) * (1.0F - fabsf(texel[1] - at[1])));
+    }
+    return value + change;
+}

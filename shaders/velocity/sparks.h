@@ -1,0 +1,90 @@
+/* Something small and fast is lost at the coarser size, but it is in each frame where the other two
+ * have nothing: it is novel. */
+
+/* How novel a pixel has to be, and how many times that the 5x5 pixels around it may hold. */
+#define SPARK_CONTRAST 0.05F
+#define LARGEST_SPARK 4.0F
+/* Pixels with this share of a patch's highest novelty are sparks too, and up to this many count. */
+#define SPARK_SHARE 0.3F
+#define MOST_SPARKS 8
+/* The vectors are dealt into this many heats, and only the best of each is judged by all sparks. */
+#define SPARK_HEATS 64
+/* What each square of a pixel costs by which a spark strays from a straight path. */
+#define SWERVE_COST 0.02F
+
+/* The most of a pixel's novelty that a neighbour has within `reach` of a place. */
+FUNCTION float novelty_near(float own, int frame, int x, int y, int reach)
+{
+    float found_share = 0.0F;
+    for (int down = -reach; down <= reach; down++) {
+        for (int across = -reach; across <= reach; across++) {
+            vec4 novelty = novelty_of(level_texel(x + across, y + down));
+            float share = (frame < 0 ? novelty[0] : novelty[2]) / own;
+            found_share = most(found_share, least(share, 1.0F) -
+                                                SWERVE_COST * FLOAT(across * across + down * down));
+        }
+    }
+    return found_share;
+}
+
+/* How much of a pixel's novelty a vector fails to find in both neighbours, and its length's cost.
+ */
+FUNCTION float spark_cost(float own, int x, int y, int across, int down)
+{
+    float shares = 1.0F;
+    for (int frame = -1; frame <= 1; frame += 2)
+        shares *= novelty_near(own, frame, x + frame * across, y + frame * down, frame < 0 ? 1 : 2);
+    return 1.0F - shares + 1.25F * length_cost(across, down);
+}
+
+/* Returns a cost, an index, and the vector of the spark at a patch's peak. */
+FUNCTION vec4 find_spark(int left, int top, vec4 peak)
+{
+    vec4 best = vec4(1, -1, 0, 0);
+    int reach = SEARCH_REACH * INT(velocity.coarser), side = 2 * reach + 1;
+    int x = left + INT(peak[1]) % PATCH_SIDE, y = top + INT(peak[1]) / PATCH_SIDE;
+    IN_PARALLEL (heat, SPARK_HEATS) {
+        vec4 winner = vec4(1, heat, 0, 0);
+        for (int i = heat; i < side * side; i += SPARK_HEATS) {
+            int across = i % side - reach, down = i / side - reach;
+            if (novelty_of(level_texel(x - across, y - down))[0] / peak[2] < SPARK_SHARE)
+                continue;
+            float cost = spark_cost(peak[2], x, y, across, down);
+            winner = cost < winner[0] ? vec4(cost, heat, across, down) : winner;
+        }
+        /* The patch's other sparks go about the same way. */
+        vec2 sums = vec2(winner[0], 1) * (peak[2] * peak[2]);
+        for (int n = 0, count = 1; n < PATCH_AREA && count < MOST_SPARKS && winner[0] < 1.0F; n++) {
+            float own = novelty_of(own_patch[n])[1];
+            if (own / peak[2] < SPARK_SHARE || n == INT(peak[1]))
+                continue;
+            sums += vec2(spark_cost(own, left + n % PATCH_SIDE, top + n / PATCH_SIDE,
+                                    INT(winner[2]), INT(winner[3])),
+                         1) *
+                    (own * own);
+            count++;
+        }
+        winner[0] = sums[0] / sums[1];
+        best = winner[0] < best[0] ? winner : best;
+    }
+    return group_min(best);
+}
+
+/* The patch's most novel pixel: minus the size of its novelty, its index, and that novelty. It is
+ * zero if the pixels around share much of it, as along a thin shadow. */
+FUNCTION vec4 find_peak(int left, int top)
+{
+    vec4 peak = ZERO4, sums = ZERO4;
+    IN_PARALLEL (i, PATCH_AREA) {
+        float novelty = novelty_of(own_patch[i])[1];
+        peak = -fabsf(novelty) < peak[0] ? vec4(-fabsf(novelty), i, novelty, 0) : peak;
+    }
+    peak = group_min(peak);
+    IN_PARALLEL (i, -peak[0] > SPARK_CONTRAST ? 25 : 0) {
+        vec4 texel = level_texel(left + INT(peak[1]) % PATCH_SIDE + i % 5 - 2,
+                                 top + INT(peak[1]) / PATCH_SIDE + i / 5 - 2);
+        sums[0] +=
+            most(texel[0], texel[2]) < KNOWN ? most(novelty_of(texel)[1] / peak[2], 0.0F) : 0.5F;
+    }
+    return group_sum(sums)[0] < LARGEST_SPARK ? peak : ZERO4;
+}
