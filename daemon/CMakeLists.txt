@@ -27,11 +27,11 @@ add_part(server render proto)
 
 function(add_kernels simd)
     set(name kernels_${simd})
-    add_library(${name} OBJECT cpu/kernels/table.c cpu/kernels/fixed_table.c
+    add_library(${name} OBJECT cpu/kernels/table.c cpu/kernels/fixed_table.c cpu/kernels/planes.c
         cpu/velocity/steps.c cpu/flow/steps.c cpu/lens/steps.c)
     target_compile_definitions(${name} PRIVATE
         KERNELS_SYMBOL=${name} VELOCITY_SYMBOL=render_velocity_${simd} FLOW_SYMBOL=render_flow_${simd}
-        LENS_SYMBOL=render_lens_${simd} FIXED_KERNELS_SYMBOL=fixed_${name})
+        LENS_SYMBOL=render_lens_${simd} FIXED_KERNELS_SYMBOL=fixed_${name} PLANE_KERNELS_SYMBOL=plane_${name})
     target_compile_options(${name} PRIVATE -O2 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})
     if(BLURD_FUZZ)
         # Tracing their branches would only slow the search.
@@ -40,6 +40,7 @@ function(add_kernels simd)
     target_link_libraries(${name} PRIVATE plan strict)
     target_sources(cpu PRIVATE $<TARGET_OBJECTS:${name}>)
 endfunction()
+set_source_files_properties(cpu/kernels/planes.c PROPERTIES COMPILE_OPTIONS -O3)
 add_kernels(portable)
 if(BLURD_WIDE_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     target_compile_definitions(cpu PRIVATE HAS_WIDE_KERNELS)

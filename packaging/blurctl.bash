@@ -44,7 +44,7 @@ _blurctl() {
     read -ra words <<<"${line%"$typed"}"
     local previous=''
     for word in "${words[@]:1}"; do
-        if [[ $word == -?* || $previous =~ ^--(socket|backend|timeout|edge|format|quality|background|size|type|fps|input|codec|shutter)$ ]]; then
+        if [[ $word == -?* || $previous =~ ^--(socket|backend|timeout|edge|format|quality|background|size|type|fps|frames|clock|start|duration|audio|pixels|colour|input|codec|shutter)$ ]]; then
             :
         elif [[ $command ]]; then
             operands=$((operands + 1))

@@ -19,4 +19,5 @@ const struct method_info method_infos[METHODS] = {
     [METHOD_DEPTH_OF_FIELD] = {"depth of field", "lens:radius=16,focus=3,depth=@depth"},
     [METHOD_HIGHLIGHTS] = {"highlights", "lens:radius=3,highlights=1"},
     [METHOD_MAP_FITTING] = {"fitting small maps", "gaussian:sigma=8,mask=@small"},
+    [METHOD_YUV] = {"YUV and HDR", "gaussian:sigma=1", .is_yuv = true},
 };

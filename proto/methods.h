@@ -2,6 +2,8 @@
  * one before it trusts a driver with it, and `blurctl check` tries them all. */
 #pragma once
 
+#include <stdbool.h>
+
 enum method {
     METHOD_TRANSFER,
     METHOD_MIX,
@@ -18,6 +20,7 @@ enum method {
     METHOD_DEPTH_OF_FIELD,
     METHOD_HIGHLIGHTS,
     METHOD_MAP_FITTING,
+    METHOD_YUV,
     METHODS
 };
 
@@ -26,6 +29,9 @@ struct method_info {
     /* A chain that uses the method, with every key named. Its input is the picture of test_card.h,
      * and a value such as "@map" is another of that card's images. */
     const char *example;
+    /* The bytes of the picture and of the result are taken for I422 with PQ, twice as wide, and
+     * the chain is linear. */
+    bool is_yuv;
 };
 
 extern const struct method_info method_infos[METHODS];

@@ -22,6 +22,10 @@ struct parameter {
     bool relative;    /* a length that may be a percentage of the picture's side */
     bool data;        /* an image of numbers, not colours */
     const char *pass; /* of a layered file that is given with none, or NULL for its colour */
+    /* Unless `frame` is 0, the image is that of a neighbouring frame: its input, or what it has for
+     * the key `of`. */
+    int frame;
+    const char *of;
     int repeats;      /* how often it may be given, if more than once */
     const char *unit; /* or NULL */
     double min, max;

@@ -16,7 +16,7 @@ shellcheck -x dev .ci/run tests/arm/run tests/vm/{run,boot-systemd,*.sh} scripts
 scripts/check-shaders.sh
 flake8 --max-line-length 120 scripts client tests
 /usr/bin/python3 -m mypy --config-file client/python/pyproject.toml --cache-dir "$1/mypy" client/python/blurd
-"$1"/npm-lint/node_modules/.bin/oxlint --deny-warnings client/page tests
-"$1"/npm-lint/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2023 --module es2022 client/page/*.js
+"$1"/npm-lint/node_modules/.bin/oxlint --deny-warnings client/programs/page tests
+"$1"/npm-lint/node_modules/.bin/tsc --noEmit --allowJs --checkJs --strict --target es2023 --module es2022 client/programs/page/*.js
 scripts/tidy.sh "$1" "${sources[@]}"
 echo "lint: clean"

@@ -22,6 +22,6 @@ tidy() {
 }
 tidy --extra-arg={-Xclang,-analyzer-config,-Xclang,max-nodes=30000} <<<"${sources[*]}"
 # Following every path through the tests' assertions would double the time.
-tidy --checks='-clang-analyzer-*' --extra-arg=-I"$PWD"/{client,client/include,daemon,tests} \
+tidy --checks='-clang-analyzer-*' --extra-arg=-I"$PWD"/{client,client/programs,client/plugins,client/include,daemon,tests} \
     --extra-arg=-I"$build"/proto <<<"${tests[*]}"
 echo "tidy: $((${#sources[@]} + ${#tests[@]})) files are clean${unbuilt[*]:+; this system does not build ${unbuilt[*]}}"

@@ -5,7 +5,7 @@
  *
  * Both textures are allocated through GBM, which is what makes them shareable. To stay short, it
  * leaves cleaning up to the end of the process. */
-#include "fence.h"
+#include <blurd_gl.h>
 
 #include <blurd.h>
 #include <fcntl.h>
@@ -98,7 +98,7 @@ int main(int argc, char **argv)
     glScissor(SIDE / 2, 0, SIDE / 2, SIDE);
     glClearColor(1, 1, 1, 1);
     glClear(GL_COLOR_BUFFER_BIT);
-    int fence = fence_after_drawing();
+    int fence = blurd_gl_fence();
 
     struct blurd_buffer *output = share_texture(blurd, gbm);
     struct blurd_chain *chain = blurd_chain_parse("box:radius=1", &error);

@@ -87,6 +87,14 @@ void blurd_disconnect(struct blurd *blurd);
  * only dispatches while the connection is open, and can be tried again if it fails. It waits as
  * blurd_connect did. Not from a callback. */
 bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error);
+
+/* For a plug-in or a server, which has to outlive daemons and may start before one. The first call
+ * makes a connection that is not open yet. Call the second before each piece of work: it
+ * dispatches, and while the connection is not open, it looks for a daemon as blurd_connect does, at
+ * most four times a second. What blurd_reconnect says of buffers and callbacks holds for it too. */
+struct blurd *blurd_create(const struct blurd_options *options, struct blurd_error *error);
+bool blurd_keep_connected(struct blurd *blurd, struct blurd_error *error);
+
 /* As blurd_options.timeout_ms. */
 void blurd_set_timeout(struct blurd *blurd, int timeout_ms);
 
@@ -111,6 +119,35 @@ enum blurd_format {
     /* A 32-bit word, with the first channel in its lowest bits. */
     BLURD_FORMAT_RGB10A2 = 10,
     BLURD_FORMAT_BGR10A2 = 11,
+    /* YUV. Samples of more than 8 bits are little-endian words. These two have a plane of luma and
+     * one in which Cb and Cr alternate, at 4:2:0. P010 uses the highest bits of a word. */
+    BLURD_FORMAT_NV12 = 12,
+    BLURD_FORMAT_P010 = 13,
+    /* These have planes of Y, Cb, Cr and, with A, alpha. They use the lowest bits of a word. */
+    BLURD_FORMAT_I420 = 14,
+    BLURD_FORMAT_I422 = 15,
+    BLURD_FORMAT_I444 = 16,
+    BLURD_FORMAT_I420P10 = 17,
+    BLURD_FORMAT_I422P10 = 18,
+    BLURD_FORMAT_I444P10 = 19,
+    BLURD_FORMAT_I420P12 = 20,
+    BLURD_FORMAT_I422P12 = 21,
+    BLURD_FORMAT_I444P12 = 22,
+    BLURD_FORMAT_I420P16 = 23,
+    BLURD_FORMAT_I422P16 = 24,
+    BLURD_FORMAT_I444P16 = 25,
+    BLURD_FORMAT_I420A = 26,
+    BLURD_FORMAT_I422A = 27,
+    BLURD_FORMAT_I444A = 28,
+    BLURD_FORMAT_I420AP10 = 29,
+    BLURD_FORMAT_I422AP10 = 30,
+    BLURD_FORMAT_I444AP10 = 31,
+    BLURD_FORMAT_I420AP12 = 32,
+    BLURD_FORMAT_I422AP12 = 33,
+    BLURD_FORMAT_I444AP12 = 34,
+    BLURD_FORMAT_I420AP16 = 35,
+    BLURD_FORMAT_I422AP16 = 36,
+    BLURD_FORMAT_I444AP16 = 37,
     BLURD_FORMAT_PNG = 1001,
     BLURD_FORMAT_JPEG = 1002,
     BLURD_FORMAT_WEBP = 1003,
@@ -127,7 +164,9 @@ enum blurd_format {
     BLURD_FORMAT_GIF = 1013,
 };
 
-/* The encoded format with this name or extension, in any case, or BLURD_FORMAT_UNKNOWN. */
+/* The pixel format with this name, such as "nv12", in any case, or BLURD_FORMAT_UNKNOWN. */
+enum blurd_format blurd_pixel_format_named(const char *name);
+/* The same for an encoded format, by its name or its extension. */
 enum blurd_format blurd_format_named(const char *name);
 /* Each gives NULL for a format that is not written as a file. The extension has no dot. */
 const char *blurd_format_name(enum blurd_format format);
@@ -140,6 +179,46 @@ enum blurd_alpha {
     BLURD_ALPHA_OPAQUE = 2, /* the fourth channel is ignored when read, and written as 1 */
 };
 
+enum blurd_transfer {
+    BLURD_TRANSFER_SRGB = 0,
+    BLURD_TRANSFER_LINEAR = 1,
+    BLURD_TRANSFER_PQ = 2,
+    BLURD_TRANSFER_HLG = 3,
+    BLURD_TRANSFER_BT709 = 4, /* video as BT.1886 shows it: a power of 2.4 */
+};
+
+enum blurd_matrix {
+    BLURD_MATRIX_BT709 = 0,
+    BLURD_MATRIX_BT601 = 1,
+    BLURD_MATRIX_BT2020 = 2,
+};
+
+enum blurd_range {
+    BLURD_RANGE_LIMITED = 0,
+    BLURD_RANGE_FULL = 1,
+};
+
+/* Where a sample of chroma lies among the pixels that share it. */
+enum blurd_siting {
+    BLURD_SITING_LEFT = 0,
+    BLURD_SITING_CENTRE = 1,
+    BLURD_SITING_TOP_LEFT = 2,
+};
+
+/* What a buffer's values stand for. Only YUV has the last three. A result in new pixels has the
+ * colour of an input that is pixels. */
+struct blurd_colour {
+    enum blurd_transfer transfer;
+    enum blurd_matrix matrix;
+    enum blurd_range range;
+    enum blurd_siting siting;
+};
+
+struct blurd_plane {
+    uint64_t offset; /* from the start of the memory */
+    uint32_t stride;
+};
+
 struct blurd_layout {
     size_t size;
     uint32_t width, height;
@@ -147,11 +226,16 @@ struct blurd_layout {
     enum blurd_alpha alpha;
     uint32_t stride; /* bytes from one row to the next; 0 for no padding */
     uint64_t offset; /* of the first row's first pixel */
-    bool flipped;    /* the bottom row comes first */
+    bool flipped;    /* the bottom row comes first; not for YUV */
+    /* The planes after the first. One with a stride of 0 follows the plane before it, and its rows
+     * are padded in proportion to the first plane's. blurd_buffer_layout has them filled in. */
+    struct blurd_plane more_planes[3];
+    struct blurd_colour colour;
 };
 
 /* Sets the format and the alpha mode for a DRM fourcc, with alpha premultiplied as in Wayland. It
- * knows ARGB, XRGB, ABGR and XBGR, each as 8888, 2101010 and 16161616F. */
+ * knows ARGB, XRGB, ABGR and XBGR, each as 8888, 2101010 and 16161616F; NV12 and P010;
+ * YUV420, YUV422 and YUV444; and S010 to S416. */
 bool blurd_layout_set_fourcc(struct blurd_layout *layout, uint32_t fourcc,
                              struct blurd_error *error);
 
@@ -166,6 +250,7 @@ struct blurd_dmabuf {
     uint32_t offsets[4], strides[4];
     bool straight_alpha;
     bool flipped;
+    struct blurd_colour colour;
 };
 
 /* Allocates zeroed shared memory. */
@@ -207,6 +292,10 @@ struct blurd_buffer *blurd_buffer_retain(struct blurd_buffer *buffer);
 /* Safe while requests or chains still use the buffer. */
 void blurd_buffer_destroy(struct blurd_buffer *buffer);
 
+/* Whether you hold the only reference to the buffer, and the daemon has answered every request that
+ * used it. You may then fill it anew. */
+bool blurd_buffer_is_idle(const struct blurd_buffer *buffer);
+
 /* These live as long as the buffer. An imported buffer has no data here: NULL, and a size of 0. */
 const struct blurd_layout *blurd_buffer_layout(const struct blurd_buffer *buffer);
 void *blurd_buffer_data(const struct blurd_buffer *buffer);
@@ -229,6 +318,8 @@ struct blurd_chain *blurd_chain_create(struct blurd_error *error);
 /* A new chain, of effects that blanks part: "shake:trauma=1 zoom:amount=0.1". Since a value may
  * hold blanks too, an effect with no keys needs its colon after one that is not a number. */
 struct blurd_chain *blurd_chain_parse(const char *effects, struct blurd_error *error);
+/* NULL stands for an empty chain. The copy shares the chain's buffers. */
+struct blurd_chain *blurd_chain_copy(const struct blurd_chain *chain, struct blurd_error *error);
 void blurd_chain_destroy(struct blurd_chain *chain);
 
 /* Adds one effect: `name[:key=value,key=value...]`. A backslash escapes the next character.
@@ -324,7 +415,7 @@ struct blurd_request {
     int quality;                 /* 1 to 100, or 0 for 90 (JPEG), 80 (WebP) or 55 (AVIF) */
     const char *background;      /* RRGGBB, behind a JPEG or a BlurHash; NULL for white */
     struct blurd_stream *stream; /* or NULL */
-    double clock; /* seconds that are added to the time of every effect that has one */
+    double clock;                /* in seconds: when keyframes are read; it adds to shake's time */
 
     /* Unless it is NULL: the output holds this chain's result already, for an input that differed
      * only in these rectangles, so that only what they affect is redone. If the chain changed too,
@@ -397,6 +488,10 @@ bool blurd_render(struct blurd *blurd, const struct blurd_chain *chain, struct b
 bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, uint32_t *x,
                      uint32_t *y, struct blurd_error *error);
 
+/* The size of the request's result. It renders nothing. */
+bool blurd_get_size(struct blurd *blurd, const struct blurd_request *request, uint32_t *width,
+                    uint32_t *height, struct blurd_error *error);
+
 /* Makes the daemon compile and allocate what the request needs with `chain`, while one key of one
  * effect goes from one value to another, so that animating it does not hitch. It writes no output,
  * and leaves the key at `from`. */
@@ -418,6 +513,7 @@ struct blurd_result {
     uint64_t gpu_nanoseconds;
     const char *const *warnings; /* those that the warning handler got */
     size_t warning_count;
+    uint32_t width, height; /* of the result, unless the request listed outputs */
 };
 
 /* It may call any function of the library but blurd_reconnect, blurd_disconnect too. */
@@ -440,6 +536,55 @@ int blurd_fd(const struct blurd *blurd);
 /* Never blocks. Sends what is queued and runs the callbacks of answered requests. Returns false
  * once the connection is lost, by which time every callback has run. */
 bool blurd_dispatch(struct blurd *blurd, struct blurd_error *error);
+
+/* Queues. A queue takes the frames of a video in order, and gives each one's effects the
+ * neighbouring frames that they use: as buffers, or where an earlier effect changes from frame to
+ * frame, through a stream. After each push, and after each NULL that follows the last frame:
+ *
+ *     if (blurd_queue_frame(queue, 0) && blurd_queue_prepare(queue, &request, 0, &error))
+ *         blurd_submit(blurd, &request, ...);
+ */
+
+struct blurd_queue;
+
+struct blurd_frame {
+    size_t size;
+    struct blurd_buffer *input; /* NULL for a frame that is lost */
+    /* The queue's chain, with images or values of this frame's own. NULL if it has none. */
+    const struct blurd_chain *chain;
+    int64_t number; /* frames are neighbours if their numbers are */
+    double time;    /* in seconds */
+    int64_t tag;    /* yours, such as a timestamp */
+};
+
+/* A `live` queue never waits for a later frame. It calls blurd_describe, and so may block. */
+struct blurd_queue *blurd_queue_create(struct blurd *blurd, const struct blurd_chain *chain,
+                                       bool live, struct blurd_error *error);
+void blurd_queue_destroy(struct blurd_queue *queue);
+
+/* Adds a frame, and moves on by one. The queue retains the frame's buffers, which must not change
+ * until they are idle, and copies its chain. After the last frame, push NULL for as long as
+ * blurd_queue_is_waiting. */
+bool blurd_queue_push(struct blurd_queue *queue, const struct blurd_frame *frame,
+                      struct blurd_error *error);
+/* Whether a frame that was pushed has yet to be the current one. */
+bool blurd_queue_is_waiting(const struct blurd_queue *queue);
+
+/* The current frame, or its neighbour at that offset, until the next push. NULL if there is none.
+ */
+const struct blurd_frame *blurd_queue_frame(const struct blurd_queue *queue, int offset);
+/* Whether a result depends on the frames that were rendered before it, through a stream. */
+bool blurd_queue_has_history(const struct blurd_queue *queue);
+
+/* For trying again without a neighbour that turns out to be damaged. */
+#define BLURD_WITHOUT_EARLIER 1U
+#define BLURD_WITHOUT_LATER 2U
+
+/* Sets the request's input, clock, chain and stream, for the current frame. They last until the
+ * next call. If the request has a chain of your own, it gets a copy of that, in place of the
+ * frame's. */
+bool blurd_queue_prepare(struct blurd_queue *queue, struct blurd_request *request, unsigned without,
+                         struct blurd_error *error);
 
 /* Asking the daemon. These calls block. The library owns what they return, and may add fields to
  * these structs in later versions. */
@@ -465,12 +610,20 @@ struct blurd_parameter {
     bool shared;      /* every effect that keeps the size has it */
     double useful;    /* unless it is 0, values further from 0 than this are seldom wanted */
     uint32_t step;    /* of a whole number, if it is more than 1 */
+    /* Unless `frame` is 0, the image is that of a neighbouring frame, such as -1 for the previous
+     * one: that frame's input, or what it has for the key `of`. */
+    int32_t frame;
+    const char *of;
 };
 
 struct blurd_effect {
     const char *name, *summary, *example;
     const struct blurd_parameter *const *parameters;
     const char *alias; /* another name for it, or empty */
+    /* The neighbouring frames that it can use. Where no key is given them, it takes the earlier
+     * ones from a stream. */
+    uint32_t frames_before, frames_after;
+    bool has_clock; /* it changes with time, even with no keyframes */
 };
 
 /* A list that ends with NULL, valid until blurd_disconnect. */

@@ -1,6 +1,6 @@
 #include "lib/buffer.h"
 
-#include "proto/fourcc.h"
+#include "lib/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,20 +64,6 @@ static struct blurd_buffer *allocate(struct blurd *blurd, uint64_t size,
     return buffer_adopt(blurd, fd, layout, error);
 }
 
-static bool complete_layout(struct blurd_layout *layout, struct blurd_error *error)
-{
-    size_t size = pixel_format_size((enum pixel_format)layout->format);
-    if (!size)
-        return fail(error, BLURD_ERROR_INVALID, "%d is not a pixel format", (int)layout->format);
-    uint64_t row = (uint64_t)layout->width * size;
-    if (!layout->width || !layout->height || row > INT32_MAX)
-        return fail(error, BLURD_ERROR_BUFFER, "a buffer cannot be %ux%u", layout->width,
-                    layout->height);
-    if (!layout->stride)
-        layout->stride = (uint32_t)row;
-    return true;
-}
-
 struct blurd_buffer *blurd_buffer_create(struct blurd *blurd, uint32_t width, uint32_t height,
                                          enum blurd_format format, enum blurd_alpha alpha,
                                          struct blurd_error *error)
@@ -90,14 +76,12 @@ struct blurd_buffer *blurd_buffer_create_with(struct blurd *blurd, const struct 
                                               struct blurd_error *error)
 {
     struct blurd_layout layout;
-    if (!read_sized(&layout, sizeof layout, given, "blurd_layout", error) ||
-        !complete_layout(&layout, error))
+    if (!layout_read(&layout, given, error))
         return NULL;
-    if (layout.offset ||
-        layout.stride / pixel_format_size((enum pixel_format)layout.format) < layout.width)
+    if (!layout_size(&layout))
         return fail_null(error, BLURD_ERROR_BUFFER,
                          "a new buffer needs an offset of 0, and a stride that holds a row");
-    return allocate(blurd, (uint64_t)layout.stride * layout.height, &layout, error);
+    return allocate(blurd, layout_size(&layout), &layout, error);
 }
 
 struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
@@ -105,22 +89,9 @@ struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
                                          struct blurd_error *error)
 {
     struct blurd_layout layout;
-    if (!read_sized(&layout, sizeof layout, given, "blurd_layout", error) ||
-        !complete_layout(&layout, error))
+    if (!layout_read(&layout, given, error))
         return NULL;
     return wrap(blurd, fcntl(fd, F_DUPFD_CLOEXEC, 0), &layout, error);
-}
-
-bool blurd_layout_set_fourcc(struct blurd_layout *layout, uint32_t fourcc,
-                             struct blurd_error *error)
-{
-    enum pixel_format found = fourcc_format(fourcc);
-    if (!found)
-        return fail(error, BLURD_ERROR_UNSUPPORTED, "the format 0x%08x is none that blurd knows",
-                    fourcc);
-    layout->format = (enum blurd_format)found;
-    layout->alpha = fourcc_is_opaque(fourcc) ? BLURD_ALPHA_OPAQUE : BLURD_ALPHA_PREMULTIPLIED;
-    return true;
 }
 
 struct blurd_buffer *blurd_buffer_import_dmabuf(struct blurd *blurd,
@@ -130,8 +101,10 @@ struct blurd_buffer *blurd_buffer_import_dmabuf(struct blurd *blurd,
     struct blurd_dmabuf dmabuf;
     if (!read_sized(&dmabuf, sizeof dmabuf, given, "blurd_dmabuf", error))
         return NULL;
-    struct blurd_layout layout = {
-        .width = dmabuf.width, .height = dmabuf.height, .flipped = dmabuf.flipped};
+    struct blurd_layout layout = {.width = dmabuf.width,
+                                  .height = dmabuf.height,
+                                  .flipped = dmabuf.flipped,
+                                  .colour = dmabuf.colour};
     uint32_t planes = dmabuf.plane_count;
     if (planes < 1 || planes > 4)
         return fail_null(error, BLURD_ERROR_BUFFER, "a dma-buf has 1 to 4 planes, not %u", planes);
@@ -225,6 +198,7 @@ static void on_registered(struct pending *pending, Blurd__Reply **reply, struct 
 struct dmabuf_message {
     Blurd__Dmabuf message;
     Blurd__Plane planes[4], *list[4];
+    Blurd__Colour colour;
 };
 
 static Blurd__Dmabuf *describe_dmabuf(struct dmabuf_message *to, const struct blurd_dmabuf *from)
@@ -238,6 +212,7 @@ static Blurd__Dmabuf *describe_dmabuf(struct dmabuf_message *to, const struct bl
     message->modifier = from->modifier;
     message->straight_alpha = from->straight_alpha;
     message->flipped = from->flipped;
+    message->colour = colour_to_wire(&to->colour, from->colour);
     message->planes = to->list;
     message->n_planes = from->plane_count;
     for (uint32_t i = 0; i < from->plane_count; i++) {
@@ -253,6 +228,7 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
 {
     if (buffer->blurd != blurd)
         return fail(error, BLURD_ERROR_BUFFER, "the buffer belongs to another connection");
+    buffer->used_until = blurd->renders + 1;
     if (buffer->generation == blurd->generation)
         return true;
     while (!buffer->id)
@@ -260,7 +236,7 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
 
     const struct blurd_layout *layout = &buffer->layout;
     Blurd__File file = BLURD__FILE__INIT;
-    Blurd__Pixels pixels = BLURD__PIXELS__INIT;
+    struct pixels_message pixels;
     Blurd__AddBuffer add = BLURD__ADD_BUFFER__INIT;
     add.buffer = buffer->id;
     struct dmabuf_message dmabuf;
@@ -273,15 +249,8 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
         add.file = &file;
         file.pass = buffer->pass ? buffer->pass : file.pass;
     } else {
-        pixels.width = layout->width;
-        pixels.height = layout->height;
-        pixels.stride = layout->stride;
-        pixels.offset = layout->offset;
-        pixels.flipped = layout->flipped;
-        pixels.format = (Blurd__PixelFormat)layout->format;
-        pixels.alpha = (Blurd__Alpha)layout->alpha;
         add.content_case = BLURD__ADD_BUFFER__CONTENT_PIXELS;
-        add.pixels = &pixels;
+        add.pixels = layout_to_wire(&pixels, layout);
     }
     Blurd__Request request = BLURD__REQUEST__INIT;
     request.body_case = BLURD__REQUEST__BODY_ADD_BUFFER;
@@ -294,6 +263,12 @@ bool buffer_register(struct blurd_buffer *buffer, struct blurd *blurd, struct bl
         return false;
     blurd_buffer_retain(buffer)->generation = blurd->generation;
     return true;
+}
+
+bool blurd_buffer_is_idle(const struct blurd_buffer *buffer)
+{
+    const struct pending *oldest = TAILQ_FIRST(&buffer->blurd->pending);
+    return buffer->references == 1 && (!oldest || oldest->renders_before >= buffer->used_until);
 }
 
 const struct blurd_layout *blurd_buffer_layout(const struct blurd_buffer *buffer)

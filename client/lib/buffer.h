@@ -9,6 +9,7 @@ struct blurd_buffer {
     struct blurd *blurd;
     uint32_t id;                /* 0 until the daemon has been told of it */
     uint32_t generation;        /* the connection's, if the daemon knows of it or soon will */
+    uint64_t used_until;        /* the count of renders that was to include the last to use it */
     int fd;                     /* of the first plane */
     struct blurd_dmabuf dmabuf; /* it has no planes unless it is one */
     struct blurd_layout layout;

@@ -3,93 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct argument *argument_at(const Blurd__Effect *effect, size_t index)
-{
-    return (struct argument *)effect->arguments[index];
-}
-
-static void clear_value(struct argument *argument)
-{
-    if (argument->message.value_case == BLURD__ARGUMENT__VALUE_TEXT)
-        free(argument->message.text);
-    blurd_buffer_destroy(argument->buffer);
-    argument->buffer = NULL;
-    argument->message.value_case = BLURD__ARGUMENT__VALUE__NOT_SET;
-}
-
-static void destroy_argument(struct argument *argument)
-{
-    clear_value(argument);
-    free(argument->message.key);
-    free(argument);
-}
-
-static bool set_text(struct argument *argument, const char *text)
-{
-    char *copy = strdup(text);
-    if (!copy)
-        return false;
-    clear_value(argument);
-    argument->message.value_case = BLURD__ARGUMENT__VALUE_TEXT;
-    argument->message.text = copy;
-    return true;
-}
-
-/* Takes over a reference. */
-static void set_buffer(struct argument *argument, struct blurd_buffer *buffer)
-{
-    clear_value(argument);
-    argument->message.value_case = BLURD__ARGUMENT__VALUE_BUFFER;
-    argument->buffer = buffer;
-}
-
-static struct argument *add_argument(Blurd__Effect *effect, const char *key)
-{
-    Blurd__Argument **grown =
-        reallocarray(effect->arguments, effect->n_arguments + 1, sizeof(Blurd__Argument *));
-    if (!grown)
-        return NULL;
-    effect->arguments = grown;
-    struct argument *argument = calloc(1, sizeof *argument);
-    char *copy = strdup(key);
-    if (!argument || !copy) {
-        free(argument);
-        free(copy);
-        return NULL;
-    }
-    blurd__argument__init(&argument->message);
-    argument->message.key = copy;
-    effect->arguments[effect->n_arguments++] = &argument->message;
-    return argument;
-}
-
-Blurd__Effect *effect_create(const char *name)
-{
-    size_t size = strlen(name) + 1;
-    Blurd__Effect *effect = malloc(sizeof *effect + size);
-    if (effect) {
-        blurd__effect__init(effect);
-        effect->name = memcpy(effect + 1, name, size);
-    }
-    return effect;
-}
-
-bool effect_add_text(Blurd__Effect *effect, const char *key, const char *text)
-{
-    struct argument *argument = add_argument(effect, key);
-    return argument && set_text(argument, text);
-}
-
-void effect_destroy(Blurd__Effect *effect)
-{
-    if (!effect)
-        return;
-    for (size_t i = 0; i < effect->n_arguments; i++)
-        destroy_argument(argument_at(effect, i));
-    free(effect->arguments);
-    free(effect);
-}
-
 struct blurd_chain *blurd_chain_create(struct blurd_error *error)
 {
     struct blurd_chain *chain = calloc(1, sizeof *chain);
@@ -110,6 +23,22 @@ struct blurd_chain *blurd_chain_parse(const char *effects, struct blurd_error *e
     }
     blurd_chain_destroy(chain);
     return NULL;
+}
+
+struct blurd_chain *blurd_chain_copy(const struct blurd_chain *chain, struct blurd_error *error)
+{
+    struct blurd_chain *copy = blurd_chain_create(error);
+    if (!copy || !chain)
+        return copy;
+    *copy = (struct blurd_chain){0, calloc(chain->effect_count + 1, sizeof(Blurd__Effect *)),
+                                 chain->linear, chain->edge};
+    while (copy->effects && copy->effect_count < chain->effect_count &&
+           (copy->effects[copy->effect_count] = effect_copy(chain->effects[copy->effect_count])))
+        copy->effect_count++;
+    if (copy->effect_count == chain->effect_count)
+        return copy;
+    blurd_chain_destroy(copy);
+    return fail_null(error, OUT_OF_MEMORY);
 }
 
 void blurd_chain_destroy(struct blurd_chain *chain)
@@ -159,7 +88,7 @@ static struct argument *claim(struct blurd_chain *chain, size_t position, const 
         struct argument *argument = argument_at(effect, i);
         bool same = !add && strcmp(argument->message.key, key) == 0;
         if (same && found)
-            destroy_argument(argument);
+            argument_destroy(argument);
         else
             effect->arguments[kept++] = &argument->message;
         if (same && !found)
@@ -167,7 +96,7 @@ static struct argument *claim(struct blurd_chain *chain, size_t position, const 
     }
     effect->n_arguments = kept;
     if (!found)
-        found = add_argument(effect, key);
+        found = effect_add_argument(effect, key);
     return found ? found : fail_null(error, OUT_OF_MEMORY);
 }
 
@@ -175,7 +104,7 @@ static bool put_number(struct argument *argument, double number)
 {
     if (!argument)
         return false;
-    clear_value(argument);
+    argument_clear(argument);
     argument->message.value_case = BLURD__ARGUMENT__VALUE_NUMBER;
     argument->message.number = number;
     return true;
@@ -183,7 +112,7 @@ static bool put_number(struct argument *argument, double number)
 
 static bool put_text(struct argument *argument, const char *text, struct blurd_error *error)
 {
-    return argument && (set_text(argument, text) || fail(error, OUT_OF_MEMORY));
+    return argument && (argument_set_text(argument, text) || fail(error, OUT_OF_MEMORY));
 }
 
 static bool put_buffer(struct blurd_chain *chain, size_t effect, const char *key, bool add,
@@ -193,7 +122,7 @@ static bool put_buffer(struct blurd_chain *chain, size_t effect, const char *key
         return fail(error, BLURD_ERROR_INVALID, "the buffer for %s is NULL", key);
     struct argument *argument = claim(chain, effect, key, add, error);
     if (argument)
-        set_buffer(argument, blurd_buffer_retain(buffer));
+        argument_set_buffer(argument, blurd_buffer_retain(buffer));
     return argument;
 }
 
@@ -249,13 +178,11 @@ const char *blurd_chain_text(const struct blurd_chain *chain, size_t effect, con
     return NULL;
 }
 
-static bool is_image(const struct blurd_effect *const *known, const char *effect, const char *key)
+static bool is_image(const struct blurd_effect *description, const char *key)
 {
-    while (*known && strcmp((*known)->name, effect) != 0 && strcmp((*known)->alias, effect) != 0)
-        known++;
-    if (!*known)
+    if (!description)
         return false;
-    const struct blurd_parameter *const *parameter = (*known)->parameters;
+    const struct blurd_parameter *const *parameter = description->parameters;
     while (*key && *parameter && strcmp((*parameter)->name, key) != 0)
         parameter++;
     return *parameter && (*parameter)->type == BLURD_TYPE_IMAGE;
@@ -270,14 +197,14 @@ bool blurd_chain_load_images(struct blurd_chain *chain, struct blurd *blurd, blu
         for (size_t i = 0; i < effect->n_arguments; i++) {
             const Blurd__Argument *message = effect->arguments[i];
             if (message->value_case != BLURD__ARGUMENT__VALUE_TEXT || !message->text[0] ||
-                !is_image(known, effect->name, message->key))
+                !is_image(description_of(known, effect), message->key))
                 continue;
             struct blurd_error cause = {BLURD_ERROR_INVALID, "the loader gave no buffer"};
             struct blurd_buffer *buffer = load(user, message->text, &cause);
             if (!buffer)
                 return fail(error, cause.code, "%s: %s%s%s", effect->name, message->key,
                             *message->key ? ": " : "", cause.message);
-            set_buffer(argument_at(effect, i), buffer);
+            argument_set_buffer(argument_at(effect, i), buffer);
         }
     }
     return known;

@@ -4,9 +4,12 @@
 #include "proto/address.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
+
+#define RETRY_MS 250
 
 void blurd_disconnect(struct blurd *blurd)
 {
@@ -72,56 +75,80 @@ static bool reach_daemon(struct blurd *blurd, struct blurd_error *error)
                                    blurd->end.message);
 }
 
-bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error)
-{
-    if (blurd->ending)
-        return fail(error, BLURD_ERROR_INVALID, "blurd_reconnect cannot be called from a callback");
-    /* The loss may not have been noticed yet, and a callback may then disconnect. */
-    bool open = blurd_dispatch(connection_retain(blurd), error);
-    open = open || (!blurd->disconnected && reach_daemon(blurd, error));
-    connection_release(blurd);
-    return open;
-}
-
 static bool copy_text(char **to, const char *from)
 {
     return !from || (*to = strdup(from));
 }
 
 /* A NULL path is for a private daemon. */
-static struct blurd *connect_to(const char *path, const struct blurd_options *options,
-                                struct blurd_error *error)
+static bool try_socket(struct blurd *blurd, const char *path, struct blurd_error *error)
 {
-    struct blurd *blurd = connection_create(options->timeout_ms, error);
+    free(blurd->socket);
+    blurd->socket = NULL;
+    return (copy_text(&blurd->socket, path) || fail(error, OUT_OF_MEMORY)) &&
+           reach_daemon(blurd, error);
+}
+
+static bool find_daemon(struct blurd *blurd, struct blurd_error *error)
+{
+    if (blurd->daemon == BLURD_DAEMON_PRIVATE || blurd->named_socket)
+        return try_socket(blurd, blurd->named_socket, error);
+    char storage[PATH_MAX];
+    const char *path = address_default(storage);
+    return try_socket(blurd, path, error) ||
+           (strcmp(path, SYSTEM_SOCKET) != 0 && try_socket(blurd, SYSTEM_SOCKET, NULL)) ||
+           (blurd->daemon == BLURD_DAEMON_ANY && try_socket(blurd, NULL, error));
+}
+
+struct blurd *blurd_create(const struct blurd_options *given, struct blurd_error *error)
+{
+    struct blurd_options options = {0};
+    if (given && !read_sized(&options, sizeof options, given, "blurd_options", error))
+        return NULL;
+    struct blurd *blurd = connection_create(options.timeout_ms, error);
     if (!blurd)
         return NULL;
-    blurd->nonblocking = options->nonblocking;
-    if (!copy_text(&blurd->socket, path) || !copy_text(&blurd->backend, options->backend) ||
-        !copy_text(&blurd->program, options->program))
-        set_error(error, OUT_OF_MEMORY);
-    else if (reach_daemon(blurd, error))
+    blurd->nonblocking = options.nonblocking;
+    blurd->daemon = options.daemon;
+    set_error(&blurd->end, BLURD_ERROR_DISCONNECTED, "the connection is not open yet");
+    if (copy_text(&blurd->named_socket,
+                  options.daemon == BLURD_DAEMON_PRIVATE ? NULL : address_named(options.socket)) &&
+        copy_text(&blurd->backend, options.backend) && copy_text(&blurd->program, options.program))
+        return blurd;
+    blurd_disconnect(blurd);
+    return fail_null(error, OUT_OF_MEMORY);
+}
+
+struct blurd *blurd_connect(const struct blurd_options *options, struct blurd_error *error)
+{
+    struct blurd *blurd = blurd_create(options, error);
+    if (!blurd || find_daemon(blurd, error))
         return blurd;
     blurd_disconnect(blurd);
     return NULL;
 }
 
-struct blurd *blurd_connect(const struct blurd_options *given, struct blurd_error *error)
+bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error)
 {
-    struct blurd_options options = {0};
-    if (given && !read_sized(&options, sizeof options, given, "blurd_options", error))
-        return NULL;
-    if (options.daemon == BLURD_DAEMON_PRIVATE)
-        return connect_to(NULL, &options, error);
-    const char *named = address_named(options.socket);
-    if (named)
-        return connect_to(named, &options, error);
+    if (blurd->ending)
+        return fail(error, BLURD_ERROR_INVALID, "blurd_reconnect cannot be called from a callback");
+    /* The loss may not have been noticed yet, and a callback may then disconnect. */
+    bool open = blurd_dispatch(connection_retain(blurd), error);
+    open = open ||
+           (!blurd->disconnected && (blurd->generation ? reach_daemon : find_daemon)(blurd, error));
+    connection_release(blurd);
+    return open;
+}
 
-    char storage[PATH_MAX];
-    const char *path = address_default(storage);
-    struct blurd *blurd = connect_to(path, &options, error);
-    if (!blurd && strcmp(path, SYSTEM_SOCKET) != 0)
-        blurd = connect_to(SYSTEM_SOCKET, &options, NULL);
-    if (!blurd && options.daemon == BLURD_DAEMON_ANY)
-        blurd = connect_to(NULL, &options, error);
-    return blurd;
+bool blurd_keep_connected(struct blurd *blurd, struct blurd_error *error)
+{
+    bool open = blurd_dispatch(connection_retain(blurd), error);
+    if (!open && !blurd->ending && !blurd->disconnected && now_ms() >= blurd->next_try_ms) {
+        struct blurd_error cause;
+        open = find_daemon(blurd, &cause) || fail(error, cause.code, "%s", cause.message);
+        blurd->end = open ? blurd->end : cause;
+        blurd->next_try_ms = now_ms() + RETRY_MS;
+    }
+    connection_release(blurd);
+    return open;
 }

@@ -34,6 +34,7 @@ void connection_release(struct blurd *blurd)
     free(blurd->encoders.list);
     free(blurd->layouts);
     free(blurd->socket);
+    free(blurd->named_socket);
     free(blurd);
 }
 
@@ -101,6 +102,8 @@ bool connection_send(struct blurd *blurd, Blurd__Request *request, const int *fd
     update_poll(blurd);
     if (pending) {
         pending->id = request->id;
+        pending->renders_before = blurd->renders;
+        blurd->renders += request->body_case == BLURD__REQUEST__BODY_RENDER;
         TAILQ_INSERT_TAIL(&blurd->pending, pending, link);
         blurd->pending_count++;
     }
@@ -192,7 +195,7 @@ bool blurd_dispatch(struct blurd *blurd, struct blurd_error *error)
     return open;
 }
 
-static int64_t now_ms(void)
+int64_t now_ms(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -285,6 +288,7 @@ bool connection_begin(struct blurd *blurd, int socket, struct blurd_error *error
 {
     channel_init(&blurd->channel, socket);
     blurd->generation++;
+    blurd->end.code = BLURD_OK;
     blurd->protocol = 0;
     blurd->polls_for_room = false;
     blurd->greeting = (struct pending){.expected = BLURD__REPLY__BODY_HELLO, .handle = on_greeting};

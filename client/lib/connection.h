@@ -11,6 +11,7 @@
 struct pending {
     TAILQ_ENTRY(pending) link;
     uint64_t id;
+    uint64_t renders_before; /* that the connection had sent */
     Blurd__Reply__BodyCase expected;
     /* Gets either a reply of the expected kind, or an error. It may take the reply, by setting
      * *reply to NULL, and any of the fds. */
@@ -30,7 +31,10 @@ struct blurd {
     int poll_fd;
     bool polls_for_room;
     int timeout_ms;
-    char *socket;            /* NULL for a private daemon */
+    char *socket;       /* NULL for a private daemon */
+    char *named_socket; /* that the options or the environment name, or NULL */
+    enum blurd_daemon daemon;
+    int64_t next_try_ms;     /* for blurd_keep_connected */
     char *backend, *program; /* of a private daemon, or NULL */
     bool nonblocking, disconnected;
     bool ending;            /* its requests are being failed */
@@ -42,7 +46,7 @@ struct blurd {
     blurd_warning_handler *warn;
     void *warn_user;
 
-    uint64_t last_request;
+    uint64_t last_request, renders;
     uint32_t last_buffer, last_stream;
     TAILQ_HEAD(, pending) pending;
     int pending_count;
@@ -56,6 +60,8 @@ struct blurd {
     struct blurd_info info;
     struct blurd_dmabuf_layout *layouts;
 };
+
+int64_t now_ms(void);
 
 /* It has no socket yet. */
 struct blurd *connection_create(int timeout_ms, struct blurd_error *error);

@@ -33,6 +33,19 @@ enum blurd_format blurd_format_named(const char *name)
     return BLURD_FORMAT_UNKNOWN;
 }
 
+enum blurd_format blurd_pixel_format_named(const char *name)
+{
+    for (enum pixel_format format = PIXEL_RGBA8; format < PIXEL_FORMAT_END; format++) {
+        const char *own = format_info(format)->name, *at = name;
+        /* In no locale, since Turkish has another capital i. */
+        while (*own && (*at == *own || (*own >= 'A' && *at == *own - 'A' + 'a')))
+            own++, at++;
+        if (!*own && !*at)
+            return (enum blurd_format)format;
+    }
+    return BLURD_FORMAT_UNKNOWN;
+}
+
 const char *blurd_format_name(enum blurd_format format)
 {
     const struct encoder *encoder = encoder_find(ENCODING_OF(format));

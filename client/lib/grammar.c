@@ -1,6 +1,6 @@
 /* name[:key=value,key=value...], where a backslash escapes the next character. The first value may
  * go without its key. */
-#include "lib/chain.h"
+#include "lib/grammar.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -103,7 +103,7 @@ size_t effect_length(const char *text)
     const char *at = text + strspn(text, BLANKS), *value = NULL;
     for (char last = '\0'; *at; at++) {
         size_t blanks = strspn(at, BLANKS);
-        bool may_be_bare = !value || value + strspn(value, BLANKS "0123456789.-/") > at;
+        bool may_be_bare = !value || value + strspn(value, BLANKS "0123456789.-/@~") > at;
         if (blanks && last != '=' && last != ',' && starts_effect(at + blanks, may_be_bare))
             return (size_t)(at + blanks - text);
         at += blanks ? blanks - 1 : 0;

@@ -1,5 +1,6 @@
 #include "lib/render.h"
 
+#include "lib/layout.h"
 #include "lib/request.h"
 
 #include <stdlib.h>
@@ -24,8 +25,7 @@ static struct blurd_buffer *adopt_output(const struct render *render, size_t ind
         .width = reply->width, .height = reply->height, .format = render->formats[index]};
     int fd = -1;
     if (reply->output_case == BLURD__RENDERED__OUTPUT_PIXELS) {
-        layout.alpha = (enum blurd_alpha)reply->pixels->alpha;
-        layout.stride = reply->pixels->stride;
+        layout = layout_from_wire(reply->pixels);
         fd = fd_list_take(fds, reply->pixels->fd);
     } else if (reply->output_case == BLURD__RENDERED__OUTPUT_FILE) {
         fd = fd_list_take(fds, reply->file->fd);
@@ -66,6 +66,8 @@ static void on_rendered(struct pending *pending, Blurd__Reply **reply, struct fd
         result.gpu_nanoseconds = rendered->gpu_nanoseconds;
         result.warnings = (const char *const *)rendered->warnings;
         result.warning_count = rendered->n_warnings;
+        result.width = rendered->width;
+        result.height = rendered->height;
         result.reach_x = rendered->reach_x;
         result.reach_y = rendered->reach_y;
         result.source_width = rendered->source_width;

@@ -22,6 +22,17 @@ bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, u
     return true;
 }
 
+bool blurd_get_size(struct blurd *blurd, const struct blurd_request *request, uint32_t *width,
+                    uint32_t *height, struct blurd_error *error)
+{
+    struct blurd_result result;
+    if (!render_and_wait(blurd, request, BLURD__MODE__MODE_MEASURE, &result, error))
+        return false;
+    *width = result.width;
+    *height = result.height;
+    return true;
+}
+
 static bool takes_whole_numbers(const struct blurd_effect *const *effects, const char *name,
                                 const char *key)
 {

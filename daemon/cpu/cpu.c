@@ -10,7 +10,8 @@
 #include "cpu/schedule/schedule.h"
 #include "cpu/shares.h"
 #include "cpu/threads.h"
-#include "cpu/tile/tile.h"
+#include "cpu/tile/planes.h"
+#include "plan/recode.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -105,7 +106,7 @@ static struct block *find_block(struct cpu *cpu, size_t bytes)
 bool cpu_prepare(struct plan *plan)
 {
     struct schedule schedule;
-    if (!plan_resolve(plan, cpu_rewrite) || !schedule_build(&schedule, plan))
+    if (!plan_recode(plan) || !plan_resolve(plan, cpu_rewrite) || !schedule_build(&schedule, plan))
         return false;
     struct run *run = plan_allocate(plan, 1, sizeof *run);
     struct store *stores = plan_allocate(plan, plan->pass_count, sizeof *stores);
@@ -170,8 +171,10 @@ static bool run_task(void *context, int task, int thread)
         run->plan, run->stores,
         scratch,   scratch + SCRATCH_BYTES};
     struct rect tile = stage_tile(stage, shares_take(&run->shares, thread));
-    bool done = stage->output ? tile_write_output(&tiler, stage->output, tile)
-                              : tile_write_store(&tiler, stage->pass, tile);
+    bool done = !stage->output ? tile_write_store(&tiler, stage->pass, tile)
+                : image_is_yuv(stage->output->image)
+                    ? planes_write(&tiler, stage->output, tile)
+                    : tile_write_output(&tiler, stage->output, tile);
     if (!done)
         run->failed = true;
     return piece_goes_on(run);

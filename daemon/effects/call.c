@@ -1,5 +1,6 @@
 #include "effects/call.h"
 
+#include "effects/keyframes.h"
 #include "effects/suggest.h"
 
 #include <stdlib.h>
@@ -27,6 +28,8 @@ bool call_init(struct call *call, const char *effect, struct error *error)
 
 void call_finish(struct call *call)
 {
+    for (int i = 0; i < call->argument_count; i++)
+        free(call->arguments[i].keyframes);
     free(call->arguments);
     *call = (struct call){0};
 }
@@ -66,16 +69,16 @@ bool call_add(struct call *call, const struct parameter *parameter, const struct
                     given);
     if (given && !parameter->repeats)
         return fail(error, ERROR_INVALID, "%s: %s is given twice", effect->name, key);
-    if (!value_read(effect->name, parameter, value, &argument, error))
-        return false;
-
     struct argument *grown =
         reallocarray(call->arguments, (size_t)call->argument_count + 1, sizeof *grown);
     if (!grown)
         return fail_memory(error);
     call->arguments = grown;
-    call->arguments[call->argument_count++] = argument;
-    return true;
+    struct argument *own = &call->arguments[call->argument_count++];
+    *own = argument;
+    return parameter->type != PARAMETER_IMAGE && keyframes_are_given(effect, value)
+               ? keyframes_read(effect, parameter, value->text, own, error)
+               : value_read(effect->name, parameter, value, own, error);
 }
 
 bool call_check(const struct call *call, struct error *error)
@@ -86,5 +89,10 @@ bool call_check(const struct call *call, struct error *error)
             return fail(error, ERROR_INVALID, "%s: %s is missing (for example, %s)", effect->name,
                         effect->parameters[i].name, effect->example);
     }
+    const struct argument *from = call_argument(call, effect->parameter_count + SHARED_FROM, 0),
+                          *until = call_argument(call, effect->parameter_count + SHARED_UNTIL, 0);
+    if (from && until && until->number <= from->number)
+        return fail(error, ERROR_INVALID, "%s: until=%g is not after from=%g", effect->name,
+                    until->number, from->number);
     return !effect->check || effect->check(call, error);
 }

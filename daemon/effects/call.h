@@ -13,7 +13,7 @@ int effect_parameter_index(const struct effect *effect, const struct parameter *
 bool call_init(struct call *call, const char *effect, struct error *error);
 bool call_add(struct call *call, const struct parameter *parameter, const struct value *value,
               struct error *error);
-/* Checks the call as a whole, after the last call_add. */
+/* Checks the call as a whole, after the last call_add and a call_seek. */
 bool call_check(const struct call *call, struct error *error);
 /* Accepts a zeroed struct. */
 void call_finish(struct call *call);

@@ -1,3 +1,4 @@
+#include "effects/keyframes.h"
 #include "effects/pose.h"
 #include "plan/trace.h"
 
@@ -9,6 +10,12 @@ enum {
     SCALE,
     SCALE_Y,
     POSE_KEYS
+};
+/* The timed pose follows the pivot, and has no SCALE_Y. */
+enum {
+    PIVOT = 2 * POSE_KEYS,
+    TIMED = PIVOT + 2,
+    EXPOSURE = TIMED + SCALE_Y
 };
 
 static const struct parameter parameters[] = {
@@ -84,11 +91,48 @@ static const struct parameter parameters[] = {
      .help = "The height, where it differs from the width."},
     PIVOT_PARAMETER("x"),
     PIVOT_PARAMETER("y"),
+    {.name = "x",
+     .type = PARAMETER_NUMBER,
+     .unit = "pixels",
+     .min = -IMAGE_MAX_SIDE,
+     .max = IMAGE_MAX_SIDE,
+     .useful = 200,
+     .help = "The shift to the right of a pose that adds to the from and to poses. With keyframes "
+             "that pose moves during the exposure, and blurs."},
+    {.name = "y",
+     .type = PARAMETER_NUMBER,
+     .unit = "pixels",
+     .min = -IMAGE_MAX_SIDE,
+     .max = IMAGE_MAX_SIDE,
+     .useful = 200,
+     .help = "That pose's shift down."},
+    {.name = "angle",
+     .type = PARAMETER_NUMBER,
+     .unit = "degrees",
+     .min = -36000,
+     .max = 36000,
+     .useful = 30,
+     .help = "That pose's turn about the pivot."},
+    {.name = "scale",
+     .type = PARAMETER_NUMBER,
+     .min = 0.01,
+     .max = 100,
+     .useful = 2,
+     .fallback = 1,
+     .help = "That pose's size, about the pivot."},
+    {.name = "exposure",
+     .type = PARAMETER_NUMBER,
+     .unit = "seconds",
+     .max = 10,
+     .useful = 0.1,
+     .fallback = 0.0167,
+     .help = "How long before the clock the shutter opens on that pose. 0 moves without blurring."},
 };
 
 struct move {
     struct pose from, to;
     struct point pivot;
+    const struct call *call;
 };
 
 static struct pose read_pose(const struct call *call, int first)
@@ -99,27 +143,38 @@ static struct pose read_pose(const struct call *call, int first)
         call_number(call, first + (call_count(call, first + SCALE_Y) ? SCALE_Y : SCALE))};
 }
 
+static double within_scales(double scale)
+{
+    return fmin(fmax(scale, parameters[SCALE].min), parameters[SCALE].max);
+}
+
 static struct affine pose_at(const void *context, double time)
 {
     const struct move *move = context;
     struct pose a = move->from, b = move->to;
-    return pose_undo((struct pose){a.x + time * (b.x - a.x), a.y + time * (b.y - a.y),
-                                   a.degrees + time * (b.degrees - a.degrees),
-                                   a.scale_x + time * (b.scale_x - a.scale_x),
-                                   a.scale_y + time * (b.scale_y - a.scale_y)},
-                     move->pivot);
+    const struct call *call = move->call;
+    double clock = call->clock - (1 - time) * call_number(call, EXPOSURE);
+    double scale = call_number_at(call, TIMED + SCALE, clock);
+    return pose_undo(
+        (struct pose){a.x + time * (b.x - a.x) + call_number_at(call, TIMED + X, clock),
+                      a.y + time * (b.y - a.y) + call_number_at(call, TIMED + Y, clock),
+                      a.degrees + time * (b.degrees - a.degrees) +
+                          call_number_at(call, TIMED + ANGLE, clock),
+                      within_scales((a.scale_x + time * (b.scale_x - a.scale_x)) * scale),
+                      within_scales((a.scale_y + time * (b.scale_y - a.scale_y)) * scale)},
+        move->pivot);
 }
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     return plan_trace(plan, input, pose_at,
                       &(struct move){read_pose(call, 0), read_pose(call, POSE_KEYS),
-                                     call_pivot(call, 2 * POSE_KEYS, input->frame)});
+                                     call_pivot(call, PIVOT, input->frame), call});
 }
 
 const struct effect effect_camera = {
     .name = "camera",
-    .summary = "Blurs the picture as it moves evenly from one pose to another.",
+    .summary = "Blurs the picture as it moves from one pose to another, or along keyframes.",
     .example = "camera:from-x=-20,from-angle=-1,to-scale=1.04",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),

@@ -1,5 +1,6 @@
 #include "effects/earlier.h"
 
+#include "effects/keyframes.h"
 #include "effects/region.h"
 
 static const char *key_name(const struct call *call, int parameter)
@@ -13,7 +14,8 @@ static bool is_about_one_frame(const struct call *call)
     for (int i = 0; i < call->argument_count; i++)
         has_pass |= call->arguments[i].image &&
                     effect_parameter_at(call->effect, call->arguments[i].parameter)->pass;
-    return has_pass || call->effect->keeps_frames || call->effect->has_clock;
+    return has_pass || call->effect->frames_before || call->effect->has_clock ||
+           call_is_timed(call);
 }
 
 struct pass *call_neighbour(struct plan *plan, const struct call *call, int parameter)

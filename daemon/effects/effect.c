@@ -1,12 +1,37 @@
 #include "effects/effect.h"
 
+#include "proto/timecode.h"
+
 #include <math.h>
 
 static const char *const bleeds[] = {[BLEED_YES] = "yes", [BLEED_NO] = "no", NULL};
 static const char *const covers[] = {
     [COVERS_PICTURE] = "picture", [COVERS_REGION] = "region", NULL};
 
+static const char *const eases[] = {
+    [EASE_LINEAR] = "linear", [EASE_SMOOTH] = "smooth", [EASE_HOLD] = "hold", NULL};
+
 static const struct parameter parameters[] = {
+    [SHARED_EASE] = {.name = "ease",
+                     .type = PARAMETER_CHOICE,
+                     .choices = eases,
+                     .help = "How keyframes are joined: evenly, slowing into each, or by a jump."},
+    [SHARED_FROM] = {.name = "from",
+                     .type = PARAMETER_NUMBER,
+                     .unit = "seconds",
+                     .min = -TIMECODE_MAX,
+                     .max = TIMECODE_MAX,
+                     .useful = 10,
+                     .optional = true,
+                     .help = "Before this time the effect does nothing."},
+    [SHARED_UNTIL] = {.name = "until",
+                      .type = PARAMETER_NUMBER,
+                      .unit = "seconds",
+                      .min = -TIMECODE_MAX,
+                      .max = TIMECODE_MAX,
+                      .useful = 10,
+                      .optional = true,
+                      .help = "From this time on the effect does nothing."},
     [SHARED_REGION] = {.name = "region",
                        .type = PARAMETER_REGION,
                        .repeats = MIX_MOST_REGIONS,
@@ -41,7 +66,9 @@ static const struct parameter parameters[] = {
 
 int effect_parameter_count(const struct effect *effect)
 {
-    return effect->parameter_count + (effect->resizes ? 0 : COUNT_OF(parameters));
+    return effect->parameter_count + (effect->is_encoder ? 0
+                                      : effect->resizes  ? 1
+                                                         : COUNT_OF(parameters));
 }
 
 const struct parameter *effect_parameter_at(const struct effect *effect, int index)

@@ -5,13 +5,21 @@
 #include "plan/history.h"
 #include "proto/parameter.h"
 
-/* These follow the own keys of every effect that keeps the size. */
+/* These follow the own keys of every effect that keeps the size. The others have only the first. */
 enum {
+    SHARED_EASE,
+    SHARED_FROM,
+    SHARED_UNTIL,
     SHARED_REGION,
     SHARED_CORNER,
     SHARED_MASK,
     SHARED_BLEED,
     SHARED_MASK_COVERS
+};
+enum {
+    EASE_LINEAR,
+    EASE_SMOOTH,
+    EASE_HOLD
 };
 enum {
     COVERS_PICTURE,
@@ -53,6 +61,14 @@ struct argument {
     bool is_implied;              /* the image is a pass of a file, which no key has named */
     bool is_nowhere;              /* the region is empty on purpose */
     struct region region, shares; /* in pixels, and of the picture: see argument_region */
+    /* If it has any, the fields above hold their value at the call's clock. */
+    struct keyframe *keyframes;
+    int keyframe_count;
+};
+
+struct keyframe {
+    double time;
+    struct argument value;
 };
 
 /* How an effect's input stands for a larger picture, of which less was decoded. */
@@ -74,7 +90,7 @@ struct call {
     struct argument *arguments;
     struct loading loading; /* if its input is straight from a decoder; else zeroed */
     int least_side;         /* that resize leaves, of what the picture has */
-    double clock;           /* seconds to add to an effect's time */
+    double clock;           /* in seconds: see call_seek */
     struct rect display;    /* the picture, where the input has overscan around it; else empty */
     const struct call *earlier; /* in the chain, or NULL */
     struct point first_size;    /* of the chain's own input */
@@ -89,7 +105,9 @@ struct effect {
     const char *example;
     const struct parameter *parameters;
     int parameter_count;
-    bool keeps_frames;
+    /* The neighbouring frames that it can use. It keeps the earlier ones itself, in a stream. */
+    int frames_before, frames_after;
+    bool is_encoder;    /* its keys are a format's options, which have no time */
     bool follows_edges; /* a small mask or map takes its edges from the picture */
     bool is_stationary; /* it treats every place alike, and leaves things where they are */
     bool moves;         /* it keeps the size, but may leave things elsewhere */

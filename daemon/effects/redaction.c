@@ -22,6 +22,13 @@ static double grain_to_hide(double side)
     return fmax(side / MOST_HIDDEN_GRAINS, LEAST_HIDING_GRAIN);
 }
 
+/* A blur that is made to come and go is no attempt to hide anything. */
+static bool may_hide(const struct call *call)
+{
+    const struct argument *strength = call_argument(call, 0, 0);
+    return call->effect->grain && !(strength && strength->keyframes);
+}
+
 bool redaction_check_region(struct plan *plan, const struct call *call, const struct region *region,
                             struct point shown, struct rect frame)
 {
@@ -35,7 +42,7 @@ bool redaction_check_region(struct plan *plan, const struct call *call, const st
                     frame.y.end);
     if (shown.x * shown.y < 1)
         return fail(&plan->error, ERROR_INVALID, "%s covers under a pixel; %s", name, hint);
-    if (!call->effect->grain)
+    if (!may_hide(call))
         return true;
     double grain = call->effect->grain(call), needed = grain_to_hide(fmin(shown.x, shown.y));
     if (fmax(shown.x, shown.y) <= 1)
@@ -95,7 +102,7 @@ static void inspect_mask(struct inspection *inspection)
 void redaction_check_mask(struct plan *plan, const struct call *call, const struct image *mask,
                           struct rect frame)
 {
-    struct mask_check *check = call->effect->grain ? plan_allocate(plan, 1, sizeof *check) : NULL;
+    struct mask_check *check = may_hide(call) ? plan_allocate(plan, 1, sizeof *check) : NULL;
     if (!check)
         return;
     *check = (struct mask_check){{.run = inspect_mask, .next = plan->inspections},

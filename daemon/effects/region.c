@@ -1,5 +1,6 @@
 #include "effects/region.h"
 
+#include "effects/keyframes.h"
 #include "effects/redaction.h"
 #include "plan/lens.h"
 
@@ -15,6 +16,8 @@ static int key(const struct call *call, int which)
 
 bool call_changes(const struct call *call, struct rect frame, struct rect_set *rects)
 {
+    if (!call_is_on(call))
+        return true;
     for (int i = 0; i < call->argument_count; i++) {
         if (call->arguments[i].parameter != key(call, SHARED_REGION))
             continue;
@@ -32,7 +35,9 @@ bool call_is_confined(const struct call *call)
 
 double call_softness(const struct call *call)
 {
-    return call->effect->softness && !call_is_confined(call) ? call->effect->softness(call) : 0;
+    return call->effect->softness && !call_is_confined(call) && call_is_on(call)
+               ? call->effect->softness(call)
+               : 0;
 }
 
 static struct pass *mix_within(struct plan *plan, struct pass *input, struct pass *result,
@@ -92,9 +97,11 @@ static struct pass *lower_masked(struct plan *plan, struct pass *input, const st
 static struct pass *lower_apart(struct plan *plan, struct pass *input, const struct call *call,
                                 struct pass *mask, const struct region *regions, int count)
 {
-    if (call->effect->keeps_frames) {
-        error_set(&plan->error, ERROR_INVALID, "%s: bleed=no is for effects of a single frame",
-                  call->effect->name);
+    if (call->effect->frames_before) {
+        error_set(
+            &plan->error, ERROR_INVALID,
+            "%s: bleed=no with a region is for effects of a single frame; give a mask instead",
+            call->effect->name);
         return NULL;
     }
     struct pass *joined = input;
@@ -123,16 +130,19 @@ static bool has_same_shape(struct rect a, struct rect b)
     return fabs(across - down) <= fmax(SHAPE_TOLERANCE * across, larger_girth / 2);
 }
 
+static struct region region_union(struct region a, struct region b)
+{
+    return (struct region){fminf(a.left, b.left), fminf(a.top, b.top), fmaxf(a.right, b.right),
+                           .bottom = fmaxf(a.bottom, b.bottom)};
+}
+
 static struct region box_of_regions(const struct call *call, struct rect frame)
 {
     struct region box = {INFINITY, INFINITY, -INFINITY, .bottom = -INFINITY};
     for (const struct argument *at = call->arguments; at < call->arguments + call->argument_count;
          at++) {
-        struct region own = argument_region(at, frame);
         if (at->parameter == key(call, SHARED_REGION))
-            box = (struct region){fminf(box.left, own.left), fminf(box.top, own.top),
-                                  fmaxf(box.right, own.right),
-                                  .bottom = fmaxf(box.bottom, own.bottom)};
+            box = region_union(box, argument_region(at, frame));
     }
     return box;
 }
@@ -166,7 +176,7 @@ struct pass *call_unfitted_map(struct plan *plan, const struct pass *input, cons
                       : "");
         return NULL;
     }
-    if (type == TYPE_MASK && format_info(image->format)->channels < 4) {
+    if (type == TYPE_MASK && !pixel_format_is_picture(image->format)) {
         error_set(&plan->error, ERROR_BUFFER, "%s: %s has to be a picture", call->effect->name,
                   name);
         return NULL;
@@ -183,8 +193,40 @@ struct pass *call_map(struct plan *plan, struct pass *input, const struct call *
                : plan_fit_map(plan, map, input, call->effect->follows_edges);
 }
 
+/* The part of a region that lies within the picture. */
+static struct point size_shown(const struct region *region, struct rect frame)
+{
+    return (struct point){fminf(region->right, (float)frame.x.end) - fmaxf(region->left, 0),
+                          fminf(region->bottom, (float)frame.y.end) - fmaxf(region->top, 0)};
+}
+
+/* A region that moves may leave the picture for a while. So it is judged by the keyframe that shows
+ * most of it, or if none shows any, by the box around them all. */
+static bool check_region(struct plan *plan, const struct call *call,
+                         const struct argument *argument, struct rect frame)
+{
+    struct region best = argument_region(argument, frame), box = best;
+    double most = 0;
+    for (int i = 0; i < argument->keyframe_count; i++) {
+        if (argument->keyframes[i].value.is_nowhere)
+            continue;
+        struct region own = argument_region(&argument->keyframes[i].value, frame);
+        struct point shown = size_shown(&own, frame);
+        box = region_union(box, own);
+        if (fmax(shown.x, 0) * shown.y > most) {
+            most = shown.x * shown.y;
+            best = own;
+        }
+    }
+    best = most > 0 || !argument->keyframes ? best : box;
+    return redaction_check_region(plan, call, &best, size_shown(&best, frame), frame);
+}
+
 struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call)
 {
+    /* An effect that is off still sees the frames go by, for when it comes on. */
+    if (!call_is_on(call))
+        return !call->history || call->effect->lower(plan, input, call) ? input : NULL;
     int given = call_count(call, key(call, SHARED_REGION)), count = 0;
     if (!call_is_confined(call))
         return call->effect->lower(plan, input, call);
@@ -204,11 +246,8 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
             continue;
         struct region *region = &regions[count];
         *region = argument_region(&call->arguments[i], input->frame);
-        struct point shown = {
-            fminf(region->right, (float)input->frame.x.end) - fmaxf(region->left, 0),
-            fminf(region->bottom, (float)input->frame.y.end) - fmaxf(region->top, 0)};
-        if (plan->checks_regions &&
-            !redaction_check_region(plan, call, region, shown, input->frame))
+        struct point shown = size_shown(region, input->frame);
+        if (plan->checks_regions && !check_region(plan, call, &call->arguments[i], input->frame))
             return NULL;
         count += shown.x > 0 && shown.y > 0;
     }
@@ -219,7 +258,7 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
             region->corners[i] =
                 fminf(given && !isnan(region->corners[i]) ? region->corners[i] : corner, most);
     }
-    if ((given || (mask && !call->effect->keeps_frames)) &&
+    if ((given || (mask && !call->effect->frames_before)) &&
         call_integer(call, key(call, SHARED_BLEED)) == BLEED_NO)
         return lower_apart(plan, input, call, mask, regions, count);
     struct pass *result = call->effect->lower(plan, input, call);

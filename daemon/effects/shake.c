@@ -33,8 +33,7 @@ static const struct parameter parameters[] = {
               .min = -1e10,
               .max = 1e10,
               .useful = 10,
-              .help = "When the exposure ends. In blurctl stream it is the first frame's, and "
-                      "advances by --fps."},
+              .help = "When the exposure ends. The clock is added to it."},
     [SEED] = {.name = "seed",
               .type = PARAMETER_INTEGER,
               .max = UINT32_MAX,

@@ -42,7 +42,7 @@ const struct effect effect_trail = {
     .example = "trail:frames=4",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
-    .keeps_frames = true,
+    .frames_before = HISTORY_MOST_FRAMES - 1,
     .is_stationary = true,
     .lower = lower,
 };

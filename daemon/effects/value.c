@@ -1,6 +1,7 @@
 #include "effects/value.h"
 
 #include "effects/suggest.h"
+#include "proto/timecode.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -44,6 +45,8 @@ static bool read_number(const char *effect, const struct parameter *parameter,
         snprintf(shown, sizeof shown, "%.64s", value->text);
         argument->is_share = parsed && parameter->relative && strcmp(end, "%") == 0;
         *number *= argument->is_share ? 0.01 : factor_of(parameter, end);
+        if (*end == ':' && parameter->unit && strcmp(parameter->unit, "seconds") == 0)
+            *number = timecode_read(value->text);
         if (argument->is_share)
             return (*number >= 0 && *number <= 1) ||
                    fail(error, ERROR_INVALID, "%s: %s=%s is out of range (0 to 100%%)", effect,

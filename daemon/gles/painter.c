@@ -54,9 +54,10 @@ void painter_bind(int unit, const struct texture *texture, GLuint sampler)
 bool painter_aim(const struct painter *painter, struct draw *draw, struct error *error)
 {
     struct texture *target = draw->target.texture;
-    /* No compute shader can store the format that a fragment shader's step asks for. */
+    /* No compute shader can store a plane's bytes, or what a fragment shader's step asks for. */
     bool computes = draw->step.group_width ||
-                    (painter->computes && !draw->variant.out_native && !draw->step.format);
+                    (painter->computes && !draw->variant.out_native && !draw->step.format &&
+                     target->format != GL_R8 && target->format != GL_RG8);
     draw->variant.stored = computes ? target->format : 0;
     if (computes)
         glBindImageTexture(0, target->id, 0, target->planes > 0, 0, GL_WRITE_ONLY, target->format);

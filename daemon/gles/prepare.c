@@ -183,8 +183,10 @@ bool gles_prepare(const struct executor *executor, struct plan *plan)
                     rect_width(texture_rect(large)),
                     max_int(rect_height(texture_rect(large)), table_rows(large)), plan->max_side);
 
-    bool coarse = plan->pass_count <= MOST_HALF_FLOAT_PASSES && !plan->linear &&
-                  pixel_format_has_bytes(plan->outputs[plan->output_count - 1].image->format);
+    bool coarse =
+        plan->pass_count <= MOST_HALF_FLOAT_PASSES && !plan->linear &&
+        !(plan->deep && plan->outputs[plan->output_count - 1].pass->kind == PASS_PLANES) &&
+        pixel_format_has_bytes(plan->outputs[plan->output_count - 1].image->format);
     if (!executor->has_fixed16 && !coarse)
         plan->storage = STORAGE_FLOAT;
     plan->gpu_methods = 1U << METHOD_TRANSFER;

@@ -6,9 +6,12 @@
 #include "base/counters.h"
 #include "gles/draw.h"
 #include "gles/passes/kinds.h"
+#include "gles/planes.h"
 #include "gles/prepare.h"
 #include "gles/sharing.h"
 #include "gles/timer.h"
+#include "plan/coding.h"
+#include "plan/recode.h"
 
 struct slot {
     struct surface surface;
@@ -20,7 +23,8 @@ struct run {
     struct gles *gles;
     struct plan *plan;
     struct slot *slots; /* by pass */
-    int item;           /* the passes in order, then the outputs */
+    struct plane_view *views;
+    int item; /* the passes in order, then the outputs */
 
     /* The item under way. */
     struct draw draw;
@@ -44,7 +48,8 @@ struct run {
 
 bool gles_run_prepare(const struct executor *executor, struct plan *plan)
 {
-    if (!gles_prepare(executor, plan))
+    struct plane_view *views = NULL;
+    if (!plan_recode(plan) || !planes_take_apart(plan, &views) || !gles_prepare(executor, plan))
         return false;
     struct run *run = plan->prepared = plan_allocate(plan, 1, sizeof *run);
     struct slot *slots = plan_allocate(plan, plan->pass_count, sizeof *slots);
@@ -52,7 +57,7 @@ bool gles_run_prepare(const struct executor *executor, struct plan *plan)
         return false;
     for (int i = 0; i < plan->pass_count; i++)
         slots[i].unread = plan->order[i]->reader_count;
-    *run = (struct run){.plan = plan, .slots = slots};
+    *run = (struct run){.plan = plan, .slots = slots, .views = views};
     return true;
 }
 
@@ -61,6 +66,7 @@ struct run *gles_run_start(struct executor *executor, struct plan *plan, struct 
     (void)error;
     struct run *run = plan->prepared;
     run->gles = container_of(executor, struct gles, executor);
+    planes_refresh(run->views);
     run->timer.available = run->gles->has_timer;
     counters.texture_bytes += (uint64_t)plan->texture_bytes;
     cache_begin_job(&run->gles->painter.textures.cache, plan->rehearsal);

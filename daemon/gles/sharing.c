@@ -1,6 +1,7 @@
 #include "gles/sharing.h"
 
 #include "base/counters.h"
+#include "proto/fourcc.h"
 
 #include <EGL/eglext.h>
 #include <GLES2/gl2ext.h>
@@ -9,7 +10,6 @@
 
 #define MOST_FORMATS 256
 #define MOST_MODIFIERS 64
-#define MODIFIER_IMPLICIT (((uint64_t)1 << 56) - 1)
 
 #define EGL_FUNCTION(type, name) ((type)eglGetProcAddress(#name))
 
@@ -60,13 +60,16 @@ static EGLImage create_image(const struct gl_context *gl, const struct image *im
     }
     static const EGLAttrib names[DMABUF_MAX_PLANES][5] = {PLANE(0), PLANE(1), PLANE(2), PLANE(3)};
     const struct dmabuf *dmabuf = image->dmabuf;
+    bool is_plane = format_info(fourcc_format(dmabuf->fourcc))->yuv;
+    uint32_t fourcc = is_plane ? fourcc_of(image->format, false) : dmabuf->fourcc;
     EGLAttrib attributes[8 + 2 * 5 * DMABUF_MAX_PLANES + 1] = {
-        EGL_WIDTH,      image->width,        EGL_HEIGHT, image->height, EGL_LINUX_DRM_FOURCC_EXT,
-        dmabuf->fourcc, EGL_IMAGE_PRESERVED, EGL_TRUE};
+        EGL_WIDTH, image->width,        EGL_HEIGHT, image->height, EGL_LINUX_DRM_FOURCC_EXT,
+        fourcc,    EGL_IMAGE_PRESERVED, EGL_TRUE};
     EGLAttrib *at = attributes + 8;
-    for (int i = 0; i < dmabuf->plane_count; i++) {
-        const EGLAttrib values[] = {dmabuf->planes[i].fd, dmabuf->planes[i].offset,
-                                    dmabuf->planes[i].stride, (uint32_t)dmabuf->modifier,
+    for (int i = 0; i < (is_plane ? 1 : dmabuf->plane_count); i++) {
+        int own = image->dmabuf_plane + i;
+        const EGLAttrib values[] = {dmabuf->planes[own].fd, dmabuf->planes[own].offset,
+                                    dmabuf->planes[own].stride, (uint32_t)dmabuf->modifier,
                                     (uint32_t)(dmabuf->modifier >> 32)};
         for (int n = 0;
              n <

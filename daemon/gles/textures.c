@@ -14,6 +14,8 @@ static const struct texel_format {
     size_t size;
 } texel_formats[] = {
     {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE, 4},
+    {GL_R8, GL_RED, GL_UNSIGNED_BYTE, 1},
+    {GL_RG8, GL_RG, GL_UNSIGNED_BYTE, 2},
     {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT, 4},
     {GL_RG32UI, GL_RG_INTEGER, GL_UNSIGNED_INT, 8},
     {GL_RGBA16UI, GL_RGBA_INTEGER, GL_UNSIGNED_SHORT, 8},
@@ -167,6 +169,7 @@ struct texture *texture_take_for(struct textures *textures, const struct image *
 {
     size_t size = pixel_format_size(image->format);
     GLenum format = size == 16                ? GL_RGBA32UI
+                    : size < 4                ? size == 1 ? GL_R8 : GL_RG8
                     : carriage == CARRY_WORDS ? size == 8 ? GL_RG32UI : GL_R32UI
                     : size == 8               ? GL_RGBA16UI
                                               : GL_RGBA8;
@@ -236,10 +239,12 @@ void texture_fill(const struct texture *texture, const struct image *image, stru
 bool texture_read(const struct texture *texture, struct rect rect, void *pixels)
 {
     const struct texel_format *format = texel_format(texture->format);
-    GLint offered = (GLint)format->type;
-    if (format->type == GL_UNSIGNED_SHORT)
-        glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_TYPE, &offered);
-    if (offered != (GLint)format->type)
+    GLint type = (GLint)format->type, channels = (GLint)format->channels;
+    if (format->type == GL_UNSIGNED_SHORT || format->size < 4) {
+        glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_TYPE, &type);
+        glGetIntegerv(GL_IMPLEMENTATION_COLOR_READ_FORMAT, &channels);
+    }
+    if (type != (GLint)format->type || channels != (GLint)format->channels)
         return false;
     glReadPixels(rect.x.start, rect.y.start, rect_width(rect), rect_height(rect), format->channels,
                  format->type, pixels);
@@ -254,19 +259,25 @@ void texture_upload(const struct texture *texture, const struct image *image, st
                      image_at(image, rect.x.start, y));
 }
 
-/* Every driver gives 16-bit whole numbers as 32-bit ones. */
+/* Every driver gives 16-bit whole numbers as 32-bit ones, and bytes four to a pixel. */
 static bool download_widened(const struct image *image, struct rect rect, struct error *error)
 {
-    uint32_t *wide = calloc((size_t)rect_area(rect) + 1, 4 * sizeof *wide), *from = wide;
+    bool bytes = pixel_format_has_bytes(image->format);
+    size_t wide_size = bytes ? 1 : 4, size = bytes ? 1 : 2;
+    int channels = format_info(image->format)->channels;
+    unsigned char *wide = calloc((size_t)rect_area(rect) + 1, 4 * wide_size), *from = wide;
     if (!wide)
         return fail_memory(error);
     glPixelStorei(GL_PACK_ROW_LENGTH, 0);
-    glReadPixels(rect.x.start, rect.y.start, rect_width(rect), rect_height(rect), GL_RGBA_INTEGER,
-                 GL_UNSIGNED_INT, wide);
+    glReadPixels(rect.x.start, rect.y.start, rect_width(rect), rect_height(rect),
+                 bytes ? GL_RGBA : GL_RGBA_INTEGER, bytes ? GL_UNSIGNED_BYTE : GL_UNSIGNED_INT,
+                 wide);
     for (int y = rect.y.start; y < rect.y.end; y++) {
         unsigned char *to = image_at(image, rect.x.start, y);
-        for (int i = 0; i < 4 * rect_width(rect); i++, to += sizeof(uint16_t))
-            memcpy(to, &(uint16_t){(uint16_t)*from++}, sizeof(uint16_t));
+        for (int i = 0; i < 4 * rect_width(rect); i++, from += wide_size) {
+            if (i % 4 < channels)
+                to = mempcpy(to, from, size);
+        }
     }
     free(wide);
     return true;

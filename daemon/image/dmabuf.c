@@ -23,9 +23,11 @@ void dmabuf_bracket(const struct dmabuf *dmabuf, bool writes, bool ends)
 {
     struct dma_buf_sync sync = {(writes ? DMA_BUF_SYNC_RW : DMA_BUF_SYNC_READ) |
                                 (ends ? DMA_BUF_SYNC_END : DMA_BUF_SYNC_START)};
-    while (ioctl(dmabuf->planes[0].fd, DMA_BUF_IOCTL_SYNC, &sync) < 0 &&
-           (errno == EINTR || errno == EAGAIN))
-        continue;
+    for (int i = 0; i < dmabuf->plane_count; i++) {
+        while (ioctl(dmabuf->planes[i].fd, DMA_BUF_IOCTL_SYNC, &sync) < 0 &&
+               (errno == EINTR || errno == EAGAIN))
+            continue;
+    }
 }
 
 int dmabuf_export_fence(const struct dmabuf *dmabuf)

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "image/rect.h"
-#include "proto/pixel_formats.h"
+#include "proto/planes.h"
 
 #include <stddef.h>
 
@@ -15,13 +15,38 @@ enum alpha_mode {
     ALPHA_OPAQUE, /* the fourth channel is ignored when read, and written as 1 */
 };
 
-/* How stored values stand for light. Executors see only the first two. */
+/* How stored values stand for light. The values of this enum and the next two are the schema's. */
 enum transfer {
     TRANSFER_SRGB, /* or a profile's own curve, which is near it */
     TRANSFER_LINEAR,
     TRANSFER_PQ,
     TRANSFER_HLG,
+    TRANSFER_BT709,
 };
+
+enum matrix {
+    MATRIX_BT709,
+    MATRIX_BT601,
+    MATRIX_BT2020,
+};
+
+enum siting {
+    SITING_LEFT,
+    SITING_CENTRE,
+    SITING_TOP_LEFT,
+};
+
+/* How the codes of a YUV format stand for colours. */
+struct yuv_coding {
+    enum matrix matrix;
+    bool full_range;
+    enum siting siting;
+};
+
+static inline bool transfer_is_hdr(enum transfer transfer)
+{
+    return transfer == TRANSFER_PQ || transfer == TRANSFER_HLG;
+}
 
 /* What an executor keeps for an image from one job to the next, on its own thread. */
 struct attachment {
@@ -34,19 +59,34 @@ struct attachment_sink {
     void (*take)(struct attachment_sink *sink, struct attachment *attachment);
 };
 
+struct plane {
+    size_t stride;
+    unsigned char *pixels; /* at any alignment */
+    struct attachment *attachment;
+    size_t offset; /* within the memory that image_place is given */
+};
+
 struct image {
     int width, height;
     enum pixel_format format;
     enum alpha_mode alpha;
     enum transfer transfer;
-    size_t stride;
-    unsigned char *pixels; /* at any alignment */
+    struct yuv_coding yuv;
+    union {
+        struct plane planes[MAX_PLANES];
+        /* The first plane, which is all of an image that is not YUV. */
+        struct {
+            size_t stride;
+            unsigned char *pixels;
+            struct attachment *attachment;
+        };
+    };
     /* It holds a plan's own values, and only executors use it. They may keep those elsewhere. */
     bool working;
     bool flipped; /* the bottom row comes first */
     /* If it is attached too, the GPU uses it in place, and there may be no pixels. */
     const struct dmabuf *dmabuf;
-    struct attachment *attachment;
+    int dmabuf_plane; /* which of its planes this is, if image_plane made it */
 };
 
 /* Refuses sizes past that side or the limit on pixels. `what` names the image in the message. */
@@ -62,7 +102,34 @@ struct image image_packed(int width, int height, enum pixel_format format, enum 
 /* The bytes from the first pixel to the end of the last. */
 size_t image_extent(const struct image *image);
 
-/* The stored values of a picture with four channels, with 1 for full. It is slow: for a few. */
+/* Points each plane at its offset in `memory`, which may be NULL. */
+void image_place(struct image *image, unsigned char *memory);
+
+static inline bool image_is_yuv(const struct image *image)
+{
+    return format_info(image->format)->yuv;
+}
+
+static inline struct plane_shape image_plane_shape(const struct image *image, int plane)
+{
+    return plane_shape(image->format, (uint64_t)image->width, (uint64_t)image->height, plane);
+}
+
+/* One plane of a YUV image, as an image of bytes that no curve or alpha applies to. */
+struct image image_plane(const struct image *image, int plane);
+
+/* The smallest rectangle around `rect` that shares no chroma with the pixels outside it. */
+struct rect image_whole_chroma(const struct image *image, struct rect rect);
+
+/* A channel's codes for nothing and for full, as shares of the largest code. For chroma they stand
+ * for grey, and for a difference of 1 from that. */
+struct levels {
+    double zero, one;
+};
+
+struct levels image_levels(const struct image *image, int channel);
+
+/* The stored values of a picture, with 1 for full; of YUV, its grey. It is slow: for a few. */
 void image_read_pixel(const struct image *image, int x, int y, float rgba[4]);
 
 static inline unsigned char *image_at(const struct image *image, int x, int y)

@@ -61,7 +61,10 @@ int history_recall(struct history *history, struct plan *plan, struct pass *inpu
 {
     bool floats = plan->linear || plan->deep || pass_is_data(input);
     struct image layout = image_packed(rect_width(input->frame), rect_height(input->frame),
-                                       floats ? PIXEL_RGBA32F : PIXEL_RGBA16, ALPHA_PREMULTIPLIED);
+                                       floats         ? PIXEL_RGBA32F
+                                       : plan->bright ? PIXEL_RGBA16F
+                                                      : PIXEL_RGBA16,
+                                       ALPHA_PREMULTIPLIED);
     layout.working = true;
     if ((int64_t)image_extent(&layout) * (most + 1) > limit_of(LIMIT_CLIENT_MEMORY)) {
         fail_limit(&plan->error, ERROR_LIMIT, LIMIT_CLIENT_MEMORY, "%d frames of %dx%d are",

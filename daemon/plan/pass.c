@@ -171,6 +171,19 @@ static struct rect aperture_reads(const struct pass *pass, int input, struct rec
     return rect_grow(rect, pass->aperture.reach + 1, pass->aperture.reach);
 }
 
+static struct rect planes_reads(const struct pass *pass, int input, struct rect rect)
+{
+    bool joins = pass->planes.plane == JOINS_PLANES;
+    int plane = joins ? input : pass->planes.plane;
+    if (plane != 1 && plane != 2)
+        return rect;
+    int x = pass->planes.coding->axes[AXIS_X].shift, y = pass->planes.coding->axes[AXIS_Y].shift;
+    return joins ? (struct rect){{(rect.x.start >> x) - x, ((rect.x.end - 1) >> x) + 1 + x},
+                                 {(rect.y.start >> y) - y, ((rect.y.end - 1) >> y) + 1 + y}}
+                 : (struct rect){{(rect.x.start << x) - x, rect.x.end << x},
+                                 {(rect.y.start << y) - y, rect.y.end << y}};
+}
+
 static struct rect reads_in_place(const struct pass *pass, int input, struct rect rect)
 {
     (void)pass, (void)input;
@@ -220,6 +233,8 @@ static const struct {
     [PASS_FLOW] = {reads_anywhere, method_cost},
     [PASS_APERTURE] = {aperture_reads, aperture_cost},
     [PASS_LENS] = {reads_anywhere, method_cost},
+    [PASS_RECODE] = {reads_in_place, NULL},
+    [PASS_PLANES] = {planes_reads, NULL},
 };
 
 struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
@@ -247,12 +262,13 @@ void pass_inputs_by_role(const struct pass *pass, struct pass *inputs[PASS_MAX_I
 
 enum method pass_method(const struct pass *pass)
 {
-    return pass_reads_anywhere(pass)   ? pass->step.method
-           : pass->kind == PASS_SOURCE ? METHOD_TRANSFER
-           : pass->kind == PASS_MIX    ? METHOD_MIX
-           : pass->kind == PASS_COLOUR ? METHOD_COLOUR
-           : pass->kind == PASS_FILTER ? METHOD_FILTER
-                                       : METHOD_TAPS;
+    return pass_reads_anywhere(pass)                                ? pass->step.method
+           : pass->kind == PASS_SOURCE                              ? METHOD_TRANSFER
+           : pass->kind == PASS_RECODE || pass->kind == PASS_PLANES ? METHOD_YUV
+           : pass->kind == PASS_MIX                                 ? METHOD_MIX
+           : pass->kind == PASS_COLOUR                              ? METHOD_COLOUR
+           : pass->kind == PASS_FILTER                              ? METHOD_FILTER
+                                                                    : METHOD_TAPS;
 }
 
 bool pass_reads_anywhere(const struct pass *pass)

@@ -15,6 +15,7 @@
 #define PASS_MAX_INPUTS VELOCITY_INPUTS
 #define MIX_MOST_REGIONS 1024
 #define PASS_MAX_TAPS 256
+#define JOINS_PLANES (-1)
 /* Four pixels in a line then drift by less than one. */
 #define PASS_MOST_STRETCH 0.33
 
@@ -32,6 +33,8 @@ enum pass_kind {
     PASS_FLOW,     /* one step of estimating motion: see flow.h */
     PASS_APERTURE, /* the mean over a shape: see aperture.h */
     PASS_LENS,     /* one step of a lens blur with depth: see lens.h */
+    PASS_RECODE,   /* colours taken to another matrix or curve: see recode.h */
+    PASS_PLANES,   /* a picture from its YUV planes, or one plane from a picture */
     PASS_KINDS
 };
 
@@ -124,6 +127,36 @@ struct colouring {
     bool caps_alpha; /* one past 1 becomes 1, and the colour stays what it is */
 };
 
+/* In order: `before`, then if it `converts` from one curve to light, `gamut`, and to the other
+ * curve, and then `after`. The matrices have a row for each colour, whose last entry multiplies
+ * alpha. */
+struct recoding {
+    float before[3][4], gamut[3][4], after[3][4];
+    bool converts;
+    enum transfer from, to;
+    bool flattens; /* alpha is first made 1 */
+};
+
+/* How chroma is resampled along one axis. */
+struct chroma_axis {
+    int shift; /* 1 if two pixels share a sample */
+    /* The shares that the first of those pixels takes of the sample before its own, and the second
+     * of the sample after. */
+    float before, after;
+    /* The weights in a sample of the pixel before its two, and of those two. */
+    float weights[3];
+};
+
+/* How the planes of a YUV image stand for a pass, which holds Y, Cb, Cr and alpha as shares of the
+ * largest code, premultiplied. */
+struct plane_coding {
+    struct chroma_axis axes[2];
+    enum alpha_mode alpha;
+    float black[4]; /* what a premultiplied image stores where alpha is 0 */
+    float top;      /* the largest code */
+    int scale;      /* a stored sample is its code times this */
+};
+
 /* A step of a method that has a folder in shaders/. Its layout.h numbers the steps and roles. */
 struct method_step {
     int number;
@@ -200,6 +233,12 @@ struct pass {
         struct mix mix;
         struct colouring colour;
         struct method_step step;
+        const struct recoding *recode;
+        struct {
+            const struct plane_coding *coding;
+            enum pixel_format format;
+            int plane; /* that it makes, or JOINS_PLANES */
+        } planes;
     };
 
     /* Filled in by plan_resolve. */

@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "base/reclaim.h"
+#include "plan/coding.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -289,7 +290,7 @@ static void visit(struct plan *plan, struct pass *root)
     }
 }
 
-static bool order_passes(struct plan *plan)
+bool plan_order(struct plan *plan)
 {
     for (int i = 0; i < plan->pass_count; i++) {
         plan->order[i]->index = -1;
@@ -327,7 +328,7 @@ static bool propagate_needs(struct plan *plan)
         plan->order[i]->needed = (struct rect){0};
     for (int i = 0; i < plan->output_count; i++) {
         struct plan_output *output = &plan->outputs[i];
-        output->pass->needed = rect_union(output->pass->needed, output->rect);
+        output->pass->needed = rect_union(output->pass->needed, plan_output_reads(plan, output));
     }
     plan->samples = 0;
     for (int i = plan->pass_count - 1; i >= 0 && plan_may_go_on(plan); i--) {
@@ -372,8 +373,9 @@ static enum storage choose_storage(const struct plan *plan)
             continue;
         struct coding coding = plan_output_coding(plan, output);
         bool bytes = pixel_format_has_bytes(output->image->format);
-        if ((coding.linear && !bytes) || coding.alpha == ALPHA_STRAIGHT ||
-            pixel_format_size(output->image->format) > (output->image->working ? 8 : 4))
+        if ((coding.linear && !bytes) ||
+            format_info(output->image->format)->bits > (output->image->working ? 16 : 12) ||
+            coding.alpha == ALPHA_STRAIGHT)
             return STORAGE_FLOAT;
     }
     return STORAGE_FIXED16;
@@ -381,57 +383,11 @@ static enum storage choose_storage(const struct plan *plan)
 
 bool plan_resolve(struct plan *plan, plan_rewrite_fn *rewrite)
 {
-    if (!order_passes(plan))
+    if (!plan_order(plan))
         return false;
     rewrite_passes(plan, rewrite);
-    if (!order_passes(plan))
+    if (!plan_order(plan))
         return false;
     plan->storage = choose_storage(plan);
     return propagate_needs(plan);
-}
-
-/* A plain copy skips the round trip through premultiplied and linear values, which would lose the
- * colour of transparent pixels. */
-static bool is_copy(const struct plan *plan)
-{
-    const struct plan_output *output = &plan->outputs[0];
-    return plan->output_count == 1 && output->pass->kind == PASS_SOURCE &&
-           output->pass->source->alpha == output->image->alpha &&
-           output->pass->source->transfer == output->image->transfer;
-}
-
-static struct coding copy_coding(const struct image *image)
-{
-    return (struct coding){image->alpha == ALPHA_OPAQUE ? ALPHA_OPAQUE : ALPHA_PREMULTIPLIED, false,
-                           false};
-}
-
-struct coding plan_source_coding(const struct plan *plan, const struct pass *source)
-{
-    const struct image *image = source->source;
-    if (pass_is_data(source))
-        return (struct coding){.alpha = ALPHA_PREMULTIPLIED};
-    return is_copy(plan)
-               ? copy_coding(image)
-               : (struct coding){image->alpha,
-                                 plan->linear && image->transfer != TRANSFER_LINEAR &&
-                                     !image->working && source->type == TYPE_COLOUR,
-                                 plan->output_count == 1 &&
-                                     pixel_format_has_bytes(plan->outputs->image->format)};
-}
-
-struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output)
-{
-    if (is_copy(plan) || output->image->working || pass_is_data(output->pass))
-        return copy_coding(output->image);
-    return (struct coding){output->pass->opaque ? ALPHA_OPAQUE : output->image->alpha,
-                           plan->linear && output->image->transfer != TRANSFER_LINEAR, false};
-}
-
-bool plan_copies_bytes(const struct plan *plan)
-{
-    const struct image *to = plan->outputs[0].image;
-    return is_copy(plan) && !plan->in_place &&
-           to->format == plan->outputs[0].pass->source->format && to->alpha != ALPHA_OPAQUE &&
-           !format_info(to->format)->floating;
 }

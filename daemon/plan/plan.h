@@ -46,6 +46,8 @@ struct inspection {
 
 struct plan {
     bool linear;
+    enum transfer transfer; /* of the main input; unless the plan is linear, its values have that */
+    bool moves_chroma;   /* YUV output does not keep each sample of chroma where the input has it */
     bool deep;           /* the main input has more than 8 bits */
     bool bright;         /* a picture in it can pass 1, or fall below 0 */
     bool overshoots;     /* a value in between may pass 1, or fall below 0 */
@@ -155,6 +157,9 @@ void plan_watch(struct plan *plan, struct pass *pass,
 /* An executor's choice of algorithm: returns `pass`, or new passes that give the same picture. */
 typedef struct pass *plan_rewrite_fn(struct plan *plan, struct pass *pass);
 
+/* Lists in plan->order the passes that the outputs depend on. */
+bool plan_order(struct plan *plan);
+
 /* Rewrites each pass once, orders the result, works out how much of each pass is needed, and
  * chooses the storage. It may be called again, with another rewrite. */
 bool plan_resolve(struct plan *plan, plan_rewrite_fn *rewrite);
@@ -170,19 +175,6 @@ static inline size_t storage_pixel_size(enum storage storage)
 {
     return storage == STORAGE_FLOAT ? 16 : storage == STORAGE_FIXED16 ? 8 : 4;
 }
-
-/* The alpha mode and the transfer function with which an executor reads or writes an image. */
-struct coding {
-    enum alpha_mode alpha;
-    bool linear;
-    bool rough; /* a small part of an 8-bit level is precise enough */
-};
-
-struct coding plan_source_coding(const struct plan *plan, const struct pass *source);
-struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output);
-
-/* Whether the plan is a copy to other memory that changes no byte. */
-bool plan_copies_bytes(const struct plan *plan);
 
 /* A stream's frames can only leave the GPU through it, whatever it is trusted with. */
 static inline unsigned plan_methods_to_try(const struct plan *plan)

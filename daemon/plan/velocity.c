@@ -82,10 +82,13 @@ static void warn_of_calibration(const float *record, char line[WATCH_LINE])
                  "velocity: the vectors do not lead to the neighbouring frame; they would with "
                  "units=%s,scale=%.3g,scale-y=%d%s",
                  reading[3] > 0 ? "uv" : "pixels", rounded_scale(reading[0]),
-                 reading[0] * reading[1] < 0 ? -1 : 1, reading[2] > 0 ? ",rest=0.5" : "");
+                 reading[0] * reading[1] < 0 ? -1 : 1,
+                 reading[2] < 0   ? ""
+                 : reading[2] > 0 ? ",rest=0.5"
+                                  : ",rest=0");
     else if (cuts[0] > 0 || cuts[1] > 0)
         snprintf(
-            line, WATCH_LINE, "velocity: %s",
+            line, WATCH_LINE, "velocity: %s. If this is one shot, check the map's scale and signs",
             cuts[1] == 0 ? "there is a cut before this frame, so previous is not used"
             : cuts[0] == 0
                 ? "there is a cut after this frame, so next is not used"

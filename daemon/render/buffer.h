@@ -11,10 +11,10 @@ struct buffer {
     int references;
     struct charge charge;
     bool encoded;
-    char *pass; /* of a file; NULL for its colour */
-    int fd;     /* -1 for a client's sealed pixels, which need only their mapping */
-    struct shm shm;
-    struct dmabuf dmabuf; /* it has no planes unless it is one */
+    char *pass;                 /* of a file; NULL for its colour */
+    int fd;                     /* -1 for a client's sealed pixels, which need only their mapping */
+    struct shm shm[MAX_PLANES]; /* a dma-buf has one for each plane, and others only the first */
+    struct dmabuf dmabuf;       /* it has no planes unless it is one */
     struct attachment_sink *discard;
     struct image image; /* unless it is encoded */
     /* A file that effects use is decoded once for each thing that it is read for. */
@@ -40,10 +40,11 @@ void buffer_release(struct buffer *buffer);
 
 /* Whether the CPU can use its pixels, as it cannot those of a tiled dma-buf. */
 bool buffer_is_linear(const struct buffer *buffer);
-/* The pixels of a linear dma-buf that the GPU has imported, which are mapped at the first call.
- * Returns NULL on failure. */
-unsigned char *buffer_map(struct buffer *buffer, bool writes, struct error *error);
+/* Gives `image` the pixels of a linear dma-buf that the GPU has imported, which are mapped at the
+ * first call. */
+bool buffer_map(struct buffer *buffer, bool writes, struct image *image, struct error *error);
 
+bool buffer_is_writable(const struct buffer *buffer);
 bool buffer_was_truncated(const struct buffer *buffer);
 
 /* Whether writing one would change the other. Accepts NULL. */

@@ -1,5 +1,6 @@
 #include "render/decoding.h"
 
+#include "effects/keyframes.h"
 #include "effects/region.h"
 
 #include <math.h>
@@ -21,13 +22,13 @@
 static enum pixel_format file_pixels(const struct writing *how, const struct image *input, bool hdr)
 {
     const struct encoder *encoder = how->encoder;
-    enum sample_type sample = writing_is(how, "depth", "float") ? SAMPLE_FLOAT
-                              : writing_is(how, "depth", "16")  ? SAMPLE_UNORM16
-                              : writing_is(how, "depth", "8") || writing_number(how, "palette") != 0
-                                  ? SAMPLE_UNORM8
-                              : input->transfer == TRANSFER_LINEAR && !hdr ? SAMPLE_FLOAT
-                              : hdr || input->format == PIXEL_RGBA16       ? SAMPLE_UNORM16
-                                                                           : SAMPLE_UNORM8;
+    enum sample_type sample =
+        writing_is(how, "depth", "float")                                      ? SAMPLE_FLOAT
+        : writing_is(how, "depth", "16")                                       ? SAMPLE_UNORM16
+        : writing_is(how, "depth", "8") || writing_number(how, "palette") != 0 ? SAMPLE_UNORM8
+        : input->transfer == TRANSFER_LINEAR && !hdr                           ? SAMPLE_FLOAT
+        : hdr || format_info(input->format)->sample == SAMPLE_UNORM16          ? SAMPLE_UNORM16
+                                                                               : SAMPLE_UNORM8;
     sample =
         (enum sample_type)clamp_int((int)sample, (int)encoder->shallowest, (int)encoder->deepest);
     return sample == SAMPLE_FLOAT     ? PIXEL_RGBA32F
@@ -93,6 +94,10 @@ static void choose_window(struct job *job)
                 reads = {0};
     source->full_size = (struct point){frame.x.end, frame.y.end};
     source->shrink = 1;
+    for (int i = 0; job->animated && i < job->call_count; i++) {
+        if (call_is_timed(&job->calls[i]))
+            return;
+    }
     if (!source->probe.can_shrink || source->is_kept || !job->output_count)
         return;
     const struct call *first =

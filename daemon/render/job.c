@@ -18,9 +18,11 @@ bool job_init(struct job *job, int calls, int outputs, struct error *error)
 int64_t job_bytes(const struct job *job)
 {
     size_t bytes = (size_t)(job->output_count + 1) * (sizeof *job->outputs + sizeof *job->calls);
-    for (int i = 0; i < job->call_count; i++)
-        bytes += sizeof *job->calls +
-                 (size_t)(job->calls[i].argument_count + 1) * sizeof(struct argument);
+    for (const struct call *call = job->calls; call < job->calls + job->call_count; call++) {
+        bytes += sizeof *call + (size_t)(call->argument_count + 1) * sizeof(struct argument);
+        for (int i = 0; i < call->argument_count; i++)
+            bytes += (size_t)call->arguments[i].keyframe_count * sizeof(struct keyframe);
+    }
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link)
         bytes += sizeof *source;
@@ -85,9 +87,13 @@ struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum c
     if (buffer->decoded[content] && job_reuses_decoded(job, content))
         buffer = buffer->decoded[content];
     if (content == CONTENT_COLOUR && !buffer->encoded &&
-        format_info(buffer->image.format)->channels < 4) {
+        !pixel_format_is_picture(buffer->image.format)) {
         error_set(error, ERROR_BUFFER, "%s%sthis format holds velocity or depth, not a picture",
                   label, *label ? ": " : "");
+        return NULL;
+    }
+    if (content >= CONTENT_ANY_VECTORS && image_is_yuv(&buffer->image)) {
+        error_set(error, ERROR_BUFFER, "%s: velocity and depth cannot be in a YUV format", label);
         return NULL;
     }
     struct job_source *source;

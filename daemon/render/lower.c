@@ -1,6 +1,7 @@
 #include "render/lower.h"
 
 #include "base/counters.h"
+#include "effects/keyframes.h"
 #include "effects/region.h"
 #include "render/decoding.h"
 
@@ -10,6 +11,8 @@
 
 /* Each rectangle has a plan of its own. Past this many passes in all, one plan covers them. */
 #define MOST_REPEATED_PASSES 8192
+/* In pixels: how much further a change spreads where chroma is resampled. */
+#define CHROMA_REACH 4
 
 static const struct job_source *main_source(const struct job *job)
 {
@@ -34,16 +37,18 @@ static struct plan *add_plan(struct job *job, struct error *error)
                           .edge = job->edge,
                           .allowance = allowance,
                           .generation = counters.context_losses,
-                          .deep = pixel_format_size(input->format) > 4,
+                          .transfer = input->transfer,
+                          .deep = pixel_format_size(input->format) > (image_is_yuv(input) ? 1 : 4),
                           .checks_regions = job->checks_regions,
                           .warns = !job->target && job->mode == JOB_RENDER,
                           .rehearsal = job->mode == JOB_WARM_UP};
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
         plan->in_place |= buffer_overlaps(source->buffer, job->target);
+        if (source->content != CONTENT_COLOUR)
+            continue;
         plan->linear |= source->image.transfer == TRANSFER_LINEAR;
-        plan->bright |=
-            source->content == CONTENT_COLOUR && format_info(source->image.format)->floating;
+        plan->bright |= format_info(source->image.format)->floating || image_is_yuv(&source->image);
     }
     return plan;
 }
@@ -62,7 +67,7 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
     for (int i = first; pass && !plan->error.code && i < end; i++) {
         struct call *call = &job->calls[i];
         int position = i < job->shared_calls ? i : job->shared_calls + i - first;
-        if (job->stream && call->effect->keeps_frames) {
+        if (job->stream && call->effect->frames_before) {
             call->history = &job->stream->histories[job->histories];
             job->histories += call->effect->histories ? call->effect->histories(call) : 1;
         }
@@ -72,7 +77,9 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
                       CHAIN_MAX_EFFECTS);
             break;
         }
-        call->clock = clock;
+        call_seek(call, clock);
+        if (job->frame && !call_check(call, &plan->error))
+            break;
         call->display = job->display;
         call->earlier = position == 0 ? NULL
                         : i == first  ? &job->calls[job->shared_calls - 1]
@@ -87,7 +94,10 @@ static struct pass *lower_calls(struct job *job, struct plan *plan, struct pass 
             continue;
         if (position == job->cropped_on_load)
             call->loading = job->loading;
+        struct pass *before = pass;
         pass = call_lower(plan, pass, call);
+        plan->moves_chroma |= pass != before && !call_is_confined(call) &&
+                              (call->effect->moves || call->effect->resizes);
         if (pass && image_check_size("the result", rect_width(pass->frame),
                                      rect_height(pass->frame), &plan->error))
             job_check_pixels(job, "the result", pass->frame, max_int(job->frames, 1), &plan->error);
@@ -128,6 +138,21 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
                fail(error, ERROR_BUFFER, "the output buffer is %dx%d, but the result is %dx%d",
                     image->width, image->height, width, height);
     }
+    if (job->frame && (image->width != width || image->height != height))
+        return fail(error, ERROR_INVALID,
+                    "keyframes change the size from %dx%d to %dx%d, but an animation has one size",
+                    image->width, image->height, width, height);
+    for (int i = 0; i < job->call_count && output->writing.encoder &&
+                    writing_is(&output->writing, "passes", "keep");
+         i++) {
+        const struct effect *effect = job->calls[i].effect;
+        if ((i < job->shared_calls || (i >= output->first_call && i < output->end_call)) &&
+            (effect->moves || (effect->resizes && !effect->reduction)))
+            return fail(
+                error, ERROR_INVALID,
+                "exr: after %s, the passes that passes=keep copies would not fit the picture",
+                effect->name);
+    }
     /* A float file holds light. Where the plan's values are not that, its encoder decodes them. */
     bool light = false;
     if (output->writing.encoder) {
@@ -143,7 +168,11 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
                                                       : ALPHA_STRAIGHT;
     }
     *image = image_packed(width, height, image->format, image->alpha);
-    image->transfer = light ? TRANSFER_LINEAR : TRANSFER_SRGB;
+    const struct job_source *input = main_source(job);
+    image->yuv = input->image.yuv;
+    image->transfer = light                                    ? TRANSFER_LINEAR
+                      : output->writing.encoder || input->file ? TRANSFER_SRGB
+                                                               : input->image.transfer;
     return image_check_frames("the result", image, job_output_frames(job, output), error);
 }
 
@@ -154,6 +183,8 @@ static void measure_reach(struct job *job, const struct plan *plan, const struct
                      !pixel_format_has_bytes(output->format) ||
                      (output->alpha == ALPHA_STRAIGHT && !result->opaque);
     double faint = magnifies ? plan->reach.faint : 0;
+    if (image_is_yuv(output) || image_is_yuv(&main_source(job)->image))
+        faint += CHROMA_REACH;
     job->reach[0] = (int)fmin(ceil(plan->reach.x + faint), IMAGE_MAX_SIDE);
     job->reach[1] = (int)fmin(ceil(plan->reach.y + faint), IMAGE_MAX_SIDE);
 }
@@ -168,12 +199,12 @@ static struct span spread(struct span damage, int reach, struct span frame, enum
 static bool choose_rects(const struct job *job, const struct plan *plan, struct rect frame,
                          struct rect_set *rects)
 {
+    const struct image *output = &job->outputs[0].image;
     for (int i = 0; i < job->damage.count; i++) {
-        struct rect damage = job->damage.rects[i];
-        rect_set_add(
-            rects, rect_intersection(
-                       frame, (struct rect){spread(damage.x, job->reach[0], frame.x, job->edge),
-                                            spread(damage.y, job->reach[1], frame.y, job->edge)}));
+        struct rect damage = job->damage.rects[i],
+                    reached = {spread(damage.x, job->reach[0], frame.x, job->edge),
+                               spread(damage.y, job->reach[1], frame.y, job->edge)};
+        rect_set_add(rects, image_whole_chroma(output, rect_intersection(frame, reached)));
     }
     struct rect_set changed = {0};
     /* A plan that keeps frames has to run, and only once. */
@@ -187,7 +218,7 @@ static bool choose_rects(const struct job *job, const struct plan *plan, struct 
         changed = (struct rect_set){1, {rect_set_bounds(&changed)}};
     }
     for (int i = 0; confined && i < changed.count; i++)
-        rect_set_add(rects, rect_intersection(changed.rects[i], frame));
+        rect_set_add(rects, image_whole_chroma(output, rect_intersection(changed.rects[i], frame)));
     if (plan->output_count || (!confined && !job->has_damage))
         *rects = (struct rect_set){1, {frame}};
     return confined && !plan->in_place;

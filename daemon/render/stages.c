@@ -34,7 +34,7 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     if (!error && job->stage == JOB_PROBE) {
         source->image = task->image;
         source->probe = task->probe;
-        source->is_hdr = source->image.transfer >= TRANSFER_PQ;
+        source->is_hdr = transfer_is_hdr(source->image.transfer);
     }
     struct error full; /* which only means that it is decoded again next time */
     if (!error && job->stage == JOB_DECODE && source->is_kept && !source->is_hdr &&
@@ -247,11 +247,11 @@ static bool map_imports(struct job *job)
     struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
         if (source->image.attachment &&
-            !(source->image.pixels = buffer_map(source->buffer, false, &job->error)))
+            !buffer_map(source->buffer, false, &source->image, &job->error))
             return false;
     }
     struct image *output = &job->outputs[0].image;
-    return !output->attachment || (output->pixels = buffer_map(job->target, true, &job->error));
+    return !output->attachment || buffer_map(job->target, true, output, &job->error);
 }
 
 static bool submit_plans(struct job *job)

@@ -76,6 +76,14 @@ static bool read_example(struct trial *trial, struct error *error)
     return true;
 }
 
+static void take_for_yuv(struct image *image)
+{
+    unsigned char *bytes = image->pixels;
+    *image = image_packed(2 * CARD_WIDTH, CARD_HEIGHT, PIXEL_I422, ALPHA_OPAQUE);
+    image->transfer = TRANSFER_PQ;
+    image_place(image, bytes);
+}
+
 static bool start_side(struct trial *trial, struct error *error)
 {
     struct executor *executor = trial->executors[trial->side];
@@ -83,6 +91,11 @@ static bool start_side(struct trial *trial, struct error *error)
     struct image *result = &trial->results[trial->side];
     if (!allocate(result, card_layout(CARD_PICTURE, CARD_WIDTH, CARD_HEIGHT), error))
         return false;
+    if (method_infos[trial->method].is_yuv) {
+        take_for_yuv(result);
+        take_for_yuv(&trial->card[CARD_PICTURE]);
+        *plan = (struct plan){.linear = true, .transfer = TRANSFER_PQ, .bright = true};
+    }
     struct pass *pass = plan_source(plan, &trial->card[CARD_PICTURE]);
     struct outcome outcomes[MOST_CALLS] = {0};
     for (int i = 0; pass && i < trial->call_count; i++) {

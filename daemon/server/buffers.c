@@ -1,6 +1,7 @@
 #include "server/buffers.h"
 
 #include "server/dmabufs.h"
+#include "server/layout.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,15 +40,6 @@ void buffer_table_finish(struct buffer_table *table)
     *table = (struct buffer_table){0};
 }
 
-bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct error *error)
-{
-    if (!pixel_format_size((enum pixel_format)format))
-        return fail(error, ERROR_INVALID, "%d is not a pixel format", (int)format);
-    if ((unsigned)alpha > ALPHA_OPAQUE)
-        return fail(error, ERROR_INVALID, "%d is not an alpha mode", (int)alpha);
-    return true;
-}
-
 int take_fd(struct fd_list *fds, uint32_t position, struct error *error)
 {
     int fd = fd_list_take(fds, position);
@@ -63,21 +55,12 @@ int take_fd(struct fd_list *fds, uint32_t position, struct error *error)
 static struct buffer *import_pixels(const Blurd__Pixels *pixels, struct fd_list *fds,
                                     struct error *error)
 {
-    if (!check_pixel_coding(pixels->format, pixels->alpha, error) ||
-        !image_check_size("the buffer", pixels->width, pixels->height, error))
+    struct image layout;
+    uint64_t start;
+    if (!layout_read(&layout, &start, pixels, error))
         return NULL;
-    struct image layout =
-        image_packed((int)pixels->width, (int)pixels->height, (enum pixel_format)pixels->format,
-                     (enum alpha_mode)pixels->alpha);
-    if (pixels->stride < layout.stride) {
-        error_set(error, ERROR_BUFFER, "the stride is %u bytes, but a row of %d pixels takes %zu",
-                  pixels->stride, layout.width, layout.stride);
-        return NULL;
-    }
-    layout.stride = pixels->stride;
-    layout.flipped = pixels->flipped;
     int fd = take_fd(fds, pixels->fd, error);
-    return fd >= 0 ? buffer_import_pixels(fd, pixels->offset, &layout, error) : NULL;
+    return fd >= 0 ? buffer_import_pixels(fd, start, &layout, error) : NULL;
 }
 
 static struct buffer *import_dmabuf(struct runner *runner, const Blurd__Dmabuf *message,

@@ -30,4 +30,3 @@ struct buffer *buffer_table_find(const struct buffer_table *table, uint32_t id,
 int take_fd(struct fd_list *fds, uint32_t position, struct error *error);
 
 /* protobuf-c lets any number through as an enum. */
-bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct error *error);

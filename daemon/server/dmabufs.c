@@ -1,10 +1,11 @@
 #include "server/dmabufs.h"
 
 #include "proto/fourcc.h"
+#include "server/layout.h"
 
 #include <inttypes.h>
 
-static bool is_direct(const struct executor *executor, struct dmabuf_support layout)
+static bool is_listed(const struct executor *executor, struct dmabuf_support layout)
 {
     for (int i = 0; i < executor->layout_count; i++) {
         if (executor->layouts[i].fourcc == layout.fourcc &&
@@ -14,12 +15,34 @@ static bool is_direct(const struct executor *executor, struct dmabuf_support lay
     return false;
 }
 
+/* The GPU takes each plane of YUV as a texture of its own. */
+static bool is_direct(const struct executor *executor, struct dmabuf_support layout)
+{
+    enum pixel_format format = fourcc_format(layout.fourcc);
+    if (!format_info(format)->yuv)
+        return is_listed(executor, layout);
+    bool direct = true;
+    for (int i = 0; i < format_info(format)->planes; i++) {
+        layout.fourcc = fourcc_of(plane_carrier(plane_shape(format, 1, 1, i)), false);
+        direct &= is_listed(executor, layout);
+    }
+    return direct;
+}
+
 void dmabufs_list(const struct executor *executor,
                   void (*visit)(void *user, struct dmabuf_support layout, bool direct), void *user)
 {
     for (int i = 0; i < executor->layout_count; i++) {
-        if (fourcc_format(executor->layouts[i].fourcc))
-            visit(user, executor->layouts[i], true);
+        struct dmabuf_support layout = executor->layouts[i];
+        enum pixel_format format = fourcc_format(layout.fourcc);
+        if (format && !format_info(format)->yuv)
+            visit(user, layout, true);
+        bool carries_chroma = layout.fourcc == fourcc_of(PIXEL_RG8, false);
+        for (format = PIXEL_NONE; carries_chroma && format < PIXEL_FORMAT_END; format++) {
+            layout.fourcc = fourcc_of(format, false);
+            if (format_info(format)->yuv && layout.fourcc && is_direct(executor, layout))
+                visit(user, layout, true);
+        }
     }
     for (int i = 0; i < 2 * PIXEL_FORMAT_END; i++) {
         struct dmabuf_support linear = {fourcc_of((enum pixel_format)(i / 2), i % 2),
@@ -52,14 +75,19 @@ static bool describe(const Blurd__Dmabuf *message, const struct dmabuf *dmabuf, 
                           fourcc_is_opaque(message->fourcc) ? ALPHA_OPAQUE
                           : message->straight_alpha         ? ALPHA_STRAIGHT
                                                             : ALPHA_PREMULTIPLIED);
-    if (dmabuf->modifier == MODIFIER_LINEAR &&
-        (dmabuf->plane_count > 1 || dmabuf->planes[0].stride < image->stride))
-        return fail(error, ERROR_BUFFER,
-                    "a linear dma-buf of this width has one plane, with a stride of at least %zu",
-                    image->stride);
-    image->stride = dmabuf->planes[0].stride;
-    image->flipped = message->flipped;
-    return true;
+    const struct format_info *info = format_info(format);
+    bool is_linear = dmabuf->modifier == MODIFIER_LINEAR;
+    if ((is_linear || info->yuv) && dmabuf->plane_count != info->planes)
+        return fail(error, ERROR_BUFFER, "the dma-buf has %d planes, but %s has %d",
+                    dmabuf->plane_count, info->name, info->planes);
+    for (int i = 0; i < info->planes; i++) {
+        if (is_linear && dmabuf->planes[i].stride < image->planes[i].stride)
+            return fail(error, ERROR_BUFFER,
+                        "plane %d of a linear dma-buf of this width has a stride of at least %zu",
+                        i, image->planes[i].stride);
+        image->planes[i] = (struct plane){.stride = dmabuf->planes[i].stride};
+    }
+    return layout_read_colour(image, message->colour, message->flipped, error);
 }
 
 struct buffer *dmabufs_import(struct runner *runner, const Blurd__Dmabuf *message,

@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "effects/region.h"
 #include "server/dmabufs.h"
+#include "server/layout.h"
 #include "server/writing.h"
 
 #include <errno.h>
@@ -42,17 +43,17 @@ int reply_hello(struct channel *channel, uint64_t id, uint32_t version)
 
 struct described_output {
     Blurd__Rendered message;
-    Blurd__Pixels pixels;
+    struct pixels_message pixels;
     Blurd__File file;
 };
 
 static void describe_output(struct described_output *to, const struct job *job,
                             const struct job_output *output, struct fd_list *fds)
 {
-    *to = (struct described_output){BLURD__RENDERED__INIT, BLURD__PIXELS__INIT, BLURD__FILE__INIT};
-    to->message.width = to->pixels.width = (uint32_t)output->image.width;
-    to->message.height = to->pixels.height = (uint32_t)output->image.height;
-    to->file.fd = to->pixels.fd = (uint32_t)fds->count;
+    *to = (struct described_output){BLURD__RENDERED__INIT, .file = BLURD__FILE__INIT};
+    to->message.width = (uint32_t)output->image.width;
+    to->message.height = (uint32_t)output->image.height;
+    to->file.fd = (uint32_t)fds->count;
     if (output->file) {
         /* The client shares this fd's position, which the encoder left at the end. */
         lseek(output->file->fd, 0, SEEK_SET);
@@ -61,11 +62,8 @@ static void describe_output(struct described_output *to, const struct job *job,
         to->message.file = &to->file;
     } else if (!job->target && job->mode == JOB_RENDER) {
         fds->fds[fds->count++] = output->pixels->fd;
-        to->pixels.stride = (uint32_t)output->image.stride;
-        to->pixels.format = (Blurd__PixelFormat)output->image.format;
-        to->pixels.alpha = (Blurd__Alpha)output->image.alpha;
         to->message.output_case = BLURD__RENDERED__OUTPUT_PIXELS;
-        to->message.pixels = &to->pixels;
+        to->message.pixels = layout_describe(&to->pixels, &output->image, to->file.fd);
     }
 }
 
@@ -101,7 +99,7 @@ int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
                       &fds);
 }
 
-#define MOST_PARAMETERS 24
+#define MOST_PARAMETERS 48
 
 struct described_effect {
     Blurd__EffectDescription message;
@@ -120,6 +118,8 @@ static void describe_parameter(Blurd__ParameterDescription *to, char default_tex
     to->max = from->max;
     to->step = (uint32_t)from->step;
     to->useful = from->useful;
+    to->frame = from->frame;
+    to->of = (char *)(from->of ? from->of : "");
     to->required = from->required;
     to->repeats = (uint32_t)from->repeats;
     to->help = (char *)from->help;
@@ -143,12 +143,15 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
     to->message.summary = (char *)from->summary;
     to->message.alias = (char *)(from->alias ? from->alias : "");
     to->message.example = (char *)from->example;
+    to->message.frames_before = (uint32_t)from->frames_before;
+    to->message.frames_after = (uint32_t)from->frames_after;
+    to->message.has_clock = from->has_clock;
     to->message.parameters = to->list;
     to->message.n_parameters = (size_t)min_int(effect_parameter_count(from), MOST_PARAMETERS);
     for (size_t i = 0; i < to->message.n_parameters; i++) {
         to->list[i] = &to->parameters[i];
         describe_parameter(to->list[i], to->defaults[i], effect_parameter_at(from, (int)i));
-        to->list[i]->shared = (int)i >= from->parameter_count;
+        to->list[i]->shared = (int)i >= from->parameter_count && !from->resizes;
     }
 }
 

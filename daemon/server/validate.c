@@ -1,5 +1,7 @@
 #include "server/validate.h"
 
+#include "effects/keyframes.h"
+#include "server/layout.h"
 #include "server/writing.h"
 
 #include <math.h>
@@ -95,6 +97,7 @@ static bool add_effect(struct job *job, const Blurd__Effect *effect,
         if (!add_argument(job, call, effect->arguments[i], buffers, error))
             return false;
     }
+    call_seek(call, job->clock);
     struct implied implied[MOST_IMPLIED];
     int count = call->effect->implies ? call->effect->implies(call, implied) : 0;
     for (int i = 0; i < count; i++) {
@@ -119,7 +122,7 @@ static bool add_effects(struct job *job, Blurd__Effect *const *chain, size_t cou
 
 static bool check_output_format(enum pixel_format format, struct error *error)
 {
-    return format_info(format)->channels == 4 ||
+    return pixel_format_is_picture(format) ||
            fail(error, ERROR_BUFFER, "the output's format holds velocity or depth, not a picture");
 }
 
@@ -131,7 +134,7 @@ static bool set_target(struct job *job, struct buffer *buffer, struct error *err
         return fail(error, ERROR_BUFFER, "the output buffer is an encoded file, not pixels");
     if (!check_output_format(buffer->image.format, error))
         return false;
-    if (!buffer->shm.writable)
+    if (!buffer_is_writable(buffer))
         return fail(error, ERROR_BUFFER, "the output buffer is read-only");
     job->target = buffer_retain(buffer);
     return true;
@@ -230,14 +233,10 @@ static bool set_timing(struct job *job, const Blurd__Render *render, struct fd_l
 {
     if ((unsigned)render->mode > JOB_IDENTIFY)
         return fail(error, ERROR_INVALID, "%d is not a mode", (int)render->mode);
-    if (!(fabs(render->clock) <= 1e10))
-        return fail(error, ERROR_INVALID, "the clock, %g, is out of range (-1e10 to 1e10 seconds)",
-                    render->clock);
     if (render->fence_timeout_ms > MOST_FENCE_TIMEOUT_MS)
         return fail(error, ERROR_INVALID, "the fence timeout is past the limit of %d ms",
                     MOST_FENCE_TIMEOUT_MS);
     job->mode = (enum job_mode)render->mode;
-    job->clock = render->clock;
     job->fence_timeout_ms =
         render->fence_timeout_ms ? render->fence_timeout_ms : DEFAULT_FENCE_TIMEOUT_MS;
     job->wants_fence = render->wants_release_fence && job->mode == JOB_RENDER;
@@ -269,6 +268,10 @@ bool validate_render(struct job *job, const Blurd__Render *render,
         return false;
     if ((unsigned)render->edge > EDGE_TRANSPARENT)
         return fail(error, ERROR_INVALID, "%d is not an edge mode", (int)render->edge);
+    if (!(fabs(render->clock) <= 1e10))
+        return fail(error, ERROR_INVALID, "the clock, %g, is out of range (-1e10 to 1e10 seconds)",
+                    render->clock);
+    job->clock = render->clock;
     job->edge = (enum edge)render->edge;
     job->linear = render->linear;
     if (render->mode == BLURD__MODE__MODE_IDENTIFY) {

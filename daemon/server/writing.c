@@ -11,7 +11,7 @@ struct effect encoder_as_effect(const struct encoder *encoder)
                            .example = encoder->example,
                            .parameters = encoder->options,
                            .parameter_count = encoder->option_count,
-                           .resizes = true};
+                           .is_encoder = true};
 }
 
 static bool add_option(struct call *call, const Blurd__Argument *option, struct error *error)

@@ -3,6 +3,8 @@
 
 #define CHECKED_COLUMNS 24
 #define CHECKED_ROWS 16
+/* Each probe is the best of this many places in its cell. */
+#define CANDIDATES 16
 #define CHECKED (CHECKED_COLUMNS * CHECKED_ROWS)
 /* Scales go by half octaves from the first, times 1 or the picture's size. Then the best is
  * refined. */
@@ -14,21 +16,15 @@
 #define WHOLE_MISS 0.15F
 /* Another reading is advised if it leaves under this share of the misses, and there were that many.
  */
-#define BETTER_BY 0.5F
+#define BETTER_BY 0.7F
 #define FEWEST_MISSES 3.0F
+/* Keys that leave under this share of the misses of a still picture are not doubted. */
+#define FEW_MISSES 0.3F
 
 /* Each probe's colour and tolerance; and its stored vector, with how it misses if it stands still.
  */
 SHARED vec4 checked_colours[CHECKED], checked_vectors[CHECKED];
-
-FUNCTION vec2 checked_at(int index)
-{
-    int row = index / CHECKED_COLUMNS, column = index - row * CHECKED_COLUMNS;
-    return vec2(
-        whole((FLOAT(column) + FLOAT(row * 5 % 8) / 8.0F) * velocity.width /
-              FLOAT(CHECKED_COLUMNS)),
-        whole((FLOAT(row) + FLOAT(column * 3 % 8) / 8.0F) * velocity.height / FLOAT(CHECKED_ROWS)));
-}
+SHARED vec2 checked_places[CHECKED];
 
 FUNCTION vec4 perceived(vec4 colour)
 {
@@ -36,6 +32,34 @@ FUNCTION vec4 perceived(vec4 colour)
         colour[c] = velocity.linear > 0.0F ? sqrtf(within(colour[c], 0.0F, 1.0F)) : colour[c];
     colour[3] = 0.0F;
     return colour;
+}
+
+FUNCTION vec2 stored_toward(int frame, int x, int y)
+{
+    vec4 stored = READ(MAP, x, y);
+    return frame > 0 && velocity.two_way > 0.0F ? zw(stored) : xy(stored);
+}
+
+/* A place tells most about the scale where the map has a vector, and the picture does change. */
+FUNCTION vec2 choose_place(int index, int frame)
+{
+    int row = index / CHECKED_COLUMNS, column = index - row * CHECKED_COLUMNS;
+    vec2 best = ZERO2;
+    float most_change = -1.0F;
+    for (int i = 0; i < ROLLED(CANDIDATES); i++) {
+        int x = whole((FLOAT(column) + FLOAT((i + row * 5) % CANDIDATES) / FLOAT(CANDIDATES)) *
+                      velocity.width / FLOAT(CHECKED_COLUMNS)),
+            y = whole((FLOAT(row) + FLOAT((i * 7 + column * 3) % CANDIDATES) / FLOAT(CANDIDATES)) *
+                      velocity.height / FLOAT(CHECKED_ROWS));
+        vec4 own = perceived(READ(FRAME, x, y));
+        float change = largest_channel(perceived(frame_texel(frame, x, y)) - own) -
+                       largest_channel(perceived(frame_texel(0, x + 1, y + 1)) - own);
+        change =
+            square(stored_toward(frame, x, y)) > 0.0F ? within(change, 0.01F, WHOLE_MISS) : 0.0F;
+        best = change > most_change ? vec2(x, y) : best;
+        most_change = most(most_change, change);
+    }
+    return best;
 }
 
 FUNCTION float checked_miss(int index, int frame, vec2 at)
@@ -52,7 +76,7 @@ FUNCTION float misses_of(vec4 reading, int frame)
     float misses = 0.0F;
     for (int i = 0; i < CHECKED; i++) {
         vec2 at =
-            checked_at(i) + (xy(checked_vectors[i]) - reading[2]) * xy(reading) * FLOAT(frame);
+            checked_places[i] + (xy(checked_vectors[i]) - reading[2]) * xy(reading) * FLOAT(frame);
         misses += in_frame(at) ? checked_miss(i, frame, at) : checked_vectors[i][2];
     }
     return misses;
@@ -84,14 +108,14 @@ FUNCTION void write_calibration(Camera camera)
     int frame = has_frame(-1) ? -1 : 1;
     vec4 sums = ZERO4; /* the misses with no motion and with the given keys, and the stored zeros */
     IN_PARALLEL (i, CHECKED) {
-        vec2 at = checked_at(i);
+        vec2 at = choose_place(i, frame);
+        checked_places[i] = at;
         int x = INT(at[0]), y = INT(at[1]);
-        vec4 own = perceived(READ(FRAME, x, y)), stored = READ(MAP, x, y);
+        vec4 own = perceived(READ(FRAME, x, y));
         own[3] = 0.02F + 0.5F * most(largest_channel(perceived(frame_texel(0, x + 1, y)) - own),
                                      largest_channel(perceived(frame_texel(0, x, y + 1)) - own));
         checked_colours[i] = own;
-        vec2 vector = frame > 0 && velocity.two_way > 0.0F ? zw(stored) : xy(stored),
-             there = at + to_pixels(vector) * FLOAT(frame);
+        vec2 vector = stored_toward(frame, x, y), there = at + to_pixels(vector) * FLOAT(frame);
         float still = checked_miss(i, frame, at);
         /* A vector of zero says nothing of its scale. */
         checked_colours[i][3] = square(vector) == 0.0F ? ENDLESS : own[3];
@@ -102,7 +126,7 @@ FUNCTION void write_calibration(Camera camera)
                      square(vector + velocity.rest) == 0.0F, 0);
     }
     sums = group_sum(sums);
-    bool doubts = sums[1] > most(BETTER_BY * sums[0], FEWEST_MISSES);
+    bool doubts = sums[1] > most(FEW_MISSES * sums[0], FEWEST_MISSES);
     vec4 best = vec4(ENDLESS, 0, 0, 0), reading = ZERO4;
     for (int turn = 0; turn < (doubts ? 2 : 0); turn++) {
         best = vec4(ENDLESS, 0, 0, 0);
@@ -121,6 +145,8 @@ FUNCTION void write_calibration(Camera camera)
                                          velocity.height / velocity.map_height);
     if (INVOCATION == 0) {
         WRITE(0, 0, join(camera.cuts, vec2(advises, 0)));
-        WRITE(1, 0, join(xy(reading) / unit, zw(reading)));
+        WRITE(1, 0,
+              join(xy(reading) / unit,
+                   vec2(reading[2] == velocity.rest ? -1.0F : reading[2], reading[3])));
     }
 }

@@ -19,4 +19,4 @@ target_link_libraries(blurd-bench PRIVATE pictures gles proto PkgConfig::vips ${
     ${OPENCV_VIDEO})
 add_dependencies(blurd-bench programs)
 target_compile_definitions(blurd-bench PRIVATE NPM_FOLDER="${PROJECT_BINARY_DIR}/npm-bench"
-    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+    PROGRAM_FOLDER="$<TARGET_FILE_DIR:blurd-bench>" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

@@ -94,9 +94,9 @@ static void what_is_no_dma_buf_is_refused(void **state)
     assert_refused(blurd_render(blurd, NULL, buffer, buffer, &error), BLURD_ERROR_BUFFER,
                    "not a dma-buf");
     blurd_buffer_destroy(buffer);
-    dmabuf.fourcc = 0x3231564e;
+    dmabuf.fourcc = 0x56595559;
     assert_refused(blurd_buffer_import_dmabuf(blurd, &dmabuf, &error), BLURD_ERROR_UNSUPPORTED,
-                   "0x3231564e");
+                   "0x56595559");
     close(fd);
 }
 

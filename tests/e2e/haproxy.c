@@ -21,7 +21,7 @@ static void no_request_is_lost_with_an_instance(void **state)
     struct gateway one = gateway_start(""), two = gateway_start("");
     pid_t proxy = process_start(
         text("env BLURD_LISTEN=$PWD/front.sock BLURD_ONE=127.0.0.1:%d BLURD_TWO=127.0.0.1:%d "
-             "/usr/sbin/haproxy -db -f \"$SOURCE\"/client/http/haproxy.cfg 2>haproxy.log",
+             "/usr/sbin/haproxy -db -f \"$SOURCE\"/client/programs/http/haproxy.cfg 2>haproxy.log",
              one.port, two.port));
     wait_until(*shell(ASK "http://front/healthz 2>/dev/null; true"));
 

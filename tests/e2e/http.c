@@ -36,6 +36,7 @@ static void a_render_is_what_blurctl_gives(void **state)
           "-o $word.png \"$URL/v1/render?effect=box:radius=3&linear=$word\"; done && "
           "blurctl apply in.png - --linear box:radius=3 | cmp - yes.png && "
           "blurctl apply in.png - box:radius=3 | cmp - no.png");
+    shell(POST "\"$URL/v1/render?effect=box:radius=0@0~6@2&clock=1\" | cmp - no.png");
     shell(POST
           "-H 'Transfer-Encoding: chunked' $URL/v1/render | blurctl compare - in.png --max-diff 0");
     shell("test \"$(" POST "$URL/v1/placeholder?type=thumbhash | jq -r .thumbhash)\" = \"$(blurctl "

@@ -11,6 +11,10 @@ static void primaries_are_kept(void **state)
     shell("write-exr a.exr 3 half aces && blurctl apply a.exr o.exr && blurctl compare a.exr o.exr "
           "--max-diff 0.05");
     expect_shell(0, "red   (0.713 0.293)", "exrheader o.exr");
+    expect_shell(
+        0, "colorInteropID names no linear space",
+        "write-exr a.exr 3 half lines && exrstdattr -string colorInteropID ocio:acescct_ap1 "
+        "a.exr b.exr && blurctl apply b.exr o.png");
 }
 
 /* The data window reaches 4 px above the picture, where green is negative. */
@@ -49,6 +53,10 @@ static void other_passes_are_kept_on_request(void **state)
             layouts[i]));
     expect_shell(2, "needs a result of the input's size",
                  "blurctl apply a.exr o.exr --format exr:passes=keep resize:20");
+    expect_shell(2, "would not fit the picture",
+                 "blurctl apply a.exr o.exr --format exr:passes=keep flip:");
+    expect_shell(0, "zip and piz lose nothing",
+                 "! blurctl apply a.exr o.exr --format exr:passes=keep,compression=dwaa");
     expect_shell(2, "needs an input that is an OpenEXR file",
                  "blurctl apply a.pfm o.exr --format exr:passes=keep");
 }
@@ -83,7 +91,8 @@ static void passes_that_no_longer_fit_are_refused(void **state)
     expect_shell(2, "the depth cannot follow velocity through flip",
                  "blurctl apply " TOYS "f0010.exr o.png" BLUR " flip lens:radius=3,focus=4");
     expect_shell(2, "previous cannot go through shake",
-                 "blurctl apply " TOYS "f0010.exr o.png shake:1 velocity:previous=" TOYS "f0009.exr");
+                 "blurctl apply " TOYS "f0010.exr o.png shake:1 velocity:previous=" TOYS
+                 "f0009.exr");
 }
 
 static void a_farm_s_pieces_give_the_files_of_one_run(void **state)
@@ -100,6 +109,10 @@ static void a_farm_s_pieces_give_the_files_of_one_run(void **state)
                  "blurctl sequence --frames 2-3 in/f%d.exr part/f%d.exr && ls part | xargs");
     expect_shell(1, "the frames go from 0 to 6",
                  "blurctl sequence --frames 8-9 in/f%d.exr part/f%d.exr");
+    expect_shell(0, "some of the range is not written",
+                 "blurctl sequence --frames 6-9 in/f%d.exr part/f%d.exr");
+    expect_shell(1, "f4.exr is missing",
+                 "rm in/f4.exr; blurctl sequence --frames 5-6 in/f%d.exr part/f%d.exr");
     expect_shell(2, "a rising range", "blurctl sequence --frames 3-2 in/f%d.exr part/f%d.exr");
 }
 

@@ -1,33 +1,13 @@
-/* blurctl video and flow, and the frei0r filters, on files that ffmpeg writes and reads back. */
-#include "support/daemon.h"
+/* blurctl video and flow, on files that ffmpeg writes and reads back. */
+#include "support/videos.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define FFMPEG "ffmpeg -v error -nostdin -y "
-#define PROBE(entries) "ffprobe -v error -of csv=p=0 -show_entries " entries " "
-#define FRAME_TIMES PROBE("frame=best_effort_timestamp_time") "-select_streams v "
-#define LOSSLESS " --codec ffv1"
-#define PLUGIN "FREI0R_PATH=\"$BUILD\"/lib/frei0r-1/ "
-/* 96x64 of the sample picture, moving left by this many pixels a second. */
-#define PAN(rate, speed, frames)                                       \
-    FFMPEG "-loop 1 -framerate " rate " -i sample.png -frames " frames \
-           " -vf 'crop=96:64:round(200+" speed "*t):230' -c:v ffv1 -pix_fmt bgr0 "
-
-static double psnr(const char *first, const char *second)
-{
-    return strtod(
-        shell(text(
-            "ffmpeg -nostdin -i %s -i %s -lavfi psnr -f null - 2>&1 | grep -Po 'average:\\K\\S+'",
-            first, second)),
-        NULL);
-}
-
 static int make_inputs(void **state)
 {
     (void)state;
-    shell("blurd-draw && printf '1\\n00:00:00,100 --> 00:00:00,400\\nHello\\n' >a.srt && " FFMPEG
-          "-f lavfi -i "
+    shell("printf '1\\n00:00:00,100 --> 00:00:00,400\\nHello\\n' >a.srt && " FFMPEG "-f lavfi -i "
           "'gradients=s=96x64:r=20:d=2:c0=0x2040c0:c1=0xe08030:seed=1:x0=0:y0=0:x1=95:y1=63' -f "
           "lavfi -i sine=d=2 -i a.srt "
           "-vf \"select='lt(mod(n,5),3)'\" -fps_mode vfr -c:v libx264 -pix_fmt yuv420p10le "
@@ -41,7 +21,8 @@ static void all_but_the_picture_is_kept(void **state)
 {
     (void)state;
     expect_shell(0, "24 of 24 frames",
-                 "blurctl video in.mp4 out.mp4 velocity:shutter=0.5 box:radius=1");
+                 "blurctl video in.mp4 out.mp4 --codec libx264:profile=high10 velocity:shutter=0.5 "
+                 "box:radius=1");
     static const char *const readings[] = {
         PROBE("stream=codec_type,codec_name,pix_fmt,color_space,color_transfer,color_primaries,"
               "nb_frames") "%s | sed -n 's/,$//; /./p'",
@@ -69,8 +50,8 @@ static void colours_come_back_as_they_were(void **state)
                           "video a.mkv b.mkv" LOSSLESS
                           " && blurctl video a.mkv c.mkv motion:length=0" LOSSLESS,
                    codings[i]));
-        assert_true(psnr("a.mkv", "b.mkv") > 99);
-        assert_true(psnr("a.mkv", "c.mkv") > 50);
+        assert_true(video_psnr("a.mkv", "b.mkv") > 99);
+        assert_true(video_psnr("a.mkv", "c.mkv") > 50);
     }
 }
 
@@ -103,7 +84,7 @@ static void a_higher_rate_makes_frames_between(void **state)
         "40", "80", "13") "true.mkv && blurctl video slow.mkv out.mkv --fps 40" LOSSLESS);
     expect_shell(0, "16", FRAME_TIMES "out.mkv | grep -c .");
     shell(FFMPEG "-i out.mkv -frames 13 -c copy part.mkv");
-    assert_true(psnr("part.mkv", "true.mkv") > 38);
+    assert_true(video_psnr("part.mkv", "true.mkv") > 38);
     expect_shell(0, "24000/1001",
                  "blurctl video slow.mkv out.mp4 --fps 24000/1001 && " PROBE(
                      "stream=r_frame_rate") "out.mp4");
@@ -133,7 +114,9 @@ static void a_failure_leaves_no_file(void **state)
                  "blurctl video text.mp4 no/a.mp4");
     expect_shell(1, "cut.mkv: the file is truncated", "blurctl video cut.mkv no/a.mp4");
     expect_shell(1, "No such file", "blurctl video http://absent.invalid/a.mp4 no/a.mp4");
-    expect_shell(2, "cannot hold the input's audio (aac)", "blurctl video in.mp4 no/a.webm");
+    expect_shell(2, "none of the input's 1 sound tracks",
+                 "blurctl video in.mp4 no/a.mp4 --audio 2");
+    expect_shell(1, "no frame in the piece", "blurctl video in.mp4 no/a.mp4 --start 9");
     shell(FFMPEG "-i in.mp4 -sn -c copy turned.mp4 && " FFMPEG
                  "-i long.mkv -t 0.9 -g 1 short.mkv && truncate -s $(($(stat -c %s short.mkv) / "
                  "2)) short.mkv");
@@ -171,46 +154,122 @@ static void flow_writes_a_map_that_velocity_takes(void **state)
     expect_shell(0, " 255 255", "blurctl flow f2.png f1.png a.png && vips getpoint a.png 48 32");
 }
 
-static void the_filters_work_in_ffmpeg(void **state)
+static void sound_and_subtitles_are_converted_where_they_have_to_be(void **state)
 {
     (void)state;
-    shell(PAN("10", "80",
-              "3") "in.mkv && " FFMPEG "-i in.mkv in%d.png && " PLUGIN FFMPEG
-                   "-i in.mkv -vf frei0r=blurd_motion_blur:0.5 out%d.png && "
-                   "blurctl apply in3.png a.png velocity:previous=in2.png,shutter=1,phase=-0.5 && "
-                   "blurctl compare a.png out3.png --max-diff 1 && "
-                   "blurctl compare in1.png out1.png --max-diff 0");
-    shell("for name in shake streak zoom spin gaussian frost; do " PLUGIN FFMPEG
-          "-i in.mkv -vf frei0r=blurd_$name out%d.png && "
-          "! blurctl compare in2.png out2.png --max-diff 9 || exit; done");
-    /* The third frame comes after a seek. */
-    shell(
-        FFMPEG
-        "-i in.mkv -f rawvideo -pix_fmt rgba in.raw && " PLUGIN FFMPEG
-        "-f rawvideo -pix_fmt rgba -s 96x64 -i in.raw -vf "
-        "\"setpts='PTS+gt(N,1)*9/TB',frei0r=blurd_motion_blur\" -fps_mode passthrough out%d.png && "
-        "blurctl compare in3.png out3.png --max-diff 0 && ! blurctl compare in2.png out2.png "
-        "--max-diff 9");
+    shell(FFMPEG "-i plain.mp4 -f lavfi -i sine=d=2:r=96000 -map v -map 0:a -map 1 -map s -c:v "
+                 "copy -c:a:0 ac3 -ac:a:0 6 "
+                 "-c:a:1 pcm_s24le -c:s srt -metadata:s:a:1 language=deu two.mkv");
+    static const char *const cases[][2] = {{"o.mp4", "hevc ac3 aac mov_text"},
+                                           {"o.webm", "vp9 opus opus webvtt"},
+                                           {"o.ts", "hevc ac3 aac"},
+                                           {"o.mov --audio 2", "hevc pcm_s24le mov_text"},
+                                           {"o.mkv --audio none", "hevc subrip"},
+                                           {"o.mkv --audio deu --audio flac", "hevc flac subrip"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        shell(text("rm -f o.*; blurctl video two.mkv %s", cases[i][0]));
+        assert_string_equal(shell("ffprobe -v error -of json -show_streams o.* | jq -j "
+                                  "'[.streams[].codec_name] | join(\" \")'"),
+                            cases[i][1]);
+        if (i != 2)
+            expect_shell(0, "00:00:00,1", FFMPEG "-i o.* -map s -f srt - | grep -B1 Hello");
+        /* The tone is there for all of its two seconds, at an eighth of full scale. */
+        if (i != 4)
+            shell(FFMPEG "-i o.* -map a:$(($(" PROBE(
+                "stream=index") "-select_streams a o.* | sort -u | grep -c .) - 1)) -ar 8000 -f "
+                                "f32le - | od -An -vf -w4 | "
+                                "awk '{ sum += $1 * $1 } END { exit !(sum > 118 && sum < 130) }'");
+    }
 }
 
-/* Frames come down a pipe, so that the daemon can die between two of them. */
-static void a_filter_outlives_the_daemon(void **state)
+static void a_piece_is_what_the_whole_has_there(void **state)
+{
+    (void)state;
+    shell(FFMPEG "-loop 1 -framerate 10 -i sample.png -f lavfi -i "
+                 "'aevalsrc=between(t\\,14.5\\,15)*sin(3000*t)/2' -t 18 "
+                 "-vf 'crop=96:64:round(20*t):230' -g 25 -pix_fmt yuv420p long.mp4 && " FFMPEG
+                 "-i long.mp4 -c copy long.ts");
+    static const char *const effects[] = {"velocity:phase=-0.5 gaussian:0@14~3@15",
+                                          "trail:4 shake:0.5", "--fps 5"};
+    for (int i = 0; i < 2 * COUNT_OF(effects); i++) {
+        shell(text("blurctl video long.%s all.mkv %s" LOSSLESS
+                   " && blurctl video long.%s part.mkv --start 0:14 --duration 1500ms %s" LOSSLESS
+                   " && " FFMPEG
+                   "-i all.mkv -vf trim=14:15.5,setpts=PTS-STARTPTS -an -c:v ffv1 true.mkv",
+                   i % 2 ? "ts" : "mp4", effects[i / 2], i % 2 ? "ts" : "mp4", effects[i / 2]));
+        shell("diff <(" FFMPEG "-i part.mkv -an -f framemd5 - | grep -o '\\w\\{32\\}') <(" FFMPEG
+              "-i true.mkv -f framemd5 - | grep -o '\\w\\{32\\}')");
+        shell("ffmpeg -nostdin -i part.mkv -af silencedetect=d=0.2 -f null - 2>&1 | grep -E "
+              "'silence_end: 0\\.(4[89]|5)'");
+    }
+}
+
+static void pipes_work_as_files_do(void **state)
+{
+    (void)state;
+    shell("blurctl video plain.mp4 file.mkv box:2" LOSSLESS
+          " && blurctl video - - --format nut --codec rawvideo <plain.mp4 | "
+          "blurctl video - - box:2" LOSSLESS
+          " | cat >piped.mkv && blurctl video plain.mp4 - --format mp4 | cat >piped.mp4");
+    shell("diff <(" FFMPEG "-i file.mkv -map v -fps_mode passthrough -f md5 -) <(" FFMPEG
+          "-i piped.mkv -map v -fps_mode passthrough -f md5 -)");
+    expect_shell(0, "24", FRAME_TIMES "piped.mp4 | grep -c '^[0-9]'");
+    expect_shell(0, "aac", PROBE("stream=codec_name") "piped.mkv");
+    expect_shell(2, "", "cp plain.mp4 own.mp4; blurctl video - own.mp4 <own.mp4");
+    shell(FFMPEG
+          "-i plain.mp4 -pix_fmt p010le -fps_mode passthrough -f rawvideo - | blurctl stream "
+          "--size 96x64 --pixels p010le "
+          "--colour hlg,bt2020 box:2 | " FFMPEG
+          "-f rawvideo -pix_fmt p010le -s 96x64 -i - -pix_fmt yuv420p10le -f md5 stream.md5 && "
+          "diff stream.md5 <(" FFMPEG "-i file.mkv -map v -fps_mode passthrough -f md5 -)");
+}
+
+static void a_key_may_name_a_video_or_numbered_frames(void **state)
 {
     (void)state;
     shell(
-        "export BLURD_SOCKET=$PWD/mortal.sock; start() { blurd --backend cpu --socket "
-        "$BLURD_SOCKET >&2 & until blurctl info >&2; do sleep 0.05; done; }; "
-        "feed() { " FFMPEG
-        "-i in1.png -f rawvideo -pix_fmt rgba -; until [[ -s got$1.png ]]; do sleep 0.05; done; }; "
-        "{ start; feed 1; kill -9 $!; wait; feed 2; start; sleep 1; feed 3; kill $!; } 2>log "
-        "| " PLUGIN FFMPEG "-probesize 32 -f rawvideo -pix_fmt rgba -s 96x64 -i - -vf "
-        "frei0r=blurd_gaussian -threads 1 got%d.png && "
-        "blurctl compare got1.png got3.png --max-diff 0 --backend cpu && ! cmp got1.png got2.png "
-        "&& "
-        "vips flatten got2.png flat.v --background 255 && [ $(vips max flat.v) = 0.000000 ]");
-    shell("export BLURD_SOCKET=$PWD/mortal.sock; " PLUGIN FFMPEG
-          "-i in1.png -vf frei0r=blurd_shake passed.png && "
-          "blurctl compare in1.png passed.png --max-diff 0 --backend cpu");
+        PAN("10", "50", "6") "six.mkv && " FFMPEG "-i six.mkv six%d.png && " FFMPEG
+                             "-f lavfi -i \"color=s=96x64:r=10,format=gray,geq='255*lt(X,16*N)'\" "
+                             "-frames 4 -start_number 7 m%02d.png && " FFMPEG
+                             "-framerate 10 -start_number 7 -i m%02d.png -c:v ffv1 m.mkv");
+    static const char *const keys[] = {"gaussian:3,mask=%s", "over:%s",
+                                       "lens:4,focus=0.1,depth=%s"};
+    for (int i = 0; i < 2 * COUNT_OF(keys); i++) {
+        const char *key = keys[i / 2];
+        expect_shell(0, "its last frame is held",
+                     text("blurctl video six.mkv o.mkv --start 0.1 %s" LOSSLESS,
+                          text(key, i % 2 ? "m.mkv" : "m%02d.png")));
+        shell(text(FFMPEG
+                   "-i o.mkv o%%d.png && blurctl apply six3.png a.png %s && blurctl compare a.png "
+                   "o2.png --max-diff 1 && "
+                   "blurctl apply six6.png a.png %s && blurctl compare a.png o5.png --max-diff 1",
+                   text(key, "m09.png"), text(key, "m10.png")));
+    }
+}
+
+static void the_manual_s_recipes_do_what_it_says(void **state)
+{
+    (void)state;
+    shell("mkdir recipes && cd recipes && " FFMPEG
+          "-i ../sample.png -vf scale=1600:-1 photo.jpg && " FFMPEG
+          "-loop 1 -framerate 10 -i ../sample.png -t 2.5 -vf scale=320:200 -qp 0 -pix_fmt yuv420p "
+          "in.mp4 && " FFMPEG
+          "-i in.mp4 -frames 2 -vf crop=112:200,scale=720:1280,setsar=1 portrait.mp4 && "
+          "sed -n '/^## Recipes/,/^## blurctl/p' \"$SOURCE\"/docs/video.md | sed -n "
+          "'/^```sh/,/^```$/p' | grep -v '^```' | bash -e && "
+          "for name in in hit pull pan wide; do " FFMPEG
+          "-i $name.mp4 -start_number 0 -vf 'select=lt(n\\,25)+eq(n\\,45)' -fps_mode passthrough "
+          "$name%d.png; done");
+    shell("cd recipes; same() { blurctl compare $1 $2 --min-psnr 38; }; same in5.png hit5.png && ! "
+          "same in11.png hit11.png && "
+          "same in22.png hit22.png && ! same in0.png pull0.png && same in20.png pull20.png && "
+          "blurctl apply photo.jpg middle.png resize:width=1280,height=720,fit=cover "
+          "camera:scale=1.25,from-x=2.5 && "
+          "blurctl compare middle.png pan25.png --min-psnr 30 && ! blurctl compare pan0.png "
+          "pan25.png --min-psnr 25");
+    expect_shell(0, "1280,720,yuv420p,90",
+                 PROBE("stream=width,height,pix_fmt,nb_frames") "recipes/pan.mp4");
+    expect_shell(0, "1920,1080", PROBE("stream=width,height") "recipes/wide.mp4");
 }
 
 int main(void)
@@ -223,14 +282,12 @@ int main(void)
         cmocka_unit_test(a_lower_rate_exposes_over_the_frames_between),
         cmocka_unit_test(a_failure_leaves_no_file),
         cmocka_unit_test(flow_writes_a_map_that_velocity_takes),
-        cmocka_unit_test(the_filters_work_in_ffmpeg),
-        cmocka_unit_test(a_filter_outlives_the_daemon),
+        cmocka_unit_test(sound_and_subtitles_are_converted_where_they_have_to_be),
+        cmocka_unit_test(a_piece_is_what_the_whole_has_there),
+        cmocka_unit_test(pipes_work_as_files_do),
+        cmocka_unit_test(a_key_may_name_a_video_or_numbered_frames),
+        cmocka_unit_test(the_manual_s_recipes_do_what_it_says),
     };
     test_enter_sandbox();
-    struct daemon daemon = {0};
-    daemon_start(&daemon, "blurd --backend cpu");
-    setenv("BLURD_SOCKET", daemon.socket, 1);
-    int failed = cmocka_run_group_tests(tests, NULL, NULL);
-    daemon_stop(&daemon);
-    return failed;
+    return cmocka_run_group_tests(tests, videos_start, videos_stop);
 }

@@ -10,9 +10,9 @@ static double score_effect(int executor, const char *scene, const char *input, c
 {
     const char *blurctl = text("blurctl --socket \"$OLDPWD\"/%s", executors[executor].socket);
     /* A transparent film is scored over grey. */
-    const char *flatten =
-        strstr(scene, "cutout") ? text("%s apply - - --format ppm --background 808080", blurctl)
-                                : "cat";
+    const char *flatten = strstr(scene, "cutout")
+                              ? text("%s apply - - --format ppm --background 808080", blurctl)
+                              : "cat";
     return strtod(shell(text("cd \"$SHARED\"/scenes/%s && %s <%s >\"$OLDPWD\"/truth && "
                              "%s apply %s - %s | %s | "
                              "%s compare --json - \"$OLDPWD\"/truth | jq .psnr",

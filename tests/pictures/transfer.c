@@ -80,8 +80,9 @@ static void put(uint8_t *pixel, enum blurd_format format, int channel, double va
             value < 1 ? (uint8_t)lround(value * 255) : 255; // NOLINT(bugprone-incorrect-roundings)
     else
         memcpy(pixel + 2 * channel,
-               &(uint16_t){format == BLURD_FORMAT_RGBA16 ? (uint16_t)lround(fmin(value, 1) * 65535)
-                                                         : half_of(value)},
+               &(uint16_t){format == BLURD_FORMAT_RGBA16
+                               ? (uint16_t)lround(fmin(fmax(value, 0), 1) * 65535)
+                               : half_of(value)},
                2);
 }
 

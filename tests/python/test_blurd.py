@@ -280,3 +280,21 @@ def test_pip_installs_it(tmp_path):
     assert (tmp_path / "site/blurd/py.typed").exists()
     subprocess.run([sys.executable, "-c", "import blurd; assert blurd.apply(blurd.empty((2, 3)), 'pad:1').size == 20"],
                    env={"PYTHONPATH": tmp_path / "site", "BLURD_LIBRARY": os.environ["BLURD_LIBRARY"]}, check=True)
+
+
+def test_frames_see_their_neighbours_and_the_clock():
+    wide = np.random.default_rng(1).integers(0, 255, (12, 24, 3), dtype=np.uint8).repeat(6, 0).repeat(6, 1)
+    frames = [wide[:, 4 * i:4 * i + 96].copy() for i in range(3)]
+
+    def reusing_one_array():
+        array = np.empty_like(frames[0])
+        for frame in frames:
+            array[:] = frame
+            yield array
+
+    results = list(blurd.frames(reusing_one_array(), "velocity:phase=-0.5", blurd.box(2, from_=0.2), fps=10))
+    assert len(results) == 3
+    assert np.array_equal(results[1], blurd.apply(frames[1], blurd.velocity(phase=-0.5, previous=frames[0],
+                                                                            next=frames[2])))
+    assert np.array_equal(results[2], blurd.apply(frames[2], blurd.velocity(phase=-0.5, previous=frames[1]), "box:2"))
+    assert not list(blurd.frames([], "box:2"))

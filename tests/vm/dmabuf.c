@@ -1,4 +1,5 @@
 /* Real dma-bufs, made as dumb buffers, read and written by both executors. */
+#include "reference/yuv.h"
 #include "support/executors.h"
 
 #include <drm.h>
@@ -37,15 +38,11 @@ struct shared {
     struct blurd_buffer *buffer;
 };
 
-static struct shared share(struct blurd *blurd, uint32_t fourcc, bool flipped, uint64_t modifier)
+/* A dumb buffer of `rows` rows, each of `stride` bytes. */
+static struct shared allocate(uint32_t stride, uint32_t rows, struct blurd_layout layout)
 {
-    struct blurd_error error;
-    struct shared shared = {.layout = {.width = WIDTH, .height = HEIGHT, .flipped = flipped}};
-    assert_done(blurd_layout_set_fourcc(&shared.layout, fourcc, &error));
-    struct drm_mode_create_dumb dumb = {
-        .width = 128 * (uint32_t)picture_pixel_size(shared.layout.format) / 4,
-        .height = 64,
-        .bpp = 32};
+    struct shared shared = {.layout = layout};
+    struct drm_mode_create_dumb dumb = {.width = stride / 4, .height = rows, .bpp = 32};
     assert_int_equal(ioctl(card, DRM_IOCTL_MODE_CREATE_DUMB, &dumb), 0);
     struct drm_prime_handle prime = {.handle = dumb.handle, .flags = DRM_CLOEXEC | DRM_RDWR};
     assert_int_equal(ioctl(card, DRM_IOCTL_PRIME_HANDLE_TO_FD, &prime), 0);
@@ -55,15 +52,47 @@ static struct shared share(struct blurd *blurd, uint32_t fourcc, bool flipped, u
     shared.layout.stride = dumb.pitch;
     shared.memory = mmap(NULL, dumb.size, PROT_READ | PROT_WRITE, MAP_SHARED, prime.fd, 0);
     assert_ptr_not_equal(shared.memory, MAP_FAILED);
+    return shared;
+}
+
+static struct shared share(struct blurd *blurd, uint32_t fourcc, bool flipped, uint64_t modifier)
+{
+    struct blurd_error error;
+    struct blurd_layout layout = {.width = WIDTH, .height = HEIGHT, .flipped = flipped};
+    assert_done(blurd_layout_set_fourcc(&layout, fourcc, &error));
+    struct shared shared = allocate(128 * (uint32_t)picture_pixel_size(layout.format), 64, layout);
     struct blurd_dmabuf dmabuf = {.size = sizeof dmabuf,
                                   .width = WIDTH,
                                   .height = HEIGHT,
                                   .fourcc = fourcc,
                                   .modifier = modifier,
                                   .plane_count = 1,
-                                  .fds = {prime.fd},
-                                  .strides = {dumb.pitch},
+                                  .fds = {shared.fd},
+                                  .strides = {shared.layout.stride},
                                   .flipped = flipped};
+    assert_done(shared.buffer = blurd_buffer_import_dmabuf(blurd, &dmabuf, &error));
+    return shared;
+}
+
+/* As a decoder has them: the planes in one buffer, with unused rows between. */
+static struct shared share_planes(struct blurd *blurd, uint32_t fourcc, uint32_t planes)
+{
+    struct blurd_error error;
+    struct blurd_layout layout = {sizeof layout, WIDTH, HEIGHT,
+                                  .colour = {.matrix = BLURD_MATRIX_BT601}};
+    assert_done(blurd_layout_set_fourcc(&layout, fourcc, &error));
+    struct shared shared = allocate(256, 64 * planes, layout);
+    struct blurd_dmabuf dmabuf = {
+        sizeof dmabuf,          WIDTH, HEIGHT, .fourcc = fourcc, .plane_count = planes,
+        .colour = layout.colour};
+    for (uint32_t i = 0; i < planes; i++) {
+        dmabuf.fds[i] = shared.fd;
+        dmabuf.strides[i] = shared.layout.stride;
+        dmabuf.offsets[i] = i * 64 * shared.layout.stride;
+        if (i > 0)
+            shared.layout.more_planes[i - 1] =
+                (struct blurd_plane){dmabuf.offsets[i], dmabuf.strides[i]};
+    }
     assert_done(shared.buffer = blurd_buffer_import_dmabuf(blurd, &dmabuf, &error));
     return shared;
 }
@@ -171,6 +200,37 @@ static void every_format_is_read_and_written_either_way_up(void **state)
         struct blurd_chain *chain = recipe_chain(blurd, recipe);
         assert_done(blurd_render(blurd, chain, from.buffer, to.buffer, &error));
         assert_holds(&to, recipe, text("format %d", n));
+        blurd_chain_destroy(chain);
+        unshare_buffer(&from);
+        unshare_buffer(&to);
+    }
+}
+
+static void yuv_planes_are_read_and_written(void **state)
+{
+    (void)state;
+    static const uint32_t formats[] = {DRM_FORMAT_NV12, DRM_FORMAT_P010, DRM_FORMAT_YUV420};
+    struct blurd_error error;
+    struct recipe recipe = {"gaussian:3"};
+    for (int i = 0; i < 2 * COUNT_OF(formats); i++) {
+        struct blurd *blurd = daemons[i % 2].blurd;
+        uint32_t fourcc = formats[i / 2], planes = fourcc == DRM_FORMAT_YUV420 ? 3 : 2;
+        const struct blurd_dmabuf_layout *layout = find_linear(blurd, fourcc);
+        assert_true(layout && layout->readable && layout->writable);
+        struct shared from = share_planes(blurd, fourcc, planes),
+                      to = share_planes(blurd, fourcc, planes);
+        yuv_write(sample, &from.layout, from.memory, true);
+        struct blurd_chain *chain = recipe_chain(blurd, recipe);
+        assert_done(blurd_render(blurd, chain, from.buffer, to.buffer, &error));
+        struct picture given = yuv_read(&from.layout, from.memory, true),
+                       expected = reference_apply(given, recipe);
+        yuv_write(expected, &from.layout, from.memory, true);
+        double levels = yuv_difference(&from.layout, from.memory, to.memory, 8);
+        print_message("%s %.4s %s: %.2f levels\n", i % 2 ? "gles" : "cpu", (const char *)&fourcc,
+                      layout->direct ? "direct" : "mapped", levels);
+        assert_true(levels <= 2);
+        picture_destroy(given);
+        picture_destroy(expected);
         blurd_chain_destroy(chain);
         unshare_buffer(&from);
         unshare_buffer(&to);
@@ -288,6 +348,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_is_read_and_written_either_way_up),
+        cmocka_unit_test(yuv_planes_are_read_and_written),
         cmocka_unit_test(a_map_and_a_depth_may_be_dma_bufs),
         cmocka_unit_test(without_gles_3_1_the_cpu_takes_linear_dma_bufs),
         cmocka_unit_test(a_buffer_is_imported_once_and_may_be_its_own_output),

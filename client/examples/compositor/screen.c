@@ -1,6 +1,6 @@
 #include "screen.h"
 
-#include "../fence.h"
+#include <blurd_gl.h>
 
 #include <drm_fourcc.h>
 #include <stdio.h>
@@ -84,7 +84,7 @@ static void on_frame(struct wl_listener *listener, void *data)
                                        .color = {0.1F, 0.12F, 0.2F, 1},
                                    });
     wlr_scene_output_for_each_buffer(screen->scene_output, draw_surface, pass);
-    int fence = fence_after_drawing();
+    int fence = blurd_gl_fence();
     wlr_render_pass_submit(pass);
 
     screen->waiting = effects_submit(&screen->effects, screen->plain, screen->result, fence);

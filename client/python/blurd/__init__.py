@@ -6,7 +6,7 @@
 Each of the daemon's effects is a function here; dir(blurd) lists them, and help() gives their keys.
 """
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from . import _daemon
@@ -16,7 +16,7 @@ from ._effects import Effect
 from ._library import BlurdWarning, DaemonError, Error, InvalidError, LimitError
 
 __all__ = ["BlurdWarning", "Daemon", "DaemonError", "Effect", "Error", "InvalidError", "LimitError", "Output",
-           "Stream", "apply", "connect", "empty", "variants"]
+           "Stream", "apply", "connect", "empty", "frames", "variants"]
 
 
 def connect(socket: str | os.PathLike[str] | None = None, backend: str | None = None,
@@ -28,6 +28,11 @@ def connect(socket: str | os.PathLike[str] | None = None, backend: str | None = 
 def apply(picture: Any, *effects: Effects, **options: Any) -> Any:
     """Daemon.apply, on a connection that the process shares."""
     return _daemon.default().apply(picture, *effects, **options)
+
+
+def frames(pictures: Iterable[Any], *effects: Effects, **options: Any) -> Iterator[Any]:
+    """Daemon.frames, on that connection."""
+    return _daemon.default().frames(pictures, *effects, **options)
 
 
 def variants(picture: Any, *effects: Effects, **options: Any) -> list[Any]:

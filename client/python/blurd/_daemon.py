@@ -6,7 +6,8 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -202,6 +203,42 @@ class Daemon:
             return [read(buffer) for buffer, (_, read) in zip(buffers, wanted)]
 
         return self._take_turn(work)
+
+    def frames(self, pictures: Iterable[Any], *effects: Effects, fps: float = 24, format: str | None = None,
+               linear: bool = False, edge: str = "clamp", premultiplied: bool = False) -> Iterator[Any]:
+        """Yields a result for each frame of a video. Effects see its neighbours, and the clock advances by `fps`."""
+        if not fps > 0:
+            raise InvalidError(f"fps is a positive number, not {fps!r}", 1)
+        key, waiting = next(_stream_keys), deque[_Request]()
+
+        def step(number: int, picture: Any, session: Session, signals: Signals) -> list[Any]:
+            if number and key not in session.queues:
+                raise DaemonError("the daemon was lost, and with it the earlier frames", 101)
+            frame = None
+            if number >= 0:
+                # The caller may reuse its array for the next frame.
+                own = picture.copy() if isinstance(picture, np.ndarray) else picture
+                waiting.append(pushed := _Request(session, signals, own, effects, linear, edge, premultiplied, False))
+                session.give_away_staged()
+                if not number:
+                    session.queues[key] = call("queue_create", session.handle, pushed.chain, False)
+                frame = _library.sized(_library.Frame, input=pushed.input, number=number, time=number / fps)
+            call("queue_push", session.queues[key], frame)
+            if not call("queue_frame", session.queues[key], 0):
+                return []
+            ready, request = _library.sized(_library.Request), waiting.popleft()
+            call("queue_prepare", session.queues[key], ready, 0)
+            request.signals, request.chain = signals, ready.chain
+            request.fields.update(chain=ready.chain, stream=ready.stream, clock=ready.clock)
+            return [request.result(format, None)]
+
+        try:
+            for number, picture in enumerate(pictures):
+                yield from self._take_turn(functools.partial(step, number, picture))
+            while waiting:
+                yield from self._take_turn(functools.partial(step, -1, None))
+        finally:
+            self._end_stream(key)
 
     def stream(self) -> "Stream":
         return Stream(self)

@@ -1,6 +1,7 @@
 """Effects, as the daemon describes them."""
 import inspect
 import itertools
+import keyword
 import numbers
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -36,13 +37,18 @@ def _as_places(value: Any) -> list[object]:
     return [item if isinstance(item, str) else tuple(item) for item in value]
 
 
+def _word(key: str) -> str:
+    """A key as an argument's name: mask_covers, or from_."""
+    return key.replace("-", "_") + "_" * keyword.iskeyword(key)
+
+
 def _function(description: Any) -> Callable[..., Effect]:
     name = description.name.decode()
-    keys = {key.name.decode().replace("-", "_"): key for key in _items(description.parameters)}
+    keys = {_word(key.name.decode()): key for key in _items(description.parameters)}
     places = {key.name.decode() for key in keys.values() if key.type in _library.PLACE_KEYS}
 
     def make(first: object = None, /, **values: object) -> Effect:
-        given = {"": first, **{key.replace("_", "-"): value for key, value in values.items()}}
+        given = {"": first, **{key.rstrip("_").replace("_", "-"): value for key, value in values.items()}}
         return Effect(name, {key: _as_places(value) if key in places else value
                              for key, value in given.items() if value is not None})
 

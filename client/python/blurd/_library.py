@@ -2,7 +2,7 @@
 import ctypes
 import functools
 import os
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +70,7 @@ Parameter = _struct("Parameter", name=c_char_p, help=c_char_p, unit=c_char_p, de
                     shared=c_bool)
 Description = _struct("Description", name=c_char_p, summary=c_char_p, example=c_char_p,
                       parameters=POINTER(POINTER(Parameter)), alias=c_char_p)
+Frame = _struct("Frame", size=c_size_t, input=c_void_p, chain=c_void_p, number=c_int64, time=c_double, tag=c_int64)
 Identity = _struct("Identity", width=c_uint32, height=c_uint32, format=c_char_p)
 Loader = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, POINTER(Failure))
 Callback = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Result))
@@ -106,6 +107,11 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "chain_load_images": (c_bool, _POINTER, _POINTER, Loader, _POINTER, _FAILURE),
     "stream_create": (_POINTER, _POINTER, _FAILURE),
     "stream_destroy": (None, _POINTER),
+    "queue_create": (_POINTER, _POINTER, _POINTER, c_bool, _FAILURE),
+    "queue_destroy": (None, _POINTER),
+    "queue_push": (c_bool, _POINTER, POINTER(Frame), _FAILURE),
+    "queue_frame": (_POINTER, _POINTER, c_int),
+    "queue_prepare": (c_bool, _POINTER, POINTER(Request), c_uint32, _FAILURE),
     "submit": (c_bool, _POINTER, POINTER(Request), Callback, _POINTER, _FAILURE),
     "cancel": (None, _POINTER, _POINTER),
     "fd": (c_int, _POINTER),

@@ -34,6 +34,7 @@ class Session:
         self.opened: list[tuple[int, os.stat_result]] = []  # the request's files, with their buffers
         self.warnings: list[str] = []
         self.streams: dict[int, int] = {}
+        self.queues: dict[int, int] = {}  # they share the streams' keys
         # By their memory. Any thread may find that dead, so it only says so.
         self._views: dict[weakref.ref[_arrays.Memory], dict[_arrays.Layout, int]] = {}
         self.dead_memory: list[weakref.ref[_arrays.Memory]] = []
@@ -59,7 +60,7 @@ class Session:
         call("disconnect", self.handle)
         self.scope.close()
         self.dead_memory += self._views
-        self.dead_streams += self.streams
+        self.dead_streams += [*self.streams, *self.queues]
         self._staging.clear()
         self.sweep()
         while self._chains:
@@ -70,7 +71,9 @@ class Session:
             for buffer in self._views.pop(self.dead_memory.pop(), {}).values():
                 call("buffer_destroy", buffer)
         while self.dead_streams:
-            call("stream_destroy", self.streams.pop(self.dead_streams.pop(), None))
+            key = self.dead_streams.pop()
+            call("stream_destroy", self.streams.pop(key, None))
+            call("queue_destroy", self.queues.pop(key, None))
 
     def end_request(self) -> None:
         self.scope.close()
@@ -127,6 +130,11 @@ class Session:
         if [(kept.shape, kept.dtype) for kept in self._staging[index:index + 1]] != [(shape, dtype)]:
             self._staging[index:index + 1] = [_arrays.empty(shape, dtype)]
         return self._staging[index]
+
+    def give_away_staged(self) -> None:
+        """No later request gets the memory that this one has staged so far."""
+        del self._staging[:self._staged]
+        self._staged = 0
 
     def view(self, array: Array, alpha: int) -> int | None:
         """The buffer that is this very array, if there can be one."""

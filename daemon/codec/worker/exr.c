@@ -280,9 +280,12 @@ static bool read_pass(struct openexr *file, const struct reading *how, struct pi
         picture->narrow = PIXEL_R32F;
     struct primaries primaries;
     memcpy(primaries.xy, part.chromaticities, sizeof primaries.xy);
-    colour_set_linear(&picture->colour, colour_primaries_named(part.colour_space)
-                                            ?: part.has_chromaticities ? &primaries
-                                                                       : NULL);
+    const struct primaries *named = colour_primaries_named(part.colour_space);
+    colour_set_linear(&picture->colour, named ?: part.has_chromaticities ? &primaries : NULL);
+    if (*part.colour_space && !named && !part.has_chromaticities && !how->numbers &&
+        strcmp(part.colour_space, "data") != 0)
+        picture->warning = "its colorInteropID names no linear space that blurd knows, so it is "
+                           "taken for linear BT.709";
     /* Half floats would not survive the way to other primaries and back. */
     if (picture->colour.profile && !how->numbers)
         picture->narrow = PIXEL_NONE;

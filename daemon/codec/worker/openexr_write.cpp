@@ -63,6 +63,23 @@ bool is_kept(const std::string &name, const openexr_writing &job)
     return !of_storage.count(name) && (job.keeps_attributes || of_showing.count(name));
 }
 
+/* The position of a channel among those of the pixels, or 4. */
+std::ptrdiff_t channel_position(const char *channel, const openexr_writing &job)
+{
+    return std::find_if(job.channels, job.channels + 4,
+                        [&](const char *name) { return name && std::strcmp(name, channel) == 0; }) -
+           job.channels;
+}
+
+bool has_other_channels(const Imf::Header &header, const openexr_writing &job)
+{
+    for (auto at = header.channels().begin(); at != header.channels().end(); ++at) {
+        if (channel_position(at.name(), job) == 4)
+            return true;
+    }
+    return false;
+}
+
 Imf::Header make_header(const openexr_writing &job)
 {
     const std::map<std::string, Imf::Compression> compressions = {
@@ -86,12 +103,20 @@ Imf::Header make_header(const openexr_writing &job)
                 header.insert(name, at.attribute());
         }
         const Imath::Box2i window = job.has_overscan ? with_overscan(old) : old.displayWindow();
+        /* The picture has had a quarter turn. */
+        if (part == job.part && job.width != job.height &&
+            window.size() == Imath::V2i(job.height - 1, job.width - 1))
+            header.pixelAspectRatio() = 1 / old.pixelAspectRatio();
         if (part != job.part || window.size() != header.dataWindow().size())
             continue;
         header.dataWindow() = window;
         header.displayWindow() = old.displayWindow();
         if (job.keeps_passes)
             header.channels() = old.channels();
+        if (job.keeps_passes && header.compression() >= Imf::PXR24_COMPRESSION &&
+            header.compression() != old.compression() && has_other_channels(old, job))
+            throw std::invalid_argument("that compression would change the passes that are kept; "
+                                        "zip and piz lose nothing");
     }
     for (const char *name : job.channels) {
         if (name)
@@ -142,16 +167,13 @@ void write_pixels(Imf::OutputPart output, const openexr_writing &job)
             const Imf::Slice slice = Imf::Slice::Make(own.type, own.samples.data(), rows,
                                                       sizeof(uint32_t), stride * sizeof(uint32_t));
             all.insert(at.name(), slice);
-            const auto *named = std::find_if(job.channels, job.channels + 4, [&](const char *name) {
-                return name && std::strcmp(name, at.name()) == 0;
-            });
-            if (named == job.channels + 4) {
+            const std::ptrdiff_t position = channel_position(at.name(), job);
+            if (position == 4) {
                 others.insert(at.name(), slice);
                 continue;
             }
             fill_strip(own, static_cast<size_t>(window.min.x - left),
-                       job.pixels + 4 * width * static_cast<size_t>(top - window.min.y) +
-                           (named - job.channels),
+                       job.pixels + 4 * width * static_cast<size_t>(top - window.min.y) + position,
                        width, count, stride);
         }
         if (others.begin() != others.end() && old.min.y <= rows.max.y && old.max.y >= top) {

@@ -222,8 +222,8 @@ INLINE void convert_by_coding(bool loading, float *floats, unsigned char *stored
 INLINE void convert(bool loading, float *floats, unsigned char *stored, int count,
                     enum pixel_format format, struct coding coding)
 {
-#define ROW(name, value, channels, ...)            \
-    if ((channels) == 4 && format == PIXEL_##name) \
+#define ROW(name, value, channels, ...)                                               \
+    if ((channels) == 4 && !format_info(PIXEL_##name)->yuv && format == PIXEL_##name) \
         convert_by_coding(loading, floats, stored, count, PIXEL_##name, coding);
     PIXEL_FORMATS(ROW)
 #undef ROW

@@ -52,7 +52,8 @@ static void load_data(float *to, const unsigned char *from, int count, enum pixe
         return;
     }
 #define ROW(name, ...)                                                                            \
-    for (int done = 0; format == PIXEL_##name && done < count; done += BLOCK_PIXELS) {            \
+    for (int done = 0; !format_info(PIXEL_##name)->yuv && format == PIXEL_##name && done < count; \
+         done += BLOCK_PIXELS) {                                                                  \
         ptrdiff_t at = min_int(done, count - BLOCK_PIXELS);                                       \
         load_data_block(to + 4 * at, from + size_of(PIXEL_##name) * at, PIXEL_##name, is_signed); \
     }

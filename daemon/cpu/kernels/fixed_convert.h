@@ -144,3 +144,56 @@ static void widen_fixed(float *to, const float *from, int count)
             vec_store(to + 4 * x + VEC_FLOATS, fixed_to_floats(value, 1), pixels - VEC_PIXELS);
     }
 }
+
+static void unpair(float *to, const float *from, int count)
+{
+#define SECOND_LUMA(part) EACH_CHANNEL(part, 3, 1, 2, 3)
+    for (ptrdiff_t x = 0; x < count; x += STRIP_PIXELS) {
+        int pairs = min_int(count - (int)x, STRIP_PIXELS);
+        strip first = strip_load(from + PITCH * x, pairs);
+        strip second = __builtin_shufflevector(first, first, EACH_PART(SECOND_LUMA));
+        first = (first & ~fixed_alpha(0xffff)) | fixed_alpha(FIXED_WHITE);
+        second = (second & ~fixed_alpha(0xffff)) | fixed_alpha(FIXED_WHITE);
+        strip_store(to + 2 * PITCH * x, strip_interleave(first, second, 0),
+                    min_int(2 * pairs, STRIP_PIXELS));
+        if (2 * pairs > STRIP_PIXELS)
+            strip_store(to + PITCH * (2 * x + STRIP_PIXELS), strip_interleave(first, second, 1),
+                        2 * pairs - STRIP_PIXELS);
+    }
+}
+
+INLINE strip with_mean_chroma(strip own, strip other)
+{
+#define HALFWAY(part) 0, 16384, 16384, 0, 0, 16384, 16384, 0
+    return own + strip_times((strip){EACH_PART(HALFWAY)}, other - own);
+}
+
+static void merge_chroma(float *upper, const float *lower, int count)
+{
+    for (ptrdiff_t x = 0; x < count; x += STRIP_PIXELS) {
+        int pairs = min_int(count - (int)x, STRIP_PIXELS);
+        strip_store(upper + PITCH * x,
+                    with_mean_chroma(strip_load(upper + PITCH * x, pairs),
+                                     strip_load(lower + PITCH * x, pairs)),
+                    pairs);
+    }
+}
+
+static void pair(float *to, const float *from, int count)
+{
+#define ODDS(part) 4 * (part) + 1, 4 * (part) + 3
+#define LUMA_LAST(part) EACH_CHANNEL(part, 0, 1, 2, 0)
+    for (ptrdiff_t x = 0; x < count; x += STRIP_PIXELS) {
+        int pairs = min_int(count - (int)x, STRIP_PIXELS);
+        strip low = strip_load(from + 2 * PITCH * x, min_int(2 * pairs, STRIP_PIXELS)), high = low;
+        if (2 * pairs > STRIP_PIXELS)
+            high = strip_load(from + PITCH * (2 * x + STRIP_PIXELS), 2 * pairs - STRIP_PIXELS);
+        strip first = strip_evens(low, high),
+              second = (strip)__builtin_shufflevector((strip_of_pixels)low, (strip_of_pixels)high,
+                                                      EACH_PART(ODDS));
+        first = with_mean_chroma(first, second);
+        second = __builtin_shufflevector(second, second, EACH_PART(LUMA_LAST));
+        strip_store(to + PITCH * x, (first & ~fixed_alpha(0xffff)) | (second & fixed_alpha(0xffff)),
+                    pairs);
+    }
+}

@@ -5,7 +5,8 @@
  * pictures goes through. That table lacks what only floats can do. */
 #pragma once
 
-#include "plan/plan.h"
+#include "cpu/kernels/planes.h"
+#include "plan/coding.h"
 
 /* Pixels that a call to `sample_scaled` or `sample_warped` handles at most. */
 #define SAMPLE_RUN 128
@@ -76,6 +77,7 @@ struct kernels {
     const char *name;
     int pitch;                   /* floats to a pixel */
     const struct kernels *fixed; /* the same instruction set in fixed point, or NULL */
+    const struct plane_kernels *planes;
 
     void (*load)(float *to, const unsigned char *from, int count, enum pixel_format format,
                  struct coding coding);
@@ -84,6 +86,13 @@ struct kernels {
                       bool is_signed);
     void (*store)(unsigned char *to, const float *from, int count, enum pixel_format format,
                   struct coding coding);
+
+    /* In fixed point, from pairs (see tile/planes.h) to twice as many pixels, and back. The second
+     * may work in place. Both count pairs. */
+    void (*unpair)(float *to, const float *from, int count);
+    void (*pair)(float *to, const float *from, int count);
+    /* Gives the upper of two rows of pairs the mean of their chroma. */
+    void (*merge_chroma)(float *upper, const float *lower, int count);
 
     /* From fixed point to floats. */
     void (*widen)(float *to, const float *from, int count);
@@ -148,6 +157,7 @@ struct kernels {
     /* It may work in place. The first pixel is at (x, y). */
     void (*colour)(float *to, const float *from, int x, int y, int count,
                    const struct colouring *how);
+    void (*recode)(float *pixels, int count, const struct recoding *how);
 };
 
 extern const struct kernels kernels_portable;

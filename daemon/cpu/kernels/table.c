@@ -5,6 +5,7 @@
 #include "cpu/kernels/convert.h"
 #include "cpu/kernels/data.h"
 #include "cpu/kernels/mix.h"
+#include "cpu/kernels/recode.h"
 #include "cpu/kernels/sample.h"
 #include "cpu/kernels/strips.h"
 
@@ -20,4 +21,5 @@ const struct kernels KERNELS_SYMBOL = {
     .mix = mix,
     .fade = fade,
     .colour = colour,
+    .recode = recode_pixels,
 };

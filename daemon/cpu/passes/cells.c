@@ -1,5 +1,5 @@
 /* Taps that are simplified anew in each cell of a quadtree: to one stencil, or to fewer taps. */
-#include "cpu/passes/taps.h"
+#include "cpu/passes/cells.h"
 #include "plan/trace.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A stencil of shifts, column by column. Rows of the output then share what they load, which along
  * a slanted line is twice as fast as a term at a time. */
-#include "cpu/passes/taps.h"
+#include "cpu/passes/group.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* A separable filter, in the order that leaves the slower, horizontal half the fewest rows. */
 #include "plan/filter.h"
-#include "cpu/tile/tile.h"
+#include "cpu/tile/planes.h"
 
 #include <string.h>
 
@@ -64,59 +64,127 @@ static bool filter_horizontally(struct tiler *tiler, const struct filter_axis *a
     return true;
 }
 
+/* Whether the vertical half can take its input as pairs. */
+static bool reads_pairs(const struct tiler *tiler, const struct pass *pass, struct rect reads)
+{
+    const struct pass *input = pass->inputs[0];
+    return tile_is_fixed(tiler) && input->kind == PASS_SOURCE && image_is_yuv(input->source) &&
+           !tiler->stores[input->index].memory && rect_contains(input->frame, reads);
+}
+
+static bool fetch(struct tiler *tiler, const struct pass *pass, bool in_pairs, struct rect rect,
+                  struct view *view)
+{
+    return in_pairs ? tile_fetch_pairs(tiler, pass->inputs[0], rect, view)
+                    : tile_fetch(tiler, pass, 0, rect, view);
+}
+
+/* Makes `sums`, the result of the vertical half, a view of the pixels in these columns. */
+static bool as_pixels(struct tiler *tiler, bool in_pairs, struct span columns, struct view *sums)
+{
+    struct view pixels;
+    if (!in_pairs)
+        return true;
+    if (!tile_allocate_view(tiler, pixels_of(sums->rect), &pixels))
+        return false;
+    for (int y = sums->rect.y.start; y < sums->rect.y.end; y++)
+        tiler->kernels->unpair(view_at(&pixels, pixels.rect.x.start, y),
+                               view_at(sums, sums->rect.x.start, y), rect_width(sums->rect));
+    *sums = view_part(&pixels, (struct rect){columns, sums->rect.y});
+    return true;
+}
+
 /* Both axes are uniform. */
 static bool convolve(struct tiler *tiler, const struct pass *pass, struct rect reads,
                      const struct view *to)
 {
     const struct filter_axis *along_y = &pass->filter[AXIS_Y];
     int rows = tiler->kernels->convolved_rows;
-    struct view from, half;
-    if (!tile_fetch(tiler, pass, 0, reads, &from) ||
-        !tile_allocate_view(tiler, (struct rect){reads.x, {0, rows}}, &half))
+    bool in_pairs = reads_pairs(tiler, pass, reads);
+    struct view from, sums;
+    if (!fetch(tiler, pass, in_pairs, in_pairs ? pairs_of(reads) : reads, &from) ||
+        !tile_allocate_view(tiler, (struct rect){from.rect.x, {0, rows}}, &sums))
         return false;
     float weights[PASS_MAX_TAPS];
     tiler->kernels->hold_weights(weights, along_y->weights, span_length(along_y->windows[0]));
-    for (int y = to->rect.y.start; y < to->rect.y.end; y += rows) {
-        struct view band = view_band(to, y, min_int(rows, to->rect.y.end - y));
+    unsigned char *mark = tiler->scratch;
+    for (int y = to->rect.y.start; y < to->rect.y.end; y += rows, tiler->scratch = mark) {
+        struct view band = view_band(to, y, min_int(rows, to->rect.y.end - y)), half = sums;
         half.rect.y = band.rect.y;
         tiler->kernels->convolve_down(
             half.pixels, half.stride,
-            view_at(&from, reads.x.start, filter_window(along_y, y).start), from.stride, weights,
-            span_length(along_y->windows[0]), rect_width(reads), rect_height(band.rect));
+            view_at(&from, from.rect.x.start, filter_window(along_y, y).start), from.stride,
+            weights, span_length(along_y->windows[0]), rect_width(from.rect),
+            rect_height(band.rect));
+        if (!as_pixels(tiler, in_pairs, reads.x, &half))
+            return false;
         filter_horizontally(tiler, &pass->filter[AXIS_X], &half, &band);
     }
     return true;
+}
+
+static bool enlarges(const struct tiler *tiler, const struct pass *pass, struct rect rect)
+{
+    struct rect reads = pass_reads(pass, 0, rect);
+    return rect_height(reads) < rect_height(rect) && rect_area(reads) <= tile_fetch_pixels(tiler);
+}
+
+static bool enlarge(struct tiler *tiler, const struct pass *pass, const struct view *to,
+                    bool in_pairs)
+{
+    struct rect rect = in_pairs ? pixels_of(to->rect) : to->rect, reads = pass_reads(pass, 0, rect);
+    struct view from, half;
+    if (!tile_fetch(tiler, pass, 0, reads, &from) ||
+        !tile_allocate_view(tiler, (struct rect){rect.x, reads.y}, &half) ||
+        !filter_horizontally(tiler, &pass->filter[AXIS_X], &from, &half))
+        return false;
+    if (in_pairs)
+        view_to_pairs(tiler, &half);
+    filter_vertically(tiler, &pass->filter[AXIS_Y], &half, to);
+    return true;
+}
+
+/* Streams the input through the vertical half, into a new view of the columns that are read. */
+static bool filter_columns(struct tiler *tiler, const struct pass *pass, struct rect reads,
+                           struct span outputs, struct view *half)
+{
+    bool in_pairs = reads_pairs(tiler, pass, reads);
+    struct rect own = in_pairs ? pairs_of(reads) : reads;
+    if (!tile_allocate_view(tiler, (struct rect){own.x, outputs}, half))
+        return false;
+    int rows = tile_rows_to_fetch(tiler, pass, own);
+    unsigned char *mark = tiler->scratch;
+    for (int y = own.y.start; y < own.y.end; y += rows, tiler->scratch = mark) {
+        struct view from;
+        if (!fetch(tiler, pass, in_pairs, (struct rect){own.x, {y, min_int(y + rows, own.y.end)}},
+                   &from))
+            return false;
+        filter_vertically(tiler, &pass->filter[AXIS_Y], &from, half);
+    }
+    return as_pixels(tiler, in_pairs, reads.x, half);
 }
 
 static bool render(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     const struct filter_axis *along_x = &pass->filter[AXIS_X], *along_y = &pass->filter[AXIS_Y];
     struct rect reads = pass_reads(pass, 0, to->rect);
-    struct view from, half;
-
     if (along_x->uniform && along_y->uniform && rect_area(reads) <= tile_fetch_pixels(tiler))
         return convolve(tiler, pass, reads, to);
-    if (rect_height(reads) < rect_height(to->rect) &&
-        rect_area(reads) <= tile_fetch_pixels(tiler)) {
-        if (!tile_fetch(tiler, pass, 0, reads, &from) ||
-            !tile_allocate_view(tiler, (struct rect){to->rect.x, reads.y}, &half) ||
-            !filter_horizontally(tiler, along_x, &from, &half))
-            return false;
-        filter_vertically(tiler, along_y, &half, to);
-        return true;
-    }
+    if (enlarges(tiler, pass, to->rect))
+        return enlarge(tiler, pass, to, false);
+    struct view half;
+    return filter_columns(tiler, pass, reads, to->rect.y, &half) &&
+           filter_horizontally(tiler, along_x, &half, to);
+}
 
-    if (!tile_allocate_view(tiler, (struct rect){reads.x, to->rect.y}, &half))
-        return false;
-    int rows = tile_rows_to_fetch(tiler, pass, reads);
-    unsigned char *mark = tiler->scratch;
-    for (int y = reads.y.start; y < reads.y.end; y += rows, tiler->scratch = mark) {
-        struct rect chunk = {reads.x, {y, min_int(y + rows, reads.y.end)}};
-        if (!tile_fetch(tiler, pass, 0, chunk, &from))
-            return false;
-        filter_vertically(tiler, along_y, &from, &half);
-    }
-    return filter_horizontally(tiler, along_x, &half, to);
+static bool has_pairs(const struct tiler *tiler, const struct pass *pass, struct rect pairs)
+{
+    return enlarges(tiler, pass, pixels_of(pairs));
+}
+
+static bool render_pairs(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    return enlarge(tiler, pass, to, true);
 }
 
 /* A large window takes one axis at a time. Rows are far quicker to read than columns, so they go
@@ -149,5 +217,10 @@ static int roundings(const struct pass *pass)
     return pass->filter[AXIS_X].stride + pass->filter[AXIS_Y].stride;
 }
 
-const struct cpu_kind cpu_filter = {rewrite, shape_tile, render, .drains = true,
-                                    .roundings = roundings};
+const struct cpu_kind cpu_filter = {rewrite,
+                                    shape_tile,
+                                    render,
+                                    .drains = true,
+                                    .roundings = roundings,
+                                    .has_pairs = has_pairs,
+                                    .render_pairs = render_pairs};

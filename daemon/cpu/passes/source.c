@@ -1,4 +1,4 @@
-#include "cpu/tile/tile.h"
+#include "cpu/tile/planes.h"
 
 static bool shape_tile(const struct pass *pass, int *width, int *height)
 {
@@ -11,6 +11,8 @@ static bool shape_tile(const struct pass *pass, int *width, int *height)
 static bool render(struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     const struct image *image = pass->source;
+    if (image_is_yuv(image))
+        return planes_read(tiler, pass, to);
     struct coding coding = plan_source_coding(tiler->plan, pass);
     int x = to->rect.x.start, width = rect_width(to->rect);
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
@@ -32,5 +34,14 @@ static int roundings(const struct pass *pass)
                                                                                    : NEEDS_FLOATS;
 }
 
-const struct cpu_kind cpu_source = {
-    .roundings = roundings, .shape_tile = shape_tile, .render = render};
+static bool has_pairs(const struct tiler *tiler, const struct pass *pass, struct rect pairs)
+{
+    (void)pairs;
+    return tile_is_fixed(tiler) && image_is_yuv(pass->source);
+}
+
+const struct cpu_kind cpu_source = {.roundings = roundings,
+                                    .shape_tile = shape_tile,
+                                    .render = render,
+                                    .has_pairs = has_pairs,
+                                    .render_pairs = planes_read_pairs};

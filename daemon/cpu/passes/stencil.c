@@ -1,4 +1,4 @@
-#include "cpu/passes/taps.h"
+#include "cpu/passes/group.h"
 
 #include <math.h>
 

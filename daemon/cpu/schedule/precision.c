@@ -1,6 +1,7 @@
 #include "cpu/schedule/precision.h"
 
 #include "cpu/passes/kinds.h"
+#include "cpu/tile/planes.h"
 
 #include <math.h>
 
@@ -36,11 +37,18 @@ const bool *passes_that_suit_fixed_point(struct plan *plan)
     if (plan->storage != STORAGE_FIXED16 || plan->linear || gain_of(plan) > MOST_GAIN ||
         plan->output_count > 1 || !pixel_format_has_bytes(plan->outputs->image->format))
         return suits;
+    const struct plan_output *output = plan->outputs;
+    if (image_is_yuv(output->image) &&
+        (!output->pass->opaque || !planes_suit_pairs(plan, output->image)))
+        return suits;
     for (int i = 0; i < plan->pass_count; i++) {
         const struct pass *pass = plan->order[i];
         const struct cpu_kind *kind = cpu_kinds[pass->kind];
         int own =
             kind->roundings && pass->type == TYPE_COLOUR ? kind->roundings(pass) : NEEDS_FLOATS;
+        if (pass->kind == PASS_SOURCE && image_is_yuv(pass->source) &&
+            !planes_suit_pairs(plan, pass->source))
+            own = NEEDS_FLOATS;
         for (int n = 0; n < pass->input_count; n++)
             behind[i] = max_int(behind[i], behind[pass->inputs[n]->index]);
         suits[i] = own != NEEDS_FLOATS && own <= MOST_IN_PASS && behind[i] + own <= MOST_IN_ALL;

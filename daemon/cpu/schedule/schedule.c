@@ -87,6 +87,10 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
         return !plan->in_place || pass_is_data(pass);
     if (pass_reads_anywhere(reader))
         return false;
+    /* A matrix costs less to apply again than floats do to store. */
+    if (pass->kind == PASS_RECODE && !pass->recode->converts &&
+        pass->inputs[0]->kind == PASS_SOURCE)
+        return true;
 
     /* Each group of taps would compute it anew. */
     bool regroups = reader->kind == PASS_TAPS && reader->taps.count > GROUP_TAPS;
@@ -199,6 +203,11 @@ bool schedule_build(struct schedule *schedule, struct plan *plan)
         if (!pass_reads_anywhere(stages[i].pass) &&
             (!stages[i].output || !places[stages[i].pass->index].stored))
             bound_tile(&stages[i], places);
+        if (stages[i].output && image_is_yuv(stages[i].output->image)) {
+            /* No two tiles may share a sample of chroma. */
+            stages[i].tile_width += stages[i].tile_width % 2;
+            stages[i].tile_height += stages[i].tile_height % 2;
+        }
     }
     return schedule_lay_out(schedule, plan);
 }

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#define CACHE_LINE 64
-
 static const struct coding stored_coding = {.alpha = ALPHA_PREMULTIPLIED};
 
 void *tile_allocate(struct tiler *tiler, size_t bytes)
@@ -33,16 +31,11 @@ unsigned char *tile_store_at(const struct tiler *tiler, const struct pass *pass,
                storage_pixel_size(plan_storage_of(tiler->plan, pass));
 }
 
-static bool is_fixed(const struct tiler *tiler)
-{
-    return tiler->kernels == tiler->kernels->fixed;
-}
-
 /* Whether the kernels can work on a stored pass where it lies. */
 static bool is_native(const struct tiler *tiler, const struct pass *pass)
 {
-    return is_fixed(tiler) ? tiler->stores[pass->index].fixed
-                           : plan_storage_of(tiler->plan, pass) == STORAGE_FLOAT;
+    return tile_is_fixed(tiler) ? tiler->stores[pass->index].fixed
+                                : plan_storage_of(tiler->plan, pass) == STORAGE_FLOAT;
 }
 
 static struct view store_view(const struct tiler *tiler, const struct pass *pass, struct rect rect)
@@ -58,16 +51,6 @@ void tile_transpose(const struct tiler *tiler, const struct view *to, const stru
                               rect_width(to->rect), rect_height(to->rect));
 }
 
-#define PREFETCH_ROWS 6
-
-/* A tile's rows are too short for the processor to see the pattern in time. They come only as far
- * as the second-level cache, since the first has few requests to spare. */
-static void prefetch(const unsigned char *bytes, size_t size)
-{
-    for (size_t at = 0; at < size; at += CACHE_LINE)
-        __builtin_prefetch(bytes + at, 0, 2);
-}
-
 static void read_store(const struct tiler *tiler, const struct pass *pass, const struct view *to)
 {
     int x = to->rect.x.start, width = rect_width(to->rect);
@@ -75,8 +58,8 @@ static void read_store(const struct tiler *tiler, const struct pass *pass, const
         const unsigned char *from = tile_store_at(tiler, pass, x, y);
         size_t ahead = PREFETCH_ROWS * tiler->stores[pass->index].stride;
         if (y + PREFETCH_ROWS < pass->needed.y.end)
-            prefetch(from + ahead,
-                     (size_t)width * storage_pixel_size(plan_storage_of(tiler->plan, pass)));
+            tile_prefetch(from + ahead,
+                          (size_t)width * storage_pixel_size(plan_storage_of(tiler->plan, pass)));
         if (is_native(tiler, pass))
             memcpy(view_at(to, x, y), from, view_bytes(to, width));
         else if (tiler->stores[pass->index].fixed)
@@ -91,8 +74,8 @@ static void read_store(const struct tiler *tiler, const struct pass *pass, const
 void tile_prefetch_row(const struct image *image, int x, int y, int width)
 {
     if (y + PREFETCH_ROWS < image->height)
-        prefetch(image_at(image, x, y + PREFETCH_ROWS),
-                 (size_t)width * pixel_format_size(image->format));
+        tile_prefetch(image_at(image, x, y + PREFETCH_ROWS),
+                      (size_t)width * pixel_format_size(image->format));
 }
 
 static bool compute(struct tiler *tiler, const struct pass *pass, const struct view *to)
@@ -242,6 +225,29 @@ bool tile_fetch(struct tiler *tiler, const struct pass *reader, int input, struc
     return tile_allocate_view(tiler, rect, view) && tile_render(tiler, pass, reader->edge, view);
 }
 
+bool tile_fetch_pairs(struct tiler *tiler, const struct pass *pass, struct rect pairs,
+                      struct view *view)
+{
+    const struct cpu_kind *kind = tiler->kinds[pass->kind];
+    if (!tiler->stores[pass->index].memory && kind->has_pairs &&
+        kind->has_pairs(tiler, pass, pairs))
+        return tile_allocate_view(tiler, pairs, view) && kind->render_pairs(tiler, pass, view);
+    struct rect pixels = {{2 * pairs.x.start, 2 * pairs.x.end}, pairs.y};
+    if (!tile_allocate_view(tiler, pixels, view) || !tile_render(tiler, pass, EDGE_CLAMP, view))
+        return false;
+    view_to_pairs(tiler, view);
+    return true;
+}
+
+void view_to_pairs(const struct tiler *tiler, struct view *view)
+{
+    view->rect.x = (struct span){view->rect.x.start / 2, view->rect.x.end / 2};
+    for (int y = view->rect.y.start; y < view->rect.y.end; y++) {
+        float *row = view_at(view, view->rect.x.start, y);
+        tiler->kernels->pair(row, row, rect_width(view->rect));
+    }
+}
+
 int tile_rows_to_fetch(const struct tiler *tiler, const struct pass *reader, struct rect reads)
 {
     enum {
@@ -289,7 +295,7 @@ static bool write_tile(struct tiler *tiler, const struct pass *pass, bool stored
 
 bool tile_write_store(struct tiler *tiler, const struct pass *pass, struct rect rect)
 {
-    if (is_fixed(tiler) || plan_storage_of(tiler->plan, pass) != STORAGE_FIXED16) {
+    if (tile_is_fixed(tiler) || plan_storage_of(tiler->plan, pass) != STORAGE_FIXED16) {
         struct view view = store_view(tiler, pass, rect);
         return compute(tiler, pass, &view);
     }

@@ -12,6 +12,8 @@
 /* Taps that share a fetch at most. */
 #define GROUP_TAPS 128
 #define NEEDS_FLOATS (-1)
+#define CACHE_LINE 64
+#define PREFETCH_ROWS 6
 
 /* Premultiplied pixels, as a table of kernels holds them. */
 struct view {
@@ -55,6 +57,9 @@ struct cpu_kind {
     /* How many rounded products make a pixel in fixed point. NULL, or NEEDS_FLOATS, if that cannot
      * be. */
     int (*roundings)(const struct pass *pass);
+    /* Optional: whether it can render those pairs (see planes.h) for less than their pixels. */
+    bool (*has_pairs)(const struct tiler *tiler, const struct pass *pass, struct rect pairs);
+    bool (*render_pairs)(struct tiler *tiler, const struct pass *pass, const struct view *to);
 };
 
 struct tiler {
@@ -65,6 +70,11 @@ struct tiler {
     /* A stack. tile_render pops whatever was pushed during it. */
     unsigned char *scratch, *scratch_end;
 };
+
+static inline bool tile_is_fixed(const struct tiler *tiler)
+{
+    return tiler->kernels == tiler->kernels->fixed;
+}
 
 /* What one fetch should stay within, so that it is still cached when it is used. */
 static inline int64_t tile_fetch_pixels(const struct tiler *tiler)
@@ -115,6 +125,12 @@ bool tile_render(struct tiler *tiler, const struct pass *pass, enum edge edge,
 bool tile_fetch(struct tiler *tiler, const struct pass *reader, int input, struct rect rect,
                 struct view *view);
 
+/* Gives a view of pairs (see planes.h) that lie within the pass's frame. */
+bool tile_fetch_pairs(struct tiler *tiler, const struct pass *pass, struct rect pairs,
+                      struct view *view);
+/* In place, for a view that starts and ends at even columns. */
+void view_to_pairs(const struct tiler *tiler, struct view *view);
+
 /* For a pass that can take its input in parts: few enough rows to stay in the first-level cache,
  * unless computing them apart would cost more than that saves. */
 int tile_rows_to_fetch(const struct tiler *tiler, const struct pass *reader, struct rect reads);
@@ -122,6 +138,15 @@ int tile_rows_to_fetch(const struct tiler *tiler, const struct pass *reader, str
 /* Of a pass that is stored. */
 unsigned char *tile_store_at(const struct tiler *tiler, const struct pass *pass, int x, int y);
 
+/* A tile's rows are too short for the processor to see the pattern in time. They come only as far
+ * as the second-level cache, since the first has few requests to spare. */
+static inline void tile_prefetch(const unsigned char *bytes, size_t size)
+{
+    for (size_t at = 0; at < size; at += CACHE_LINE)
+        __builtin_prefetch(bytes + at, 0, 2);
+}
+
+/* Of the row that lies PREFETCH_ROWS below this one. */
 void tile_prefetch_row(const struct image *image, int x, int y, int width);
 
 /* It does nothing for a view with no drain. */

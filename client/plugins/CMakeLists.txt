@@ -1,0 +1,2 @@
+add_subdirectory(frei0r)
+add_subdirectory(kwin)

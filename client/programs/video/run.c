@@ -1,0 +1,185 @@
+/* Frames go from the reader, through a new rate if there is one and then the effects, to the
+ * writer. */
+#include "cli/progress.h"
+#include "video/pixels.h"
+#include "video/render.h"
+#include "video/retime.h"
+
+#include <libavutil/avstring.h>
+#include <unistd.h>
+
+/* The frames on either side of a piece that are read too, so that it comes out as it does in the
+ * whole video: as neighbours, and before it for an effect such as trail. */
+#define NEIGHBOUR_FRAMES 2.5
+#define HISTORY_FRAMES 18
+
+struct job {
+    struct cli *cli;
+    const struct video_order *order;
+    struct pool pool;
+    struct reader reader;
+    struct retimer retimer; /* its rate is 0 if the frames keep their times */
+    struct renderer renderer;
+    struct writer writer;
+    AVFrame *first, *frame;
+    bool repeats;  /* one picture, for the whole duration */
+    int64_t count; /* of the frames taken so far */
+    struct progress progress;
+};
+
+/* NULL follows the last. */
+static bool pass_on(struct job *job, const struct blurd_frame *frame)
+{
+    struct blurd_error error;
+    if (job->retimer.fps == 0)
+        return renderer_push(&job->renderer, frame);
+    if (!retimer_push(&job->retimer, frame, &error))
+        return cli_report(job->cli, NULL, &error);
+    for (struct blurd_frame made;;) {
+        if (!retimer_pull(&job->retimer, &made, &error))
+            return !job->cli->status && cli_report(job->cli, NULL, &error);
+        if (!made.input)
+            return frame || renderer_push(&job->renderer, NULL);
+        bool done = renderer_push(&job->renderer, &made);
+        blurd_buffer_destroy(made.input);
+        if (!done)
+            return false;
+    }
+}
+
+/* From --start on. */
+static double time_of_frame(const struct job *job)
+{
+    return job->repeats ? (double)job->count / av_q2d(job->writer.rate)
+                        : reader_time(&job->reader, job->frame) - job->order->start;
+}
+
+static bool take_frame(struct job *job)
+{
+    struct blurd_error error;
+    double time = time_of_frame(job);
+    struct blurd_frame frame = {sizeof frame, pool_share(&job->pool, job->frame, &error),
+                                NULL,         job->count++,
+                                time,         llround(time / av_q2d(job->writer.time_base))};
+    bool done = frame.input ? pass_on(job, &frame) : cli_report(job->cli, NULL, &error);
+    blurd_buffer_destroy(frame.input);
+    return done;
+}
+
+/* In seconds: that many frames, at the lower of the two rates. */
+static double margin(const struct job *job, double frames)
+{
+    return frames / fmin(av_q2d(job->reader.rate), av_q2d(job->writer.rate));
+}
+
+static size_t frames_expected(const struct job *job)
+{
+    const struct reader *reader = &job->reader;
+    const struct video_order *order = job->order;
+    double seconds =
+        job->repeats
+            ? order->duration
+            : fmin((double)reader->file->duration / AV_TIME_BASE - order->start, order->duration);
+    bool is_whole = order->fps == 0 && order->start == 0 && isinf(order->duration);
+    return is_whole && reader->stream->nb_frames > 0
+               ? (size_t)reader->stream->nb_frames
+               : (size_t)fmax(round(seconds * av_q2d(job->writer.rate)), 0);
+}
+
+static bool fail_for_no_frames(const struct job *job)
+{
+    return !job->cli->status &&
+           cli_fail(job->cli, EXIT_FAILED, "%s has no frame in the piece that starts at %g seconds",
+                    file_label(job->order->input), job->order->start);
+}
+
+/* Reads the first frame, since that tells best what the video is. */
+static bool open_files(struct job *job)
+{
+    struct reader *reader = &job->reader;
+    const struct video_order *order = job->order;
+    *reader = (struct reader){job->cli, order->input, &job->pool, true,
+                              .shown.splits_fields = order->fps > 0};
+    if (strcmp(order->input, "-") == 0)
+        file_protect_fd(job->cli, STDIN_FILENO);
+    if (!reader_open(reader))
+        return false;
+    job->repeats = reader_is_still(reader) && isfinite(order->duration);
+    AVRational rate = order->fps > 0 ? av_d2q(order->fps, 1001000) : reader->rate;
+    job->writer = (struct writer){
+        reader, order, order->fps > 0 || job->repeats ? av_inv_q(rate) : reader->stream->time_base,
+        .rate = rate};
+    bool has_history = blurd_queue_has_history(job->renderer.queue);
+    if (order->start > 0 && !job->repeats)
+        reader_seek(reader,
+                    order->start - margin(job, has_history ? HISTORY_FRAMES : NEIGHBOUR_FRAMES));
+    if (!reader_next(reader, job->frame))
+        return fail_for_no_frames(job);
+    copy_shape(job->first, job->frame);
+    job->renderer.first = job->first;
+    job->renderer.keys.rate = av_q2d(job->repeats ? rate : reader->rate);
+    double fps = job->repeats ? 0 : order->fps,
+           gap = av_q2d(av_inv_q(reader->rate)) / (reader->shown.deinterlaces ? 2 : 1);
+    job->retimer =
+        (struct retimer){&job->pool, job->first, fps,
+                         fps > 0 && fps * gap < 0.99 ? order->shutter / fps : 0, .gap = gap};
+    return writer_open(&job->writer, job->first);
+}
+
+static void run_frames(struct job *job)
+{
+    const struct video_order *order = job->order;
+    size_t shown = 0;
+    progress_begin(&job->progress, frames_expected(job));
+    while (take_frame(job) && (job->repeats || reader_next(&job->reader, job->frame)) &&
+           time_of_frame(job) < order->duration + margin(job, NEIGHBOUR_FRAMES)) {
+        if (job->renderer.written > shown && job->renderer.written != job->progress.total)
+            progress_show(&job->progress, shown = job->renderer.written);
+    }
+    if (job->cli->status || !pass_on(job, NULL) ||
+        (!job->renderer.written && !fail_for_no_frames(job)))
+        return;
+    if (isfinite(order->duration))
+        reader_catch_up(&job->reader, order->start + order->duration);
+    job->progress.total = job->renderer.written;
+    if (writer_finish(&job->writer))
+        progress_show(&job->progress, job->renderer.written);
+}
+
+/* --audio names tracks or an encoder, and only FFmpeg can tell which. */
+static bool sort_audio(struct cli *cli, struct video_order *order)
+{
+    for (int i = 0; i < order->audio_count; i++) {
+        const char *word = order->audio_words[i];
+        const char **place =
+            encoder_named(word, AVMEDIA_TYPE_AUDIO, NULL) ? &order->audio_codec : &order->audio;
+        if (*place)
+            return cli_fail(cli, EXIT_USAGE,
+                            "--audio names the %s twice; put commas between tracks",
+                            place == &order->audio ? "tracks" : "encoder");
+        *place = av_match_name(word, "copy,keep") ? NULL
+                 : av_match_name(word, "no,drop") ? "none"
+                                                  : word;
+    }
+    return true;
+}
+
+void video_run(struct cli *cli, struct video_order *order)
+{
+    av_log_set_level(AV_LOG_FATAL);
+    struct job job = {cli, order, .first = cli_or_exit(av_frame_alloc()),
+                      .frame = cli_or_exit(av_frame_alloc())};
+    job.renderer = (struct renderer){cli, order, &job.pool, .writer = &job.writer};
+    if (sort_audio(cli, order) && renderer_open(&job.renderer)) {
+        pool_init(&job.pool, cli->blurd);
+        if (open_files(&job))
+            run_frames(&job);
+    }
+    renderer_close(&job.renderer);
+    retimer_finish(&job.retimer);
+    writer_close(&job.writer);
+    reader_close(&job.reader);
+    av_frame_free(&job.first);
+    av_frame_free(&job.frame);
+    pool_finish(&job.pool);
+}

@@ -1,0 +1,13 @@
+/* A GPU reads and writes each plane of a YUV image as an image of its own. */
+#pragma once
+
+#include "plan/plan.h"
+
+struct plane_view;
+
+/* Replaces each YUV source and output of an ordered plan by one for each plane, with passes that
+ * join and split them. It lists the planes' images in `views`. */
+bool planes_take_apart(struct plan *plan, struct plane_view **views);
+
+/* For when the plan is about to run, since a new image gets its memory only then. */
+void planes_refresh(struct plane_view *views);
