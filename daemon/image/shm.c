@@ -62,7 +62,9 @@ static bool identify(struct shm *shm, int fd, uint64_t offset, size_t size, stru
     return true;
 }
 
-static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t size, struct error *error)
+/* The mapping begins `lead` bytes before the offset, at the start of a page. */
+static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t lead, size_t size,
+                        struct error *error)
 {
     struct shm_guard *guard = guards;
     while (guard < guards + MOST_MAPPINGS && guard->base)
@@ -74,7 +76,6 @@ static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t size, s
     if (!identify(shm, fd, offset, size, error))
         return false;
 
-    size_t lead = offset % (uint64_t)sysconf(_SC_PAGESIZE);
     off_t start = (off_t)(offset - lead);
     unsigned char *base = mmap(NULL, lead + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, start);
     bool writable = base != MAP_FAILED;
@@ -99,7 +100,7 @@ bool shm_map(struct shm *shm, int fd, uint64_t offset, size_t size, struct error
     if (fcntl(fd, F_GET_SEALS) < 0)
         return fail(error, ERROR_BUFFER,
                     "the buffer's fd is not shared memory (use memfd_create or shm_open)");
-    if (!map_guarded(shm, fd, offset, size, error))
+    if (!map_guarded(shm, fd, offset, offset % (uint64_t)sysconf(_SC_PAGESIZE), size, error))
         return false;
     counters.buffer_mappings++;
     return true;
@@ -108,7 +109,9 @@ bool shm_map(struct shm *shm, int fd, uint64_t offset, size_t size, struct error
 bool shm_map_dmabuf(struct shm *shm, int fd, uint64_t offset, size_t size, bool maps,
                     struct error *error)
 {
-    if (!(maps ? map_guarded : identify)(shm, fd, offset, size, error))
+    /* Many drivers ignore mmap's offset, and so a dma-buf is mapped from its start. */
+    if (!(maps ? map_guarded(shm, fd, offset, offset, size, error)
+               : identify(shm, fd, offset, size, error)))
         return false;
     counters.buffer_mappings += maps;
     return true;
@@ -121,7 +124,7 @@ int shm_create(struct shm *shm, size_t size, struct error *error)
         fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0) {
         error_set(error, ERROR_RESOURCES, "cannot allocate %zu bytes of shared memory: %s", size,
                   strerror(errno));
-    } else if (map_guarded(shm, fd, 0, size, error)) {
+    } else if (map_guarded(shm, fd, 0, 0, size, error)) {
         counters.image_allocations++;
         return fd;
     }

@@ -16,7 +16,7 @@
 FUNCTION float novelty_near(float own, int frame, int x, int y, int reach)
 {
     float found_share = 0.0F;
-    for (int down = -reach; down <= reach; down++) {
+    for (int down = -reach; down <= ROLLED(reach); down++) {
         for (int across = -reach; across <= reach; across++) {
             vec4 novelty = novelty_of(level_texel(x + across, y + down));
             float share = (frame < 0 ? novelty[0] : novelty[2]) / own;

@@ -211,7 +211,7 @@ static void yuv_planes_are_read_and_written(void **state)
     (void)state;
     static const uint32_t formats[] = {DRM_FORMAT_NV12, DRM_FORMAT_P010, DRM_FORMAT_YUV420};
     struct blurd_error error;
-    struct recipe recipe = {"gaussian:3"};
+    struct recipe recipe = {"gaussian:sigma=3"};
     for (int i = 0; i < 2 * COUNT_OF(formats); i++) {
         struct blurd *blurd = daemons[i % 2].blurd;
         uint32_t fourcc = formats[i / 2], planes = fourcc == DRM_FORMAT_YUV420 ? 3 : 2;
