@@ -65,6 +65,7 @@ static void an_export_does_not_depend_on_its_threads(void **state)
     static const char *const projects[] = {
         "left.mkv -attach frei0r.blurd_motion_blur shutter=0.5",
         "left.mkv -attach frei0r.blurd_shake trauma='0=0;39=1'",
+        "left.mkv -attach frei0r.blurd_motion_blur -attach frei0r.blurd_motion_blur",
         /* Two clips at once, of one size and with the same times. */
         "left.mkv -attach frei0r.blurd_motion_blur -track right.mkv -attach "
         "frei0r.blurd_motion_blur "

@@ -190,7 +190,7 @@ static void a_piece_is_what_the_whole_has_there(void **state)
                  "-vf 'crop=96:64:round(20*t):230' -g 25 -pix_fmt yuv420p long.mp4 && " FFMPEG
                  "-i long.mp4 -c copy long.ts");
     static const char *const effects[] = {"velocity:phase=-0.5 gaussian:0@14~3@15",
-                                          "trail:4 shake:0.5", "--fps 5"};
+                                          "trail:30 shake:0.5", "--fps 5"};
     for (int i = 0; i < 2 * COUNT_OF(effects); i++) {
         shell(text("blurctl video long.%s all.mkv %s" LOSSLESS
                    " && blurctl video long.%s part.mkv --start 0:14 --duration 1500ms %s" LOSSLESS
@@ -202,6 +202,70 @@ static void a_piece_is_what_the_whole_has_there(void **state)
         shell("ffmpeg -nostdin -i part.mkv -af silencedetect=d=0.2 -f null - 2>&1 | grep -E "
               "'silence_end: 0\\.(4[89]|5)'");
     }
+}
+
+#define PACKETS PROBE("stream=nb_read_packets") "-count_packets -select_streams v "
+
+/* White is held from 0.2 s until black comes at 7 s, and a subtitle from 0.5 to 6 s. */
+static void a_piece_has_what_was_showing_when_it_began(void **state)
+{
+    (void)state;
+    shell("printf '1\\n00:00:00,500 --> 00:00:06,000\\nLong\\n' >long.srt && " FFMPEG
+          "-f lavfi -i \"color=s=96x64:r=10:d=8,format=gray,geq='255*lt(N,70)'\" -vf "
+          "\"select='lt(n,3)+gte(n,70)'\" "
+          "-fps_mode vfr -c:v ffv1 held.mkv && " FFMPEG
+          "-f lavfi -i color=white:s=96x64:r=10:d=8 -i long.srt -g 5 white.mkv");
+    assert_string_equal(
+        shell("blurctl video held.mkv o.mkv --start 3 --duration 2 2>/dev/null && " FRAME_TIMES
+              "o.mkv | grep -o '^[0-9].[0-9]'"),
+        "0.0\n1.9\n");
+    assert_string_equal(
+        shell("blurctl video held.mkv o.mkv --start 3 --duration 2 --fps 5 2>/dev/null && " PACKETS
+              "o.mkv"),
+        "10\n");
+    assert_string_equal(shell("blurctl video held.mkv o.y4m 2>/dev/null && " PACKETS "o.y4m"),
+                        "80\n");
+    shell("blurctl video white.mkv o.mkv --start 4 --duration 1 "
+          "frost:1,tint=000000ff,mask=held.mkv && " FFMPEG
+          "-i o.mkv -frames 1 -f rawvideo -pix_fmt gray - | cmp -n 6144 - /dev/zero");
+    expect_shell(0, "00:00:00,000 --> 00:00:01,000", FFMPEG "-i o.mkv -f srt -");
+}
+
+static void odd_clocks_and_containers_keep_every_frame(void **state)
+{
+    (void)state;
+    shell(FFMPEG "-f lavfi -i testsrc2=s=96x64:r=25:d=2 -f lavfi -i sine=d=2 -timecode 01:00:00:00 "
+                 "two.mov && "
+                 "for to in two.ts two.h264 '-output_ts_offset 95441.5 wraps.ts'; do " FFMPEG
+                 "-i two.mov $to || exit; done");
+    static const struct {
+        const char *command, *output, *frames;
+    } cases[] = {
+        {"two.mov o.ogv", "o.ogv", "25/1,50"},
+        {"two.mov o.h264", "o.h264", "25/1,50"},
+        {"wraps.ts o.mp4 --start 1", "o.mp4", "25/1,25"},
+        {"two.h264 o.mp4 --start 1", "o.mp4", "25/1,25"},
+        {"<(" FFMPEG "-i two.mov -g 40 -an -f matroska -) o.mp4 --start 1", "o.mp4", "25/1,25"},
+        {"two.ts - | cat >o.mkv", "o.mkv", "25/1,50"},
+        {"two.mov o.mov --start 1", "o.mov", "25/1,25"}};
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        expect_shell(
+            0, cases[i].frames,
+            text("blurctl video %s && " PROBE(
+                     "stream=r_frame_rate,nb_read_packets") "-count_packets -select_streams v %s",
+                 cases[i].command, cases[i].output));
+    expect_shell(0, "01:00:01:00", PROBE("stream_tags=timecode") "o.mov");
+    /* Y4M names no matrix, so a player takes a small picture for BT.601. */
+    shell(
+        FFMPEG
+        "-f lavfi -i color=0x20c040:s=96x64:d=0.2 two.gif && blurctl video two.gif o.y4m && " FFMPEG
+        "-i o.y4m -frames 1 a.png && " FFMPEG
+        "-i two.gif -frames 1 -pix_fmt rgb24 b.png && blurctl compare a.png b.png --max-diff 3");
+    expect_shell(0, "quad",
+                 FFMPEG
+                 "-i two.mov -af aformat=channel_layouts=quad -c:a pcm_s16le quad.mov && "
+                 "blurctl video quad.mov o.webm && " PROBE("stream=channel_layout") "o.webm");
+    expect_shell(2, "--audio 3 is no encoder", "blurctl video two.mov o.mp4 --audio 1,3");
 }
 
 static void pipes_work_as_files_do(void **state)
@@ -227,18 +291,19 @@ static void pipes_work_as_files_do(void **state)
 static void a_key_may_name_a_video_or_numbered_frames(void **state)
 {
     (void)state;
-    shell(
-        PAN("10", "50", "6") "six.mkv && " FFMPEG "-i six.mkv six%d.png && " FFMPEG
-                             "-f lavfi -i \"color=s=96x64:r=10,format=gray,geq='255*lt(X,16*N)'\" "
-                             "-frames 4 -start_number 7 m%02d.png && " FFMPEG
-                             "-framerate 10 -start_number 7 -i m%02d.png -c:v ffv1 m.mkv");
+    shell(PAN("10", "50",
+              "6") "six.mkv && " FFMPEG "-i six.mkv six%d.png && " FFMPEG
+                   "-f lavfi -i \"color=s=96x64:r=10,format=gray,geq='255*lt(X,16*N)'\" "
+                   "-frames 4 -start_number 7 m%02d.png && " FFMPEG
+                   "-framerate 10 -start_number 7 -i m%02d.png -c:v ffv1 m.mkv -f apng m.png");
+    static const char *const masks[] = {"m%02d.png", "m.mkv", "m.png"};
     static const char *const keys[] = {"gaussian:3,mask=%s", "over:%s",
                                        "lens:4,focus=0.1,depth=%s"};
-    for (int i = 0; i < 2 * COUNT_OF(keys); i++) {
-        const char *key = keys[i / 2];
-        expect_shell(0, "its last frame is held",
-                     text("blurctl video six.mkv o.mkv --start 0.1 %s" LOSSLESS,
-                          text(key, i % 2 ? "m.mkv" : "m%02d.png")));
+    for (int i = 0; i < 3 * COUNT_OF(keys); i++) {
+        const char *key = keys[i / 3];
+        expect_shell(
+            0, "its last frame is held",
+            text("blurctl video six.mkv o.mkv --start 0.1 %s" LOSSLESS, text(key, masks[i % 3])));
         shell(text(FFMPEG
                    "-i o.mkv o%%d.png && blurctl apply six3.png a.png %s && blurctl compare a.png "
                    "o2.png --max-diff 1 && "
@@ -284,6 +349,8 @@ int main(void)
         cmocka_unit_test(flow_writes_a_map_that_velocity_takes),
         cmocka_unit_test(sound_and_subtitles_are_converted_where_they_have_to_be),
         cmocka_unit_test(a_piece_is_what_the_whole_has_there),
+        cmocka_unit_test(a_piece_has_what_was_showing_when_it_began),
+        cmocka_unit_test(odd_clocks_and_containers_keep_every_frame),
         cmocka_unit_test(pipes_work_as_files_do),
         cmocka_unit_test(a_key_may_name_a_video_or_numbered_frames),
         cmocka_unit_test(the_manual_s_recipes_do_what_it_says),

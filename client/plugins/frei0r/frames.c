@@ -74,6 +74,16 @@ void viewer_finish(struct viewer *viewer)
     pthread_mutex_unlock(&lock);
 }
 
+static int instances_at(double time)
+{
+    const struct viewer *other;
+    int count = 0;
+    LIST_FOREACH (other, &viewers, link)
+        count += other->current && other->current->time == time &&
+                 pthread_equal(other->thread, pthread_self());
+    return count;
+}
+
 bool viewer_begin(struct viewer *viewer, double time, const uint32_t *pixels,
                   struct blurd_error *error)
 {
@@ -83,8 +93,13 @@ bool viewer_begin(struct viewer *viewer, double time, const uint32_t *pixels,
         return false;
     /* It is listed before it is filled, which may have to wait for another thread's render. */
     pthread_mutex_lock(&lock);
-    *frame = (struct frame){
-        .width = viewer->width, .height = viewer->height, .time = time, .family = viewer->family};
+    if (!viewer->seen)
+        viewer->place = instances_at(time);
+    *frame = (struct frame){.width = viewer->width,
+                            .height = viewer->height,
+                            .time = time,
+                            .family = viewer->family,
+                            .place = viewer->place};
     TAILQ_INSERT_TAIL(&frames, frame, link);
     /* The same time again is the same frame, as while a slider moves. */
     if (viewer->current && viewer->current->time == time)
@@ -147,6 +162,16 @@ static long difference(const struct frame *a, const struct frame *b)
     return sum;
 }
 
+static bool is_likelier(const struct frame *frame, const struct frame *rival,
+                        const struct frame *own)
+{
+    if (frame->time != rival->time)
+        return frame->time > rival->time;
+    if ((frame->place == own->place) != (rival->place == own->place))
+        return frame->place == own->place;
+    return difference(frame, own) <= difference(rival, own);
+}
+
 /* The latest frame before the viewer's own, and of several at one time the most like it. */
 static struct frame *nearest(const struct viewer *viewer, bool of_any_family)
 {
@@ -154,8 +179,7 @@ static struct frame *nearest(const struct viewer *viewer, bool of_any_family)
     TAILQ_FOREACH (frame, &frames, link) {
         if (frame->time < own->time && frame->width == own->width && frame->height == own->height &&
             (of_any_family ? may_join(viewer, frame->family) : frame->family == viewer->family) &&
-            (!best || frame->time > best->time ||
-             (frame->time == best->time && difference(frame, own) <= difference(best, own))))
+            (!best || is_likelier(frame, best, own)))
             best = frame;
     }
     return best;

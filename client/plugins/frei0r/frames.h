@@ -15,7 +15,7 @@ struct frame {
     struct blurd_buffer *pixels; /* NULL until it is filled */
     uint32_t width, height;
     double time;
-    int family;
+    int family, place;
     int users;          /* instances whose current or previous frame it is */
     bool has_successor; /* some frame has found it */
 };
@@ -26,7 +26,9 @@ struct viewer {
     uint32_t width, height;
     pthread_t thread; /* that last gave it a frame */
     int family;
-    int seen;     /* frames, up to a few */
+    int place; /* how many instances had its first frame before it, as where a clip has the filter
+                  twice */
+    int seen;  /* frames, up to a few */
     bool is_busy; /* between viewer_begin and viewer_end */
     double step;  /* from one frame of the clip to the next, or 0 while that is not known */
     struct frame *current, *previous; /* each may be NULL */

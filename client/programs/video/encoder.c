@@ -37,6 +37,11 @@ bool is_mp4(const AVOutputFormat *container)
     return av_match_name(container->name, "mp4,ipod");
 }
 
+bool is_y4m(const AVOutputFormat *container)
+{
+    return strcmp(container->name, "yuv4mpegpipe") == 0;
+}
+
 /* The codecs of delivery, whose players want YUV. */
 static bool is_for_players(enum AVCodecID codec)
 {
@@ -158,6 +163,8 @@ static enum AVPixelFormat choose_format(const struct encoder *encoder, const AVF
     const char *profile = option(encoder, "profile");
     if (option(encoder, "pix_fmt"))
         return av_get_pix_fmt(option(encoder, "pix_fmt"));
+    if (is_y4m(encoder->container) && (is_rgb(wanted) || has_alpha(wanted)))
+        return depth_of(wanted) > 8 ? AV_PIX_FMT_YUV444P16LE : AV_PIX_FMT_YUV444P;
     if (!formats || codec == AV_CODEC_ID_GIF)
         return formats ? AV_PIX_FMT_PAL8 : wanted;
     /* A profile such as high10 or main444-8 asks for more than every player takes. */
@@ -212,20 +219,30 @@ void encoder_fit(const struct encoder *encoder, const AVFrame *first, AVFrame *s
     else if (shape->color_range == AVCOL_RANGE_JPEG)
         shape->color_range = AVCOL_RANGE_MPEG;
     /* Players guess an untagged matrix from the size, which the effects may have changed. */
-    if (is_rgb(shape->format))
+    bool can_say_so = is_for_players(encoder->codec->id) ||
+                      av_match_name(encoder->container->name, "matroska,mov");
+    if (is_rgb(shape->format)) {
         shape->colorspace = AVCOL_SPC_RGB;
-    else if (is_rgb(first->format) || reader_is_still(encoder->reader))
-        shape->colorspace = encoder->codec->id == AV_CODEC_ID_MJPEG ? AVCOL_SPC_BT470BG
-                            : is_hdr(first)                         ? AVCOL_SPC_BT2020_NCL
-                                                                    : AVCOL_SPC_BT709;
-    else if (matrix_of(shape) != matrix_of(first))
+    } else if (encoder->codec->id == AV_CODEC_ID_MJPEG) {
+        shape->colorspace = AVCOL_SPC_BT470BG;
+    } else if (is_rgb(first->format) || reader_is_still(encoder->reader)) {
+        shape->colorspace = AVCOL_SPC_UNSPECIFIED;
+        shape->colorspace = can_say_so && !is_hdr(first) ? AVCOL_SPC_BT709 : matrix_of(shape);
+    } else if (matrix_of(shape) != matrix_of(first)) {
         shape->colorspace = matrix_of(first);
+    }
+}
+
+bool encoder_counts_frames(const struct encoder *encoder)
+{
+    return is_y4m(encoder->container) || encoder->container->flags & AVFMT_NOTIMESTAMPS ||
+           encoder->codec->id == AV_CODEC_ID_THEORA;
 }
 
 static bool needs_fixed_rate(const struct encoder *encoder, AVRational time_base)
 {
     enum AVCodecID codec = encoder->codec->id;
-    return av_match_name(encoder->container->name, "avi,yuv4mpegpipe") ||
+    return encoder_counts_frames(encoder) || strcmp(encoder->container->name, "avi") == 0 ||
            codec == AV_CODEC_ID_MPEG1VIDEO || codec == AV_CODEC_ID_MPEG2VIDEO ||
            (codec == AV_CODEC_ID_MPEG4 && time_base.den > UINT16_MAX);
 }
@@ -256,7 +273,7 @@ int encoder_open(struct encoder *encoder, const AVFrame *shape, AVRational time_
     if (has_alpha(encoder->source) && !has_alpha(shape->format) &&
         encoder->source != AV_PIX_FMT_PAL8)
         cli_note("%s has no alpha, so the picture is laid over black; a .mov or a .webm keeps it",
-                 encoder->codec->name);
+                 is_y4m(encoder->container) ? "Y4M" : encoder->codec->name);
     context->width = shape->width;
     context->height = shape->height;
     context->pix_fmt = shape->format;

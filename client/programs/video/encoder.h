@@ -20,6 +20,10 @@ const AVCodec *encoder_named(const char *text, enum AVMediaType type, AVDictiona
 bool check_encoder_options(struct cli *cli, const AVCodec *codec, const AVDictionary *options);
 
 bool is_mp4(const AVOutputFormat *container);
+bool is_y4m(const AVOutputFormat *container);
+
+/* Whether the output has no times, so that a frame lasts longer only by being repeated. */
+bool encoder_counts_frames(const struct encoder *encoder);
 
 /* `first` is the input's first frame. Finish the encoder either way. */
 bool encoder_choose(struct encoder *encoder, const struct video_order *order, const AVFrame *first);

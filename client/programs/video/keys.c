@@ -27,7 +27,7 @@ static bool open_video(struct keys *keys, struct source *source)
     if (!reader_open(&source->reader))
         return false;
     double length = (double)source->reader.file->duration / AV_TIME_BASE;
-    reader_seek(&source->reader, fmin(keys->clock, length) - 2);
+    reader_seek(&source->reader, fmin(keys->clock, length));
     return reader_next(&source->reader, source->next) ||
            (!keys->cli->status && cli_fail(keys->cli, EXIT_FAILED, "%s has no frame at %g seconds",
                                            source->name, keys->clock));
@@ -49,8 +49,14 @@ static bool open_source(struct keys *keys, struct source *source, struct blurd_e
         return false;
     const struct blurd_identity *identity = blurd_identify(keys->cli->blurd, file, error);
     blurd_buffer_destroy(file);
+    if (identity && identity->frames > 1 && strcmp(identity->format, "WebP") == 0)
+        return cli_fail(keys->cli, EXIT_FAILED,
+                        "%s is an animated WebP, which FFmpeg cannot play; give it as a GIF, a "
+                        "video or numbered frames",
+                        source->name);
     bool is_video =
-        identity ? identity->frames > 1 && strcmp(identity->format, "GIF") == 0
+        identity ? (identity->frames > 1 && strcmp(identity->format, "GIF") == 0) ||
+                       is_animated_png(source->name)
                  : error->code == BLURD_ERROR_FORMAT || error->code == BLURD_ERROR_UNSUPPORTED;
     /* Any other fault of the file is the render's to report. */
     return !is_video || open_video(keys, source);

@@ -10,6 +10,8 @@
 #define INDEXED_PREROLL 0.25
 #define BLIND_PREROLL 12
 #define INTERLEAVE 2
+/* In seconds: a subtitle that began this long before a piece is still found. */
+#define LONGEST_CUE 60
 
 static const char *label(const struct reader *reader)
 {
@@ -57,10 +59,12 @@ static int open_decoder(struct reader *reader, const AVCodec *codec)
     reader->decoder = avcodec_alloc_context3(codec);
     reader->packet = av_packet_alloc();
     reader->tags = av_frame_alloc();
+    reader->spare = av_frame_alloc();
     reader->others = av_fifo_alloc2(64, sizeof(AVPacket *), AV_FIFO_FLAG_AUTO_GROW);
-    int status = reader->decoder && reader->packet && reader->tags && reader->others
-                     ? avcodec_parameters_to_context(reader->decoder, reader->stream->codecpar)
-                     : AVERROR(ENOMEM);
+    int status =
+        reader->decoder && reader->packet && reader->tags && reader->spare && reader->others
+            ? avcodec_parameters_to_context(reader->decoder, reader->stream->codecpar)
+            : AVERROR(ENOMEM);
     if (status < 0)
         return status;
     av_fifo_auto_grow_limit(reader->others, INT_MAX);
@@ -85,9 +89,15 @@ bool reader_open(struct reader *reader)
     status = av_find_best_stream(reader->file, AVMEDIA_TYPE_VIDEO, -1, -1, &codec, 0);
     if (status < 0)
         return complain(reader, "the file has no video that can be decoded", status);
+    if (reader->file->streams[status]->disposition & AV_DISPOSITION_ATTACHED_PIC)
+        return cli_fail(reader->cli, EXIT_FAILED, "%s has a cover picture, but no video",
+                        label(reader));
     reader->shown.file = reader->file;
     reader->shown.stream = reader->stream = reader->file->streams[status];
-    reader->origin = (double)FFMAX(reader->file->start_time, 0) / AV_TIME_BASE;
+    /* A start before 0 is a sound encoder's lead-in, unless the file's clock can wrap around. */
+    int64_t start = reader->file->start_time;
+    bool wraps = start != AV_NOPTS_VALUE && reader->file->iformat->flags & AVFMT_TS_DISCONT;
+    reader->origin = (double)(wraps ? start : FFMAX(start, 0)) / AV_TIME_BASE;
     reader->rate = av_guess_frame_rate(reader->file, reader->stream, NULL);
     if (reader->rate.num <= 0 || reader->rate.den <= 0)
         reader->rate = (AVRational){25, 1};
@@ -103,6 +113,7 @@ void reader_close(struct reader *reader)
     shown_finish(&reader->shown);
     av_packet_free(&reader->packet);
     av_frame_free(&reader->tags);
+    av_frame_free(&reader->spare);
     avcodec_free_context(&reader->decoder);
     avformat_close_input(&reader->file);
 }
@@ -115,17 +126,55 @@ bool reader_is_still(const struct reader *reader)
            reader->stream->duration <= 1 && !is_piped(reader);
 }
 
+bool is_animated_png(const char *path)
+{
+    AVIOContext *file = NULL;
+    const AVInputFormat *format = NULL;
+    char *address = av_asprintf("file:%s", path);
+    if (address && avio_open(&file, address, AVIO_FLAG_READ) >= 0)
+        av_probe_input_buffer(file, &format, "", NULL, 0, 0);
+    avio_closep(&file);
+    av_free(address);
+    return format && strcmp(format->name, "apng") == 0;
+}
+
+static bool seek_to(const struct reader *reader, double seconds)
+{
+    return av_seek_frame(reader->file, reader->stream->index,
+                         llround((reader->origin + seconds) / av_q2d(reader->stream->time_base)),
+                         AVSEEK_FLAG_BACKWARD) >= 0;
+}
+
+/* A subtitle is stored where it begins. So reading starts earlier, and decoding where it would
+ * have. */
+static void go_back_for_subtitles(struct reader *reader, double target)
+{
+    AVPacket *packet = reader->packet;
+    if (!reader->keeps_others ||
+        av_find_best_stream(reader->file, AVMEDIA_TYPE_SUBTITLE, -1, -1, NULL, 0) < 0)
+        return;
+    for (bool found = false; !found && av_read_frame(reader->file, packet) >= 0;
+         av_packet_unref(packet)) {
+        found = packet->stream_index == reader->stream->index && packet->flags & AV_PKT_FLAG_KEY;
+        reader->keyframe_pts = found ? packet->pts : INT64_MIN;
+    }
+    if (!seek_to(reader, fmax(target - LONGEST_CUE, 0)))
+        seek_to(reader, target);
+}
+
 void reader_seek(struct reader *reader, double seconds)
 {
-    bool is_blind = reader->file->iformat->flags & AVFMT_TS_DISCONT;
-    double target = seconds - (is_blind ? BLIND_PREROLL : INDEXED_PREROLL);
+    const AVFormatContext *file = reader->file;
+    double target =
+        seconds - (file->iformat->flags & AVFMT_TS_DISCONT ? BLIND_PREROLL : INDEXED_PREROLL);
     reader->skips_to = seconds;
-    /* Where it cannot seek, as in a pipe, the frames are decoded and dropped. */
-    reader->awaits_keyframe =
-        target > 0 && !is_piped(reader) &&
-        av_seek_frame(reader->file, reader->stream->index,
-                      llround((reader->origin + target) / av_q2d(reader->stream->time_base)),
-                      AVSEEK_FLAG_BACKWARD) >= 0;
+    reader->keyframe_pts = INT64_MIN;
+    /* In a pipe, or a raw stream with no times, the frames are decoded and dropped. */
+    reader->awaits_keyframe = target > 0 && (!file->pb || file->pb->seekable) &&
+                              reader->stream->start_time != AV_NOPTS_VALUE &&
+                              seek_to(reader, target);
+    if (reader->awaits_keyframe)
+        go_back_for_subtitles(reader, target);
 }
 
 /* Leaves a packet of the video in reader->packet, and deals with any other. */
@@ -157,7 +206,8 @@ static int feed(struct reader *reader)
     if (status < 0)
         return status == AVERROR_EOF ? avcodec_send_packet(reader->decoder, NULL) : status;
     if (packet->stream_index != reader->stream->index ||
-        (reader->awaits_keyframe && !(packet->flags & AV_PKT_FLAG_KEY)))
+        (reader->awaits_keyframe &&
+         (!(packet->flags & AV_PKT_FLAG_KEY) || packet->pts < reader->keyframe_pts)))
         return 0;
     reader->awaits_keyframe = false;
     if (packet->pts >= reader->latest.pts)
@@ -221,15 +271,29 @@ static bool check_end(const struct reader *reader)
                     label(reader), reader->last_time, promised);
 }
 
+static bool send(struct reader *reader, AVFrame *frame)
+{
+    double earliest = reader->origin + reader->skips_to - 1 / av_q2d(reader->rate);
+    if (seconds_of(reader, frame->pts) + reader->origin < earliest)
+        frame->pts = llround(earliest / av_q2d(reader->stream->time_base));
+    int status = shown_send(&reader->shown, frame);
+    av_frame_unref(frame);
+    return status >= 0 || complain(reader, "cannot convert a frame", status);
+}
+
 /* Gives reader->shown the next frame that is wanted, or the end. */
 static bool decode(struct reader *reader, AVFrame *frame)
 {
+    AVFrame *spare = reader->spare;
+    if (spare->buf[0])
+        return send(reader, spare);
     for (;; av_frame_unref(frame)) {
         int status = avcodec_receive_frame(reader->decoder, frame);
         if (status == AVERROR(EAGAIN) && (status = feed(reader)) >= 0)
             continue;
         if (status == AVERROR_EOF)
-            return check_end(reader) && shown_send(&reader->shown, NULL) >= 0;
+            return spare->buf[0] ? send(reader, spare)
+                                 : check_end(reader) && shown_send(&reader->shown, NULL) >= 0;
         bool first = reader->last_pts == AV_NOPTS_VALUE;
         double time = first ? 0 : seconds_of(reader, reader->last_pts);
         if (status >= 0) {
@@ -237,15 +301,23 @@ static bool decode(struct reader *reader, AVFrame *frame)
             keep_hdr_data(reader, frame);
             time = seconds_of(reader, frame->pts);
         }
-        if (time < reader->skips_to && (status >= 0 || status == AVERROR_INVALIDDATA))
+        bool is_whole = status >= 0 && !frame->decode_error_flags;
+        if (time < reader->skips_to && (status >= 0 || status == AVERROR_INVALIDDATA)) {
+            av_frame_unref(spare);
+            if (is_whole)
+                av_frame_move_ref(spare, frame);
             continue;
-        if (status < 0 || frame->decode_error_flags)
+        }
+        if (!is_whole)
             return cli_fail(reader->cli, EXIT_FAILED,
                             "%s: the file is damaged after %.1f seconds%s", label(reader), time,
                             first && is_piped(reader) ? ", or has to be a file, and not a pipe"
                                                       : "");
-        status = shown_send(&reader->shown, frame);
-        return status >= 0 || complain(reader, "cannot convert a frame", status);
+        if (!spare->buf[0])
+            return send(reader, frame);
+        bool sent = send(reader, spare);
+        av_frame_move_ref(spare, frame);
+        return sent;
     }
 }
 
@@ -264,6 +336,11 @@ bool reader_next(struct reader *reader, AVFrame *frame)
 double reader_time(const struct reader *reader, const AVFrame *frame)
 {
     return (double)frame->pts * av_q2d(shown_time_base(&reader->shown)) - reader->origin;
+}
+
+double reader_end(const struct reader *reader)
+{
+    return seconds_of(reader, reader->last_pts + reader->latest.duration);
 }
 
 void reader_catch_up(struct reader *reader, double seconds)

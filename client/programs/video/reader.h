@@ -27,8 +27,10 @@ struct reader {
     AVFifo *others;  /* of pointers to packets, which whoever takes them frees */
     AVRational rate; /* nominal */
     double origin;   /* the time in the file that a player shows as 0, in seconds */
-    double skips_to; /* frames before this time are dropped, and their damage overlooked */
+    double skips_to; /* frames that end before this time are dropped, and their damage overlooked */
+    AVFrame *spare;  /* the last frame before that time, and then the first one after it */
     bool awaits_keyframe;
+    int64_t keyframe_pts;      /* the least that the awaited one has */
     int64_t last_pts;          /* in the stream's time base */
     int64_t first_dts, delay;  /* where packets have no pts: how late frames get their times */
     double last_time;          /* of any packet, in seconds */
@@ -43,13 +45,19 @@ void reader_close(struct reader *reader);
 /* Whether the file is one picture, such as a photograph. */
 bool reader_is_still(const struct reader *reader);
 
-/* Before the first frame: frames before this time, as a player shows it, are not wanted. */
+/* Whether the file is an animated PNG, of which blurd's own decoder sees only the first frame. */
+bool is_animated_png(const char *path);
+
+/* Before the first frame: begins with the one that a player shows at this time. If that has been
+ * held for long, its own time is moved to just before. */
 void reader_seek(struct reader *reader, double seconds);
 
 /* Returns false at the end, and on failure. Each frame is as struct shown makes it. */
 bool reader_next(struct reader *reader, AVFrame *frame);
 /* As a player shows it, in seconds. */
 double reader_time(const struct reader *reader, const AVFrame *frame);
+/* After the last frame: when that stops being shown. */
+double reader_end(const struct reader *reader);
 
 /* After the last frame that is wanted: reads on until the other streams have passed this time. */
 void reader_catch_up(struct reader *reader, double seconds);

@@ -45,8 +45,12 @@ static void on_rendered(void *user, const struct blurd_result *result)
 {
     struct render *render = user;
     struct cli *cli = render->renderer->cli;
-    if (result->error && !cli->status)
+    if (result->error && !cli->status) {
         cli_report(cli, NULL, result->error);
+        if (result->error->code == BLURD_ERROR_BUFFER)
+            cli_note("a video keeps its first size; after keyframes that change it, add resize "
+                     "with fit=fill,enlarge=yes");
+    }
     for (size_t i = 0; i < result->warning_count; i++)
         cli_warn(cli, result->warnings[i]);
     render->is_answered = true;

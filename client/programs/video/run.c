@@ -6,12 +6,14 @@
 #include "video/retime.h"
 
 #include <libavutil/avstring.h>
+#include <strings.h>
 #include <unistd.h>
 
 /* The frames on either side of a piece that are read too, so that it comes out as it does in the
- * whole video: as neighbours, and before it for an effect such as trail. */
+ * whole video. An effect such as trail needs more before it. */
 #define NEIGHBOUR_FRAMES 2.5
-#define HISTORY_FRAMES 18
+/* As a share of a frame's length. Containers round their times. */
+#define SAME_TIME 0.05
 
 struct job {
     struct cli *cli;
@@ -22,8 +24,10 @@ struct job {
     struct renderer renderer;
     struct writer writer;
     AVFrame *first, *frame;
-    bool repeats;  /* one picture, for the whole duration */
-    int64_t count; /* of the frames taken so far */
+    bool repeats;                /* one picture, for the whole duration */
+    int64_t count;               /* of the frames taken so far */
+    struct blurd_buffer *latest; /* of those */
+    double latest_time;
     struct progress progress;
 };
 
@@ -54,22 +58,65 @@ static double time_of_frame(const struct job *job)
                         : reader_time(&job->reader, job->frame) - job->order->start;
 }
 
-static bool take_frame(struct job *job)
-{
-    struct blurd_error error;
-    double time = time_of_frame(job);
-    struct blurd_frame frame = {sizeof frame, pool_share(&job->pool, job->frame, &error),
-                                NULL,         job->count++,
-                                time,         llround(time / av_q2d(job->writer.time_base))};
-    bool done = frame.input ? pass_on(job, &frame) : cli_report(job->cli, NULL, &error);
-    blurd_buffer_destroy(frame.input);
-    return done;
-}
-
 /* In seconds: that many frames, at the lower of the two rates. */
 static double margin(const struct job *job, double frames)
 {
     return frames / fmin(av_q2d(job->reader.rate), av_q2d(job->writer.rate));
+}
+
+static bool show_latest(struct job *job, double time)
+{
+    job->latest_time = time;
+    return pass_on(job, &(struct blurd_frame){sizeof(struct blurd_frame), job->latest, NULL,
+                                              job->count++, time,
+                                              llround(time / av_q2d(job->writer.time_base))});
+}
+
+/* A screen recording may hold a frame for long. If that lasts over the start or the end of the
+ * piece, it is shown there again. */
+static bool hold_latest(struct job *job, double until, bool is_last)
+{
+    const struct video_order *order = job->order;
+    double length = 1 / av_q2d(job->reader.rate), hair = SAME_TIME * length,
+           last_place = fmin(until, order->duration) - length;
+    if (!job->latest || job->repeats || (order->start == 0 && isinf(order->duration)))
+        return true;
+    if (job->latest_time < -hair && until > length + hair && !show_latest(job, 0))
+        return false;
+    return (!is_last && until < order->duration) ||
+           last_place < fmax(job->latest_time + length / 2, 0) || show_latest(job, last_place);
+}
+
+static bool take_frame(struct job *job)
+{
+    struct blurd_error error;
+    blurd_buffer_destroy(job->latest);
+    job->latest = pool_share(&job->pool, job->frame, &error);
+    return job->latest ? show_latest(job, time_of_frame(job)) : cli_report(job->cli, NULL, &error);
+}
+
+/* Whether there is another frame that the piece needs. */
+static bool read_frame(struct job *job)
+{
+    if (job->repeats || reader_next(&job->reader, job->frame))
+        return hold_latest(job, time_of_frame(job), false) &&
+               time_of_frame(job) < job->order->duration + margin(job, NEIGHBOUR_FRAMES);
+    if (!job->cli->status)
+        hold_latest(job, reader_end(&job->reader) - job->order->start, true);
+    return false;
+}
+
+/* The most earlier frames that the effects can take from a stream. */
+static double history_frames(const struct job *job)
+{
+    const struct blurd_effect *const *effects = blurd_describe(job->cli->blurd, NULL);
+    double frames = 0;
+    const char *name;
+    for (size_t i = 0; (name = blurd_chain_name(job->renderer.chain, i)); i++) {
+        for (const struct blurd_effect *const *at = effects; at && *at; at++)
+            frames += strcasecmp((*at)->name, name) == 0 ? (*at)->frames_before : 0;
+    }
+    return blurd_queue_has_history(job->renderer.queue) ? frames : 0;
 }
 
 static size_t frames_expected(const struct job *job)
@@ -109,10 +156,8 @@ static bool open_files(struct job *job)
     job->writer = (struct writer){
         reader, order, order->fps > 0 || job->repeats ? av_inv_q(rate) : reader->stream->time_base,
         .rate = rate};
-    bool has_history = blurd_queue_has_history(job->renderer.queue);
     if (order->start > 0 && !job->repeats)
-        reader_seek(reader,
-                    order->start - margin(job, has_history ? HISTORY_FRAMES : NEIGHBOUR_FRAMES));
+        reader_seek(reader, order->start - margin(job, history_frames(job) + NEIGHBOUR_FRAMES));
     if (!reader_next(reader, job->frame))
         return fail_for_no_frames(job);
     copy_shape(job->first, job->frame);
@@ -131,8 +176,7 @@ static void run_frames(struct job *job)
     const struct video_order *order = job->order;
     size_t shown = 0;
     progress_begin(&job->progress, frames_expected(job));
-    while (take_frame(job) && (job->repeats || reader_next(&job->reader, job->frame)) &&
-           time_of_frame(job) < order->duration + margin(job, NEIGHBOUR_FRAMES)) {
+    while (take_frame(job) && read_frame(job)) {
         if (job->renderer.written > shown && job->renderer.written != job->progress.total)
             progress_show(&job->progress, shown = job->renderer.written);
     }
@@ -175,6 +219,7 @@ void video_run(struct cli *cli, struct video_order *order)
         if (open_files(&job))
             run_frames(&job);
     }
+    blurd_buffer_destroy(job.latest);
     renderer_close(&job.renderer);
     retimer_finish(&job.retimer);
     writer_close(&job.writer);

@@ -5,6 +5,11 @@
 #include "video/transcode.h"
 
 #include <libavutil/avstring.h>
+#include <libavutil/timecode.h>
+
+/* In seconds. An encoder's first packets of sound lie before 0, and a decoder needs them. Any
+ * before those were trimmed by an editor. */
+#define LEAD_IN 0.05
 
 struct track {
     AVStream *from, *to; /* the second is NULL if it is left out */
@@ -116,10 +121,9 @@ static bool convert_as_told(const struct tracks *tracks, struct track *track, co
 }
 
 /* What --audio says of the sound track with this number, from 1. */
-static bool is_chosen(const struct tracks *tracks, const AVStream *stream, int number)
+static bool is_chosen(const char *choice, const AVStream *stream, int number)
 {
     const AVDictionaryEntry *language = av_dict_get(stream->metadata, "language", NULL, 0);
-    const char *choice = tracks->order->audio;
     char digits[16];
     snprintf(digits, sizeof digits, "%d", number);
     return !choice || av_match_name(digits, choice) ||
@@ -134,9 +138,13 @@ static bool add_track(struct tracks *tracks, struct track *track, const char *en
     bool is_sound = given->codec_type == AVMEDIA_TYPE_AUDIO,
          plays = is_sound || given->codec_type == AVMEDIA_TYPE_SUBTITLE;
     bool can_read = avcodec_find_decoder(given->codec_id) && (!is_sound || given->sample_rate > 0);
+    /* A broadcast's AAC has no header, and a pipe cannot go back to add one. */
+    bool lacks_header = given->codec_id == AV_CODEC_ID_AAC && !given->extradata_size &&
+                        container->flags & AVFMT_GLOBALHEADER &&
+                        strcmp(tracks->order->output, "-") == 0;
     bool copies = given->codec_type == AVMEDIA_TYPE_ATTACHMENT
                       ? strcmp(container->name, "matroska") == 0
-                      : plays && holds(container, given);
+                      : plays && !lacks_header && holds(container, given);
     bool fits = is_sound && encoder && can_read ? convert_as_told(tracks, track, encoder, coding)
                 : copies                        ? avcodec_parameters_copy(coding, given) >= 0
                          : plays && can_read && convert(tracks, track, coding);
@@ -146,7 +154,9 @@ static bool add_track(struct tracks *tracks, struct track *track, const char *en
         FFSWAP(AVCodecParameters *, coding, track->to->codecpar);
         if (track->transcoder.encoder)
             track->to->time_base = track->transcoder.encoder->time_base;
-    } else if (!tracks->reader->cli->status) {
+        if (track->to->codecpar->ch_layout.nb_channels < given->ch_layout.nb_channels)
+            cli_note("stream %d is mixed down to stereo", track->from->index);
+    } else if (!tracks->reader->cli->status && given->codec_tag != MKTAG('t', 'm', 'c', 'd')) {
         const char *type = av_get_media_type_string(given->codec_type);
         cli_note("stream %d (%s, %s) is left out%s", track->from->index, type ? type : "unknown",
                  given->codec_id ? avcodec_get_name(given->codec_id)
@@ -185,6 +195,40 @@ static int copy_chapters(const struct tracks *tracks)
     return tags_copy(&to->metadata, from->metadata);
 }
 
+/* A timecode is a tag, of which a muxer makes its own track. It names the first frame. */
+static void advance_timecode(const struct tracks *tracks, AVDictionary **tags)
+{
+    const AVDictionaryEntry *entry = av_dict_get(*tags, "timecode", NULL, 0);
+    AVRational rate = tracks->reader->rate;
+    AVTimecode code;
+    char text[AV_TIMECODE_STR_SIZE];
+    if (entry && tracks->order->start > 0 &&
+        av_timecode_init_from_string(&code, rate, entry->value, NULL) >= 0)
+        av_dict_set(
+            tags, "timecode",
+            av_timecode_make_string(&code, text,
+                                    (int)fmin(round(tracks->order->start * av_q2d(rate)), 1 << 30)),
+            0);
+}
+
+/* Whether one of the names in --audio is that of a sound track. */
+static bool check_choice(const struct tracks *tracks, const char *name)
+{
+    int sounds = 0;
+    bool found = strcmp(name, "none") == 0;
+    for (int i = 0; i < tracks->count; i++) {
+        const AVStream *stream = tracks->reader->file->streams[i];
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+            found |= is_chosen(name, stream, ++sounds);
+    }
+    return found ||
+           cli_fail(
+               tracks->reader->cli, EXIT_USAGE,
+               "--audio %s is no encoder, and none of the input's %d sound tracks, which count "
+               "from 1; none drops them all",
+               name, sounds);
+}
+
 bool tracks_open(struct tracks *tracks)
 {
     const AVFormatContext *input = tracks->reader->file;
@@ -192,23 +236,28 @@ bool tracks_open(struct tracks *tracks)
     tracks->packet = cli_or_exit(av_packet_alloc());
     tracks->list = cli_or_exit(calloc(input->nb_streams, sizeof *tracks->list));
     tracks->count = (int)input->nb_streams;
-    int sounds = 0, chosen = 0;
+    for (const char *at = order->audio; at && *at; at += *at == ',') {
+        char name[64];
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(at, ","), at);
+        at += strcspn(at, ",");
+        if (!check_choice(tracks, name))
+            return false;
+    }
+    int sounds = 0;
     for (int i = 0; i < tracks->count; i++) {
         AVStream *stream = tracks->list[i].from = input->streams[i];
         bool is_sound = stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-        if (stream == tracks->reader->stream || (is_sound && !is_chosen(tracks, stream, ++sounds)))
+        if (stream == tracks->reader->stream ||
+            (is_sound && !is_chosen(order->audio, stream, ++sounds)))
             continue;
-        chosen += is_sound;
         if (!add_track(tracks, &tracks->list[i], order->audio_codec))
             return false;
     }
-    if (order->audio && !chosen && strcmp(order->audio, "none") != 0)
-        return cli_fail(
-            tracks->reader->cli, EXIT_USAGE,
-            "--audio %s is no encoder, and none of the input's %d sound tracks, which count "
-            "from 1; none drops them all",
-            order->audio, sounds);
-    return copy_chapters(tracks) >= 0 || cli_or_exit(NULL);
+    if (copy_chapters(tracks) < 0)
+        cli_or_exit(NULL);
+    advance_timecode(tracks, &tracks->file->metadata);
+    advance_timecode(tracks, &tracks->file->streams[0]->metadata);
+    return true;
 }
 
 void tracks_finish(struct tracks *tracks)
@@ -231,9 +280,9 @@ static int write_packet(const struct tracks *tracks, const struct track *track, 
         packet->pts -= shift;
         packet->dts = packet->dts == AV_NOPTS_VALUE ? packet->pts : packet->dts - shift;
         bool is_subtitle = track->from->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
-        /* An encoder's first packets of sound lie before 0, and a decoder needs them. */
-        bool is_early = order->start > 0 && packet->pts + packet->duration <= 0 &&
-                        (is_subtitle || !track->transcoder.encoder);
+        bool has_lead_in = !is_subtitle && (order->start == 0 || track->transcoder.encoder);
+        bool is_early = packet->pts < 0 && packet->pts + packet->duration <=
+                                               (has_lead_in ? -in_base(LEAD_IN, time_base) : 0);
         if (is_early || packet->pts >= end)
             return 0;
         if (is_subtitle) {

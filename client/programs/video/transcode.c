@@ -28,7 +28,7 @@ static enum AVSampleFormat sample_format_for(const AVCodec *codec, enum AVSample
 }
 
 static int open_encoder(struct transcoder *transcoder, const AVCodec *codec, AVDictionary **options,
-                        bool has_global_header, int channels)
+                        bool has_global_header, const AVChannelLayout *layout)
 {
     const AVCodecContext *decoder = transcoder->decoder;
     avcodec_free_context(&transcoder->encoder);
@@ -37,10 +37,10 @@ static int open_encoder(struct transcoder *transcoder, const AVCodec *codec, AVD
         return AVERROR(ENOMEM);
     encoder->flags |= has_global_header ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
     if (codec->type == AVMEDIA_TYPE_AUDIO) {
-        av_channel_layout_default(&encoder->ch_layout, channels);
+        av_channel_layout_copy(&encoder->ch_layout, layout);
         encoder->sample_rate = sample_rate_for(codec, decoder->sample_rate);
         encoder->sample_fmt = sample_format_for(codec, decoder->sample_fmt);
-        encoder->bit_rate = (int64_t)BITS_PER_CHANNEL * channels;
+        encoder->bit_rate = (int64_t)BITS_PER_CHANNEL * layout->nb_channels;
         encoder->time_base = (AVRational){1, encoder->sample_rate};
     } else if (decoder->subtitle_header) {
         encoder->time_base = decoder->pkt_timebase;
@@ -68,16 +68,20 @@ int transcoder_open(struct transcoder *transcoder, const AVStream *from, const A
     decoder->pkt_timebase = from->time_base;
     if ((status = avcodec_open2(decoder, reading, NULL)) < 0)
         return status;
-    /* Some encoders take two channels at most. */
-    AVDictionary *tried = NULL;
-    int channels = decoder->ch_layout.nb_channels;
-    av_dict_copy(&tried, *options, 0);
-    status = open_encoder(transcoder, codec, &tried, has_global_header, channels);
-    if (status < 0 && channels > 2)
-        status = open_encoder(transcoder, codec, options, has_global_header, 2);
-    else
-        FFSWAP(AVDictionary *, tried, *options);
-    av_dict_free(&tried);
+    /* An encoder may take only the usual layout of that many channels, or two channels at most. */
+    AVChannelLayout usual, stereo = AV_CHANNEL_LAYOUT_STEREO;
+    av_channel_layout_default(&usual, decoder->ch_layout.nb_channels);
+    const AVChannelLayout *layouts[] = {&decoder->ch_layout, &usual, &stereo};
+    status = AVERROR(EINVAL);
+    for (size_t i = decoder->ch_layout.order != AV_CHANNEL_ORDER_NATIVE;
+         status < 0 && i < FF_ARRAY_ELEMS(layouts); i++) {
+        AVDictionary *tried = NULL;
+        av_dict_copy(&tried, *options, 0);
+        status = open_encoder(transcoder, codec, &tried, has_global_header, layouts[i]);
+        if (status >= 0)
+            FFSWAP(AVDictionary *, tried, *options);
+        av_dict_free(&tried);
+    }
     return status;
 }
 

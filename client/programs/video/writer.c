@@ -62,11 +62,12 @@ bool writer_open(struct writer *writer, const AVFrame *first)
     if (!check(writer, "", avformat_alloc_output_context2(&writer->file, format, NULL, address)))
         return false;
     /* Y4M has more than 8 bits only as an extension, which every reader knows. */
-    if (strcmp(format->name, "yuv4mpegpipe") == 0)
+    if (is_y4m(format))
         writer->file->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     writer->last_pts = INT64_MIN;
     writer->packet = cli_or_exit(av_packet_alloc());
     writer->shape = cli_or_exit(av_frame_alloc());
+    writer->last = cli_or_exit(av_frame_alloc());
     writer->stream = cli_or_exit(add_stream_like(writer->file, writer->reader->stream));
     writer->encoder = (struct encoder){writer->reader, .container = format};
     writer->tracks = (struct tracks){writer->reader, order, .file = writer->file};
@@ -101,7 +102,10 @@ bool writer_start(struct writer *writer, const AVFrame *first, int width, int he
     shape->width = width;
     shape->height = height;
     shape->format = nearest_blurd_format(shape->format);
-    return check(writer, "the encoder refuses these frames or options: ",
+    char refusal[160];
+    snprintf(refusal, sizeof refusal, "the encoder %.100s refuses these frames or options: ",
+             writer->order->codec ? writer->order->codec : encoder->codec->name);
+    return check(writer, refusal,
                  encoder_open(encoder, writer->shape, writer->time_base, writer->rate,
                               writer->stream)) &&
            check_encoder_options(writer->reader->cli, encoder->codec, encoder->options) &&
@@ -121,18 +125,11 @@ static int64_t duration_of(const struct writer *writer, const AVPacket *packet)
                               : av_rescale_q(1, av_inv_q(writer->rate), time_base);
 }
 
-static bool encode(struct writer *writer, AVFrame *frame)
+static bool send_frame(struct writer *writer, const AVFrame *frame)
 {
     AVCodecContext *encoder = writer->encoder.context;
     AVPacket *packet = writer->packet;
-    if (frame) {
-        frame->pict_type = AV_PICTURE_TYPE_NONE;
-        frame->pts = av_rescale_q(frame->pts, writer->time_base, encoder->time_base);
-        frame->pts = writer->last_pts = FFMAX(frame->pts, writer->last_pts + 1);
-    }
     int status = avcodec_send_frame(encoder, frame);
-    if (frame)
-        av_frame_unref(frame);
     while (status >= 0 && (status = avcodec_receive_packet(encoder, packet)) >= 0) {
         packet->duration = duration_of(writer, packet);
         packet->stream_index = writer->stream->index;
@@ -142,6 +139,22 @@ static bool encode(struct writer *writer, AVFrame *frame)
     }
     return status == AVERROR(EAGAIN) || status == AVERROR_EOF ||
            check(writer, "the encoder failed: ", status);
+}
+
+static bool encode(struct writer *writer, AVFrame *frame)
+{
+    frame->pict_type = AV_PICTURE_TYPE_NONE;
+    frame->pts = av_rescale_q(frame->pts, writer->time_base, writer->encoder.context->time_base);
+    frame->pts = writer->last_pts = FFMAX(frame->pts, writer->last_pts + 1);
+    bool done = true;
+    while (done && writer->last->buf[0] && ++writer->last->pts < frame->pts)
+        done = send_frame(writer, writer->last);
+    done = done && send_frame(writer, frame);
+    av_frame_unref(writer->last);
+    if (encoder_counts_frames(&writer->encoder))
+        av_frame_move_ref(writer->last, frame);
+    av_frame_unref(frame);
+    return done;
 }
 
 /* `frame` may be NULL, at the end. */
@@ -185,8 +198,8 @@ bool writer_add(struct writer *writer, AVFrame *frame)
 bool writer_finish(struct writer *writer)
 {
     struct blurd_error error;
-    return (!writer->graph.filters || convert_and_encode(writer, NULL)) && encode(writer, NULL) &&
-           check(writer, "", tracks_write(&writer->tracks, true)) &&
+    return (!writer->graph.filters || convert_and_encode(writer, NULL)) &&
+           send_frame(writer, NULL) && check(writer, "", tracks_write(&writer->tracks, true)) &&
            check(writer, "", av_write_trailer(writer->file)) &&
            check(writer, "", avio_closep(&writer->file->pb)) &&
            (!writer->new_file || blurd_new_file_commit(writer->new_file, &error) ||
@@ -202,6 +215,7 @@ void writer_close(struct writer *writer)
     encoder_finish(&writer->encoder);
     graph_close(&writer->graph);
     av_frame_free(&writer->shape);
+    av_frame_free(&writer->last);
     av_packet_free(&writer->packet);
     file_end(writer->new_file);
 }

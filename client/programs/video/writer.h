@@ -18,6 +18,7 @@ struct writer {
     struct tracks tracks;
     struct graph graph; /* to a pixel format that blurd lacks */
     AVFrame *shape;     /* in which frames are encoded */
+    AVFrame *last;      /* that was encoded, if it may have to be repeated */
     AVPacket *packet;
     int64_t last_pts; /* in the encoder's time base */
     int64_t flushed;  /* the bytes that the disk has been told to start on */
