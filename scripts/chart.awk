@@ -4,9 +4,9 @@ BEGIN { FS = " *\\| *" }
 inside && /as fast/ {
     rows++
     work[rows] = $2
-    peer[rows] = $5
+    peer[rows] = $4
     ours[rows] = $3
-    theirs[rows] = $6
+    theirs[rows] = $5
     sub(/^CPU /, "", work[rows])
 }
 

@@ -1,4 +1,5 @@
 """Prints the benchmark's rows for the Python package. The calls of a row take turns."""
+import ctypes
 import statistics
 import time
 
@@ -25,6 +26,9 @@ def row(work, ours, peer, theirs, rounds):
 
 
 def main():
+    # The package itself only submits.
+    _library._PROTOTYPES["run"] = (ctypes.c_void_p, ctypes.c_void_p, ctypes.POINTER(_library.Request),
+                                   _library._FAILURE)
     rgb = np.random.default_rng(1).integers(0, 256, (1080, 1920, 3), np.uint8)
     frame, out = blurd.empty((1080, 1920, 4)), blurd.empty((1080, 1920, 4))
     frame[..., :3], frame[..., 3] = rgb, 255
