@@ -132,8 +132,8 @@ FUNCTION void write_calibration(Camera camera)
         best = vec4(ENDLESS, 0, 0, 0);
         IN_PARALLEL (i, turn > 0 ? REFINEMENTS : sums[2] > 0.0F ? READINGS / 2 : READINGS) {
             float misses = misses_of(turn == 0 ? reading_numbered(i) : refined(reading, i), frame);
-            misses += (misses + 10.0F) *
-                      (turn == 0 ? 0.01F * FLOAT(i / HALF_OCTAVES) : 0.004F * FLOAT(i));
+            int kind = i / HALF_OCTAVES;
+            misses += (misses + 10.0F) * (turn == 0 ? 0.01F * FLOAT(kind) : 0.004F * FLOAT(i));
             best = misses < best[0] ? vec4(misses, i, 0, 0) : best;
         }
         best = group_min(best);

@@ -26,7 +26,7 @@ FUNCTION vec4 prepare(int x, int y)
     vec4 own = READ(FRAME, x, y);
     float best = ENDLESS;
     for (int i = 0; i < 4; i++) {
-        vec2 texel = vec2(whole(at[0]) + i % 2, whole(at[1]) + i / 2);
+        vec2 texel = vec2(whole(at[0]) + (i & 1), whole(at[1]) + (i >> 1));
         vec4 apart = frame_sample(0, (texel + 0.5F) / ratio - 0.5F) - own;
         float cost = dot4(apart, apart) + ENLARGING_DISTANCE * square(texel - at);
         chosen = cost < best ? texel : chosen;
@@ -34,7 +34,7 @@ FUNCTION vec4 prepare(int x, int y)
     }
     vec4 value = stored_texel(INT(chosen[0]), INT(chosen[1])), change = ZERO4;
     for (int i = 0; i < 4; i++) {
-        vec2 texel = vec2(whole(at[0]) + i % 2, whole(at[1]) + i / 2);
+        vec2 texel = vec2(whole(at[0]) + (i & 1), whole(at[1]) + (i >> 1));
         vec4 apart = stored_texel(INT(texel[0]), INT(texel[1])) - value;
         if (longer_part(xy(apart)) <= SAME_SURFACE * longer_part(xy(value)))
             change += apart * ((1.0F - fabsf(texel[0] - at[0])) * (1.0F - fabsf(texel[1] - at[1])));

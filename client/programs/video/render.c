@@ -88,7 +88,9 @@ static bool render_current(struct renderer *renderer)
     struct cli *cli = renderer->cli;
     const struct video_order *order = renderer->order;
     const struct blurd_frame *frame = blurd_queue_frame(renderer->queue, 0);
-    double time = frame ? frame->time - order->start + SAME_TIME : INFINITY;
+    if (!frame)
+        return true;
+    double time = frame->time - order->start + SAME_TIME;
     bool is_early = order->start > 0 && time < 0;
     if (time >= order->duration || (is_early && !blurd_queue_has_history(renderer->queue)))
         return true;

@@ -152,16 +152,22 @@ static const char *colour_pass(const struct catalogue *list, const GPtrArray *pa
     return found;
 }
 
-static bool fail_choice(const GPtrArray *passes, const char *name, int matches, struct error *error)
+static char *names_of(const GPtrArray *passes)
 {
-    g_autoptr(GString) names = g_string_new(NULL);
+    GString *names = g_string_new(NULL);
     for (guint i = 0; i < passes->len; i++)
         g_string_append_printf(names, "%s%s", i ? ", " : "", (const char *)passes->pdata[i]);
+    return g_string_free(names, FALSE);
+}
+
+static bool fail_choice(const GPtrArray *passes, const char *name, int matches, struct error *error)
+{
+    g_autofree char *names = names_of(passes);
     if (!*name)
-        return fail(error, ERROR_INVALID, "no pass is the colour, so name one of %s", names->str);
+        return fail(error, ERROR_INVALID, "no pass is the colour, so name one of %s", names);
     return fail(error, ERROR_INVALID, "%s \"%.64s\"%s; the passes are %s",
                 matches > 1 ? "several passes are named" : "there is no pass", name,
-                matches ? "" : pass_advice(name), names->str);
+                matches ? "" : pass_advice(name), names);
 }
 
 static bool choose(const struct catalogue *list, const GPtrArray *passes, const struct reading *how,
