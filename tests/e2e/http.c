@@ -45,8 +45,8 @@ static void a_render_is_what_blurctl_gives(void **state)
                  "curl -s $URL/v1/effects | jq '.effects[] | select(.name == "
                  "\"motion\").parameters[0].max'");
     const char *metrics = shell("curl -s $URL/metrics");
-    assert_contains(metrics, "blurd_http_requests_total{route=\"/v1/render\",status=\"200\"} 4\n");
-    assert_contains(metrics, "blurd_http_render_seconds_count 5\n");
+    assert_contains(metrics, "blurd_http_requests_total{route=\"/v1/render\",status=\"200\"} 5\n");
+    assert_contains(metrics, "blurd_http_render_seconds_count 6\n");
     assert_contains(metrics, "blurd_http_held_bytes 0\n");
     gateway_stop(gateway);
 }
