@@ -10,7 +10,8 @@ static int make_inputs(void **state)
     shell("printf '1\\n00:00:00,100 --> 00:00:00,400\\nHello\\n' >a.srt && " FFMPEG "-f lavfi -i "
           "'gradients=s=96x64:r=20:d=2:c0=0x2040c0:c1=0xe08030:seed=1:x0=0:y0=0:x1=95:y1=63' -f "
           "lavfi -i sine=d=2 -i a.srt "
-          "-vf \"select='lt(mod(n,5),3)'\" -fps_mode vfr -c:v libx264 -pix_fmt yuv420p10le "
+          "-vf \"select='lt(mod(n,5),3)',setparams=color_primaries=bt2020:color_trc=arib-std-b67\" "
+          "-fps_mode vfr -c:v libx264 -pix_fmt yuv420p10le "
           "-colorspace bt2020nc -color_primaries bt2020 "
           "-color_trc arib-std-b67 -c:s mov_text plain.mp4 && "
           "exiftool -q -rotation=90 -o in.mp4 plain.mp4");
@@ -242,7 +243,7 @@ static void odd_clocks_and_containers_keep_every_frame(void **state)
         const char *command, *output, *frames;
     } cases[] = {
         {"two.mov o.ogv", "o.ogv", "25/1,50"},
-        {"two.mov o.h264", "o.h264", "25/1,50"},
+        {"two.mov o.h264 && blurctl video o.h264 o.mp4", "o.mp4", "25/1,50"},
         {"wraps.ts o.mp4 --start 1", "o.mp4", "25/1,25"},
         {"two.h264 o.mp4 --start 1", "o.mp4", "25/1,25"},
         {"<(" FFMPEG "-i two.mov -g 40 -an -f matroska -) o.mp4 --start 1", "o.mp4", "25/1,25"},
