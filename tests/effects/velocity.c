@@ -480,7 +480,7 @@ int main(void)
         cmocka_unit_test(still_pixels_stay_exactly_still),
         cmocka_unit_test(a_previous_frame_from_before_a_cut_is_not_used),
         cmocka_unit_test(every_kind_of_map_gives_the_same_picture),
-        cmocka_unit_test(any_map_on_any_size_keeps_a_flat_frame_flat),
+        test_before(EXECUTOR_GLES, any_map_on_any_size_keeps_a_flat_frame_flat),
         cmocka_unit_test(threads_and_chains_change_no_pixel),
         cmocka_unit_test(executors_exit_cleanly),
     };
