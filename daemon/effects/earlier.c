@@ -45,17 +45,12 @@ struct pass *call_neighbour(struct plan *plan, const struct call *call, int para
     return pass;
 }
 
-static bool moves_things(const struct call *call)
-{
-    return call->effect->moves || (call->effect->resizes && !call->effect->reduction);
-}
-
 bool call_check_in_place(const struct call *call, int parameter, struct error *error)
 {
     const struct argument *argument = call_argument(call, parameter, 0);
     for (const struct call *at = call->earlier;
          at && call_image(call, parameter) && argument->is_implied; at = at->earlier) {
-        if (moves_things(at))
+        if (effect_moves_things(at->effect))
             return fail(error, ERROR_INVALID,
                         "%s: the file's %s pass no longer fits the picture after %s; put %s first",
                         call->effect->name, effect_parameter_at(call->effect, parameter)->pass,
@@ -68,7 +63,7 @@ const struct call *call_earlier_exposure(const struct call *call, struct error *
 {
     const struct call *at = call->earlier, *mover = NULL;
     for (; at && !at->outcome->exposure; at = at->earlier)
-        mover = moves_things(at) ? at : mover;
+        mover = effect_moves_things(at->effect) ? at : mover;
     if (at && mover)
         error_set(error, ERROR_INVALID,
                   "%s: the depth cannot follow %s through %s; put %s before that",

@@ -115,6 +115,11 @@ int call_count(const struct call *call, int parameter)
     return count;
 }
 
+bool effect_moves_things(const struct effect *effect)
+{
+    return effect->moves || (effect->resizes && !effect->reduction);
+}
+
 double call_number(const struct call *call, int parameter)
 {
     const struct argument *argument = call_argument(call, parameter, 0);

@@ -138,6 +138,8 @@ struct effect {
 /* An effect's own parameters, and then the shared ones. */
 int effect_parameter_count(const struct effect *effect);
 const struct parameter *effect_parameter_at(const struct effect *effect, int index);
+/* Whether a map or a pass of its input would no longer fit its result, even when scaled. */
+bool effect_moves_things(const struct effect *effect);
 
 /* The argument, else the parameter's default. */
 double call_number(const struct call *call, int parameter);

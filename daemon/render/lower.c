@@ -147,7 +147,7 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
          i++) {
         const struct effect *effect = job->calls[i].effect;
         if ((i < job->shared_calls || (i >= output->first_call && i < output->end_call)) &&
-            (effect->moves || (effect->resizes && !effect->reduction)))
+            effect_moves_things(effect))
             return fail(
                 error, ERROR_INVALID,
                 "exr: after %s, the passes that passes=keep copies would not fit the picture",

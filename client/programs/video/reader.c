@@ -138,10 +138,14 @@ bool is_animated_png(const char *path)
     return format && strcmp(format->name, "apng") == 0;
 }
 
+static int64_t pts_at(const struct reader *reader, double seconds)
+{
+    return llround((reader->origin + seconds) / av_q2d(reader->stream->time_base));
+}
+
 static bool seek_to(const struct reader *reader, double seconds)
 {
-    return av_seek_frame(reader->file, reader->stream->index,
-                         llround((reader->origin + seconds) / av_q2d(reader->stream->time_base)),
+    return av_seek_frame(reader->file, reader->stream->index, pts_at(reader, seconds),
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
@@ -273,9 +277,9 @@ static bool check_end(const struct reader *reader)
 
 static bool send(struct reader *reader, AVFrame *frame)
 {
-    double earliest = reader->origin + reader->skips_to - 1 / av_q2d(reader->rate);
-    if (seconds_of(reader, frame->pts) + reader->origin < earliest)
-        frame->pts = llround(earliest / av_q2d(reader->stream->time_base));
+    double earliest = reader->skips_to - 1 / av_q2d(reader->rate);
+    if (seconds_of(reader, frame->pts) < earliest)
+        frame->pts = pts_at(reader, earliest);
     int status = shown_send(&reader->shown, frame);
     av_frame_unref(frame);
     return status >= 0 || complain(reader, "cannot convert a frame", status);
