@@ -45,13 +45,15 @@ static void a_filter_outlives_the_daemon(void **state)
           "blurctl compare in1.png passed.png --max-diff 0 --backend cpu");
 }
 
-/* With no daemon running, as in an export. */
+/* With no daemon running, as in an export. On a busy machine MLT's encoder may end before it is
+ * marked as running, with or without any filter. melt then waits for ever with an empty file. */
 static void melt(int threads, const char *tracks, const char *output)
 {
-    shell(text("env -u BLURD_SOCKET " PLUGIN
-               "melt -silent -profile ./profile %s -consumer avformat:%s "
-               "real_time=-%d vcodec=ffv1 pix_fmt=bgr0 an=1 mlt_image_format=rgba >/dev/null",
-               tracks, output, threads));
+    shell(text("out=%s; export_once() { env -u BLURD_SOCKET " PLUGIN
+               "timeout -s KILL 40 melt -silent -profile ./profile %s -consumer avformat:$out "
+               "real_time=-%d vcodec=ffv1 pix_fmt=bgr0 an=1 mlt_image_format=rgba >/dev/null; }; "
+               "rm -f $out; export_once || { [[ $? = 137 && ! -s $out ]] && export_once; }",
+               output, tracks, threads));
 }
 
 static void an_export_does_not_depend_on_its_threads(void **state)
