@@ -145,13 +145,14 @@ static void widen_fixed(float *to, const float *from, int count)
     }
 }
 
-static void unpair(float *to, const float *from, int count)
+static void unpair(float *to, const float *firsts, const float *seconds, int count)
 {
 #define SECOND_LUMA(part) EACH_CHANNEL(part, 3, 1, 2, 3)
     for (ptrdiff_t x = 0; x < count; x += STRIP_PIXELS) {
         int pairs = min_int(count - (int)x, STRIP_PIXELS);
-        strip first = strip_load(from + PITCH * x, pairs);
-        strip second = __builtin_shufflevector(first, first, EACH_PART(SECOND_LUMA));
+        strip first = strip_load(firsts + PITCH * x, pairs),
+              second = strip_load(seconds + PITCH * x, pairs);
+        second = __builtin_shufflevector(second, second, EACH_PART(SECOND_LUMA));
         first = (first & ~fixed_alpha(0xffff)) | fixed_alpha(FIXED_WHITE);
         second = (second & ~fixed_alpha(0xffff)) | fixed_alpha(FIXED_WHITE);
         strip_store(to + 2 * PITCH * x, strip_interleave(first, second, 0),
@@ -168,30 +169,43 @@ INLINE strip with_mean_chroma(strip own, strip other)
     return own + strip_times((strip){EACH_PART(HALFWAY)}, other - own);
 }
 
-static void merge_chroma(float *upper, const float *lower, int count)
+static void blend_chroma(float *to, const float *own, const float *other, float share, int count)
 {
+#define CHROMA_ONLY(part) 0, -1, -1, 0, 0, -1, -1, 0
+    strip weights = strip_weight(share) & (strip){EACH_PART(CHROMA_ONLY)};
     for (ptrdiff_t x = 0; x < count; x += STRIP_PIXELS) {
         int pairs = min_int(count - (int)x, STRIP_PIXELS);
-        strip_store(upper + PITCH * x,
-                    with_mean_chroma(strip_load(upper + PITCH * x, pairs),
-                                     strip_load(lower + PITCH * x, pairs)),
+        strip value = strip_load(own + PITCH * x, pairs);
+        strip_store(to + PITCH * x,
+                    value + strip_times(weights, strip_load(other + PITCH * x, pairs) - value),
                     pairs);
     }
 }
 
-static void pair(float *to, const float *from, int count)
+/* Every other pixel of the `2 * count` at `from`, starting with the first or with the second. */
+INLINE strip alternate_pixels(const float *from, int count, bool odd)
 {
 #define ODDS(part) 4 * (part) + 1, 4 * (part) + 3
+    strip low = strip_load(from, min_int(2 * count, STRIP_PIXELS)), high = low;
+    if (2 * count > STRIP_PIXELS)
+        high = strip_load(from + PITCH * STRIP_PIXELS, 2 * count - STRIP_PIXELS);
+    return odd ? (strip)__builtin_shufflevector((strip_of_pixels)low, (strip_of_pixels)high,
+                                                EACH_PART(ODDS))
+               : strip_evens(low, high);
+}
+
+static void pair(float *to, const float *from, int count, bool is_cosited)
+{
 #define LUMA_LAST(part) EACH_CHANNEL(part, 0, 1, 2, 0)
     for (ptrdiff_t x = 0; x < count; x += STRIP_PIXELS) {
         int pairs = min_int(count - (int)x, STRIP_PIXELS);
-        strip low = strip_load(from + 2 * PITCH * x, min_int(2 * pairs, STRIP_PIXELS)), high = low;
-        if (2 * pairs > STRIP_PIXELS)
-            high = strip_load(from + PITCH * (2 * x + STRIP_PIXELS), 2 * pairs - STRIP_PIXELS);
-        strip first = strip_evens(low, high),
-              second = (strip)__builtin_shufflevector((strip_of_pixels)low, (strip_of_pixels)high,
-                                                      EACH_PART(ODDS));
-        first = with_mean_chroma(first, second);
+        const float *pixels = from + 2 * PITCH * x;
+        strip first = alternate_pixels(pixels, pairs, false),
+              second = alternate_pixels(pixels, pairs, true);
+        first = with_mean_chroma(
+            first, is_cosited
+                       ? with_mean_chroma(second, alternate_pixels(pixels - PITCH, pairs, false))
+                       : second);
         second = __builtin_shufflevector(second, second, EACH_PART(LUMA_LAST));
         strip_store(to + PITCH * x, (first & ~fixed_alpha(0xffff)) | (second & fixed_alpha(0xffff)),
                     pairs);

@@ -11,6 +11,6 @@ const struct kernels FIXED_KERNELS_SYMBOL = {
     STRIP_KERNELS,        .load = load_fixed,           .store = store_fixed,
     .widen = widen_fixed, .sample_warped = warp_fixed,  .sample_gliding = warp_fixed,
     .mix = blend_fixed,   .fade = fade_fixed,           .colour = colour_fixed,
-    .pair = pair,         .merge_chroma = merge_chroma, .unpair = unpair,
+    .pair = pair,         .blend_chroma = blend_chroma, .unpair = unpair,
 };
 #endif

@@ -87,12 +87,14 @@ struct kernels {
     void (*store)(unsigned char *to, const float *from, int count, enum pixel_format format,
                   struct coding coding);
 
-    /* In fixed point, from pairs (see tile/planes.h) to twice as many pixels, and back. The second
-     * may work in place. Both count pairs. */
-    void (*unpair)(float *to, const float *from, int count);
-    void (*pair)(float *to, const float *from, int count);
-    /* Gives the upper of two rows of pairs the mean of their chroma. */
-    void (*merge_chroma)(float *upper, const float *lower, int count);
+    /* Three kernels for fixed point, which count pairs (see tile/planes.h). `unpair` takes each
+     * pair's first pixel from one row of pairs and its second from another, which may be the same.
+     */
+    void (*unpair)(float *to, const float *firsts, const float *seconds, int count);
+    /* `pair` may work in place. Cosited chroma also takes in the pixel before `from`. */
+    void (*pair)(float *to, const float *from, int count, bool is_cosited);
+    /* Copies `own`, with its chroma moved that share of the way to `other`'s. */
+    void (*blend_chroma)(float *to, const float *own, const float *other, float share, int count);
 
     /* From fixed point to floats. */
     void (*widen)(float *to, const float *from, int count);

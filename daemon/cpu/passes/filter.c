@@ -69,7 +69,8 @@ static bool reads_pairs(const struct tiler *tiler, const struct pass *pass, stru
 {
     const struct pass *input = pass->inputs[0];
     return tile_is_fixed(tiler) && input->kind == PASS_SOURCE && image_is_yuv(input->source) &&
-           !tiler->stores[input->index].memory && rect_contains(input->frame, reads);
+           !tiler->plan->moves_chroma && !tiler->stores[input->index].memory &&
+           rect_contains(input->frame, reads);
 }
 
 static bool fetch(struct tiler *tiler, const struct pass *pass, bool in_pairs, struct rect rect,
@@ -87,9 +88,11 @@ static bool as_pixels(struct tiler *tiler, bool in_pairs, struct span columns, s
         return true;
     if (!tile_allocate_view(tiler, pixels_of(sums->rect), &pixels))
         return false;
-    for (int y = sums->rect.y.start; y < sums->rect.y.end; y++)
-        tiler->kernels->unpair(view_at(&pixels, pixels.rect.x.start, y),
-                               view_at(sums, sums->rect.x.start, y), rect_width(sums->rect));
+    for (int y = sums->rect.y.start; y < sums->rect.y.end; y++) {
+        const float *row = view_at(sums, sums->rect.x.start, y);
+        tiler->kernels->unpair(view_at(&pixels, pixels.rect.x.start, y), row, row,
+                               rect_width(sums->rect));
+    }
     *sums = view_part(&pixels, (struct rect){columns, sums->rect.y});
     return true;
 }

@@ -15,8 +15,9 @@ static const struct coding as_stored = {.alpha = ALPHA_PREMULTIPLIED};
 bool planes_suit_pairs(const struct plan *plan, const struct image *image)
 {
     const struct format_info *format = format_info(image->format);
+    /* A top-left sample takes in the row above its own, which write_pairs does not have. */
     return format->bits == 8 && format->channels == 3 && format->chroma_shift[AXIS_X] &&
-           image->width % 2 == 0 && !plan->moves_chroma;
+           image->width % 2 == 0 && !(plan->moves_chroma && image->yuv.siting == SITING_TOP_LEFT);
 }
 
 /* The position counts the channel's own samples. */
@@ -110,10 +111,12 @@ static bool read_floats(struct tiler *tiler, const struct pass *source, const st
     return true;
 }
 
+/* The lumas of row `y`, with the chroma that is stored for row `chroma_y`. */
 static void read_row_of_pairs(const struct tiler *tiler, const struct image *image,
-                              struct span pairs, int y, unsigned char *bytes, float *to)
+                              struct span pairs, int y, int chroma_y, unsigned char *bytes,
+                              float *to)
 {
-    int row = y >> format_info(image->format)->chroma_shift[AXIS_Y];
+    int row = chroma_y >> format_info(image->format)->chroma_shift[AXIS_Y];
     struct samples cb = samples_at(image, CB, pairs.start, row);
     unsigned char *planes[] = {samples_at(image, LUMA, 2 * pairs.start, y).first, cb.first,
                                samples_at(image, CR, pairs.start, row).first};
@@ -126,35 +129,103 @@ bool planes_read_pairs(struct tiler *tiler, const struct pass *source, const str
 {
     unsigned char *bytes = tile_allocate(tiler, (size_t)4 * (size_t)rect_width(to->rect));
     for (int y = to->rect.y.start; bytes && y < to->rect.y.end; y++)
-        read_row_of_pairs(tiler, source->source, to->rect.x, y, bytes,
+        read_row_of_pairs(tiler, source->source, to->rect.x, y, y, bytes,
                           view_at(to, to->rect.x.start, y));
     return bytes;
+}
+
+/* Fills a row of `to`, whose ends may each hold half a pair. */
+static void unpair_row(const struct tiler *tiler, const struct view *to, int y, const float *firsts,
+                       const float *seconds)
+{
+    int x = to->rect.x.start, skips = x % 2, whole = (rect_width(to->rect) - skips) / 2;
+    ptrdiff_t start = (ptrdiff_t)to->pitch * skips, end = start + (ptrdiff_t)to->pitch * whole;
+    float two[8];
+    tiler->kernels->unpair(view_at(to, x + skips, y), firsts + start, seconds + start, whole);
+    if (skips) {
+        tiler->kernels->unpair(two, firsts, seconds, 1);
+        memcpy(view_at(to, x, y), two + to->pitch, view_bytes(to, 1));
+    }
+    if (to->rect.x.end % 2) {
+        tiler->kernels->unpair(two, firsts + end, seconds + end, 1);
+        memcpy(view_at(to, to->rect.x.end - 1, y), two, view_bytes(to, 1));
+    }
+}
+
+/* Returns a row of pairs with its chroma moved toward that of `other`, which may be put in `spare`.
+ */
+static const float *blended(const struct tiler *tiler, float *spare, const float *row,
+                            const float *other, float share, int count)
+{
+    if (share == 0)
+        return row;
+    tiler->kernels->blend_chroma(spare, row, other, share, count);
+    return spare;
 }
 
 bool planes_read(struct tiler *tiler, const struct pass *source, const struct view *to)
 {
     if (!tile_is_fixed(tiler))
         return read_floats(tiler, source, to);
-    struct span pairs = pairs_of(to->rect).x;
-    int count = span_length(pairs), x = to->rect.x.start, skips = x % 2,
-        whole = (rect_width(to->rect) - skips) / 2;
-    unsigned char *bytes = tile_allocate(tiler, (size_t)4 * (size_t)count);
-    float *row = tile_allocate(tiler, view_bytes(to, count)), two[8];
-    for (int y = to->rect.y.start; bytes && row && y < to->rect.y.end; y++) {
-        read_row_of_pairs(tiler, source->source, pairs, y, bytes, row);
-        tiler->kernels->unpair(view_at(to, x + skips, y), row + (ptrdiff_t)to->pitch * skips,
-                               whole);
-        /* An end of the view may hold half a pair. */
-        if (skips) {
-            tiler->kernels->unpair(two, row, 1);
-            memcpy(view_at(to, x, y), two + to->pitch, view_bytes(to, 1));
+    const struct image *image = source->source;
+    struct plane_coding coding = plan_plane_coding(tiler->plan, image, as_stored);
+    const struct chroma_axis *across = &coding.axes[AXIS_X], *down = &coding.axes[AXIS_Y];
+    struct span pairs = pairs_of(to->rect).x,
+                held = {max_int(pairs.start - 1, 0), min_int(pairs.end + 1, image->width / 2)};
+    int count = span_length(pairs);
+    unsigned char *bytes = tile_allocate(tiler, (size_t)4 * (size_t)span_length(held));
+    /* Row 0 has the pairs and one more at either end, and rows 1 and 2 are spare. */
+    struct view rows;
+    if (!bytes ||
+        !tile_allocate_view(tiler, (struct rect){{pairs.start - 1, pairs.end + 1}, {0, 3}}, &rows))
+        return false;
+    float *read = view_at(&rows, held.start, 0), *own = view_at(&rows, pairs.start, 0),
+          *spares[] = {view_at(&rows, pairs.start - 1, 1), view_at(&rows, pairs.start - 1, 2)};
+    for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
+        float share = y % 2 ? down->after : down->before;
+        read_row_of_pairs(tiler, image, held, y, y, bytes, read);
+        if (share > 0) {
+            read_row_of_pairs(tiler, image, held, y,
+                              clamp_int(y + (y % 2 ? 1 : -1), 0, image->height - 1), bytes,
+                              spares[0]);
+            blended(tiler, read, read, spares[0], share, span_length(held));
         }
-        if (to->rect.x.end % 2) {
-            tiler->kernels->unpair(two, row + (ptrdiff_t)to->pitch * (count - 1), 1);
-            memcpy(view_at(to, to->rect.x.end - 1, y), two, view_bytes(to, 1));
-        }
+        if (held.start == pairs.start)
+            memcpy(own - rows.pitch, own, view_bytes(to, 1));
+        if (held.end == pairs.end)
+            memcpy(view_at(&rows, pairs.end, 0), view_at(&rows, pairs.end - 1, 0),
+                   view_bytes(to, 1));
+        unpair_row(tiler, to, y,
+                   blended(tiler, spares[0], own, own - rows.pitch, across->before, count),
+                   blended(tiler, spares[1], own, own + rows.pitch, across->after, count));
     }
-    return bytes && row;
+    return true;
+}
+
+/* Gives a view of the pairs that make `rect` of an output. */
+static bool render_pairs(struct tiler *tiler, const struct plan_output *output, struct rect rect,
+                         struct view *pairs)
+{
+    struct plane_coding coding = plan_plane_coding(tiler->plan, output->image, as_stored);
+    if (!tiler->plan->moves_chroma)
+        return tile_fetch_pairs(tiler, output->pass, pairs_of(rect), pairs);
+    struct view wider;
+    if (!tile_allocate_view(tiler, (struct rect){{rect.x.start - 1, rect.x.end}, rect.y}, &wider))
+        return false;
+    struct view pixels = view_part(
+        &wider,
+        plan_output_reads(tiler->plan, &(struct plan_output){output->pass, output->image, rect}));
+    if (!tile_render(tiler, output->pass, EDGE_CLAMP, &pixels))
+        return false;
+    *pairs = view_part(&wider, rect);
+    pairs->rect = pairs_of(rect);
+    for (int y = rect.y.start; y < rect.y.end; y++) {
+        float *row = view_at(&wider, rect.x.start, y);
+        if (rect.x.start == 0)
+            memcpy(row - wider.pitch, row, view_bytes(&wider, 1));
+        tiler->kernels->pair(row, row, rect_width(pairs->rect), coding.axes[AXIS_X].weights[0] > 0);
+    }
+    return true;
 }
 
 static bool write_pairs(struct tiler *tiler, const struct plan_output *output, struct rect rect)
@@ -165,13 +236,14 @@ static bool write_pairs(struct tiler *tiler, const struct plan_output *output, s
     int x = rect.x.start / 2, count = rect_width(rect) / 2,
         shift = format_info(image->format)->chroma_shift[AXIS_Y];
     unsigned char *bytes = tile_allocate(tiler, (size_t)4 * (size_t)count);
-    if (!bytes || !tile_fetch_pairs(tiler, output->pass, pairs_of(rect), &pairs))
+    if (!bytes || !render_pairs(tiler, output, rect, &pairs))
         return false;
     for (int y = rect.y.start; y < rect.y.end; y++) {
         bool has_chroma = !(y & shift);
         prefetch_planes(image, 2 * x, y, 2 * count);
         if (shift && has_chroma && y + 1 < rect.y.end)
-            tiler->kernels->merge_chroma(view_at(&pairs, x, y), view_at(&pairs, x, y + 1), count);
+            tiler->kernels->blend_chroma(view_at(&pairs, x, y), view_at(&pairs, x, y),
+                                         view_at(&pairs, x, y + 1), 0.5F, count);
         tiler->kernels->store(bytes, view_at(&pairs, x, y), count, PIXEL_RGBA8, as_stored);
         kernels->scatter_luma(samples_at(image, LUMA, 2 * x, y).first, bytes, count);
         struct samples cb = samples_at(image, CB, x, y >> shift);

@@ -244,7 +244,7 @@ void view_to_pairs(const struct tiler *tiler, struct view *view)
     view->rect.x = (struct span){view->rect.x.start / 2, view->rect.x.end / 2};
     for (int y = view->rect.y.start; y < view->rect.y.end; y++) {
         float *row = view_at(view, view->rect.x.start, y);
-        tiler->kernels->pair(row, row, rect_width(view->rect));
+        tiler->kernels->pair(row, row, rect_width(view->rect), false);
     }
 }
 
