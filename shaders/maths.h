@@ -83,12 +83,16 @@ FUNCTION int fold(int at, int size, int edge)
     return within_int(phase < size ? phase : period - 1 - phase, 0, size - 1);
 }
 
+/* Keys' cubic, with the slope -a at 1: the weight of a pixel that lies `t` away, and of the one
+ * beyond it, where `s` is 1 - t. */
+#define CUBIC_INNER(a, t) (((2.0F - (a)) * (t) - (3.0F - (a))) * (t) * (t) + 1.0F)
+#define CUBIC_OUTER(a, t, s) (-(a) * (t) * (s) * (s))
+
 /* Of the four pixels around a point that lies `t` past the second. */
-FUNCTION vec4 cubic_weights(float t)
+FUNCTION vec4 cubic_weights(float t, float a)
 {
-    float s = 1.0F - t, a = 0.75F;
-    return vec4(-a * t * s * s, ((2.0F - a) * t - (3.0F - a)) * t * t + 1.0F,
-                ((2.0F - a) * s - (3.0F - a)) * s * s + 1.0F, -a * s * t * t);
+    float s = 1.0F - t;
+    return vec4(CUBIC_OUTER(a, t, s), CUBIC_INNER(a, t), CUBIC_INNER(a, s), CUBIC_OUTER(a, s, t));
 }
 
 /* 0, 1, -1, 2, -2 and so on. */

@@ -361,6 +361,9 @@ bool blurd_chain_set_regions(struct blurd_chain *chain, size_t effect,
  * is none, and lasts until the chain changes. */
 const char *blurd_chain_name(const struct blurd_chain *chain, size_t effect);
 const char *blurd_chain_text(const struct blurd_chain *chain, size_t effect, const char *key);
+/* The same for a key that may repeat: its text number `index`, from 0. */
+const char *blurd_chain_text_at(const struct blurd_chain *chain, size_t effect, const char *key,
+                                size_t index);
 
 /* Returns a buffer that the chain takes over, or NULL after filling in `error`. */
 typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct blurd_error *error);
@@ -624,6 +627,7 @@ struct blurd_effect {
      * ones from a stream. */
     uint32_t frames_before, frames_after;
     bool has_clock; /* it changes with time, even with no keyframes */
+    bool moves;     /* it may leave things elsewhere in the picture, as resize and camera do */
 };
 
 /* A list that ends with NULL, valid until blurd_disconnect. */

@@ -169,10 +169,17 @@ const char *blurd_chain_name(const struct blurd_chain *chain, size_t effect)
 
 const char *blurd_chain_text(const struct blurd_chain *chain, size_t effect, const char *key)
 {
+    return blurd_chain_text_at(chain, effect, key, 0);
+}
+
+const char *blurd_chain_text_at(const struct blurd_chain *chain, size_t effect, const char *key,
+                                size_t index)
+{
     for (size_t i = 0; effect < chain->effect_count && i < chain->effects[effect]->n_arguments;
          i++) {
         const Blurd__Argument *argument = chain->effects[effect]->arguments[i];
-        if (argument->value_case == BLURD__ARGUMENT__VALUE_TEXT && strcmp(argument->key, key) == 0)
+        if (argument->value_case == BLURD__ARGUMENT__VALUE_TEXT &&
+            strcmp(argument->key, key) == 0 && index-- == 0)
             return argument->text;
     }
     return NULL;

@@ -186,9 +186,9 @@ static const struct blurd_effect *copy_effect(char **memory, const Blurd__Effect
     for (size_t i = 0; i < from->n_parameters; i++)
         parameters[i] = copy_parameter(memory, from->parameters[i]);
     struct blurd_effect *effect = cut(memory, sizeof *effect);
-    *effect = (struct blurd_effect){from->name,         from->summary,  from->example,
-                                    parameters,         from->alias,    from->frames_before,
-                                    from->frames_after, from->has_clock};
+    *effect = (struct blurd_effect){from->name,         from->summary,   from->example,
+                                    parameters,         from->alias,     from->frames_before,
+                                    from->frames_after, from->has_clock, from->moves};
     return effect;
 }
 

@@ -94,5 +94,11 @@ bool call_check(const struct call *call, struct error *error)
     if (from && until && until->number <= from->number)
         return fail(error, ERROR_INVALID, "%s: until=%g is not after from=%g", effect->name,
                     until->number, from->number);
+    if (call_count(call, effect->parameter_count + SHARED_FOLLOW) &&
+        call_integer(call, effect->parameter_count + SHARED_FOLLOW))
+        return fail(
+            error, ERROR_INVALID,
+            "%s: follow=yes needs the whole clip, which only blurctl video and sequence have",
+            effect->name);
     return !effect->check || effect->check(call, error);
 }

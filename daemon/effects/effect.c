@@ -5,6 +5,7 @@
 #include <math.h>
 
 static const char *const bleeds[] = {[BLEED_YES] = "yes", [BLEED_NO] = "no", NULL};
+static const char *const follows[] = {"no", "yes", NULL};
 static const char *const covers[] = {
     [COVERS_PICTURE] = "picture", [COVERS_REGION] = "region", NULL};
 
@@ -62,6 +63,11 @@ static const struct parameter parameters[] = {
                             .choices = covers,
                             .help = "With region, the mask is stretched over the region, or over "
                                     "the box that holds them all."},
+    [SHARED_FOLLOW] = {.name = "follow",
+                       .type = PARAMETER_CHOICE,
+                       .choices = follows,
+                       .help = "With yes, blurctl video and sequence keep each region on what it "
+                               "holds at its keyframes, before, between and after them."},
 };
 
 int effect_parameter_count(const struct effect *effect)

@@ -1,250 +1,13 @@
 #include "plan/velocity.h"
 #include "effects/earlier.h"
 #include "effects/region.h"
+#include "effects/velocity_keys.h"
 #include "plan/flow.h"
-
-enum {
-    KEY_MAP,
-    KEY_DEPTH,
-    KEY_PREVIOUS,
-    KEY_PREVIOUS_MAP,
-    KEY_NEXT,
-    KEY_NEXT_MAP,
-    SHUTTER,
-    PHASE,
-    AT,
-    SCALE,
-    SCALE_Y,
-    UNITS,
-    NEARER,
-    METHOD,
-    ENGINE,
-    SKY,
-    LOOKAHEAD,
-    QUALITY,
-    SHOW,
-    REST
-};
-enum {
-    UNITS_PIXELS,
-    UNITS_UV
-};
-enum {
-    NEARER_LESS,
-    NEARER_MORE
-};
-enum {
-    EXPOSES,
-    SMEARS
-};
-
-enum {
-    ENGINE_NONE,
-    ENGINE_BLENDER,
-    ENGINE_UNITY,
-    ENGINE_GODOT,
-    ENGINE_THREE,
-    ENGINE_UNREAL
-};
-enum {
-    SKY_STILL,
-    SKY_FOLLOW
-};
-enum {
-    LOOKAHEAD_NO,
-    LOOKAHEAD_YES,
-    LOOKAHEAD_END
-};
-
-enum {
-    QUALITY_FAST,
-    QUALITY_NORMAL,
-    QUALITY_BEST
-};
-
-enum {
-    SHOW_PICTURE,
-    SHOW_VECTORS,
-    SHOW_WHEEL
-};
 
 #define LARGEST_HALF 65504.0F
 #define LONGEST_TIME 16
 /* What the vectors miss is first searched for in a picture of about this size. */
 #define COARSE_PIXELS 8100
-
-static const char *const qualities[] = {
-    [QUALITY_FAST] = "fast", [QUALITY_NORMAL] = "normal", [QUALITY_BEST] = "best", NULL};
-static const char *const shows[] = {
-    [SHOW_PICTURE] = "picture", [SHOW_VECTORS] = "vectors", [SHOW_WHEEL] = "wheel", NULL};
-static const char *const engines[] = {[ENGINE_NONE] = "none",
-                                      [ENGINE_BLENDER] = "blender",
-                                      [ENGINE_UNITY] = "unity",
-                                      [ENGINE_GODOT] = "godot",
-                                      [ENGINE_THREE] = "three",
-                                      [ENGINE_UNREAL] = "unreal",
-                                      NULL};
-static const char *const skies[] = {[SKY_STILL] = "still", [SKY_FOLLOW] = "follow", NULL};
-static const char *const lookaheads[] = {
-    [LOOKAHEAD_NO] = "no", [LOOKAHEAD_YES] = "yes", [LOOKAHEAD_END] = "end", NULL};
-static const char *const units[] = {[UNITS_PIXELS] = "pixels", [UNITS_UV] = "uv", NULL};
-static const char *const orders[] = {[NEARER_LESS] = "less", [NEARER_MORE] = "more", NULL};
-static const char *const methods[] = {[EXPOSES] = "expose", [SMEARS] = "smear", NULL};
-
-static const struct parameter parameters[] = {
-    [KEY_MAP] = {.name = "map",
-                 .pass = "Vector",
-                 .type = PARAMETER_IMAGE,
-                 .data = true,
-                 .help =
-                     "How far each pixel has moved since the previous frame: a .flo file, floats, "
-                     "or an image with x in red and y in green. With engine=blender it defaults to "
-                     "the input's Vector pass."},
-    [KEY_DEPTH] = {.name = "depth",
-                   .pass = "Depth",
-                   .type = PARAMETER_IMAGE,
-                   .data = true,
-                   .help = "Each pixel's depth, in the first channel. Only its order matters, "
-                           "except to sky=follow."},
-    [KEY_PREVIOUS] =
-        {.name = "previous",
-         .frame = -1,
-         .type = PARAMETER_IMAGE,
-         .help = "The previous frame, which shows what lies behind moving things. A stream "
-                 "keeps it by itself."},
-    [KEY_PREVIOUS_MAP] =
-        {.name = "previous-map",
-         .frame = -1,
-         .of = "map",
-         .pass = "Vector",
-         .type = PARAMETER_IMAGE,
-         .data = true,
-         .help = "The previous frame's own map. It helps where three surfaces overlap."},
-    [KEY_NEXT] = {.name = "next",
-                  .frame = 1,
-                  .type = PARAMETER_IMAGE,
-                  .help = "The next frame, which shows more of what lies behind."},
-    [KEY_NEXT_MAP] = {.name = "next-map",
-                      .frame = 1,
-                      .of = "map",
-                      .pass = "Vector",
-                      .type = PARAMETER_IMAGE,
-                      .data = true,
-                      .help = "The next frame's own map, with which paths are curves."},
-    [SHUTTER] = {.name = "shutter",
-                 .type = PARAMETER_NUMBER,
-                 .unit = "frames",
-                 .max = 8,
-                 .useful = 2,
-                 .fallback = 1,
-                 .help = "How long the shutter is open. 0.5 is film's 180 degrees."},
-    [PHASE] = {.name = "phase",
-               .type = PARAMETER_NUMBER,
-               .min = -1,
-               .max = 0,
-               .fallback = -1,
-               .help = "Where the exposure lies: -1 ends at this frame, -0.5 is centred on it."},
-    [AT] = {.name = "at",
-            .type = PARAMETER_NUMBER,
-            .unit = "frames",
-            .min = -8,
-            .max = 8,
-            .useful = 1,
-            .optional = true,
-            .help = "Gives the one sharp frame at this time instead, or with shutter an exposure "
-                    "around it. The previous frame is at -1."},
-    [SCALE] = {.name = "scale",
-               .type = PARAMETER_NUMBER,
-               .min = -1e6,
-               .max = 1e6,
-               .useful = 4,
-               .fallback = 1,
-               .help = "Multiplies every vector. An image's vectors run from -1 to 1 before that."},
-    [SCALE_Y] = {.name = "scale-y",
-                 .type = PARAMETER_NUMBER,
-                 .min = -1e6,
-                 .max = 1e6,
-                 .useful = 4,
-                 .fallback = 1,
-                 .help = "Multiplies y as well: -1 for a map whose y points up."},
-    [UNITS] = {.name = "units",
-               .type = PARAMETER_CHOICE,
-               .choices = units,
-               .help = "With uv, vectors are fractions of the picture's size."},
-    [NEARER] = {.name = "nearer",
-                .type = PARAMETER_CHOICE,
-                .choices = orders,
-                .help = "Which depth is nearer. A reversed depth buffer needs more."},
-    [METHOD] = {.name = "method",
-                .type = PARAMETER_CHOICE,
-                .choices = methods,
-                .help = "expose rebuilds the scene through the exposure. smear averages each pixel "
-                        "along its own vector, and uses only the map."},
-    [ENGINE] =
-        {.name = "engine",
-         .type = PARAMETER_CHOICE,
-         .choices = engines,
-         .help =
-             "Takes the units, signs and depth order of that source, unless other keys are given. "
-             "blender also centres the shutter. It and unreal read each EXR's own vectors and "
-             "depth."},
-    [SKY] = {.name = "sky",
-             .type = PARAMETER_CHOICE,
-             .choices = skies,
-             .help = "Where depth says that nothing was hit and the vector is zero, follow moves "
-                     "it as the camera turns. It is the default for blender, godot and three."},
-    [LOOKAHEAD] = {.name = "lookahead",
-                   .type = PARAMETER_CHOICE,
-                   .choices = lookaheads,
-                   .help =
-                       "With yes, a stream answers each frame with the one before it, for which "
-                       "this one is next. end gives the last one, and ignores the input."},
-    [QUALITY] = {.name = "quality",
-                 .type = PARAMETER_CHOICE,
-                 .choices = qualities,
-                 .fallback = QUALITY_NORMAL,
-                 .help = "With a map, fast trusts the vectors alone, and the others also blur thin "
-                         "things, and what the neighbouring frames show to move otherwise: "
-                         "shadows, reflections and sparks. With no map, motion is estimated in a "
-                         "picture of up to 0.04, 0.33 or 2.2 megapixels."},
-    [SHOW] = {.name = "show",
-              .type = PARAMETER_CHOICE,
-              .choices = shows,
-              .help = "Gives the estimated map instead: as numbers for a float output, or on a "
-                      "colour wheel."},
-    [REST] = {.name = "rest",
-              .type = PARAMETER_NUMBER,
-              .min = -1e6,
-              .max = 1e6,
-              .useful = 1,
-              .help = "The value in a map of floats that means no motion, such as 0.5. In an 8- or "
-                      "16-bit image that is always the middle one."},
-};
-
-/* What an engine's keys default to, where that is not what the table says. */
-static const struct {
-    int engine, key;
-    double value;
-} conventions[] = {
-    {ENGINE_BLENDER, SCALE, -1},         {ENGINE_BLENDER, SCALE_Y, -1},
-    {ENGINE_BLENDER, PHASE, -0.5},       {ENGINE_BLENDER, SKY, SKY_FOLLOW},
-    {ENGINE_UNITY, UNITS, UNITS_UV},     {ENGINE_UNITY, SCALE_Y, -1},
-    {ENGINE_UNITY, NEARER, NEARER_MORE}, {ENGINE_GODOT, UNITS, UNITS_UV},
-    {ENGINE_GODOT, SCALE, -1},           {ENGINE_GODOT, NEARER, NEARER_MORE},
-    {ENGINE_GODOT, SKY, SKY_FOLLOW},     {ENGINE_THREE, UNITS, UNITS_UV},
-    {ENGINE_THREE, SCALE, 0.5},          {ENGINE_THREE, SCALE_Y, -1},
-    {ENGINE_THREE, SKY, SKY_FOLLOW},     {ENGINE_UNREAL, UNITS, UNITS_UV},
-    {ENGINE_UNREAL, SCALE_Y, -1},        {ENGINE_UNREAL, REST, 0.5},
-};
-
-static double setting(const struct call *call, int key)
-{
-    for (int i = 0; i < COUNT_OF(conventions) && !call_count(call, key); i++) {
-        if (conventions[i].engine == call_integer(call, ENGINE) && conventions[i].key == key)
-            return conventions[i].value;
-    }
-    return call_number(call, key);
-}
 
 static bool smears(const struct call *call)
 {
@@ -277,19 +40,30 @@ static bool check(const struct call *call, struct error *error)
 {
     static const int of_maps[] = {KEY_DEPTH, KEY_PREVIOUS_MAP, KEY_NEXT_MAP, SCALE_Y, UNITS,
                                   NEARER,    METHOD,           ENGINE,       SKY,     REST};
-    static const int of_estimates[] = {SHOW};
+    static const int of_estimates[] = {SHOW, KEY_PREVIOUS_PAIR, KEY_NEXT_PAIR, KEY_OUTER_PAIR,
+                                       OVERLAYS};
     for (int i = 0; !call_count(call, KEY_MAP) && i < COUNT_OF(of_maps); i++) {
         if (call_count(call, of_maps[i]))
             return fail(error, ERROR_INVALID,
                         "velocity: %s needs a map (engine=blender takes it from an input that is "
                         "an EXR file)",
-                        parameters[of_maps[i]].name);
+                        velocity_parameters[of_maps[i]].name);
     }
     for (int i = 0; call_count(call, KEY_MAP) && i < COUNT_OF(of_estimates); i++) {
         if (call_count(call, of_estimates[i]))
             return fail(error, ERROR_INVALID,
                         "velocity: %s is for estimated motion, so it takes no map",
-                        parameters[of_estimates[i]].name);
+                        velocity_parameters[of_estimates[i]].name);
+    }
+    if (call_integer(call, SHOW) == SHOW_PAIR && call_is_confined(call))
+        return fail(error, ERROR_INVALID, "velocity: show=pair takes no region, corner or mask");
+    for (int i = 0; i < 2 && call_count(call, KEY_PREVIOUS_PAIR) + call_count(call, KEY_NEXT_PAIR);
+         i++) {
+        if (call_count(call, i ? KEY_NEXT : KEY_PREVIOUS) !=
+            call_count(call, KEY_PREVIOUS_PAIR + i))
+            return fail(error, ERROR_INVALID,
+                        "velocity: give a pair for each of previous and next that is given, or for "
+                        "neither");
     }
     if (call_count(call, AT) && call_count(call, PHASE))
         return fail(error, ERROR_INVALID,
@@ -299,7 +73,7 @@ static bool check(const struct call *call, struct error *error)
     for (int key = KEY_PREVIOUS; key <= KEY_NEXT && histories(call) > 1; key++) {
         if (call_count(call, key))
             return fail(error, ERROR_INVALID, "velocity: with lookahead the stream supplies %s",
-                        parameters[key].name);
+                        velocity_parameters[key].name);
     }
     return true;
 }
@@ -319,10 +93,11 @@ static bool check_images(const struct call *call, struct error *error)
         if (image && map && is_map(key) &&
             (image->width != map->width || image->height != map->height))
             return fail(error, ERROR_BUFFER, "velocity: %s is %dx%d, but map is %dx%d",
-                        parameters[key].name, image->width, image->height, map->width, map->height);
+                        velocity_parameters[key].name, image->width, image->height, map->width,
+                        map->height);
         if (image && is_map(key) && format_info(image->format)->channels < 2)
             return fail(error, ERROR_BUFFER, "velocity: %s has one channel, but needs x and y",
-                        parameters[key].name);
+                        velocity_parameters[key].name);
     }
     if (call_image(call, KEY_PREVIOUS_MAP) && !call_image(call, KEY_PREVIOUS) && !call->history &&
         !smears(call))
@@ -354,15 +129,18 @@ static float far_depth(const struct call *call)
     int engine = call_integer(call, ENGINE);
     bool is_distance = engine != ENGINE_UNITY && engine != ENGINE_GODOT && depth &&
                        format_info(depth->format)->floating;
-    return (int)setting(call, NEARER) == NEARER_MORE ? 0.0F : is_distance ? LARGEST_HALF : 1.0F;
+    return (int)velocity_setting(call, NEARER) == NEARER_MORE ? 0.0F
+           : is_distance                                      ? LARGEST_HALF
+                                                              : 1.0F;
 }
 
 static Velocity describe(const struct call *call, const struct pass *input)
 {
-    double scale = setting(call, SCALE), shutter = setting(call, SHUTTER);
-    bool uv = (int)setting(call, UNITS) == UNITS_UV, instant = call_count(call, AT);
+    double scale = velocity_setting(call, SCALE), shutter = velocity_setting(call, SHUTTER);
+    bool uv = (int)velocity_setting(call, UNITS) == UNITS_UV, instant = call_count(call, AT);
     shutter = instant && !call_count(call, SHUTTER) ? 0 : shutter;
-    double open = instant ? setting(call, AT) - shutter / 2 : setting(call, PHASE) * shutter;
+    double open = instant ? velocity_setting(call, AT) - shutter / 2
+                          : velocity_setting(call, PHASE) * shutter;
     bool two_way = leads_both_ways(call, KEY_MAP);
     const struct image *map = call_image(call, KEY_MAP);
     struct rect shown = call_shown(call, input);
@@ -377,17 +155,17 @@ static Velocity describe(const struct call *call, const struct pass *input)
         .close = (float)(open + shutter),
         .scale_x = (float)(scale * (uv ? rect_width(shown) : rect_width(input->frame) / size.x)),
         .scale_y = (float)(scale * (uv ? rect_height(shown) : rect_height(input->frame) / size.y) *
-                           setting(call, SCALE_Y)),
+                           velocity_setting(call, SCALE_Y)),
         .map_width = (float)size.x,
         .map_height = (float)size.y,
         .in_fractions = uv,
-        .rest = map && format_info(map->format)->floating ? (float)setting(call, REST) : 0,
+        .rest = map && format_info(map->format)->floating ? (float)velocity_setting(call, REST) : 0,
         .two_way = two_way,
         .all_two_way = (float)(two_way && leads_both_ways(call, KEY_PREVIOUS_MAP) &&
                                leads_both_ways(call, KEY_NEXT_MAP)),
-        .nearer = (int)setting(call, NEARER) == NEARER_MORE ? 1 : -1,
+        .nearer = (int)velocity_setting(call, NEARER) == NEARER_MORE ? 1 : -1,
         .far = far_depth(call),
-        .sky_follows = (float)((int)setting(call, SKY) == SKY_FOLLOW),
+        .sky_follows = (float)((int)velocity_setting(call, SKY) == SKY_FOLLOW),
     };
 }
 
@@ -417,23 +195,54 @@ static bool changes_nothing(Velocity settings)
     return (settings.open == 0 && settings.close == 0) || settings.scale_x == 0;
 }
 
+/* Returns false if the pairs do not suit the frame, or each other. */
+static bool take_pairs(struct plan *plan, const struct call *call, struct footage *footage)
+{
+    struct pass **pairs[] = {&footage->previous_pair, &footage->next_pair, &footage->outer_pair};
+    struct rect frame = footage->current->frame;
+    for (int i = 0, scale = 0; i < COUNT_OF(pairs); i++) {
+        const struct image *image = call_image(call, KEY_PREVIOUS_PAIR + i);
+        if (!image)
+            continue;
+        int own = pair_scale(rect_of_size(image->width, image->height), frame);
+        if (!own || (scale && own != scale) || !format_info(image->format)->floating ||
+            format_info(image->format)->channels < 4)
+            return fail(&plan->error, ERROR_BUFFER,
+                        "velocity: %s is not the four floats that show=pair gives for a %dx%d "
+                        "frame, at one quality",
+                        velocity_parameters[KEY_PREVIOUS_PAIR + i].name, rect_width(frame),
+                        rect_height(frame));
+        scale = own;
+        *pairs[i] = plan_typed_source(plan, image, TYPE_RECORDS);
+    }
+    /* A stream's earlier frame has no pair. */
+    if (footage->next_pair && !footage->previous_pair)
+        footage->previous = NULL;
+    return !plan->error.code;
+}
+
 static struct pass *estimate(struct plan *plan, const struct call *call, struct pass **inputs,
                              Velocity settings)
 {
     static const double pixels[] = {
         [QUALITY_FAST] = 40e3, [QUALITY_NORMAL] = 330e3, [QUALITY_BEST] = 2.2e6};
     struct footage footage = {inputs[PREVIOUS], inputs[FRAME], inputs[NEXT],
-                              .most_pixels = pixels[call_integer(call, QUALITY)]};
+                              .most_pixels = pixels[call_integer(call, QUALITY)],
+                              .finds_overlays = call_integer(call, OVERLAYS) == OVERLAYS_FIND};
+    if (!take_pairs(plan, call, &footage))
+        return NULL;
     int show = call_integer(call, SHOW);
     bool alone = !footage.previous && !footage.next; /* as the first frame of a stream is */
     if (show != SHOW_PICTURE) {
         footage.previous = alone ? footage.current : footage.previous;
-        return plan_flow(plan, footage, show == SHOW_WHEEL);
+        return show == SHOW_PAIR ? plan_pair(plan, footage)
+                                 : plan_flow(plan, footage, show == SHOW_WHEEL);
     }
     if (alone || changes_nothing(settings))
         return inputs[FRAME];
     footage.mask =
         call_map(plan, inputs[FRAME], call, call->effect->parameter_count + SHARED_MASK, TYPE_MASK);
+    footage.finds_overlays &= !footage.mask || call_count(call, OVERLAYS);
     double time = settings.open * settings.scale_x;
     if (settings.open == settings.close && fabs(time) <= 1 &&
         (time < 0 ? footage.previous : footage.next))
@@ -449,8 +258,9 @@ static struct pass *neighbour(struct plan *plan, const struct pass *input, const
     struct pass *pass = plan->error.code ? NULL : call_neighbour(plan, call, key);
     struct image size = {.width = pass ? rect_width(pass->frame) : 0,
                          .height = pass ? rect_height(pass->frame) : 0};
-    return pass && call_check_size(call, parameters[key].name, &size, input, &plan->error) ? pass
-                                                                                           : NULL;
+    return pass && call_check_size(call, velocity_parameters[key].name, &size, input, &plan->error)
+               ? pass
+               : NULL;
 }
 
 /* A map or a depth as the steps expect it, for that one of the frames. */
@@ -537,8 +347,8 @@ const struct effect effect_velocity = {
     .name = "velocity",
     .summary = "Blurs each object along its own motion, as a camera's exposure would.",
     .example = "velocity:map=velocity.flo,depth=depth.png,previous=previous.png",
-    .parameters = parameters,
-    .parameter_count = COUNT_OF(parameters),
+    .parameters = velocity_parameters,
+    .parameter_count = VELOCITY_KEYS,
     .frames_before = 1,
     .frames_after = 1,
     .histories = histories,

@@ -24,6 +24,7 @@ static const struct texel_format {
     {GL_RGBA16F, .size = 8},
     {GL_RGBA32F, .size = 16},
     {GL_R32F, .size = 4},
+    {GL_R16F, .size = 2},
     {GL_RGB10_A2, .size = 4},
 };
 

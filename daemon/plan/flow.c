@@ -1,211 +1,50 @@
-#include "plan/flow.h"
+#include "plan/estimate.h"
 
 #include "plan/filter.h"
-#include "shaders/flow/layout.h"
 
 #include <math.h>
 #include <stdio.h>
 
-#define MOST_LEVELS 12
-/* The width plus the height of the coarsest level, at most. */
-#define COARSEST 80
+/* Of the softer copies of an in-between frame, each in the pixels that it is made from. */
+#define MEDIUM_SIGMA 1.8
+#define COARSE_SIGMA 2.2
 
-struct pyramid {
-    int count;
-    struct pass *levels[MOST_LEVELS]; /* finest first */
-};
-
-struct estimate {
-    struct plan *plan;
-    Flow settings; /* of the next step */
-    struct pass *bounds;
-};
-
-/* Of the steps that cost far more than most, in samples for each pixel or patch that they write. */
-static const int costs[FLOW_WHEEL + 1] = {
-    [FLOW_SEARCH] = 2000, [FLOW_SPREAD] = 2000, [FLOW_DENSIFY] = 40,
-    [FLOW_REFINE] = 20,   [FLOW_FILL] = 300,    [FLOW_MIDDLE] = 1000,
-    [FLOW_WARP] = 300,    [FLOW_STRETCH] = 50,  [FLOW_EXPOSE] = 150};
-
-/* `inputs` goes by role. A step that fails makes the plan fail, so later ones need no care. */
-static struct pass *add_step(struct estimate *estimate, int step, struct rect frame,
-                             struct pass *const inputs[FLOW_INPUTS])
+static struct pass *merge_flows(struct estimate *estimate)
 {
-    struct pass *pass =
-        estimate->plan->error.code
-            ? NULL
-            : plan_pass(estimate->plan, PASS_FLOW, inputs[ONE] ? inputs[ONE] : inputs[FLOW]);
-    if (!pass)
-        return NULL;
-    pass->step = (struct method_step){
-        step, step == FLOW_MIDDLE || step == FLOW_WARP ? METHOD_IN_BETWEEN : METHOD_ESTIMATION,
-        .settings.flow = estimate->settings};
-    pass->type = step == FLOW_WARP || step == FLOW_EXPOSE || step >= FLOW_VECTORS ? TYPE_COLOUR
-                                                                                  : TYPE_RECORDS;
-    pass->opaque = step == FLOW_VECTORS || step == FLOW_WHEEL;
-    pass->step.cost = costs[step];
-    pass->frame = frame;
-    pass_take_roles(pass, inputs, FLOW_INPUTS);
-    return pass;
-}
-
-#define STEP(step, frame, ...) \
-    add_step(estimate, step, frame, (struct pass *[FLOW_INPUTS]){__VA_ARGS__})
-
-static struct rect shrunk(struct rect frame, int ratio)
-{
-    return rect_of_size(divide_up(rect_width(frame), ratio), divide_up(rect_height(frame), ratio));
-}
-
-static int girth(struct rect frame)
-{
-    return rect_width(frame) + rect_height(frame);
-}
-
-static int flow_scale(struct footage footage)
-{
-    int scale = 1;
-    while ((double)rect_area(shrunk(footage.current->frame, scale)) > footage.most_pixels)
-        scale *= 2;
-    return scale;
-}
-
-static struct pass *find_features(struct estimate *estimate, struct pass *picture)
-{
-    int scale = (int)estimate->settings.scale;
-    struct rect frame = shrunk(picture->frame, scale);
-    if (scale > 1) {
-        struct kernel kernel = bell_kernel(0.4 * scale);
-        const struct filter_spec specs[] = {{kernel, scale, frame.x, .clips = true},
-                                            {kernel, scale, frame.y, .clips = true}};
-        picture = plan_filter(estimate->plan, picture, specs, EDGE_CLAMP);
-    }
-    return STEP(FLOW_FEATURES, frame, [ONE] = picture);
-}
-
-/* For two pictures, or three. The first two say where the bars are. */
-static bool build_pyramids(struct estimate *estimate, struct pass *const pictures[3],
-                           struct pyramid pyramids[3])
-{
-    struct pass *features[3] = {0};
-    for (int i = 0; i < 3 && pictures[i]; i++)
-        features[i] = find_features(estimate, pictures[i]);
-    if (!features[0] || estimate->plan->error.code)
-        return false;
-    int width = rect_width(features[0]->frame), height = rect_height(features[0]->frame);
-    estimate->settings.width = (float)width;
-    estimate->settings.height = (float)height;
-    struct pass *lines =
-        STEP(FLOW_LINES, rect_of_size(max_int(width, height), 2), features[0], features[1]);
-    estimate->bounds = STEP(FLOW_BOUNDS, rect_of_size(1, 1), lines);
-    for (int i = 0; i < 3 && pictures[i]; i++) {
-        struct rect frame = features[i]->frame;
-        struct pyramid *pyramid = &pyramids[i];
-        *pyramid = (struct pyramid){
-            1, {STEP(FLOW_UNBAR, frame, features[i], [BOUNDS] = estimate->bounds)}};
-        for (; girth(frame) > COARSEST && pyramid->count < MOST_LEVELS; pyramid->count++) {
-            frame = shrunk(frame, 2);
-            pyramid->levels[pyramid->count] =
-                STEP(FLOW_HALVE, frame, [ONE] = pyramid->levels[pyramid->count - 1]);
-        }
-    }
-    return pyramids[0].levels[0] && !estimate->plan->error.code;
-}
-
-/* Far neighbours first, so that a few steps carry a vector a long way. */
-static struct pass *polish(struct estimate *estimate, struct pass *one, struct pass *other,
-                           struct pass *flow)
-{
-    static const int reaches[] = {1, 2, 1, 1};
-    for (int i = 0; i < COUNT_OF(reaches); i++) {
-        estimate->settings.reach = (float)reaches[i];
-        flow = STEP(FLOW_REFINE, one->frame, one, other, flow);
-    }
-    return flow;
-}
-
-/* Small, fast things are lost in the coarsest levels, so the next few are searched widely too. */
-static int search_reach(struct rect frame)
-{
-    return girth(frame) <= COARSEST       ? 4
-           : girth(frame) <= 2 * COARSEST ? 8
-           : girth(frame) <= 4 * COARSEST ? 16
-                                          : 0;
-}
-
-/* Two flows at once, each of which offers the other its vectors. */
-static void find_flows(struct estimate *estimate, const struct pyramid *const ones[2],
-                       const struct pyramid *const others[2], struct pass *flows[2])
-{
-    flows[0] = flows[1] = NULL;
-    for (int level = ones[0]->count - 1; level >= 0; level--) {
-        struct pass *coarse[] = {flows[0], flows[1]};
-        for (int i = 0; i < 2; i++) {
-            struct pass *one = ones[i]->levels[level], *other = others[i]->levels[level];
-            struct rect grid = shrunk(one->frame, PATCH_STRIDE);
-            estimate->settings.width = (float)rect_width(one->frame);
-            estimate->settings.height = (float)rect_height(one->frame);
-            estimate->settings.reach = (float)search_reach(one->frame);
-            struct pass *patches =
-                STEP(FLOW_SEARCH, grid, one, other, [REVERSE] = coarse[!i], [COARSE] = coarse[i]);
-            for (int turn = 0; turn < (level ? 2 : 1); turn++)
-                patches = STEP(FLOW_SPREAD, grid, one, other, patches);
-            flows[i] =
-                polish(estimate, one, other, STEP(FLOW_DENSIFY, one->frame, one, other, patches));
-        }
-    }
-}
-
-/* Of two flows that are each other's reverse. */
-static struct pass *fill(struct estimate *estimate, struct pass *one, struct pass *flow,
-                         struct pass *reverse)
-{
-    return STEP(FLOW_FILL, one->frame, one, [FLOW] = flow, reverse);
-}
-
-static struct estimate begin(struct plan *plan, struct footage footage)
-{
-    return (struct estimate){plan, .settings = {.scale = (float)flow_scale(footage),
-                                                .linear = plan->linear,
-                                                .bright = plan->bright,
-                                                .side = footage.previous ? -1 : 1}};
-}
-
-/* All at the finest level. A frame that is missing is NULL. */
-struct motion {
-    struct pass *map, *verdict, *previous, *next;
-};
-
-static struct motion find_motion(struct estimate *estimate, struct footage footage)
-{
-    bool three = footage.previous && footage.next;
-    estimate->settings.three_frames = three;
-    struct pyramid pyramids[3], *current = pyramids, *other = pyramids + 1, *next = pyramids + 2;
-    struct pass *pictures[] = {footage.current, footage.previous ? footage.previous : footage.next,
-                               three ? footage.next : NULL};
-    if (!build_pyramids(estimate, pictures, pyramids))
-        return (struct motion){0};
-    struct pass *flows[2], *one = current->levels[0], *two = other->levels[0];
-    find_flows(estimate, (const struct pyramid *[]){current, three ? current : other},
-               (const struct pyramid *[]){other, three ? next : current}, flows);
-    struct pass *verdict = STEP(FLOW_JUDGE, rect_of_size(2, 1), [FLOW] = flows[0], flows[1]);
-    if (!three)
-        flows[0] = fill(estimate, one, flows[0], flows[1]);
-    return (struct motion){STEP(FLOW_MERGE, one->frame, [FLOW] = flows[0],
-                                flows[1], [VERDICT] = verdict, estimate->bounds),
-                           verdict, footage.previous ? two : NULL,
-                           three          ? next->levels[0]
-                           : footage.next ? two
-                                          : NULL};
+    const struct pyramid *frames = estimate->frames;
+    return STEP(FLOW_MERGE, estimate->flows[0]->frame, frames[0].levels[0], frames[1].levels[0],
+                estimate->flows[0],
+                frames[2].count ? estimate->flows[1] : NULL, [VERDICT] = estimate->verdict,
+                estimate->bounds, [THIRD] = frames[2].levels[0]);
 }
 
 struct pass *plan_flow(struct plan *plan, struct footage footage, bool as_wheel)
 {
-    struct estimate state = begin(plan, footage), *estimate = &state;
-    struct pass *map = find_motion(estimate, footage).map;
+    struct estimate state, *estimate = &state;
+    if (!estimate_flows(estimate, plan, footage))
+        return NULL;
     plan->gives_numbers = !as_wheel;
     return STEP(as_wheel ? FLOW_WHEEL : FLOW_VECTORS,
-                footage.current->frame, [FLOW] = map, [BOUNDS] = state.bounds);
+                footage.current->frame, [FLOW] = merge_flows(estimate), [BOUNDS] = state.bounds);
+}
+
+/* Leaves the neighbour on one side. */
+static struct footage toward(struct footage footage, bool earlier)
+{
+    *(earlier ? &footage.next : &footage.previous) = NULL;
+    *(earlier ? &footage.next_pair : &footage.previous_pair) = NULL;
+    return footage;
+}
+
+struct pass *plan_pair(struct plan *plan, struct footage footage)
+{
+    struct estimate state, *estimate = &state;
+    int forward = footage.previous != NULL;
+    if (!estimate_flows(estimate, plan, toward(footage, forward)))
+        return NULL;
+    plan->gives_numbers = true;
+    return STEP(FLOW_PACK, state.flows[0]->frame, [FLOW] = state.flows[forward],
+                state.flows[!forward], [VERDICT] = state.verdict);
 }
 
 static void warn_of_a_cut(const float *verdict, char line[WATCH_LINE])
@@ -232,47 +71,110 @@ static struct pass *finish(struct plan *plan, struct footage footage, struct pas
     return footage.mask ? plan_mix(plan, MIX_KEEP_ALPHA, footage.current, result) : result;
 }
 
+/* Of a neighbouring frame, or NULL. A mask has made the frames' own edges unfit to fill in. */
+static struct pass *border_of(struct estimate *estimate, struct footage footage,
+                              struct pass *picture)
+{
+    return picture && !footage.mask ? STEP(FLOW_BORDER, estimate->flows[0]->frame,
+                                           picture, [VERDICT] = estimate->verdict, estimate->bounds)
+                                    : NULL;
+}
+
 struct pass *plan_flow_blur(struct plan *plan, struct footage footage, double open, double close)
 {
-    struct estimate state = begin(plan, footage), *estimate = &state;
-    struct motion motion = find_motion(estimate, footage);
-    if (!motion.map)
+    struct estimate state, *estimate = &state;
+    footage.is_exposed = true;
+    if (!estimate_flows(estimate, plan, footage))
         return NULL;
-    plan_watch(plan, motion.verdict, warn_of_a_cut);
+    plan_watch(plan, state.verdict, warn_of_a_cut);
     state.settings.open = (float)open;
     state.settings.close = (float)close;
-    struct rect frame = footage.current->frame, grid = shrunk(motion.map->frame, CELL_SIDE);
-    struct pass *cells = STEP(FLOW_CELLS, grid, [FLOW] = motion.map, [VERDICT] = motion.verdict);
-    struct pass *passers = STEP(FLOW_PASSING, grid, [FLOW] = cells, [VERDICT] = motion.verdict);
-    if (footage.mask)
-        motion.previous = motion.next = NULL;
+    struct rect frame = footage.current->frame, grid = shrunk(state.flows[0]->frame, CELL_SIDE);
+    struct pass *map = merge_flows(estimate), *overlay = estimate_overlays(estimate, map);
+    struct pass *cells = STEP(FLOW_CELLS, grid, [FLOW] = map, [VERDICT] = state.verdict);
+    struct pass *passers = STEP(FLOW_PASSING, grid, [FLOW] = cells, [VERDICT] = state.verdict);
     struct pass *stretched =
-        STEP(FLOW_STRETCH, frame, without_overlay(plan, footage, footage.current),
-             [FLOW] = motion.map, [BOUNDS] = state.bounds);
-    struct pass *result = STEP(FLOW_EXPOSE, frame, stretched, motion.previous, motion.map, passers,
-                               motion.next, motion.verdict, state.bounds);
+        STEP(FLOW_STRETCH, frame,
+             without_overlay(plan, footage, footage.current), [FLOW] = map, [BOUNDS] = state.bounds,
+             overlay);
+    struct pass *before = border_of(estimate, footage, footage.previous),
+                *after = border_of(estimate, footage, footage.next);
+    struct pass *result = STEP(FLOW_EXPOSE, frame, stretched, before, map,
+                               passers, [VERDICT] = state.verdict, state.bounds, overlay, after);
     return finish(plan, footage, result, footage.current->opaque);
+}
+
+/* NULL unless the pairs on both sides of the in-between's own are known. */
+static struct pass *find_bends(struct estimate *estimate, struct pass *behind, struct pass *beyond)
+{
+    if (!behind || !beyond)
+        return NULL;
+    struct rect grid = shrunk(estimate->flows[0]->frame, BEND_SIDE);
+    struct pass *bends = STEP(
+        FLOW_BEND, grid, [FLOW] = estimate->flows[0], estimate->flows[1],
+        STEP(FLOW_COPY, beyond->frame, beyond), [THIRD] = STEP(FLOW_COPY, behind->frame, behind));
+    for (int reach = 1; reach <= 2; reach++) {
+        estimate->settings.reach = (float)reach;
+        bends = STEP(FLOW_MEDIAN, grid, [FLOW] = bends);
+    }
+    return bends;
+}
+
+/* A picture at half its size, after a gaussian of that sigma. */
+static struct pass *halved(struct estimate *estimate, struct pass *picture, double sigma)
+{
+    if (!picture)
+        return NULL;
+    struct rect frame = shrunk(picture->frame, 2);
+    struct kernel kernel = bell_kernel(sigma);
+    const struct filter_spec specs[] = {{kernel, 2, frame.x, .clips = true},
+                                        {kernel, 2, frame.y, .clips = true}};
+    return plan_filter(estimate->plan, picture, specs, EDGE_CLAMP);
+}
+
+static struct pass *soften(struct estimate *estimate, struct pass *picture, struct pass *middle,
+                           struct pass *overlay)
+{
+    if (!picture)
+        return NULL;
+    struct pass *shares = NULL;
+    for (int band = 0; band < SOFT_BANDS; band += SOFT_BANDS - 1) {
+        estimate->settings.reach = (float)(1 << band);
+        shares = STEP(FLOW_DISAGREE, middle->frame, estimate->frames[0].octaves[band],
+                      estimate->frames[1].octaves[band],
+                      middle, [COARSE] = shares, [BOUNDS] = estimate->bounds);
+    }
+    struct pass *softness = STEP(FLOW_SOFTNESS, middle->frame, [FLOW] = shares,
+                                 middle, [VERDICT] = estimate->verdict, estimate->bounds, overlay);
+    struct pass *half = halved(estimate, picture, MEDIUM_SIGMA),
+                *quarter = halved(estimate, half, COARSE_SIGMA);
+    if (!quarter)
+        return NULL;
+    /* A step reads floats, and a filter may store less. */
+    return STEP(FLOW_SOFTEN, picture->frame, picture, STEP(FLOW_COPY, half->frame, half),
+                softness, [THIRD] = STEP(FLOW_COPY, quarter->frame, quarter));
 }
 
 struct pass *plan_in_between(struct plan *plan, struct footage footage, double time)
 {
-    struct estimate state = begin(plan, footage), *estimate = &state;
+    struct estimate state, *estimate = &state;
     struct pass *neighbour = time < 0 ? footage.previous : footage.next;
-    struct pyramid pyramids[3], *current = pyramids, *other = pyramids + 1;
-    if (!build_pyramids(estimate, (struct pass *[3]){footage.current, neighbour}, pyramids))
+    if (!estimate_flows(estimate, plan, toward(footage, time < 0)))
         return NULL;
-    struct pass *flows[2], *one = current->levels[0], *two = other->levels[0];
-    find_flows(estimate, (const struct pyramid *[]){current, other},
-               (const struct pyramid *[]){other, current}, flows);
-    struct pass *verdict = STEP(FLOW_JUDGE, rect_of_size(2, 1), [FLOW] = flows[0], flows[1]);
     state.settings.time = (float)fabs(time);
-    struct pass *middle =
-        STEP(FLOW_MIDDLE, one->frame, one, two, fill(estimate, one, flows[0], flows[1]),
-             fill(estimate, two, flows[1], flows[0]), [BOUNDS] = state.bounds);
-    struct rect frame = footage.current->frame;
+    struct rect frame = footage.current->frame, level = state.flows[0]->frame;
+    struct pass *overlay = estimate_overlays(estimate, state.flows[0]);
+    struct pass *bends = find_bends(estimate, time < 0 ? footage.next_pair : footage.previous_pair,
+                                    footage.outer_pair);
+    struct pass *middle = STEP(FLOW_MIDDLE, shrunk(level, MIDDLE_SIDE), state.frames[0].levels[0],
+                               state.frames[1].levels[0], state.flows[0],
+                               state.flows[1], [VERDICT] = state.verdict, state.bounds);
+    struct pass *blocks = STEP(
+        FLOW_BLOCKS, shrunk(level, BLOCK_SIDE), [FLOW] = middle, [BOUNDS] = state.bounds, overlay);
     struct pass *first = STEP(FLOW_COPY, frame, without_overlay(plan, footage, footage.current)),
                 *second = STEP(FLOW_COPY, frame, without_overlay(plan, footage, neighbour));
-    struct pass *result =
-        STEP(FLOW_WARP, frame, first, second, middle, [VERDICT] = verdict, state.bounds);
-    return finish(plan, footage, result, footage.current->opaque && neighbour->opaque);
+    struct pass *sharp = STEP(FLOW_WARP, frame, first, second, middle, bends, blocks, state.verdict,
+                              state.bounds, overlay);
+    return finish(plan, footage, soften(estimate, sharp, middle, overlay),
+                  footage.current->opaque && neighbour->opaque);
 }

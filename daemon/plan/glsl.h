@@ -44,14 +44,21 @@ FUNCTION float most(float a, float b)
     return a > b ? a : b;
 }
 
+typedef int bvec4 __attribute__((vector_size(16)));
+
+FUNCTION vec4 select4(bvec4 mask, vec4 yes, vec4 no)
+{
+    return (vec4)((mask & (bvec4)yes) | (~mask & (bvec4)no));
+}
+
 FUNCTION vec4 least4(vec4 a, vec4 b)
 {
-    return vec4(least(a[0], b[0]), least(a[1], b[1]), least(a[2], b[2]), least(a[3], b[3]));
+    return select4(a < b, a, b);
 }
 
 FUNCTION vec4 most4(vec4 a, vec4 b)
 {
-    return vec4(most(a[0], b[0]), most(a[1], b[1]), most(a[2], b[2]), most(a[3], b[3]));
+    return select4(a > b, a, b);
 }
 
 FUNCTION float dot2(vec2 a, vec2 b)

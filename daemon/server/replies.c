@@ -146,6 +146,7 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
     to->message.frames_before = (uint32_t)from->frames_before;
     to->message.frames_after = (uint32_t)from->frames_after;
     to->message.has_clock = from->has_clock;
+    to->message.moves = from->moves || from->resizes;
     to->message.parameters = to->list;
     to->message.n_parameters = (size_t)min_int(effect_parameter_count(from), MOST_PARAMETERS);
     for (size_t i = 0; i < to->message.n_parameters; i++) {

@@ -5,10 +5,13 @@
 #define NO_BAR 60000.0F
 /* A bar ends at a line of which this share is lit. A lone light in the dark makes none. */
 #define LIT_SHARE 0.4F
+/* A bar is darker than the first, or where luma is the root of light, than the second. */
+#define BLACK_LUMA 0.03F
+#define BLACK_ROOT 0.05F
 
-FUNCTION bool is_black(vec4 feature)
+FUNCTION bool is_black(float luma)
 {
-    return most(most(feature[0], feature[1]), feature[2]) < (flow.linear > 0.0F ? 0.06F : 0.04F);
+    return luma < (flow.linear > 0.0F && flow.white == 0.0F ? BLACK_ROOT : BLACK_LUMA);
 }
 
 /* How much of a column, or else of a row, is lit in ONE and in OTHER. */
@@ -18,7 +21,7 @@ FUNCTION vec4 lit_shares(int line, bool of_column)
     for (int i = 0; i < LINE_SAMPLES; i++) {
         int along = (2 * i + 1) * (of_column ? HEIGHT_OF(ONE) : WIDTH_OF(ONE)) / (2 * LINE_SAMPLES);
         int x = of_column ? line : along, y = of_column ? along : line;
-        lit += vec2(!is_black(CLAMPED(ONE, x, y)), !is_black(CLAMPED(OTHER, x, y)));
+        lit += vec2(!is_black(LUMA(ONE, x, y)), !is_black(LUMA(OTHER, x, y)));
     }
     return join(lit / FLOAT(LINE_SAMPLES), ZERO2);
 }
@@ -46,19 +49,28 @@ FUNCTION bool in_picture(vec2 spot)
     return in_level(spot) && in_bounds(spot, 0.5F);
 }
 
-FUNCTION vec4 without_bars(int x, int y)
+/* How far inside the picture's edge a place lies. It is negative outside. */
+FUNCTION float depth_in_picture(vec2 spot)
 {
     vec4 bounds = READ(BOUNDS, 0, 0);
-    return READ(ONE, within_int(x, INT(bounds[0]), INT(bounds[2])),
-                within_int(y, INT(bounds[1]), INT(bounds[3])));
+    vec2 low = spot - vec2(most(bounds[0], 0.0F), most(bounds[1], 0.0F));
+    vec2 high =
+        vec2(least(bounds[2], flow.width - 1.0F), least(bounds[3], flow.height - 1.0F)) - spot;
+    return least(least(low[0], low[1]), least(high[0], high[1])) + 0.5F;
+}
+
+FUNCTION float without_bars(int x, int y)
+{
+    vec4 bounds = READ(BOUNDS, 0, 0);
+    return READ_ONE(ONE, within_int(x, INT(bounds[0]), INT(bounds[2])),
+                    within_int(y, INT(bounds[1]), INT(bounds[3])));
 }
 
 /* For a pixel of the frame, which ONE is. */
 FUNCTION bool is_bar(int x, int y)
 {
     vec2 spot = to_level(vec2(x, y));
-    return !in_bounds(spot, 0.0F) &&
-           (!in_bounds(spot, 2.0F) || is_black(features(READ(ONE, x, y))));
+    return !in_bounds(spot, 0.0F) && (!in_bounds(spot, 2.0F) || is_black(luma_of(READ(ONE, x, y))));
 }
 
 /* A place in the frame, no closer to a bar than the bounds or `home` are. */

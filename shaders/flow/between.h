@@ -1,99 +1,118 @@
-/* A frame between two others. */
+/* The motion through a frame that lies between two others, at flow.time. */
 
-/* The flow through each pixel of that frame: of the vectors of either frame that pass close to it,
- * those along which the two agree. */
+/* Compares squares of WINDOW_SIDE pixels around those places in ONE and in OTHER. Returns the mean
+ * size of their differences, the variance of their sum, and that of their difference. The executor
+ * defines it. */
+FUNCTION vec4 compare_windows(vec2 before, vec2 after);
+
+/* From the sums of the differences' sizes, of the sums and their squares, and of the differences
+ * and theirs. */
+FUNCTION vec4 window_result(float sizes, vec2 sums, vec2 differences)
+{
+    float count = FLOAT(WINDOW_SIDE * WINDOW_SIDE);
+    return vec4(sizes, most(sums[1] - sums[0] * sums[0] / count, 0.0F),
+                most(differences[1] - differences[0] * differences[0] / count, 0.0F), 0) /
+           count;
+}
+
+/* The last number is 1 if the vector leaves the picture, where the frames cannot be compared. */
+FUNCTION vec4 error_through(vec2 at, vec2 vector)
+{
+    vec2 before = at - vector * flow.time, after = before + vector;
+    return in_picture(before) && in_picture(after) ? compare_windows(before, after)
+                                                   : vec4(MIDDLE_OUTSIDE, 1, 0, 1);
+}
+
+/* The flow through a pixel of that frame: the mean of the vectors of either frame that pass close
+ * to it, by how well the frames agree along each. After it comes how much the pixel is in doubt,
+ * from 0 to 1. */
 FUNCTION vec4 middle(int x, int y)
 {
-    vec2 at = vec2(x, y), sum = ZERO2;
+    vec2 at = (vec2(x, y) + 0.5F) * FLOAT(MIDDLE_SIDE) - 0.5F, sum = ZERO2;
     float t = flow.time, weights = 0.0F;
-    float far = 4.0F + 0.5F * most(norm(xy(READ(FLOW, x, y))), norm(xy(READ(REVERSE, x, y))));
+    vec2 here = xy(flow_at(at));
+    float far = MIDDLE_RING + MIDDLE_RING_SHARE * most(norm(here), norm(xy(reverse_at(at))));
     /* Most pixels lie where all is smooth. */
-    vec2 guess = xy(flow_at(at - xy(READ(FLOW, x, y)) * t));
-    float apart = 0.0F;
-    for (int i = 0; i < 8; i++) {
-        vec2 spot = at + ring(i) * (i < 4 ? far : far * 2.5F);
-        int column = nearest_whole(spot[0]), row = nearest_whole(spot[1]);
-        apart = most(apart, most(square(xy(CLAMPED(FLOW, column, row)) - guess),
-                                 square(xy(CLAMPED(REVERSE, column, row)) + guess)));
-    }
-    for (int i = 0; i < (apart < 4.0F ? 2 : 2 * 9); i++) {
-        bool forward = i % 2 == 0;
-        vec2 from = at + (i < 2 ? ZERO2 : ring(i / 2 - 1) * (i < 10 ? far : far * 2.5F)),
-             vector = ZERO2;
-        float miss = 0.0F;
-        for (int turn = 0; turn < 2; turn++) {
-            vec2 last = vector;
-            vector = forward ? xy(flow_at(from)) : -xy(reverse_at(from));
-            from = at + vector * (forward ? -t : 1.0F - t);
-            miss = norm(vector - last);
-        }
-        float error = 0.0F;
-        for (int n = 0; n < 5; n++) {
-            vec2 spot = at + (n < 4 ? ring(n + 4) * 2.0F : ZERO2);
-            error +=
-                size_of(other_at(spot + vector * (1.0F - t)) - one_at(spot - vector * t)) / 5.0F;
-        }
-        /* At the edge one frame cannot tell. */
-        error = in_picture(at - vector * t) && in_picture(at + vector * (1.0F - t)) ? error : 0.02F;
-        float weight = 1.0F / to_the_fourth(error + 0.02F + 0.012F * least(miss, 8.0F));
+    vec2 guess = xy(flow_at(at - here * t));
+    float same = MIDDLE_SAME + MIDDLE_SAME_SHARE * norm(guess);
+    /* Each place on the rings is asked of one flow, and the next texel asks the other. */
+    vec2 way = vec2(far, 0);
+    for (int i = 0; i < 2 + 8; i++) {
+        bool forward = (i + x + y) % 2 == 0;
+        way = i == 6 ? vec2(0.7F, 0.7F) * (far * MIDDLE_OUTER) : vec2(-way[1], way[0]);
+        vec2 from = i < 2 ? at : at + way;
+        int column = nearest_whole(from[0]), row = nearest_whole(from[1]);
+        vec2 last = forward ? xy(CLAMPED(FLOW, column, row)) : -xy(CLAMPED(REVERSE, column, row));
+        if (i >= 2 && square(last - guess) < same * same)
+            continue;
+        vec2 vector =
+            forward ? xy(flow_at(at - last * t)) : -xy(reverse_at(at + last * (1.0F - t)));
+        if (i >= 2 && square(vector - guess) < same * same * MIDDLE_SAME_PATH * MIDDLE_SAME_PATH)
+            continue;
+        vec4 error = error_through(at, vector);
+        float weight =
+            1.0F / to_the_fourth(error[0] / (1.0F + MIDDLE_CONTRAST * sqrtf(error[1])) +
+                                 MIDDLE_NOISE + MIDDLE_MISS * least(norm(vector - last), 8.0F));
+        vec2 there =
+            forward ? -xy(reverse_at(at + vector * (1.0F - t))) : xy(flow_at(at - vector * t));
+        weight /= to_the_fourth(1.0F + MIDDLE_TRIP * least(norm(there - vector), 8.0F));
+        weight *=
+            1.0F + MIDDLE_FRONT * (1.0F - error[3]) *
+                       least(square(vector - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)) * flow.side),
+                             MIDDLE_FRONT_LIMIT);
+        weight *= i < 2 ? MIDDLE_OWN : 1.0F;
         sum += vector * weight;
         weights += weight;
     }
-    return join(sum / weights, ZERO2);
+    vec2 vector = sum / weights;
+    /* A frame that has another vector at its end of this one shows something else there. */
+    float off = norm(xy(flow_at(at - vector * t)) - vector) +
+                norm(xy(reverse_at(at + vector * (1.0F - t))) + vector);
+    vec4 error = error_through(at, vector);
+    float doubt = error[0] / (DOUBT_FLAT + DOUBT_CONTRAST * sqrtf(error[1])) *
+                      (DOUBT_BASE + DOUBT_OFF * off + DOUBT_SPEED * norm(vector)) -
+                  DOUBT_LEAST;
+    return join(vector, vec2(within(doubt, 0.0F, 1.0F) * least(8.0F * t * (1.0F - t), 1.0F), 0));
 }
 
-#define CUBIC(name, role)                                                                          \
-    FUNCTION vec4 name(vec2 at)                                                                    \
-    {                                                                                              \
-        int x = whole(at[0]), y = whole(at[1]), last = WIDTH_OF(role) - 1;                         \
-        int far_left = within_int(x - 1, 0, last), left = within_int(x, 0, last);                  \
-        int right = within_int(x + 1, 0, last), far_right = within_int(x + 2, 0, last);            \
-        vec4 across = cubic_weights(at[0] - FLOAT(x)), down = cubic_weights(at[1] - FLOAT(y)),     \
-             sum = ZERO4;                                                                          \
-        for (int i = 0; i < 4; i++) {                                                              \
-            int row = within_int(y - 1 + i, 0, HEIGHT_OF(role) - 1);                               \
-            sum += (READ(role, far_left, row) * across[0] + READ(role, left, row) * across[1] +    \
-                    READ(role, right, row) * across[2] + READ(role, far_right, row) * across[3]) * \
-                   down[i];                                                                        \
-        }                                                                                          \
-        return sum;                                                                                \
-    }
-
-CUBIC(one_cubic, ONE)
-CUBIC(other_cubic, OTHER)
-
-/* Where the flow changes, several of its vectors are tried, so that a wrong one blurs and does not
- * tear. Across a cut it is the nearer frame. */
-FUNCTION vec4 warp(int x, int y)
+/* What `middle` found for a place in the frame, with the vector in the frame's pixels. */
+FUNCTION vec4 middle_at(vec2 at)
 {
-    vec2 at = vec2(x, y), last = vec2(ENDLESS, 0);
-    vec4 sum = ZERO4, verdict = READ(VERDICT, 0, 0), colour = ZERO4;
-    float t = flow.time, weights = 0.0F, weight = 0.0F, doubt = 1.0F;
-    if (verdict[0] * verdict[1] > 0.0F || is_bar(x, y))
-        return t < 0.5F ? READ(ONE, x, y) : READ(OTHER, x, y);
-    for (int i = 0; i < 9 && doubt > 0.0F; i++) {
-        vec4 through =
-            flow_at(to_level(at) + (i == 0 ? ZERO2 : ring(i - 1) * (i < 5 ? 3.0F : 8.0F)));
-        vec2 vector = xy(through) * flow.scale;
-        if (longer_part(vector - last) > 0.2F) {
-            vec2 before = at - vector * t, after = at + vector * (1.0F - t);
-            vec4 first = one_cubic(off_the_bars(before, at)),
-                 second = other_cubic(off_the_bars(after, at));
-            bool has_first = in_picture(to_level(before)), has_second = in_picture(to_level(after));
-            colour = first + (second - first) * (has_first == has_second ? t
-                                                 : has_second            ? 1.0F
-                                                                         : 0.0F);
-            weight = 1.0F / (size_of(first - second) + 0.2F);
-            last = vector;
-        }
-        /* The others count as far as the pixel's own vector fails. */
-        float share = i == 0 ? 1.0F : doubt;
-        doubt = i == 0 ? within(10.0F * (1.0F / weight - 0.2F - 0.01F), 0.0F, 2.0F) : doubt;
-        sum += colour * (weight * share);
-        weights += weight * share;
-    }
-    sum /= weights;
-    for (int c = 0; c < 4; c++)
-        sum[c] = flow.bright > 0.0F && c < 3 ? sum[c] : within(sum[c], 0.0F, 1.0F);
-    return sum;
+    return flow_at((at + 0.5F) / (flow.scale * FLOAT(MIDDLE_SIDE)) - 0.5F) *
+           vec4(flow.scale, flow.scale, 1, 1);
+}
+
+/* The mean of two numbers, but no more than twice the one that is nearer to 0, and 0 if their signs
+ * differ: the monotonised central limiter. */
+FUNCTION float limited_mean(float a, float b)
+{
+    return median_of_three(0.5F * (a + b), 2.0F * median_of_three(a, b, 0.0F), 0.0F);
+}
+
+/* By how much a path that bends lags behind the straight one, in the frame's pixels. The path's
+ * acceleration is that on which both its ends agree. THIRD is the packed pair on the far side of
+ * ONE, and COARSE that on the far side of OTHER. */
+FUNCTION vec4 bend(int x, int y)
+{
+    vec2 at = (vec2(x, y) + 0.5F) * FLOAT(BEND_SIDE) - 0.5F;
+    vec2 before = at - xy(flow_at(at - xy(flow_at(at)) * flow.time)) * flow.time,
+         after = before + xy(flow_at(before));
+    vec4 behind = third_at(before), beyond = coarse_at(after);
+    vec2 first = xy(flow_at(before)) * flow.scale + (flow.side < 0.0F ? xy(behind) : zw(behind));
+    vec2 second = xy(reverse_at(after)) * flow.scale + (flow.side < 0.0F ? zw(beyond) : xy(beyond));
+    if (!(fabsf(first[0]) + fabsf(first[1]) + fabsf(second[0]) + fabsf(second[1]) <
+          CUT_VECTOR / 2.0F))
+        return ZERO4;
+    return vec4(limited_mean(first[0], second[0]), limited_mean(first[1], second[1]), 0, 0) *
+           (0.5F * flow.time * (1.0F - flow.time));
+}
+
+/* Of FLOW's 3x3 texels that lie flow.reach apart. */
+FUNCTION vec4 median_texel(int x, int y)
+{
+    vec2 nearby[9];
+    for (int i = 0; i < 9; i++)
+        nearby[i] =
+            xy(CLAMPED(FLOW, x + (i % 3 - 1) * INT(flow.reach), y + (i / 3 - 1) * INT(flow.reach)));
+    return join(median_of(nearby), ZERO2);
 }

@@ -26,7 +26,7 @@ FUNCTION vec2 moved_by(vec4 motion, float t)
 /* What moves least like the background is taken to be in front. */
 FUNCTION float nearness_of(vec4 motion)
 {
-    return square(speed_of(motion) - xy(READ(VERDICT, 1, 0)));
+    return square(speed_of(motion) - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)));
 }
 
 FUNCTION vec4 nearest_in_cell(int column, int row)
@@ -44,11 +44,17 @@ FUNCTION vec4 nearest_in_cell(int column, int row)
 FUNCTION vec4 passing(int column, int row)
 {
     vec4 nearest = READ(FLOW, column, row);
+    vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
     float nearness = nearness_of(nearest);
-    for (int down = -PASSING_REACH; down <= PASSING_REACH; down++) {
-        for (int across = -PASSING_REACH; across <= PASSING_REACH; across++) {
-            vec4 motion = CLAMPED(FLOW, column + across, row + down);
-            if (nearness_of(motion) <= nearness)
+    int left = within_int(column, 0, PASSING_REACH),
+        right = within_int(WIDTH_OF(FLOW) - 1 - column, 0, PASSING_REACH);
+    int above = within_int(row, 0, PASSING_REACH),
+        below = within_int(HEIGHT_OF(FLOW) - 1 - row, 0, PASSING_REACH);
+    for (int down = -above; down <= below; down++) {
+        for (int across = -left; across <= right; across++) {
+            vec4 motion = READ(FLOW, column + across, row + down);
+            /* One that is hardly nearer would be ignored. */
+            if (square(speed_of(motion) - background) <= nearness + 1.0F)
                 continue;
             vec2 from = vec2(across, down), way = speed_of(motion) / FLOAT(CELL_SIDE);
             float t = within(-dot2(from, way) / most(square(way), 1e-6F), flow.open, flow.close);
@@ -76,22 +82,57 @@ FUNCTION float count_stretches(float streak)
     return within(floorf(sqrtf(streak / TAP_SPACING) + 0.5F), 1.0F, MOST_STRETCHES);
 }
 
-FUNCTION vec4 stretch(int x, int y)
+FUNCTION float stretch_span(float streak)
 {
-    if (is_bar(x, y))
-        return READ(ONE, x, y);
-    vec4 motion = motion_at(vec2(x, y)), sum = ZERO4;
-    float streak = streak_of(motion),
-          span = least(streak / count_stretches(streak), FLOAT(LONGEST_STRETCH));
-    float taps = floorf(STRETCH_TAPS(span));
-    vec2 way = speed_of(motion) * (span / most(norm(speed_of(motion)), 1e-6F));
-    for (int i = 0; i < INT(taps); i++)
-        sum +=
-            one_at(off_the_bars(vec2(x, y) + way * ((FLOAT(i) + 0.5F) / taps - 0.5F), vec2(x, y)));
-    return sum / taps;
+    return least(streak / count_stretches(streak), FLOAT(LONGEST_STRETCH));
 }
 
-/* Past the frame, a neighbour may show what comes in: OTHER is the previous one and COARSE the
+FUNCTION vec4 stretch(int x, int y)
+{
+    if (is_bar(x, y) || is_overlay(vec2(x, y)))
+        return READ(ONE, x, y);
+    vec4 motion = motion_at(vec2(x, y)), sum = ZERO4;
+    float span = stretch_span(streak_of(motion)), taps = floorf(STRETCH_TAPS(span));
+    vec2 way = speed_of(motion) * (span / most(norm(speed_of(motion)), 1e-6F));
+    float weights = 0.0F;
+    for (int i = 0; i < INT(taps); i++) {
+        vec2 from = vec2(x, y) + way * ((FLOAT(i) + 0.5F) / taps - 0.5F);
+        if (!is_overlay(from)) {
+            sum += one_at(off_the_bars(from, vec2(x, y)));
+            weights += 1.0F;
+        }
+    }
+    return weights > 0.0F ? sum / weights : READ(ONE, x, y);
+}
+
+/* Whether what passes the picture's edge may show at this place in a neighbouring frame. */
+FUNCTION bool is_border(vec2 spot, float slack)
+{
+    return depth_in_picture(spot) < READ(VERDICT, VERDICT_BACKGROUND, 0)[2] + 2.0F + slack;
+}
+
+/* A neighbouring frame at the size of the finest level, of which only the border is read. */
+FUNCTION vec4 shrink_border(int x, int y)
+{
+    int side = INT(flow.scale), step_by = side < 4 ? 1 : side / 4;
+    vec4 sum = ZERO4;
+    float count = 0.0F;
+    for (int down = step_by / 2; is_border(vec2(x, y), 2.0F) && down < side; down += step_by) {
+        for (int across = step_by / 2; across < side; across += step_by) {
+            sum += CLAMPED(ONE, x * side + across, y * side + down);
+            count += 1.0F;
+        }
+    }
+    return sum / most(count, 1.0F);
+}
+
+FUNCTION bool shows_scene(vec2 spot)
+{
+    return in_picture(spot) && is_border(spot, 0.0F) &&
+           !is_overlay((spot + 0.5F) * flow.scale - 0.5F);
+}
+
+/* Past the frame, a neighbour may show what comes in: OTHER is the previous one and THIRD the
  * next. */
 FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
 {
@@ -99,18 +140,13 @@ FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
          after = spot + zw(motion) / flow.scale;
     vec2 inside = off_the_bars(at, home);
     vec4 own = one_at(inside);
-    /* The levels have no alpha. */
-    if ((in_level(spot) && longer_part(inside - at) < 0.5F) || own[3] < 0.999F)
+    if (in_level(spot) && longer_part(inside - at) < 0.5F)
         return own;
-    vec4 verdict = READ(VERDICT, 0, 0);
+    vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
     vec2 lost = xy(verdict) + zw(verdict);
-    bool has_before = HAS(OTHER) && lost[0] == 0.0F && in_picture(before);
-    bool has_after = HAS(COARSE) && lost[INT(flow.three_frames)] == 0.0F && in_picture(after);
-    if (!has_before && !has_after)
-        return own;
-    vec4 colour = has_before ? other_at(before) : coarse_at(after);
-    colour[3] = 1.0F;
-    return flow.linear > 0.0F ? colour * colour : colour;
+    bool has_before = HAS(OTHER) && lost[0] == 0.0F && shows_scene(before);
+    bool has_after = HAS(THIRD) && lost[INT(flow.three_frames)] == 0.0F && shows_scene(after);
+    return has_before ? other_at(before) : has_after ? third_at(after) : own;
 }
 
 FUNCTION float exposure_reach(void)
@@ -132,30 +168,46 @@ FUNCTION vec4 passer_at(int x, int y)
            flow.scale;
 }
 
+/* How much of a place is the passing thing, by how far its speed is from that thing's, as a share
+ * of how far the pixel's own is. */
+#define PASSER_COVER(share) (2.0F - 2.5F * (share))
+
+/* The edge of a passing thing is sharp in the stretched picture, and so takes more taps. */
+FUNCTION float count_edge_taps(float streak)
+{
+    return within(floorf(streak / (2.0F + flow.scale) + 1.0F), count_stretches(streak),
+                  MOST_EDGE_TAPS);
+}
+
 /* ONE is the stretched picture, and REVERSE says what passes each cell. */
 FUNCTION vec4 expose(int x, int y)
 {
-    if (is_bar(x, y))
+    if (is_bar(x, y) || is_overlay(vec2(x, y)))
         return READ(ONE, x, y);
     vec2 at = vec2(x, y);
     vec4 own = motion_at(at), passer = passer_at(x, y), sum = ZERO4;
     float belief = least(contrast_of(own, passer) - 1.0F, 1.0F),
           taps = count_stretches(streak_of(own));
     if (belief > 0.0F)
-        taps = within(floorf(most(streak_of(own), streak_of(passer)) / (2.0F + flow.scale) + 1.0F),
-                      taps, MOST_EDGE_TAPS);
+        taps = count_edge_taps(most(streak_of(own), streak_of(passer)));
     vec2 apart = speed_of(passer - own);
+    float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
         float t = flow.open + (flow.close - flow.open) * (FLOAT(i) + 0.5F) / taps, cover = 0.0F;
         vec2 from = at - moved_by(passer, t);
         if (belief > 0.0F)
-            cover = belief * within(2.0F - 2.5F * sqrtf(square(speed_of(motion_at(from) - passer)) /
-                                                        square(apart)),
+            cover = belief * within(PASSER_COVER(sqrtf(square(speed_of(motion_at(from) - passer)) /
+                                                       square(apart))),
                                     0.0F, 1.0F);
-        if (cover > 0.0F)
+        if (cover > 0.0F && !is_overlay(from)) {
             sum += one_at(off_the_bars(from, at)) * cover;
-        if (cover < 1.0F)
-            sum += colour_at(at - moved_by(own, t), own, at) * (1.0F - cover);
+            weights += cover;
+        }
+        from = at - moved_by(own, t);
+        if (cover < 1.0F && !is_overlay(from)) {
+            sum += colour_at(from, own, at) * (1.0F - cover);
+            weights += 1.0F - cover;
+        }
     }
-    return sum / taps;
+    return weights > 0.0F ? sum / weights : READ(ONE, x, y);
 }

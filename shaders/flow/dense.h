@@ -2,14 +2,31 @@
 
 /* How little the frames' difference at a pixel counts, and how much a neighbour's vector does. */
 #define DISTRUST(error, gradient) \
-    ((0.01F + (error) * (1.0F + 10.0F * (error))) * ((gradient) + 0.05F))
+    ((NOISE_ERROR + (error) * (1.0F + OUTLIER_SLOPE * (error))) * ((gradient) + FLAT_GRADIENT))
 #define BOND(apart, contrast) \
-    (0.35F / (flow.reach * (0.1F + (apart)) * (1.0F + 20.0F * (contrast))))
-#define DAMPING 1.2F
+    (SMOOTHNESS / (flow.reach * (SMOOTH_STEP + (apart)) * (1.0F + EDGE_SLOPE * (contrast))))
 
-FUNCTION vec4 difference_along(int x, int y, vec2 vector)
+FUNCTION float difference_along(int x, int y, vec2 vector)
 {
-    return other_at(vec2(x, y) + vector) - READ(ONE, x, y);
+    return other_luma(vec2(x, y) + vector) - READ_ONE(ONE, x, y);
+}
+
+/* How little a patch suits a pixel at which the frames differ by that much, and its weight there.
+ */
+#define PATCH_ERROR(patch_flow, difference) \
+    (DENSE_NOISE + DENSE_PATCH * (patch_flow)[2] + (difference))
+#define PATCH_WEIGHT(error) (1.0F / ((error) * (error) * (error)))
+
+/* The mean vector of 2x2 patches, and the sum of their squared distances from the first. */
+FUNCTION vec4 mean_of_patches(int column, int row)
+{
+    vec2 sum = ZERO2, first = xy(CLAMPED(FLOW, column, row));
+    float apart = 0.0F;
+    for (int i = 0; i < 4; i++) {
+        sum += xy(CLAMPED(FLOW, column + i % 2, row + i / 2));
+        apart += square(xy(CLAMPED(FLOW, column + i % 2, row + i / 2)) - first);
+    }
+    return join(sum / 4.0F, vec2(apart, 0));
 }
 
 /* The mean of the patches over a pixel, by how well each suits it. */
@@ -17,22 +34,17 @@ FUNCTION vec4 densify(int x, int y)
 {
     int column = (x + PATCH_STRIDE / 2) / PATCH_STRIDE - 1,
         row = (y + PATCH_STRIDE / 2) / PATCH_STRIDE - 1;
-    vec2 sum = ZERO2, first = xy(CLAMPED(FLOW, column, row));
-    float weights = 0.0F, apart = 0.0F;
-    for (int i = 0; i < 4; i++) {
-        sum += xy(CLAMPED(FLOW, column + i % 2, row + i / 2));
-        apart += square(xy(CLAMPED(FLOW, column + i % 2, row + i / 2)) - first);
-    }
-    if (apart < 0.1F)
-        return join(sum / 4.0F, ZERO2);
-    sum = ZERO2;
+    vec4 mean = mean_of_patches(column, row);
+    if (mean[2] < SAME_PATCHES)
+        return join(xy(mean), ZERO2);
+    vec2 sum = ZERO2;
+    float weights = 0.0F;
     for (int i = 0; i < 4; i++) {
         vec4 patch_flow = CLAMPED(FLOW, column + i % 2, row + i / 2);
-        float error =
-            0.01F + 0.3F * patch_flow[2] +
-            (in_level(vec2(x, y) + xy(patch_flow)) ? size_of(difference_along(x, y, xy(patch_flow)))
-                                                   : 0.05F);
-        float weight = 1.0F / (error * error * error);
+        float error = PATCH_ERROR(patch_flow, in_level(vec2(x, y) + xy(patch_flow))
+                                                  ? fabsf(difference_along(x, y, xy(patch_flow)))
+                                                  : DENSE_OUTSIDE);
+        float weight = PATCH_WEIGHT(error);
         sum += xy(patch_flow) * weight;
         weights += weight;
     }
@@ -44,21 +56,22 @@ FUNCTION vec4 densify(int x, int y)
 FUNCTION vec4 refine(int x, int y)
 {
     vec2 vector = xy(READ(FLOW, x, y));
-    vec4 colour = READ(ONE, x, y), difference = difference_along(x, y, vector);
-    vec4 across = (CLAMPED(ONE, x + 1, y) - CLAMPED(ONE, x - 1, y)) * 0.5F;
-    vec4 down = (CLAMPED(ONE, x, y + 1) - CLAMPED(ONE, x, y - 1)) * 0.5F;
-    float error = size_of(difference), xx = dot4(across, across), yy = dot4(down, down);
+    float luma = READ_ONE(ONE, x, y), difference = difference_along(x, y, vector);
+    vec2 gradient =
+        vec2(LUMA(ONE, x + 1, y) - LUMA(ONE, x - 1, y), LUMA(ONE, x, y + 1) - LUMA(ONE, x, y - 1)) *
+        0.5F;
+    float error = fabsf(difference), xx = gradient[0] * gradient[0], yy = gradient[1] * gradient[1];
     float trust = in_level(vec2(x, y) + vector) ? 1.0F / DISTRUST(error, sqrtf(xx + yy)) : 0.0F;
-    vec2 pull = vec2(dot4(across, difference), dot4(down, difference)) * -trust;
+    vec2 pull = gradient * (difference * -trust);
     float stiffness = 0.0F;
     for (int i = 0; i < 4; i++) {
         int column = x + INT(ring(i)[0] * flow.reach), row = y + INT(ring(i)[1] * flow.reach);
         vec2 apart = xy(CLAMPED(FLOW, column, row)) - vector;
-        float weight = BOND(norm(apart), size_of(CLAMPED(ONE, column, row) - colour));
+        float weight = BOND(norm(apart), fabsf(LUMA(ONE, column, row) - luma));
         pull += apart * weight;
         stiffness += weight;
     }
-    vec2 change = solve((xx * trust + stiffness) * DAMPING, dot4(across, down) * trust,
+    vec2 change = solve((xx * trust + stiffness) * DAMPING, gradient[0] * gradient[1] * trust,
                         (yy * trust + stiffness) * DAMPING, pull);
     return join(vector + change, vec2(error, 0));
 }
@@ -68,27 +81,41 @@ FUNCTION float round_trip(int x, int y)
 {
     vec2 vector = xy(CLAMPED(FLOW, x, y)), there = vec2(x, y) + vector;
     vec2 back = xy(CLAMPED(REVERSE, nearest_whole(there[0]), nearest_whole(there[1])));
-    return in_level(there) ? norm(vector + back) / (2.0F + 0.15F * norm(vector)) : 2.0F;
+    return in_level(there)
+               ? norm(vector + back) /
+                     ((flow.reach > 0.0F ? EXPOSED_SLACK : TRIP_SLACK) + TRIP_SHARE * norm(vector))
+               : 2.0F;
 }
 
 /* A pixel that the flow back misses is occluded in the other frame. It takes the vectors of those
- * that are not, as far as they are close and look alike. */
+ * that are not, as far as they are close and look alike. What is occluded is behind, so unless
+ * flow.reach is 0, donors that move as the background does count for more. A pixel that leaves the
+ * frame looks for them where the first ones are that stay. */
 FUNCTION vec4 fill(int x, int y)
 {
-    vec4 own = READ(FLOW, x, y), sum = own;
-    float weights = 1.0F, reach = 2.0F;
-    for (int i = 0; i < 32 && (i > 0 || round_trip(x, y) > 1.0F); i++) {
-        int column = x + nearest_whole(ring(i % 8)[0] * reach),
-            row = y + nearest_whole(ring(i % 8)[1] * reach);
+    vec4 own = READ(FLOW, x, y), sum = own * 1e-6F;
+    vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0)) * flow.toward;
+    float weights = 1e-6F, reach = 2.0F;
+    if (round_trip(x, y) <= 1.0F)
+        return own;
+    vec2 at = vec2(x, y), there = at + (in_level(at + xy(own)) ? background : xy(own));
+    vec2 inward = vec2(within(there[0], FILL_INSET, flow.width - 1.0F - FILL_INSET),
+                       within(there[1], FILL_INSET, flow.height - 1.0F - FILL_INSET)) -
+                  there;
+    for (int i = 0; i < 16; i++) {
+        vec2 step_by = ring(i % 8) * reach + (in_level(there) ? ZERO2 : inward);
+        int column = x + nearest_whole(step_by[0]), row = y + nearest_whole(step_by[1]);
         if (in_level(vec2(column, row)) && round_trip(column, row) < 0.5F) {
             vec4 other = READ(FLOW, column, row);
             float weight =
-                1.0F / to_the_fourth(0.01F + size_of(READ(ONE, column, row) - READ(ONE, x, y)) +
-                                     0.003F * reach + 0.7F * other[2]);
+                1.0F /
+                to_the_fourth(FILL_NOISE + fabsf(READ_ONE(ONE, column, row) - READ_ONE(ONE, x, y)) +
+                              FILL_FAR * reach + FILL_ERROR * other[2]);
+            weight /= 1.0F + FILL_BEHIND * flow.reach * square(xy(other) - background);
             sum += other * weight;
             weights += weight;
         }
-        reach *= i % 8 == 7 ? 2.2F : 1.0F;
+        reach *= i % 4 == 3 ? FILL_GROWTH : 1.0F;
     }
     return sum / weights;
 }

@@ -10,7 +10,7 @@ void run(ivec2 group)
 #if STEP == FLOW_BOUNDS
     vec4 record = find_bounds();
 #elif STEP == FLOW_JUDGE
-    vec4 record = group.x == 0 ? judge() : background();
+    vec4 record = group.x == VERDICT_LOST ? judge() : background();
 #endif
     if (INVOCATION == 0)
         WRITE(group.x, 0, record);

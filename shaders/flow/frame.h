@@ -2,10 +2,7 @@
 
 #define JUDGED_COLUMNS 32
 #define JUDGED_ROWS 24
-/* Two frames are of different scenes if they differ by this much along the flow, in this share of
- * it. */
-#define CUT_ERROR 0.06F
-#define CUT_SHARE 0.4F
+#define JUDGED_SIDE 5 /* of the square of samples that is compared at each of those places */
 
 FUNCTION int judged_column(int index)
 {
@@ -17,23 +14,67 @@ FUNCTION int judged_row(int index)
     return (2 * (index / JUDGED_COLUMNS) + 1) * HEIGHT_OF(FLOW) / (2 * JUDGED_ROWS);
 }
 
-/* For FLOW and REVERSE, 1 if it crosses a cut or a flash, and then 1 if it leads to a duplicate. */
+FUNCTION vec2 to_finest(vec2 at)
+{
+    return (at + 0.5F) / flow.reach - 0.5F;
+}
+
+/* Compares a square of ONE with where a vector says that it went, whatever their brightness and
+ * contrast. Returns the share of its texture that stays unexplained times its say, and that say. */
+#define UNEXPLAINED(name, role)                                                           \
+    FUNCTION vec2 name(vec2 at, vec2 vector)                                              \
+    {                                                                                     \
+        vec2 sums = ZERO2, squares = ZERO2;                                               \
+        float products = 0.0F, count = FLOAT(JUDGED_SIDE * JUDGED_SIDE);                  \
+        for (int i = 0; i < ROLLED(JUDGED_SIDE * JUDGED_SIDE); i++) {                     \
+            int column = i % JUDGED_SIDE - JUDGED_SIDE / 2,                               \
+                row = i / JUDGED_SIDE - JUDGED_SIDE / 2;                                  \
+            vec2 spot = at + vec2(column, row) * 2.0F;                                    \
+            vec2 pair = vec2(one_luma(spot), role(spot + vector));                        \
+            sums += pair;                                                                 \
+            squares += pair * pair;                                                       \
+            products += pair[0] * pair[1];                                                \
+        }                                                                                 \
+        vec2 variances = (squares - sums * sums / count) / count;                         \
+        float both = variances[0] + variances[1], flat_both = 2.0F * CUT_FLAT * CUT_FLAT; \
+        float shared_part = 2.0F * (products - sums[0] * sums[1] / count) / count;        \
+        return in_level(to_finest(at + vector))                                           \
+                   ? vec2(least(both - shared_part, both), both) / (both + flat_both)     \
+                   : ZERO2;                                                               \
+    }
+
+UNEXPLAINED(unexplained_by_other, other_luma)
+UNEXPLAINED(unexplained_by_third, third_luma)
+
+/* The texel VERDICT_LOST. ONE, OTHER and THIRD are a coarse level, where noise has averaged out.
+ * flow.reach is its size as a share of the flows'. */
 FUNCTION vec4 judge(void)
 {
-    vec4 counts = ZERO4;
+    vec4 counts = ZERO4, texture_left = ZERO4;
+    float shrink = flow.reach;
     IN_PARALLEL (i, JUDGED_COLUMNS * JUDGED_ROWS) {
         int x = judged_column(i), y = judged_row(i);
         vec4 first = READ(FLOW, x, y), second = READ(REVERSE, x, y);
-        counts += vec4(first[2] > CUT_ERROR, second[2] > CUT_ERROR, square(xy(first)) > 0.25F,
+        counts += vec4(first[2] > FLASH_ERROR, second[2] > FLASH_ERROR, square(xy(first)) > 0.25F,
                        square(xy(second)) > 0.25F);
+        if ((i + i / JUDGED_COLUMNS) % 4 != 0)
+            continue;
+        vec2 at = (vec2(x, y) + 0.5F) * shrink - 0.5F,
+             left = unexplained_by_other(at, xy(first) * shrink);
+        texture_left +=
+            join(left, HAS(THIRD) ? unexplained_by_third(at, xy(second) * shrink) : left);
     }
     counts = group_sum(counts);
+    texture_left = group_sum(texture_left);
     vec2 failed = xy(counts) / FLOAT(JUDGED_COLUMNS * JUDGED_ROWS), moved = zw(counts);
-    return vec4(failed[0] > CUT_SHARE, failed[1] > CUT_SHARE, moved[0] * 20.0F < moved[1],
+    vec2 unexplained = vec2(texture_left[0] / (texture_left[1] + 1.0F),
+                            texture_left[2] / (texture_left[3] + 1.0F));
+    return vec4(failed[0] > FLASH_SHARE || unexplained[0] > CUT_SHARE,
+                failed[1] > FLASH_SHARE || unexplained[1] > CUT_SHARE, moved[0] * 20.0F < moved[1],
                 moved[1] * 20.0F < moved[0]);
 }
 
-/* The geometric median of FLOW, as a speed. */
+/* The texel VERDICT_BACKGROUND. The median is the geometric one, of FLOW. */
 FUNCTION vec4 background(void)
 {
     vec2 median = ZERO2;
@@ -46,7 +87,14 @@ FUNCTION vec4 background(void)
         sum = group_sum(sum);
         median = xy(sum) / sum[2];
     }
-    return join(median * flow.side, ZERO2);
+    float fastest = 0.0F;
+    IN_PARALLEL (i, JUDGED_COLUMNS * JUDGED_ROWS) {
+        int x = judged_column(i), y = judged_row(i);
+        if (depth_in_picture(vec2(x, y)) < flow.height / (0.5F * FLOAT(JUDGED_ROWS)))
+            fastest = most(fastest, most(longer_part(xy(READ(FLOW, x, y))),
+                                         longer_part(xy(READ(REVERSE, x, y)))));
+    }
+    return join(median * flow.side, vec2(-group_min(vec4(-fastest, 0, 0, 0))[0], 0));
 }
 
 /* The first and last lines that are clear of the bars: left, top, right and bottom. ONE has what

@@ -1,6 +1,6 @@
-/* The steps of estimating motion, and their inputs. docs/video.md explains the method. */
+/* The steps of estimating motion, and their inputs. docs/estimation.md explains the method. */
 
-#define FLOW_FEATURES 0
+#define FLOW_LUMA 0
 #define FLOW_COPY 1 /* only on the CPU */
 #define FLOW_HALVE 2
 #define FLOW_LINES 3
@@ -12,33 +12,63 @@
 #define FLOW_REFINE 9
 #define FLOW_FILL 10
 #define FLOW_JUDGE 11
-#define FLOW_MIDDLE 12
-#define FLOW_WARP 13
-#define FLOW_MERGE 14
-#define FLOW_CELLS 15
-#define FLOW_PASSING 16
-#define FLOW_STRETCH 17
-#define FLOW_EXPOSE 18
-#define FLOW_VECTORS 19
-#define FLOW_WHEEL 20
+#define FLOW_SURROUND 12
+#define FLOW_VOTE 13
+#define FLOW_MARK 14
+#define FLOW_GROW 15
+#define FLOW_UNPACK 16
+#define FLOW_MIDDLE 17
+#define FLOW_BEND 18
+#define FLOW_MEDIAN 19
+#define FLOW_DISAGREE 20
+#define FLOW_SOFTNESS 21
+#define FLOW_BLOCKS 22
+#define FLOW_WARP 23
+#define FLOW_SOFTEN 24
+#define FLOW_MERGE 25
+#define FLOW_CELLS 26
+#define FLOW_PASSING 27
+#define FLOW_BORDER 28
+#define FLOW_STRETCH 29
+#define FLOW_EXPOSE 30
+#define FLOW_PACK 31
+#define FLOW_VECTORS 32
+#define FLOW_WHEEL 33
 /* A GPU does the first two parts of FLOW_SEARCH in passes of their own, where there is a window. */
-#define FLOW_GUESS 21
-#define FLOW_WINDOW 22
+#define FLOW_GUESS 34
+#define FLOW_WINDOW 35
 
 /* The roles of their inputs. A flow leads from each pixel of ONE to where it is in OTHER. */
 #define ONE 0
 #define OTHER 1
 #define FLOW 2    /* as far as it is known: a vector, and how badly the two frames agree along it */
 #define REVERSE 3 /* a flow that should be about its opposite */
-#define COARSE 4  /* the flow of the level above */
+#define COARSE 4  /* the flow of the level above, or a grid of cells */
 #define VERDICT 5 /* what FLOW_JUDGE found */
 #define BOUNDS 6  /* what FLOW_BOUNDS found */
-#define FLOW_INPUTS 7
+#define OVERLAY 7 /* a bit for each pixel of the frame: see overlay.h */
+#define THIRD 8   /* the next frame, where OTHER is the previous one */
+#define FLOW_INPUTS 9
+
+/* The texels of a verdict. */
+#define VERDICT_LOST 0       /* for FLOW and REVERSE, 1 at a cut; then for each, 1 at a repeat */
+#define VERDICT_BACKGROUND 1 /* the median speed, and then the greatest one at the frame's edge */
+#define VERDICT_TEXELS 2
 
 /* Patches overlap by half. */
 #define PATCH_SIDE 8
 #define PATCH_STRIDE 4
+#define WIDEST_WINDOW 16 /* to each side, in a level's pixels */
+#define WINDOW_SIDE 4    /* of the square in which a vector of an in-between frame is tested */
 
-/* In pixels of the finest level, and of the frame. */
-#define CELL_SIDE 4
-#define LONGEST_STRETCH 16
+#define MIDDLE_SIDE 2  /* of one texel of FLOW_MIDDLE, in pixels of the finest level */
+#define BLOCK_SIDE 8   /* of the blocks whose vectors an in-between frame overlaps, in the same */
+#define BEND_SIDE 8    /* of one texel of FLOW_BEND, in the same */
+#define SOFT_BANDS 3   /* octaves of detail that an in-between frame may lose, from the finest on */
+#define CELL_SIDE 4    /* of an exposure's cells, in pixels of the finest level */
+#define OVERLAY_SIDE 8 /* of an overlay's cells, in pixels of the frame */
+#define SURROUND_CELLS 4   /* of those, along the side of one texel of FLOW_SURROUND */
+#define LONGEST_STRETCH 16 /* in pixels of the frame */
+
+/* Every number of a packed pair is this if a cut lies between its frames. */
+#define CUT_VECTOR 60000.0F

@@ -1,37 +1,79 @@
-/* From two flows to one map. */
+/* From two flows to one map, and to and from the images that clients hold. */
+
+/* How badly the better of the neighbours that are not `lost` shows five pixels moved at a speed. */
+FUNCTION float error_of_speed(int x, int y, vec2 speed, vec2 lost)
+{
+    vec2 errors = lost;
+    for (int i = 0; i < ROLLED(5); i++) {
+        vec2 at = vec2(x, y) + (i < 4 ? ring(i) : ZERO2);
+        float own = LUMA(ONE, INT(at[0]), INT(at[1]));
+        errors += vec2(fabsf(other_luma(at + speed * flow.side) - own),
+                       HAS(THIRD) ? fabsf(third_luma(at + speed) - own) : 1.0F) /
+                  5.0F;
+    }
+    return least(errors[0], errors[1]);
+}
 
 /* The way from the previous frame, and to the next. Where the two disagree, one of those frames
  * hides the pixel, and the flow to the other stands for both. Where neither matches, it is short.
  */
 FUNCTION vec4 merge(int x, int y)
 {
-    vec2 at = vec2(x, y), first = ZERO2, second = ZERO2, errors = ZERO2;
-    for (int i = 0; i < 9; i++) {
-        int across = i % 3 - 1, down = i / 3 - 1;
-        float weight = FLOAT((2 - across * across) * (2 - down * down)) / 16.0F;
-        first += xy(CLAMPED(FLOW, x + across, y + down)) * weight;
-        second += xy(CLAMPED(REVERSE, x + across, y + down)) * weight;
-        errors += vec2(CLAMPED(FLOW, x + 2 * across, y + 2 * down)[2],
-                       CLAMPED(REVERSE, x + 2 * across, y + 2 * down)[2]) /
-                  9.0F;
-    }
-    errors =
-        vec2(in_picture(at + first) ? errors[0] : 0.1F, in_picture(at + second) ? errors[1] : 0.1F);
-    vec4 verdict = READ(VERDICT, 0, 0);
+    vec2 at = vec2(x, y);
+    vec4 there = around_flow(x, y), back = HAS(REVERSE) ? around_reverse(x, y) : ZERO4;
+    vec2 first = xy(there), second = xy(back), errors = vec2(there[2], back[2]);
+    errors = vec2(in_picture(at + first) ? errors[0] : MERGE_OUTSIDE,
+                  in_picture(at + second) ? errors[1] : MERGE_OUTSIDE);
+    vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
     vec2 lost = xy(verdict) + zw(verdict);
     if (flow.three_frames == 0.0F)
         lost = vec2(verdict[0], 1);
     vec2 since = first * flow.side, until = second;
     if (lost[0] + lost[1] > 0.0F ||
-        norm(since - until) > 1.0F + 0.3F * least(norm(since), norm(until))) {
-        float own =
-            lost[0] > 0.0F ? 0.0F : to_the_fourth(errors[1] + 0.005F + 0.0005F * norm(second));
-        float other =
-            lost[1] > 0.0F ? 0.0F : to_the_fourth(errors[0] + 0.005F + 0.0005F * norm(first));
+        norm(since - until) > MERGE_SLACK + MERGE_SHARE * least(norm(since), norm(until))) {
+        float own = lost[0] > 0.0F
+                        ? 0.0F
+                        : to_the_fourth(errors[1] + MERGE_NOISE + MERGE_LENGTH * norm(second));
+        float other = lost[1] > 0.0F
+                          ? 0.0F
+                          : to_the_fourth(errors[0] + MERGE_NOISE + MERGE_LENGTH * norm(first));
         since = until = (since * own + until * other) / most(own + other, 1e-20F);
     }
     float error = least(errors[0] + lost[0], errors[1] + lost[1]);
-    return join(since, until) * within(1.5F - 3.0F * error, 0.0F, 1.0F);
+    /* Beside a thing with strong edges, such as an overlay, the flows are often that thing's. So
+     * the motion a step along the background's path is tried too, on the side that is more like
+     * that. */
+    vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
+    if (error > RETRY_ERROR && norm(since - background) > MERGE_SLACK) {
+        vec2 ahead = HAS(REVERSE) ? xy(reverse_at(at + background))
+                                  : xy(flow_at(at - background * flow.side)) * flow.side;
+        vec2 behind = xy(flow_at(at + background * flow.side)) * flow.side;
+        vec2 other = square(ahead - background) < square(behind - background) ? ahead : behind;
+        if (error_of_speed(x, y, other, lost) + RETRY_ERROR <
+            RETRY_SHARE * error_of_speed(x, y, since, lost))
+            return join(other, other);
+    }
+    return join(since, until) * within(1.5F - 1.5F * error / LOST_ERROR, 0.0F, 1.0F);
+}
+
+/* Both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
+FUNCTION vec4 pack(int x, int y)
+{
+    return is_cut() ? ZERO4 + CUT_VECTOR
+                    : join(xy(READ(FLOW, x, y)), xy(READ(REVERSE, x, y))) * flow.scale;
+}
+
+/* One flow of a packed pair, which may hold any numbers at all. */
+FUNCTION vec4 unpack(int x, int y)
+{
+    vec4 both = READ(FLOW, x, y);
+    vec2 vector = flow.side > 0.0F ? xy(both) : zw(both);
+    if (!(fabsf(vector[0]) < CUT_VECTOR / 2.0F && fabsf(vector[1]) < CUT_VECTOR / 2.0F))
+        return vec4(0, 0, 1, 0);
+    vector /= flow.scale;
+    return join(
+        vector,
+        vec2(in_level(vec2(x, y) + vector) ? fabsf(difference_along(x, y, vector)) : 0.0F, 0));
 }
 
 /* The way since the previous frame, in the frame's own pixels. */

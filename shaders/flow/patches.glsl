@@ -4,36 +4,35 @@
 
 float patch_cost(vec2 corner, vec2 vector)
 {
-    vec3 sum = vec3(0);
-    float squares = 0.0;
-    for (int row = 1; row < ROLLED(PATCH_SIDE); row += 2) {
+    float sum = 0.0, squares = 0.0;
+    for (int row = 0; row < ROLLED(PATCH_SIDE); row++) {
         for (int column = 0; column < PATCH_SIDE; column++) {
             ivec2 at = ivec2(corner) + ivec2(column, row);
-            vec3 difference = other_at(vec2(at) + vector).rgb - CLAMPED(ONE, at.x, at.y).rgb;
+            float difference = other_luma(vec2(at) + vector) - LUMA(ONE, at.x, at.y);
             sum += difference;
-            squares += dot(difference, difference);
+            squares += difference * difference;
         }
     }
-    return cost_of(vec4(sum, 0), squares);
+    return cost_of(sum, squares);
 }
 
 Slopes patch_slopes(vec2 corner, vec2 vector)
 {
-    Slopes slopes = Slopes(ZERO4, ZERO4, ZERO4, 0.0, 0.0, 0.0, ZERO2);
-    for (int row = 1; row < ROLLED(PATCH_SIDE); row += 2) {
+    Slopes slopes = Slopes(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, ZERO2);
+    for (int row = 0; row < ROLLED(PATCH_SIDE); row++) {
         ivec2 at = ivec2(corner) + ivec2(0, row);
-        vec3 left = CLAMPED(ONE, at.x - 1, at.y).rgb, own = CLAMPED(ONE, at.x, at.y).rgb;
+        float left = LUMA(ONE, at.x - 1, at.y), own = LUMA(ONE, at.x, at.y);
         for (int x = at.x; x < at.x + PATCH_SIDE; x++) {
-            vec3 right = CLAMPED(ONE, x + 1, at.y).rgb, across = (right - left) * 0.5;
-            vec3 down = (CLAMPED(ONE, x, at.y + 1).rgb - CLAMPED(ONE, x, at.y - 1).rgb) * 0.5;
-            vec3 difference = other_at(vec2(x, at.y) + vector).rgb - own;
-            slopes.x.rgb += across;
-            slopes.y.rgb += down;
-            slopes.difference.rgb += difference;
-            slopes.xx += dot(across, across);
-            slopes.mixed += dot(across, down);
-            slopes.yy += dot(down, down);
-            slopes.pull += vec2(dot(across, difference), dot(down, difference));
+            float right = LUMA(ONE, x + 1, at.y), across = (right - left) * 0.5;
+            float down = (LUMA(ONE, x, at.y + 1) - LUMA(ONE, x, at.y - 1)) * 0.5;
+            float difference = other_luma(vec2(x, at.y) + vector) - own;
+            slopes.x += across;
+            slopes.y += down;
+            slopes.difference += difference;
+            slopes.xx += across * across;
+            slopes.mixed += across * down;
+            slopes.yy += down * down;
+            slopes.pull += vec2(across, down) * difference;
             left = own;
             own = right;
         }

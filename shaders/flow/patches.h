@@ -4,14 +4,6 @@
  * The executor defines patch_cost and patch_slopes, and is_new(vector, count). That says whether a
  * vector is none of the first `count` that were tried, and makes it the next of them. */
 
-/* A patch whose cost is no more than the first looks no further. Past the second it searches its
- * window, unless the frame on the other side matches within the third. */
-#define GOOD_MATCH 0.008F
-#define BAD_MATCH 0.04F
-#define SEEN_MATCH 0.02F
-/* The cost of a patch that has left the frame, and what each pixel off the usual vector adds. */
-#define OUTSIDE_COST 0.02F
-#define OUTSIDE_PRIOR 0.05F
 #define DESCENT_TURNS 2
 
 STRUCT(Match)
@@ -64,14 +56,12 @@ FUNCTION vec2 descend(int column, int row, vec2 vector, int turns)
     vec2 start = vector;
     for (int turn = 0; turn < turns; turn++) {
         Slopes slopes = patch_slopes(patch_corner(column, row), vector);
-        float share = SHARED_DIFFERENCE * 2.0F / FLOAT(PATCH_SIDE * PATCH_SIDE);
-        float a = slopes.xx - dot4(slopes.x, slopes.x) * share,
-              c = slopes.yy - dot4(slopes.y, slopes.y) * share;
-        float b = slopes.mixed - dot4(slopes.x, slopes.y) * share,
-              damping = 0.002F + 0.02F * (a + c);
-        vec2 pull =
-            slopes.pull -
-            vec2(dot4(slopes.x, slopes.difference), dot4(slopes.y, slopes.difference)) * share;
+        float share = SHARED_DIFFERENCE / PATCH_PIXELS;
+        float a = slopes.xx - slopes.x * slopes.x * share,
+              c = slopes.yy - slopes.y * slopes.y * share;
+        float b = slopes.mixed - slopes.x * slopes.y * share,
+              damping = FLAT_DAMPING + EDGE_DAMPING * (a + c);
+        vec2 pull = slopes.pull - vec2(slopes.x, slopes.y) * (slopes.difference * share);
         vector -= solve(a + damping, b, c + damping, pull);
     }
     return square(vector - start) < 4.0F && in_level(patch_centre(column, row) + vector) ? vector
@@ -83,9 +73,10 @@ FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
 {
     for (last.index++; last.index < count; last.index++) {
         int way = last.index - 3;
-        last.vector = way == -2   ? ZERO2
-                      : way == -1 ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
-                                  : from_coarse(centre + ring(way) * (way < 4 ? 8.0F : 16.0F));
+        last.vector = way == -2 ? ZERO2
+                      : way == -1
+                          ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
+                          : from_coarse(centre + ring(way) * (way < 4 ? 1.0F : 2.0F) * GUESS_RING);
         if (is_new(last.vector, last.index))
             break;
     }
@@ -111,22 +102,12 @@ FUNCTION vec4 guess(int column, int row)
     return join(best.vector, vec2(best.cost, searches ? flow.reach : 0.0F));
 }
 
-/* Of the vectors of nine patches about one, that which is nearest to all of the others. */
 FUNCTION vec2 median_around(int column, int row)
 {
-    vec2 nearby[9], median = ZERO2;
-    float nearest = ENDLESS;
+    vec2 nearby[9];
     for (int i = 0; i < 9; i++)
         nearby[i] = xy(CLAMPED(FLOW, column + (i % 3 - 1) * 2, row + (i / 3 - 1) * 2));
-    for (int i = 0; i < 9; i++) {
-        vec2 vector = nearby[i];
-        float distances = 0.0F;
-        for (int n = 0; n < 9; n++)
-            distances += fabsf(vector[0] - nearby[n][0]) + fabsf(vector[1] - nearby[n][1]);
-        median = distances < nearest ? vector : median;
-        nearest = least(distances, nearest);
-    }
-    return median;
+    return median_of(nearby);
 }
 
 #define NEIGHBOURS_TRIED 10

@@ -1,9 +1,16 @@
 /* Reading past an input's edge, and between its pixels. Positions count from the centre of the
- * first. The executor defines SAMPLER, which makes a function for bilinear samples. */
+ * first. The executor defines SAMPLER and LUMA_SAMPLER, which make a function for bilinear samples
+ * of an input of four numbers and of one. */
 
 #define CLAMPED(role, x, y) \
     READ(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
+#define LUMA(role, x, y) \
+    READ_ONE(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
 
+LUMA_SAMPLER(one_luma, ONE)
+LUMA_SAMPLER(other_luma, OTHER)
+LUMA_SAMPLER(third_luma, THIRD)
+SAMPLER(third_at, THIRD)
 SAMPLER(one_at, ONE)
 SAMPLER(other_at, OTHER)
 SAMPLER(flow_at, FLOW)
@@ -14,11 +21,6 @@ FUNCTION bool in_level(vec2 at)
 {
     return at[0] >= -0.5F && at[1] >= -0.5F && at[0] < flow.width - 0.5F &&
            at[1] < flow.height - 0.5F;
-}
-
-FUNCTION float size_of(vec4 difference)
-{
-    return sqrtf(dot4(difference, difference));
 }
 
 /* Four directions along the axes, and then four between them. */
@@ -39,3 +41,56 @@ FUNCTION float to_the_fourth(float value)
 {
     return value * value * (value * value);
 }
+
+/* For two flows that are each other's reverse. */
+FUNCTION bool is_cut(void)
+{
+    vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
+    return verdict[0] * verdict[1] > 0.0F;
+}
+
+FUNCTION float median_of_three(float a, float b, float c)
+{
+    return most(least(a, b), least(most(a, b), c));
+}
+
+/* The median of nine vectors, along each axis. */
+FUNCTION vec2 median_of(vec2 nine[9])
+{
+    /* With each three in order, it is the median of the greatest low, the middle one of the
+     * middles, and the least high. Both axes of two vectors are sorted at once. */
+    vec4 a = join(nine[0], nine[3]), b = join(nine[1], nine[4]), c = join(nine[2], nine[5]);
+    vec4 lows = least4(least4(a, b), c), highs = most4(most4(a, b), c);
+    vec4 middles = most4(least4(a, b), least4(most4(a, b), c));
+    vec2 median = ZERO2;
+    for (int i = 0; i < 2; i++) {
+        float d = nine[6][i], e = nine[7][i], f = nine[8][i];
+        median[i] =
+            median_of_three(most(most(lows[i], lows[i + 2]), least(least(d, e), f)),
+                            median_of_three(middles[i], middles[i + 2], median_of_three(d, e, f)),
+                            least(least(highs[i], highs[i + 2]), most(most(d, e), f)));
+    }
+    return median;
+}
+
+/* The mean of an input's first two numbers over 3x3 texels, and that of the others over 5x5. */
+#define AROUND(name, role)                                                                         \
+    FUNCTION vec4 name(int x, int y)                                                               \
+    {                                                                                              \
+        int last = WIDTH_OF(role) - 1, left = within_int(x - 1, 0, last),                          \
+            right = within_int(x + 1, 0, last);                                                    \
+        int far_left = within_int(x - 2, 0, last), far_right = within_int(x + 2, 0, last);         \
+        vec4 near = ZERO4, far = ZERO4;                                                            \
+        for (int down = -1; down <= 1; down++) {                                                   \
+            int row = within_int(y + down, 0, HEIGHT_OF(role) - 1),                                \
+                far_row = within_int(y + 2 * down, 0, HEIGHT_OF(role) - 1);                        \
+            near += (READ(role, left, row) + READ(role, x, row) * 2.0F + READ(role, right, row)) * \
+                    (down == 0 ? 2.0F : 1.0F);                                                     \
+            far += READ(role, far_left, far_row) + READ(role, x, far_row) +                        \
+                   READ(role, far_right, far_row);                                                 \
+        }                                                                                          \
+        return join(xy(near) / 16.0F, zw(far) / 9.0F);                                             \
+    }
+
+AROUND(around_flow, FLOW)
+AROUND(around_reverse, REVERSE)

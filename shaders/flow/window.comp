@@ -5,28 +5,30 @@
 #include "kernel.glsl"
 #include "flow/method.glsl"
 
-// Of the vector, and of the three to its right.
+// Of the vector, and of the three to its right. Each is the greater of the costs over all rows, and
+// over every other one, since a match by chance is seldom good on both.
 vec4 patch_costs(ivec2 corner, ivec2 vector)
 {
-    mat4x3 sums = mat4x3(0);
-    vec4 squares = ZERO4;
-    for (int y = corner.y + 1; y < corner.y + ROLLED(PATCH_SIDE); y += 2) {
+    vec4 sums = ZERO4, squares = ZERO4, odd_sums = ZERO4, odd_squares = ZERO4;
+    for (int y = corner.y; y < corner.y + ROLLED(PATCH_SIDE); y++) {
         ivec2 there = ivec2(corner.x, y) + vector;
-        mat4x3 others;
+        vec4 others = ZERO4, row_sums = ZERO4, row_squares = ZERO4;
         for (int i = 1; i < 4; i++)
-            others[i] = CLAMPED(OTHER, there.x + i - 1, there.y).rgb;
+            others[i] = LUMA(OTHER, there.x + i - 1, there.y);
         for (int x = 0; x < PATCH_SIDE; x++) {
-            others = mat4x3(others[1], others[2], others[3], CLAMPED(OTHER, there.x + x + 3, there.y).rgb);
-            vec3 own = CLAMPED(ONE, corner.x + x, y).rgb;
-            for (int i = 0; i < 4; i++) {
-                sums[i] += others[i] - own;
-                squares[i] += dot(others[i] - own, others[i] - own);
-            }
+            others = vec4(others.yzw, LUMA(OTHER, there.x + x + 3, there.y));
+            vec4 differences = others - LUMA(ONE, corner.x + x, y);
+            row_sums += differences;
+            row_squares += differences * differences;
         }
+        sums += row_sums;
+        squares += row_squares;
+        odd_sums += row_sums * float((y - corner.y) % 2 * 2);
+        odd_squares += row_squares * float((y - corner.y) % 2 * 2);
     }
     vec4 costs;
     for (int i = 0; i < 4; i++)
-        costs[i] = cost_of(vec4(sums[i], 0), squares[i]);
+        costs[i] = max(cost_of(sums[i], squares[i]), cost_of(odd_sums[i], odd_squares[i]));
     return costs;
 }
 

@@ -13,11 +13,14 @@
 /* What the exposure counts for, beside an offer of the first rank on which the frames agree. */
 #define EXPOSURE_WEIGHT 0.05F
 
+#define INSTANT_SHARPNESS 0.75F /* of Keys' cubic */
+
 /* Sharper than a bilinear sample. It rings to no less than half of the darkest pixel beside it. */
 FUNCTION vec4 frame_cubic(int frame, vec2 at)
 {
     int x = whole(at[0]), y = whole(at[1]);
-    vec4 across = cubic_weights(at[0] - FLOAT(x)), down = cubic_weights(at[1] - FLOAT(y));
+    vec4 across = cubic_weights(at[0] - FLOAT(x), INSTANT_SHARPNESS),
+         down = cubic_weights(at[1] - FLOAT(y), INSTANT_SHARPNESS);
     vec4 sum = ZERO4, lowest = vec4(ENDLESS, ENDLESS, ENDLESS, ENDLESS);
     for (int i = 0; i < 4; i++) {
         vec4 left = frame_texel(frame, x, y + i - 1), right = frame_texel(frame, x + 1, y + i - 1);

@@ -153,6 +153,23 @@ static void frames_with_no_vectors(void **state)
     }
 }
 
+static void fast_things_between_two_frames(void **state)
+{
+    (void)state;
+    static const char *const pairs[] = {"bike-trial",    "choreography", "e-bike",
+                                        "kids-turning",  "mbike-santa",  "pole-vault",
+                                        "speed-skating", "tackle"};
+    EACH_EXECUTOR (e) {
+        double mean = 0;
+        for (int i = 0; i < COUNT_OF(pairs); i++)
+            mean += score(e, text("../action/%s", pairs[i]), "frame11.png",
+                          "previous=frame10.png,at=-0.5", "frame10i11.png") /
+                    COUNT_OF(pairs);
+        print_message("%.2f  %s\n", mean, executor_names[e]);
+        assert_true(mean >= 26.15);
+    }
+}
+
 static void depth_of_field_from_cycles(void **state)
 {
     (void)state;
@@ -174,6 +191,7 @@ int main(void)
         test_before(EXECUTOR_AVX2, frames_from_cycles),
         test_before(EXECUTOR_AVX2, frames_with_shadows_reflections_cloth_and_hair),
         test_before(EXECUTOR_AVX2, frames_with_no_vectors),
+        test_before(EXECUTOR_AVX2, fast_things_between_two_frames),
         test_before(EXECUTOR_AVX2, depth_of_field_from_cycles),
         cmocka_unit_test(the_middlebury_middle_frame),
         cmocka_unit_test(executors_exit_cleanly),

@@ -99,6 +99,7 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "chain_parse": (_POINTER, c_char_p, _FAILURE),
     "chain_destroy": (None, _POINTER),
     "chain_name": (c_char_p, _POINTER, c_size_t),
+    "chain_text": (c_char_p, _POINTER, c_size_t, c_char_p),
     "chain_set_linear": (None, _POINTER, c_bool),
     "chain_set_edge": (None, _POINTER, c_int),
     "chain_add_number": (c_bool, *_KEY, c_double, _FAILURE),

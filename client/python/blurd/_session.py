@@ -271,7 +271,8 @@ class Session:
         return chain
 
     def resizes(self, chain: int) -> bool:
-        return any(name not in self.kinds or self.kinds[name].resizes for name in names(chain))
+        return any(name not in self.kinds or self.kinds[name].resizes
+                   or call("chain_text", chain, i, b"show") == b"pair" for i, name in enumerate(names(chain)))
 
     def stream(self, key: int) -> int:
         self.sweep()

@@ -6,8 +6,9 @@
 #include "cpu/kernels/simd.h"
 
 struct input {
-    const vec4 *pixels;
-    ptrdiff_t stride;
+    const float
+        *values;       /* of the pixel at (0, 0), even if only a part around another was fetched */
+    ptrdiff_t stride;  /* in floats */
     int width, height; /* the width is 0 if there is none */
 };
 
@@ -15,24 +16,37 @@ static _Thread_local Flow flow;
 static _Thread_local struct input inputs[FLOW_INPUTS];
 
 #define HAS(role) (inputs[role].width > 0)
-#define READ(role, x, y) (inputs[role].pixels[(y)*inputs[role].stride + (x)])
+#define ROW_OF(role, y) (inputs[role].values + (y)*inputs[role].stride)
+#define READ(role, x, y) (((const vec4 *)(const void *)ROW_OF(role, y))[x])
+#define READ_ONE(role, x, y) (ROW_OF(role, y)[x])
 #define WIDTH_OF(role) (inputs[role].width)
 #define HEIGHT_OF(role) (inputs[role].height)
 
-#define SAMPLER(name, role)                                               \
-    FUNCTION vec4 name(vec2 at)                                           \
-    {                                                                     \
-        int x = whole(at[0]), y = whole(at[1]);                           \
-        vec2 share = at - vec2(x, y);                                     \
-        vec4 top = CLAMPED(role, x, y), bottom = CLAMPED(role, x, y + 1); \
-        top += (CLAMPED(role, x + 1, y) - top) * share[0];                \
-        bottom += (CLAMPED(role, x + 1, y + 1) - bottom) * share[0];      \
-        return top + (bottom - top) * share[1];                           \
+#define BILINEAR(type, name, read, role)                                      \
+    FUNCTION type name(vec2 at)                                               \
+    {                                                                         \
+        int x = whole(at[0]), y = whole(at[1]);                               \
+        vec2 share = at - vec2(x, y);                                         \
+        int left = x, right = x + 1, upper = y, lower = y + 1;                \
+        if ((unsigned)x >= (unsigned)WIDTH_OF(role) - 1 ||                    \
+            (unsigned)y >= (unsigned)HEIGHT_OF(role) - 1) {                   \
+            left = within_int(left, 0, WIDTH_OF(role) - 1);                   \
+            right = within_int(right, 0, WIDTH_OF(role) - 1);                 \
+            upper = within_int(upper, 0, HEIGHT_OF(role) - 1);                \
+            lower = within_int(lower, 0, HEIGHT_OF(role) - 1);                \
+        }                                                                     \
+        type top = read(role, left, upper), bottom = read(role, left, lower); \
+        top += (read(role, right, upper) - top) * share[0];                   \
+        bottom += (read(role, right, lower) - bottom) * share[0];             \
+        return top + (bottom - top) * share[1];                               \
     }
+#define SAMPLER(name, role) BILINEAR(vec4, name, READ, role)
+#define LUMA_SAMPLER(name, role) BILINEAR(float, name, READ_ONE, role)
 
 /* The order matters. */
 /* clang-format off */
 #include "shaders/maths.h"
+#include "shaders/flow/tuning.h"
 #include "shaders/flow/sampling.h"
 #include "shaders/flow/compare.h"
 /* clang-format on */

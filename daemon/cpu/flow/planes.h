@@ -1,4 +1,4 @@
-/* Runs of pixels with a vec for each channel, and refine on them. */
+/* Runs of pixels with a vec for each channel. */
 #pragma once
 
 #include "cpu/flow/method.h"
@@ -8,11 +8,37 @@ struct planes {
     vec of[4];
 };
 
+/* One pixel, and those that follow it at steps of four. */
+INLINE vec every_fourth(const vec4 *pixels)
+{
+#if VEC_PIXELS == 1
+    return pixels[0];
+#elif VEC_PIXELS == 2
+    return _mm256_set_m128(pixels[4], pixels[0]);
+#else
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm256_set_m128(pixels[4], pixels[0])),
+                              _mm256_set_m128(pixels[12], pixels[8]), 1);
+#endif
+}
+
 INLINE struct planes planes_of(const vec4 *pixels)
 {
     struct planes planes;
-    vec_planes(planes.of, (const float *)pixels);
+    UNROLL for (int i = 0; i < 4; i++) planes.of[i] = every_fourth(pixels + i);
+    swap_channels(planes.of);
     return planes;
+}
+
+/* The reverse, for the first `count` pixels. */
+INLINE void store_planes(vec4 *to, struct planes planes, int count)
+{
+    swap_channels(planes.of);
+    UNROLL for (int i = 0; i < VEC_FLOATS; i++)
+    {
+        if (count == VEC_FLOATS || i < count)
+            to[i] = vec4(planes.of[i % 4][i / 4 * 4], planes.of[i % 4][i / 4 * 4 + 1],
+                         planes.of[i % 4][i / 4 * 4 + 2], planes.of[i % 4][i / 4 * 4 + 3]);
+    }
 }
 
 INLINE struct planes planes_at(int role, int x, int y)
@@ -26,74 +52,98 @@ INLINE struct planes planes_at(int role, int x, int y)
     return planes_of(clamped);
 }
 
-INLINE struct planes planes_less(struct planes a, struct planes b)
+INLINE vec lumas_at(int role, int x, int y)
 {
-    return (struct planes){{a.of[0] - b.of[0], a.of[1] - b.of[1], a.of[2] - b.of[2]}};
+    const float *row = ROW_OF(role, within_int(y, 0, HEIGHT_OF(role) - 1));
+    if (x >= 0 && x + VEC_FLOATS <= WIDTH_OF(role))
+        return CONST_VEC(row + x);
+    vec clamped;
+    for (int i = 0; i < VEC_FLOATS; i++)
+        clamped[i] = row[within_int(x + i, 0, WIDTH_OF(role) - 1)];
+    return clamped;
 }
 
-/* A feature has three channels. */
-INLINE vec planes_dot(struct planes a, struct planes b)
+INLINE vec vec_whole(vec value)
 {
-    return a.of[0] * b.of[0] + a.of[1] * b.of[1] + a.of[2] * b.of[2];
+    return TO_FLOATS(vec_floor(value));
 }
 
-INLINE ivec clamped_index(vec at, int size)
+INLINE vec vec_within(vec value, float low, float high)
 {
-    return TO_INTS(vec_min(vec_max(at, (vec){0}), vec_all((float)(size - 1))));
+    return vec_min(vec_max(value, vec_all(low)), vec_all(high));
 }
 
-INLINE struct planes other_planes(vec x, vec y)
+/* An input at VEC_FLOATS pixels of a frame that is `ratio` times its size, times `gains`. The
+ * pixels between two of its own share all that they read. */
+INLINE struct planes enlarged_planes(int role, vec2 first_pixel, float ratio, vec4 gains)
 {
-    vec column = TO_FLOATS(vec_floor(x)), row = TO_FLOATS(vec_floor(y));
-    vec across = x - column, down = y - row;
-    ivec left = clamped_index(column, WIDTH_OF(OTHER)),
-         right = clamped_index(column + 1, WIDTH_OF(OTHER));
-    ivec top = clamped_index(row, HEIGHT_OF(OTHER)),
-         bottom = clamped_index(row + 1, HEIGHT_OF(OTHER));
-    vec4 samples[VEC_FLOATS];
-    for (int i = 0; i < VEC_FLOATS; i++) {
-        const vec4 *upper = &READ(OTHER, 0, top[i]), *lower = &READ(OTHER, 0, bottom[i]);
-        vec4 above = upper[left[i]] + (upper[right[i]] - upper[left[i]]) * across[i];
-        vec4 below = lower[left[i]] + (lower[right[i]] - lower[left[i]]) * across[i];
-        samples[i] = above + (below - above) * down[i];
+    if (ratio == 1 && first_pixel[0] == floorf(first_pixel[0]) &&
+        first_pixel[1] == floorf(first_pixel[1]))
+        return planes_at(role, (int)first_pixel[0], (int)first_pixel[1]);
+    vec2 at = (first_pixel + 0.5F) / ratio - 0.5F;
+    int left = whole(at[0]), top = whole(at[1]);
+    const vec4 *upper = &CLAMPED(role, 0, top), *lower = &CLAMPED(role, 0, top + 1);
+    float down = at[1] - (float)top, first = at[0] - (float)left;
+    vec across = first + VEC_INDICES / ratio;
+    struct planes planes = {0};
+    for (int i = 0; (float)(i - 1) < first + (float)(VEC_FLOATS - 1) / ratio; i++) {
+        int column = within_int(left + i, 0, WIDTH_OF(role) - 1);
+        vec4 value = (upper[column] + (lower[column] - upper[column]) * down) * gains;
+        vec weight = vec_max(1 - vec_abs(across - (float)i), (vec){0});
+        UNROLL for (int c = 0; c < 4; c++) planes.of[c] += weight * value[c];
     }
-    return planes_of(samples);
+    return planes;
 }
 
-static __attribute__((noinline)) unsigned refine_run(vec4 *to, int x, int y, int count)
+struct range {
+    vec4 low, high;
+};
+
+/* Of FLOW, under a rectangle of a frame that is `ratio` times its size. */
+INLINE struct range flow_range(struct rect rect, float ratio)
 {
-    struct planes vector = planes_at(FLOW, x, y), colour = planes_at(ONE, x, y);
-    vec there_x = VEC_INDICES + (float)x + vector.of[0], there_y = (float)y + vector.of[1];
-    struct planes difference = planes_less(other_planes(there_x, there_y), colour);
-    /* These two are twice the gradient. */
-    struct planes across = planes_less(planes_at(ONE, x + 1, y), planes_at(ONE, x - 1, y));
-    struct planes down = planes_less(planes_at(ONE, x, y + 1), planes_at(ONE, x, y - 1));
-    vec xx = planes_dot(across, across) * 0.25F, yy = planes_dot(down, down) * 0.25F;
-    vec error = vec_sqrt(planes_dot(difference, difference));
-    ivec inside = (there_x >= -0.5F) & (there_y >= -0.5F) & (there_x < flow.width - 0.5F) &
-                  (there_y < flow.height - 0.5F);
-    vec trust = vec_select(inside, 1 / DISTRUST(error, vec_sqrt(xx + yy)), (vec){0});
-    vec pull_x = planes_dot(across, difference) * trust * -0.5F,
-        pull_y = planes_dot(down, difference) * trust * -0.5F;
-    vec stiffness = {0};
-    UNROLL for (int i = 0; i < 4; i++)
+    vec4 corners =
+        (vec4(rect.x.start, rect.y.start, rect.x.end - 1, rect.y.end - 1) + 0.5F) / ratio - 0.5F;
+    int right = min_int((int)ceilf(corners[2]), WIDTH_OF(FLOW) - 1),
+        bottom = min_int((int)ceilf(corners[3]), HEIGHT_OF(FLOW) - 1);
+    struct range range = {ZERO4 + ENDLESS, ZERO4 - ENDLESS};
+    for (int y = within_int(whole(corners[1]), 0, bottom); y <= bottom; y++) {
+        for (int x = within_int(whole(corners[0]), 0, right); x <= right; x++)
+            range = (struct range){least4(range.low, READ(FLOW, x, y)),
+                                   most4(range.high, READ(FLOW, x, y))};
+    }
+    return range;
+}
+
+/* The greatest size of any of the first `count` numbers. */
+INLINE float longest_vector(struct range range, int count)
+{
+    vec4 sizes = most4(range.high, -range.low);
+    return most(most(sizes[0], sizes[1]), count > 2 ? most(sizes[2], sizes[3]) : 0);
+}
+
+/* Bilinear samples of an input of luma. */
+INLINE vec sample_lumas(int role, vec x, vec y)
+{
+    x = vec_within(x, 0, (float)(WIDTH_OF(role) - 1));
+    y = vec_within(y, 0, (float)(HEIGHT_OF(role) - 1));
+    vec column = vec_whole(vec_within(x, 0, most((float)WIDTH_OF(role) - 2, 0))),
+        row = vec_whole(vec_within(y, 0, most((float)HEIGHT_OF(role) - 2, 0)));
+    ivec offsets = TO_INTS(row) * (int)inputs[role].stride + TO_INTS(column);
+    ptrdiff_t right = WIDTH_OF(role) > 1, below = HEIGHT_OF(role) > 1 ? inputs[role].stride : 0;
+    vec4 squares[VEC_FLOATS];
+    __asm__("" : "+m"(offsets)); /* loads are cheaper than taking lanes apart */
+    UNROLL for (int i = 0; i < VEC_FLOATS; i++)
     {
-        int column = x + (int)ring(i)[0] * (int)flow.reach,
-            row = y + (int)ring(i)[1] * (int)flow.reach;
-        struct planes apart = planes_less(planes_at(FLOW, column, row), vector);
-        struct planes contrast = planes_less(planes_at(ONE, column, row), colour);
-        vec weight = BOND(vec_sqrt(apart.of[0] * apart.of[0] + apart.of[1] * apart.of[1]),
-                          vec_sqrt(planes_dot(contrast, contrast)));
-        pull_x += apart.of[0] * weight;
-        pull_y += apart.of[1] * weight;
-        stiffness += weight;
+        const float *at = inputs[role].values + offsets[i];
+        vec2 upper, lower;
+        memcpy(&upper, at, sizeof upper);
+        memcpy(&lower, at + below, sizeof lower);
+        squares[i] =
+            right ? __builtin_shufflevector(upper, lower, 0, 1, 2, 3) : vec4(*at, 0, at[below], 0);
     }
-    vec a = (xx * trust + stiffness) * DAMPING, b = planes_dot(across, down) * trust * 0.25F,
-        c = (yy * trust + stiffness) * DAMPING;
-    vec each = 1 / (a * c - b * b);
-    vec new_x = vector.of[0] + (c * pull_x - b * pull_y) * each,
-        new_y = vector.of[1] + (a * pull_y - b * pull_x) * each;
-    for (int i = 0; i < count; i++)
-        to[i] = vec4(new_x[i], new_y[i], error[i], 0);
-    return 0;
+    struct planes corners = planes_of(squares);
+    vec top = corners.of[0] + (corners.of[1] - corners.of[0]) * (x - column);
+    vec bottom = corners.of[2] + (corners.of[3] - corners.of[2]) * (x - column);
+    return top + (bottom - top) * (y - row);
 }

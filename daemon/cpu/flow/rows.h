@@ -1,132 +1,138 @@
-/* What patches.h asks of an executor. The sums go by whole rows. */
+/* What patches.h asks of an executor: sums over squares of pixels of luma, a whole row at a time.
+ */
 #pragma once
 
 #include "cpu/flow/method.h"
 
-#define ROW_FLOATS ((ptrdiff_t)4 * PATCH_SIDE)
+/* A row, or as much of one as a register holds. */
+#define PART_FLOATS (VEC_PIXELS > 1 ? 8 : 4)
+typedef float part __attribute__((vector_size(4 * PART_FLOATS), aligned(4), may_alias));
+typedef int32_t part_mask __attribute__((vector_size(4 * PART_FLOATS)));
+#define PART(pointer) (*(const part *)(pointer))
 
-struct patch_rows {
-    const float *own, *other;
+/* The sum of the lanes of each. */
+INLINE vec4 totals4(vec4 a, vec4 b, vec4 c, vec4 d)
+{
+    vec4 first =
+        __builtin_shufflevector(a, b, 0, 4, 1, 5) + __builtin_shufflevector(a, b, 2, 6, 3, 7);
+    vec4 second =
+        __builtin_shufflevector(c, d, 0, 4, 1, 5) + __builtin_shufflevector(c, d, 2, 6, 3, 7);
+    return __builtin_shufflevector(first, second, 0, 1, 4, 5) +
+           __builtin_shufflevector(first, second, 2, 3, 6, 7);
+}
+
+INLINE vec4 folded(part value)
+{
+#if PART_FLOATS == 8
+    return __builtin_shufflevector(value, value, 0, 1, 2, 3) +
+           __builtin_shufflevector(value, value, 4, 5, 6, 7);
+#else
+    return value;
+#endif
+}
+
+INLINE vec4 totals(part a, part b, part c, part d)
+{
+    return totals4(folded(a), folded(b), folded(c), folded(d));
+}
+
+struct square {
+    const float *first;
     ptrdiff_t stride;
-    vec2 share;
 };
 
-INLINE bool find_rows(vec2 corner, vec2 vector, struct patch_rows *rows)
+/* Copies a square of an input whose edge repeats. */
+static __attribute__((noinline)) struct square copy_square(float *to, int role, int x, int y,
+                                                           int side)
 {
-    int x = (int)corner[0], y = (int)corner[1], across = whole(vector[0]), down = whole(vector[1]);
-    if (x < 1 || y < 0 || x + across < 0 || y + down < 0 ||
-        x + (across > 0 ? across : 0) + PATCH_SIDE >= WIDTH_OF(ONE) ||
-        y + (down > 0 ? down : 0) + PATCH_SIDE >= HEIGHT_OF(ONE))
-        return false;
-    *rows = (struct patch_rows){(const float *)&READ(ONE, x, y + 1),
-                                (const float *)&READ(OTHER, x + across, y + down + 1),
-                                4 * inputs[ONE].stride, vector - vec2(across, down)};
-    return true;
-}
-
-INLINE vec row_difference(const struct patch_rows *rows, ptrdiff_t at, bool whole_pixels)
-{
-    const float *other = rows->other + at;
-    vec top = CONST_VEC(other);
-    if (!whole_pixels) {
-        vec bottom = CONST_VEC(other + rows->stride);
-        top += rows->share[0] * (CONST_VEC(other + 4) - top);
-        bottom += rows->share[0] * (CONST_VEC(other + rows->stride + 4) - bottom);
-        top += rows->share[1] * (bottom - top);
-    }
-    return top - CONST_VEC(rows->own + at);
-}
-
-INLINE float sum_of_all(vec value)
-{
-    return dot4(sum_of_pixels(value), vec4(1, 1, 1, 1));
-}
-
-INLINE float rows_cost(const struct patch_rows *rows, bool whole_pixels)
-{
-    vec sum = {0}, squares = {0};
-    UNROLL for (ptrdiff_t y = 0; y < PATCH_SIDE; y += 2)
-    {
-        UNROLL for (ptrdiff_t x = 0; x < ROW_FLOATS; x += VEC_FLOATS)
-        {
-            vec difference = row_difference(rows, y * rows->stride + x, whole_pixels);
-            sum += difference;
-            squares += difference * difference;
+    int before = within_int(-x, 0, side), end = within_int(WIDTH_OF(role) - x, before, side);
+    for (ptrdiff_t row = 0; row < side; row++) {
+        const float *from = ROW_OF(role, within_int(y + (int)row, 0, HEIGHT_OF(role) - 1));
+        float *line = to + row * side;
+        if (end - before >= PART_FLOATS) {
+            for (int i = before; i + PART_FLOATS < end; i += PART_FLOATS)
+                *(part *)(line + i) = PART(from + x + i);
+            *(part *)(line + end - PART_FLOATS) = PART(from + x + end - PART_FLOATS);
+        } else {
+            for (int i = before; i < end; i++)
+                line[i] = from[x + i];
         }
+        for (int i = 0; i < before; i++)
+            line[i] = from[0];
+        for (int i = end; i < side; i++)
+            line[i] = from[WIDTH_OF(role) - 1];
     }
-    return cost_of(sum_of_pixels(sum), sum_of_all(squares));
+    return (struct square){to, side};
 }
 
-#define COPY_SIDE (PATCH_SIDE + 2)
-
-INLINE void copy_clamped(vec4 to[][COPY_SIDE], int role, int x, int y, int first_row, int row_step)
+/* `spare` is used where the square passes the input's edge. */
+INLINE struct square square_at(float *spare, int role, int x, int y, int side)
 {
-    int columns[COPY_SIDE];
-    for (int i = 0; i < COPY_SIDE; i++)
-        columns[i] = within_int(x + i, 0, WIDTH_OF(role) - 1);
-    for (int row = first_row; row <= PATCH_SIDE; row += row_step) {
-        const vec4 *from = &READ(role, 0, within_int(y + row, 0, HEIGHT_OF(role) - 1));
-        UNROLL for (int i = 0; i < COPY_SIDE; i++) to[row][i] = from[columns[i]];
+    return x >= 0 && y >= 0 && x + side <= WIDTH_OF(role) && y + side <= HEIGHT_OF(role)
+               ? (struct square){&READ_ONE(role, x, y), inputs[role].stride}
+               : copy_square(spare, role, x, y, side);
+}
+
+/* The patch that is being matched. One more pixel can be read all around it. */
+static _Thread_local struct square own_patch;
+
+INLINE void take_patch(int column, int row)
+{
+    static _Thread_local float spare[(PATCH_SIDE + 2) * (PATCH_SIDE + 2)];
+    vec2 corner = patch_corner(column, row);
+    own_patch = square_at(spare, ONE, (int)corner[0] - 1, (int)corner[1] - 1, PATCH_SIDE + 2);
+    own_patch.first += own_patch.stride + 1;
+}
+
+/* Runs a statement for each part of the patch, with `own` and the `difference` of OTHER from it. */
+#define EACH_DIFFERENCE(corner, vector, ...)                                    \
+    float spare[(PATCH_SIDE + 1) * (PATCH_SIDE + 1)];                           \
+    vec2 there = (corner) + (vector);                                           \
+    int left = whole(there[0]), top = whole(there[1]);                          \
+    vec2 share = there - vec2(left, top);                                       \
+    struct square other = square_at(spare, OTHER, left, top, PATCH_SIDE + 1);   \
+    UNROLL for (ptrdiff_t x = 0; x < PATCH_SIDE; x += PART_FLOATS)              \
+    {                                                                           \
+        const float *line = other.first + x, *own = own_patch.first + x;        \
+        part above = PART(line) + share[0] * (PART(line + 1) - PART(line));     \
+        UNROLL for (int y = 0; y < PATCH_SIDE; y++, own += own_patch.stride)    \
+        {                                                                       \
+            line += other.stride;                                               \
+            part below = PART(line) + share[0] * (PART(line + 1) - PART(line)); \
+            part difference = above - PART(own) + share[1] * (below - above);   \
+            above = below;                                                      \
+            __VA_ARGS__                                                         \
+        }                                                                       \
     }
-}
-
-/* The corner of the patch whose copy of ONE is held. */
-static _Thread_local vec2 copied;
-
-/* Fills a patch of its own from the clamped pixels. */
-static __attribute__((noinline)) struct patch_rows copy_rows(vec2 corner, vec2 vector)
-{
-    static _Thread_local vec4 own[COPY_SIDE][COPY_SIDE], other[COPY_SIDE][COPY_SIDE];
-    int x = (int)corner[0], y = (int)corner[1], across = whole(vector[0]), down = whole(vector[1]);
-    vec2 share = vector - vec2(across, down);
-    if (copied[0] != corner[0] || copied[1] != corner[1])
-        copy_clamped(own, ONE, x - 1, y, 0, 1);
-    copied = corner;
-    copy_clamped(other, OTHER, x + across, y + down, 1, share[0] + share[1] == 0 ? 2 : 1);
-    return (struct patch_rows){(const float *)&own[1][1], (const float *)other[1],
-                               (ptrdiff_t)4 * COPY_SIDE, share};
-}
 
 INLINE float patch_cost(vec2 corner, vec2 vector)
 {
-    struct patch_rows rows;
-    if (!find_rows(corner, vector, &rows))
-        rows = copy_rows(corner, vector);
-    return rows.share[0] + rows.share[1] == 0 ? rows_cost(&rows, true) : rows_cost(&rows, false);
+    part sum = {0}, squares = {0};
+    EACH_DIFFERENCE(corner, vector, sum += difference; squares += difference * difference;)
+    vec4 sums = totals(sum, squares, sum, squares);
+    return cost_of(sums[0], sums[1]);
 }
 
 static Slopes patch_slopes(vec2 corner, vec2 vector)
 {
-    struct patch_rows rows;
-    if (!find_rows(corner, vector, &rows))
-        rows = copy_rows(corner, vector);
-    vec xs = {0}, ys = {0}, differences = {0}, xx = {0}, mixed = {0}, yy = {0}, pull_x = {0},
-        pull_y = {0};
-    UNROLL for (ptrdiff_t y = 0; y < PATCH_SIDE; y += 2)
-    {
-        UNROLL for (ptrdiff_t x = 0; x < ROW_FLOATS; x += VEC_FLOATS)
-        {
-            const float *own = rows.own + y * rows.stride + x;
-            vec across = (CONST_VEC(own + 4) - CONST_VEC(own - 4)) * 0.5F;
-            vec down = (CONST_VEC(own + rows.stride) - CONST_VEC(own - rows.stride)) * 0.5F;
-            vec difference = row_difference(&rows, y * rows.stride + x, false);
-            xs += across;
-            ys += down;
-            differences += difference;
-            xx += across * across;
-            mixed += across * down;
-            yy += down * down;
-            pull_x += across * difference;
-            pull_y += down * difference;
-        }
-    }
-    return (Slopes){sum_of_pixels(xs),
-                    sum_of_pixels(ys),
-                    sum_of_pixels(differences),
-                    sum_of_all(xx),
-                    sum_of_all(mixed),
-                    sum_of_all(yy),
-                    vec2(sum_of_all(pull_x), sum_of_all(pull_y))};
+    part xs = {0}, ys = {0}, differences = {0}, xx = {0}, mixed = {0}, yy = {0}, pull_x = {0},
+         pull_y = {0};
+    EACH_DIFFERENCE(corner, vector, {
+        /* These two are twice the gradient. */
+        part across = PART(own + 1) - PART(own - 1);
+        part down = PART(own + own_patch.stride) - PART(own - own_patch.stride);
+        xs += across;
+        ys += down;
+        differences += difference;
+        xx += across * across;
+        mixed += across * down;
+        yy += down * down;
+        pull_x += across * difference;
+        pull_y += down * difference;
+    })
+    vec4 first = totals(xs, ys, pull_x, pull_y) * 0.5F,
+         second = totals(xx, mixed, yy, differences) * 0.25F;
+    return (Slopes){first[0], first[1], 4 * second[3], second[0], second[1], second[2], zw(first)};
 }
 
 static _Thread_local vec2 tried[MOST_TRIED];
@@ -138,4 +144,72 @@ INLINE bool is_new(vec2 vector, int count)
         fresh = fresh && square(vector - tried[i]) > SAME_VECTOR * SAME_VECTOR;
     tried[count] = fresh ? vector : NO_VECTOR;
     return fresh;
+}
+
+/* Returns the vector of whole pixels, up to `reach` from none, that costs least, if that is less
+ * than `cost`, and otherwise `vector`. Each lane tries a vector of its own on every other row, and
+ * those that do well there are tried on all. */
+static vec2 search_window(int column, int row, int reach, vec2 vector, float cost)
+{
+    enum {
+        SPARE_SIDE = 2 * WIDEST_WINDOW + PATCH_SIDE + VEC_FLOATS
+    };
+    float spare[SPARE_SIDE * SPARE_SIDE];
+    vec2 corner = patch_corner(column, row), centre = patch_centre(column, row),
+         usual = usual_at(centre);
+    struct square other = square_at(spare, OTHER, (int)corner[0] - reach, (int)corner[1] - reach,
+                                    2 * reach + PATCH_SIDE + (int)VEC_FLOATS);
+    for (int down = -reach; down <= reach; down++) {
+        for (int first = -reach; first <= reach && in_level(vec2(0, centre[1] + (float)down));
+             first += (int)VEC_FLOATS) {
+            vec sums[2] = {0}, squares[2] = {0}, across = VEC_INDICES + (float)first;
+            UNROLL for (ptrdiff_t y = 1; y < PATCH_SIDE; y += 2)
+            {
+                const float *line = other.first + (y + down + reach) * other.stride + first + reach;
+                UNROLL for (ptrdiff_t x = 0; x < PATCH_SIDE; x++)
+                {
+                    vec difference =
+                        CONST_VEC(line + x) - own_patch.first[y * own_patch.stride + x];
+                    sums[x % 2] += difference;
+                    squares[x % 2] += difference * difference;
+                }
+            }
+            vec sum = 2 * (sums[0] + sums[1]), plain = 2 * (squares[0] + squares[1]) -
+                                                       SHARED_DIFFERENCE / PATCH_PIXELS * sum * sum;
+            for (unsigned better = vec_bits(plain < cost * cost * PATCH_PIXELS); better;
+                 better &= better - 1) {
+                int lane = __builtin_ctz(better);
+                vec2 own = vec2(across[lane], down);
+                float off = norm(own - usual),
+                      own_cost = with_prior(sqrtf(most(plain[lane], 0) / PATCH_PIXELS), off);
+                if (own_cost < cost && across[lane] <= (float)reach && in_level(centre + own) &&
+                    (own_cost = most(own_cost, with_prior(patch_cost(corner, own), off))) < cost) {
+                    cost = own_cost;
+                    vector = own;
+                }
+            }
+        }
+    }
+    return vector;
+}
+
+/* Bilinear samples of 4x4 pixels of luma, whose first lies at `corner`. */
+INLINE void sample_square(vec4 rows[4], int role, vec2 corner)
+{
+    float spare[5 * 5];
+    int x = whole(corner[0]), y = whole(corner[1]);
+    vec2 share = corner - vec2(x, y);
+    struct square from = square_at(spare, role, x, y, 5);
+    vec4 lines[5];
+    UNROLL for (ptrdiff_t i = 0; i < 5; i++)
+    {
+        const float *line = from.first + i * from.stride;
+        lines[i] = CONST_PIXEL(line) + (CONST_PIXEL(line + 1) - CONST_PIXEL(line)) * share[0];
+    }
+    UNROLL for (int i = 0; i < 4; i++) rows[i] = lines[i] + (lines[i + 1] - lines[i]) * share[1];
+}
+
+INLINE vec4 abs4(vec4 value)
+{
+    return (vec4)((bvec4)value & INT32_MAX);
 }

@@ -1,68 +1,103 @@
-#include "cpu/flow/pixels.h"
+#include "cpu/flow/lumas.h"
 
+#include "cpu/flow/refine.h"
 #include "cpu/flow/streaks.h"
+#include "cpu/flow/warp.h"
 
-/* These two read a colour, and only where they write. */
-static bool convert(struct tiler *tiler, const struct pass *pass, const struct view *to)
+/* Renders a part of ONE, which is a colour and so may not be stored as floats. */
+static bool fetch_colour(struct tiler *tiler, const struct pass *pass, struct rect rect)
 {
-    if (!tile_render(tiler, pass->inputs[0], EDGE_CLAMP, to))
+    struct view view;
+    if (!tile_allocate_view(tiler, rect_intersection(rect, pass->inputs[0]->frame), &view))
         return false;
-    for (int y = to->rect.y.start; pass->step.number == FLOW_FEATURES && y < to->rect.y.end; y++) {
-        for (int x = to->rect.x.start; x < to->rect.x.end; x++)
-            PIXEL(view_at(to, x, y)) = features(PIXEL(view_at(to, x, y)));
-    }
-    return true;
+    inputs[ONE].values = view_at(&view, 0, 0);
+    inputs[ONE].stride = view.stride;
+    return tile_render(tiler, pass->inputs[0], EDGE_CLAMP, &view);
 }
 
-/* FLOW_STRETCH reads a colour too, and only a little around where it writes. */
-static bool fetch_near(struct tiler *tiler, const struct pass *pass, struct rect rect)
+static bool touches_border(struct rect rect)
 {
-    const int reach = LONGEST_STRETCH / 2 + 2;
-    struct view near;
-    if (!tile_allocate_view(tiler, rect_intersection(rect_grow(rect, reach, reach), pass->frame),
-                            &near))
-        return false;
-    inputs[ONE].pixels = (const vec4 *)(const void *)view_at(&near, 0, 0);
-    inputs[ONE].stride = near.stride / 4;
-    return tile_render(tiler, pass->inputs[0], EDGE_CLAMP, &near);
+    bool touches = false;
+    for (int i = 0; i < 4; i++)
+        touches |= is_border(
+            vec2(i % 2 ? rect.x.end - 1 : rect.x.start, i / 2 ? rect.y.end - 1 : rect.y.start), 2);
+    return touches;
 }
 
-bool FLOW_SYMBOL(struct tiler *tiler, const struct pass *pass, const struct view *to)
+static void bind_inputs(const struct tiler *tiler, const struct pass *pass)
 {
     flow = pass->step.settings.flow;
-    if (pass->step.number <= FLOW_COPY)
-        return convert(tiler, pass, to);
-    copied = vec2(ENDLESS, 0);
     for (int role = 0; role < FLOW_INPUTS; role++)
         inputs[role].width = 0;
     for (int i = 0; i < pass->input_count; i++) {
         const struct pass *input = pass->inputs[i];
         const struct store *store = &tiler->stores[input->index];
         inputs[pass->step.roles[i]] = (struct input){
-            (const vec4 *)(const void *)store->memory, (ptrdiff_t)(store->stride / sizeof(vec4)),
+            (const float *)(const void *)store->memory, (ptrdiff_t)(store->stride / sizeof(float)),
             rect_width(input->frame), rect_height(input->frame)};
     }
-    if (pass->step.number == FLOW_STRETCH && !fetch_near(tiler, pass, to->rect))
-        return false;
-        /* Under GCC each step gets a loop of its own, which clang would refuse with a warning. A
-         * run returns the pixels that it leaves to the plain text. */
+}
+
+/* Of a step that the plain text does. */
+static void render_pixels(const struct view *to, int number)
+{
+    /* Under GCC each step gets a loop of its own, which clang would refuse with a warning. */
 #ifndef __clang__
-#pragma GCC unroll 32
+#pragma GCC unroll 40
 #endif
-    for (int step = FLOW_HALVE; step <= FLOW_WHEEL; step++) {
-        for (int y = to->rect.y.start; step == pass->step.number && y < to->rect.y.end; y++) {
-            vec4 *row = (vec4 *)(void *)view_at(to, to->rect.x.start, y);
-            for (int x = to->rect.x.start; x < to->rect.x.end; x += (int)VEC_FLOATS) {
-                int count = min_int((int)VEC_FLOATS, to->rect.x.end - x);
-                unsigned left = step == FLOW_REFINE    ? refine_run(row, x, y, count)
-                                : step == FLOW_STRETCH ? stretch_run(row, x, y, count)
-                                : step == FLOW_EXPOSE  ? expose_run(row, x, y, count)
-                                                       : ALL_LANES;
-                for (left &= (1U << count) - 1; left; left &= left - 1)
-                    row[__builtin_ctz(left)] = flow_step(step, x + __builtin_ctz(left), y);
-                row += count;
-            }
+    for (int step = FLOW_LINES; step <= FLOW_WHEEL; step++) {
+        for (int y = to->rect.y.start; step == number && y < to->rect.y.end; y++) {
+            for (int x = to->rect.x.start; x < to->rect.x.end; x++)
+                PIXEL(view_at(to, x, y)) = flow_step(step, x, y);
         }
     }
+}
+
+bool FLOW_SYMBOL(struct tiler *tiler, const struct pass *pass, const struct view *to)
+{
+    struct rect rect = to->rect;
+    bind_inputs(tiler, pass);
+    if (pass->type == TYPE_SCALAR)
+        return render_lumas(tiler, pass, to);
+    switch (pass->step.number) {
+    case FLOW_COPY:
+        return tile_render(tiler, pass->inputs[0], EDGE_CLAMP, to);
+    case FLOW_DENSIFY:
+        render_densify(to);
+        return true;
+    case FLOW_REFINE:
+        return render_refine(tiler, to);
+    case FLOW_WARP:
+        return render_warp(tiler, to);
+    case FLOW_SOFTEN:
+        render_soften(to);
+        return true;
+    case FLOW_STRETCH: {
+        /* Each axis is reached along only as far as the pixels move along it. */
+        struct range range = flow_range(rect, flow.scale);
+        vec4 sizes = most4(range.high, -range.low) * (flow.scale * tap_time(false));
+        int across = (int)least(most(sizes[0], sizes[2]), LONGEST_STRETCH / 2.0F) + 2,
+            down = (int)least(most(sizes[1], sizes[3]), LONGEST_STRETCH / 2.0F) + 2;
+        if (!fetch_colour(tiler, pass, rect_grow(rect, across, down)))
+            return false;
+        render_streaks(to, false);
+        return true;
+    }
+    case FLOW_EXPOSE:
+        render_streaks(to, true);
+        return true;
+    case FLOW_BORDER: {
+        int side = (int)flow.scale;
+        if (touches_border(rect) &&
+            !fetch_colour(tiler, pass,
+                          (struct rect){{rect.x.start * side, rect.x.end * side},
+                                        {rect.y.start * side, rect.y.end * side}}))
+            return false;
+        break;
+    }
+    default:
+        break;
+    }
+    render_pixels(to, pass->step.number);
     return true;
 }

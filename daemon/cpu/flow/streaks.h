@@ -1,119 +1,175 @@
-/* stretch and expose, by runs of pixels. Those near an edge are left to the plain text. */
+/* FLOW_STRETCH and FLOW_EXPOSE. A block whose pixels all move alike is one stencil. Any other goes
+ * by runs of pixels, which runs.h has. */
 #pragma once
 
-#include "cpu/flow/planes.h"
+#include "cpu/flow/runs.h"
 
-/* motion_at for VEC_FLOATS pixels. Those between two of the level's share all that they read. */
-INLINE struct planes motion_planes(int x, int y)
+#define BLOCK_WIDTH 16
+#define BLOCK_HEIGHT 8
+/* A block's pixels move alike if no tap of theirs lies further from the middle one's than this many
+ * pixels, plus this share of the streak. */
+#define ALIKE_PIXELS 0.15F
+#define ALIKE_SHARE 0.04F
+#define ALIKE_STRETCH_SHARE 0.2F /* a stretch is only a small part of the streak */
+/* A block whose taps all lie this near to their pixels is still. */
+#define STILL_PIXELS 0.1F
+
+/* How many times its motion a pixel's taps lie from it, at most. */
+INLINE float tap_time(bool exposes)
 {
-    if (flow.scale == 1)
-        return planes_at(FLOW, x, y);
-    vec2 at = to_level(vec2(x, y));
-    int left = whole(at[0]), top = whole(at[1]);
-    float step = 1 / flow.scale, across = at[0] - (float)left + 1, down = at[1] - (float)top;
-    vec4 motions[VEC_FLOATS], before = ZERO4, after = ZERO4;
-    for (int i = 0, column = left; i < VEC_FLOATS; i++) {
-        for (; column == left || across >= 1; column++) {
-            vec4 above = CLAMPED(FLOW, column, top);
-            before = after;
-            after = (above + (CLAMPED(FLOW, column, top + 1) - above) * down) * flow.scale;
-            across -= column == left ? 0.0F : 1.0F;
-        }
-        motions[i] = before + (after - before) * across;
-        across += step;
+    float time = most(fabsf(flow.open), fabsf(flow.close));
+    return exposes ? time * most(time, 1) : (flow.close - flow.open) / 2;
+}
+
+/* The same in pixels, for any motion in a range. */
+INLINE float tap_reach(struct range range, bool exposes)
+{
+    float reach = longest_vector(range, 4) * flow.scale * tap_time(exposes);
+    return exposes ? reach : least(reach, LONGEST_STRETCH / 2.0F);
+}
+
+struct stencil {
+    int count;
+    struct rect reads; /* around the pixel */
+    ptrdiff_t offsets[4 * (int)MOST_STRETCHES];
+    float weights[4 * (int)MOST_STRETCHES];
+};
+
+/* Neighbouring taps share some of their four pixels. */
+INLINE void add_tap(struct stencil *stencil, vec2 at, float weight)
+{
+    int x = whole(at[0]), y = whole(at[1]), earlier = stencil->count;
+    vec2 share = at - vec2(x, y);
+    stencil->reads = rect_union(stencil->reads, (struct rect){{x, x + 2}, {y, y + 2}});
+    for (int i = 0; i < 4; i++) {
+        ptrdiff_t offset = (y + i / 2) * inputs[ONE].stride + (ptrdiff_t)4 * (x + i % 2);
+        float own = weight * (i % 2 ? share[0] : 1 - share[0]) * (i / 2 ? share[1] : 1 - share[1]);
+        int n = max_int(earlier - 4, 0);
+        while (n < stencil->count && stencil->offsets[n] != offset)
+            n++;
+        stencil->offsets[n] = offset;
+        stencil->weights[n] = own + (n < stencil->count ? stencil->weights[n] : 0);
+        stencil->count += n == stencil->count && own > 0;
     }
-    return planes_of(motions);
 }
 
-INLINE vec vec_whole(vec value)
+/* The taps of `stretch` or `expose` for a pixel with that motion. */
+INLINE void make_stencil(struct stencil *stencil, vec4 motion, bool exposes)
 {
-    return TO_FLOATS(vec_floor(value));
+    float streak = streak_of(motion),
+          taps = exposes ? count_stretches(streak) : floorf(STRETCH_TAPS(stretch_span(streak)));
+    vec2 way = speed_of(motion) * (stretch_span(streak) / most(norm(speed_of(motion)), 1e-6F));
+    stencil->count = 0;
+    stencil->reads = rect_of_size(1, 1);
+    for (int i = 0; i < (int)taps; i++) {
+        float share = ((float)i + 0.5F) / taps;
+        add_tap(stencil,
+                exposes ? -moved_by(motion, flow.open + (flow.close - flow.open) * share)
+                        : way * (share - 0.5F),
+                1 / taps);
+    }
 }
 
-INLINE vec stretches_of(vec streak)
+INLINE void apply_stencil(const struct view *to, struct rect block, const struct stencil *stencil)
 {
-    return vec_min(vec_max(vec_whole(vec_sqrt(streak / TAP_SPACING) + 0.5F), vec_all(1)),
-                   vec_all(MOST_STRETCHES));
-}
-
-/* The mean of ONE at `taps` times from `open` to `close`, along x + t a + t t b. Returns a bit for
- * each pixel that it leaves out, since its path comes to the picture's edge. */
-INLINE unsigned gather(vec4 *to, int x, int y, int count, const vec a[2], const vec b[2], vec taps,
-                       vec open, vec close)
-{
-    vec4 sums[VEC_FLOATS] = {0};
-    vec each = 1 / taps, step = (close - open) * each;
-    vec4 bounds = frame_bounds();
-    int left = max_int(whole(bounds[0]) + 1, 0) - x, top = max_int(whole(bounds[1]) + 1, 0) - y;
-    int right = min_int(whole(bounds[2]), WIDTH_OF(ONE) - 1) - x,
-        bottom = min_int(whole(bounds[3]), HEIGHT_OF(ONE) - 1) - y;
-    ivec outside =
-        (VEC_INDICES < (float)left) | (VEC_INDICES > (float)right) | -(top > 0 || bottom < 0);
-    const vec4 *home = &READ(ONE, x, y);
-    int stride = (int)inputs[ONE].stride;
-    for (int tap = 0; vec_bits(taps > (float)tap); tap++) {
-        vec t = open + step * ((float)tap + 0.5F);
-        vec across = VEC_INDICES + (a[0] + b[0] * t) * t, down = (a[1] + b[1] * t) * t;
-        ivec column = vec_floor(across), row = vec_floor(down);
-        ivec wanted = (taps > (float)tap) & (VEC_INDICES < (float)count);
-        outside |= wanted & ((column < left) | (row < top) | (column >= right) | (row >= bottom));
-        wanted &= ~outside;
-        if (!vec_bits(wanted))
-            break;
-        /* A pixel that takes no more reads what the first does that does, and weighs it by nothing.
-         */
-        ivec offsets = (row & wanted) * stride + (column & wanted);
-        offsets += ~wanted & offsets[__builtin_ctz(vec_bits(wanted))];
-        across -= TO_FLOATS(column);
-        vec weight = vec_select(wanted, each, (vec){0}), below = weight * (down - TO_FLOATS(row)),
-            above = weight - below;
-        vec weights[4] = {above - above * across, above * across, below - below * across,
-                          below * across};
-        __asm__("" : "+m"(weights), "+m"(offsets)); /* loads are cheaper than taking lanes apart */
-        UNROLL for (int i = 0; i < VEC_FLOATS; i++)
-        {
-            const vec4 *at = home + offsets[i];
-            sums[i] += at[0] * weights[0][i];
-            sums[i] += at[1] * weights[1][i];
-            sums[i] += at[stride] * weights[2][i];
-            sums[i] += at[stride + 1] * weights[3][i];
+    enum {
+        SUMS = VEC_PIXELS > 2 ? 4 : 8
+    };
+    for (int y = block.y.start; y < block.y.end; y++) {
+        for (int x = block.x.start; x < block.x.end; x += SUMS * VEC_PIXELS) {
+            const float *home = (const float *)&READ(ONE, x, y);
+            vec sums[SUMS] = {0};
+            for (int n = 0; n < stencil->count; n++) {
+                UNROLL for (ptrdiff_t i = 0; i < SUMS; i++) sums[i] +=
+                    CONST_VEC(home + stencil->offsets[n] + i * VEC_FLOATS) * stencil->weights[n];
+            }
+            UNROLL for (ptrdiff_t i = 0; i < SUMS; i++) VEC(view_at(to, x, y) + i * VEC_FLOATS) =
+                sums[i];
         }
     }
-    if (count == VEC_FLOATS)
-        memcpy(to, sums, sizeof sums);
-    else
-        memcpy(to, sums, (size_t)count * sizeof *to);
-    return vec_bits(outside);
 }
 
-static __attribute__((noinline)) unsigned stretch_run(vec4 *to, int x, int y, int count)
+/* Whether something passes a block whose pixels all have that motion. */
+INLINE bool is_passed(struct rect block, vec4 motion)
 {
-    struct planes motion = motion_planes(x, y);
-    vec speed[] = {(motion.of[0] + motion.of[2]) * 0.5F, (motion.of[1] + motion.of[3]) * 0.5F};
-    vec size = vec_sqrt(speed[0] * speed[0] + speed[1] * speed[1]),
-        streak = size * (flow.close - flow.open);
-    vec span = vec_min(streak / stretches_of(streak), vec_all(LONGEST_STRETCH));
-    vec half = span / vec_max(size, vec_all(1e-6F)) * 0.5F;
-    return gather(to, x, y, count, speed, (vec[2]){0}, vec_whole(STRETCH_TAPS(span)), -half, half);
-}
-
-static __attribute__((noinline)) unsigned expose_run(vec4 *to, int x, int y, int count)
-{
-    struct planes motion = motion_planes(x, y);
-    vec back[] = {(motion.of[0] + motion.of[2]) * -0.5F, (motion.of[1] + motion.of[3]) * -0.5F};
-    vec bend[] = {(motion.of[0] - motion.of[2]) * 0.5F, (motion.of[1] - motion.of[3]) * 0.5F};
-    vec streak = vec_sqrt(back[0] * back[0] + back[1] * back[1]) * (flow.close - flow.open);
-    unsigned left = 0;
     int side = CELL_SIDE * (int)flow.scale;
-    for (int start = 0, end; start < count; start = end) {
-        end = min_int(start + side - (x + start) % side, count);
-        vec2 passer = speed_of(passer_at(x + start, y));
-        vec across = back[0] + passer[0], down = back[1] + passer[1],
-            bound = IGNORED(streak) / exposure_reach();
-        left |=
-            vec_bits(across * across + down * down > bound * bound) & ((1U << end) - (1U << start));
+    for (int y = block.y.start / side * side; y < block.y.end; y += side) {
+        for (int x = block.x.start / side * side; x < block.x.end; x += side) {
+            if (contrast_of(motion, passer_at(x, y)) > 1)
+                return true;
+        }
     }
-    return left == ALL_LANES ? left
-                             : left | gather(to, x, y, count, back, bend, stretches_of(streak),
-                                             vec_all(flow.open), vec_all(flow.close));
+    return false;
+}
+
+/* Returns false, having done nothing, if no one stencil suits the block. */
+INLINE bool blur_alike(const struct view *to, struct rect block, struct range range, vec4 motion,
+                       bool exposes)
+{
+    vec4 spread = range.high - range.low;
+    float apart =
+        longest_vector((struct range){spread, spread}, 4) * (flow.scale / 2) * tap_time(exposes);
+    if (rect_width(block) < BLOCK_WIDTH ||
+        apart > ALIKE_PIXELS + (exposes ? ALIKE_SHARE : ALIKE_STRETCH_SHARE) * streak_of(motion))
+        return false;
+    struct stencil stencil;
+    make_stencil(&stencil, motion, exposes);
+    vec4 bounds = frame_bounds(),
+         reads = vec4(block.x.start + stencil.reads.x.start, block.y.start + stencil.reads.y.start,
+                      block.x.end + stencil.reads.x.end - 2, block.y.end + stencil.reads.y.end - 2);
+    if (reads[0] < most(bounds[0], 0) || reads[1] < most(bounds[1], 0) ||
+        reads[2] > least(bounds[2], (float)WIDTH_OF(ONE) - 1) ||
+        reads[3] > least(bounds[3], (float)HEIGHT_OF(ONE) - 1) || has_overlay_within(reads))
+        return false;
+    apply_stencil(to, block, &stencil);
+    return true;
+}
+
+/* Whether all of a block is overlay. */
+INLINE bool is_covered(struct rect block)
+{
+    bool covered = true;
+    for (int x = block.x.start; x < block.x.end; x += OVERLAY_SIDE) {
+        vec4 bits = READ(OVERLAY, x / OVERLAY_SIDE, block.y.start / OVERLAY_SIDE);
+        covered &= bits[0] + bits[1] + bits[2] + bits[3] == 4 * UINT16_MAX;
+    }
+    return covered;
+}
+
+static void blur_block(const struct view *to, struct rect block, bool exposes)
+{
+    struct range range = flow_range(block, flow.scale);
+    vec4 motion = (range.low + range.high) * (flow.scale / 2);
+    float reach = tap_reach(range, exposes);
+    bool is_alone = !exposes || !is_passed(block, motion);
+    if ((is_alone && reach < STILL_PIXELS) || (HAS(OVERLAY) && is_covered(block))) {
+        for (int y = block.y.start; y < block.y.end; y++)
+            memcpy(view_at(to, block.x.start, y), &READ(ONE, block.x.start, y),
+                   view_bytes(to, rect_width(block)));
+        return;
+    }
+    if (is_alone && blur_alike(to, block, range, motion, exposes))
+        return;
+    bool is_masked = HAS(OVERLAY) && (!is_alone || has_overlay_near(block, reach));
+    for (int y = block.y.start; y < block.y.end; y++) {
+        for (int x = block.x.start; x < block.x.end; x += (int)VEC_FLOATS) {
+            vec4 *row = (vec4 *)(void *)view_at(to, x, y);
+            int count = min_int((int)VEC_FLOATS, block.x.end - x);
+            unsigned left = (exposes ? expose_run : stretch_run)(row, x, y, count, is_masked);
+            for (left &= (1U << count) - 1; left; left &= left - 1)
+                row[__builtin_ctz(left)] = exposes ? expose(x + __builtin_ctz(left), y)
+                                                   : stretch(x + __builtin_ctz(left), y);
+        }
+    }
+}
+
+static void render_streaks(const struct view *to, bool exposes)
+{
+    for (int y = to->rect.y.start; y < to->rect.y.end; y += BLOCK_HEIGHT) {
+        for (int x = to->rect.x.start; x < to->rect.x.end; x += BLOCK_WIDTH)
+            blur_block(to,
+                       rect_intersection((struct rect){{x, x + BLOCK_WIDTH}, {y, y + BLOCK_HEIGHT}},
+                                         to->rect),
+                       exposes);
+    }
 }

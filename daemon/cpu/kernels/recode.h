@@ -85,23 +85,6 @@ INLINE void apply_matrix(vec channels[4], const float matrix[3][4])
         matrix[c][3] * channels[3];
 }
 
-/* Turns the square of floats in each 128 bits of four vecs. Four vecs of pixels become one for each
- * channel, in some order of the pixels, and a second turn brings them back. */
-INLINE void swap_channels(vec rows[4])
-{
-#define LOWS(part) 4 * (part), VEC_FLOATS + 4 * (part), 4 * (part) + 1, VEC_FLOATS + 4 * (part) + 1
-#define HIGHS(part) \
-    4 * (part) + 2, VEC_FLOATS + 4 * (part) + 2, 4 * (part) + 3, VEC_FLOATS + 4 * (part) + 3
-    UNROLL for (int round = 0; round < 2; round++)
-    {
-        vec a = rows[0], b = rows[1], c = rows[2], d = rows[3];
-        rows[0] = __builtin_shufflevector(a, c, EACH_PART(LOWS));
-        rows[1] = __builtin_shufflevector(a, c, EACH_PART(HIGHS));
-        rows[2] = __builtin_shufflevector(b, d, EACH_PART(LOWS));
-        rows[3] = __builtin_shufflevector(b, d, EACH_PART(HIGHS));
-    }
-}
-
 static void recode_blocks(float *pixels, int blocks, const struct recoding *how)
 {
     for (; blocks--; pixels += 4 * VEC_FLOATS) {

@@ -119,6 +119,23 @@ INLINE void vec_planes(vec planes[4], const float *from)
     }
 }
 
+/* Turns the square of floats in each 128 bits of four vecs. Four vecs of pixels become one for each
+ * channel, in some order of the pixels, and a second turn brings them back. */
+INLINE void swap_channels(vec rows[4])
+{
+#define LOWS(part) 4 * (part), VEC_FLOATS + 4 * (part), 4 * (part) + 1, VEC_FLOATS + 4 * (part) + 1
+#define HIGHS(part) \
+    4 * (part) + 2, VEC_FLOATS + 4 * (part) + 2, 4 * (part) + 3, VEC_FLOATS + 4 * (part) + 3
+    UNROLL for (int round = 0; round < 2; round++)
+    {
+        vec a = rows[0], b = rows[1], c = rows[2], d = rows[3];
+        rows[0] = __builtin_shufflevector(a, c, EACH_PART(LOWS));
+        rows[1] = __builtin_shufflevector(a, c, EACH_PART(HIGHS));
+        rows[2] = __builtin_shufflevector(b, d, EACH_PART(LOWS));
+        rows[3] = __builtin_shufflevector(b, d, EACH_PART(HIGHS));
+    }
+}
+
 #define TO_INTS(value) __builtin_convertvector(value, ivec)
 #define TO_FLOATS(value) __builtin_convertvector(value, vec)
 

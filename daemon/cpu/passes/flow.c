@@ -1,12 +1,22 @@
 /* The steps themselves are in flow/, which is built for each instruction set. */
 #include "cpu/flow/steps.h"
 
-/* A patch may search a whole window. */
 static bool shape_tile(const struct pass *pass, int *width, int *height)
 {
-    bool of_patches = pass->step.number == FLOW_SEARCH || pass->step.number == FLOW_SPREAD;
-    *width = of_patches ? 16 : 256;
-    *height = of_patches ? 4 : pass->step.number == FLOW_STRETCH ? 64 : 8;
+    int step = pass->step.number;
+    /* A patch may search a whole window, and a cell look at all of its pixels. */
+    if (step == FLOW_SEARCH || step == FLOW_SPREAD || step == FLOW_MARK) {
+        *width = 16;
+        *height = 4;
+    } else if (step == FLOW_BORDER) {
+        *width = *height = max_int(32 / (int)pass->step.settings.flow.scale, 4);
+    } else if (step == FLOW_WARP || step == FLOW_EXPOSE || step == FLOW_STRETCH) {
+        *width = 256;
+        *height = 32;
+    } else {
+        *width = pass->type == TYPE_SCALAR ? 1024 : 256;
+        *height = step == FLOW_DENSIFY || step == FLOW_REFINE ? 32 : 8;
+    }
     return true;
 }
 

@@ -85,11 +85,12 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
     }
     if (pass->kind == PASS_SOURCE)
         return !plan->in_place || pass_is_data(pass);
+    bool recodes_source = pass->kind == PASS_RECODE && pass->inputs[0]->kind == PASS_SOURCE;
+    /* The steps of estimating motion fetch just the colours that they need. */
     if (pass_reads_anywhere(reader))
-        return false;
+        return reader->kind == PASS_FLOW && recodes_source;
     /* A matrix costs less to apply again than floats do to store. */
-    if (pass->kind == PASS_RECODE && !pass->recode->converts &&
-        pass->inputs[0]->kind == PASS_SOURCE)
+    if (recodes_source && !pass->recode->converts)
         return true;
 
     /* Each group of taps would compute it anew. */

@@ -111,6 +111,15 @@ static bool read_floats(struct tiler *tiler, const struct pass *source, const st
     return true;
 }
 
+void planes_read_luma(const struct tiler *tiler, const struct image *image, struct span columns,
+                      int y, float gain, float *to)
+{
+    struct plane_coding coding = plan_plane_coding(tiler->plan, image, as_stored);
+    tiler->kernels->planes->read(to, samples_at(image, LUMA, columns.start, y),
+                                 span_length(columns), gain / (coding.top * (float)coding.scale),
+                                 false);
+}
+
 /* The lumas of row `y`, with the chroma that is stored for row `chroma_y`. */
 static void read_row_of_pairs(const struct tiler *tiler, const struct image *image,
                               struct span pairs, int y, int chroma_y, unsigned char *bytes,

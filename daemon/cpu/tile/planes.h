@@ -23,6 +23,9 @@ static inline struct rect pixels_of(struct rect pairs)
 
 /* `to` lies within the source. */
 bool planes_read(struct tiler *tiler, const struct pass *source, const struct view *to);
+/* Some luma of one row, as shares of the largest code, times `gain`. */
+void planes_read_luma(const struct tiler *tiler, const struct image *image, struct span columns,
+                      int y, float gain, float *to);
 bool planes_read_pairs(struct tiler *tiler, const struct pass *source, const struct view *to);
 
 /* `rect` splits no sample of chroma. */

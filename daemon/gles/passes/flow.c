@@ -11,7 +11,8 @@ static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_f
         if (input->kind == PASS_FLOW && input->step.number == FLOW_COPY)
             pass->inputs[i] = input->inputs[0];
     }
-    if (pass->step.number == FLOW_STRETCH)
+    if (pass->step.number == FLOW_STRETCH || pass->step.number == FLOW_WARP ||
+        pass->step.number == FLOW_BORDER)
         pass->type = TYPE_COLOUR;
     if (pass->step.number != FLOW_SEARCH || pass->step.settings.flow.reach == 0)
         return pass;
@@ -26,10 +27,13 @@ static struct step_shader step(const struct pass *pass)
 {
     double side = 2 * pass->step.settings.flow.reach + 1;
     switch (pass->step.number) {
-    case FLOW_FEATURES:
+    case FLOW_LUMA:
     case FLOW_UNBAR:
     case FLOW_HALVE:
-        return (struct step_shader){shader_flow_pixels, .cost = {1, 4}, .format = GL_RGBA16F};
+        return (struct step_shader){shader_flow_pixels, .cost = {1, 4}, .format = GL_R16F};
+    case FLOW_VOTE:
+    case FLOW_MARK:
+        return (struct step_shader){shader_flow_pixels, .cost = {10, 2000}};
     case FLOW_BOUNDS:
     case FLOW_JUDGE:
         return (struct step_shader){shader_flow_frame, .cost = {1500, 1500}, 1, 1};
@@ -41,6 +45,8 @@ static struct step_shader step(const struct pass *pass)
         return (struct step_shader){shader_flow_window, .cost = {32, 20 * side * side}, 1, 1};
     case FLOW_DENSIFY:
     case FLOW_REFINE:
+    case FLOW_UNPACK:
+    case FLOW_PACK:
     case FLOW_MERGE:
     case FLOW_CELLS:
         return (struct step_shader){shader_flow_pixels, .cost = {4, 24}};

@@ -1,0 +1,201 @@
+#include "effects/velocity_keys.h"
+
+static const char *const qualities[] = {
+    [QUALITY_FAST] = "fast", [QUALITY_NORMAL] = "normal", [QUALITY_BEST] = "best", NULL};
+static const char *const shows[] = {[SHOW_PICTURE] = "picture",
+                                    [SHOW_VECTORS] = "vectors",
+                                    [SHOW_WHEEL] = "wheel",
+                                    [SHOW_PAIR] = "pair",
+                                    NULL};
+static const char *const overlays[] = {[OVERLAYS_FIND] = "find", [OVERLAYS_NONE] = "none", NULL};
+static const char *const engines[] = {[ENGINE_NONE] = "none",
+                                      [ENGINE_BLENDER] = "blender",
+                                      [ENGINE_UNITY] = "unity",
+                                      [ENGINE_GODOT] = "godot",
+                                      [ENGINE_THREE] = "three",
+                                      [ENGINE_UNREAL] = "unreal",
+                                      NULL};
+static const char *const skies[] = {[SKY_STILL] = "still", [SKY_FOLLOW] = "follow", NULL};
+static const char *const lookaheads[] = {
+    [LOOKAHEAD_NO] = "no", [LOOKAHEAD_YES] = "yes", [LOOKAHEAD_END] = "end", NULL};
+static const char *const units[] = {[UNITS_PIXELS] = "pixels", [UNITS_UV] = "uv", NULL};
+static const char *const orders[] = {[NEARER_LESS] = "less", [NEARER_MORE] = "more", NULL};
+static const char *const methods[] = {[EXPOSES] = "expose", [SMEARS] = "smear", NULL};
+
+const struct parameter velocity_parameters[VELOCITY_KEYS] = {
+    [KEY_MAP] = {.name = "map",
+                 .pass = "Vector",
+                 .type = PARAMETER_IMAGE,
+                 .data = true,
+                 .help =
+                     "How far each pixel has moved since the previous frame: a .flo file, floats, "
+                     "or an image with x in red and y in green. With engine=blender it defaults to "
+                     "the input's Vector pass."},
+    [KEY_DEPTH] = {.name = "depth",
+                   .pass = "Depth",
+                   .type = PARAMETER_IMAGE,
+                   .data = true,
+                   .help = "Each pixel's depth, in the first channel. Only its order matters, "
+                           "except to sky=follow."},
+    [KEY_PREVIOUS] =
+        {.name = "previous",
+         .frame = -1,
+         .type = PARAMETER_IMAGE,
+         .help = "The previous frame, which shows what lies behind moving things. A stream "
+                 "keeps it by itself."},
+    [KEY_PREVIOUS_MAP] =
+        {.name = "previous-map",
+         .frame = -1,
+         .of = "map",
+         .pass = "Vector",
+         .type = PARAMETER_IMAGE,
+         .data = true,
+         .help = "The previous frame's own map. It helps where three surfaces overlap."},
+    [KEY_NEXT] = {.name = "next",
+                  .frame = 1,
+                  .type = PARAMETER_IMAGE,
+                  .help = "The next frame, which shows more of what lies behind."},
+    [KEY_NEXT_MAP] = {.name = "next-map",
+                      .frame = 1,
+                      .of = "map",
+                      .pass = "Vector",
+                      .type = PARAMETER_IMAGE,
+                      .data = true,
+                      .help = "The next frame's own map, with which paths are curves."},
+    [SHUTTER] = {.name = "shutter",
+                 .type = PARAMETER_NUMBER,
+                 .unit = "frames",
+                 .max = 8,
+                 .useful = 2,
+                 .fallback = 1,
+                 .help = "How long the shutter is open. 0.5 is film's 180 degrees."},
+    [PHASE] = {.name = "phase",
+               .type = PARAMETER_NUMBER,
+               .min = -1,
+               .max = 0,
+               .fallback = -1,
+               .help = "Where the exposure lies: -1 ends at this frame, -0.5 is centred on it."},
+    [AT] = {.name = "at",
+            .type = PARAMETER_NUMBER,
+            .unit = "frames",
+            .min = -8,
+            .max = 8,
+            .useful = 1,
+            .optional = true,
+            .help = "Gives the one sharp frame at this time instead, or with shutter an exposure "
+                    "around it. The previous frame is at -1."},
+    [SCALE] = {.name = "scale",
+               .type = PARAMETER_NUMBER,
+               .min = -1e6,
+               .max = 1e6,
+               .useful = 4,
+               .fallback = 1,
+               .help = "Multiplies every vector. An image's vectors run from -1 to 1 before that."},
+    [SCALE_Y] = {.name = "scale-y",
+                 .type = PARAMETER_NUMBER,
+                 .min = -1e6,
+                 .max = 1e6,
+                 .useful = 4,
+                 .fallback = 1,
+                 .help = "Multiplies y as well: -1 for a map whose y points up."},
+    [UNITS] = {.name = "units",
+               .type = PARAMETER_CHOICE,
+               .choices = units,
+               .help = "With uv, vectors are fractions of the picture's size."},
+    [NEARER] = {.name = "nearer",
+                .type = PARAMETER_CHOICE,
+                .choices = orders,
+                .help = "Which depth is nearer. A reversed depth buffer needs more."},
+    [METHOD] = {.name = "method",
+                .type = PARAMETER_CHOICE,
+                .choices = methods,
+                .help = "expose rebuilds the scene through the exposure. smear averages each pixel "
+                        "along its own vector, and uses only the map."},
+    [ENGINE] =
+        {.name = "engine",
+         .type = PARAMETER_CHOICE,
+         .choices = engines,
+         .help =
+             "Takes the units, signs and depth order of that source, unless other keys are given. "
+             "blender also centres the shutter. It and unreal read each EXR's own vectors and "
+             "depth."},
+    [SKY] = {.name = "sky",
+             .type = PARAMETER_CHOICE,
+             .choices = skies,
+             .help = "Where depth says that nothing was hit and the vector is zero, follow moves "
+                     "it as the camera turns. It is the default for blender, godot and three."},
+    [LOOKAHEAD] = {.name = "lookahead",
+                   .type = PARAMETER_CHOICE,
+                   .choices = lookaheads,
+                   .help =
+                       "With yes, a stream answers each frame with the one before it, for which "
+                       "this one is next. end gives the last one, and ignores the input."},
+    [QUALITY] = {.name = "quality",
+                 .type = PARAMETER_CHOICE,
+                 .choices = qualities,
+                 .fallback = QUALITY_NORMAL,
+                 .help = "With a map, fast trusts the vectors alone, and the others also blur thin "
+                         "things, and what the neighbouring frames show to move otherwise: "
+                         "shadows, reflections and sparks. With no map, motion is estimated in a "
+                         "picture of up to 0.04, 0.33 or 2.2 megapixels."},
+    [SHOW] = {.name = "show",
+              .type = PARAMETER_CHOICE,
+              .choices = shows,
+              .help = "Gives the estimated map instead: as numbers for a float output, or on a "
+                      "colour wheel. pair gives the motion both ways between this frame and one "
+                      "neighbour, at the size at which it was estimated."},
+    [REST] = {.name = "rest",
+              .type = PARAMETER_NUMBER,
+              .min = -1e6,
+              .max = 1e6,
+              .useful = 1,
+              .help = "The value in a map of floats that means no motion, such as 0.5. In an 8- or "
+                      "16-bit image that is always the middle one."},
+    [KEY_PREVIOUS_PAIR] = {.name = "previous-pair",
+                           .type = PARAMETER_IMAGE,
+                           .data = true,
+                           .help = "What show=pair gave for the previous frame and this one, so "
+                                   "that their motion is not estimated again."},
+    [KEY_NEXT_PAIR] = {.name = "next-pair",
+                       .type = PARAMETER_IMAGE,
+                       .data = true,
+                       .help = "The same for this frame and the next."},
+    [KEY_OUTER_PAIR] =
+        {.name = "outer-pair",
+         .type = PARAMETER_IMAGE,
+         .data = true,
+         .help = "The same for the neighbour that at leads to, and the frame beyond that. With all "
+                 "three pairs, an in-between frame follows curved paths."},
+    [OVERLAYS] =
+        {.name = "overlays",
+         .type = PARAMETER_CHOICE,
+         .choices = overlays,
+         .help =
+             "With no map, find keeps sharp whatever stands still in front of a "
+             "moving scene, such as a crosshair or a subtitle. With a mask the default is none."},
+};
+
+/* What an engine's keys default to, where that is not what the table says. */
+static const struct {
+    int engine, key;
+    double value;
+} conventions[] = {
+    {ENGINE_BLENDER, SCALE, -1},         {ENGINE_BLENDER, SCALE_Y, -1},
+    {ENGINE_BLENDER, PHASE, -0.5},       {ENGINE_BLENDER, SKY, SKY_FOLLOW},
+    {ENGINE_UNITY, UNITS, UNITS_UV},     {ENGINE_UNITY, SCALE_Y, -1},
+    {ENGINE_UNITY, NEARER, NEARER_MORE}, {ENGINE_GODOT, UNITS, UNITS_UV},
+    {ENGINE_GODOT, SCALE, -1},           {ENGINE_GODOT, NEARER, NEARER_MORE},
+    {ENGINE_GODOT, SKY, SKY_FOLLOW},     {ENGINE_THREE, UNITS, UNITS_UV},
+    {ENGINE_THREE, SCALE, 0.5},          {ENGINE_THREE, SCALE_Y, -1},
+    {ENGINE_THREE, SKY, SKY_FOLLOW},     {ENGINE_UNREAL, UNITS, UNITS_UV},
+    {ENGINE_UNREAL, SCALE_Y, -1},        {ENGINE_UNREAL, REST, 0.5},
+};
+
+double velocity_setting(const struct call *call, int key)
+{
+    for (int i = 0; i < COUNT_OF(conventions) && !call_count(call, key); i++) {
+        if (conventions[i].engine == call_integer(call, ENGINE) && conventions[i].key == key)
+            return conventions[i].value;
+    }
+    return call_number(call, key);
+}

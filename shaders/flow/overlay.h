@@ -1,0 +1,46 @@
+/* Reading the mask of overlays: of things such as a crosshair or a subtitle, which stand still in
+ * front of a scene that moves. A texel holds one cell of 8x8 pixels, as four whole numbers of 16
+ * bits. Each number has two rows, and the lowest bit is the top left pixel. */
+
+FUNCTION bool has_overlay(int column, int row)
+{
+    vec4 bits = CLAMPED(OVERLAY, column, row);
+    return bits[0] + bits[1] + bits[2] + bits[3] > 0.0F;
+}
+
+/* The eight bits of one row of pixels in a column of cells. */
+FUNCTION int overlay_row(int column, int y)
+{
+    if (column < 0 || y < 0 || column >= WIDTH_OF(OVERLAY) ||
+        y >= OVERLAY_SIDE * HEIGHT_OF(OVERLAY))
+        return 0;
+    vec4 bits = READ(OVERLAY, column, y >> 3);
+    vec2 half_cell = (y & 4) == 0 ? xy(bits) : zw(bits);
+    return INT((y & 2) == 0 ? half_cell[0] : half_cell[1]) >> (y & 1) * 8 & 255;
+}
+
+/* Of the pixel nearest to a place in the frame. */
+FUNCTION bool is_overlay(vec2 at)
+{
+    if (!HAS(OVERLAY))
+        return false;
+    int x = within_int(nearest_whole(at[0]), 0, OVERLAY_SIDE * WIDTH_OF(OVERLAY) - 1);
+    int y = within_int(nearest_whole(at[1]), 0, OVERLAY_SIDE * HEIGHT_OF(OVERLAY) - 1);
+    return (overlay_row(x >> 3, y) >> (x & 7) & 1) != 0;
+}
+
+/* Whether any cell that touches some bounds in the frame holds an overlay. */
+FUNCTION bool has_overlay_within(vec4 bounds)
+{
+    if (!HAS(OVERLAY))
+        return false;
+    vec4 cells = (bounds + 0.5F) / FLOAT(OVERLAY_SIDE);
+    int right = within_int(whole(cells[2]), 0, WIDTH_OF(OVERLAY) - 1),
+        bottom = within_int(whole(cells[3]), 0, HEIGHT_OF(OVERLAY) - 1);
+    bool has = false;
+    for (int row = within_int(whole(cells[1]), 0, bottom); row <= bottom && !has; row++) {
+        for (int column = within_int(whole(cells[0]), 0, right); column <= right; column++)
+            has = has || has_overlay(column, row);
+    }
+    return has;
+}

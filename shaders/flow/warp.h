@@ -1,0 +1,124 @@
+/* The pixels of a frame between two others. FLOW is what `middle` found, and REVERSE the bends. */
+
+#define CUBIC(name, role)                                                                          \
+    FUNCTION vec4 name(vec2 at)                                                                    \
+    {                                                                                              \
+        int x = whole(at[0]), y = whole(at[1]), last = WIDTH_OF(role) - 1;                         \
+        int far_left = within_int(x - 1, 0, last), left = within_int(x, 0, last);                  \
+        int right = within_int(x + 1, 0, last), far_right = within_int(x + 2, 0, last);            \
+        vec4 across = cubic_weights(at[0] - FLOAT(x), WARP_SHARPNESS),                             \
+             down = cubic_weights(at[1] - FLOAT(y), WARP_SHARPNESS), sum = ZERO4;                  \
+        for (int i = 0; i < 4; i++) {                                                              \
+            int row = within_int(y - 1 + i, 0, HEIGHT_OF(role) - 1);                               \
+            sum += (READ(role, far_left, row) * across[0] + READ(role, left, row) * across[1] +    \
+                    READ(role, right, row) * across[2] + READ(role, far_right, row) * across[3]) * \
+                   down[i];                                                                        \
+        }                                                                                          \
+        return sum;                                                                                \
+    }
+
+CUBIC(one_cubic, ONE)
+CUBIC(other_cubic, OTHER)
+
+/* How much say a frame has in a pixel that it shows at this place: none past its edge, or behind an
+ * overlay. The least keeps two frames that have none in their usual proportion. */
+FUNCTION float say_at(vec2 at)
+{
+    return is_overlay(at) ? 0.0F : within(depth_in_picture(to_level(at)) / EDGE_FADE, 1e-3F, 1.0F);
+}
+
+/* The side of a block, in the frame's pixels. */
+FUNCTION int block_side(void)
+{
+    return BLOCK_SIDE * INT(flow.scale);
+}
+
+/* 1 if a frame shows nothing but the scene in the 3x3 blocks around a place. */
+FUNCTION float shows_blocks(vec2 centre)
+{
+    float reach = 1.5F * FLOAT(block_side()) + 1.0F;
+    bool is_clear = depth_in_picture(to_level(centre)) * flow.scale > reach + flow.scale;
+    return FLOAT(is_clear && !has_overlay_within(join(centre - reach, centre + reach)));
+}
+
+/* A block's vector, and the weights of ONE and of OTHER along it. */
+FUNCTION vec4 block_motion(int column, int row)
+{
+    vec2 centre = (vec2(column, row) + 0.5F) * FLOAT(block_side()) - 0.5F;
+    vec4 through = middle_at(centre);
+    vec2 before = centre - xy(through) * flow.time;
+    vec2 says = vec2((1.0F - flow.time) * shows_blocks(before),
+                     flow.time * shows_blocks(before + xy(through)));
+    return join(xy(through), says * (SOFT_WEIGHT * (1.0F + SOFT_SURE - through[2])));
+}
+
+/* The quadratic B-spline: the weight of a pixel's own block, and of the next, where the pixel lies
+ * that share of the way through its own. */
+#define OWN_BLOCK(share) (0.5F + (share) * (1.0F - (share)))
+#define OUTER_BLOCK(share) (0.5F * (share) * (share))
+
+FUNCTION float block_weight(int which, float share)
+{
+    return which == 0 ? OWN_BLOCK(share) : OUTER_BLOCK(which < 0 ? 1.0F - share : share);
+}
+
+/* An overlay fades from one frame to the other, but a digit that changes in it is never both. */
+FUNCTION vec4 still_colour(int x, int y)
+{
+    vec4 first = READ(ONE, x, y), second = READ(OTHER, x, y);
+    bool switches = is_cut() || fabsf(luma_of(second) - luma_of(first)) > OVERLAY_SWITCH;
+    return !switches ? first + (second - first) * flow.time
+           : (flow.time < 0.5F || (flow.time == 0.5F && flow.side > 0.0F)) ? first
+                                                                           : second;
+}
+
+/* A pixel along its own vector. */
+FUNCTION vec4 sharp_colour(vec2 at, vec2 before, vec2 after)
+{
+    vec2 says = vec2((1.0F - flow.time) * say_at(before), flow.time * say_at(after));
+    if (says[0] + says[1] == 0.0F)
+        return still_colour(INT(at[0]), INT(at[1]));
+    vec4 colour = (one_cubic(off_the_bars(before, at)) * says[0] +
+                   other_cubic(off_the_bars(after, at)) * says[1]) /
+                  (says[0] + says[1]);
+    vec4 clamped = least4(most4(colour, ZERO4), ZERO4 + 1.0F);
+    return flow.bright > 0.0F ? join(xy(colour), vec2(colour[2], clamped[3])) : clamped;
+}
+
+FUNCTION bool stays(int x, int y)
+{
+    return is_cut() || is_bar(x, y) || is_overlay(vec2(x, y));
+}
+
+/* As far as a pixel is in doubt it also follows the vectors of the blocks around it, which are in
+ * COARSE, as in overlapped block motion compensation. So a wrong vector blurs and does not tear. No
+ * weight depends on the colours that are found, since that would make speckle. */
+FUNCTION vec4 warp(int x, int y)
+{
+    if (stays(x, y))
+        return still_colour(x, y);
+    vec2 at = vec2(x, y),
+         share = (vec2(x % block_side(), y % block_side()) + 0.5F) / FLOAT(block_side());
+    vec4 through = middle_at(at), sum = ZERO4;
+    vec2 start = at - xy(through) * flow.time;
+    if (HAS(REVERSE)) {
+        /* What hardly moves takes no bend from the things around it. */
+        vec2 lag = xy(reverse_at((at + 0.5F) / (flow.scale * FLOAT(BEND_SIDE)) - 0.5F));
+        start += lag * least(BEND_LIMIT * sqrtf(square(xy(through)) / (square(lag) + 1e-6F)), 1.0F);
+    }
+    sum = sharp_colour(at, start, start + xy(through));
+    float weights = 1.0F;
+    vec4 sharp = sum;
+    vec2 home = xy(READ(COARSE, x / block_side(), y / block_side()));
+    for (int i = 0; through[2] > 0.0F && i < ROLLED(9); i++) {
+        vec4 block = CLAMPED(COARSE, x / block_side() + i % 3 - 1, y / block_side() + i / 3 - 1);
+        vec2 says = zw(block) * (through[2] * block_weight(i % 3 - 1, share[0]) *
+                                 block_weight(i / 3 - 1, share[1]));
+        vec2 before = at - xy(block) * flow.time;
+        sum += longer_part(xy(block) - home) < SAME_BLOCK
+                   ? sharp * (says[0] + says[1])
+                   : one_at(before) * says[0] + other_at(before + xy(block)) * says[1];
+        weights += says[0] + says[1];
+    }
+    return sum / weights;
+}
