@@ -118,6 +118,7 @@ void bench_sharp(struct bench *bench);
 void bench_lens(struct bench *bench);
 void bench_video(struct bench *bench);
 void bench_clips(struct bench *bench);
+void bench_gameplay(struct bench *bench);
 void bench_fairness(struct bench *bench);
 void bench_isolation(struct bench *bench);
 void bench_linear(struct bench *bench);

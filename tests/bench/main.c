@@ -27,15 +27,25 @@ static const struct section {
     void (*run)(struct bench *bench);
     bool has_own_columns;
 } sections[] = {
-    {"blurs", bench_blurs},           {"sweeps", bench_sweeps},
-    {"velocity", bench_velocity},     {"video", bench_video},
-    {"clips", bench_clips},           {"lens", bench_lens},
-    {"compositor", bench_compositor}, {"animations", bench_animations},
-    {"linear", bench_linear},         {"half-floats", bench_half},
-    {"scale", bench_scale},           {"gles", bench_gles},
-    {"counts", bench_counts, true},   {"thumbnails", bench_thumbnails},
-    {"sharp", bench_sharp},           {"python", bench_python},
-    {"fairness", bench_fairness},     {"isolation", bench_isolation, true},
+    {"blurs", bench_blurs},
+    {"sweeps", bench_sweeps},
+    {"velocity", bench_velocity},
+    {"video", bench_video},
+    {"clips", bench_clips},
+    {"gameplay", bench_gameplay},
+    {"lens", bench_lens},
+    {"compositor", bench_compositor},
+    {"animations", bench_animations},
+    {"linear", bench_linear},
+    {"half-floats", bench_half},
+    {"scale", bench_scale},
+    {"gles", bench_gles},
+    {"counts", bench_counts, true},
+    {"thumbnails", bench_thumbnails},
+    {"sharp", bench_sharp},
+    {"python", bench_python},
+    {"fairness", bench_fairness},
+    {"isolation", bench_isolation, true},
 };
 
 struct blurd *connect_private(const char *backend)

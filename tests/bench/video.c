@@ -42,11 +42,11 @@ void bench_video(struct bench *bench)
     }
     double medium = time_opencv_flow(pixels[0], pixels[1], false),
            normal = time_stream(feed, FILM_BLUR);
-    report_cost(bench, "CPU estimate and blur", normal, "OpenCV DIS, medium", medium, 1);
+    report_cost(bench, "CPU estimate and blur", normal, "OpenCV DIS, medium", medium, 0.45);
     report_cost(bench, "CPU in-between frame", time_stream(feed, "velocity:at=-0.5"),
                 "OpenCV DIS, medium", medium, 0);
     report_cost(bench, "CPU estimate and blur, fast", time_stream(feed, FILM_BLUR ",quality=fast"),
-                "OpenCV DIS, fast", time_opencv_flow(pixels[0], pixels[1], true), 2);
+                "OpenCV DIS, fast", time_opencv_flow(pixels[0], pixels[1], true), 1);
     report_faster(bench, "CPU estimate and blur", normal, "ffmpeg minterpolate and tmix",
                   time_ffmpeg_minterpolate(pixels[0], pixels[1]), 0);
     for (int i = 0; i < 2; i++)

@@ -76,6 +76,38 @@ static void fields_become_frames(void **state)
                  "interlaced.mp4 o.mp4 && " PROBE("stream=field_order,nb_frames") "o.mp4");
 }
 
+static void repeats_overlays_and_dim_cuts_are_found(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *name, *options, *picked;
+        double psnr;
+    } cases[] = {{"dup", "--fps 120", "select=eq(n\\,5)", 35.5},
+                 {"lag", "velocity:shutter=1,phase=-0.5", "select=eq(n\\,5)", 37},
+                 {"hud", "--fps 60", "select=eq(n\\,5),crop=340:210:300:150", 32},
+                 {"cut", "--fps 60", "select=eq(n\\,7)", 38}};
+    for (int i = 0; i < COUNT_OF(cases); i++)
+        shell(text("blurctl video " REPORTED "%s.mp4 o.mp4 %s && " FFMPEG
+                   "-i o.mp4 -vf '%s' -frames 1 a.png && blurctl compare a.png " REPORTED
+                   "%s.right.png --min-psnr %g",
+                   cases[i].name, cases[i].options, cases[i].picked, cases[i].name, cases[i].psnr));
+}
+
+/* Every fourth frame of the capture is a clip whose in-betweens are known. */
+static void a_game_goes_from_60_to_240(void **state)
+{
+    (void)state;
+    shell(
+        "game=$SHARED/gameplay/freedoom-240.mp4; " FFMPEG
+        "-i \"$game\" -vf 'select=not(mod(n\\,4)),setpts=N/60/TB' -r 60 -c:v rawvideo slow.nut && "
+        "blurctl video slow.nut o.nut --fps 240 --codec rawvideo && " FFMPEG
+        "-i o.nut -i \"$game\" -frames 56 -lavfi "
+        "'[0]format=gbrp,setpts=N/TB[a];[1]format=gbrp,setpts=N/TB[b];[a][b]psnr=f=scores' -f null "
+        "- && "
+        "awk -F'psnr_avg:' 'NR % 4 != 1 && NR <= 56 { sum += $2; count++ } END { print sum / "
+        "count; exit !(count == 42 && sum / count >= 31) }' scores");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -83,6 +115,8 @@ int main(void)
         cmocka_unit_test(hdr10_keeps_its_mastering_data),
         cmocka_unit_test(alpha_is_kept_where_the_file_can_have_it),
         cmocka_unit_test(fields_become_frames),
+        cmocka_unit_test(repeats_overlays_and_dim_cuts_are_found),
+        cmocka_unit_test(a_game_goes_from_60_to_240),
     };
     test_enter_sandbox();
     test_require_shared();

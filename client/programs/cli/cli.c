@@ -137,14 +137,19 @@ double cli_option_time(struct cli *cli, const char *option)
     exit(EXIT_USAGE);
 }
 
-static enum blurd_edge option_edge(struct cli *cli)
+int cli_option_choice(struct cli *cli, const char *option, const char *const *words)
 {
-    static const char *const names[] = {"clamp", "mirror", "wrap", "transparent"};
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        if (strcmp(optarg, names[i]) == 0)
-            return (enum blurd_edge)i;
+    char list[128] = "";
+    for (int i = 0; words[i]; i++) {
+        if (strcmp(optarg, words[i]) == 0)
+            return i;
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s",
+                 i == 0         ? ""
+                 : words[i + 1] ? ", "
+                                : " or ",
+                 words[i]);
     }
-    cli_fail(cli, EXIT_USAGE, "--edge is clamp, mirror, wrap or transparent, not \"%s\"", optarg);
+    cli_fail(cli, EXIT_USAGE, "%s is %s, not \"%s\"", option, list, optarg);
     exit(EXIT_USAGE);
 }
 
@@ -177,7 +182,8 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const struct option 
             cli->linear = true;
             break;
         case OPTION_EDGE:
-            cli->edge = option_edge(cli);
+            cli->edge = (enum blurd_edge)cli_option_choice(
+                cli, "--edge", (const char *[]){"clamp", "mirror", "wrap", "transparent", NULL});
             break;
         case 'h':
             cli->print_help(cli->command);

@@ -95,6 +95,8 @@ int cli_next_option(struct cli *cli, int argc, char **argv, const struct option 
 bool cli_take_only_json(struct cli *cli, int argc, char **argv, bool *json);
 /* The current option's value. A wrong one ends the program. */
 double cli_option_number(struct cli *cli, const char *option, double low, double high);
+/* The position of the value among words that end with NULL. */
+int cli_option_choice(struct cli *cli, const char *option, const char *const *words);
 /* A number, or a fraction such as 24000/1001. */
 double cli_option_rate(struct cli *cli, const char *option);
 int cli_option_integer(struct cli *cli, const char *option, int low, int high);

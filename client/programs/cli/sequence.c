@@ -1,3 +1,4 @@
+#include "cli/follow.h"
 #include "cli/frame_files.h"
 #include "cli/progress.h"
 #include "cli/resume.h"
@@ -24,6 +25,8 @@ struct sequence {
     int first, last_frame;    /* of the range to write */
     struct frame_files files;
     struct resume resume;
+    struct following following;
+    const char *keyframes; /* the file to write them to, or NULL */
 };
 
 /* A frame whose files do not open is pushed as a lost one, and `error` then says why. */
@@ -35,6 +38,7 @@ static bool push(struct sequence *sequence, struct blurd_error *error)
     int number = sequence->files.number = sequence->frames[index];
     struct blurd_chain *chain = cli_or_exit(blurd_chain_copy(sequence->chain, error));
     struct blurd_frame frame = {sizeof frame, NULL, chain, number, number / sequence->fps, 0};
+    following_apply(&sequence->following, chain, frame.time, 0);
     if (blurd_chain_load_images(chain, sequence->cli->blurd, frame_files_load, &sequence->files,
                                 error))
         frame.input = frame_files_load(&sequence->files, sequence->input_text, error);
@@ -126,6 +130,49 @@ static bool do_frame(struct sequence *sequence, bool writes)
     return goes_on;
 }
 
+/* A film's `play`. A frame that does not open is passed over, and is named when it is rendered. */
+static void play(void *user, double from, film_viewer *view, void *viewer)
+{
+    struct sequence *sequence = user;
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < sequence->count; i++) {
+        if (i + 1 < sequence->count && sequence->frames[i + 1] / sequence->fps <= from)
+            continue;
+        struct blurd_error error;
+        sequence->files.number = sequence->frames[i];
+        struct blurd_buffer *frame =
+            frame_files_load(&sequence->files, sequence->input_text, &error);
+        goes_on = !frame || view(viewer, frame, sequence->frames[i] / sequence->fps);
+        blurd_buffer_destroy(frame);
+        frame_files_sweep(&sequence->files);
+    }
+}
+
+static bool find_regions(struct sequence *sequence)
+{
+    struct cli *cli = sequence->cli;
+    struct film film = {cli, sequence->fps, play, sequence};
+    if (!following_is_needed(sequence->chain))
+        return !sequence->keyframes ||
+               cli_fail(cli, EXIT_USAGE, "--keyframes needs an effect with follow=yes");
+    return following_find(&sequence->following, &film, sequence->chain, sequence->effects,
+                          (sequence->first - 1.0) / sequence->fps,
+                          (sequence->last_frame + 1.0) / sequence->fps);
+}
+
+/* A region that was followed depends on all the frames that it came through. */
+static void stamp_regions(struct sha256_ctx *recipe, const struct following *following)
+{
+    for (size_t i = 0; i < following->count; i++) {
+        const struct boxes *paths = &following->list[i].paths;
+        for (size_t n = 0; n < paths->count; n++) {
+            for (size_t at = 0; at < paths->list[n].count; at++)
+                sha256_update(recipe, offsetof(struct sample, is_nowhere),
+                              (const uint8_t *)&paths->list[n].samples[at]);
+        }
+    }
+}
+
 /* A blurd_loader that only lists the keys' texts. */
 static struct blurd_buffer *list_key(void *user, const char *text, struct blurd_error *error)
 {
@@ -154,6 +201,7 @@ static bool open_manifest(struct sequence *sequence)
     stamp_begin(&resume->recipe, cli, &sequence->request, sequence->effects,
                 sequence->effect_count);
     sha256_update(&resume->recipe, sizeof sequence->fps, (const uint8_t *)&sequence->fps);
+    stamp_regions(&resume->recipe, &sequence->following);
     char path[PATH_MAX], name[PATH_MAX];
     digest_add_text(
         &resume->recipe,
@@ -257,6 +305,7 @@ static void run(struct cli *cli, int argc, char **argv)
     static const struct option options[] = {{"resume", no_argument, NULL, 'r'},
                                             {"fps", required_argument, NULL, 'f'},
                                             {"frames", required_argument, NULL, 'n'},
+                                            {"keyframes", required_argument, NULL, 'y'},
                                             FILE_OPTIONS,
                                             CHAIN_OPTIONS,
                                             COMMON_OPTIONS};
@@ -269,6 +318,8 @@ static void run(struct cli *cli, int argc, char **argv)
             sequence.fps = cli_option_rate(cli, "--fps");
         if (code == 'n')
             take_range(&sequence, optarg);
+        if (code == 'y')
+            sequence.keyframes = optarg;
         file_take_option(cli, code, &output);
     }
     if (cli->status)
@@ -298,11 +349,14 @@ static void run(struct cli *cli, int argc, char **argv)
     sequence.output.pads_negatives = sequence.input.pads_negatives;
     if (!sequence.count)
         cli_fail(cli, EXIT_FAILED, "no file matches %s", argv[optind]);
-    else if ((sequence.queue = cli_queue(cli, sequence.chain, false)) && open_manifest(&sequence))
+    else if (find_regions(&sequence) && (sequence.queue = cli_queue(cli, sequence.chain, false)) &&
+             open_manifest(&sequence) &&
+             (!sequence.keyframes || following_save(&sequence.following, cli, sequence.keyframes)))
         do_frames(&sequence);
     if (sequence.resume.manifest.has_journalled)
         manifest_save(&sequence.resume.manifest, cli);
     resume_finish(&sequence.resume);
+    following_finish(&sequence.following);
     blurd_chain_destroy(sequence.chain);
     blurd_queue_destroy(sequence.queue);
     frame_files_finish(&sequence.files);
@@ -323,7 +377,7 @@ const struct command command_sequence = {
         "                    ranges may run at once into one folder.\n"
         "  --resume          leave the frames whose inputs, effects and options have not changed\n"
         "  --fps N           frames a second: the clock is a frame's number over N (default "
-        "24)\n" CHAIN_HELP FORMAT_HELP FILE_HELP "\n"
+        "24)\n" KEYFRAMES_HELP CHAIN_HELP FORMAT_HELP FILE_HELP "\n"
         "Example:\n"
         "  $ blurctl sequence f%04d.exr out/f%04d.exr velocity:engine=blender,shutter=0.5\n",
     .run = run,

@@ -1,13 +1,29 @@
 #include "cli/video.h"
 
+#include "cli/follow.h"
+
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
+
+static const char *const weightings[] = {[WEIGHTING_BOX] = "box",
+                                         [WEIGHTING_TRIANGLE] = "triangle",
+                                         [WEIGHTING_GAUSSIAN] = "gaussian",
+                                         NULL};
+static const char *const qualities[] = {"blend", "fast", "normal", "best", NULL};
+static const char *const overlays[] = {"find", "none", NULL};
 
 static void run(struct cli *cli, int argc, char **argv)
 {
     static const struct option options[] = {{"fps", required_argument, NULL, 'f'},
                                             {"shutter", required_argument, NULL, 's'},
+                                            {"speed", required_argument, NULL, 'x'},
+                                            {"weighting", required_argument, NULL, 'w'},
+                                            {"quality", required_argument, NULL, 'q'},
+                                            {"mask", required_argument, NULL, 'k'},
+                                            {"overlays", required_argument, NULL, 'o'},
+                                            {"keep-repeats", no_argument, NULL, 'r'},
+                                            {"keyframes", required_argument, NULL, 'y'},
                                             {"codec", required_argument, NULL, 'c'},
                                             {"audio", required_argument, NULL, 'a'},
                                             {"start", required_argument, NULL, 'b'},
@@ -15,12 +31,29 @@ static void run(struct cli *cli, int argc, char **argv)
                                             {"format", required_argument, NULL, 'm'},
                                             CHAIN_OPTIONS,
                                             COMMON_OPTIONS};
-    struct video_order order = {.shutter = -1, .duration = INFINITY};
+    struct video_order order = {
+        .speed = 1, .shutter = -1, .quality = "normal", .overlays = "find", .duration = INFINITY};
+    bool has_rate_options = false;
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {
+        has_rate_options |= strchr("wqko", code) != NULL;
         if (code == 'f')
             order.fps = cli_option_rate(cli, "--fps");
         else if (code == 's')
-            order.shutter = cli_option_number(cli, "--shutter", 0, 1);
+            order.shutter = cli_option_number(cli, "--shutter", 0, 4);
+        else if (code == 'x')
+            order.speed = cli_option_number(cli, "--speed", 0.01, 10000);
+        else if (code == 'w')
+            order.weighting = (enum weighting)cli_option_choice(cli, "--weighting", weightings);
+        else if (code == 'q')
+            order.quality = qualities[cli_option_choice(cli, "--quality", qualities)];
+        else if (code == 'o')
+            order.overlays = overlays[cli_option_choice(cli, "--overlays", overlays)];
+        else if (code == 'k')
+            order.mask = optarg;
+        else if (code == 'r')
+            order.keeps_repeats = true;
+        else if (code == 'y')
+            order.keyframes = optarg;
         else if (code == 'b')
             order.start = cli_option_time(cli, "--start");
         else if (code == 'd')
@@ -35,10 +68,14 @@ static void run(struct cli *cli, int argc, char **argv)
     if (argc - optind < 2 || cli_looks_like_effect(argv[optind + 1])) {
         cli_fail(cli, EXIT_USAGE,
                  "video takes an input and an output, then the effects; see blurctl video --help");
-    } else if (order.shutter >= 0 && order.fps == 0) {
-        cli_fail(cli, EXIT_USAGE,
-                 "--shutter goes with --fps; at the same rate, use velocity:shutter=%g",
-                 order.shutter);
+    } else if (has_rate_options && order.fps == 0 && order.speed == 1 && order.shutter < 0) {
+        cli_fail(
+            cli, EXIT_USAGE,
+            "--weighting, --quality, --mask and --overlays go with --fps, --speed or --shutter; "
+            "velocity has keys of its own, and the encoder's quality is part of --codec");
+    } else if (order.keyframes && strcmp(order.keyframes, "-") == 0 &&
+               strcmp(argv[optind + 1], "-") == 0) {
+        cli_fail(cli, EXIT_USAGE, "the video and --keyframes cannot both go to stdout");
     } else if (order.duration == 0 || order.audio_count > COUNT_OF(order.audio_words)) {
         cli_fail(cli, EXIT_USAGE, "%s",
                  order.duration == 0 ? "--duration has to be more than 0"
@@ -50,7 +87,6 @@ static void run(struct cli *cli, int argc, char **argv)
     } else {
         order.input = argv[optind];
         order.output = argv[optind + 1];
-        order.shutter = order.shutter < 0 ? 0.5 : order.shutter;
         order.effect_count = argc - optind - 2;
         order.effects = argv + optind + 2;
         video_run(cli, &order);
@@ -72,11 +108,19 @@ const struct command command_video = {
         "map: it estimates the motion.\n"
         "\n"
         "  --start TIME      begin there, such as 1.5 or 1:02.5; the clock stays the input's\n"
-        "  --duration TIME   write that much. A photograph is held for that long.\n"
+        "  --duration TIME   take that much of the input. A photograph is held for that long.\n"
         "  --fps N           a new rate, such as 30 or 24000/1001. A lower one exposes over\n"
         "                    the frames between, and a higher one makes in-between frames.\n"
-        "  --shutter N       the share of each frame's time that a lower rate exposes\n"
-        "                    (default 0.5)\n"
+        "  --speed N         0.25 is slow motion, and 8 a timelapse. The sound keeps its pitch.\n"
+        "  --shutter N       how many frames of the output each is exposed for, up to 4\n"
+        "                    (default: 0.5 where frames are dropped, and otherwise 0)\n"
+        "  --weighting KIND  of the light in an exposure: box (the default), triangle, gaussian\n"
+        "  --quality LEVEL   of the motion for those: fast, normal (the default), best, or blend,\n"
+        "                    which only mixes the frames\n"
+        "  --overlays WHAT   find (the default) keeps a HUD or a subtitle still; none does not\n"
+        "  --mask FILE       black where an overlay is (default: the mask of a velocity effect)\n"
+        "  --keep-repeats    let repeated frames stand, as for animation on twos. Otherwise a\n"
+        "                    new rate and velocity put motion in their place.\n" KEYFRAMES_HELP
         "  --codec CODEC     an FFmpeg encoder, as name[:key=value,key=value...]\n"
         "                    An MP4 is H.264 in 8-bit 4:2:0, or HEVC for HDR; other files keep\n"
         "                    the depth and alpha. The key pix_fmt asks for another format.\n"
@@ -86,7 +130,9 @@ const struct command command_video = {
         "                    mkv for stdout)\n" CHAIN_HELP "\n"
         "Examples:\n"
         "  $ blurctl video in.mp4 out.mp4 velocity:shutter=0.5,phase=-0.5\n"
-        "  $ blurctl video capture.mkv film.mkv --fps 24000/1001\n"
+        "  $ blurctl video game.mkv out.mp4 --fps 60 --shutter 1.5 --weighting gaussian\n"
+        "  $ blurctl video jump.mp4 slow.mp4 --speed 0.25\n"
+        "  $ blurctl video street.mp4 out.mp4 pixelate:24,region=420/180/90/110@2.5s,follow=yes\n"
         "  $ blurctl video in.mp4 try.mp4 --start 1:00 --duration 3 gaussian:0@1:00~8@1:02\n",
     .run = run,
 };

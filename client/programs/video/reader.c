@@ -118,6 +118,11 @@ void reader_close(struct reader *reader)
     avformat_close_input(&reader->file);
 }
 
+bool reader_can_reopen(const struct reader *reader)
+{
+    return !is_piped(reader) && (!reader->file->pb || reader->file->pb->seekable);
+}
+
 bool reader_is_still(const struct reader *reader)
 {
     const char *kind = reader->file->iformat->name;

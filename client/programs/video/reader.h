@@ -42,6 +42,9 @@ struct reader {
 bool reader_open(struct reader *reader);
 void reader_close(struct reader *reader);
 
+/* Whether another reader of the same path would see the same video. */
+bool reader_can_reopen(const struct reader *reader);
+
 /* Whether the file is one picture, such as a photograph. */
 bool reader_is_still(const struct reader *reader);
 

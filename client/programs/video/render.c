@@ -37,6 +37,7 @@ void renderer_close(struct renderer *renderer)
         av_frame_free(&renderer->renders[i].frame);
     av_frame_free(&renderer->shape);
     keys_finish(&renderer->keys);
+    following_finish(&renderer->following);
     blurd_queue_destroy(renderer->queue);
     blurd_chain_destroy(renderer->chain);
 }
@@ -47,7 +48,8 @@ static void on_rendered(void *user, const struct blurd_result *result)
     struct cli *cli = render->renderer->cli;
     if (result->error && !cli->status) {
         cli_report(cli, NULL, result->error);
-        if (result->error->code == BLURD_ERROR_BUFFER)
+        if (result->error->code == BLURD_ERROR_BUFFER &&
+            strstr(result->error->message, "output buffer"))
             cli_note("a video keeps its first size; after keyframes that change it, add resize "
                      "with fit=fill,enlarge=yes");
     }
@@ -137,6 +139,8 @@ bool renderer_push(struct renderer *renderer, const struct blurd_frame *frame)
     struct blurd_frame timed = *frame;
     timed.time += renderer->order->start;
     struct blurd_chain *chain = keys_load(&renderer->keys, renderer->chain, timed.time);
+    if (chain)
+        following_apply(&renderer->following, chain, timed.time, renderer->spread);
     timed.chain = chain;
     done = chain && push(renderer, &timed);
     blurd_chain_destroy(chain);

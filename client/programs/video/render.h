@@ -2,6 +2,7 @@
  * decodes and the writer encodes. Functions that fail have already said why. */
 #pragma once
 
+#include "cli/follow.h"
 #include "video/keys.h"
 #include "video/writer.h"
 
@@ -23,6 +24,8 @@ struct renderer {
     struct blurd_chain *chain; /* whose image keys are still text */
     struct blurd_queue *queue;
     struct keys keys;
+    struct following following;
+    double spread;        /* in seconds: how far from its time a frame shows things */
     const AVFrame *first; /* of the input; set before the first push */
     AVFrame *shape;       /* of the results, which has no size before the first */
     struct render renders[RENDERS_UNDER_WAY];

@@ -1,6 +1,7 @@
 /* Frames go from the reader, through a new rate if there is one and then the effects, to the
  * writer. */
 #include "cli/progress.h"
+#include "cli/saving.h"
 #include "video/pixels.h"
 #include "video/render.h"
 #include "video/retime.h"
@@ -14,17 +15,21 @@
 #define NEIGHBOUR_FRAMES 2.5
 /* As a share of a frame's length. Containers round their times. */
 #define SAME_TIME 0.05
+/* Of an exposure where frames are dropped: film's 180 degrees. */
+#define USUAL_SHUTTER 0.5
 
 struct job {
     struct cli *cli;
-    const struct video_order *order;
+    struct video_order *order;
     struct pool pool;
     struct reader reader;
-    struct retimer retimer; /* its rate is 0 if the frames keep their times */
+    bool retimes; /* the frames go through the next two */
+    struct repeats repeats;
+    struct retimer retimer;
     struct renderer renderer;
     struct writer writer;
     AVFrame *first, *frame;
-    bool repeats;                /* one picture, for the whole duration */
+    bool is_still;               /* one picture, for the whole duration */
     int64_t count;               /* of the frames taken so far */
     struct blurd_buffer *latest; /* of those */
     double latest_time;
@@ -34,42 +39,43 @@ struct job {
 /* NULL follows the last. */
 static bool pass_on(struct job *job, const struct blurd_frame *frame)
 {
-    struct blurd_error error;
-    if (job->retimer.fps == 0)
-        return renderer_push(&job->renderer, frame);
-    if (!retimer_push(&job->retimer, frame, &error))
-        return cli_report(job->cli, NULL, &error);
-    for (struct blurd_frame made;;) {
-        if (!retimer_pull(&job->retimer, &made, &error))
-            return !job->cli->status && cli_report(job->cli, NULL, &error);
-        if (!made.input)
-            return frame || renderer_push(&job->renderer, NULL);
-        bool done = renderer_push(&job->renderer, &made);
-        blurd_buffer_destroy(made.input);
-        if (!done)
-            return false;
-    }
+    struct blurd_error error = {0};
+    if (job->retimes && frame && job->retimer.fps == 0)
+        retimer_want(&job->retimer, frame);
+    if (job->retimes && !repeats_push(&job->repeats, frame, &error))
+        return !job->cli->status && cli_report(job->cli, NULL, &error);
+    return (job->retimes && frame) || renderer_push(&job->renderer, frame);
+}
+
+static bool take_retimed(void *user, const struct blurd_frame *frame)
+{
+    return renderer_push(user, frame);
 }
 
 /* From --start on. */
 static double time_of_frame(const struct job *job)
 {
-    return job->repeats ? (double)job->count / av_q2d(job->writer.rate)
-                        : reader_time(&job->reader, job->frame) - job->order->start;
+    return job->is_still ? (double)job->count * job->order->speed / av_q2d(job->writer.rate)
+                         : reader_time(&job->reader, job->frame) - job->order->start;
 }
 
-/* In seconds: that many frames, at the lower of the two rates. */
+/* In seconds: that many frames at the lower of the two rates, and what a change of rate looks at.
+ */
 static double margin(const struct job *job, double frames)
 {
-    return frames / fmin(av_q2d(job->reader.rate), av_q2d(job->writer.rate));
+    double gap = 1 / av_q2d(job->reader.rate),
+           own = frames * fmax(gap, job->order->speed / av_q2d(job->writer.rate));
+    return own + (job->retimes
+                      ? job->retimer.shutter / 2 + 2 * LONGEST_LAG + (EVENED_FRAMES + 3) * gap
+                      : 0);
 }
 
 static bool show_latest(struct job *job, double time)
 {
     job->latest_time = time;
-    return pass_on(job, &(struct blurd_frame){sizeof(struct blurd_frame), job->latest, NULL,
-                                              job->count++, time,
-                                              llround(time / av_q2d(job->writer.time_base))});
+    return pass_on(job, &(struct blurd_frame){
+                            sizeof(struct blurd_frame), job->latest, NULL, job->count++, time,
+                            llround(time / job->order->speed / av_q2d(job->writer.time_base))});
 }
 
 /* A screen recording may hold a frame for long. If that lasts over the start or the end of the
@@ -79,7 +85,7 @@ static bool hold_latest(struct job *job, double until, bool is_last)
     const struct video_order *order = job->order;
     double length = 1 / av_q2d(job->reader.rate), hair = SAME_TIME * length,
            last_place = fmin(until, order->duration) - length;
-    if (!job->latest || job->repeats || (order->start == 0 && isinf(order->duration)))
+    if (!job->latest || job->is_still || (order->start == 0 && isinf(order->duration)))
         return true;
     if (job->latest_time < -hair && until > length + hair && !show_latest(job, 0))
         return false;
@@ -98,7 +104,7 @@ static bool take_frame(struct job *job)
 /* Whether there is another frame that the piece needs. */
 static bool read_frame(struct job *job)
 {
-    if (job->repeats || reader_next(&job->reader, job->frame))
+    if (job->is_still || reader_next(&job->reader, job->frame))
         return hold_latest(job, time_of_frame(job), false) &&
                time_of_frame(job) < job->order->duration + margin(job, NEIGHBOUR_FRAMES);
     if (!job->cli->status)
@@ -124,13 +130,13 @@ static size_t frames_expected(const struct job *job)
     const struct reader *reader = &job->reader;
     const struct video_order *order = job->order;
     double seconds =
-        job->repeats
+        job->is_still
             ? order->duration
             : fmin((double)reader->file->duration / AV_TIME_BASE - order->start, order->duration);
     bool is_whole = order->fps == 0 && order->start == 0 && isinf(order->duration);
     return is_whole && reader->stream->nb_frames > 0
                ? (size_t)reader->stream->nb_frames
-               : (size_t)fmax(round(seconds * av_q2d(job->writer.rate)), 0);
+               : (size_t)fmax(round(seconds / order->speed * av_q2d(job->writer.rate)), 0);
 }
 
 static bool fail_for_no_frames(const struct job *job)
@@ -140,35 +146,116 @@ static bool fail_for_no_frames(const struct job *job)
                     file_label(job->order->input), job->order->start);
 }
 
+/* The position of an effect that blurs along estimated motion, or -1. */
+static int find_estimator(const struct blurd_chain *chain)
+{
+    for (size_t i = 0; blurd_chain_name(chain, i); i++) {
+        if (strcmp(blurd_chain_name(chain, i), "velocity") == 0 &&
+            !blurd_chain_text(chain, i, "map") && !blurd_chain_text(chain, i, "") &&
+            !blurd_chain_text(chain, i, "show"))
+            return (int)i;
+    }
+    return -1;
+}
+
+/* `gap` is the time from one of the input's frames to the next. */
+static void plan_rate(struct job *job, double gap)
+{
+    struct video_order *order = job->order;
+    int estimator = find_estimator(job->renderer.chain);
+    double fps = job->is_still ? 0 : order->fps / order->speed;
+    double shutter = order->shutter >= 0 ? order->shutter : fps * gap < 0.99 ? USUAL_SHUTTER : 0;
+    if (!order->mask && estimator >= 0)
+        order->mask = blurd_chain_text(job->renderer.chain, (size_t)estimator, "mask");
+    job->retimes = fps > 0 || (estimator >= 0 && !order->keeps_repeats && !job->is_still);
+    job->retimer = (struct retimer){&job->pool,
+                                    order,
+                                    job->first,
+                                    fps,
+                                    fps > 0 ? shutter / fps : 0,
+                                    gap,
+                                    job->renderer.keys,
+                                    take_retimed,
+                                    .user = &job->renderer};
+    job->repeats = (struct repeats){job->cli->blurd, gap, order->keeps_repeats, retimer_push,
+                                    .user = &job->retimer};
+    job->renderer.spread = job->retimer.shutter / 2 + (job->retimes ? gap / 2 : 0);
+}
+
+/* A film's `play`, with a reader of its own. */
+static void play(void *user, double from, film_viewer *view, void *viewer)
+{
+    struct job *job = user;
+    struct blurd_error error;
+    struct reader reader = {job->cli, job->order->input, .pool = &job->pool};
+    AVFrame *frame = cli_or_exit(av_frame_alloc());
+    bool goes_on = reader_open(&reader);
+    if (goes_on && from > 0)
+        reader_seek(&reader, from);
+    while (goes_on && reader_next(&reader, frame)) {
+        double time = reader_time(&reader, frame);
+        struct blurd_buffer *pixels = pool_share(&job->pool, frame, &error);
+        goes_on = pixels ? view(viewer, pixels, time) : cli_report(job->cli, NULL, &error);
+        blurd_buffer_destroy(pixels);
+    }
+    av_frame_free(&frame);
+    reader_close(&reader);
+}
+
+static bool find_regions(struct job *job)
+{
+    const struct video_order *order = job->order;
+    struct renderer *renderer = &job->renderer;
+    if (!following_is_needed(renderer->chain))
+        return !order->keyframes ||
+               cli_fail(job->cli, EXIT_USAGE, "--keyframes needs an effect with follow=yes");
+    if (!reader_can_reopen(&job->reader))
+        return cli_fail(job->cli, EXIT_USAGE,
+                        "follow=yes and files of boxes read the video more than once, so it has to "
+                        "be a file, and not a pipe");
+    struct film film = {job->cli, av_q2d(job->reader.rate), play, job};
+    double reach = margin(job, 1);
+    if (!following_find(&renderer->following, &film, renderer->chain, order->effects,
+                        order->start - reach, order->start + order->duration + reach))
+        return false;
+    /* The chain has changed. */
+    blurd_queue_destroy(renderer->queue);
+    return (renderer->queue = cli_queue(job->cli, renderer->chain, false)) &&
+           (!order->keyframes || following_save(&renderer->following, job->cli, order->keyframes));
+}
+
 /* Reads the first frame, since that tells best what the video is. */
 static bool open_files(struct job *job)
 {
     struct reader *reader = &job->reader;
-    const struct video_order *order = job->order;
-    *reader = (struct reader){job->cli, order->input, &job->pool, true,
-                              .shown.splits_fields = order->fps > 0};
+    struct video_order *order = job->order;
+    bool has_rate = order->fps > 0 || order->speed != 1 || order->shutter >= 0;
+    *reader =
+        (struct reader){job->cli, order->input, &job->pool, true, .shown.splits_fields = has_rate};
     if (strcmp(order->input, "-") == 0)
         file_protect_fd(job->cli, STDIN_FILENO);
+    else
+        file_protect(job->cli, order->input);
     if (!reader_open(reader))
         return false;
-    job->repeats = reader_is_still(reader) && isfinite(order->duration);
+    job->is_still = reader_is_still(reader) && isfinite(order->duration);
     AVRational rate = order->fps > 0 ? av_d2q(order->fps, 1001000) : reader->rate;
+    order->fps = has_rate ? av_q2d(rate) : 0;
     job->writer = (struct writer){
-        reader, order, order->fps > 0 || job->repeats ? av_inv_q(rate) : reader->stream->time_base,
+        reader, order, has_rate || job->is_still ? av_inv_q(rate) : reader->stream->time_base,
         .rate = rate};
-    if (order->start > 0 && !job->repeats)
+    job->renderer.keys.rate = av_q2d(job->is_still ? rate : reader->rate);
+    plan_rate(job, 1 / av_q2d(reader->rate));
+    if (order->start > 0 && !job->is_still)
         reader_seek(reader, order->start - margin(job, history_frames(job) + NEIGHBOUR_FRAMES));
     if (!reader_next(reader, job->frame))
         return fail_for_no_frames(job);
     copy_shape(job->first, job->frame);
     job->renderer.first = job->first;
-    job->renderer.keys.rate = av_q2d(job->repeats ? rate : reader->rate);
-    double fps = job->repeats ? 0 : order->fps,
-           gap = av_q2d(av_inv_q(reader->rate)) / (reader->shown.deinterlaces ? 2 : 1);
-    job->retimer =
-        (struct retimer){&job->pool, job->first, fps,
-                         fps > 0 && fps * gap < 0.99 ? order->shutter / fps : 0, .gap = gap};
-    return writer_open(&job->writer, job->first);
+    /* Only a frame tells whether the video is interlaced. */
+    if (reader->shown.deinterlaces && has_rate)
+        plan_rate(job, 0.5 / av_q2d(reader->rate));
+    return writer_open(&job->writer, job->first) && find_regions(job);
 }
 
 static void run_frames(struct job *job)
@@ -221,6 +308,7 @@ void video_run(struct cli *cli, struct video_order *order)
     }
     blurd_buffer_destroy(job.latest);
     renderer_close(&job.renderer);
+    repeats_finish(&job.repeats);
     retimer_finish(&job.retimer);
     writer_close(&job.writer);
     reader_close(&job.reader);

@@ -71,7 +71,9 @@ static bool try_encoder(const struct tracks *tracks, struct track *track, const 
     const struct video_order *order = tracks->order;
     track->transcoder = (struct transcoder){
         .start = order->start > 0 ? tracks->reader->origin + order->start : -INFINITY,
-        .end = tracks->reader->origin + order->start + order->duration};
+        .end = tracks->reader->origin + order->start + order->duration,
+        .speed = order->speed,
+        .pivot = tracks->reader->origin + order->start};
     if (codec &&
         transcoder_open(&track->transcoder, track->from, codec, options,
                         container->flags & AVFMT_GLOBALHEADER) >= 0 &&
@@ -144,7 +146,8 @@ static bool add_track(struct tracks *tracks, struct track *track, const char *en
                         strcmp(tracks->order->output, "-") == 0;
     bool copies = given->codec_type == AVMEDIA_TYPE_ATTACHMENT
                       ? strcmp(container->name, "matroska") == 0
-                      : plays && !lacks_header && holds(container, given);
+                      : plays && !lacks_header && !(is_sound && tracks->order->speed != 1) &&
+                            holds(container, given);
     bool fits = is_sound && encoder && can_read ? convert_as_told(tracks, track, encoder, coding)
                 : copies                        ? avcodec_parameters_copy(coding, given) >= 0
                          : plays && can_read && convert(tracks, track, coding);
@@ -182,6 +185,8 @@ static int copy_chapters(const struct tracks *tracks)
         int64_t shift = in_base(tracks->reader->origin + tracks->order->start, own.time_base);
         own.start = FFMAX(own.start - shift, 0);
         own.end = FFMIN(own.end - shift, in_base(tracks->order->duration, own.time_base));
+        own.start = llround((double)own.start / tracks->order->speed);
+        own.end = llround((double)own.end / tracks->order->speed);
         own.metadata = NULL;
         if (own.end < own.start ||
             (own.end == own.start && from->chapters[i]->end > from->chapters[i]->start))
@@ -274,12 +279,16 @@ static int write_packet(const struct tracks *tracks, const struct track *track, 
 {
     const struct video_order *order = tracks->order;
     int64_t shift = in_base(tracks->reader->origin + order->start, time_base),
-            end = in_base(order->duration, time_base);
+            end = in_base(order->duration / order->speed, time_base);
     packet->pts = packet->pts == AV_NOPTS_VALUE ? packet->dts : packet->pts;
     if (packet->pts != AV_NOPTS_VALUE) {
         packet->pts -= shift;
         packet->dts = packet->dts == AV_NOPTS_VALUE ? packet->pts : packet->dts - shift;
         bool is_subtitle = track->from->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE;
+        if (is_subtitle && order->speed != 1) {
+            packet->pts = llround((double)packet->pts / order->speed);
+            packet->duration = llround((double)packet->duration / order->speed);
+        }
         bool has_lead_in = !is_subtitle && (order->start == 0 || track->transcoder.encoder);
         bool is_early = packet->pts < 0 && packet->pts + packet->duration <=
                                                (has_lead_in ? -in_base(LEAD_IN, time_base) : 0);

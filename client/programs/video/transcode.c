@@ -1,6 +1,7 @@
 #include "video/transcode.h"
 
 #include <libavfilter/buffersink.h>
+#include <libavutil/avstring.h>
 
 #define BITS_PER_CHANNEL 96000
 #define LONGEST_SUBTITLE (1 << 20)
@@ -119,6 +120,19 @@ int transcoder_send(struct transcoder *transcoder, const AVPacket *packet)
     return packet ? convert_subtitle(transcoder, packet) : 0;
 }
 
+/* The filters that change the speed and keep the pitch, each with a comma after it. atempo is at
+ * its best between a half and two. */
+static void describe_tempo(const struct transcoder *transcoder, char *text, size_t size)
+{
+    int stages = (int)ceil(fabs(log2(transcoder->speed)));
+    *text = '\0';
+    if (stages)
+        av_strlcatf(text, size, "asetpts=((T-(%f))/%.17g+(%f))/TB,", transcoder->pivot,
+                    transcoder->speed, transcoder->pivot);
+    for (int i = 0; i < stages; i++)
+        av_strlcatf(text, size, "atempo=%.17g,", fmax(pow(transcoder->speed, 1.0 / stages), 0.5));
+}
+
 /* A change of layout, as between a broadcast's programmes, takes a new graph. */
 static int resample(struct transcoder *transcoder, AVFrame *frame)
 {
@@ -128,12 +142,13 @@ static int resample(struct transcoder *transcoder, AVFrame *frame)
     frame->pts = frame->best_effort_timestamp;
     if (graph_takes(&transcoder->graph, frame))
         return graph_send(&transcoder->graph, frame);
-    char layout[64], text[256];
+    char layout[64], tempo[512], text[768];
+    describe_tempo(transcoder, tempo, sizeof tempo);
     av_channel_layout_describe(&encoder->ch_layout, layout, sizeof layout);
     snprintf(text, sizeof text,
-             "atrim=start=%f:end=%f,aresample=async=1,aformat=sample_fmts=%s:sample_rates=%d:"
+             "atrim=start=%f:end=%f,aresample=async=1,%saformat=sample_fmts=%s:sample_rates=%d:"
              "channel_layouts=%s",
-             fmax(transcoder->start, -1e9), fmin(transcoder->end, 1e9),
+             fmax(transcoder->start, -1e9), fmin(transcoder->end, 1e9), tempo,
              av_get_sample_fmt_name(encoder->sample_fmt), encoder->sample_rate, layout);
     int status = graph_open(&transcoder->graph, frame, transcoder->decoder->pkt_timebase, text);
     if (status >= 0 && encoder->frame_size)

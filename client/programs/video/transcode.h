@@ -7,12 +7,14 @@ struct transcoder {
     AVCodecContext *decoder, *encoder; /* NULL until it is opened */
     struct graph graph;
     AVFrame *frame;
-    AVPacket *packet;  /* a subtitle that has yet to be received, if it has any data */
-    double start, end; /* sound outside these seconds is cut off */
-    int64_t next_pts;  /* of sound, in samples */
+    AVPacket *packet;    /* a subtitle that has yet to be received, if it has any data */
+    double start, end;   /* sound outside these seconds is cut off */
+    double speed, pivot; /* sound plays that much faster, and the second time stays where it is */
+    int64_t next_pts;    /* of sound, in samples */
 };
 
-/* Set `start` and `end` first, and finish it either way. Unknown options are left in `options`. */
+/* Set the fields from `start` to `pivot` first, and finish it either way. Unknown options are left
+ * in `options`. */
 int transcoder_open(struct transcoder *transcoder, const AVStream *from, const AVCodec *codec,
                     AVDictionary **options, bool has_global_header);
 void transcoder_finish(struct transcoder *transcoder);

@@ -1,0 +1,54 @@
+/* Regions that move, as lists of boxes, and the texts and files that hold them. Functions that fail
+ * have already said why. */
+#pragma once
+
+#include "cli/cli.h"
+
+#include <stdio.h>
+
+struct box {
+    double left, top, right, bottom;
+};
+
+/* From this time on, the region moves evenly to the next sample's box. */
+struct sample {
+    double time;
+    struct box box;
+    bool is_nowhere; /* until the next sample, there is no region */
+};
+
+/* Before its first sample and after its last, a path holds. */
+struct path {
+    struct sample *samples; /* in the order of time */
+    size_t count;
+    char radii[64]; /* the text that follows the region's four numbers, such as "/20" */
+    long id;        /* in a file of boxes */
+};
+
+struct boxes {
+    struct path *list;
+    size_t count;
+};
+
+struct box box_union(struct box a, struct box b);
+struct box box_grown(struct box box, double across, double down);
+
+void path_add(struct path *path, struct sample sample);
+/* The new path is empty. It moves when the next one is added. */
+struct path *boxes_add_path(struct boxes *paths);
+void boxes_finish(struct boxes *paths);
+
+/* The box around all that a path covers between two times. Returns false if it is nowhere. */
+bool path_covers(const struct path *path, double from, double to, struct box *box);
+
+/* Reads the text of a region key. Percentages are of that size, and a box with no time has `time`.
+ */
+bool path_read(struct cli *cli, const char *text, double width, double height, double time,
+               struct path *path);
+
+/* Reads a MOT-style file, of lines that begin frame,id,left,top,width,height. Each id gets a path,
+ * and so does each box with a negative one. The samples' times are frames, counted from 0. */
+bool boxes_read_mot(struct cli *cli, const char *name, char *text, struct boxes *paths);
+
+/* Writes a path as the text of a region key, with as few keyframes as still cover every sample. */
+void path_print(const struct path *path, FILE *file);
