@@ -6,7 +6,7 @@
 
 #define PIECE_NANOSECONDS 8e6
 /* Slower than any GPU. A fast one outgrows it in a few pieces. */
-#define FIRST_SAMPLE_NANOSECONDS 50
+#define FIRST_SAMPLE_NANOSECONDS 200
 /* How much one piece can change the estimate: it may have been one of cheap samples, or a
  * software renderer may have compiled a shader in it. */
 #define MOST_SPEED_UP 4

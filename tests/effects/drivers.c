@@ -18,7 +18,7 @@ static struct picture render_frames(struct blurd *blurd, struct picture input, s
     return result;
 }
 
-/* In a stream that keeps frames, so that the CPU cannot take over. */
+/* In a stream that keeps frames, which stays on the GPU wherever it can. */
 static void assert_as_on(const struct daemon *usual, const struct daemon *odd, struct picture input,
                          struct recipe recipe, struct coding coding, double most_levels)
 {
@@ -38,15 +38,19 @@ static void a_picture_that_fits_a_texture_can_be_blurred(void **state)
     daemon_start(&usual, GLES);
     daemon_start(&small, FAULTY_GPU "GPU_TEXTURE_SIDE=512 GPU_READS_WIDE=1 " GLES);
     struct picture input = picture_sample(480, 270), map = picture_flat(480, 270, 0xffc000ff);
-    static const char *const effects[] = {"motion:length=64,angle=60", "motion:length=900,angle=20",
-                                          "spin:angle=70,x=0",         "box:radius=100",
-                                          "camera:to-x=90,to-angle=3", "velocity:map=f0,scale=6"};
+    static const char *const effects[] = {
+        "motion:length=64,angle=60", "motion:length=900,angle=20",
+        "spin:angle=70,x=0",         "box:radius=100",
+        "camera:to-x=90,to-angle=3", "velocity:map=f0,scale=6,method=smear"};
     static const struct coding codings[] = {{BLURD_FORMAT_RGBA8, BLURD_ALPHA_PREMULTIPLIED},
                                             {BLURD_FORMAT_RGBA16, BLURD_ALPHA_STRAIGHT},
                                             {BLURD_FORMAT_RGBA32F, BLURD_ALPHA_PREMULTIPLIED}};
     for (int i = 0; i < COUNT_OF(effects); i++)
         assert_as_on(&usual, &small, input, (struct recipe){effects[i], .images = &map},
                      codings[i % 3], i % 3 ? 0.1 : 1);
+    /* The layers of an exposure outgrow such a texture, so the stream moves to the CPU. */
+    assert_as_on(&cpu, &small, input, (struct recipe){"velocity:map=f0,scale=6", .images = &map},
+                 codings[2], 0);
 
     struct picture wide = picture_sample(600, 40);
     struct recipe blur = {"motion:length=30,angle=60"};

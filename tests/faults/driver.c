@@ -74,12 +74,6 @@ void glShaderSource(GLuint shader, GLsizei count, const GLchar *const *texts, co
     (shader, count, is_bad && says("gpu-miscompiles") ? &word : texts, lengths);
 }
 
-void glDispatchCompute(GLuint columns, GLuint rows, GLuint layers)
-{
-    if (!says("gpu-computes-nothing"))
-        REAL(glDispatchCompute)(columns, rows, layers);
-}
-
 /* A slow GPU, on which each pixel takes $GPU_PIXEL_MICROSECONDS. The most microseconds of work that
  * it ever had ahead of it are written to a file. */
 #define MOST_FENCES 64
@@ -106,21 +100,37 @@ void glViewport(GLint x, GLint y, GLsizei width, GLsizei height)
     REAL(glViewport)(x, y, width, height);
 }
 
-void glDrawArrays(GLenum mode, GLint first, GLsizei count)
+static void queue_work(long pixels)
 {
-    if (!says("gpu-draws-nothing"))
-        REAL(glDrawArrays)(mode, first, count);
     const char *each = getenv("GPU_PIXEL_MICROSECONDS");
     if (!each)
         return;
     long start = now(), queued = gpu.busy_until > start ? gpu.busy_until - start : 0;
-    queued += gpu.viewport * strtol(each, NULL, 10);
+    queued += pixels * strtol(each, NULL, 10);
     gpu.busy_until = start + queued;
     FILE *file = queued > gpu.most_queued ? fopen("gpu-most-queued", "we") : NULL;
     if (file) {
         fprintf(file, "%ld\n", gpu.most_queued = queued);
         fclose(file);
     }
+}
+
+void glDrawArrays(GLenum mode, GLint first, GLsizei count)
+{
+    if (!says("gpu-draws-nothing"))
+        REAL(glDrawArrays)(mode, first, count);
+    queue_work(gpu.viewport);
+}
+
+/* Each invocation takes as long as a pixel. */
+void glDispatchCompute(GLuint columns, GLuint rows, GLuint layers)
+{
+    if (!says("gpu-computes-nothing"))
+        REAL(glDispatchCompute)(columns, rows, layers);
+    GLint program, size[3];
+    REAL(glGetIntegerv)(GL_CURRENT_PROGRAM, &program);
+    REAL(glGetProgramiv)((GLuint)program, GL_COMPUTE_WORK_GROUP_SIZE, size);
+    queue_work((long)columns * rows * layers * size[0] * size[1] * size[2]);
 }
 
 GLsync glFenceSync(GLenum condition, GLbitfield flags)
