@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdio.h>
 
+/* In texels: unchecked vectors are smoothed over this reach, and then over each third of that. */
+#define CALM_REACH 9
 /* Of the softer copies of an in-between frame, each in the pixels that it is made from. */
 #define MEDIUM_SIGMA 1.8
 #define COARSE_SIGMA 2.2
@@ -169,6 +171,10 @@ struct pass *plan_in_between(struct plan *plan, struct footage footage, double t
     struct pass *middle = STEP(FLOW_MIDDLE, shrunk(level, MIDDLE_SIDE), state.frames[0].levels[0],
                                state.frames[1].levels[0], state.flows[0],
                                state.flows[1], [VERDICT] = state.verdict, state.bounds);
+    for (int reach = CALM_REACH; middle && reach > 0; reach /= 3) {
+        state.settings.reach = (float)reach;
+        middle = STEP(FLOW_CALM, middle->frame, [FLOW] = middle);
+    }
     struct pass *blocks = STEP(
         FLOW_BLOCKS, shrunk(level, BLOCK_SIDE), [FLOW] = middle, [BOUNDS] = state.bounds, overlay);
     struct pass *first = STEP(FLOW_COPY, frame, without_overlay(plan, footage, footage.current)),

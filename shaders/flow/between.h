@@ -25,7 +25,7 @@ FUNCTION vec4 error_through(vec2 at, vec2 vector)
 
 /* The flow through a pixel of that frame: the mean of the vectors of either frame that pass close
  * to it, by how well the frames agree along each. After it comes how much the pixel is in doubt,
- * from 0 to 1. */
+ * from 0 to 1, and 1 if the vector leaves the picture, so that nothing has checked it. */
 FUNCTION vec4 middle(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * FLOAT(MIDDLE_SIDE) - 0.5F, sum = ZERO2;
@@ -72,7 +72,25 @@ FUNCTION vec4 middle(int x, int y)
     float doubt = error[0] / (DOUBT_FLAT + DOUBT_CONTRAST * sqrtf(error[1])) *
                       (DOUBT_BASE + DOUBT_OFF * off + DOUBT_SPEED * norm(vector)) -
                   DOUBT_LEAST;
-    return join(vector, vec2(within(doubt, 0.0F, 1.0F) * least(8.0F * t * (1.0F - t), 1.0F), 0));
+    return join(vector,
+                vec2(within(doubt, 0.0F, 1.0F) * least(8.0F * t * (1.0F - t), 1.0F), error[3]));
+}
+
+/* Smooths the vectors that nothing has checked, with those that lie flow.reach away in FLOW. Left
+ * as they are, they would marble the picture's edge. */
+FUNCTION vec4 calm(int x, int y)
+{
+    vec4 own = READ(FLOW, x, y);
+    if (own[3] == 0.0F)
+        return own;
+    vec2 nearby[9], sum = ZERO2;
+    for (int i = 0; i < 9; i++) {
+        nearby[i] =
+            xy(CLAMPED(FLOW, x + (i % 3 - 1) * INT(flow.reach), y + (i / 3 - 1) * INT(flow.reach)));
+        sum += nearby[i];
+    }
+    /* A mean from afar would spread a few wrong vectors over many right ones. */
+    return join(flow.reach > 1.0F ? median_of(nearby) : sum / 9.0F, zw(own));
 }
 
 /* What `middle` found for a place in the frame, with the vector in the frame's pixels. */

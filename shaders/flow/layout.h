@@ -18,25 +18,26 @@
 #define FLOW_GROW 15
 #define FLOW_UNPACK 16
 #define FLOW_MIDDLE 17
-#define FLOW_BEND 18
-#define FLOW_MEDIAN 19
-#define FLOW_DISAGREE 20
-#define FLOW_SOFTNESS 21
-#define FLOW_BLOCKS 22
-#define FLOW_WARP 23
-#define FLOW_SOFTEN 24
-#define FLOW_MERGE 25
-#define FLOW_CELLS 26
-#define FLOW_PASSING 27
-#define FLOW_BORDER 28
-#define FLOW_STRETCH 29
-#define FLOW_EXPOSE 30
-#define FLOW_PACK 31
-#define FLOW_VECTORS 32
-#define FLOW_WHEEL 33
+#define FLOW_CALM 18
+#define FLOW_BEND 19
+#define FLOW_MEDIAN 20
+#define FLOW_DISAGREE 21
+#define FLOW_SOFTNESS 22
+#define FLOW_BLOCKS 23
+#define FLOW_WARP 24
+#define FLOW_SOFTEN 25
+#define FLOW_MERGE 26
+#define FLOW_CELLS 27
+#define FLOW_PASSING 28
+#define FLOW_BORDER 29
+#define FLOW_STRETCH 30
+#define FLOW_EXPOSE 31
+#define FLOW_PACK 32
+#define FLOW_VECTORS 33
+#define FLOW_WHEEL 34
 /* A GPU does the first two parts of FLOW_SEARCH in passes of their own, where there is a window. */
-#define FLOW_GUESS 34
-#define FLOW_WINDOW 35
+#define FLOW_GUESS 35
+#define FLOW_WINDOW 36
 
 /* The roles of their inputs. A flow leads from each pixel of ONE to where it is in OTHER. */
 #define ONE 0

@@ -65,6 +65,8 @@ vec4 shade(ivec2 texel)
     return middle(x, y);
 #elif STEP == FLOW_BEND
     return bend(x, y);
+#elif STEP == FLOW_CALM
+    return calm(x, y);
 #elif STEP == FLOW_MEDIAN
     return median_texel(x, y);
 #elif STEP == FLOW_DISAGREE

@@ -43,8 +43,16 @@ FUNCTION vec2 stroke_step(int index, vec2 vector)
     return index < 2 ? vector / FLOAT(index + 1) : ring(index) * 3.0F;
 }
 
-/* The scene's motion at a cell, and 1 if the cell holds some overlay. Where FLOW stands still, as
- * an overlay may have made it, the motion is what surround found, in COARSE. */
+/* From the sums of some pixels' changes and of their contrasts. Pixels that match by chance come
+ * close to the change that is allowed, and those of an overlay stay far below it. */
+FUNCTION float evidence_of(vec2 sums, float least_contrast, float allowed_change)
+{
+    float margin = 1.0F - sums[0] / (allowed_change * most(sums[1], least_contrast));
+    return sums[1] > least_contrast && margin > 0.0F ? margin * margin : 0.0F;
+}
+
+/* The scene's motion at a cell, and the evidence that the cell holds some overlay. Where FLOW
+ * stands still, as an overlay may have made it, the motion is what surround found, in COARSE. */
 FUNCTION vec4 vote(int column, int row)
 {
     vec2 vector = xy(READ(COARSE, column / SURROUND_CELLS, row / SURROUND_CELLS));
@@ -56,9 +64,9 @@ FUNCTION vec4 vote(int column, int row)
     own = norm(own) < SURROUND_SPEED ? vector : own;
     vec4 sums = cell_sums(column * OVERLAY_SIDE, row * OVERLAY_SIDE, nearest_whole(own[0]),
                           nearest_whole(own[1]));
-    bool holds = (sums[1] > OVERLAY_EVIDENCE && sums[0] < OVERLAY_CHANGE * sums[1]) ||
-                 (sums[3] > SOLID_EVIDENCE && sums[2] < SOLID_CHANGE * sums[3]);
-    return join(vector, vec2(holds, 0));
+    return join(vector, vec2(most(evidence_of(xy(sums), OVERLAY_EVIDENCE, OVERLAY_CHANGE),
+                                  evidence_of(zw(sums), SOLID_EVIDENCE, SOLID_CHANGE)),
+                             0));
 }
 
 FUNCTION vec4 with_row(vec4 bits, int y, int row_bits)
@@ -78,8 +86,14 @@ FUNCTION vec4 mark(int column, int row)
             voted = other[2] > 0.0F ? other : voted;
         }
     }
+    /* With a single witness, a weak vote counts only in the company of others. */
+    float evidence = square(witnesses()) > 1.0F && voted[2] > 0.0F ? ENDLESS : 0.0F;
+    int side = 2 * COMPANY_CELLS + 1;
+    for (int i = 0; voted[2] > 0.0F && evidence <= MARK_EVIDENCE && i < ROLLED(side * side); i++)
+        evidence +=
+            CLAMPED(COARSE, column + i % side - COMPANY_CELLS, row + i / side - COMPANY_CELLS)[2];
     bool is_inside = in_bounds(to_level((vec2(column, row) + 0.5F) * FLOAT(OVERLAY_SIDE)), 0.0F);
-    return voted[2] > 0.0F && is_inside
+    return evidence > MARK_EVIDENCE && is_inside
                ? still_pixels(column * OVERLAY_SIDE, row * OVERLAY_SIDE, xy(voted))
                : ZERO4;
 }

@@ -84,7 +84,9 @@
 #define SOLID_NOISE 0.014F    /* by how much a codec changes a pixel inside a solid shape */
 /* A pixel of an overlay that changes by more does not fade, but switches. */
 #define OVERLAY_SWITCH 0.27F
-#define MARK_COLUMNS 2 /* of cells, to each side of a vote, in which still pixels are marked */
+#define MARK_EVIDENCE 0.3F /* pixels are marked only where the votes add up to this, */
+#define COMPANY_CELLS 6    /* within this many cells each way */
+#define MARK_COLUMNS 2     /* of cells, to each side of a vote, in which still pixels are marked */
 
 /* The motion through an in-between frame. */
 
@@ -93,7 +95,6 @@
 #define MIDDLE_OUTER 6.0F       /* the outer ring is this many times as wide */
 /* A vector from a ring that is this near to the place's own is not tried. */
 #define MIDDLE_SAME 1.2F
-/* Nor one that is this near once it has been followed to its start. */
 #define MIDDLE_SAME_SHARE 0.1F /* plus this share of that vector, */
 #define MIDDLE_SAME_PATH 0.5F  /* nor one within this share of that, once followed to its start */
 #define MIDDLE_OWN 1.8F        /* the place's own two vectors weigh this much more */

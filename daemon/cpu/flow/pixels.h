@@ -130,6 +130,8 @@ INLINE vec4 flow_step(int number, int x, int y)
         return middle(x, y);
     case FLOW_BEND:
         return bend(x, y);
+    case FLOW_CALM:
+        return calm(x, y);
     case FLOW_MEDIAN:
         return median_texel(x, y);
     case FLOW_DISAGREE:
