@@ -103,14 +103,37 @@ static void boxes_come_from_any_detector(void **state)
           "20 * sin(n / 8) - r, 2 * r, 2 * r } }'; }; "
           "boxes -1 1 >plain.csv && boxes 7 4 >sparse.txt && boxes 7 16 | head -3 >few.csv && "
           "{ printf '\\xef\\xbb\\xbfframe;id;x;y;w;h\\r\\n'; tac plain.csv | sed 's/,/;/g; "
-          "s/\\./,/g; s/$/\\r/'; } >sheet.CSV");
-    static const char *const keys[] = {"plain.csv", "sheet.CSV", "sparse.txt", "plain.csv --fps 40",
+          "s/\\./,/g; s/$/\\r/'; } >sheet.CSV && "
+          "{ echo '# me@example.org'; boxes -1 3; } | tr '\\n' '\\r' >mac.csv && "
+          "{ boxes 0 3; boxes 0 3 | sed 's/,0,.*/,0,230,2,9,9/'; } >one-id.csv");
+    static const char *const keys[] = {"plain.csv",
+                                       "sheet.CSV",
+                                       "sparse.txt",
+                                       "plain.csv --fps 40",
+                                       "mac.csv",
+                                       "one-id.csv",
                                        "few.csv,follow=yes --duration 1.9"};
     for (int i = 0; i < COUNT_OF(keys); i++) {
         shell(text("blurctl video walk.mp4 o%d.mkv " HIDE "region=%s" LOSSLESS, i, keys[i]));
         assert_hidden(text("o%d.mkv", i), 0.1);
     }
     assert_true(video_psnr("o0.mkv", "o1.mkv") > 99);
+}
+
+static void a_lag_does_not_shake_it_off(void **state)
+{
+    (void)state;
+    shell(FFMPEG
+          "-i walk.mp4 -t 1.5 -vf 'select=not(between(n\\,9\\,11)),fps=20' -crf 12 lag.mp4 && "
+          "blurctl video lag.mp4 o.mkv " HIDE KEY ",follow=yes --fps 40" LOSSLESS);
+    assert_hidden("o.mkv", 0.1);
+}
+
+static void a_warning_is_not_repeated_for_every_frame(void **state)
+{
+    (void)state;
+    shell("blurctl video walk.mp4 o.mkv pixelate:2," KEY ",follow=yes 2>log; "
+          "count=$(grep -c 'too weak' log); ((count >= 1 && count <= 4))");
 }
 
 static void mistakes_are_named(void **state)
@@ -131,6 +154,11 @@ static void mistakes_are_named(void **state)
     expect_shell(1, "bad.csv: line 2 is not",
                  "printf '1,1,5,5,9,9\\n2,1,5,5\\n' >bad.csv; blurctl video walk.mp4 no.mkv "
                  "pixelate:8,region=bad.csv");
+    expect_shell(1, "bad.csv: line 1 names other columns",
+                 "printf 'frame,id,x1,y1,x2,y2\n1,1,5,5,9,9\n' >bad.csv; blurctl video walk.mp4 "
+                 "no.mkv pixelate:8,region=bad.csv");
+    expect_shell(2, "at 20 seconds, which is after the last frame",
+                 "blurctl video walk.mp4 no.mkv pixelate:8,region=9/9/20/20@20,follow=yes");
     expect_shell(1, "cannot read absent.csv",
                  "blurctl video walk.mp4 no.mkv pixelate:8,region=absent.csv");
     expect_shell(2, "walk.mp4",
@@ -145,6 +173,8 @@ int main(void)
         cmocka_unit_test(a_face_is_covered_in_every_frame),
         cmocka_unit_test(it_says_when_it_loses_the_thing),
         cmocka_unit_test(boxes_come_from_any_detector),
+        cmocka_unit_test(a_lag_does_not_shake_it_off),
+        cmocka_unit_test(a_warning_is_not_repeated_for_every_frame),
         cmocka_unit_test(mistakes_are_named),
     };
     test_enter_sandbox();

@@ -11,6 +11,8 @@
  */
 #define PRINTED_SLACK 0.03
 #define LARGEST_NUMBER 1e6
+/* In sizes of a box: two with no id that lie further apart are of different things. */
+#define FURTHEST_LINK 3
 
 struct box box_union(struct box a, struct box b)
 {
@@ -131,6 +133,8 @@ bool path_read(struct cli *cli, const char *text, double width, double height, d
 struct detection {
     long id;
     struct sample sample;
+    size_t path;       /* its position among those that are made */
+    bool is_continued; /* by a later box */
 };
 
 static int by_id_and_frame(const void *a, const void *b)
@@ -156,22 +160,75 @@ static bool read_detection(char *line, struct detection *detection)
         line += *line == ',' || *line == ';';
     }
     /* The format counts pixels from 1, and many of its writers from 0. The box covers both. */
-    *detection =
-        (struct detection){lround(numbers[1]),
-                           {numbers[0], .box = {numbers[2] - 1, numbers[3] - 1,
-                                                numbers[2] + numbers[4], numbers[3] + numbers[5]}}};
+    *detection = (struct detection){
+        lround(numbers[1]),
+        .sample = {numbers[0], .box = {numbers[2] - 1, numbers[3] - 1, numbers[2] + numbers[4],
+                                       numbers[3] + numbers[5]}}};
     return numbers[0] >= 0 && numbers[0] == floor(numbers[0]) && numbers[4] >= 0 && numbers[5] >= 0;
 }
 
-bool boxes_read_mot(struct cli *cli, const char *name, char *text, struct boxes *paths)
+/* Whether a header calls its columns what they are read as. A line of fewer columns is a title. */
+static bool names_mot_columns(char *header)
+{
+    const char *names[6], *separators = strpbrk(header, ",;\t") ? ",;\t" : " ";
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        if (!(names[i] = strsep(&header, separators)))
+            return true;
+    }
+    return !strpbrk(names[2], "cC") && strpbrk(names[4], "wW") && strpbrk(names[5], "hH");
+}
+
+/* Cuts off the next line, which may end in any system's way. */
+static char *next_line(char **text)
+{
+    char *line = *text, *end = line ? strpbrk(line, "\r\n") : NULL;
+    *text = end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+    if (end)
+        *end = '\0';
+    return line;
+}
+
+/* Between the centres, in widths or heights of the first box. */
+static double distance_between(struct box a, struct box b)
+{
+    return hypot(a.left + a.right - b.left - b.right, a.top + a.bottom - b.top - b.bottom) / 2 /
+           fmax(a.right - a.left, a.bottom - a.top);
+}
+
+/* The box that the last of a sorted list goes on from, or NULL: the nearest earlier one of its id
+ * that nothing has gone on from yet. So things that share an id, or have none, get a path each. */
+static struct detection *predecessor_of(struct detection *own, struct detection *list,
+                                        double longest_gap)
+{
+    struct detection *best = NULL;
+    double nearest = own->id < 0 ? FURTHEST_LINK : INFINITY;
+    for (struct detection *at = own;
+         at-- > list && at->id == own->id && own->sample.time - at->sample.time <= longest_gap;) {
+        double distance = distance_between(at->sample.box, own->sample.box);
+        if (!at->is_continued && at->sample.time < own->sample.time && distance < nearest) {
+            nearest = distance;
+            best = at;
+        }
+    }
+    return best;
+}
+
+bool boxes_read_mot(struct cli *cli, const char *name, char *text, double longest_gap,
+                    struct boxes *paths)
 {
     struct detection *list = NULL;
     size_t count = 0;
     double first_frame = 1;
     char *line;
-    for (int number = 1; !cli->status && (line = strsep(&text, "\n")); number++) {
-        line += strspn(line, " \t\r\"");
-        if (!*line || *line == '#' || (count == 0 && isalpha((unsigned char)*line)))
+    for (int number = 1; !cli->status && (line = next_line(&text)); number++) {
+        line += strspn(line, " \t\"");
+        bool is_header = count == 0 && isalpha((unsigned char)*line);
+        if (is_header && !names_mot_columns(line))
+            cli_fail(cli, EXIT_FAILED,
+                     "%s: line %d names other columns than frame,id,left,top,width,height; put "
+                     "them in that order, with -1 for a missing id, and delete that line",
+                     name, number);
+        if (!*line || *line == '#' || is_header)
             continue;
         list = with_room(list, count, sizeof *list);
         if (read_detection(line, &list[count]))
@@ -188,13 +245,15 @@ bool boxes_read_mot(struct cli *cli, const char *name, char *text, struct boxes 
     if (count)
         qsort(list, count, sizeof *list, by_id_and_frame);
     for (size_t i = 0; i < count; i++) {
-        /* A second box in one frame is another thing, whatever its id says. */
-        if (i == 0 || list[i].id < 0 || list[i].id != list[i - 1].id ||
-            list[i].sample.time == list[i - 1].sample.time)
-            boxes_add_path(paths)->id = list[i].id;
+        struct detection *before = predecessor_of(&list[i], list, longest_gap);
+        list[i].path = before ? before->path : paths->count;
+        if (before)
+            before->is_continued = true;
+        else
+            boxes_add_path(paths);
         struct sample sample = list[i].sample;
         sample.time -= first_frame;
-        path_add(&paths->list[paths->count - 1], sample);
+        path_add(&paths->list[list[i].path], sample);
     }
     free(list);
     return !cli->status;

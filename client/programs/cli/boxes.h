@@ -22,7 +22,6 @@ struct path {
     struct sample *samples; /* in the order of time */
     size_t count;
     char radii[64]; /* the text that follows the region's four numbers, such as "/20" */
-    long id;        /* in a file of boxes */
 };
 
 struct boxes {
@@ -46,9 +45,10 @@ bool path_covers(const struct path *path, double from, double to, struct box *bo
 bool path_read(struct cli *cli, const char *text, double width, double height, double time,
                struct path *path);
 
-/* Reads a MOT-style file, of lines that begin frame,id,left,top,width,height. Each id gets a path,
- * and so does each box with a negative one. The samples' times are frames, counted from 0. */
-bool boxes_read_mot(struct cli *cli, const char *name, char *text, struct boxes *paths);
+/* Reads a MOT-style file, of lines that begin frame,id,left,top,width,height. Each thing gets a
+ * path, which goes on over up to `longest_gap` frames. The samples' times are frames, from 0. */
+bool boxes_read_mot(struct cli *cli, const char *name, char *text, double longest_gap,
+                    struct boxes *paths);
 
 /* Writes a path as the text of a region key, with as few keyframes as still cover every sample. */
 void path_print(const struct path *path, FILE *file);

@@ -217,15 +217,26 @@ int cli_timeout_ms(const struct cli *cli)
     return timeout_ms(cli, REQUEST_SECONDS);
 }
 
+#define MOST_OF_A_KIND 4
+
 void cli_warn(void *user, const char *warning)
 {
     struct cli *cli = user;
     if (!cli->subject) {
         if (!cli->warnings_given)
             cli->warnings_given = json_object();
-        if (json_object_get(cli->warnings_given, warning))
+        /* A region that moves gives the same warning with other numbers for every frame. */
+        char kind[256], *end = kind;
+        for (const char *at = warning; *at && end < kind + sizeof kind - 1; at++)
+            end += !strchr("0123456789.-", *end = *at);
+        *end = '\0';
+        json_t *given = json_object_get(cli->warnings_given, kind);
+        if (!given)
+            json_object_set_new_nocheck(cli->warnings_given, kind,
+                                        given = cli_or_exit(json_object()));
+        if (json_object_get(given, warning) || json_object_size(given) == MOST_OF_A_KIND)
             return;
-        json_object_set_new_nocheck(cli->warnings_given, warning, json_true());
+        json_object_set_new_nocheck(given, warning, json_true());
     }
     cli_note("%s%s%s", cli->subject ? cli->subject : "", cli->subject ? ": " : "", warning);
 }

@@ -105,7 +105,7 @@ static void add_sightings(const struct path *frames, const struct clock *clock,
             path_add(&keys, sample);
         }
         struct sample before = *keys.samples, after = keys.samples[keys.count - 1];
-        bool pursues = pursuit->is_on && frames->id >= 0;
+        bool pursues = pursuit->is_on;
         before.time = fmin(time_of(clock, film, frames->samples[first].time - 1) + MOMENT,
                            before.time - (pursues ? LEAD_TIME : 0));
         after.time = fmax(time_of(clock, film, frames->samples[end - 1].time + 1) - MOMENT,
@@ -121,6 +121,7 @@ static void add_sightings(const struct path *frames, const struct clock *clock,
             path_add(path, before);
             for (size_t i = 0; i < keys.count; i++)
                 path_add(path, keys.samples[i]);
+            cover_stalls(path, 1);
         }
         /* A frame past either end may have been looked at. */
         path->samples->time = fmin(path->samples->time, path->samples[1].time - MOMENT);
@@ -137,7 +138,7 @@ static void add_detections(const char *name, char *text, struct pursuit *pursuit
     const struct film *film = pursuit->screening.film;
     struct boxes frames = {0};
     struct clock clock = {0};
-    if (boxes_read_mot(film->cli, name, text, &frames)) {
+    if (boxes_read_mot(film->cli, name, text, ceil(LONGEST_MISS * film->rate), &frames)) {
         for (size_t i = 0; i < frames.count; i++)
             clock.wanted = (size_t)fmax((double)clock.wanted,
                                         frames.list[i].samples[frames.list[i].count - 1].time + 2);
@@ -146,12 +147,39 @@ static void add_detections(const char *name, char *text, struct pursuit *pursuit
     if (!film->cli->status && clock.times.count + 1 < clock.wanted)
         cli_note("%s has boxes up to frame %zu, but there are only %zu frames", name,
                  clock.wanted - 1, clock.times.count);
-    if (!film->cli->status && pursuit->is_on && frames.list->id < 0)
-        cli_note("%s has boxes with no id, which are not followed", name);
     for (size_t i = 0; clock.times.count && i < frames.count; i++)
         add_sightings(&frames.list[i], &clock, pursuit, paths);
     free(clock.times.samples);
     boxes_finish(&frames);
+}
+
+/* The time of a film's last frame, or of its first that is no earlier than `wanted`. */
+struct furthest {
+    double wanted, time;
+};
+
+static bool go_further(void *user, struct blurd_buffer *frame, double time)
+{
+    (void)frame;
+    struct furthest *furthest = user;
+    furthest->time = time;
+    return time < furthest->wanted;
+}
+
+/* Past the film's end, a keyframe would take whatever the last frame has in its box. */
+static bool check_times(const struct pursuit *pursuit, const struct path *keys)
+{
+    const struct film *film = pursuit->screening.film;
+    struct furthest furthest = {0};
+    for (size_t i = 0; i < keys->count; i++)
+        furthest.wanted = keys->samples[i].is_nowhere ? furthest.wanted : keys->samples[i].time;
+    /* A film that is played from past its end shows its last frame as if it were there. */
+    film->play(film->user, furthest.wanted - 3 / film->rate, go_further, &furthest);
+    if (!film->cli->status && furthest.wanted > furthest.time + 1.5 / film->rate)
+        cli_fail(film->cli, EXIT_USAGE,
+                 "%s: region %d has a keyframe at %g seconds, which is after the last frame",
+                 pursuit->effect, pursuit->number + 1, furthest.wanted);
+    return !film->cli->status;
 }
 
 static void add_keyframes(const char *text, double untimed, struct pursuit *pursuit,
@@ -160,7 +188,8 @@ static void add_keyframes(const char *text, double untimed, struct pursuit *purs
     const struct screening *screening = &pursuit->screening;
     struct path keys = {0};
     if (path_read(screening->film->cli, text, screening->width, screening->height, untimed,
-                  &keys)) {
+                  &keys) &&
+        (!pursuit->is_on || check_times(pursuit, &keys))) {
         struct path *path = boxes_add_path(paths);
         memcpy(path->radii, keys.radii, sizeof keys.radii);
         pursuit->number++;
@@ -170,6 +199,14 @@ static void add_keyframes(const char *text, double untimed, struct pursuit *purs
             path_add(path, keys.samples[i]);
     }
     free(keys.samples);
+}
+
+/* Whether a line that is no comment has a time in it. */
+static bool has_keyframes(const char *text)
+{
+    for (; *(text += strcspn(text, "#@")) == '#';)
+        text += strcspn(text, "\r\n");
+    return *text;
 }
 
 /* A file holds a detector's boxes, or the keyframes that --keyframes wrote. */
@@ -190,7 +227,7 @@ static void add_file(const char *name, struct pursuit *pursuit, struct boxes *pa
     file_protect(cli, name);
     char *text =
         cli->status || !whole ? NULL : whole + (strncmp(whole, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
-    if (text && !strchr(text, '@')) {
+    if (text && !has_keyframes(text)) {
         add_detections(name, text, pursuit, paths);
         text = NULL;
     }

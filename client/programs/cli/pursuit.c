@@ -181,8 +181,7 @@ static void follow_between(struct pursuit *pursuit, const struct sample *first,
     free(runs[1].path.samples);
 }
 
-/* A change of rate moves the thing on through repeated frames, so the region has to reach ahead. */
-static void cover_stalls(struct path *path, size_t first)
+void cover_stalls(struct path *path, size_t first)
 {
     for (size_t start = first, end; start < path->count; start = end) {
         struct sample *samples = path->samples, own = samples[start];

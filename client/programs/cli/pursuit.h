@@ -16,3 +16,7 @@ struct pursuit {
 /* Adds a sample for every frame to `path`. Where the thing is lost or meets a cut, this says so,
  * and the region stays where it was. A failure is in the film's cli. */
 void pursue(struct pursuit *pursuit, const struct path *keys, struct path *path);
+
+/* A change of rate moves a thing on through repeated frames. So from that sample on, a box that
+ * stands still briefly is made to reach ahead. */
+void cover_stalls(struct path *path, size_t first);

@@ -42,6 +42,8 @@
 #define FIRST_DOUBT 0.15
 #define CHANGED_TIME \
     0.5 /* a thing that has moved as expected for this long has only changed its looks */
+#define REPEAT_CHANGE 0.02 /* a frame whose context changes less is passed over, */
+#define LONGEST_REPEAT 0.2 /* for up to this long */
 #define LONGEST_HIDDEN 2.0
 #define LONGEST_FLASH 0.25 /* a change of the whole picture that lasts longer is a cut */
 /* The region has a margin for drift, which widens with the time since the keyframe. */
@@ -364,6 +366,12 @@ static void follow(struct tracker *tracker, const struct blurd_buffer *picture,
 bool tracker_step(struct tracker *tracker, struct blurd_buffer *picture, double time,
                   struct blurd_error *error)
 {
+    /* A repeated frame says nothing of the thing's speed, which the next one will need. */
+    struct box context = context_of(tracker->box);
+    if (tracker->time == tracker->sure_time && fabs(time - tracker->time) < LONGEST_REPEAT &&
+        likeness_change(&tracker->context, picture, context, tracker->picture, context) <
+            REPEAT_CHANGE)
+        return true;
     const struct blurd_layout *layout = blurd_buffer_layout(picture);
     struct field whole = {pair_estimate(tracker->blurd, NULL, tracker->picture, picture, "fast",
                                         NULL, error),

@@ -19,6 +19,10 @@
 /* In seconds: the longest that a change of rate shows one frame, as for 10 frames a second in 30.
  */
 #define LONGEST_FRAME 0.105
+/* Where things move by fewer of a thumbnail's pixels than the first, a frame that comes after a
+ * skip changes by the second times as much as the one before, at least. */
+#define SHORT_MOTION 4
+#define SKIP_CHANGE 1.15
 
 static int difference_at(const struct blurd_buffer *a, const struct blurd_buffer *b, size_t x,
                          size_t y)
@@ -59,9 +63,12 @@ static bool measure_motion(const struct repeats *repeats, const struct sighting 
     for (size_t y = 0; y < layout->height && !pair_is_cut(pair); y++) {
         for (size_t x = 0; x < layout->width; x++) {
             const float *vectors = pair_at(pair, (int)x, (int)y);
-            int weight = difference_at(from->thumbnail, to->thumbnail, x, y) > NOISE_LEVELS;
-            sum += (float)weight * hypotf(vectors[0], vectors[1]);
-            weights += weight;
+            /* What a small thing uncovers changes too, but stands still, and so must not count. */
+            float length = difference_at(from->thumbnail, to->thumbnail, x, y) > NOISE_LEVELS
+                               ? hypotf(vectors[0], vectors[1])
+                               : 0;
+            sum += length * length;
+            weights += length;
         }
     }
     *distance = sum / weights;
@@ -140,6 +147,10 @@ static bool count_steps(const struct repeats *repeats, const struct sighting *ne
         return false;
     int all = repeats->suspect_count + 1;
     double ratio = before > 0 ? across * repeats->last_steps / before : 1;
+    /* Short motion is hard to measure, but twice as much of it also changes more of the picture. */
+    if (before < SHORT_MOTION && repeats->last_steps == 1 &&
+        next->change < SKIP_CHANGE * newest_kept(repeats, 0)->change)
+        ratio = 1;
     *steps = ratio > (1 + 2 * all) / 3.0 ? all : (int)fmax(round(ratio), 1);
     return true;
 }

@@ -120,6 +120,9 @@ int transcoder_send(struct transcoder *transcoder, const AVPacket *packet)
     return packet ? convert_subtitle(transcoder, packet) : 0;
 }
 
+/* In seconds: how early atempo plays a sound for each time that it adds the sound's own length. */
+#define TEMPO_LEAD 0.035
+
 /* The filters that change the speed and keep the pitch, each with a comma after it. atempo is at
  * its best between a half and two. */
 static void describe_tempo(const struct transcoder *transcoder, char *text, size_t size)
@@ -128,7 +131,8 @@ static void describe_tempo(const struct transcoder *transcoder, char *text, size
     *text = '\0';
     if (stages)
         av_strlcatf(text, size, "asetpts=((T-(%f))/%.17g+(%f))/TB,", transcoder->pivot,
-                    transcoder->speed, transcoder->pivot);
+                    transcoder->speed,
+                    transcoder->pivot + TEMPO_LEAD * fmax(1 / transcoder->speed - 1, 0));
     for (int i = 0; i < stages; i++)
         av_strlcatf(text, size, "atempo=%.17g,", fmax(pow(transcoder->speed, 1.0 / stages), 0.5));
 }
