@@ -5,7 +5,7 @@ pkg_check_modules(gl REQUIRED IMPORTED_TARGET GLOBAL egl glesv2)
 # One library a folder, linked along the arrows of docs/architecture.md.
 function(add_part name)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-    list(FILTER sources EXCLUDE REGEX "/(codec/worker|cpu/kernels|cpu/velocity|cpu/flow|cpu/lens)/[^/]*$")
+    list(FILTER sources EXCLUDE REGEX "/(codec/worker|cpu/kernels|cpu/velocity|cpu/flow|cpu/lens|cpu/displace)/[^/]*$")
     add_library(${name} STATIC ${sources})
     target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(${name} PUBLIC ${ARGN} PRIVATE strict)
@@ -28,10 +28,11 @@ add_part(server render proto)
 function(add_kernels simd)
     set(name kernels_${simd})
     add_library(${name} OBJECT cpu/kernels/table.c cpu/kernels/fixed_table.c cpu/kernels/planes.c
-        cpu/velocity/steps.c cpu/flow/steps.c cpu/lens/steps.c)
+        cpu/velocity/steps.c cpu/flow/steps.c cpu/lens/steps.c cpu/displace/steps.c)
     target_compile_definitions(${name} PRIVATE
         KERNELS_SYMBOL=${name} VELOCITY_SYMBOL=render_velocity_${simd} FLOW_SYMBOL=render_flow_${simd}
-        LENS_SYMBOL=render_lens_${simd} FIXED_KERNELS_SYMBOL=fixed_${name} PLANE_KERNELS_SYMBOL=plane_${name})
+        LENS_SYMBOL=render_lens_${simd} DISPLACE_SYMBOL=render_displace_${simd}
+        FIXED_KERNELS_SYMBOL=fixed_${name} PLANE_KERNELS_SYMBOL=plane_${name})
     target_compile_options(${name} PRIVATE -O2 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})
     if(BLURD_FUZZ)
         # Tracing their branches would only slow the search.

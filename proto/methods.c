@@ -7,7 +7,7 @@ const struct method_info method_infos[METHODS] = {
     [METHOD_MIX] = {.name = "mixing",
                     .example = "over:image=@previous,region=10%/10%/80%/80%,corner=16"},
     [METHOD_COLOUR] = {.name = "colouring",
-                       .example = "frost:sigma=0,saturation=1.6,tint=ffffff30"},
+                       .example = "frost:sigma=0,saturation=1.6,vibrancy=0.2,tint=ffffff30"},
     [METHOD_FILTER] = {.name = "separable filtering", .example = "gaussian:sigma=8"},
     [METHOD_TAPS] = {.name = "path blur", .example = "motion:length=32,angle=30 zoom:amount=0.1"},
     [METHOD_LAYERS] = {.name = "velocity blur",
@@ -28,4 +28,9 @@ const struct method_info method_infos[METHODS] = {
     [METHOD_MAP_FITTING] = {.name = "fitting small maps",
                             .example = "gaussian:sigma=8,mask=@small"},
     [METHOD_YUV] = {.name = "YUV and HDR", .example = "gaussian:sigma=1", .is_yuv = true},
+    [METHOD_DISPLACEMENT] = {.name = "displacement and glass",
+                             .example =
+                                 "displace:map=@map,scale=0.2 "
+                                 "glass:sigma=2,dispersion=0.2,region=10%/10%/80%/80%,corner=16 "
+                                 "glass:sigma=2,bevel=6,thickness=4,mask=@previous"},
 };

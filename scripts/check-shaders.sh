@@ -38,7 +38,7 @@ for pass in shaders/*.glsl; do
             IN_NATIVE=$((i / 11)) OUT_NATIVE=$((i / 11)) IN_ALPHA=$((i % 3)) \
             OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
             UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 7)) \
-            STEP=$((i % 2)) TRANSFER_{SRGB=0,LINEAR=1,HLG=3,BT709=4} IN_TYPE=$((i % 4)) TYPE_VECTORS=2 TARGET_FORMAT=$format BY_HAND=$((i % 2)) MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl
+            STEP=$((i % 4)) EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3} TRANSFER_{SRGB=0,LINEAR=1,HLG=3,BT709=4} IN_TYPE=$((i % 4)) TYPE_VECTORS=2 TARGET_FORMAT=$format BY_HAND=$((i % 2)) MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl
     done
 done
 

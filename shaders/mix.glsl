@@ -15,55 +15,14 @@ uniform ivec4 origins;
 uniform float share;
 
 #if MIX_MODE == MIX_WITHIN
-uniform ivec2 position; // of the target's first texel
-uniform int count;
-layout(std140) uniform Regions {
-    vec4 regions[1024]; // left, top, right and bottom
-};
-layout(std140) uniform Corners {
-    vec4 corners[1024];
-};
-// The target is cut into 32 columns and 32 rows. Each has a bit for every region that touches it.
-layout(std140) uniform Strips {
-    uvec4 columns[32 * 8], rows[32 * 8];
-};
-uniform ivec2 strip_sides;
+#include "regions.glsl"
+
 uniform bool joins;
 uniform bool has_mask;
 uniform sampler2D mask;
-uniform vec2 ramp; // the greys at which the fade starts and ends
-
-float cover(vec2 pixel, int index)
-{
-    vec4 region = regions[index];
-    vec2 inside = max(min(pixel + 1.0, region.zw) - max(pixel, region.xy), 0.0);
-    vec2 half_size = (region.zw - region.xy) / 2.0;
-    vec2 from_middle = pixel + 0.5 - region.xy - half_size;
-    vec2 radii = from_middle.y < 0.0 ? corners[index].xy : corners[index].wz;
-    float radius = from_middle.x < 0.0 ? radii.x : radii.y;
-    vec2 past = abs(from_middle) - (half_size - radius);
-    bool curved = past.x > 0.0 && past.y > 0.0 && radius > 0.0;
-    return min(inside.x * inside.y, curved ? max(radius + 0.5 - length(past), 0.0) : 1.0);
-}
-
-// The sum over the regions that touch both the texel's column and its row.
-float total_cover(ivec2 texel)
-{
-    ivec2 strips = texel / strip_sides * 8;
-    float sum = 0.0;
-    for (int group = 0; group * 128 < count; group++) {
-        uvec4 bits = columns[strips.x + group] & rows[strips.y + group];
-        while (bits != uvec4(0)) {
-            int word = bits.x != 0u ? 0 : bits.y != 0u ? 1 : bits.z != 0u ? 2 : 3;
-            uvec4 chosen = bits & -bits & -uvec4(equal(ivec4(0, 1, 2, 3), ivec4(word)));
-            // The exponent of a power of two. GLSL ES 3.00 has no findLSB.
-            int bit = (floatBitsToInt(float(chosen.x | chosen.y | chosen.z | chosen.w)) >> 23) - 127;
-            sum += cover(vec2(texel + position), 128 * group + 32 * word + bit);
-            bits ^= chosen;
-        }
-    }
-    return sum;
-}
+uniform int ramp_shape; // an enum ramp_shape
+uniform vec4 ramp;      // its origin, and its rise for each pixel
+uniform vec2 fade;      // the values of the mask or the ramp at which the fade starts and ends
 #endif
 
 vec4 shade(ivec2 texel)
@@ -83,14 +42,16 @@ vec4 shade(ivec2 texel)
 #elif MIX_MODE == MIX_RESTORED
     return a / max(a.a + (1.0 - b.a), 1e-5);
 #elif MIX_MODE == MIX_WITHIN
-    float within = joins ? cover(vec2(texel + position), count - 1) : 0.0;
-    float sum = within > 0.0 || !joins ? total_cover(texel) : 0.0;
-    within = within > 0.0 ? within / min(sum, 1.0) : sum;
+    float part = joins ? cover(texel, count - 1) : 0.0;
+    float sum = part > 0.0 || !joins ? total_cover(texel) : 0.0;
+    part = part > 0.0 ? part / min(sum, 1.0) : sum;
     // Outside the regions the other inputs were never drawn.
-    if (within == 0.0)
+    if (part == 0.0)
         return a;
     float grey = has_mask ? dot(texelFetch(mask, texel + position, 0).rgb, GREY) : 1.0;
-    return a + min(within, 1.0) * clamp((grey - ramp.x) / (ramp.y - ramp.x), 0.0, 1.0) * (b - a);
+    vec2 rise = (vec2(texel + position) + 0.5 - ramp.xy) * ramp.zw;
+    grey = ramp_shape == 1 ? rise.x + rise.y : ramp_shape == 2 ? length(rise) : grey;
+    return a + min(part, 1.0) * clamp((grey - fade.x) / (fade.y - fade.x), 0.0, 1.0) * (b - a);
 #else
     // A trace of the first keeps its colour where the second is wholly transparent.
     vec4 blend = b + a * 1e-4;

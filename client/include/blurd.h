@@ -617,6 +617,8 @@ struct blurd_parameter {
      * one: that frame's input, or what it has for the key `of`. */
     int32_t frame;
     const char *of;
+    /* Empty, or for each choice the defaults that it gives other keys, as "key=value,key=value". */
+    const char *const *choice_defaults;
 };
 
 struct blurd_effect {

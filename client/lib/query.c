@@ -148,17 +148,25 @@ static size_t description_size(Blurd__EffectDescription *const *entries, size_t 
         size += rounded(sizeof(struct blurd_effect)) + list_size(effect->n_parameters);
         for (size_t p = 0; p < effect->n_parameters; p++)
             size += rounded(sizeof(struct blurd_parameter)) +
-                    list_size(effect->parameters[p]->n_choices);
+                    list_size(effect->parameters[p]->n_choices) +
+                    list_size(effect->parameters[p]->n_choice_defaults);
     }
     return size;
+}
+
+static const char *const *copy_list(char **memory, char *const *texts, size_t count)
+{
+    const char **list = cut(memory, list_size(count));
+    for (size_t i = 0; i < count; i++)
+        list[i] = texts[i];
+    return list;
 }
 
 static const struct blurd_parameter *copy_parameter(char **memory,
                                                     const Blurd__ParameterDescription *from)
 {
-    const char **choices = cut(memory, list_size(from->n_choices));
-    for (size_t i = 0; i < from->n_choices; i++)
-        choices[i] = from->choices[i];
+    const char *const *choices = copy_list(memory, from->choices, from->n_choices);
+    const char *const *defaults = copy_list(memory, from->choice_defaults, from->n_choice_defaults);
     struct blurd_parameter *parameter = cut(memory, sizeof *parameter);
     *parameter = (struct blurd_parameter){
         .name = from->name,
@@ -176,6 +184,7 @@ static const struct blurd_parameter *copy_parameter(char **memory,
         .choices = choices,
         .frame = from->frame,
         .of = from->of,
+        .choice_defaults = defaults,
     };
     return parameter;
 }

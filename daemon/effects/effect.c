@@ -126,10 +126,29 @@ bool effect_moves_things(const struct effect *effect)
     return effect->moves || (effect->resizes && !effect->reduction);
 }
 
+static const struct choice_default *chosen_default(const struct call *call, int parameter)
+{
+    const struct effect *effect = call->effect;
+    for (int i = 0; i < effect->defaults.count; i++) {
+        const struct choice_default *row = &effect->defaults.list[i];
+        if (row->key == parameter && row->choice == call_integer(call, effect->defaults.key))
+            return row;
+    }
+    return NULL;
+}
+
+bool call_sets(const struct call *call, int parameter)
+{
+    return call_count(call, parameter) || chosen_default(call, parameter);
+}
+
 double call_number(const struct call *call, int parameter)
 {
     const struct argument *argument = call_argument(call, parameter, 0);
-    return argument ? argument->number : effect_parameter_at(call->effect, parameter)->fallback;
+    if (argument)
+        return argument->number;
+    const struct choice_default *chosen = chosen_default(call, parameter);
+    return chosen ? chosen->value : effect_parameter_at(call->effect, parameter)->fallback;
 }
 
 int call_integer(const struct call *call, int parameter)

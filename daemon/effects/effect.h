@@ -99,6 +99,20 @@ struct call {
     struct history *history;    /* in a stream, as many as the effect keeps */
 };
 
+/* The default that one choice of a key, such as a look or an engine, gives another key. */
+struct choice_default {
+    int choice, key;
+    double value;
+};
+
+/* Where an effect that keeps the size applies. */
+struct shape {
+    const struct region *regions; /* the whole picture, unless the call has regions */
+    int region_count;
+    bool has_regions;
+    struct pass *mask; /* or NULL */
+};
+
 struct effect {
     const char *name;
     const char *alias; /* or NULL */
@@ -106,6 +120,11 @@ struct effect {
     const char *example;
     const struct parameter *parameters;
     int parameter_count;
+    struct {
+        int key; /* whose choices these are */
+        const struct choice_default *list;
+        int count;
+    } defaults;
     /* The neighbouring frames that it can use. It keeps the earlier ones itself, in a stream. */
     int frames_before, frames_after;
     bool is_encoder;    /* its keys are a format's options, which have no time */
@@ -131,9 +150,14 @@ struct effect {
     double (*grain)(const struct call *call);
     /* Optional: the sigma of a blur that it gives every pixel, before all else. */
     double (*softness)(const struct call *call);
+    /* Optional: how many pixels outside its regions it may change. */
+    int (*overhang)(const struct call *call);
     /* Returns a bounded pass whose frame starts at (0, 0): `input` itself if nothing changes.
      * Adds to the plan's reach. Returns NULL after setting plan->error. */
     struct pass *(*lower)(struct plan *plan, struct pass *input, const struct call *call);
+    /* Optional: lays what `lower` gave over the input, in place of lay_shape. */
+    struct pass *(*compose)(struct plan *plan, struct pass *input, struct pass *result,
+                            const struct call *call, const struct shape *shape);
 };
 
 /* An effect's own parameters, and then the shared ones. */
@@ -142,7 +166,9 @@ const struct parameter *effect_parameter_at(const struct effect *effect, int ind
 /* Whether a map or a pass of its input would no longer fit its result, even when scaled. */
 bool effect_moves_things(const struct effect *effect);
 
-/* The argument, else the parameter's default. */
+/* Whether the key is given, or has a default from the choice of another key. */
+bool call_sets(const struct call *call, int parameter);
+/* The argument, else such a default, else the parameter's own. */
 double call_number(const struct call *call, int parameter);
 int call_integer(const struct call *call, int parameter);
 /* NULL if there is none, as when a file lacks an optional pass. */

@@ -1,80 +1,43 @@
+#include "effects/frost.h"
+
 #include "effects/colour.h"
-#include "effects/effect.h"
 #include "effects/gaussian.h"
 
 #include <math.h>
 
-enum {
-    SIGMA,
-    SATURATION,
-    CONTRAST,
-    BRIGHTNESS,
-    TINT,
-    NOISE,
-    STRENGTH
-};
+static const char *const looks[] = {FROST_LOOK_NAMES, NULL};
+static const struct choice_default look_defaults[] = {FROST_LOOK_DEFAULTS};
+static const struct parameter parameters[] = {FROST_PARAMETERS(looks)};
 
-/* Three quarters of an 8-bit level: it breaks up bands, and rounds away where the colour is flat,
- * even after the errors of linear light. */
-#define DITHER 0.003
-
-#define FACTOR(key, text)                                                                \
-    {                                                                                    \
-        .name = (key), .type = PARAMETER_NUMBER, .max = 4, .fallback = 1, .help = (text) \
-    }
-
-static const struct parameter parameters[] = {
-    [SIGMA] = {.name = "sigma",
-               .type = PARAMETER_NUMBER,
-               .unit = "pixels",
-               .max = 2048,
-               .useful = 60,
-               .fallback = 20,
-               .help = "The gaussian blur."},
-    [SATURATION] = FACTOR("saturation", "As in the saturate() of CSS."),
-    [CONTRAST] = FACTOR("contrast", "As in the contrast() of CSS."),
-    [BRIGHTNESS] = FACTOR("brightness", "As in the brightness() of CSS."),
-    [TINT] = {.name = "tint",
-              .type = PARAMETER_COLOUR,
-              .optional = true,
-              .help = "Laid over the colour by its alpha. The picture's own alpha stays."},
-    [NOISE] =
-        {.name = "noise",
-         .type = PARAMETER_NUMBER,
-         .max = 1,
-         .useful = 0.1,
-         .fallback = DITHER,
-         .help = "The range of a grain that is the same in every frame. The default only prevents "
-                 "banding, and fades out below sigma 1."},
-    [STRENGTH] = {.name = "strength",
-                  .type = PARAMETER_NUMBER,
-                  .max = 1,
-                  .fallback = 1,
-                  .help = "Scales all of the above together, to animate them. 0 changes nothing."},
-};
+static double scaled(const struct call *call, int key)
+{
+    return call_number(call, FROST_STRENGTH) * call_number(call, key);
+}
 
 static double factor(const struct call *call, int key)
 {
-    return 1 + call_number(call, STRENGTH) * (call_number(call, key) - 1);
+    return 1 + call_number(call, FROST_STRENGTH) * (call_number(call, key) - 1);
 }
 
-static double softness(const struct call *call)
+static struct toning toning_of(const struct plan *plan, const struct call *call)
 {
-    return call_number(call, STRENGTH) * call_number(call, SIGMA);
-}
-
-static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
-{
-    double strength = call_number(call, STRENGTH), sigma = softness(call);
-    double saturation = factor(call, SATURATION), contrast = factor(call, CONTRAST),
-           brightness = factor(call, BRIGHTNESS);
-    double noise =
-        call_count(call, NOISE) ? strength * call_number(call, NOISE) : DITHER * fmin(sigma, 1);
     double tint[4];
-    call_colour(plan, call, TINT, tint);
-    double cover = strength * tint[3];
+    call_colour(plan, call, FROST_TINT, tint);
+    return (struct toning){(float)scaled(call, FROST_VIBRANCY),
+                           (float)call_number(call, FROST_VIBRANCY_DARKNESS),
+                           (float)scaled(call, FROST_LUMINOSITY),
+                           (float)(0.3 * tint[0] + 0.59 * tint[1] + 0.11 * tint[2])};
+}
 
-    struct pass *blurred = gaussian_blur(plan, input, sigma);
+static struct pass *colour(struct plan *plan, struct pass *blurred, const struct call *call)
+{
+    double saturation = factor(call, FROST_SATURATION), contrast = factor(call, FROST_CONTRAST),
+           brightness = factor(call, FROST_BRIGHTNESS);
+    double noise = call_sets(call, FROST_NOISE) ? scaled(call, FROST_NOISE)
+                                                : FROST_DITHER * fmin(scaled(call, FROST_SIGMA), 1);
+    double tint[4];
+    call_colour(plan, call, FROST_TINT, tint);
+    double cover = call_number(call, FROST_STRENGTH) * tint[3];
     if (saturation == 1 && contrast == 1 && brightness == 1 && cover == 0 && noise == 0)
         return blurred;
     struct pass *pass = plan_pass(plan, PASS_COLOUR, blurred);
@@ -96,19 +59,46 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     return pass;
 }
 
-static double grain(const struct call *call)
+struct pass *frost_lower(struct plan *plan, struct pass *input, const struct call *call)
 {
-    return gaussian_grain(call_number(call, SIGMA));
+    double sigma = scaled(call, FROST_SIGMA);
+    struct toning toning = toning_of(plan, call);
+    struct strength strength = call_ramp(call, FROST_RAMP, input);
+    if (!strength.ramp.shape)
+        return colour(plan, gaussian_blur_toned(plan, input, sigma, &toning), call);
+    struct pass *blurred = progressive_blur(plan, input, sigma, &strength);
+    return fade_by_strength(plan, blurred, colour(plan, plan_tone(plan, blurred, &toning), call),
+                            &strength);
+}
+
+bool frost_check(const struct call *call, struct error *error)
+{
+    return call_check_ramp(call, FROST_RAMP, error);
+}
+
+double frost_grain(const struct call *call)
+{
+    /* A look is chosen for its looks, and is no attempt to hide anything. */
+    bool is_decoration = call_integer(call, FROST_LOOK) && !call_count(call, FROST_SIGMA);
+    return is_decoration ? INFINITY : gaussian_grain(call_number(call, FROST_SIGMA));
+}
+
+static double softness(const struct call *call)
+{
+    return call_integer(call, FROST_RAMP) ? 0 : scaled(call, FROST_SIGMA);
 }
 
 const struct effect effect_frost = {
     .name = "frost",
-    .summary = "Frosted glass: a blur, then the other keys in their order.",
+    .summary =
+        "Frosted glass: a blur, then vibrancy, luminosity and the other colour keys in order.",
     .example = "frost:sigma=20,saturation=1.6,tint=ffffff30,region=40/40/300/200,corner=16",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
-    .grain = grain,
+    .defaults = {FROST_LOOK, look_defaults, COUNT_OF(look_defaults)},
+    .check = frost_check,
+    .grain = frost_grain,
     .softness = softness,
     .is_stationary = true,
-    .lower = lower,
+    .lower = frost_lower,
 };

@@ -2,6 +2,7 @@
  * does not depend on sigma. */
 #include "effects/gaussian.h"
 
+#include "effects/ramp.h"
 #include "effects/region.h"
 #include "plan/filter.h"
 
@@ -9,7 +10,8 @@
 
 enum {
     SIGMA,
-    STRENGTH_MAP
+    STRENGTH_MAP,
+    RAMP
 };
 
 static const struct parameter parameters[] = {
@@ -25,6 +27,7 @@ static const struct parameter parameters[] = {
          .type = PARAMETER_IMAGE,
          .data = true,
          .help = "Scales sigma at each pixel by its grey times its alpha, for a progressive blur."},
+    RAMP_PARAMETERS(RAMP),
 };
 
 /* Sigma in the pixels of the shrunk picture. Any less, and their grid starts to show. */
@@ -34,10 +37,6 @@ static const struct parameter parameters[] = {
 /* All that lies beyond this many is faint. Nothing passes the second, even if shrunk. */
 #define REACH_SIGMAS 3.4
 #define SUPPORT_SIGMAS 6.5
-
-/* The sigmas of a progressive blur. Below the lowest, a gaussian hardly leaves its pixel. */
-#define RUNG_RATIO 1.3
-#define LOWEST_RUNG 0.27
 
 #define SPLINE_RADIUS 1.5
 #define SPLINE_VARIANCE 0.25
@@ -84,10 +83,11 @@ static bool specify_axis(struct filter_spec steps[STEP_COUNT][2], enum axis axis
     return true;
 }
 
-struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma)
+struct pass *gaussian_blur_toned(struct plan *plan, struct pass *input, double sigma,
+                                 const struct toning *toning)
 {
     if (sigma == 0)
-        return input;
+        return plan_tone(plan, input, toning);
     plan_reach(plan, REACH_SIGMAS * sigma + 1, REACH_SIGMAS * sigma + 1);
     plan->reach.faint += (SUPPORT_SIGMAS - REACH_SIGMAS) * sigma;
 
@@ -97,50 +97,39 @@ struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma)
     bool shrink_x = specify_axis(steps, AXIS_X, rect_width(input->frame), sigma, repeats);
     bool shrink_y = specify_axis(steps, AXIS_Y, rect_height(input->frame), sigma, repeats);
     if (!shrink_x && !shrink_y)
-        return plan_filter(plan, input, steps[BLUR], edge);
+        return plan_tone(plan, plan_filter(plan, input, steps[BLUR], edge), toning);
 
-    for (int step = 0; step < STEP_COUNT; step++)
-        input = plan_filter(plan, input, steps[step], edge);
-    return input;
+    input = plan_filter(plan, plan_filter(plan, input, steps[SHRINK], edge), steps[BLUR], edge);
+    return plan_filter(plan, plan_tone(plan, input, toning), steps[ENLARGE], edge);
 }
 
-/* Each pixel fades between the two nearest of a ladder of blurs. */
-static struct pass *progressive(struct plan *plan, struct pass *input, struct pass *map,
-                                double sigma)
+struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma)
 {
-    struct region *all = plan_allocate(plan, 1, sizeof *all);
-    if (!all)
-        return NULL;
-    *all = region_of(input->frame);
-    struct reach reach = plan->reach;
-    struct pass *result = input;
-    double below = 0;
-    for (int rung = (int)ceil(log(fmax(sigma / LOWEST_RUNG, 1)) / log(RUNG_RATIO));
-         result && rung >= 0; rung--) {
-        double share = pow(RUNG_RATIO, -rung);
-        plan->reach = reach;
-        result = plan_mix(plan, MIX_WITHIN, result, gaussian_blur(plan, input, share * sigma));
-        if (result) {
-            result->mix = (struct mix){MIX_WITHIN, .regions = all, .region_count = 1,
-                                       .mask_low = (float)below, .mask_high = (float)share};
-            result->inputs[result->input_count++] = map;
-        }
-        below = share;
-    }
-    return result;
+    return gaussian_blur_toned(plan, input, sigma, &(struct toning){0});
 }
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     double sigma = call_number(call, SIGMA);
-    struct pass *map = call_map(plan, input, call, STRENGTH_MAP, TYPE_MASK);
-    return map && sigma > 0 ? progressive(plan, input, map, sigma)
-                            : gaussian_blur(plan, input, sigma);
+    struct strength strength = call_ramp(call, RAMP, input);
+    strength.map = call_map(plan, input, call, STRENGTH_MAP, TYPE_MASK);
+    return strength.map || strength.ramp.shape ? progressive_blur(plan, input, sigma, &strength)
+                                               : gaussian_blur(plan, input, sigma);
+}
+
+static bool check(const struct call *call, struct error *error)
+{
+    for (int key = RAMP; key < RAMP + RAMP_KEYS; key++) {
+        if (call_count(call, key) && call_count(call, STRENGTH_MAP))
+            return fail(error, ERROR_INVALID, "gaussian: give a ramp or a strength-map, not both");
+    }
+    return call_check_ramp(call, RAMP, error);
 }
 
 static double softness(const struct call *call)
 {
-    return call_count(call, STRENGTH_MAP) ? 0 : call_number(call, SIGMA);
+    return call_count(call, STRENGTH_MAP) || call_integer(call, RAMP) ? 0
+                                                                      : call_number(call, SIGMA);
 }
 
 static double grain(const struct call *call)
@@ -156,6 +145,7 @@ const struct effect effect_gaussian = {
     .example = "gaussian:sigma=8",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
+    .check = check,
     .softness = softness,
     .is_stationary = true,
     .lower = lower,

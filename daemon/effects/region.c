@@ -14,6 +14,11 @@ static int key(const struct call *call, int which)
     return call->effect->parameter_count + which;
 }
 
+static int overhang_of(const struct call *call)
+{
+    return call->effect->overhang ? call->effect->overhang(call) : 0;
+}
+
 bool call_changes(const struct call *call, struct rect frame, struct rect_set *rects)
 {
     if (!call_is_on(call))
@@ -22,7 +27,9 @@ bool call_changes(const struct call *call, struct rect frame, struct rect_set *r
         if (call->arguments[i].parameter != key(call, SHARED_REGION))
             continue;
         struct region region = argument_region(&call->arguments[i], frame);
-        rect_set_add(rects, region_bounds(&region));
+        if (!call->arguments[i].is_nowhere)
+            rect_set_add(rects,
+                         rect_grow(region_bounds(&region), overhang_of(call), overhang_of(call)));
     }
     return call_count(call, key(call, SHARED_REGION));
 }
@@ -51,6 +58,14 @@ static struct pass *mix_within(struct plan *plan, struct pass *input, struct pas
     if (mask)
         pass->inputs[pass->input_count++] = mask;
     return pass;
+}
+
+struct pass *lay_shape(struct plan *plan, struct pass *input, struct pass *result,
+                       const struct shape *shape)
+{
+    return result == input
+               ? input
+               : mix_within(plan, input, result, shape->mask, shape->regions, shape->region_count);
 }
 
 /* The picture, with the edge mode in place of all that lies outside `rect`. */
@@ -108,6 +123,8 @@ static struct pass *lower_apart(struct plan *plan, struct pass *input, const str
     struct reach before = plan->reach;
     for (int i = 0; joined && i < count; i++) {
         struct rect rect = rect_intersection(region_bounds(&regions[i]), input->frame);
+        if (rect_is_empty(rect))
+            continue;
         bool all = rect_contains(rect, input->frame);
         struct pass *part = all ? input : isolate(plan, input, rect);
         plan->reach = before;
@@ -118,7 +135,7 @@ static struct pass *lower_apart(struct plan *plan, struct pass *input, const str
     }
     if (plan->edge == EDGE_WRAP)
         plan_reach(plan, INFINITY, INFINITY);
-    return joined == input ? input : mix_within(plan, input, joined, mask, regions, count);
+    return joined;
 }
 
 /* Each side of the smaller one may have been rounded. */
@@ -136,12 +153,12 @@ static struct region region_union(struct region a, struct region b)
                            .bottom = fmaxf(a.bottom, b.bottom)};
 }
 
-static struct region box_of_regions(const struct call *call, struct rect frame)
+struct region call_box_of_regions(const struct call *call, struct rect frame)
 {
     struct region box = {INFINITY, INFINITY, -INFINITY, .bottom = -INFINITY};
     for (const struct argument *at = call->arguments; at < call->arguments + call->argument_count;
          at++) {
-        if (at->parameter == key(call, SHARED_REGION))
+        if (at->parameter == key(call, SHARED_REGION) && !at->is_nowhere)
             box = region_union(box, argument_region(at, frame));
     }
     return box;
@@ -189,7 +206,7 @@ struct pass *call_map(struct plan *plan, struct pass *input, const struct call *
 {
     struct pass *map = call_unfitted_map(plan, input, call, parameter, type);
     return covers_regions(call, parameter)
-               ? plan_stretch_mask(plan, map, box_of_regions(call, input->frame), input->frame)
+               ? plan_stretch_mask(plan, map, call_box_of_regions(call, input->frame), input->frame)
                : plan_fit_map(plan, map, input, call->effect->follows_edges);
 }
 
@@ -228,7 +245,7 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
     if (!call_is_on(call))
         return !call->history || call->effect->lower(plan, input, call) ? input : NULL;
     int given = call_count(call, key(call, SHARED_REGION)), count = 0;
-    if (!call_is_confined(call))
+    if (!call_is_confined(call) && !call->effect->compose)
         return call->effect->lower(plan, input, call);
 
     struct pass *mask = call_map(plan, input, call, key(call, SHARED_MASK), TYPE_MASK);
@@ -238,6 +255,7 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
     if (mask && plan->checks_regions)
         redaction_check_mask(plan, call, call_image(call, key(call, SHARED_MASK)),
                              given ? (struct rect){0} : input->frame);
+    int overhang = overhang_of(call);
     if (!given)
         regions[count++] = region_of(input->frame);
     for (int i = 0; i < call->argument_count; i++) {
@@ -247,9 +265,13 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
         struct region *region = &regions[count];
         *region = argument_region(&call->arguments[i], input->frame);
         struct point shown = size_shown(region, input->frame);
+        /* What hangs over a region's edge may show, though the region does not. */
+        bool hangs_over =
+            overhang > 0 && region->right > region->left && region->bottom > region->top;
         if (plan->checks_regions && !check_region(plan, call, &call->arguments[i], input->frame))
             return NULL;
-        count += shown.x > 0 && shown.y > 0;
+        count +=
+            (shown.x > 0 && shown.y > 0) || (hangs_over && fmin(shown.x, shown.y) > -2 * overhang);
     }
     float corner = (float)call_number(call, key(call, SHARED_CORNER));
     for (struct region *region = regions; region < regions + count; region++) {
@@ -258,11 +280,16 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
             region->corners[i] =
                 fminf(given && !isnan(region->corners[i]) ? region->corners[i] : corner, most);
     }
-    if ((given || (mask && !call->effect->frames_before)) &&
-        call_integer(call, key(call, SHARED_BLEED)) == BLEED_NO)
-        return lower_apart(plan, input, call, mask, regions, count);
-    struct pass *result = call->effect->lower(plan, input, call);
-    return result && (result == input || !count)
-               ? input
-               : mix_within(plan, input, result, mask, regions, count);
+    bool is_apart = (given || (mask && !call->effect->frames_before)) &&
+                    call_integer(call, key(call, SHARED_BLEED)) == BLEED_NO;
+    struct pass *result = is_apart ? lower_apart(plan, input, call, mask, regions, count)
+                                   : call->effect->lower(plan, input, call);
+    if (!result || !count)
+        return result ? input : NULL;
+    struct shape shape = {regions, count, given > 0, mask};
+    result = call->effect->compose ? call->effect->compose(plan, input, result, call, &shape)
+                                   : lay_shape(plan, input, result, &shape);
+    /* Damage that lists a region which has moved then takes in all that hangs over it. */
+    plan_reach(plan, fmax(overhang - plan->reach.x, 0), fmax(overhang - plan->reach.y, 0));
+    return result;
 }

@@ -12,6 +12,13 @@ struct pass *call_map(struct plan *plan, struct pass *input, const struct call *
 struct pass *call_unfitted_map(struct plan *plan, const struct pass *input, const struct call *call,
                                int parameter, enum pass_type type);
 
+/* The box around its regions. With none, its left lies right of its right. */
+struct region call_box_of_regions(const struct call *call, struct rect frame);
+
+/* `result` within the shape, and `input` around it. */
+struct pass *lay_shape(struct plan *plan, struct pass *input, struct pass *result,
+                       const struct shape *shape);
+
 struct pass *call_lower(struct plan *plan, struct pass *input, const struct call *call);
 
 /* Adds the rectangles that a call may change. Returns false if that is the whole picture. */

@@ -16,6 +16,8 @@
     X(camera)          \
     X(shake)           \
     X(frost)           \
+    X(glass)           \
+    X(displace)        \
     X(pixelate)        \
     X(sharpen)         \
     X(resize)          \

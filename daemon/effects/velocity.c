@@ -129,18 +129,16 @@ static float far_depth(const struct call *call)
     int engine = call_integer(call, ENGINE);
     bool is_distance = engine != ENGINE_UNITY && engine != ENGINE_GODOT && depth &&
                        format_info(depth->format)->floating;
-    return (int)velocity_setting(call, NEARER) == NEARER_MORE ? 0.0F
-           : is_distance                                      ? LARGEST_HALF
-                                                              : 1.0F;
+    return call_integer(call, NEARER) == NEARER_MORE ? 0.0F : is_distance ? LARGEST_HALF : 1.0F;
 }
 
 static Velocity describe(const struct call *call, const struct pass *input)
 {
-    double scale = velocity_setting(call, SCALE), shutter = velocity_setting(call, SHUTTER);
-    bool uv = (int)velocity_setting(call, UNITS) == UNITS_UV, instant = call_count(call, AT);
+    double scale = call_number(call, SCALE), shutter = call_number(call, SHUTTER);
+    bool uv = call_integer(call, UNITS) == UNITS_UV, instant = call_count(call, AT);
     shutter = instant && !call_count(call, SHUTTER) ? 0 : shutter;
-    double open = instant ? velocity_setting(call, AT) - shutter / 2
-                          : velocity_setting(call, PHASE) * shutter;
+    double open =
+        instant ? call_number(call, AT) - shutter / 2 : call_number(call, PHASE) * shutter;
     bool two_way = leads_both_ways(call, KEY_MAP);
     const struct image *map = call_image(call, KEY_MAP);
     struct rect shown = call_shown(call, input);
@@ -155,17 +153,17 @@ static Velocity describe(const struct call *call, const struct pass *input)
         .close = (float)(open + shutter),
         .scale_x = (float)(scale * (uv ? rect_width(shown) : rect_width(input->frame) / size.x)),
         .scale_y = (float)(scale * (uv ? rect_height(shown) : rect_height(input->frame) / size.y) *
-                           velocity_setting(call, SCALE_Y)),
+                           call_number(call, SCALE_Y)),
         .map_width = (float)size.x,
         .map_height = (float)size.y,
         .in_fractions = uv,
-        .rest = map && format_info(map->format)->floating ? (float)velocity_setting(call, REST) : 0,
+        .rest = map && format_info(map->format)->floating ? (float)call_number(call, REST) : 0,
         .two_way = two_way,
         .all_two_way = (float)(two_way && leads_both_ways(call, KEY_PREVIOUS_MAP) &&
                                leads_both_ways(call, KEY_NEXT_MAP)),
-        .nearer = (int)velocity_setting(call, NEARER) == NEARER_MORE ? 1 : -1,
+        .nearer = call_integer(call, NEARER) == NEARER_MORE ? 1 : -1,
         .far = far_depth(call),
-        .sky_follows = (float)((int)velocity_setting(call, SKY) == SKY_FOLLOW),
+        .sky_follows = (float)(call_integer(call, SKY) == SKY_FOLLOW),
     };
 }
 
@@ -348,6 +346,7 @@ const struct effect effect_velocity = {
     .summary = "Blurs each object along its own motion, as a camera's exposure would.",
     .example = "velocity:map=velocity.flo,depth=depth.png,previous=previous.png",
     .parameters = velocity_parameters,
+    .defaults = {ENGINE, velocity_conventions, CONVENTIONS},
     .parameter_count = VELOCITY_KEYS,
     .frames_before = 1,
     .frames_after = 1,

@@ -176,10 +176,7 @@ const struct parameter velocity_parameters[VELOCITY_KEYS] = {
 };
 
 /* What an engine's keys default to, where that is not what the table says. */
-static const struct {
-    int engine, key;
-    double value;
-} conventions[] = {
+const struct choice_default velocity_conventions[CONVENTIONS] = {
     {ENGINE_BLENDER, SCALE, -1},         {ENGINE_BLENDER, SCALE_Y, -1},
     {ENGINE_BLENDER, PHASE, -0.5},       {ENGINE_BLENDER, SKY, SKY_FOLLOW},
     {ENGINE_UNITY, UNITS, UNITS_UV},     {ENGINE_UNITY, SCALE_Y, -1},
@@ -190,12 +187,3 @@ static const struct {
     {ENGINE_THREE, SKY, SKY_FOLLOW},     {ENGINE_UNREAL, UNITS, UNITS_UV},
     {ENGINE_UNREAL, SCALE_Y, -1},        {ENGINE_UNREAL, REST, 0.5},
 };
-
-double velocity_setting(const struct call *call, int key)
-{
-    for (int i = 0; i < COUNT_OF(conventions) && !call_count(call, key); i++) {
-        if (conventions[i].engine == call_integer(call, ENGINE) && conventions[i].key == key)
-            return conventions[i].value;
-    }
-    return call_number(call, key);
-}

@@ -81,5 +81,5 @@ enum {
 
 extern const struct parameter velocity_parameters[VELOCITY_KEYS];
 
-/* The key's argument, else the engine's convention, else the table's default. */
-double velocity_setting(const struct call *call, int key);
+#define CONVENTIONS 18
+extern const struct choice_default velocity_conventions[CONVENTIONS];

@@ -6,6 +6,8 @@
 /* Further than single-precision coordinates and 8-bit sampler weights can stray. It is no round
  * number, so that no likely offset puts a floor() below on a knife edge. */
 #define SAMPLER_SLACK (M_PI / 100)
+/* In pixels: a rim and its rays that span less than this are a small part of a pane. */
+#define NARROW_RIM 128
 
 double affine_drift(const struct affine *transform)
 {
@@ -154,14 +156,51 @@ static struct rect trace_reads(const struct pass *pass, int input, struct rect r
     return reads;
 }
 
-static struct rect mix_reads(const struct pass *pass, int input, struct rect rect)
+/* Every pass has to be needed somewhere. */
+static struct rect or_first_pixel(struct rect reads, struct rect rect)
 {
-    struct rect reads =
-        pass->mix.mode == MIX_WITHIN && input > 0 ? mix_touches(&pass->mix, rect) : rect;
-    /* Every pass has to be needed somewhere. */
     return rect_is_empty(reads)
                ? (struct rect){{rect.x.start, rect.x.start + 1}, {rect.y.start, rect.y.start + 1}}
                : reads;
+}
+
+static struct rect mix_reads(const struct pass *pass, int input, struct rect rect)
+{
+    return or_first_pixel(
+        pass->mix.mode == MIX_WITHIN && input > 0 ? mix_touches(&pass->mix, rect) : rect, rect);
+}
+
+struct point displacement_field_scale(const struct pass *pass)
+{
+    struct rect field = pass->inputs[1]->frame;
+    return (struct point){(double)rect_width(field) / rect_width(pass->frame),
+                          (double)rect_height(field) / rect_height(pass->frame)};
+}
+
+static struct rect displace_reads(const struct pass *pass, int input, struct rect rect)
+{
+    const struct displacement *how = &pass->displace;
+    if (input == 1 && how->field == FIELD_REGIONS)
+        return rect;
+    if (input == 1) {
+        struct point scale = displacement_field_scale(pass);
+        return rect_intersection(
+            (struct rect){sampled_span(rect.x.start * scale.x, rect.x.end * scale.x),
+                          sampled_span(rect.y.start * scale.y, rect.y.end * scale.y)},
+            pass->inputs[1]->frame);
+    }
+    struct rect bent = how->field == FIELD_REGIONS ? (struct rect){0} : rect;
+    int overhang = displacement_overhang(how), reach = (int)how->glass.reach + 2;
+    for (int i = 0; i < how->region_count; i++)
+        bent = rect_union(bent, rect_intersection(rect, rect_grow(region_bounds(&how->regions[i]),
+                                                                  overhang, overhang)));
+    return rect_grow(or_first_pixel(bent, rect), reach, reach);
+}
+
+static struct rect distance_reads(const struct pass *pass, int input, struct rect rect)
+{
+    (void)input;
+    return rect_grow(rect, distance_reach(pass), distance_reach(pass));
 }
 
 /* A running sum starts a pixel early. */
@@ -212,6 +251,24 @@ static int aperture_cost(const struct pass *pass)
     return 3 * pass->aperture.reach + 1;
 }
 
+/* Most of a pane is flat, but where panes crowd, each ray visits them all. */
+static int displace_cost(const struct pass *pass)
+{
+    const struct displacement *how = &pass->displace;
+    return how->field == FIELD_REGIONS ? 40 * how->crowding - 32 : 200;
+}
+
+static int distance_cost(const struct pass *pass)
+{
+    return 8 + 2 * distance_reach(pass);
+}
+
+static int tone_cost(const struct pass *pass)
+{
+    (void)pass;
+    return 16;
+}
+
 static int method_cost(const struct pass *pass)
 {
     return pass->step.cost ? pass->step.cost : pass_is_data(pass) ? 4 : 24;
@@ -220,21 +277,26 @@ static int method_cost(const struct pass *pass)
 static const struct {
     struct rect (*reads)(const struct pass *pass, int input, struct rect rect);
     int (*cost)(const struct pass *pass); /* NULL for one that is the same whatever it reads */
+    enum method method;                   /* unless the pass is a step, which names its own */
 } kinds[PASS_KINDS] = {
-    [PASS_FILTER] = {filter_reads, filter_cost},
-    [PASS_BOX] = {box_reads, NULL},
-    [PASS_LINE] = {line_reads, NULL},
-    [PASS_STREAK] = {streak_reads, NULL},
-    [PASS_TAPS] = {taps_reads, taps_cost},
-    [PASS_TRACE] = {trace_reads, method_cost},
-    [PASS_MIX] = {mix_reads, NULL},
-    [PASS_COLOUR] = {reads_in_place, NULL},
+    [PASS_SOURCE] = {.method = METHOD_TRANSFER},
+    [PASS_FILTER] = {filter_reads, filter_cost, METHOD_FILTER},
+    [PASS_BOX] = {box_reads, NULL, METHOD_TAPS},
+    [PASS_LINE] = {line_reads, NULL, METHOD_TAPS},
+    [PASS_STREAK] = {streak_reads, NULL, METHOD_TAPS},
+    [PASS_TAPS] = {taps_reads, taps_cost, METHOD_TAPS},
+    [PASS_TRACE] = {trace_reads, method_cost, METHOD_TAPS},
+    [PASS_MIX] = {mix_reads, NULL, METHOD_MIX},
+    [PASS_COLOUR] = {reads_in_place, NULL, METHOD_COLOUR},
     [PASS_VELOCITY] = {reads_anywhere, method_cost},
     [PASS_FLOW] = {reads_anywhere, method_cost},
-    [PASS_APERTURE] = {aperture_reads, aperture_cost},
+    [PASS_APERTURE] = {aperture_reads, aperture_cost, METHOD_TAPS},
     [PASS_LENS] = {reads_anywhere, method_cost},
-    [PASS_RECODE] = {reads_in_place, NULL},
-    [PASS_PLANES] = {planes_reads, NULL},
+    [PASS_RECODE] = {reads_in_place, NULL, METHOD_YUV},
+    [PASS_PLANES] = {planes_reads, NULL, METHOD_YUV},
+    [PASS_TONE] = {reads_in_place, tone_cost, METHOD_COLOUR},
+    [PASS_DISPLACE] = {displace_reads, displace_cost, METHOD_DISPLACEMENT},
+    [PASS_DISTANCE] = {distance_reads, distance_cost, METHOD_DISPLACEMENT},
 };
 
 struct rect pass_reads(const struct pass *pass, int input, struct rect rect)
@@ -262,13 +324,15 @@ void pass_inputs_by_role(const struct pass *pass, struct pass *inputs[PASS_MAX_I
 
 enum method pass_method(const struct pass *pass)
 {
-    return pass_reads_anywhere(pass)                                ? pass->step.method
-           : pass->kind == PASS_SOURCE                              ? METHOD_TRANSFER
-           : pass->kind == PASS_RECODE || pass->kind == PASS_PLANES ? METHOD_YUV
-           : pass->kind == PASS_MIX                                 ? METHOD_MIX
-           : pass->kind == PASS_COLOUR                              ? METHOD_COLOUR
-           : pass->kind == PASS_FILTER                              ? METHOD_FILTER
-                                                                    : METHOD_TAPS;
+    return pass_reads_anywhere(pass) ? pass->step.method : kinds[pass->kind].method;
+}
+
+bool pass_reads_mostly_in_place(const struct pass *pass)
+{
+    return pass->kind == PASS_MIX ||
+           (pass->kind == PASS_DISPLACE && pass->displace.field == FIELD_REGIONS &&
+            pass->displace.glass.bevel + pass->displace.glass.reach < NARROW_RIM &&
+            pass->displace.glass.blend == LEAST_BLEND);
 }
 
 bool pass_reads_anywhere(const struct pass *pass)

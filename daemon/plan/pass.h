@@ -9,6 +9,7 @@
 #include "plan/glsl.h"
 #include "proto/methods.h"
 #include "shaders/flow/settings.h"
+#include "shaders/glass.h"
 #include "shaders/lens/settings.h"
 #include "shaders/velocity/settings.h"
 
@@ -35,6 +36,9 @@ enum pass_kind {
     PASS_LENS,     /* one step of a lens blur with depth: see lens.h */
     PASS_RECODE,   /* colours taken to another matrix or curve: see recode.h */
     PASS_PLANES,   /* a picture from its YUV planes, or one plane from a picture */
+    PASS_TONE,     /* vibrancy and a luminosity blend: see shaders/tone.h */
+    PASS_DISPLACE, /* each pixel read from elsewhere, by a map or through glass: see glass.h */
+    PASS_DISTANCE, /* one step of finding the distance to a mask's outline */
     PASS_KINDS
 };
 
@@ -106,6 +110,22 @@ struct region {
     float corners[4]; /* radii, clockwise from the top left */
 };
 
+/* A value that rises from 0 at (x, y), by so much for each pixel across and down. */
+struct ramp {
+    enum ramp_shape {
+        RAMP_NONE,
+        RAMP_LINEAR, /* the sum of those two rises */
+        RAMP_RADIAL, /* their length */
+    } shape;
+    float x, y, per_x, per_y;
+};
+
+static inline float ramp_at(const struct ramp *ramp, float x, float y)
+{
+    float across = (x - ramp->x) * ramp->per_x, down = (y - ramp->y) * ramp->per_y;
+    return ramp->shape == RAMP_LINEAR ? across + down : sqrtf(across * across + down * down);
+}
+
 struct mix {
     enum mix_mode mode;
     float share;
@@ -114,7 +134,43 @@ struct mix {
     /* Only the last region is mixed in, by its part of what they all cover. A chain of these gives
      * the mean of several pictures where their regions share a pixel. */
     bool joins;
+    struct ramp ramp;          /* it may stand in for the mask */
     float mask_low, mask_high; /* the greys at which the fade starts and ends */
+};
+
+struct toning {
+    float vibrancy, darkness;
+    float blend, luminosity; /* that share of a blend to that luminosity */
+};
+
+#define RIM_TABLE 128
+
+/* The first input is the picture. `field` says what the second one is. */
+struct displacement {
+    int field;      /* FIELD_MAP, FIELD_DISTANCE or FIELD_REGIONS */
+    Glass glass;    /* with a map, only its reach is set */
+    vec2 map_scale; /* from a map's vectors to offsets in pixels */
+    bool is_bright; /* a colour may pass its alpha */
+    const struct region *regions;
+    int region_count;
+    /* For regions: bend_at at RIM_TABLE + 1 depths, whose roots are evenly spaced across the rim.
+     */
+    const vec4 *rim;
+    int crowding; /* no more regions than this are near any one pixel */
+};
+
+/* How many pixels outside its regions glass may lie. */
+static inline int displacement_overhang(const struct displacement *how)
+{
+    return (int)ceilf(how->glass.blend) + 1;
+}
+
+/* The steps of shaders/distance.h, in their order. */
+enum distance_step {
+    DISTANCE_GREY,
+    DISTANCE_CROSSINGS,
+    DISTANCE_NEAREST,
+    DISTANCE_GRADIENT
 };
 
 /* Of straight colour: saturation, contrast and brightness, each clamped, then tint and noise. */
@@ -232,6 +288,12 @@ struct pass {
         struct aperture aperture;
         struct mix mix;
         struct colouring colour;
+        struct toning tone;
+        struct displacement displace;
+        struct {
+            enum distance_step step;
+            int limit; /* in pixels: a greater distance is given as this */
+        } distance;
         struct method_step step;
         const struct recoding *recode;
         struct {
@@ -288,6 +350,17 @@ double affine_drift(const struct affine *transform);
 struct affine affine_then(struct affine first, struct affine second);
 struct affine affine_inverse(const struct affine *transform);
 
+/* A region as shaders/region.h takes it. */
+static inline vec4 region_sides(const struct region *region)
+{
+    return vec4(region->left, region->top, region->right, region->bottom);
+}
+
+static inline vec4 region_corners(const struct region *region)
+{
+    return vec4(region->corners[0], region->corners[1], region->corners[2], region->corners[3]);
+}
+
 struct region region_of(struct rect rect);
 struct rect region_bounds(const struct region *region);
 /* The part of `rect` that a MIX_WITHIN may change. It may be empty. */
@@ -321,6 +394,19 @@ bool tap_stretches(const struct tap *tap);
 /* The pixels that a tap reads for `rect`, with room for a sampler's rounding. One that stretches
  * gets a pixel more all round, so that neighbouring samples can share three rows and columns. */
 struct rect tap_reads(const struct tap *tap, struct rect rect);
+
+/* The pixels of a displacement's second input for each of the picture's. */
+struct point displacement_field_scale(const struct pass *pass);
+
+/* How far from its pixel a PASS_DISTANCE reads. */
+static inline int distance_reach(const struct pass *pass)
+{
+    enum distance_step step = pass->distance.step;
+    return step == DISTANCE_CROSSINGS || step == DISTANCE_NEAREST ? pass->distance.limit + 1 : 1;
+}
+
+/* Whether most of a pass's pixels read just the same pixel of each input. */
+bool pass_reads_mostly_in_place(const struct pass *pass);
 
 /* The pixels of an input that rendering `rect` reads, before the edge mode folds them back. */
 struct rect pass_reads(const struct pass *pass, int input, struct rect rect);

@@ -185,6 +185,20 @@ struct pass *plan_clamp(struct plan *plan, struct pass *input)
     return pass;
 }
 
+struct pass *plan_tone(struct plan *plan, struct pass *input, const struct toning *toning)
+{
+    if (toning->vibrancy == 0 && toning->blend == 0)
+        return input;
+    struct pass *pass = plan_pass(plan, PASS_TONE, input);
+    if (!pass)
+        return NULL;
+    pass->tone = *toning;
+    pass->bounded = input->bounded;
+    pass->opaque = input->opaque;
+    plan->reach.amplified |= toning->vibrancy > 0;
+    return pass;
+}
+
 struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
                       struct pass *second)
 {

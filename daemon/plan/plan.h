@@ -134,6 +134,9 @@ struct pass *plan_place(struct plan *plan, struct pass *input, double x, double 
 /* Alpha up to 1, and colours from 0 to that, unless the plan is bright. */
 struct pass *plan_clamp(struct plan *plan, struct pass *input);
 
+/* Returns `input` itself if nothing would change. */
+struct pass *plan_tone(struct plan *plan, struct pass *input, const struct toning *toning);
+
 struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
                       struct pass *second);
 

@@ -93,9 +93,15 @@ static bool have_same_codes(const struct image *a, const struct image *b)
 
 static bool takes_means(const struct pass *pass)
 {
-    return pass->kind == PASS_MIX ? pass->mix.mode == MIX_BLEND || pass->mix.mode == MIX_WITHIN ||
-                                        pass->mix.mode == MIX_OVER
-                                  : pass->kind != PASS_COLOUR && !pass_reads_anywhere(pass);
+    switch (pass->kind) {
+    case PASS_MIX:
+        return pass->mix.mode == MIX_BLEND || pass->mix.mode == MIX_WITHIN ||
+               pass->mix.mode == MIX_OVER;
+    case PASS_DISPLACE:
+        return pass->displace.field == FIELD_MAP;
+    default:
+        return pass->kind != PASS_COLOUR && pass->kind != PASS_TONE && !pass_reads_anywhere(pass);
+    }
 }
 
 static bool keeps_codes(const struct plan *plan)

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static int send_reply(struct channel *channel, uint64_t id, Blurd__Reply__BodyCase kind,
@@ -100,12 +101,24 @@ int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
 }
 
 #define MOST_PARAMETERS 48
+#define MOST_CHOICES 16
 
 struct described_effect {
     Blurd__EffectDescription message;
     Blurd__ParameterDescription parameters[MOST_PARAMETERS], *list[MOST_PARAMETERS];
     char defaults[MOST_PARAMETERS][32];
+    char choice_defaults[MOST_CHOICES][256], *choice_list[MOST_CHOICES];
 };
+
+static void print_value(char text[32], const struct parameter *parameter, double value)
+{
+    if (parameter->choices)
+        snprintf(text, 32, "%s", parameter->choices[(int)value]);
+    else if (parameter->type == PARAMETER_COLOUR)
+        snprintf(text, 32, "%08x", (uint32_t)value);
+    else
+        snprintf(text, 32, "%g", value);
+}
 
 static void describe_parameter(Blurd__ParameterDescription *to, char default_text[32],
                                const struct parameter *from)
@@ -128,12 +141,27 @@ static void describe_parameter(Blurd__ParameterDescription *to, char default_tex
         to->n_choices++;
 
     to->default_text = default_text;
-    if (from->choices && !from->required)
-        snprintf(default_text, 32, "%s", from->choices[(int)from->fallback]);
-    else if (from->type == PARAMETER_COLOUR && from->fallback > 0)
-        snprintf(default_text, 32, "%08x", (uint32_t)from->fallback);
-    else if (from->type < PARAMETER_IMAGE && !from->required && !from->optional)
-        snprintf(default_text, 32, "%g", from->fallback);
+    if (from->type == PARAMETER_COLOUR
+            ? from->fallback > 0
+            : from->type < PARAMETER_IMAGE && !from->required && (from->choices || !from->optional))
+        print_value(default_text, from, from->fallback);
+}
+
+static void describe_choice_defaults(struct described_effect *to, const struct effect *from)
+{
+    Blurd__ParameterDescription *key = to->list[from->defaults.key];
+    key->choice_defaults = to->choice_list;
+    key->n_choice_defaults = key->n_choices;
+    for (int i = 0; i < MOST_CHOICES; i++)
+        to->choice_list[i] = to->choice_defaults[i];
+    for (int i = 0; i < from->defaults.count; i++) {
+        const struct choice_default *row = &from->defaults.list[i];
+        char value[32], *text = to->choice_defaults[row->choice];
+        size_t used = strlen(text);
+        print_value(value, &from->parameters[row->key], row->value);
+        snprintf(text + used, sizeof to->choice_defaults[0] - used, "%s%s=%s", used ? "," : "",
+                 from->parameters[row->key].name, value);
+    }
 }
 
 static void describe_effect(struct described_effect *to, const struct effect *from)
@@ -154,6 +182,8 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
         describe_parameter(to->list[i], to->defaults[i], effect_parameter_at(from, (int)i));
         to->list[i]->shared = (int)i >= from->parameter_count && !from->resizes;
     }
+    if (from->defaults.count)
+        describe_choice_defaults(to, from);
 }
 
 int reply_description(struct channel *channel, uint64_t id, uint32_t encodings)

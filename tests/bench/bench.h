@@ -62,6 +62,9 @@ double median_ms(void (*work)(void *context), void *context);
 double time_chain(const struct client *client, struct blurd_chain *chain);
 double time_effect(const struct client *client, const char *effect);
 
+/* Times two effects frame about, so that a machine whose speed drifts treats them alike. */
+void time_in_turns(const struct client *client, const char *const effects[2], double ms[2]);
+
 /* Each prints one row. A target of 0 is none. */
 void report_faster(struct bench *bench, const char *work, double ours, const char *peer,
                    double theirs, double at_least);

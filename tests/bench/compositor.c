@@ -12,6 +12,7 @@
 
 /* 5% of the frame. */
 static const struct blurd_rect part = {700, 400, 432, 240};
+#define PANE "region=360/190/1200/700,corner=32"
 #define PART_TEXT "700/400/432/240"
 
 static void echo(void *context)
@@ -99,6 +100,14 @@ void bench_compositor(struct bench *bench)
                 "OpenCV warpAffine", time_opencv_warp(bench->frame), 2.5);
     report_faster(bench, "CPU frost 20", time_effect(&bench->cpu, "frost:sigma=20"),
                   "dual Kawase, 3 levels", time_kawase_shaders(bench->frame), 6);
+    double panes[2];
+    time_in_turns(&bench->cpu, (const char *[]){"glass:dispersion=0.3," PANE, "frost:" PANE},
+                  panes);
+    report_cost(bench, "CPU glass, a pane of 1200x700 with dispersion", panes[0], "frost", panes[1],
+                1.6);
+    report_cost(bench, "CPU frost 20 on a linear ramp",
+                time_effect(&bench->cpu, "frost:ramp=linear"), "no ramp",
+                time_effect(&bench->cpu, "frost"), 0);
     report_part(bench, "frost 20", "frost:sigma=20");
     report_part(bench, "motion 64", "motion:length=64,angle=30");
     double echo_ms = time_socket_pair();

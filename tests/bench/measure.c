@@ -74,6 +74,28 @@ double time_chain(const struct client *client, struct blurd_chain *chain)
     return median_ms(make_round_trip, &trip);
 }
 
+void time_in_turns(const struct client *client, const char *const effects[2], double ms[2])
+{
+    enum {
+        TURNS = 300
+    };
+    double times[2][TURNS];
+    struct blurd_error error;
+    struct blurd_chain *chains[2];
+    for (int i = 0; i < 2; i++)
+        require(chains[i] = blurd_chain_parse(effects[i], &error), error.message);
+    for (int i = 0; i < 2 * TURNS; i++) {
+        double start = now_ms();
+        require(blurd_render(client->blurd, chains[i % 2], client->input, client->output, &error),
+                error.message);
+        times[i % 2][i / 2] = now_ms() - start;
+    }
+    for (int i = 0; i < 2; i++) {
+        ms[i] = percentile(times[i], TURNS, 0.5);
+        blurd_chain_destroy(chains[i]);
+    }
+}
+
 double time_effect(const struct client *client, const char *effect)
 {
     struct blurd_error error;

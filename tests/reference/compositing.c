@@ -63,24 +63,18 @@ void colour_key(const struct step *step, const char *name, uint32_t fallback, do
     }
 }
 
-void frost_colours(const struct step *step, struct picture picture)
+void region_box(const struct step *step, int index, double box[8])
 {
-    double tint[4];
-    colour_key(step, "tint", 0, tint);
-    for (int i = 0; i < picture_area(picture); i++) {
-        float *pixel = picture_at(picture, i, 0);
-        double grey = (0.213 * pixel[0] + 0.715 * pixel[1] + 0.072 * pixel[2]) / pixel[3];
-        for (int c = 0; pixel[3] > 0 && c < 3; c++) {
-            double value = grey + key(step, "saturation", 1) * (pixel[c] / pixel[3] - grey);
-            value = (fmin(fmax(value, 0), 1) - 0.5) * key(step, "contrast", 1) + 0.5;
-            value = fmin(fmax(value, 0), 1) * key(step, "brightness", 1);
-            value = (1 - tint[3]) * fmin(fmax(value, 0), 1) + tint[3] * tint[c];
-            pixel[c] = (float)(value * pixel[3]);
-        }
-    }
+    memcpy(box, (double[]){0, 0, step->input.width, step->input.height, key(step, "corner", 0)},
+           5 * sizeof *box);
+    char *at = (char *)nth_value(step, "region", index);
+    int count = 0;
+    for (; at && (count == 0 || at[-1] == '/'); at++)
+        box[count++] = strtod(at, &at);
+    for (int i = 7; i >= 4; i--)
+        box[i] = fmin(box[count == 8 ? i : 4], fmin(box[2], box[3]) / 2);
 }
 
-/* A box is its left, top, width and height, and four radii. */
 static double covered(const double box[8], int column, int row)
 {
     double radius = fmax(fmax(box[4], box[5]), fmax(box[6], box[7]));
@@ -128,18 +122,13 @@ static struct picture isolated(const struct step *step, const double box[4])
 struct picture within_regions(const struct step *step,
                               struct picture (*effect)(const struct step *step))
 {
-    if (!nth_value(step, "region", 0) && !nth_value(step, "mask", 0) &&
-        !nth_value(step, "corner", 0))
+    if (is(step, "glass") || (!nth_value(step, "region", 0) && !nth_value(step, "mask", 0) &&
+                              !nth_value(step, "corner", 0)))
         return effect(step);
     struct picture output = picture_copy(step->input);
     for (int n = 0; n == 0 || nth_value(step, "region", n); n++) {
-        double box[8] = {0, 0, output.width, output.height, key(step, "corner", 0)};
-        char *at = (char *)nth_value(step, "region", n);
-        int count = 0;
-        for (; at && (count == 0 || at[-1] == '/'); at++)
-            box[count++] = strtod(at, &at);
-        for (int i = 7; i >= 4; i--)
-            box[i] = fmin(box[count == 8 ? i : 4], fmin(box[2], box[3]) / 2);
+        double box[8];
+        region_box(step, n, box);
         struct step own = *step;
         own.last = false;
         own.input =

@@ -213,20 +213,33 @@ static struct picture convolve_rows(struct picture input, enum blurd_edge edge,
     return output;
 }
 
-static struct picture separable(const struct step *step)
+/* A gaussian, or with no sigma a box. */
+static struct picture blurred(struct picture input, double sigma, double half_side,
+                              enum blurd_edge edge)
 {
-    double sigma = key(step, "sigma", is(step, "frost") ? 20 : 0),
-           half_side = key(step, "radius", 0) + 0.5;
     int radius = (int)ceil(8 * sigma + half_side);
     double *weights = calloc((size_t)radius + 1, sizeof *weights);
     for (int n = 0; n <= radius; n++)
         weights[n] = sigma > 0 ? exp(-0.5 * n * n / (sigma * sigma))
                                : fmax(fmin(n + 0.5, half_side) - (n - 0.5), 0);
-    struct picture half = convolve_rows(step->input, step->recipe.edge, weights, radius);
-    struct picture output = convolve_rows(half, step->recipe.edge, weights, radius);
+    struct picture half = convolve_rows(input, edge, weights, radius);
+    struct picture output = convolve_rows(half, edge, weights, radius);
     picture_destroy(half);
     free(weights);
     return output;
+}
+
+struct picture gaussian_of(struct picture picture, double sigma, enum blurd_edge edge)
+{
+    return blurred(picture, sigma, 0.5, edge);
+}
+
+static struct picture separable(const struct step *step)
+{
+    if (nth_value(step, "strength-map", 0) || nth_value(step, "ramp", 0))
+        return progressive_gaussian(step);
+    return blurred(step->input, key(step, "sigma", is(step, "frost") || is(step, "glass") ? 20 : 0),
+                   key(step, "radius", 0) + 0.5, step->recipe.edge);
 }
 
 static void composite(struct picture below, struct picture above, double left, double top)
@@ -328,8 +341,8 @@ static struct picture apply_step(const struct step *step)
         return stretch(step);
     if (is(step, "pixelate"))
         return pixelate(step);
-    if (nth_value(step, "strength-map", 0))
-        return progressive_gaussian(step);
+    if (is(step, "displace"))
+        return displaced(step);
     if (is(step, "crop") || is(step, "rotate") || is(step, "flip"))
         return rearranged(step);
     if (is(step, "sharpen"))
@@ -347,10 +360,10 @@ static struct picture apply_step(const struct step *step)
         return mean_of_poses(step);
     if (is(step, "gaussian") || is(step, "box"))
         return separable(step);
-    if (is(step, "frost")) {
+    if (is(step, "frost") || is(step, "glass")) {
         struct picture output = separable(step);
         frost_colours(step, output);
-        return output;
+        return is(step, "glass") ? through_glass(step, output) : output;
     }
     if (is(step, "pad")) {
         int size = (int)key(step, "size", 0);

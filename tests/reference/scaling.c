@@ -59,12 +59,14 @@ struct picture pixelate(const struct step *step)
 /* For a grey, opaque map. */
 struct picture progressive_gaussian(const struct step *step)
 {
-    struct picture output = picture_copy(step->input),
-                   map = step->recipe.images[(int)key(step, "strength-map", 0)];
+    struct picture output = picture_copy(step->input);
     for (int i = 0; i < picture_area(output); i++) {
         int x = i % output.width, y = i / output.width;
-        double sigma = fmax(key(step, "sigma", 0) * picture_at(map, x, y)[0], 1e-9), sum[4] = {0},
-               total = 0;
+        double strength =
+            nth_value(step, "ramp", 0)
+                ? ramp_strength(step, x, y)
+                : picture_at(step->recipe.images[(int)key(step, "strength-map", 0)], x, y)[0];
+        double sigma = fmax(key(step, "sigma", 0) * strength, 1e-9), sum[4] = {0}, total = 0;
         int radius = (int)ceil(5 * sigma);
         for (int v = -radius; v <= radius; v++) {
             for (int u = -radius; u <= radius; u++) {

@@ -30,6 +30,14 @@ double to_light(double stored);
 struct pose camera_pose(const struct step *step, double s);
 /* All of frost but its blur and its noise, in place. */
 void frost_colours(const struct step *step, struct picture picture);
+/* From 0 to 1, or 1 if there is no ramp. */
+double ramp_strength(const struct step *step, int column, int row);
+/* A region's left, top, width and height, and four radii. With none, they are the picture's. */
+void region_box(const struct step *step, int index, double box[8]);
+/* It destroys the frosted picture. Regions are its panes, and it takes no mask. */
+struct picture through_glass(const struct step *step, struct picture frosted);
+struct picture displaced(const struct step *step);
+struct picture gaussian_of(struct picture picture, double sigma, enum blurd_edge edge);
 /* Runs an effect with its regions and mask. */
 struct picture within_regions(const struct step *step,
                               struct picture (*effect)(const struct step *step));

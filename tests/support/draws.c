@@ -194,17 +194,17 @@ static void add_effect(struct drawing *drawing, const struct blurd_effect *effec
     drawn->gain *= strcmp(effect->name, "sharpen") == 0 ? 2 : 1;
     for (const struct blurd_parameter *const *at = effect->parameters; *at; at++) {
         const struct blurd_parameter *key = *at;
-        bool colours =
-            is_among(key->name, " saturation contrast brightness tint noise highlights ");
+        bool colours = is_among(key->name, " saturation contrast brightness tint noise highlights "
+                                           "vibrancy luminosity look shine shadow ");
         /* Some keys exclude others, or need them, and so would mostly get a refusal. */
-        int rarity =
-            key->shared ||
-                    is_among(key->name,
-                             " at weight focus-at nearer previous-map next-map lookahead engine ")
-                ? 5
-                : 2;
-        if (drawn->flat && strcmp(key->name, "noise") == 0)
+        int rarity = key->shared || is_among(key->name, " at weight focus-at nearer previous-map "
+                                                        "next-map lookahead engine ramp merge ")
+                         ? 5
+                         : 2;
+        if (drawn->flat && is_among(key->name, " noise shine "))
             add_key(drawing, key->name, "0");
+        if (strncmp(key->name, "ramp-", 5) == 0 && !strstr(drawn->effects + used, "ramp="))
+            continue;
         if ((drawn->flat && colours) || is_among(key->name, " show quality ") ||
             (!key->required && strcmp(key->name, "map") != 0 && !one_in(drawing, rarity)))
             continue;

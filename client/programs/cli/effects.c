@@ -29,14 +29,27 @@ static const char *default_of(const struct blurd_parameter *parameter)
     return *parameter->default_text ? parameter->default_text : "optional";
 }
 
+/* A line for each choice that gives other keys their defaults. */
+static void print_choice_defaults(const struct blurd_parameter *parameter, bool markdown)
+{
+    for (int i = 0; parameter->choice_defaults[i]; i++) {
+        if (*parameter->choice_defaults[i])
+            printf(markdown ? "- `%s=%s` stands for `%s`\n" : "                      %s=%s: %s\n",
+                   parameter->name, parameter->choices[i], parameter->choice_defaults[i]);
+    }
+    if (markdown && *parameter->choice_defaults)
+        putchar('\n');
+}
+
 static void print_text(const struct blurd_effect *effect)
 {
     printf("%s: %s\n\n", effect->name, effect->summary);
     for (const struct blurd_parameter *const *at = effect->parameters; *at; at++) {
-        printf("  %-14s", (*at)->name);
+        printf("  %-20s", (*at)->name);
         print_values(*at);
-        printf("; %s%s\n  %-14s%s\n", *(*at)->default_text ? "default " : "", default_of(*at), "",
+        printf("; %s%s\n  %-20s%s\n", *(*at)->default_text ? "default " : "", default_of(*at), "",
                (*at)->help);
+        print_choice_defaults(*at, false);
     }
     printf("\nExample: %s\n", effect->example);
 }
@@ -59,6 +72,8 @@ static void print_markdown(const struct blurd_effect *effect)
     printf("## %s\n\n%s\n\n    %s\n\n", effect->name, effect->summary, effect->example);
     if (*effect->parameters)
         print_table(effect, false);
+    for (const struct blurd_parameter *const *at = effect->parameters; *at; at++)
+        print_choice_defaults(*at, true);
 }
 
 static void print_keys(const struct blurd_effect *effect)

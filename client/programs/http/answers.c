@@ -114,24 +114,32 @@ static const char *unless_empty(const char *text)
     return *text ? text : NULL;
 }
 
+static json_t *list_unless_empty(const char *const *texts)
+{
+    json_t *list = *texts ? json_array() : NULL;
+    for (; *texts; texts++)
+        json_array_append_new(list, json_string(*texts));
+    return list;
+}
+
 static json_t *describe_parameter(const struct blurd_parameter *parameter)
 {
     static const char *const types[] = {"unknown", "number", "integer", "choice",
                                         "image",   "colour", "region",  "point"};
     bool numeric = parameter->type == BLURD_TYPE_NUMBER || parameter->type == BLURD_TYPE_INTEGER;
-    json_t *choices = *parameter->choices ? json_array() : NULL;
-    for (const char *const *choice = parameter->choices; *choice; choice++)
-        json_array_append_new(choices, json_string(*choice));
-    return json_pack("{s:s, s:s, s:b, s:b, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:b, s:s}",
-                     "name", parameter->name, "type",
-                     types[(int)parameter->type < COUNT_OF(types) ? parameter->type : 0],
-                     "required", parameter->required, "repeats", parameter->repeats > 0, "default",
-                     unless_empty(parameter->default_text), "unit", unless_empty(parameter->unit),
-                     "min", numeric ? json_real(parameter->min) : NULL, "max",
-                     numeric ? json_real(parameter->max) : NULL, "choices", choices, "useful",
-                     parameter->useful > 0 ? json_real(parameter->useful) : NULL, "step",
-                     parameter->step ? json_integer(parameter->step) : NULL, "shared",
-                     parameter->shared, "help", parameter->help);
+    return json_pack(
+        "{s:s, s:s, s:b, s:b, s:s*, s:s*, s:o*, s:o*, s:o*, s:o*, s:o*, s:o*, s:b, s:s}", "name",
+        parameter->name, "type",
+        types[(int)parameter->type < COUNT_OF(types) ? parameter->type : 0], "required",
+        parameter->required, "repeats", parameter->repeats > 0, "default",
+        unless_empty(parameter->default_text), "unit", unless_empty(parameter->unit), "min",
+        numeric ? json_real(parameter->min) : NULL, "max",
+        numeric ? json_real(parameter->max) : NULL, "choices",
+        list_unless_empty(parameter->choices), "choice_defaults",
+        list_unless_empty(parameter->choice_defaults), "useful",
+        parameter->useful > 0 ? json_real(parameter->useful) : NULL, "step",
+        parameter->step ? json_integer(parameter->step) : NULL, "shared", parameter->shared, "help",
+        parameter->help);
 }
 
 static json_t *describe_effects(const struct blurd_effect *const *effects)

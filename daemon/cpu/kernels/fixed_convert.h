@@ -4,12 +4,6 @@
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/strip.h"
 
-/* Steps to a level. Fewer than 128 leave room for rounding above white, and this many go into
- * 32768 almost evenly. */
-#define FIXED_LEVEL 113
-#define FIXED_LEVELS 290
-#define FIXED_WHITE (255 * FIXED_LEVEL)
-
 #define FIXED_BLOCK (2 * STRIP_PIXELS)
 #define EACH_CHANNEL(part, r, g, b, a)                                                            \
     8 * (part) + (r), 8 * (part) + (g), 8 * (part) + (b), 8 * (part) + (a), 8 * (part) + 4 + (r), \

@@ -8,6 +8,12 @@
 #include "cpu/kernels/planes.h"
 #include "plan/coding.h"
 
+/* In fixed point, the steps to an 8-bit level. Fewer than 128 leave room for rounding above white,
+ * and this many go into 32768 almost evenly. */
+#define FIXED_LEVEL 113
+#define FIXED_LEVELS 290
+#define FIXED_WHITE (255 * FIXED_LEVEL)
+
 /* Pixels that a call to `sample_scaled` or `sample_warped` handles at most. */
 #define SAMPLE_RUN 128
 
@@ -71,6 +77,22 @@ struct columns {
     const struct column *list;
     int count;
     float total; /* of all their weights */
+};
+
+/* Each of a ray's three colours may have two rows to itself. */
+#define MOST_RAYS 64
+#define MOST_REFRACTED_ROWS (6 * MOST_RAYS)
+
+struct refracted_row {
+    ptrdiff_t offset; /* in floats */
+    float weights[4]; /* of each channel; over all the rows they sum to 1 */
+};
+
+struct refraction {
+    struct refracted_row *rows;
+    int row_count;
+    float shine;
+    bool is_bright;
 };
 
 struct kernels {
@@ -149,6 +171,7 @@ struct kernels {
     /* to = before + weight · (entering − leaving). `to` may be any of them. */
     void (*slide)(float *to, const float *before, const float *entering, const float *leaving,
                   float weight, int count);
+    void (*refract)(float *to, const float *from, const struct refraction *how, int count);
     /* `first` is also the output. */
     void (*mix)(float *first, const float *second, int count, struct mix mix);
 

@@ -3,6 +3,7 @@
 
 #include "cpu/kernels/convolve.h"
 #include "cpu/kernels/filter.h"
+#include "cpu/kernels/refract.h"
 #include "cpu/kernels/stretch.h"
 
 extern const struct plane_kernels PLANE_KERNELS_SYMBOL;
@@ -20,4 +21,4 @@ extern const struct kernels FIXED_KERNELS_SYMBOL;
     .weigh_doubling = weigh_doubling, .transpose = transpose, .filter_down = filter_down,       \
     .convolve_along = convolve_along, .convolve_columns = convolve_columns,                     \
     .convolve_down = convolve_down, .convolved_rows = WINDOW, .slide = slide,                   \
-    .sample_stretched = sample_stretched
+    .sample_stretched = sample_stretched, .refract = refract

@@ -3,13 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-/* How much of the pixel from `at` to `at + 1` lies between two positions. */
-static float overlap(int at, float start, float end)
-{
-    float low = (float)at > start ? (float)at : start,
-          high = (float)at + 1 < end ? (float)at + 1 : end;
-    return high > low ? high - low : 0;
-}
+/* The order matters. */
+/* clang-format off */
+#include "shaders/maths.h"
+#include "shaders/region.h"
+/* clang-format on */
 
 /* Pixels further in than this are not touched by a corner. */
 static int border_of(const struct region *region)
@@ -18,32 +16,42 @@ static int border_of(const struct region *region)
     return (int)ceilf(fmaxf(fmaxf(radii[0], radii[1]), fmaxf(radii[2], radii[3]))) + 1;
 }
 
-/* shaders/mix.glsl has the same formula. */
 static void add_cover(float *shares, struct span columns, int y, const struct region *region)
 {
-    float down = overlap(y, region->top, region->bottom);
-    if (down == 0)
+    float down = least((float)y + 1, region->bottom) - most((float)y, region->top);
+    if (down <= 0)
         return;
-    float half_width = (region->right - region->left) / 2,
-          half_height = (region->bottom - region->top) / 2;
-    float below = (float)y + 0.5F - region->top - half_height;
     struct rect bounds = region_bounds(region);
     int border = border_of(region);
     for (int x = max_int(columns.start, bounds.x.start); x < min_int(columns.end, bounds.x.end);
          x++) {
-        if (x >= bounds.x.start + border && x < bounds.x.end - border) {
-            shares[x - columns.start] += down;
-            continue;
-        }
-        float share = down * overlap(x, region->left, region->right);
-        float beside = (float)x + 0.5F - region->left - half_width;
-        float radius = region->corners[below < 0 ? beside >= 0 : 2 + (beside < 0)];
-        float past_x = fabsf(beside) - (half_width - radius),
-              past_y = fabsf(below) - (half_height - radius);
-        if (past_y > 0 && past_x > 0 && radius > 0)
-            share =
-                fminf(share, fmaxf(radius + 0.5F - sqrtf(past_x * past_x + past_y * past_y), 0));
-        shares[x - columns.start] += share;
+        shares[x - columns.start] +=
+            x >= bounds.x.start + border && x < bounds.x.end - border
+                ? down
+                : region_cover(vec2(x, y), region_sides(region), region_corners(region));
+    }
+}
+
+/* The lowest and the highest value of a ramp at the centres of a rectangle's pixels. */
+static vec2 ramp_range(const struct ramp *ramp, struct rect rect)
+{
+    vec4 box = vec4(rect.x.start, rect.y.start, rect.x.end - 1, rect.y.end - 1) + 0.5F;
+    float low = ramp_at(ramp, within(ramp->x, box[0], box[2]), within(ramp->y, box[1], box[3]));
+    float high = low;
+    for (int i = 0; i < 4; i++) {
+        float corner = ramp_at(ramp, box[i & 2], box[1 + 2 * (i & 1)]);
+        low = least(low, corner);
+        high = most(high, corner);
+    }
+    return vec2(low, high);
+}
+
+static void follow_ramp(float *shares, struct span columns, int y, const struct mix *mix)
+{
+    float gain = 1 / (mix->mask_high - mix->mask_low);
+    for (int x = columns.start; x < columns.end; x++) {
+        float value = ramp_at(&mix->ramp, (float)x + 0.5F, (float)y + 0.5F);
+        shares[x - columns.start] *= within((value - mix->mask_low) * gain, 0, 1);
     }
 }
 
@@ -51,7 +59,8 @@ static bool mix_within(struct tiler *tiler, const struct pass *pass, const struc
 {
     const struct mix *mix = &pass->mix;
     struct rect rect = mix_touches(mix, to->rect);
-    if (rect_is_empty(rect))
+    if (rect_is_empty(rect) ||
+        (mix->ramp.shape && ramp_range(&mix->ramp, rect)[1] <= mix->mask_low))
         return true;
     struct view second, mask = {0};
     int width = rect_width(rect), x = rect.x.start, count = 0;
@@ -72,6 +81,8 @@ static bool mix_within(struct tiler *tiler, const struct pass *pass, const struc
                       &mix->regions[near[i]]);
         for (int i = 0; mix->joins && i < width; i++)
             shares[i] = own[i] > 0 ? own[i] / fminf(own[i] + shares[i], 1) : 0;
+        if (mix->ramp.shape)
+            follow_ramp(shares, rect.x, y, mix);
         tiler->kernels->fade(view_at(to, x, y), view_at(&second, x, y), shares,
                              pass->input_count > 2 ? view_at(&mask, x, y) : NULL, mix, width);
     }
@@ -81,6 +92,8 @@ static bool mix_within(struct tiler *tiler, const struct pass *pass, const struc
 static bool is_covered(const struct pass *pass, struct rect rect)
 {
     const struct mix *mix = &pass->mix;
+    if (mix->ramp.shape && ramp_range(&mix->ramp, rect)[0] < mix->mask_high)
+        return false;
     for (int i = mix->joins ? mix->region_count - 1 : 0;
          pass->input_count == 2 && i < mix->region_count; i++) {
         const struct region *region = &mix->regions[i];

@@ -78,8 +78,9 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
     };
     double largest = 0;
     for (int i = 0; i < CORNERS; i++) {
-        struct rect asked =
-            reader->kind == PASS_MIX ? outer->asked[i] : pass_reads(reader, input, outer->asked[i]);
+        struct rect asked = pass_reads_mostly_in_place(reader)
+                                ? outer->asked[i]
+                                : pass_reads(reader, input, outer->asked[i]);
         largest = fmax(largest, (double)rect_area(asked));
         inner->asked[i] = within(pass, asked);
     }
@@ -109,8 +110,8 @@ static double tile_work(const struct placement *places, const struct pass *pass,
     for (int n = 0; n < pass->input_count; n++) {
         const struct pass *input = pass->inputs[n];
         bool fused = !places[input->index].stored && input->kind != PASS_SOURCE;
-        bool same = pass->kind == PASS_MIX;
-        if (!fused && pass->kind == PASS_TAPS)
+        bool same = pass_reads_mostly_in_place(pass);
+        if (!fused && (pass->kind == PASS_TAPS || pass->kind == PASS_DISPLACE))
             continue;
         struct rect reads = same ? rect : pass_reads(pass, n, rect);
         if (pass->kind == PASS_FILTER)

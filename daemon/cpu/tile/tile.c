@@ -45,6 +45,13 @@ static struct view store_view(const struct tiler *tiler, const struct pass *pass
                          tiler->kernels->pitch};
 }
 
+struct view tile_data_view(const struct tiler *tiler, const struct pass *pass, struct rect rect)
+{
+    struct view view = store_view(tiler, pass, rect);
+    view.pitch = pass->type == TYPE_SCALAR ? 1 : 4;
+    return view;
+}
+
 void tile_transpose(const struct tiler *tiler, const struct view *to, const struct view *from)
 {
     tiler->kernels->transpose(to->pixels, to->stride, from->pixels, from->stride,

@@ -109,6 +109,29 @@ static inline size_t view_bytes(const struct view *view, int pixels)
     return (size_t)pixels * (size_t)view->pitch * sizeof(float);
 }
 
+typedef int16_t fixed_pixel __attribute__((vector_size(8), aligned(4), may_alias));
+typedef float float_pixel __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* One pixel as floats, whichever way the view holds it. These two are for passes with no kernel. */
+static inline vec4 view_read(const struct view *view, int x, int y)
+{
+    const void *at = view_at(view, x, y);
+    if (view->pitch == 4)
+        return *(const float_pixel *)at;
+    bvec4 steps = __builtin_convertvector(*(const fixed_pixel *)at, bvec4);
+    return __builtin_convertvector(steps, vec4) * (1.0F / FIXED_WHITE);
+}
+
+static inline void view_write(const struct view *view, int x, int y, vec4 value)
+{
+    void *at = view_at(view, x, y);
+    if (view->pitch == 4)
+        *(float_pixel *)at = value;
+    else
+        *(fixed_pixel *)at = __builtin_convertvector(
+            __builtin_convertvector(value * FIXED_WHITE + 0.5F, bvec4), fixed_pixel);
+}
+
 void view_clear(const struct view *view);
 
 /* `to` has the width and the height of `from` the other way round. */
@@ -137,6 +160,9 @@ int tile_rows_to_fetch(const struct tiler *tiler, const struct pass *reader, str
 
 /* Of a pass that is stored. */
 unsigned char *tile_store_at(const struct tiler *tiler, const struct pass *pass, int x, int y);
+
+/* Of a stored pass of data, where it lies. A scalar's view has a pitch of 1. */
+struct view tile_data_view(const struct tiler *tiler, const struct pass *pass, struct rect rect);
 
 /* A tile's rows are too short for the processor to see the pattern in time. They come only as far
  * as the second-level cache, since the first has few requests to spare. */

@@ -1,67 +1,5 @@
-#include "gles/painter.h"
+#include "gles/regions.h"
 #include "shaders.h"
-
-#include <string.h>
-
-/* mix.glsl cuts the target into this many strips each way. */
-#define STRIPS 32
-
-/* The three uniform blocks of mix.glsl. A block need hold no more than 16 KB. */
-struct blocks {
-    float sides[MIX_MOST_REGIONS][4], corners[MIX_MOST_REGIONS][4];
-    uint32_t strips[2][STRIPS][MIX_MOST_REGIONS / 32]; /* by axis; a bit for each region in it */
-};
-
-static void mark_strips(struct blocks *blocks, enum axis axis, struct span texels, int size,
-                        int region)
-{
-    int side = divide_up(size, STRIPS);
-    for (int strip = texels.start / side; strip * side < texels.end; strip++)
-        blocks->strips[axis][strip][region / 32] |= 1U << region % 32;
-}
-
-/* Returns how many regions touch the target. They keep their order. */
-static int describe_regions(struct blocks *blocks, const struct mix *mix,
-                            const struct surface *target)
-{
-    int count = 0, width = target->texture->width, height = target->texture->height;
-    for (const struct region *region = mix->regions; region < mix->regions + mix->region_count;
-         region++) {
-        struct rect bounds = region_bounds(region);
-        struct rect texels = rect_intersection(
-            rect_of_size(width, height),
-            (struct rect){{bounds.x.start - target->x, bounds.x.end - target->x},
-                          {bounds.y.start - target->y, bounds.y.end - target->y}});
-        /* The region that joins the others has to be the last. */
-        if (rect_is_empty(texels) && region < mix->regions + mix->region_count - 1)
-            continue;
-        memcpy(blocks->sides[count],
-               (float[]){region->left, region->top, region->right, region->bottom},
-               sizeof blocks->sides[count]);
-        memcpy(blocks->corners[count], region->corners, sizeof blocks->corners[count]);
-        if (!rect_is_empty(texels)) {
-            mark_strips(blocks, AXIS_X, texels.x, width, count);
-            mark_strips(blocks, AXIS_Y, texels.y, height, count);
-        }
-        count++;
-    }
-    return count;
-}
-
-static void upload_regions(const struct painter *painter, const struct draw *draw)
-{
-    struct blocks blocks = {0};
-    glUniform1i(painter->program->count,
-                describe_regions(&blocks, &draw->pass->mix, &draw->target));
-    glBufferData(GL_UNIFORM_BUFFER, sizeof blocks, &blocks, GL_STREAM_DRAW);
-    glBindBufferRange(GL_UNIFORM_BUFFER, CORNERS_BLOCK, painter->tap_buffer,
-                      offsetof(struct blocks, corners), sizeof blocks.corners);
-    glBindBufferRange(GL_UNIFORM_BUFFER, STRIPS_BLOCK, painter->tap_buffer,
-                      offsetof(struct blocks, strips), sizeof blocks.strips);
-    glUniform2i(painter_uniform(painter, "strip_sides"),
-                divide_up(draw->target.texture->width, STRIPS),
-                divide_up(draw->target.texture->height, STRIPS));
-}
 
 static bool set_up(struct painter *painter, struct draw *draw, struct error *error)
 {
@@ -73,9 +11,11 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     if (mix->mode != MIX_WITHIN)
         return true;
     painter_bind(2, draw->inputs[2].texture, painter->exact_sampler);
-    upload_regions(painter, draw);
-    glUniform2i(painter_uniform(painter, "position"), draw->target.x, draw->target.y);
-    glUniform2f(painter_uniform(painter, "ramp"), mix->mask_low, mix->mask_high);
+    upload_regions(painter, draw, mix->regions, mix->region_count, 0);
+    glUniform2f(painter_uniform(painter, "fade"), mix->mask_low, mix->mask_high);
+    const struct ramp *ramp = &mix->ramp;
+    glUniform1i(painter_uniform(painter, "ramp_shape"), (int)ramp->shape);
+    glUniform4f(painter_uniform(painter, "ramp"), ramp->x, ramp->y, ramp->per_x, ramp->per_y);
     glUniform1i(painter_uniform(painter, "joins"), mix->joins);
     glUniform1i(painter_uniform(painter, "has_mask"), draw->pass->input_count > 2);
     return true;
