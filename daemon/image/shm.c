@@ -133,6 +133,12 @@ int shm_create(struct shm *shm, size_t size, struct error *error)
     return -1;
 }
 
+void shm_populate(const struct shm *shm)
+{
+    /* Shared memory has no dirty tracking, so pages that are mapped for reading can be written. */
+    madvise(shm->guard->base, shm->guard->length, MADV_POPULATE_READ);
+}
+
 void shm_unmap(struct shm *shm)
 {
     if (shm->guard)

@@ -36,6 +36,10 @@ bool shm_map_dmabuf(struct shm *shm, int fd, uint64_t offset, size_t size, bool 
 /* Makes and maps zeroed memory whose size is sealed. Returns its fd, or -1. */
 int shm_create(struct shm *shm, size_t size, struct error *error);
 
+/* Faults the pages in with one call, which costs a fraction of a fault for each. It takes a while,
+ * so it is not for the event loop. */
+void shm_populate(const struct shm *shm);
+
 /* Accepts a zeroed struct. */
 void shm_unmap(struct shm *shm);
 

@@ -239,6 +239,8 @@ static void bracket(struct runner_task *task, bool ends)
     }
     if (job->outputs[0].image.dmabuf && job->outputs[0].image.pixels)
         dmabuf_bracket(job->outputs[0].image.dmabuf, true, ends);
+    for (int i = 0; !ends && !job->target && job->frame == 0 && i < job->output_count; i++)
+        shm_populate(job->outputs[i].pixels->shm);
 }
 
 /* For the CPU, those of the job's images that are dma-bufs which the GPU has imported. */

@@ -52,6 +52,9 @@ __attribute__((noreturn)) void give_up(const char *why);
 
 double now_ms(void);
 
+/* The CPU time of a shell command, with all that it starts. */
+double command_cpu_ms(const char *command);
+
 /* Sorts the times. */
 double percentile(double *times, int count, double share);
 
@@ -122,6 +125,7 @@ void bench_lens(struct bench *bench);
 void bench_video(struct bench *bench);
 void bench_clips(struct bench *bench);
 void bench_gameplay(struct bench *bench);
+void bench_commands(struct bench *bench);
 void bench_fairness(struct bench *bench);
 void bench_isolation(struct bench *bench);
 void bench_linear(struct bench *bench);

@@ -5,26 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define CAPTURE SOURCE_FOLDER "/../shared/gameplay/freedoom-240.mp4"
 #define RUNS 3
-
-static double children_ms(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_CHILDREN, &usage);
-    return 1e3 * (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-           1e-3 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
-}
-
-static double cpu_ms(const char *command)
-{
-    double start = children_ms();
-    require(system(command) == 0, command);
-    return children_ms() - start;
-}
 
 static void compare(struct bench *bench, const char *label, const char *input, int fps,
                     const char *peer, const char *filter, double target)
@@ -38,8 +22,8 @@ static void compare(struct bench *bench, const char *label, const char *input, i
              "ffmpeg -v error -nostdin -i '%s' -vf %s -f rawvideo - >/dev/null", input, filter);
     double times[2][RUNS];
     for (int i = 0; i < RUNS; i++) {
-        times[0][i] = cpu_ms(ours);
-        times[1][i] = cpu_ms(theirs);
+        times[0][i] = command_cpu_ms(ours);
+        times[1][i] = command_cpu_ms(theirs);
     }
     report_cost(bench, label, percentile(times[0], RUNS, 0.5), peer,
                 percentile(times[1], RUNS, 0.5), target);
@@ -59,7 +43,7 @@ void bench_gameplay(struct bench *bench)
              "' -vf 'select=not(mod(n\\,4)),setpts=N/60/TB' -r 60 -c:v libx264 -crf 12 -preset "
              "veryfast -f matroska %s",
              slow);
-    cpu_ms(command);
+    command_cpu_ms(command);
     compare(bench, "720p, 240 to 60 frames a second", CAPTURE, 60, "ffmpeg tmix",
             "tmix=frames=4,fps=60", 5);
     compare(bench, "720p, 60 to 240 frames a second", slow, 240, "ffmpeg minterpolate",

@@ -41,6 +41,7 @@ static const struct section {
     {"scale", bench_scale},
     {"gles", bench_gles},
     {"counts", bench_counts, true},
+    {"commands", bench_commands},
     {"thumbnails", bench_thumbnails},
     {"sharp", bench_sharp},
     {"python", bench_python},

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #define LEAST_CALLS 7
@@ -130,4 +131,19 @@ void report_cost(struct bench *bench, const char *work, double ours, const char 
                  double unit_ms, double at_most)
 {
     report(bench, work, ours, unit, unit_ms, false, at_most);
+}
+
+static double children_ms(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return 1e3 * (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+           1e-3 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+}
+
+double command_cpu_ms(const char *command)
+{
+    double start = children_ms();
+    require(system(command) == 0, command);
+    return children_ms() - start;
 }

@@ -28,6 +28,8 @@ bool encoding_fail(const struct encoding *job, const char *detail, struct error 
 bool web_encode(const struct encoding *job, struct error *error); /* PNG, JPEG, WebP and GIF */
 /* libheif's other AV1 encoders lack lossless files or 4:4:4, which the options promise. */
 #define AVIF_ENCODER "aom"
+/* Opens libheif's codecs, which the sandbox would forbid. */
+void heif_load_codecs(void);
 bool avif_has_encoder(const char *name);
 bool avif_encode(const struct encoding *job, struct error *error);
 bool tiff_encode(const struct encoding *job, struct error *error);

@@ -263,6 +263,11 @@ static const struct heif_encoder_descriptor *find_encoder(const char *name)
     return found;
 }
 
+void heif_load_codecs(void)
+{
+    heif_init(NULL);
+}
+
 bool avif_has_encoder(const char *name)
 {
     return find_encoder(name);

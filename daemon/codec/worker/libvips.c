@@ -11,6 +11,9 @@ bool libvips_init(struct error *error)
 {
     /* Or a large image that cannot be streamed would go through a temporary file. */
     g_setenv("VIPS_DISC_THRESHOLD", "1000g", TRUE);
+    /* Its modules, such as ImageMagick and Poppler, are never used, and would take a third of the
+     * time of a small job to load. */
+    g_setenv("VIPSHOME", "/nonexistent", TRUE);
     g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_warning, NULL);
     if (VIPS_INIT("blurd-codec"))
         return fail(error, ERROR_INTERNAL, "libvips does not start: %s", vips_error_buffer());
@@ -20,8 +23,6 @@ bool libvips_init(struct error *error)
     vips_concurrency_set(1);
     /* Its vector code is compiled at run time, which the sandbox forbids. */
     vips_vector_set_enabled(FALSE);
-    /* So is opening a library, and libheif opens its codecs when it is first asked anything. */
-    vips_foreign_is_a_buffer("heifload_buffer", "", 0);
     return true;
 }
 

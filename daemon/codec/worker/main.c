@@ -242,6 +242,7 @@ int main(int argc, char **argv)
     /* The daemon applies its own. */
     limits[LIMIT_PIXELS].value = limits[LIMIT_PIXELS].most;
     struct error error = {0};
+    heif_load_codecs();
     if (libvips_init(&error))
         confine(DAEMON_FD, OWN_MEMORY + strtoull(argv[1], NULL, 10), &error);
 

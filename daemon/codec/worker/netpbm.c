@@ -100,9 +100,36 @@ static float read_sample(struct reader *reader, int x)
     return length == 4 ? word.value : (float)word.bits / (float)reader->top;
 }
 
+/* Screen grabbers and lock screens pass such files around, so they are copied as bytes. */
+static bool has_plain_bytes(double channels, double top, const struct image *image)
+{
+    return channels >= 3 && top == UINT8_MAX && image->format == PIXEL_RGBA8;
+}
+
+static bool read_bytes(const struct reader *reader, const struct image *canvas)
+{
+    size_t count = (size_t)canvas->width * (size_t)canvas->height, size = (size_t)reader->channels;
+    if (reader->at + count * size > reader->file.size)
+        return false;
+    const unsigned char *from = reader->file.data + reader->at;
+    unsigned char *to = canvas->pixels;
+    /* A word reaches one byte past a pixel of three, so the last is copied apart. */
+    uint32_t word = 0, alpha = size == 3 ? GUINT32_TO_LE(0xff000000) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 < count)
+            memcpy(&word, from + size * i, sizeof word);
+        else
+            memcpy(&word, from + size * i, size);
+        memcpy(to + 4 * i, &(uint32_t){word | alpha}, sizeof word);
+    }
+    return true;
+}
+
 static bool read_pixels(struct reader *reader, struct image canvas)
 {
     int channels = (int)reader->channels;
+    if (strchr("67", reader->kind) && has_plain_bytes(channels, reader->top, &canvas))
+        return read_bytes(reader, &canvas);
     canvas.flipped = reader->kind > '7';
     for (int y = 0; y < canvas.height; y++) {
         for (int x = 0; x < canvas.width; x++) {
@@ -176,6 +203,19 @@ static void write_pixel(FILE *to, const struct encoding *job, int x, int y, int 
     }
 }
 
+static bool write_bytes(FILE *to, const struct image *image, size_t channels)
+{
+    size_t width = (size_t)image->width;
+    g_autofree unsigned char *row = g_try_malloc(4 * width);
+    for (int y = 0; row && y < image->height; y++) {
+        const unsigned char *from = image_at(image, 0, y);
+        for (size_t x = 0; x < width; x++)
+            memcpy(row + channels * x, from + 4 * x, 4);
+        fwrite_unlocked(row, channels, width, to);
+    }
+    return row;
+}
+
 bool netpbm_encode(const struct encoding *job, struct error *error)
 {
     const struct image *image = job->image;
@@ -188,6 +228,8 @@ bool netpbm_encode(const struct encoding *job, struct error *error)
     FILE *to = fdopen(dup(job->fd), "w");
     if (!to)
         return encoding_fail(job, strerror(errno), error);
+    static char buffer[256 << 10];
+    setvbuf(to, buffer, _IOFBF, sizeof buffer);
     if (kind == BLURD__ENCODING__ENCODING_PFM)
         fprintf(to, "PF\n%d %d\n-1.0\n", image->width, image->height);
     else if (kind == BLURD__ENCODING__ENCODING_PAM)
@@ -195,7 +237,10 @@ bool netpbm_encode(const struct encoding *job, struct error *error)
                 image->width, image->height, channels, top, channels == 4 ? "_ALPHA" : "");
     else
         fprintf(to, "P%d\n%d %d\n%d\n", channels == 1 ? 5 : 6, image->width, image->height, top);
-    for (int y = 0; y < image->height; y++) {
+    bool copies =
+        has_plain_bytes(channels, top, image) && (channels == 4 || image->alpha == ALPHA_OPAQUE);
+    bool failed = copies && !write_bytes(to, image, (size_t)channels);
+    for (int y = 0; !copies && y < image->height; y++) {
         for (int x = 0; x < image->width; x++) {
             if (kind == BLURD__ENCODING__ENCODING_PFM)
                 fwrite_unlocked(image_at(image, x, image->height - 1 - y), sizeof(float), 3, to);
@@ -203,6 +248,6 @@ bool netpbm_encode(const struct encoding *job, struct error *error)
                 write_pixel(to, job, x, y, channels, background);
         }
     }
-    bool failed = ferror(to);
+    failed |= ferror(to) != 0;
     return (fclose(to) == 0 && !failed) || encoding_fail(job, strerror(errno), error);
 }
