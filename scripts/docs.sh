@@ -34,6 +34,7 @@ images=$PWD
 scene=$(mktemp -d)
 trap 'rm -r "$scene"' EXIT
 cd "$scene"
+"$images"/../../scripts/looks.sh "$images"
 if [[ ${RENDERS:-} ]]; then
     # The folder that scenes.py rendered into.
     render=$RENDERS/courtyard
