@@ -85,6 +85,8 @@ if(HAVE_KWIN AND KWIN_BUILT_FOR VERSION_GREATER_EQUAL 6)
     string(APPEND CPACK_DEBIAN_KWIN_PACKAGE_DEPENDS
         ", kwin-common (>= 4:${KWIN_BUILT_FOR}), kwin-common (<< 4:${KWIN_BUILT_FOR}.999)")
 endif()
+describe_package(WESTON weston-blurd blurd "Frost, glass and shake for Weston.")
+string(APPEND CPACK_DEBIAN_WESTON_PACKAGE_DEPENDS ", weston (>= 14), weston (<< 15)")
 set(CPACK_DEBIAN_BLURD_PACKAGE_SUGGESTS "blurd-codec, blurd-video")
 set(CPACK_DEBIAN_BLURD_PACKAGE_CONTROL_EXTRA
     ${CMAKE_CURRENT_SOURCE_DIR}/blurd/postinst ${CMAKE_CURRENT_SOURCE_DIR}/blurd/prerm)

@@ -1,2 +1,3 @@
 add_subdirectory(frei0r)
 add_subdirectory(kwin)
+add_subdirectory(weston)

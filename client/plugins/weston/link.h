@@ -1,0 +1,46 @@
+/* The connection to the daemon. It has one request at a time, which a frame waits for only until
+ * its deadline. A late request goes on, and is shown when it is done. */
+#pragma once
+
+#include <blurd.h>
+#include <libweston/libweston.h>
+
+/* How long to wait before trying again what has failed. */
+#define LINK_RETRY_MS 1000
+
+struct link {
+    struct weston_compositor *compositor;
+    struct blurd *blurd;
+    struct wl_event_source *readable, *waker;
+    int deadline_ms;
+    double give_up;  /* the end of this frame's time, by link_now */
+    double wakes_at; /* or 0 */
+    bool is_busy, is_waiting;
+    /* Is told how the request ended. It is NULL if nobody cares any more. */
+    blurd_callback *callback;
+    void *user;
+    bool refuses_dmabufs;
+    uint32_t missed_frames; /* that the daemon has yet to hear of */
+    char last_complaint[sizeof((struct blurd_error){0}.message)];
+};
+
+/* In seconds. */
+double link_now(void);
+
+bool link_init(struct link *link, struct weston_compositor *compositor, int deadline_ms);
+void link_finish(struct link *link);
+
+void link_begin_frame(struct link *link);
+/* Whether a request can be made in this frame. If not, the outputs are repainted once one may be.
+ */
+bool link_is_free(struct link *link);
+/* The callback is called before this returns, unless the daemon is late. */
+void link_run(struct link *link, const struct blurd_request *request, blurd_callback *callback,
+              void *user);
+void link_forget(struct link *link, const void *user);
+void link_note_missed_frame(struct link *link);
+
+/* Has every output repainted soon, which costs nothing where nothing is damaged. */
+void link_wake(struct link *link, int delay_ms);
+/* Logs an error, unless it is the same as the last. */
+void link_complain(struct link *link, const struct blurd_error *error);
