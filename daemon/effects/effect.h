@@ -111,6 +111,8 @@ struct shape {
     int region_count;
     bool has_regions;
     struct pass *mask; /* or NULL */
+    /* The mask is a shape of its own, which any regions only place. Otherwise it fades them. */
+    bool mask_is_outline;
 };
 
 struct effect {

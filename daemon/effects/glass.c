@@ -59,8 +59,9 @@ static const struct choice_default look_defaults[] = {
 static const struct parameter parameters[] = {
     FROST_PARAMETERS(looks),
     [BEVEL] = LENGTH("bevel", 0, 512, 24,
-                     "The width of the rim, inside each region's outline, or with a mask and no "
-                     "region, inside the mask's. Across it the surface rises as a quarter of an "
+                     "The width of the rim, inside each region's or the mask's outline. A lone "
+                     "region limits it to half of its shorter side. Across it the surface rises as "
+                     "a quarter of an "
                      "ellipse."),
     [THICKNESS] = LENGTH("thickness", 0, 512, 32,
                          "The height of that rise. A ray comes straight down, and is bent there by "
@@ -139,7 +140,7 @@ static struct pass *lay_panes(struct plan *plan, struct pass *below, struct pass
                               const struct shape *shape)
 {
     bool has_rim = glass.thickness > 0 || glass.shine > 0;
-    if (shape->mask && !shape->has_regions)
+    if (shape->mask_is_outline)
         return lay_shape(plan, below,
                          has_rim ? plan_rim_of_mask(plan, top, glass, shape->mask) : top, shape);
     if (!has_rim && (glass.blend == LEAST_BLEND || shape->region_count < 2))
@@ -149,7 +150,7 @@ static struct pass *lay_panes(struct plan *plan, struct pass *below, struct pass
     if (!panes || !all || !shape->mask)
         return panes;
     *all = region_of(panes->frame);
-    return lay_shape(plan, below, panes, &(struct shape){all, 1, true, shape->mask});
+    return lay_shape(plan, below, panes, &(struct shape){all, 1, true, shape->mask, false});
 }
 
 /* A part of a pass, or with its edge's pixels repeated, more than it. */
@@ -224,7 +225,15 @@ static struct pass *compose(struct plan *plan, struct pass *input, struct pass *
     if (call_number(call, FROST_STRENGTH) == 0)
         return input;
     struct pass *below = shadow_opacity(call) > 0 ? cast_shadow(plan, input, call, *shape) : input;
-    return lay_panes(plan, below, frosted, glass_of(call), shape);
+    Glass glass = glass_of(call);
+    /* Rims that met in the middle of a thin pane would leave a crease there. Several panes share
+     * one bevel, which must not depend on them, or resizing one would damage all. */
+    const struct region *pane = shape->regions;
+    if (call_count(call, COUNT_OF(parameters) + SHARED_REGION) == 1)
+        glass.bevel =
+            fminf(glass.bevel, fmaxf(fminf(pane->right - pane->left, pane->bottom - pane->top) / 2,
+                                     NARROWEST_BEVEL));
+    return lay_panes(plan, below, frosted, glass, shape);
 }
 
 static bool check(const struct call *call, struct error *error)

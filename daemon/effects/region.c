@@ -286,7 +286,8 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
                                    : call->effect->lower(plan, input, call);
     if (!result || !count)
         return result ? input : NULL;
-    struct shape shape = {regions, count, given > 0, mask};
+    struct shape shape = {regions, count, given > 0, mask,
+                          mask && (!given || covers_regions(call, key(call, SHARED_MASK)))};
     result = call->effect->compose ? call->effect->compose(plan, input, result, call, &shape)
                                    : lay_shape(plan, input, result, &shape);
     /* Damage that lists a region which has moved then takes in all that hangs over it. */

@@ -69,7 +69,7 @@ static void it_draws_plainly_with_no_daemon(void **state)
              "panel-color=0x00000000\nclock-format=none\nstartup-animation=none\n"
              "close-animation=none\n[launcher]\nicon=clear.png\npath=/bin/true\n"
              "[output]\nname=X1\nmode=640x400\n[output]\nname=X2\nmode=320x200\nscale=2\n"
-             "[blurd]\ndeadline=%d\npanel=frost:look=dark\nwindows=none\n"
+             "[blurd]\ndeadline=%d\npanel=frost:look=dark\nwindows=none\nshake=shake:0.9\n"
              "[blurd-window]\napp-id=org.freedesktop.weston.simple-egl\neffect=glass:3,corner=30\n"
              "END\nvips black clear.png 2 2 --bands 4",
              output_count == 1 ? 3000 : 500));

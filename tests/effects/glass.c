@@ -36,6 +36,7 @@ static void glass_matches_its_definition(void **state)
         CLEAR
         "shadow=201060c0,shadow-sigma=5,shadow-x=7.5,region=40/30/90/60/20,region=-42/9/40/40/9",
         CLEAR "bevel=64,thickness=64,region=36/0/128/128/64",
+        CLEAR "region=20/50/160/30/15",
     };
     assert_int_equal(count_off(sample, effects, COUNT_OF(effects), NULL), 0);
     /* Whatever the rim squeezes of these lines has to come out grey. */
@@ -73,13 +74,16 @@ static void the_rim_follows_a_mask(void **state)
     static const char *const keys[] = {
         "glass:noise=0,sigma=1.5,bevel=18,thickness=24,dispersion=0.2",
         "glass:noise=0,sigma=4,bevel=10,thickness=6,shadow=00000080"};
+    /* The second mask is placed by a region. */
+    static const char *const places[] = {"", ",mask-covers=region,region=0/0/100%/100%"};
     for (int i = 0; i < COUNT_OF(keys); i++) {
         struct picture expected =
             reference_apply(sample, (struct recipe){text("%s,%s", keys[i], shape)});
-        assert_int_equal(
-            count_below_psnr(sample, (struct recipe){text("%s,mask=0", keys[i]), .images = &mask},
-                             STRAIGHT8, expected, 45),
-            0);
+        assert_int_equal(count_below_psnr(sample,
+                                          (struct recipe){text("%s,mask=0%s", keys[i], places[i]),
+                                                          .images = &mask},
+                                          STRAIGHT8, expected, 45),
+                         0);
         picture_destroy(expected);
     }
     picture_destroy(mask);

@@ -114,6 +114,8 @@ struct picture through_glass(const struct step *step, struct picture frosted)
                             {ior - spread, ior, ior + spread},
                             key(step, "shine", 0.6),
                             {cos(angle), sin(angle)}};
+    if (panes.count == 1 && nth_value(step, "region", 0))
+        optics.bevel = fmin(optics.bevel, fmin(panes.boxes[0][2], panes.boxes[0][3]) / 2);
     struct picture output = picture_copy(step->input);
     cast_shadow(step, &panes, output);
     for (int i = 0; i < picture_area(output); i++) {

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -24,9 +23,13 @@ void link_wake(struct link *link, int delay_ms)
 
 void link_complain(struct link *link, const struct blurd_error *error)
 {
-    if (strcmp(error->message, link->last_complaint) != 0)
-        weston_log("blurd: %s\n", error->message);
-    snprintf(link->last_complaint, sizeof link->last_complaint, "%s", error->message);
+    size_t kept = sizeof link->complaints / sizeof *link->complaints;
+    for (size_t i = 0; i < kept; i++) {
+        if (strcmp(error->message, link->complaints[i].message) == 0)
+            return;
+    }
+    weston_log("blurd: %s\n", error->message);
+    link->complaints[link->complaint_count++ % kept] = *error;
 }
 
 static int on_wake(void *data)
@@ -95,7 +98,7 @@ static void on_answer(void *user, const struct blurd_result *result)
     link->missed_frames = 0;
     if (link->callback)
         link->callback(link->user, result);
-    /* A request that is simply wrong would fail again, so that is left until something changes. */
+    /* A request that is simply wrong would only fail again. */
     if (!result->error ? !link->is_waiting : result->error->code != BLURD_ERROR_INVALID)
         link_wake(link, result->error ? LINK_RETRY_MS : 1);
 }

@@ -21,7 +21,9 @@ struct link {
     void *user;
     bool refuses_dmabufs;
     uint32_t missed_frames; /* that the daemon has yet to hear of */
-    char last_complaint[sizeof((struct blurd_error){0}.message)];
+    /* The latest errors that were logged, as a ring. */
+    struct blurd_error complaints[8];
+    size_t complaint_count;
 };
 
 /* In seconds. */
@@ -42,5 +44,5 @@ void link_note_missed_frame(struct link *link);
 
 /* Has every output repainted soon, which costs nothing where nothing is damaged. */
 void link_wake(struct link *link, int delay_ms);
-/* Logs an error, unless it is the same as the last. */
+/* Logs an error, unless it is one of the last few. */
 void link_complain(struct link *link, const struct blurd_error *error);

@@ -2,6 +2,7 @@
 
 #include <libweston/libweston.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +92,22 @@ static const char *default_of(const struct blurd_chain *chain, size_t index,
     return key->default_text;
 }
 
+/* X/Y, of which a percentage stays as it is. */
+static bool scale_point(struct blurd_chain *chain, size_t index, const char *key, const char *point,
+                        int scale, struct blurd_error *error)
+{
+    char text[80] = "";
+    const char *y = strchr(point, '/');
+    for (int i = 0; y && i < 2; i++) {
+        char *unit;
+        double number = strtod(i ? y + 1 : point, &unit);
+        bool is_share = unit[strspn(unit, " ")] == '%';
+        snprintf(text + strlen(text), sizeof text / 2, "%s%g%s", i ? "/" : "",
+                 is_share ? number : number * scale, is_share ? "%" : "");
+    }
+    return !y || blurd_chain_set_text(chain, index, key, text, error);
+}
+
 static bool scale_effect(struct blurd_chain *chain, size_t index, const struct blurd_effect *effect,
                          int scale, struct blurd_error *error)
 {
@@ -102,7 +119,11 @@ static bool scale_effect(struct blurd_chain *chain, size_t index, const struct b
             at == effect->parameters && blurd_chain_text(chain, index, "") ? "" : key->name;
         const char *given = blurd_chain_text(chain, index, name);
         double length = strtod(given ? given : default_of(chain, index, effect, key), NULL);
-        if (strcmp(key->unit, "pixels") == 0 && length != 0 && !(given && strchr(given, '@')))
+        if (given && strchr(given, '@'))
+            continue;
+        if (given && key->type == BLURD_TYPE_POINT)
+            done = scale_point(chain, index, name, given, scale, error);
+        else if (strcmp(key->unit, "pixels") == 0 && length != 0)
             done = blurd_chain_set_number(chain, index, name,
                                           fmax(fmin(length * scale, key->max), key->min), error);
     }

@@ -6,6 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#define FNV_PRIME 0x100000001b3U
+
 static bool is_empty(pixman_box32_t box)
 {
     return box.x2 <= box.x1 || box.y2 <= box.y1;
@@ -67,6 +69,7 @@ static void on_answer(void *user, const struct blurd_result *result)
         return;
     }
     sheet->stale = output->region.extents;
+    sheet->is_refused = result->error->code == BLURD_ERROR_INVALID;
     if (sheet->offscreen->is_dmabuf && (result->error->code == BLURD_ERROR_UNSUPPORTED ||
                                         result->error->code == BLURD_ERROR_BUFFER))
         sheet->module->link.refuses_dmabufs = true;
@@ -99,7 +102,7 @@ static bool can_ask(struct sheet *sheet, const struct blurd_chain *chain)
 {
     struct link *link = &sheet->module->link;
     struct blurd_error error;
-    if (!link_is_free(link))
+    if (sheet->is_refused || !link_is_free(link))
         return false;
     if (!sheet->chain &&
         !(sheet->chain = chain_at_scale(chain, link->blurd, sheet->offscreen->output->current_scale,
@@ -183,6 +186,33 @@ static bool is_same_place(const struct placement *a, const struct placement *b)
     return a->left == b->left && a->top == b->top && a->right == b->right && a->bottom == b->bottom;
 }
 
+/* Weston reports no damage where a view that is hidden comes, goes or moves, but a pane may lie
+ * between it and what hides it. This sums up the views below `above` that are hidden within a box.
+ */
+static uint64_t hash_hidden_views(const struct weston_paint_node *above, pixman_box32_t box)
+{
+    uint64_t hash = 0;
+    struct weston_paint_node *node;
+    EACH_NODE_UPWARD (node, above->output) {
+        if (node == above)
+            break;
+        pixman_box32_t whole = node->view->transform.boundingbox.extents;
+        pixman_box32_t part = grown_within(whole, 0, box);
+        if (!weston_view_is_mapped(node->view) || is_empty(part) ||
+            pixman_region32_contains_rectangle(&node->visible, &part) == PIXMAN_REGION_IN)
+            continue;
+        const int64_t facts[] = {(intptr_t)node->view,
+                                 whole.x1,
+                                 whole.y1,
+                                 whole.x2,
+                                 whole.y2,
+                                 lroundf(255 * node->view->alpha)};
+        for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
+            hash = (hash ^ (uint64_t)facts[i]) * FNV_PRIME;
+    }
+    return hash;
+}
+
 void sheet_update_pane(struct sheet *sheet, struct placement placement, float alpha,
                        struct weston_paint_node *above, pixman_region32_t *damage)
 {
@@ -190,6 +220,9 @@ void sheet_update_pane(struct sheet *sheet, struct placement placement, float al
         sheet->stale = sheet->offscreen->output->region.extents;
     sheet->placement = placement;
     pixman_box32_t area = area_of(sheet);
+    uint64_t hidden = hash_hidden_views(above, area);
+    if (hidden != sheet->hidden_below)
+        sheet->stale = joined(sheet->stale, area);
     pixman_region32_t near;
     pixman_region32_init(&near);
     region_add_box(&near, area);
@@ -204,6 +237,8 @@ void sheet_update_pane(struct sheet *sheet, struct placement placement, float al
         if (sheet->reach >= 0)
             redo_stale(sheet, above);
     }
+    /* The area has grown if the reach has only now become known. */
+    sheet->hidden_below = hash_hidden_views(above, area_of(sheet));
     present(sheet, above, area_of(sheet), alpha, damage);
 }
 
@@ -216,7 +251,12 @@ static bool set_shake(struct sheet *sheet, double trauma)
         desktop = joined(desktop, output->region.extents);
     struct weston_coord pivot = in_pixels(sheet->offscreen->output, (desktop.x1 + desktop.x2) / 2.0,
                                           (desktop.y1 + desktop.y2) / 2.0);
-    return blurd_chain_set_number(sheet->chain, 0, "trauma", trauma, NULL) &&
+    /* A trauma in the settings, perhaps with its key left out, scales that of the requests. */
+    const struct blurd_chain *given = sheet->module->settings.shake;
+    const char *key = blurd_chain_text(given, 0, "") ? "" : "trauma";
+    const char *most = blurd_chain_text(given, 0, key) ? blurd_chain_text(given, 0, key) : "1";
+    trauma *= strtod(most, NULL) / (strchr(most, '%') ? 100 : 1);
+    return blurd_chain_set_number(sheet->chain, 0, key, trauma, NULL) &&
            blurd_chain_set_number(sheet->chain, 0, "pivot-x", pivot.x, NULL) &&
            blurd_chain_set_number(sheet->chain, 0, "pivot-y", pivot.y, NULL);
 }

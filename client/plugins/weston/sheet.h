@@ -19,6 +19,8 @@ struct sheet {
     int reach;                 /* in global pixels, or -1 until the daemon has told it */
     pixman_box32_t stale;      /* what has changed below it since the last request */
     pixman_box32_t fresh;      /* what the daemon has written, and the renderer not yet seen */
+    uint64_t hidden_below;     /* from hash_hidden_views, in the last repaint */
+    bool is_refused;           /* its effect is wrong, so it asks no more */
     bool is_asked;             /* a request is under way */
     pixman_box32_t shown;      /* in the last repaint */
     float shown_alpha;
