@@ -43,7 +43,7 @@ if [[ ${RENDERS:-} ]]; then
     for picture in sharp:"$render/f0010.png" blurd:blurd.png {vector-blur,truth}; do
         [[ $picture == *:* ]] || picture+=:$render/$picture.png
         blurctl --backend cpu apply "${picture#*:}" "$images/render-${picture%%:*}.jpg" --format jpeg:quality=92
-        echo "${picture%%:*}: $(blurctl --backend cpu compare "${picture#*:}" "$render/truth.png")"
+        echo "${picture%%:*}: $(blurctl --backend cpu compare --min-psnr 0 "${picture#*:}" "$render/truth.png")"
     done
     render=$RENDERS/avenue
     blurctl --backend cpu apply "$render/f0010.png" "$images/video-before.jpg"

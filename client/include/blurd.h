@@ -664,6 +664,36 @@ const struct blurd_identity *blurd_identify(struct blurd *blurd, struct blurd_bu
 bool blurd_check_replacement(struct blurd *blurd, struct blurd_buffer *original,
                              struct blurd_buffer *result, struct blurd_error *error);
 
+/* Comparing screenshots. A pixel has "changed" if it differs by more than anti-aliasing, dither,
+ * rounding or a shift of under half a pixel would explain. */
+
+struct blurd_compare_request {
+    size_t size;
+    /* Both RGBA8 or both RGBA16, with their data here and not flipped, as blurd_run makes them. If
+     * their sizes differ, their top left corners meet, and what only one has counts as changed. */
+    const struct blurd_buffer *expected, *actual;
+    const struct blurd_rect *ignored;
+    size_t ignored_count;
+    /* Unless it is NULL: RGBA8, as wide as the wider picture and as high as the higher. It gets the
+     * faded picture, with changes red and boxed, other differences yellow, and ignored parts blue.
+     */
+    struct blurd_buffer *diff;
+};
+
+struct blurd_comparison {
+    uint64_t changed_pixels;
+    const struct blurd_rect *boxes; /* around the groups of changed pixels, from the top down */
+    size_t box_count;
+    /* These count every difference where both pictures have a pixel, in 8-bit levels. */
+    uint64_t differing_pixels;
+    double largest_difference, psnr; /* the PSNR is infinite if no pixel differs */
+};
+
+/* It runs in the calling thread, with no request to the daemon. */
+struct blurd_comparison *blurd_compare(const struct blurd_compare_request *request,
+                                       struct blurd_error *error);
+void blurd_comparison_destroy(struct blurd_comparison *comparison);
+
 struct blurd_dmabuf_layout {
     uint64_t modifier;
     uint32_t fourcc;

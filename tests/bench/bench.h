@@ -126,6 +126,7 @@ void bench_video(struct bench *bench);
 void bench_clips(struct bench *bench);
 void bench_gameplay(struct bench *bench);
 void bench_commands(struct bench *bench);
+void bench_compare(struct bench *bench);
 void bench_fairness(struct bench *bench);
 void bench_isolation(struct bench *bench);
 void bench_linear(struct bench *bench);

@@ -1,5 +1,5 @@
-/* One `blurctl apply` with no daemon running, as a lock screen's script runs it, beside
- * ImageMagick. The rows are the CPU time of whole commands, on files in memory. */
+/* Single runs of blurctl with no daemon running, as scripts make them. The rows of `apply` are its
+ * CPU time beside ImageMagick's, on files in memory. */
 #include "bench/bench.h"
 
 #include <stdio.h>
@@ -41,4 +41,13 @@ void bench_commands(struct bench *bench)
             BLURCTL "apply tiny.png ours.png gaussian:2", "convert tiny.png -blur 0x2 theirs.png",
             3.9);
     run_in(folder, "rm -r \"$PWD\"");
+}
+
+/* It prints tables of its own. */
+void bench_compare(struct bench *bench)
+{
+    (void)bench;
+    fflush(stdout);
+    command_cpu_ms("BUILD=" PROGRAM_FOLDER "/.. node " SOURCE_FOLDER
+                   "/tests/bench/compare.mjs " PROGRAM_FOLDER "/blurctl " NPM_FOLDER);
 }

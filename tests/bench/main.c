@@ -42,6 +42,7 @@ static const struct section {
     {"gles", bench_gles},
     {"counts", bench_counts, true},
     {"commands", bench_commands},
+    {"compare", bench_compare},
     {"thumbnails", bench_thumbnails},
     {"sharp", bench_sharp},
     {"python", bench_python},

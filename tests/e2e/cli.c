@@ -129,8 +129,6 @@ static void compare_measures_and_judges(void **state)
     expect_shell(1, "below --min-psnr", "blurctl compare 100.png 102.png --min-psnr 43");
     expect_shell(1, "above --max-diff", "blurctl compare 255.png 155.png --max-diff 99");
     expect_shell(1, "the sizes differ", "blurctl compare 100.png in.png");
-    expect_shell(0, "16 16 16",
-                 "blurctl compare 100.png 102.png --diff d.png && vips getpoint d.png 0 0");
     shell("blurctl compare --json 100.png 102.png | jq -e '.max_diff == 2 and .passed'");
 }
 

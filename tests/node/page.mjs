@@ -2,14 +2,13 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { test } from "node:test";
+import { launch } from "./browser.mjs";
 
 const { BUILD, SOURCE, URL: address, SCREENSHOTS = "." } = process.env;
-const { chromium } = createRequire(`${BUILD}/npm/`)("playwright-core");
 const SAMPLE = `${SOURCE}/docs/images/sample.png`;
 const sh = (command, ...words) => execFileSync("bash", ["-ec", command, "-", ...words], { encoding: "utf8" });
-const browser = await chromium.launch({ executablePath: sh("command -v chromium || command -v chromium-browser").trim() });
+const browser = await launch();
 
 async function visit(name, hash, act, options = {}) {
     await test(name, async () => {

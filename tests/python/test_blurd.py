@@ -32,6 +32,22 @@ def box(array):
     return sum(padded[y:y + height, x:x + width] for y in range(3) for x in range(3)) / 9
 
 
+def test_assert_same_forgives_rounding_and_names_a_change(tmp_path):
+    blurd.assert_same(SAMPLE, Image.open(SAMPLE))
+    blurd.assert_same(RGB, RGBA / 256)
+    spotted = RGB.copy()
+    spotted[20:23, 30:34] = (0, 255, 0)
+    with pytest.raises(AssertionError, match=r"12 pixels changed, in the boxes \[\(30, 20, 4, 3\)\]; see .*diff"):
+        blurd.assert_same(RGB, spotted, budget=11, diff=tmp_path / "diff.png")
+    assert Image.open(tmp_path / "diff.png").getpixel((31, 21))[1:3] == (0, 0)
+    blurd.assert_same(RGB, spotted, budget=12)
+    blurd.assert_same(RGB, spotted, ignore=[(30, 20, 4, 3)])
+    with pytest.raises(AssertionError, match="expected 160x120, but got 160x119"):
+        blurd.assert_same(RGB, RGB[:-1], budget=9999)
+    with pytest.raises(blurd.InvalidError, match="that is an input"):
+        blurd.assert_same(tmp_path / "diff.png", RGB, diff=tmp_path / "diff.png")
+
+
 def fd_count():
     gc.collect()
     return len(os.listdir("/proc/self/fd"))

@@ -11,7 +11,8 @@
 enum {
     EXIT_DONE,
     EXIT_FAILED,
-    EXIT_USAGE
+    EXIT_USAGE,
+    EXIT_TROUBLE = EXIT_USAGE /* of compare, which could not tell */
 };
 
 struct inode {

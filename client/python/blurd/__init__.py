@@ -16,7 +16,7 @@ from ._effects import Effect
 from ._library import BlurdWarning, DaemonError, Error, InvalidError, LimitError
 
 __all__ = ["BlurdWarning", "Daemon", "DaemonError", "Effect", "Error", "InvalidError", "LimitError", "Output",
-           "Stream", "apply", "connect", "empty", "frames", "variants"]
+           "Stream", "apply", "assert_same", "connect", "empty", "frames", "variants"]
 
 
 def connect(socket: str | os.PathLike[str] | None = None, backend: str | None = None,
@@ -28,6 +28,12 @@ def connect(socket: str | os.PathLike[str] | None = None, backend: str | None = 
 def apply(picture: Any, *effects: Effects, **options: Any) -> Any:
     """Daemon.apply, on a connection that the process shares."""
     return _daemon.default().apply(picture, *effects, **options)
+
+
+def assert_same(expected: Any, actual: Any, **options: Any) -> None:
+    """Daemon.assert_same, on that connection."""
+    __tracebackhide__ = True  # for pytest
+    _daemon.default().assert_same(expected, actual, **options)
 
 
 def frames(pictures: Iterable[Any], *effects: Effects, **options: Any) -> Iterator[Any]:

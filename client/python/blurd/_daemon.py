@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from . import _arrays, _files, _library, _pictures
+from . import _arrays, _compare, _files, _library, _pictures
 from ._effects import Effect
 from ._library import DaemonError, InvalidError, call, encode
 from ._session import Session, flatten, pixels_of
@@ -239,6 +239,15 @@ class Daemon:
                 yield from self._take_turn(functools.partial(step, -1, None))
         finally:
             self._end_stream(key)
+
+    def assert_same(self, expected: Any, actual: Any, ignore: Sequence[_compare.Box] = (), budget: int = 0,
+                    diff: str | os.PathLike[str] | None = None) -> None:
+        """Raises AssertionError if the pictures do not look the same, after drawing the changes in the file `diff`."""
+        __tracebackhide__ = True  # for pytest
+        complaint = self._take_turn(lambda session, signals: _compare.complain(
+            session, signals, (expected, actual), ignore, budget, Path(diff) if diff else None))
+        if complaint:
+            raise AssertionError(complaint)
 
     def stream(self) -> "Stream":
         return Stream(self)

@@ -72,6 +72,10 @@ Description = _struct("Description", name=c_char_p, summary=c_char_p, example=c_
                       parameters=POINTER(POINTER(Parameter)), alias=c_char_p)
 Frame = _struct("Frame", size=c_size_t, input=c_void_p, chain=c_void_p, number=c_int64, time=c_double, tag=c_int64)
 Identity = _struct("Identity", width=c_uint32, height=c_uint32, format=c_char_p)
+Rect = _struct("Rect", left=c_int, top=c_int, width=c_uint32, height=c_uint32)
+CompareRequest = _struct("CompareRequest", size=c_size_t, expected=c_void_p, actual=c_void_p, ignored=POINTER(Rect),
+                         ignored_count=c_size_t, diff=c_void_p)
+Comparison = _struct("Comparison", changed_pixels=c_uint64, boxes=POINTER(Rect), box_count=c_size_t)
 Loader = ctypes.CFUNCTYPE(c_void_p, c_void_p, c_char_p, POINTER(Failure))
 Callback = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Result))
 
@@ -85,6 +89,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "describe": (POINTER(POINTER(Description)), _POINTER, _FAILURE),
     "identify": (POINTER(Identity), _POINTER, _POINTER, _FAILURE),
     "check_replacement": (c_bool, _POINTER, _POINTER, _POINTER, _FAILURE),
+    "compare": (POINTER(Comparison), POINTER(CompareRequest), _FAILURE),
+    "comparison_destroy": (None, POINTER(Comparison)),
+    "buffer_create": (_POINTER, _POINTER, c_uint32, c_uint32, c_int, c_int, _FAILURE),
     "format_named": (c_int, c_char_p),
     "format_media_type": (c_char_p, c_int),
     "buffer_import": (_POINTER, _POINTER, c_int, POINTER(Layout), _FAILURE),

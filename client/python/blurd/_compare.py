@@ -1,0 +1,58 @@
+"""The comparison of screenshots."""
+import ctypes
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from . import _files, _library, _pictures
+from ._library import InvalidError, call, encode, sized
+from ._session import Session
+from ._signals import Signals
+
+Box = tuple[int, int, int, int]
+_MOST_BOXES_NAMED = 8
+
+
+def _convert(session: Session, signals: Signals, buffer: int, format: int) -> int:
+    return session.run(sized(_library.Request, input=buffer, format=format), signals.deliver)[0]
+
+
+def _write_diff(session: Session, signals: Signals, request: Any, size: Sequence[int], path: Path) -> None:
+    format = call("format_named", encode(path.suffix[1:] or "png"))
+    if not format:
+        raise InvalidError(f"cannot write {path}: the name must end in that of a format", 1)
+    request.diff = session.own(call("buffer_create", session.handle, *size, _library.RGBA8, _library.OPAQUE))
+    call("comparison_destroy", call("compare", request))
+    file = _convert(session, signals, request.diff, format)
+    _files.check_output(session, path, 0, file)
+    _files.write_whole(path, ctypes.string_at(call("buffer_data", file), call("buffer_size", file)))
+
+
+def complain(session: Session, signals: Signals, pictures: Sequence[Any], ignore: Sequence[Box], budget: int,
+             diff: Path | None) -> str:
+    """Says how the expected and the actual picture differ, or nothing if they look the same."""
+    if any(len(box) != 4 or min(box[2:]) <= 0 for box in ignore):
+        raise InvalidError(f"ignore is a list of (left, top, width, height), with some area, not {ignore!r}", 1)
+    buffers = []
+    for picture in pictures:
+        source = session.buffer(picture if _pictures.is_file(picture) else _pictures.as_array(picture),
+                                _library.STRAIGHT)
+        session.note_file_of(picture, source)
+        buffers.append(_convert(session, signals, source, _library.RGBA16))
+    sizes = [(layout.width, layout.height) for layout in (call("buffer_layout", one).contents for one in buffers)]
+    request = sized(_library.CompareRequest, expected=buffers[0], actual=buffers[1],
+                    ignored=(_library.Rect * len(ignore))(*map(tuple, ignore)), ignored_count=len(ignore))
+    result = call("compare", request)
+    session.scope.callback(call, "comparison_destroy", result)
+    found = result.contents
+    if sizes[0] != sizes[1]:
+        complaint = "the sizes differ: expected {}x{}, but got {}x{}".format(*sizes[0], *sizes[1])
+    elif found.changed_pixels > budget:
+        boxes = [(box.left, box.top, box.width, box.height) for box in found.boxes[:found.box_count]]
+        more = f" and {len(boxes) - _MOST_BOXES_NAMED} more" if len(boxes) > _MOST_BOXES_NAMED else ""
+        complaint = f"{found.changed_pixels} pixels changed, in the boxes {boxes[:_MOST_BOXES_NAMED]}{more}"
+    else:
+        return ""
+    if diff:
+        _write_diff(session, signals, request, [max(sides) for sides in zip(*sizes)], diff)
+    return f"{complaint}; see {diff}" if diff else complaint
