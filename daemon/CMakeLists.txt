@@ -34,6 +34,8 @@ function(add_kernels simd)
         LENS_SYMBOL=render_lens_${simd} DISPLACE_SYMBOL=render_displace_${simd}
         FIXED_KERNELS_SYMBOL=fixed_${name} PLANE_KERNELS_SYMBOL=plane_${name})
     target_compile_options(${name} PRIVATE -O2 -fno-math-errno -fno-trapping-math -ffp-contract=fast ${ARGN})
+    # Describing the variables of unrolled loops would take half of their time to compile.
+    target_compile_options(${name} PRIVATE $<$<CONFIG:RelWithDebInfo>:-g1>)
     if(BLURD_FUZZ)
         # Tracing their branches would only slow the search.
         target_compile_options(${name} PRIVATE -fno-sanitize=fuzzer-no-link)

@@ -137,7 +137,7 @@ static struct pass *halved(struct estimate *estimate, struct pass *picture, doub
 static struct pass *soften(struct estimate *estimate, struct pass *picture, struct pass *middle,
                            struct pass *overlay)
 {
-    if (!picture)
+    if (!picture || !middle)
         return NULL;
     struct pass *shares = NULL;
     for (int band = 0; band < SOFT_BANDS; band += SOFT_BANDS - 1) {

@@ -1,7 +1,6 @@
 /* blurctl compare. tests/node/report.mjs reads its page in Chromium. */
 #include "support/daemon.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define SCREENSHOTS "\"$SOURCE\"/../shared/screenshots/"
@@ -96,7 +95,8 @@ static void changes_are_boxed_budgeted_and_ignored(void **state)
 {
     (void)state;
     draw_pages();
-    expect_shell(1, "[9,[{\"left\":150,\"top\":70,\"width\":3,\"height\":3}],false]",
+    expect_shell(
+        1, "[9,[{\"left\":150,\"top\":70,\"width\":3,\"height\":3}],false]",
         "blurctl compare page.png dot.png --json | jq -c '[.changed_pixels, .boxes, .passed]'");
     expect_shell(1, "9 pixels changed", "blurctl compare page.png dot.png --budget 8 --diff d.png");
     expect_shell(0, "191 0 0", "vips getpoint d.png 151 71");
@@ -168,6 +168,5 @@ int main(void)
         cmocka_unit_test(folders_are_compared_by_name_and_accepted),
     };
     test_enter_sandbox();
-    setenv("BLURD_SOCKET", "daemon-1.sock", 1);
     return cmocka_run_group_tests(tests, daemon_setup, daemon_teardown);
 }

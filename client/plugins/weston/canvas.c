@@ -14,7 +14,8 @@ static void attach(struct canvas *canvas, struct weston_buffer *buffer)
 static bool create_dmabuf(struct canvas *canvas, struct weston_size size, struct blurd *blurd)
 {
     struct weston_compositor *compositor = canvas->node.surface->compositor;
-    if (!(canvas->memory = share_dmabuf(compositor->renderer, size, blurd, &canvas->buffer)))
+    canvas->memory = share_dmabuf(compositor->renderer, size, blurd, &canvas->buffer);
+    if (!canvas->memory)
         return false;
     canvas->imported = (struct linux_dmabuf_buffer){.compositor = compositor,
                                                     .attributes = *canvas->memory->attributes};
@@ -43,8 +44,9 @@ static bool create_memory(struct canvas *canvas, struct weston_size size, struct
     int fd = memfd_create("blurd-weston", MFD_CLOEXEC);
     if (fd < 0)
         return false;
-    if (ftruncate(fd, (off_t)4 * size.width * size.height) == 0 &&
-        (canvas->buffer = blurd_buffer_import(blurd, fd, &layout, NULL)))
+    if (ftruncate(fd, (off_t)4 * size.width * size.height) == 0)
+        canvas->buffer = blurd_buffer_import(blurd, fd, &layout, NULL);
+    if (canvas->buffer)
         canvas->offered = shm_client_offer(canvas->shm, fd, size);
     close(fd);
     return canvas->offered;
@@ -83,7 +85,8 @@ bool canvas_init(struct canvas *canvas, const struct offscreen *like, struct blu
     pixman_region32_init(&node->visible);
     pixman_region32_init(&node->damage);
     wl_list_init(&node->z_order_link);
-    if (!node->surface || !(node->view = weston_view_create(node->surface)))
+    node->view = node->surface ? weston_view_create(node->surface) : NULL;
+    if (!node->view)
         return false;
     lay_over(node->view, output);
     return (like->is_dmabuf ? create_dmabuf : create_memory)(canvas, like->size, blurd);

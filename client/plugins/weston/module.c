@@ -50,8 +50,9 @@ static bool open_fifo(struct module *module)
         return false;
     }
     unlink(module->fifo_path);
-    if (mkfifo(module->fifo_path, 0600) != 0 ||
-        (module->fifo = open(module->fifo_path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) < 0)
+    if (mkfifo(module->fifo_path, 0600) == 0)
+        module->fifo = open(module->fifo_path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (module->fifo < 0)
         return false;
     module->fifo_readable =
         wl_event_loop_add_fd(wl_display_get_event_loop(module->compositor->wl_display),

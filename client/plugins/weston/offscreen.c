@@ -25,7 +25,8 @@ struct linux_dmabuf_memory *share_dmabuf(struct weston_renderer *renderer, struc
                                   .fds = {planes->fds[0]},
                                   .offsets = {planes->offsets[0]},
                                   .strides = {planes->strides[0]}};
-    if ((*buffer = blurd_buffer_import_dmabuf(blurd, &dmabuf, NULL)))
+    *buffer = blurd_buffer_import_dmabuf(blurd, &dmabuf, NULL);
+    if (*buffer)
         return memory;
     memory->destroy(memory);
     return NULL;

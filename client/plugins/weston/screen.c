@@ -71,7 +71,8 @@ static struct sheet *find_sheet(struct screen *screen, const struct weston_view 
     }
     if (!has_target(screen))
         return NULL;
-    if ((sheet = sheet_create(screen->module, &screen->offscreen, view)))
+    sheet = sheet_create(screen->module, &screen->offscreen, view);
+    if (sheet)
         wl_list_insert(&screen->sheets, &sheet->link);
     else
         link_wake(&screen->module->link, LINK_RETRY_MS);

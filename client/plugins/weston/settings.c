@@ -13,10 +13,10 @@ static struct blurd_chain *read_chain(struct weston_config_section *section, con
 {
     char *text;
     struct blurd_error error;
-    struct blurd_chain *chain = NULL;
     weston_config_section_get_string(section, key, &text, fallback);
-    if (text && *text && strcasecmp(text, "none") != 0 &&
-        !(chain = blurd_chain_parse(text, &error)))
+    bool is_wanted = text && *text && strcasecmp(text, "none") != 0;
+    struct blurd_chain *chain = is_wanted ? blurd_chain_parse(text, &error) : NULL;
+    if (is_wanted && !chain)
         weston_log("blurd: %s: %s\n", key, error.message);
     free(text);
     return chain;

@@ -104,9 +104,10 @@ static bool can_ask(struct sheet *sheet, const struct blurd_chain *chain)
     struct blurd_error error;
     if (sheet->is_refused || !link_is_free(link))
         return false;
-    if (!sheet->chain &&
-        !(sheet->chain = chain_at_scale(chain, link->blurd, sheet->offscreen->output->current_scale,
-                                        &error))) {
+    if (!sheet->chain)
+        sheet->chain =
+            chain_at_scale(chain, link->blurd, sheet->offscreen->output->current_scale, &error);
+    if (!sheet->chain) {
         link_complain(link, &error);
         link_wake(link, LINK_RETRY_MS);
         return false;

@@ -53,8 +53,9 @@ bool shm_client_init(struct shm_client *client, struct weston_compositor *compos
     else
         close(ends[0]);
     client->display = wl_display_connect_to_fd(ends[1]);
-    if (!client->served || !client->display ||
-        !(client->registry = wl_display_get_registry(client->display)))
+    if (client->served && client->display)
+        client->registry = wl_display_get_registry(client->display);
+    if (!client->registry)
         return false;
     wl_registry_add_listener(client->registry, &listener, client);
     wl_display_flush(client->display);

@@ -253,9 +253,11 @@ static bool parse(struct job *job, int argc, char **argv)
     }
     if (!has_threshold && isinf(job->criteria.budget))
         job->criteria.budget = 0;
-    if (argc - optind != 2)
-        return cli_fail(job->cli, EXIT_USAGE,
-                        "compare takes two images or two folders; see blurctl compare --help");
+    if (argc - optind != 2) {
+        cli_fail(job->cli, EXIT_USAGE,
+                 "compare takes two images or two folders; see blurctl compare --help");
+        return false;
+    }
     job->paths[0] = argv[optind];
     job->paths[1] = argv[optind + 1];
     return true;

@@ -41,7 +41,7 @@ def complain(session: Session, signals: Signals, pictures: Sequence[Any], ignore
         buffers.append(_convert(session, signals, source, _library.RGBA16))
     sizes = [(layout.width, layout.height) for layout in (call("buffer_layout", one).contents for one in buffers)]
     request = sized(_library.CompareRequest, expected=buffers[0], actual=buffers[1],
-                    ignored=(_library.Rect * len(ignore))(*map(tuple, ignore)), ignored_count=len(ignore))
+                    ignored=(_library.Rect * len(ignore))(*(_library.Rect(*box) for box in ignore)), ignored_count=len(ignore))
     result = call("compare", request)
     session.scope.callback(call, "comparison_destroy", result)
     found = result.contents

@@ -206,14 +206,17 @@ static void write_pixel(FILE *to, const struct encoding *job, int x, int y, int 
 static bool write_bytes(FILE *to, const struct image *image, size_t channels)
 {
     size_t width = (size_t)image->width;
-    g_autofree unsigned char *row = g_try_malloc(4 * width);
-    for (int y = 0; row && y < image->height; y++) {
+    unsigned char *row = g_try_malloc(4 * width);
+    if (!row)
+        return false;
+    for (int y = 0; y < image->height; y++) {
         const unsigned char *from = image_at(image, 0, y);
         for (size_t x = 0; x < width; x++)
             memcpy(row + channels * x, from + 4 * x, 4);
         fwrite_unlocked(row, channels, width, to);
     }
-    return row;
+    g_free(row);
+    return true;
 }
 
 bool netpbm_encode(const struct encoding *job, struct error *error)

@@ -120,9 +120,10 @@ static bool classify_part(struct tiler *tiler, const struct pass *pass, struct f
     if (has_regions && !narrow_down(tiler, &field, rect))
         return false;
     bool is_flat = field.how->field == FIELD_DISTANCE && is_off_the_rim(tiler, pass, rect);
-    for (int i = 0; i < field.near_count; i++)
+    for (int i = 0; has_regions && i < field.near_count; i++)
         is_flat |= rect_contains(core_of(field.near[i], field.how->glass.bevel), rect);
-    if (field.near_count == 1)
+    bool has_one_region = has_regions && field.near_count == 1;
+    if (has_one_region)
         core = core_of(field.near[0], field.how->glass.bevel);
     if (is_flat)
         return tile_render(tiler, pass->inputs[0], pass->edge, to);
@@ -132,7 +133,7 @@ static bool classify_part(struct tiler *tiler, const struct pass *pass, struct f
         return tile_render(tiler, pass->inputs[1], pass->edge, to);
 
     /* A lone pane is cut at its bounds and at its core, which leaves sides and corners. */
-    for (int i = 0; field.near_count == 1 && i < 4; i++) {
+    for (int i = 0; has_one_region && i < 4; i++) {
         struct rect box = i < 2 ? region_bounds(field.near[0]) : core;
         int size = i % 2 ? cut_at_ends(rect.x, box.x) : cut_at_ends(rect.y, box.y);
         if (size)
