@@ -361,7 +361,10 @@ bool blurd_chain_set_regions(struct blurd_chain *chain, size_t effect,
  * is none, and lasts until the chain changes. */
 const char *blurd_chain_name(const struct blurd_chain *chain, size_t effect);
 const char *blurd_chain_text(const struct blurd_chain *chain, size_t effect, const char *key);
-/* The same for a key that may repeat: its text number `index`, from 0. */
+/* The key of an effect's argument number `index`, from 0, or NULL. A first key that was left out is
+ * empty. */
+const char *blurd_chain_key(const struct blurd_chain *chain, size_t effect, size_t index);
+/* As blurd_chain_text, for a key that may repeat: its text number `index`, from 0. */
 const char *blurd_chain_text_at(const struct blurd_chain *chain, size_t effect, const char *key,
                                 size_t index);
 

@@ -167,6 +167,13 @@ const char *blurd_chain_name(const struct blurd_chain *chain, size_t effect)
     return effect < chain->effect_count ? chain->effects[effect]->name : NULL;
 }
 
+const char *blurd_chain_key(const struct blurd_chain *chain, size_t effect, size_t index)
+{
+    return effect < chain->effect_count && index < chain->effects[effect]->n_arguments
+               ? chain->effects[effect]->arguments[index]->key
+               : NULL;
+}
+
 const char *blurd_chain_text(const struct blurd_chain *chain, size_t effect, const char *key)
 {
     return blurd_chain_text_at(chain, effect, key, 0);

@@ -227,7 +227,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
 const struct effect effect_resize = {
     .name = "resize",
     .summary = "Scales the picture to a box, with a Lanczos filter.",
-    .example = "resize:width=400,height=300,fit=blur",
+    .example = "resize:width=400,height=300",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
     .resizes = true,

@@ -178,7 +178,8 @@ static void begin(struct exchange *exchange)
     }
     if (exchange->route == ROUTE_UNKNOWN && exchange->gateway->site.has_page &&
         page_has(exchange->path) && list_has(methods, exchange->method))
-        settle(exchange, page_answer(exchange->path));
+        settle(exchange,
+               page_answer(exchange->path, exchange->connection, &exchange->gateway->backend));
     else if (exchange->route == ROUTE_UNKNOWN)
         settle(exchange, answer_refusal(MHD_HTTP_NOT_FOUND, "route",
                                         "the routes are /v1/render, /v1/placeholder, "

@@ -1,11 +1,15 @@
 // The chain that is being built, its text, and its place in the address.
 
 /** @typedef {{name: string, type: string, required: boolean, repeats: boolean, shared: boolean, help: string,
- *     default?: string, unit?: string, min: number, max: number, useful?: number, step?: number, choices?: string[]}} Key
+ *     default?: string, unit?: string, min: number, max: number, useful?: number, step?: number, choices?: string[],
+ *     choice_defaults?: string[]}} Key
  * @typedef {{name: string, summary: string, example: string, parameters: Key[], extension?: string | null}} Effect
  * @typedef {{effect: Effect, on: boolean, values: Record<string, string[]>}} Step
- * @typedef {{steps: Step[], linear: boolean, edge: string}} Chain
+ * @typedef {{steps: Step[], linear: boolean, edge: string, animated?: boolean}} Chain
+ * @typedef {{name: string, pairs: string[][], error?: string}} Parsed An effect's text, as the gateway reads it.
  * @typedef {(key: Key, value: string) => string} Rewrite */
+
+export const FIRST_REGION = "30%/30%/40%/40%";
 
 /** The files that image keys name. @type {Map<string, File>} */
 export const files = new Map();
@@ -38,31 +42,50 @@ export function stepText(step, rewrite = (_, value) => value) {
     return step.effect.name + (pairs.length ? `:${pairs}` : "");
 }
 
-/** @param {string} text @param {Effect[]} effects @param {string[]} unknown It gets what is left out.
+/** A key's default, which a choice such as `look` or `engine` may have changed. @param {Step} step @param {Key} key */
+export function defaultOf(step, key) {
+    const sets = step.effect.parameters.map((choice) => choice.choice_defaults?.[choice.choices?.indexOf(step.values[choice.name]?.[0]) ?? -1]);
+    return sets.join().split(",").find((pair) => pair.startsWith(`${key.name}=`))?.slice(key.name.length + 1) ?? key.default;
+}
+
+/** Of a value and the point that would give it, such as `focus` and `focus-at`, the one that was used last wins.
+ * Returns whether the other was set. @param {Step} step @param {string} name */
+export function dropRival(step, name) {
+    const rival = name.endsWith("-at") ? name.slice(0, -3) : `${name}-at`;
+    return !!step.values[rival]?.length && delete step.values[rival];
+}
+
+/** The value in force, or "". @param {Step} step @param {string} name */
+export function valueOf(step, name) {
+    const key = keyOf(step, name);
+    return step.values[name]?.[0] ?? (key && defaultOf(step, key)) ?? "";
+}
+
+/** @param {Parsed} parsed @param {Effect[]} effects @param {string[]} unknown It gets what is left out.
  * @returns {Step | undefined} */
-function parseStep(text, effects, unknown = []) {
-    const [name] = text.split(":", 1);
+export function stepFrom({ name, pairs, error }, effects, unknown = []) {
     const effect = effects.find((known) => known.name === name);
-    if (!effect) return void unknown.push(name);
+    if (!effect) return void unknown.push(error ?? name);
     /** @type {Step} */
     const step = { effect, on: true, values: {} };
-    for (const [pair] of text.slice(name.length + 1).matchAll(/(?:\\.|[^,\\])+/gs)) {
-        const at = pair.indexOf("=");
-        const key = at < 0 ? effect.parameters[0] : keyOf(step, pair.slice(0, at));
-        if (key) (step.values[key.name] ??= []).push(pair.slice(at + 1).replace(/\\(.)/gs, "$1"));
-        else unknown.push(`${name}:${pair}`);
+    for (const [keyName, value] of pairs) {
+        const key = keyOf(step, keyName);
+        if (key) (step.values[keyName] ??= []).push(key.choices?.find((choice) => choice === value.toLowerCase()) ?? value);
+        else unknown.push(`${name}:${keyName}=${value}`);
     }
     return step;
 }
 
 /** An effect's example, less its files and regions, with lengths grown to suit a large picture.
- * @param {Effect} effect @param {number} scale */
-export function exampleStep(effect, scale) {
-    const step = parseStep(effect.example, [effect]) ?? { effect, on: true, values: {} };
-    for (const key of effect.parameters) {
+ * @param {Step} example @param {number} scale */
+export function startFrom(example, scale) {
+    const step = { ...example, values: structuredClone(example.values) };
+    for (const key of step.effect.parameters) {
         if (key.repeats || ["image", "point"].includes(key.type)) delete step.values[key.name];
         else if (key.unit === "pixels" && step.values[key.name]) step.values[key.name] = [scaled(key, step.values[key.name][0], scale)];
     }
+    // A rim needs a pane to go around.
+    if (keyOf(step, "bevel")) step.values.region = [FIRST_REGION];
     return step;
 }
 
@@ -76,20 +99,27 @@ function scaled(key, value, scale) {
     return String(Math.max(Math.min(key.type === "integer" ? Math.round(number) : +number.toFixed(2), key.max), key.min));
 }
 
-/** The step for a smaller copy of the picture, at a later time.
- * @param {Step} step @param {number} scale @param {number} seconds @returns {Step} */
-export function draftOf(step, scale, seconds) {
+/** The step for a smaller copy of the picture. @param {Step} step @param {number} scale @returns {Step} */
+export function draftOf(step, scale) {
+    if (scale === 1) return step;
     const values = { ...step.values };
     for (const key of step.effect.parameters) {
-        const given = values[key.name] ?? (Number(key.default) && key.unit === "pixels" ? [String(key.default)] : []);
-        values[key.name] = isClock(key) ? [String(parseFloat(given[0] ?? "0") + seconds)] : given.map((value) => (scale === 1 ? value : scaled(key, value, scale)));
+        const fallback = defaultOf(step, key) ?? "";
+        values[key.name] = (values[key.name] ?? (Number(fallback) && key.unit === "pixels" ? [fallback] : [])).map((value) => scaled(key, value, scale));
     }
     return { ...step, values };
 }
 
-/** @param {Key} key */
-export function isClock(key) {
-    return key.name === "time" && key.unit === "seconds";
+/** The times, in seconds, of the steps' keyframes and of their `from` and `until`. @param {Step[]} steps */
+export function momentsOf(steps) {
+    return steps.flatMap((step) => step.effect.parameters.flatMap((key) => (key.type === "image" ? [] : step.values[key.name] ?? []).flatMap(
+        (value) => (key.shared && key.unit === "seconds" ? [value] : value.split("@").slice(1)))))
+        .map((time) => time.split("~")[0]).map((time) => time.split(":").reduce((sum, part) => 60 * sum + parseFloat(part), 0) / (time.includes("ms") ? 1000 : 1));
+}
+
+/** Whether the result depends on the clock. @param {Step[]} steps */
+export function isTimed(steps) {
+    return momentsOf(steps).length > 0 || steps.some((step) => keyOf(step, "time"));
 }
 
 /** The names of the files that the steps use. @param {Step[]} steps */
@@ -105,12 +135,14 @@ export function toAddress(chain) {
     return `#${new URLSearchParams(pairs)}`.replace(/%(3A|2C|3D|2F)/g, decodeURIComponent);
 }
 
-/** @param {string} hash @param {Effect[]} effects @param {string[]} unknown @returns {Chain} */
-export function fromAddress(hash, effects, unknown) {
+/** @param {string} hash @param {(texts: string[]) => Promise<Parsed[]>} parse @param {Effect[]} effects @param {string[]} unknown
+ * @returns {Promise<Chain>} */
+export async function fromAddress(hash, parse, effects, unknown) {
     const pairs = new URLSearchParams(hash.slice(1));
-    const steps = [...pairs].flatMap(([name, text]) => {
-        const step = (name === "effect" || name === "off") && parseStep(text, effects, unknown);
-        return step ? { ...step, on: name === "effect" } : [];
+    const listed = [...pairs].filter(([name]) => name === "effect" || name === "off");
+    const steps = (await parse(listed.map(([, text]) => text))).flatMap((parsed, index) => {
+        const step = stepFrom(parsed, effects, unknown);
+        return step ? { ...step, on: listed[index][0] === "effect" } : [];
     });
     return { steps, linear: /^(yes|true|1|)$/i.test(pairs.get("linear") ?? "no"), edge: pairs.get("edge") ?? "clamp" };
 }

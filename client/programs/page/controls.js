@@ -1,5 +1,5 @@
 // A control for each key, from the daemon's description of it.
-import { keepFile } from "./chain.js";
+import { defaultOf, dropRival, FIRST_REGION, keepFile } from "./chain.js";
 import { make } from "./dom.js";
 
 /** @typedef {import("./chain.js").Key} Key
@@ -10,7 +10,7 @@ import { make } from "./dom.js";
 /** Useful lengths are described for a picture of this side. */
 export const USUAL_SIDE = 1000;
 const UNITS = new Map([["pixels", "px"], ["degrees", "°"], ["seconds", "s"], ["hertz", "Hz"], ["frames", "fr"]]);
-const FIRST_VALUES = new Map([["region", "30%/30%/40%/40%"], ["point", "50%/50%"]]);
+const FIRST_VALUES = new Map([["region", FIRST_REGION], ["point", "50%/50%"]]);
 
 /** @param {Field} field @param {string} className @param {(text: string) => void} [follow] */
 function textBox({ id, key, value, set }, className = "", follow) {
@@ -19,7 +19,7 @@ function textBox({ id, key, value, set }, className = "", follow) {
         follow?.(box.value || key.default || "");
         set(box.value.trim(), "set");
     };
-return box;
+    return box;
 }
 
 /** @param {Field} field */
@@ -51,7 +51,7 @@ function choiceControl({ id, key, value, set }) {
 /** @param {Field} field */
 function colourControl(field) {
     const { id, key, value, set } = field;
-        const well = make("input", { id: `${id}-well`, type: "color", ariaLabel: key.name });
+    const well = make("input", { id: `${id}-well`, type: "color", ariaLabel: key.name });
     const opacity = make("input", { id: `${id}-opacity`, type: "range", ariaLabel: `${key.name} opacity`, className: "span", max: "255" });
     const follow = (/** @type {string} */ text) => {
         const typed = text.replace("#", "");
@@ -61,7 +61,7 @@ function colourControl(field) {
     };
     const box = textBox(field, "", follow);
     follow(value || key.default || "");
-const take = (/** @type {Change} */ change) => set((box.value = well.value.slice(1) + (+opacity.value).toString(16).padStart(2, "0")), change);
+    const take = (/** @type {Change} */ change) => set((box.value = well.value.slice(1) + (+opacity.value).toString(16).padStart(2, "0")), change);
     well.oninput = opacity.oninput = () => take("moving");
     well.onchange = opacity.onchange = () => take("set");
     return [well, box, make("span"), make("span", { className: "quiet" }, "opacity"), opacity];
@@ -104,14 +104,17 @@ export function keyRows(prefix, step, key, side, changed) {
     const values = key.repeats || !given.length ? [...given, ""] : given;
     return values.map((value, index) => {
         const id = `${prefix}-${key.name}-${index}`;
+        let hasDroppedRival = false;
         /** @type {Field["set"]} */
         const set = (text, change) => {
             (step.values[key.name] ??= []).splice(index, 1, ...(text ? [text] : []));
-            // New controls would lose a click that has begun, so they come only with a row more or less.
-            changed(key.repeats && change === "set" && (!value || !text) ? "rebuilt" : change);
+            if (text && dropRival(step, key.name)) hasDroppedRival = true;
+            // New controls would lose a click that has begun, so they come only if other rows have changed.
+            const othersChanged = hasDroppedRival || key.choice_defaults || (key.repeats && (!value || !text));
+            changed(change === "set" && othersChanged ? "rebuilt" : change);
         };
         const control = CONTROLS[key.type] ?? ((field) => [textBox(field, "span")]);
-        const row = make("div", { className: "key" }, make("label", { htmlFor: id }, key.name), ...control({ id, key, value, side, set }),
+        const row = make("div", { className: "key" }, make("label", { htmlFor: id }, key.name), ...control({ id, key: { ...key, default: defaultOf(step, key) }, value, side, set }),
             index === values.length - 1 && make("span", { id: `${prefix}-${key.name}-help`, className: "help" }, key.help));
         row.dataset.key = key.name;
         row.querySelector(`[id="${id}"]`)?.setAttribute("aria-describedby", `${prefix}-${key.name}-help`);

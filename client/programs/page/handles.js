@@ -1,42 +1,101 @@
-// Regions and points that are dragged on the picture, or moved with the arrow keys.
-import { keyOf } from "./chain.js";
+// Regions and points that are drawn, clicked or dragged on the picture, or moved with the arrow keys.
+import { dropRival, keyOf, valueOf } from "./chain.js";
 import { byId, make } from "./dom.js";
 
 /** @typedef {import("./chain.js").Step} Step
+ * @typedef {import("./geometry.js").View} View
+ * @typedef {(change: import("./controls.js").Change) => void} Changed
  * @typedef {{name: string, get: () => number[], set: (shares: number[]) => void}} Place
- *     x and y, and for a rectangle its width and height, as shares of the picture. */
+ *     x and y, and for a rectangle its width and height, as shares of the preview. */
 
 /** Keys that are one place together. */
 const GROUPS = [["left", "top", "width", "height"], ["x", "y"], ["pivot-x", "pivot-y"], ["left", "top"]];
 const ARROWS = new Map([["ArrowLeft", [-1, 0]], ["ArrowRight", [1, 0]], ["ArrowUp", [0, -1]], ["ArrowDown", [0, 1]]]);
+/** A point at 100% would lie past the last pixel. */
+const LAST_SHARE = 0.9999;
+/** In CSS pixels: a pointer that moves less has clicked. */
+const CLICK_SLACK = 5;
 
 /** @param {string} text @param {number} side */
 function shareOf(text, side) {
     return parseFloat(text) / (text.includes("%") ? 100 : side);
 }
 
-/** @param {Step} step @param {() => number[]} size @returns {Place[]} */
-export function placesOf(step, size) {
-    /** @type {Place[]} */
+/** Shares of the step's input, for a place on the preview. @param {number[]} shares @param {View} view */
+function within(shares, view) {
+    const own = view.fromPreview(shares);
+    return own.length > 2 ? own : own.map((share) => Math.max(Math.min(share, LAST_SHARE), 0));
+}
+
+/** One value of a key of regions or points. It need not exist until it is set.
+ * @param {Step} step @param {string} name @param {number} index @param {View} view @returns {Place} */
+function placeOfKey(step, name, index, view) {
+    const parts = () => step.values[name]?.[index]?.split("/") ?? [];
+    return {
+        name: `${name} ${index + 1}`,
+        get: () => view.toPreview(parts().slice(0, 4).map((part, at) => shareOf(part, view.size[at % 2]))),
+        set: (shares) => {
+            const texts = within(shares, view).map((share) => `${+(100 * share).toFixed(2)}%`);
+            (step.values[name] ??= [])[index] = [...texts, ...parts().slice(4)].join("/");
+            dropRival(step, name);
+        },
+    };
+}
+
+/** @param {Step} step @param {View} view @returns {Place[]} */
+export function placesOf(step, view) {
     const places = step.effect.parameters.filter((key) => key.type === "region" || key.type === "point").flatMap((key) =>
-        (step.values[key.name] ?? []).map((_, index, values) => ({
-            name: `${key.name} ${index + 1}`,
-            get: () => values[index].split("/", 4).map((part, at) => shareOf(part, size()[at % 2])),
-            set: (shares) => {
-                values[index] = [...shares.map((share) => `${+(100 * share).toFixed(1)}%`), ...values[index].split("/").slice(4)].join("/");
-            },
-        })));
+        (step.values[key.name] ?? []).flatMap((value, index) => (/@|nowhere/.test(value) ? [] : placeOfKey(step, key.name, index, view))));
     // An x in pixels is a distance, not a place.
     const names = GROUPS.find((group) => group.every((name) => keyOf(step, name)) && !(group[0] === "x" && keyOf(step, "x")?.unit));
-    const side = (/** @type {number} */ at) => (names && keyOf(step, names[at])?.unit ? size()[at % 2] : 1);
+    const side = (/** @type {number} */ at) => (names && keyOf(step, names[at])?.unit ? view.size[at % 2] : 1);
     if (names) places.push({
         name: names.length > 2 ? "rectangle" : "centre",
-        get: () => names.map((name, at) => shareOf(step.values[name]?.[0] ?? keyOf(step, name)?.default ?? (at < 2 ? "50%" : "100%"), side(at))),
-        set: (shares) => names.forEach((name, at) => {
-            step.values[name] = [String(side(at) > 1 ? Math.floor(shares[at] * side(at)) : +shares[at].toFixed(3))];
+        get: () => view.toPreview(names.map((name, at) => shareOf(valueOf(step, name) || (at < 2 ? "50%" : "100%"), side(at)))),
+        set: (shares) => within(shares, view).forEach((share, at) => {
+            step.values[names[at]] = [String(side(at) > 1 ? Math.floor(share * side(at)) : +share.toFixed(3))];
         }),
     });
     return places;
+}
+
+/** Makes a click on the picture set the step's focus or centre, and a drag draw a region.
+ * @param {Step | undefined} step @param {View} view @param {Changed} changed */
+export function takePointing(step, view, changed) {
+    const frame = byId("frame");
+    const focus = step?.effect.parameters.find((key) => key.type === "point" && key.name.endsWith("-at"));
+    const clicked = step && (focus ? placeOfKey(step, focus.name, 0, view) : placesOf(step, view).find((place) => place.name === "centre"));
+    const draws = !!step && !!keyOf(step, "region");
+    frame.classList.toggle("pointable", draws || !!clicked);
+    frame.onpointerdown = (down) => {
+        if (!step || down.target !== byId("after") || down.button !== 0) return;
+        const { x, y, width, height } = frame.getBoundingClientRect();
+        const at = (/** @type {PointerEvent} */ event) => [(event.clientX - x) / width, (event.clientY - y) / height].map((share) => Math.max(Math.min(share, 1), 0));
+        const outline = make("div", { className: "handle held" });
+        /** @type {number[] | undefined} */
+        let drawn;
+        frame.setPointerCapture(down.pointerId);
+        frame.onpointermove = (event) => {
+            if (!drawn && Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) < CLICK_SLACK) return;
+            const [from, to] = [at(down), at(event)];
+            drawn = [Math.min(from[0], to[0]), Math.min(from[1], to[1]), Math.abs(to[0] - from[0]), Math.abs(to[1] - from[1])];
+            if (draws) byId("handles").append(lay(outline, drawn));
+        };
+        frame.onpointerup = frame.onpointercancel = (event) => {
+            frame.onpointermove = frame.onpointerup = frame.onpointercancel = null;
+            outline.remove();
+            if (event.type === "pointercancel") return;
+            if (!drawn) clicked?.set(at(down));
+            else if (draws && drawn[2] && drawn[3]) placeOfKey(step, "region", step.values.region?.length ?? 0, view).set(drawn);
+            changed("rebuilt");
+        };
+    };
+}
+
+/** @param {HTMLElement} element @param {number[]} shares */
+function lay(element, shares) {
+    ["left", "top", "width", "height"].slice(0, shares.length).forEach((side, at) => element.style.setProperty(side, `${100 * shares[at]}%`));
+    return element;
 }
 
 /** Moves a place, or with `corner` its far corner, within the picture.
@@ -45,18 +104,18 @@ function moved(from, by, corner) {
     const to = [...from];
     for (const axis of [0, 1]) {
         const [own, other] = corner ? [axis + 2, axis] : [axis, axis + 2];
-        to[own] = Math.max(Math.min(from[own] + by[axis], 0.9999 - (from[other] ?? 0)), corner ? 0.01 : 0);
+        to[own] = Math.max(Math.min(from[own] + by[axis], LAST_SHARE - (from[other] ?? 0)), corner ? 0.01 : 0);
     }
     return to;
 }
 
-/** @param {Place} place @param {(change: import("./controls.js").Change) => void} changed */
+/** @param {Place} place @param {Changed} changed */
 export function handlesFor(place, changed) {
     const isRectangle = place.get().length > 2;
-    const lay = () => {
-        const [x, y, width, height] = place.get().map((share) => 100 * share);
-        Object.assign(handles[0].style, { left: `${x}%`, top: `${y}%` }, isRectangle && { width: `${width}%`, height: `${height}%` });
-        if (isRectangle) Object.assign(handles[1].style, { left: `${x + width}%`, top: `${y + height}%` });
+    const follow = () => {
+        const [x, y, width, height] = place.get();
+        lay(handles[0], place.get());
+        if (isRectangle) lay(handles[1], [x + width, y + height]);
     };
     const handles = (isRectangle ? [false, true] : [false]).map((corner) => {
         const label = `${corner ? "Resize" : "Move"} ${place.name}`;
@@ -68,7 +127,7 @@ export function handlesFor(place, changed) {
             handle.setPointerCapture(down.pointerId);
             handle.onpointermove = ({ clientX, clientY }) => {
                 place.set(moved(from, [(clientX - down.clientX) / width, (clientY - down.clientY) / height], corner));
-                lay();
+                follow();
                 changed("moving");
             };
         };
@@ -82,6 +141,6 @@ export function handlesFor(place, changed) {
         };
         return handle;
     });
-    lay();
+    follow();
     return handles;
 }

@@ -1,53 +1,65 @@
-import { exampleStep, fromAddress, isClock, resizes, stepText, toAddress } from "./chain.js";
+// Holds the chain and the picture, and keeps the cards, the address and the preview in step with them.
+import { fromAddress, isTimed, keyOf, resizes, startFrom, stepFrom, stepText, toAddress } from "./chain.js";
 import { keyRows, USUAL_SIDE } from "./controls.js";
 import { byId, make, messageOf, refill } from "./dom.js";
 import { setUpExporter } from "./exporter.js";
-import { handlesFor, placesOf } from "./handles.js";
+import { sizeAfter, viewThrough } from "./geometry.js";
+import { handlesFor, placesOf, takePointing } from "./handles.js";
+import { keepPhoto, keptPhoto } from "./keeping.js";
+import { persist, tell } from "./notice.js";
 import { openPicture, Preview } from "./preview.js";
+import { describe, getFile, parse } from "./server.js";
 
 /** @typedef {import("./chain.js").Step} Step */
 
 const RUN_MS = 700;
-const FIRST_ADDRESS = "#effect=zoom:amount=0.16,x=0.7,y=0.44";
+const DEMO = "zoom:amount=0.16,x=0.7,y=0.44";
+const FIRST_ADDRESS = `#effect=${DEMO}`;
+const SAMPLE = "sample.png";
 
-/** @returns {Promise<{effects: import("./chain.js").Effect[], formats: import("./chain.js").Effect[]}>} */
-async function describe() {
-    const response = await fetch("v1/effects");
-    byId("notice").textContent = response.ok ? "" : (await response.json()).message;
-    return response.ok ? response.json() : new Promise((retry) => setTimeout(retry, 300)).then(describe);
-}
-
-const { effects, formats } = await describe();
+const { effects, formats } = await persist(describe);
+const examples = (await persist(() => parse(effects.map((effect) => effect.example)))).flatMap((parsed) => stepFrom(parsed, effects) ?? []);
 const preview = new Preview(report);
 /** What the address holds that the daemon lacks. @type {string[]} */
 let unknown = [];
-let chain = fromAddress(location.hash || FIRST_ADDRESS, effects, unknown);
+const readAddress = () => persist(() => fromAddress(location.hash || FIRST_ADDRESS, parse, effects, (unknown = [])));
+let chain = await readAddress();
 /** The control that made the last entry in the history, and when. */
 let lastEntry = { id: "", time: 0 };
 /** The step whose keys show. @type {Step | undefined} */
 let open = chain.steps[0];
-/** The preview stops at the open step, so that its places can be dragged. */
+/** The preview stops before the open step, which frames the picture, so that its frame can be dragged. */
 let placing = false;
 /** @type {import("./preview.js").Picture | undefined} */
 let picture;
 /** @type {File | undefined} */
 let opening;
+/** @type {File | undefined} */
+let sample;
 
 const isPressed = (/** @type {string} */ id) => byId(id).ariaPressed === "true";
 const longerSide = () => (picture ? Math.max(picture.width, picture.height) : USUAL_SIDE);
-const enabled = (/** @type {Step[]} */ steps) => ({ ...chain, steps: steps.filter((step) => step.on) });
-/** Whether the result has other coordinates than the step's input. */
-const isMoved = (/** @type {Step} */ step) => chain.steps.slice(chain.steps.indexOf(step)).some((later) => later.on && resizes(later.effect));
+const enabled = (/** @type {Step[]} */ steps) => ({ ...chain, steps: steps.filter((step) => step.on), animated: !!picture?.animation });
 
-/** Puts a message beside the effect that it names, and there beside the key. @param {string} error @param {string} warning */
-function report(error, warning = "") {
+/** How the step's input lies in the preview. @param {Step} step */
+function viewOf(step) {
+    const index = chain.steps.indexOf(step);
+    const size = sizeAfter(enabled(chain.steps.slice(0, index)).steps, [picture?.width ?? 1, picture?.height ?? 1]);
+    return viewThrough(placing ? [] : enabled(chain.steps.slice(index)).steps, size);
+}
+
+/** Puts a message beside the effect that it names, and there beside the key. @param {unknown} failure @param {string} warning */
+function report(failure, warning = "") {
+    const error = failure ? messageOf(failure) : "";
+    byId("partial").hidden = !placing && !error;
+    byId("partial").textContent = error ? "The preview is out of date." : `This is the picture before ${open?.effect.name}. The download has every effect.`;
     for (const old of byId("steps").querySelectorAll(".error")) old.remove();
     for (const old of byId("steps").querySelectorAll(".failed")) old.classList.remove("failed");
     const message = error || warning || (unknown.length ? `Left out of the address, as unknown: ${unknown.join(", ")}` : "");
     const named = chain.steps.filter((step) => step.on && message.startsWith(`${step.effect.name}: `));
     const quoted = named.find((step) => stepText(step).split(/[:,]/).some((pair) => pair.includes("=") && message.includes(`${pair} `)));
     const step = quoted ?? named.find((one) => one === open) ?? named[0];
-    byId("notice").textContent = step ? "" : message;
+    tell(step ? "" : message, failure, refresh);
     if (!step) return;
     const card = byId("steps").children[chain.steps.indexOf(step)];
     const [key] = message.slice(step.effect.name.length + 2).split(/[ =:]/, 1);
@@ -95,7 +107,7 @@ function cardFor(step, index) {
     const rows = (/** @type {boolean} */ shared) => parameters.filter((key) => key.shared === shared).flatMap((key) => keyRows(prefix, step, key, longerSide(), changed));
     const isConfined = parameters.some((key) => key.shared && step.values[key.name]?.length);
     card.append(make("p", { className: "quiet" }, summary));
-    if (isMoved(step) && placesOf(step, () => preview.size).length)
+    if (resizes(step.effect) && placesOf(step, viewOf(step)).length)
         card.append(make("button", { id: "placing", ariaPressed: String(placing), onclick: toggle(() => (placing = !placing)) }, "Place it on the picture"));
     card.append(...rows(false));
     if (!resizes(step.effect))
@@ -105,22 +117,24 @@ function cardFor(step, index) {
 
 function rebuild() {
     if (open && !chain.steps.includes(open)) open = undefined;
-    placing &&= !!open && isMoved(open);
+    placing &&= !!open && resizes(open.effect);
     refill(byId("steps"), chain.steps.map(cardFor));
     byId("linear").checked = chain.linear;
     byId("edge").value = chain.edge;
-    byId("play").hidden = !chain.steps.some((step) => step.on && step.effect.parameters.some(isClock));
+    byId("play").hidden = !isTimed(enabled(chain.steps).steps);
     layHandles();
 }
 
 function layHandles() {
-    const places = open?.on && (placing || !isMoved(open)) ? placesOf(open, () => preview.size) : [];
-    refill(byId("handles"), places.flatMap((place) => handlesFor(place, changed)));
+    const step = open?.on && (placing || !resizes(open.effect)) ? open : undefined;
+    const view = step ? viewOf(step) : viewThrough([], [1, 1]);
+    refill(byId("handles"), (step ? placesOf(step, view) : []).flatMap((place) => handlesFor(place, changed)));
+    takePointing(step, view, changed);
 }
 
 function refresh() {
-    const end = placing && open ? chain.steps.indexOf(open) + (resizes(open.effect) ? 0 : 1) : undefined;
-    if (picture) preview.update(picture, enabled(chain.steps.slice(0, end)), isPressed("zoom"), isPressed("play") && !byId("play").hidden);
+    const shown = enabled(chain.steps.slice(0, placing && open ? chain.steps.indexOf(open) : undefined));
+    if (picture) preview.update(picture, shown, isPressed("zoom"), isPressed("play") && !byId("play").hidden, isPressed("compare"));
 }
 
 /** A run of key presses on one slider or handle is one entry. */
@@ -139,19 +153,40 @@ function changed(change) {
     refresh();
 }
 
-/** @param {File | undefined} file */
-async function take(file) {
+/** @param {Step} step */
+function suitPicture(step) {
+    if (picture?.isFromBlender && keyOf(step, "engine")) step.values.engine ??= ["blender"];
+    return step;
+}
+
+/** The demo is for the sample. A render from Blender gets its own motion blur in its place. */
+function dropDemo() {
+    const hadDemo = chain.steps.some((step) => stepText(step) === DEMO);
+    chain.steps = chain.steps.filter((step) => stepText(step) !== DEMO);
+    const velocity = examples.find((example) => keyOf(example, "engine"));
+    if (hadDemo && !chain.steps.length && picture?.isFromBlender && velocity) chain.steps.push((open = startFrom(velocity, 1)));
+}
+
+/** @param {File | undefined} file @param {boolean} isNew false for the one that the page starts with */
+async function take(file, isNew = true) {
     if (!file) return;
     opening = file;
     try {
         const opened = await openPicture(file);
         if (opening !== file) return;
+        const replacesSample = !picture || picture.file === sample;
         picture = opened;
-        byId("about").textContent = `${file.name} · ${picture.width} × ${picture.height}`;
+        if (isNew) {
+            if (replacesSample) dropDemo();
+            chain.steps.forEach(suitPicture);
+            remember();
+            await keepPhoto(file);
+        }
+        byId("about").textContent = `${file.name} · ${opened.width} × ${opened.height}${opened.animation ? " · animated" : ""}`;
         rebuild();
         refresh();
     } catch (error) {
-        if (opening === file) byId("notice").textContent = `${file.name}: ${messageOf(error)}`;
+        if (opening === file) tell(`${file.name}: ${messageOf(error)}`, error, () => take(file, isNew));
     }
 }
 
@@ -164,20 +199,28 @@ function onToggle(id, act) {
 }
 
 const gallery = /** @type {HTMLDialogElement} */ (byId("gallery"));
-byId("choices").append(...effects.map((effect) => make("button", {
-    onclick: () => {
-        chain.steps.push((open = exampleStep(effect, Math.max(longerSide() / USUAL_SIDE, 1))));
-        gallery.close();
-        changed("rebuilt");
-        byId(`step${chain.steps.length - 1}-title`).focus();
-    },
-}, make("strong", {}, effect.name), make("span", { className: "quiet" }, effect.summary))));
-byId("add").onclick = () => gallery.showModal();
+byId("add").onclick = () => {
+    // A still picture has no earlier frames to leave a trail.
+    const offered = examples.filter(({ effect }) => effect.name !== "trail" || picture?.animation);
+    byId("choices").replaceChildren(...offered.map((example) => make("button", {
+        onclick: () => {
+            [open, placing] = [suitPicture(startFrom(example, Math.max(longerSide() / USUAL_SIDE, 1))), false];
+            chain.steps.push(open);
+            gallery.close();
+            changed("rebuilt");
+            byId(`step${chain.steps.length - 1}-title`).focus();
+        },
+    }, make("strong", {}, example.effect.name), make("span", { className: "quiet" }, example.effect.summary))));
+    gallery.showModal();
+};
 byId("linear").onchange = byId("edge").onchange = () => {
     Object.assign(chain, { linear: byId("linear").checked, edge: byId("edge").value });
     changed("set");
 };
-onToggle("compare", (pressed) => (byId("before").hidden = byId("split").hidden = !pressed));
+onToggle("compare", (pressed) => {
+    byId("before").hidden = byId("split").hidden = byId("labels").hidden = !pressed;
+    refresh();
+});
 onToggle("play", refresh);
 onToggle("zoom", (pressed) => {
     const stage = byId("stage");
@@ -197,14 +240,23 @@ for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
         if (type === "drop") take(event.dataTransfer?.files[0]);
     });
 }
-addEventListener("popstate", () => {
-    const index = open ? chain.steps.indexOf(open) : 0;
-    chain = fromAddress(location.hash || FIRST_ADDRESS, effects, (unknown = []));
+addEventListener("popstate", async () => {
+    const [index, { hash }] = [open ? chain.steps.indexOf(open) : 0, location];
+    document.querySelector("main")?.setAttribute("aria-busy", "true");
+    const read = await readAddress();
+    if (hash !== location.hash) return;
+    chain = read;
     lastEntry = { id: "", time: 0 };
     open = chain.steps[index] ?? chain.steps.at(-1);
     rebuild();
     refresh();
 });
-setUpExporter(formats, () => picture && { file: picture.file, chain: enabled(chain.steps) });
+setUpExporter(formats, () => picture && {
+    file: picture.file, chain: enabled(chain.steps), animation: picture.animation,
+    source: picture.file === sample ? new URL(SAMPLE, location.href).href : undefined,
+});
 rebuild();
-await take(new File([await (await fetch("sample.png")).blob()], "sample.png"));
+const kept = await keptPhoto();
+if (!(kept instanceof File)) sample = new File([await persist(() => getFile(SAMPLE))], SAMPLE);
+if (!opening) await take(kept instanceof File ? kept : sample, false);
+if (typeof kept === "string") byId("about").textContent = `This is the sample. The browser did not keep ${kept}, so open it again.`;

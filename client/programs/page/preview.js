@@ -1,24 +1,38 @@
 // Keeps the preview up with the chain: a draft from a small copy at once, and then the real thing.
-import { draftOf, filesOf, resizes } from "./chain.js";
-import { byId, messageOf } from "./dom.js";
+import { draftOf, filesOf, momentsOf, resizes, stepText } from "./chain.js";
+import { byId } from "./dom.js";
+import { sizeAfter } from "./geometry.js";
 import { render } from "./server.js";
 
 /** @typedef {import("./chain.js").Chain} Chain
- * @typedef {{file: File, small: Blob, scale: number, width: number, height: number, layered: boolean}} Picture */
+ * @typedef {{file: File, small: Blob, scale: number, width: number, height: number, layered: boolean,
+ *     isFromBlender: boolean, animation?: string}} Picture `animation` is the format of a file with several frames. */
 
 const DRAFT_SIDE = 1280;
 const FINAL_SIDE = 2560;
 const SETTLE_MS = 200;
 const QUICK = "png:compression=0,depth=8";
+const QUICK_ANIMATION = "webp:lossless=yes,effort=0";
+/** In seconds: how long playing rests after the last keyframe. */
+const REST = 0.7;
 const NO_CHAIN = { steps: [], linear: false, edge: "clamp" };
 
 /** @param {File} file @returns {Promise<Picture>} */
 export async function openPicture(file) {
     const { blob, width, source } = await render(file, NO_CHAIN, QUICK, { within: DRAFT_SIDE });
+    const head = await file.slice(0, 4096).text();
     // A small copy of an OpenEXR file would lack its passes, and its light.
-    const layered = (await file.slice(0, 4).text()) === "v/1\x01";
-    return { file, small: blob, scale: width / source[0], width: source[0], height: source[1], layered };
+    const layered = head.startsWith("v/1\x01");
+    const format = head.startsWith("GIF8") ? "gif" : head.startsWith("RIFF") ? "webp" : "";
+    const trial = format && await render(file, { ...NO_CHAIN, animated: true }, QUICK_ANIMATION, { within: 32 });
+    const animation = trial && (await trial.blob.slice(0, 64).text()).includes("ANIM") ? format : undefined;
+    return {
+        file, small: blob, scale: width / source[0], width: source[0], height: source[1], layered, animation,
+        isFromBlender: layered && head.includes("BlenderMultiChannel"),
+    };
 }
+
+const quickFormat = (/** @type {Chain} */ chain) => (chain.animated ? QUICK_ANIMATION : QUICK);
 
 /** @param {HTMLImageElement} element @param {Blob} blob @param {() => boolean} wanted */
 async function show(element, blob, wanted) {
@@ -35,19 +49,20 @@ export class Preview {
     #wish;
     #drafting = false;
     #final = new AbortController();
-    /** Of the full-size result. */
-    size = [1, 1];
+    /** What the original was last asked for with. */
+    #framing = "";
 
-    /** @param {(error: string, warning?: string) => void} report */
+    /** @param {(error: unknown, warning?: string) => void} report */
     constructor(report) {
         this.report = report;
     }
 
-    /** @param {Picture} picture @param {Chain} chain @param {boolean} actual @param {boolean} playing */
-    update(picture, chain, actual, playing) {
+    /** @param {Picture} picture @param {Chain} chain @param {boolean} actual @param {boolean} playing @param {boolean} comparing */
+    update(picture, chain, actual, playing, comparing) {
         if (picture !== this.#wish?.picture) this.#lay([picture.width, picture.height], picture.small);
-        if (picture !== this.#wish?.picture || actual !== this.#wish.actual) this.#showOriginal(picture, actual);
+        if (picture !== this.#wish?.picture) this.#framing = "";
         this.#wish = { picture, chain: structuredClone(chain), actual, playing };
+        if (comparing) this.#showOriginal(picture, this.#wish.chain, actual);
         this.#final.abort();
         this.#final = new AbortController();
         this.#setBusy(true);
@@ -56,7 +71,6 @@ export class Preview {
 
     /** @param {number[]} size @param {Blob} [original] to show until there is a result */
     #lay(size, original) {
-        this.size = size;
         byId("frame").style.setProperty("--shape", String(size[0] / size[1]));
         byId("frame").style.setProperty("--actual", `${size[0] / devicePixelRatio}px`);
         if (!original) return;
@@ -69,12 +83,24 @@ export class Preview {
         document.querySelector("main")?.setAttribute("aria-busy", String(busy));
     }
 
-    /** @param {Picture} picture @param {boolean} actual */
-    async #showOriginal(picture, actual) {
-        const wanted = () => this.#wish?.picture === picture && this.#wish.actual === actual;
-        await show(byId("before"), picture.small, wanted);
-        const full = picture.scale < 1 && (await render(picture.file, NO_CHAIN, QUICK, { within: actual ? 0 : FINAL_SIDE }).catch(() => undefined));
-        if (full) await show(byId("before"), full.blob, wanted);
+    /** The original goes through the steps that frame the picture, so that it lines up with the result.
+     * @param {Picture} picture @param {Chain} chain @param {boolean} actual */
+    async #showOriginal(picture, chain, actual) {
+        const steps = chain.steps.filter((step) => resizes(step.effect));
+        const framing = [actual, ...steps.map((step) => stepText(step))].join(" ");
+        if (framing === this.#framing) return;
+        this.#framing = framing;
+        const wanted = () => this.#wish?.picture === picture && this.#framing === framing;
+        byId("before").style.visibility = "hidden";
+        // A slider that moves asks for many framings, of which only the last is worth a render.
+        await new Promise((done) => setTimeout(done, SETTLE_MS));
+        try {
+            const answer = wanted() && await render(picture.file, { ...chain, steps }, quickFormat(chain), { within: actual ? 0 : FINAL_SIDE });
+            if (answer && await show(byId("before"), answer.blob, wanted)) byId("before").style.visibility = "";
+        } catch {
+            // The result's own request fails in the same way, and says why.
+            if (wanted()) this.#framing = "";
+        }
     }
 
     /** One draft is under way at a time, so they come in order. */
@@ -85,7 +111,9 @@ export class Preview {
         do {
             wish = this.#wish;
             if (!wish) return;
-            await this.#draft(wish, wish.playing ? (performance.now() - start) / 1000 : 0);
+            const moments = momentsOf(wish.chain.steps).filter(Number.isFinite);
+            const period = moments.length ? Math.max(...moments, 0) + REST : Infinity;
+            await this.#draft(wish, wish.playing ? ((performance.now() - start) / 1000) % period : 0);
             if (wish.playing) await new Promise(requestAnimationFrame);
         } while (wish !== this.#wish || wish.playing);
         this.#drafting = false;
@@ -94,16 +122,16 @@ export class Preview {
     /** @param {{picture: Picture, chain: Chain, actual: boolean, playing: boolean}} wish @param {number} seconds */
     async #draft(wish, seconds) {
         const { picture, chain, actual, playing } = wish;
-        const scale = picture.layered || filesOf(chain.steps).length ? 1 : picture.scale;
-        const steps = chain.steps.map((step) => draftOf(step, scale, seconds));
+        const scale = picture.layered || chain.animated || filesOf(chain.steps).length || momentsOf(chain.steps).length ? 1 : picture.scale;
+        const steps = chain.steps.map((step) => draftOf(step, scale));
         const { signal } = this.#final;
         try {
-            const answer = await render(scale < 1 ? picture.small : picture.file, { ...chain, steps }, QUICK, { within: actual ? 0 : FINAL_SIDE });
-            await this.#show(answer, chain, scale, () => picture === this.#wish?.picture);
+            const answer = await render(scale < 1 ? picture.small : picture.file, { ...chain, steps }, quickFormat(chain), { within: actual ? 0 : FINAL_SIDE, clock: seconds });
+            await this.#show(answer, picture, chain, scale, () => picture === this.#wish?.picture);
             if (scale === 1 && !signal.aborted) this.#finish("", answer.warning);
         } catch (error) {
             // A draft's message would speak of the small copy.
-            if ((scale === 1 || playing) && !signal.aborted) this.#finish(messageOf(error));
+            if ((scale === 1 || playing) && !signal.aborted) this.#finish(error);
             wish.playing = false;
         }
         if (scale < 1 && !playing) setTimeout(() => signal.aborted || this.#refine(picture, chain, actual, signal), SETTLE_MS);
@@ -113,26 +141,25 @@ export class Preview {
     async #refine(picture, chain, actual, signal) {
         try {
             const answer = await render(picture.file, chain, QUICK, { within: actual ? 0 : FINAL_SIDE, signal });
-            if (await this.#show(answer, chain, 1, () => !signal.aborted)) this.#finish("", answer.warning);
+            if (await this.#show(answer, picture, chain, 1, () => !signal.aborted)) this.#finish("", answer.warning);
         } catch (error) {
-            if (!signal.aborted) this.#finish(messageOf(error));
+            if (!signal.aborted) this.#finish(error);
         }
     }
 
-    /** @param {string} error @param {string} [warning] */
+    /** @param {unknown} error @param {string} [warning] */
     #finish(error, warning) {
         this.#setBusy(false);
         this.report(error, warning);
     }
 
-    /** @param {import("./server.js").Answer} answer @param {Chain} chain @param {number} scale @param {() => boolean} wanted */
-    async #show({ blob, width, height, source, ms }, chain, scale, wanted) {
+    /** @param {import("./server.js").Answer} answer @param {Picture} picture @param {Chain} chain @param {number} scale @param {() => boolean} wanted */
+    async #show({ blob, width, height, ms }, picture, chain, scale, wanted) {
         if (!(await show(byId("after"), blob, wanted))) return false;
-                // One that was shrunk to fit no longer tells its size.
-        const side = Math.max(...(chain.steps.some((step) => resizes(step.effect)) ? this.size : source));
-        const grown = Math.max(width, height) === FINAL_SIDE ? Math.max(side / FINAL_SIDE, 1) : 1 / scale;
+        // A draft, or a result that was shrunk to fit, does not tell its full size.
+        const grown = Math.max(...sizeAfter(chain.steps, [picture.width, picture.height])) / Math.max(width, height);
         this.#lay([width * grown, height * grown]);
-byId("time").value = `${scale < 1 ? "Draft" : "Rendered"} in ${ms} ms`;
+        byId("time").value = `${scale < 1 ? "Draft" : "Rendered"} in ${ms} ms`;
         return true;
     }
 }

@@ -4,19 +4,74 @@ import { files, filesOf, stepText } from "./chain.js";
 /** @typedef {import("./chain.js").Chain} Chain
  * @typedef {{blob: Blob, width: number, height: number, source: number[], ms: number, warning: string}} Answer */
 
+/** After this long with no answer, the user is told. The request goes on, since a render may be that slow. */
+const PATIENCE_MS = 10000;
+
+/** A failure that is no fault of the request's, which may work if it is made again. */
+export class Trouble extends Error {}
+
+let attempt = new AbortController();
+
+/** Ends every request that is under way. */
+export function giveUp() {
+    attempt.abort();
+    attempt = new AbortController();
+}
+
+/** Tells its listeners, by "late" and "answered", whether any request is overdue. */
+export const watch = new EventTarget();
+let overdue = 0;
+
+/** Resolves to an answer from blurd-http itself, with its body read, or rejects with words for the user.
+ * @param {string} url @param {RequestInit} options */
+async function ask(url, options = {}) {
+    const signal = AbortSignal.any([attempt.signal, ...(options.signal ? [options.signal] : [])]);
+    let isOverdue = false;
+    const timer = setTimeout(() => {
+        [isOverdue, overdue] = [true, overdue + 1];
+        watch.dispatchEvent(new Event("late"));
+    }, PATIENCE_MS);
+    const { response, blob } = await fetch(url, { ...options, signal }).then(async (answer) => ({ response: answer, blob: await answer.blob() })).catch(() => {
+        throw signal.aborted ? signal.reason : new Trouble("blurd-http does not answer. Is it still running?");
+    }).finally(() => {
+        clearTimeout(timer);
+        if (isOverdue && --overdue === 0) watch.dispatchEvent(new Event("answered"));
+    });
+    if (response.ok && blob.type !== "text/html") return { headers: response.headers, blob };
+    const { message } = await blob.text().then(JSON.parse).catch(() => ({}));
+    if (!message) throw new Trouble(`Something other than blurd-http answered, with status ${response.status}. A proxy in front of it may be failing.`);
+    throw new (response.status >= 500 ? Trouble : Error)(message);
+}
+
+/** @param {string} url */
+export async function getFile(url) {
+    return (await ask(url)).blob;
+}
+
+/** @returns {Promise<{effects: import("./chain.js").Effect[], formats: import("./chain.js").Effect[]}>} */
+export async function describe() {
+    return JSON.parse(await (await getFile("v1/effects")).text());
+}
+
+/** @param {string[]} texts @returns {Promise<import("./chain.js").Parsed[]>} */
+export async function parse(texts) {
+    return JSON.parse(await (await getFile(`parse?${new URLSearchParams(texts.map((text) => ["effect", text]))}`)).text());
+}
+
 /** A form's text fields, in which each file is named by its part. @param {Chain} chain @param {string} format */
 export function fieldsOf(chain, format) {
     const names = filesOf(chain.steps);
     const fields = chain.steps.map((step) => ["effect", stepText(step, (key, value) => (key.type === "image" ? `file${names.indexOf(value)}` : value))]);
     if (chain.linear) fields.push(["linear", "true"]);
+    if (chain.animated) fields.push(["animated", "true"]);
     if (chain.edge !== "clamp") fields.push(["edge", chain.edge]);
     return [...fields, ["format", format]];
 }
 
 /** @param {Blob} picture @param {Chain} chain @param {string} format
- * @param {{within?: number, signal?: AbortSignal}} options `within` is a square that the result is shrunk to fit.
+ * @param {{within?: number, clock?: number, signal?: AbortSignal}} options `within` is a square that the result is shrunk to fit.
  * @returns {Promise<Answer>} */
-export async function render(picture, chain, format, { within, signal } = {}) {
+export async function render(picture, chain, format, { within, clock, signal } = {}) {
     const body = new FormData();
     body.append("image", picture, "picture");
     for (const [index, name] of filesOf(chain.steps).entries()) {
@@ -27,13 +82,11 @@ export async function render(picture, chain, format, { within, signal } = {}) {
     }
     for (const [name, value] of fieldsOf(chain, format)) body.append(name, value);
     if (within) body.append("effect", `resize:width=${within},height=${within}`);
-    const response = await fetch("v1/render", { method: "POST", body, signal }).catch(() => {
-        throw new Error("blurd-http does not answer. Is it still running?");
-    });
-    if (!response.ok) throw new Error((await response.json()).message);
-    const header = (/** @type {string} */ name) => response.headers.get(name) ?? "";
+    if (clock) body.append("clock", clock.toFixed(3));
+    const { headers, blob } = await ask("v1/render", { method: "POST", body, signal });
+    const header = (/** @type {string} */ name) => headers.get(name) ?? "";
     return {
-        blob: await response.blob(),
+        blob,
         width: +header("Blurd-Width"),
         height: +header("Blurd-Height"),
         source: [+header("Blurd-Source-Width"), +header("Blurd-Source-Height")],

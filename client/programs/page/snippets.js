@@ -2,7 +2,8 @@
 import { filesOf, stepText } from "./chain.js";
 import { fieldsOf } from "./server.js";
 
-/** @typedef {{chain: import("./chain.js").Chain, input: string, output: string, format: string}} Request */
+/** @typedef {{chain: import("./chain.js").Chain, input: string, output: string, format: string, source?: string}} Request
+ *     `source` is where to fetch an input that the user lacks. */
 
 /** @param {string} word */
 function shell(word) {
@@ -15,6 +16,11 @@ function path(name) {
 }
 
 /** @param {Request} request */
+function fetching({ source }) {
+    return source ? `curl -fsSO ${shell(source)} &&\n` : "";
+}
+
+/** @param {Request} request */
 function effectsOf({ chain }) {
     return chain.steps.map((step) => stepText(step, (key, value) => (key.type === "image" ? path(value) : value)));
 }
@@ -22,14 +28,15 @@ function effectsOf({ chain }) {
 /** @param {Request} request */
 function blurctl(request) {
     const { chain, input, output, format } = request;
-    const options = [...(chain.linear ? ["--linear"] : []), ...(chain.edge === "clamp" ? [] : ["--edge", chain.edge]), "--format", format];
-    return ["blurctl", "apply", ...options, path(input), path(output), ...effectsOf(request)].map(shell).join(" ");
+    const options = [...(chain.linear ? ["--linear"] : []), ...(chain.animated ? ["--animated"] : []), ...(chain.edge === "clamp" ? [] : ["--edge", chain.edge]), "--format", format];
+    return fetching(request) + ["blurctl", "apply", ...options, path(input), path(output), ...effectsOf(request)].map(shell).join(" ");
 }
 
 /** @param {Request} request */
-function curl({ chain, input, output, format }) {
+function curl(request) {
+    const { chain, input, output, format } = request;
     const part = (/** @type {string} */ name, /** @type {string} */ file) => `-F ${shell(`${name}=@"${path(file).replace(/["\\]/g, "\\$&")}";filename=picture`)}`;
-    return [
+    return fetching(request) + [
         `curl --fail-with-body -o ${shell(path(output).replace(/#(?=\d)/g, "_"))} ${shell(new URL("v1/render", location.href).href)}`,
         part("image", input),
         ...filesOf(chain.steps).map((name, index) => part(`file${index}`, name)),
@@ -48,9 +55,10 @@ function python(request) {
         });
         return `blurd.${effect.name}(${keys.join(", ")})`;
     });
-    const options = [...(chain.linear ? ["linear=True"] : []), ...(chain.edge === "clamp" ? [] : [`edge=${text(chain.edge)}`])];
+    const options = [...(chain.linear ? ["linear=True"] : []), ...(chain.animated ? ["animated=True"] : []), ...(chain.edge === "clamp" ? [] : [`edge=${text(chain.edge)}`])];
     const lines = [text(input), ...effects, ...options, `format=${text(format)}`, `out=${text(output)}`];
-    return `import blurd\n\nblurd.apply(\n${lines.map((line) => `    ${line},\n`).join("")})`;
+    const start = request.source ? `import urllib.request\nimport blurd\n\nurllib.request.urlretrieve(${text(request.source)}, ${text(input)})` : "import blurd\n";
+    return `${start}\nblurd.apply(\n${lines.map((line) => `    ${line},\n`).join("")})`;
 }
 
 /** @param {string} value */
@@ -62,7 +70,7 @@ function cString(value) {
 function c(request) {
     const { chain, input, output, format } = request;
     const [name] = format.split(":", 1);
-    return `/* cc blur.c $(pkg-config --cflags --libs blurd) -o blur && ./blur */
+    return `/* ${fetching(request).replace("\n", "\n   ")}cc blur.c $(pkg-config --cflags --libs blurd) -o blur && ./blur */
 #include <blurd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,7 +110,7 @@ ${effectsOf(request).map((effect) => `    check(blurd_chain_append(chain, ${cStr
         .chain = chain,
         .input = load(blurd, ${cString(input)}, &error),
         .format = BLURD_FORMAT_${name.toUpperCase()},
-        .options = ${cString(format.slice(name.length + 1))},
+        .options = ${cString(format.slice(name.length + 1))},${chain.animated ? "\n        .animated = true," : ""}
     };
     struct blurd_buffer *result = request.input ? blurd_run(blurd, &request, &error) : NULL;
     check(result, error.message);

@@ -40,8 +40,9 @@ def complain(session: Session, signals: Signals, pictures: Sequence[Any], ignore
         session.note_file_of(picture, source)
         buffers.append(_convert(session, signals, source, _library.RGBA16))
     sizes = [(layout.width, layout.height) for layout in (call("buffer_layout", one).contents for one in buffers)]
-    request = sized(_library.CompareRequest, expected=buffers[0], actual=buffers[1],
-                    ignored=(_library.Rect * len(ignore))(*(_library.Rect(*box) for box in ignore)), ignored_count=len(ignore))
+    ignored = (_library.Rect * len(ignore))(*(_library.Rect(*box) for box in ignore))
+    request = sized(_library.CompareRequest, expected=buffers[0], actual=buffers[1], ignored=ignored,
+                    ignored_count=len(ignore))
     result = call("compare", request)
     session.scope.callback(call, "comparison_destroy", result)
     found = result.contents
