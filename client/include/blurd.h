@@ -450,7 +450,7 @@ struct blurd_request {
     const char *options;
     /* An input that is a file is decoded only once, as those of effects are. */
     bool keep_decoded;
-    /* Every frame of a GIF or a WebP is rendered, as in a stream, for the outputs that are one. */
+    /* Every frame of a GIF, WebP or PNG is rendered, as in a stream, for GIF and WebP outputs. */
     bool animated;
 
     /* Limits below the daemon's own, each 0 for none: on the pixels of any image, on bytes of

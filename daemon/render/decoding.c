@@ -138,7 +138,8 @@ static bool choose_frames(struct job *job, struct error *error)
     if (source->probe.frames < 2)
         return true;
     if (job->animated && !source->probe.can_animate)
-        job_warn(job, "only the first frame is kept: animations are read from GIF and WebP alone");
+        job_warn(job,
+                 "only the first frame is kept: animations are read from GIF, WebP and PNG alone");
     else if (job->animated && some_do_not)
         job_warn(job, "only the first frame is kept where the output is neither GIF nor WebP");
     else if (!job->animated && some_animate && source->probe.can_animate)

@@ -85,6 +85,34 @@ static void an_animation_gives_its_first_frame(void **state)
           "blurctl compare moving.webp top.png --max-diff 0");
 }
 
+/* ffmpeg stores each frame as a difference, by whichever disposal and blending is smallest. */
+static void an_animated_png_keeps_its_frames_and_timing(void **state)
+{
+    (void)state;
+    shell("ffmpeg -v error -f lavfi -i 'color=c=red@0:s=48x32:r=8:d=0.75,format=rgba[a];"
+          "testsrc=16x16:8:0.75[b];[a][b]overlay=n*5:8:format=rgb:enable=n-3' -pix_fmt rgba "
+          "-plays 2 -f apng m.png && ffmpeg -v error -i m.png -start_number 0 m%d.png && "
+          "blurctl apply m.png m.webp --animated --format webp:lossless=yes && for i in {0..5}; do "
+          "vips copy m.webp[page=$i] f.png && blurctl compare m$i.png f.png --max-diff 0 || exit; "
+          "done");
+    expect_shell(0, "125 125 125 125 125 125", "vipsheader -f delay m.webp");
+    expect_shell(0, "2", "vipsheader -f loop m.webp");
+    expect_shell(1, "truncated or damaged",
+                 "head -c -150 m.png >cut.png && blurctl apply cut.png o.webp --animated");
+}
+
+static void a_tiff_in_ycbcr_is_read_and_one_of_12_bits_is_named(void **state)
+{
+    (void)state;
+    shell(
+        "blurctl apply in.png soft.png gaussian:3 && ffmpeg -v error -i soft.png -pix_fmt yuv420p "
+        "y.tif && blurctl compare soft.png y.tif --min-psnr 38 && tiffset -s 274 3 y.tif && "
+        "blurctl apply y.tif - rotate:180 | blurctl compare soft.png - --min-psnr 38");
+    expect_shell(
+        1, "does not read: samples of 12 bits",
+        "vips copy in.png 12.tif && tiffset -s 258 12 12.tif && blurctl apply 12.tif o.png");
+}
+
 static void a_jpeg_is_flattened_onto_the_background(void **state)
 {
     (void)state;
@@ -142,6 +170,8 @@ int main(void)
         cmocka_unit_test(a_float_image_keeps_its_alpha),
         cmocka_unit_test(each_format_is_written_at_its_quality),
         cmocka_unit_test(an_animation_gives_its_first_frame),
+        cmocka_unit_test(an_animated_png_keeps_its_frames_and_timing),
+        cmocka_unit_test(a_tiff_in_ycbcr_is_read_and_one_of_12_bits_is_named),
         cmocka_unit_test(a_jpeg_is_flattened_onto_the_background),
         cmocka_unit_test(regions_are_upright_and_output_has_no_metadata),
         cmocka_unit_test(shrinking_on_load_keeps_the_size_and_the_picture),

@@ -38,8 +38,8 @@ enum blurd_format file_format_named(const char *name);
     {                                                  \
         "clock", required_argument, NULL, OPTION_CLOCK \
     }
-#define TIME_HELP                                                                   \
-    "  --animated        keep every frame of a GIF or a WebP, in a GIF or a WebP\n" \
+#define TIME_HELP                                                                      \
+    "  --animated        keep every frame of a GIF, WebP or PNG, in a GIF or a WebP\n" \
     "  --clock TIME      when keyframes are read, such as 1.5 or 1:02.5 (default 0)\n"
 
 #define FORMAT_HELP \

@@ -6,7 +6,7 @@ import { render } from "./server.js";
 
 /** @typedef {import("./chain.js").Chain} Chain
  * @typedef {{file: File, small: Blob, scale: number, width: number, height: number, layered: boolean,
- *     isFromBlender: boolean, animation?: string}} Picture `animation` is the format of a file with several frames. */
+ *     isFromBlender: boolean, animation?: string}} Picture `animation` is the format to save a file with several frames in. */
 
 const DRAFT_SIDE = 1280;
 const FINAL_SIDE = 2560;
@@ -23,7 +23,7 @@ export async function openPicture(file) {
     const head = await file.slice(0, 4096).text();
     // A small copy of an OpenEXR file would lack its passes, and its light.
     const layered = head.startsWith("v/1\x01");
-    const format = head.startsWith("GIF8") ? "gif" : head.startsWith("RIFF") ? "webp" : "";
+    const format = head.startsWith("GIF8") ? "gif" : head.startsWith("RIFF") || head.includes("acTL") ? "webp" : "";
     const trial = format && await render(file, { ...NO_CHAIN, animated: true }, QUICK_ANIMATION, { within: 32 });
     const animation = trial && (await trial.blob.slice(0, 64).text()).includes("ANIM") ? format : undefined;
     return {

@@ -48,7 +48,7 @@ bool reader_can_reopen(const struct reader *reader);
 /* Whether the file is one picture, such as a photograph. */
 bool reader_is_still(const struct reader *reader);
 
-/* Whether the file is an animated PNG, of which blurd's own decoder sees only the first frame. */
+/* Whether the file is an animated PNG, of which an effect's image would be only the first frame. */
 bool is_animated_png(const char *path);
 
 /* Before the first frame: begins with the one that a player shows at this time. If that has been

@@ -1,5 +1,5 @@
-/* TIFF. libtiff writes it, and reads the layouts that libvips gets wrong: floats, separate planes
- * and premultiplied alpha. libvips reads the rest, and collects libtiff's complaints. */
+/* TIFF. libtiff writes it, and reads the layouts that libvips gets wrong: floats, separate planes,
+ * premultiplied alpha and YCbCr. libvips reads the rest, and collects libtiff's complaints. */
 #include "codec/worker/encode.h"
 #include "codec/worker/libvips.h"
 #include "codec/worker/openexr.h"
@@ -139,6 +139,17 @@ static bool read_blocks(TIFF *tiff, const struct layout *layout, struct picture 
     return done || picture_fail(picture, why, error);
 }
 
+/* libtiff converts it to words of RGBA. Asked for the file's own orientation, it turns nothing. */
+static bool read_ycbcr(TIFF *tiff, struct picture *picture, struct error *error)
+{
+    const struct image *canvas = &picture->canvas;
+    if (canvas->format != PIXEL_RGBA8)
+        return picture_refuse(picture, "YCbCr with an HDR profile", error);
+    return TIFFReadRGBAImageOriented(tiff, (uint32_t)canvas->width, (uint32_t)canvas->height,
+                                     (uint32_t *)canvas->pixels, picture->orientation, 1) ||
+           picture_fail(picture, vips_error_buffer(), error);
+}
+
 static bool read_directly(TIFF *tiff, struct layout *layout, const struct reading *how,
                           struct picture *picture, struct error *error)
 {
@@ -167,8 +178,12 @@ static bool read_directly(TIFF *tiff, struct layout *layout, const struct readin
         colour_set_icc(&picture->colour, (struct bytes){icc, size});
     if (picture->floating)
         colour_set_linear(&picture->colour, NULL);
-    return !how->target ||
-           (picture_canvas(picture, how, error) && read_blocks(tiff, layout, picture, error));
+    if (!how->target)
+        return true;
+    if (!picture_canvas(picture, how, error))
+        return false;
+    return layout->photometric == PHOTOMETRIC_YCBCR ? read_ycbcr(tiff, picture, error)
+                                                    : read_blocks(tiff, layout, picture, error);
 }
 
 static bool read_directory(TIFF *tiff, struct bytes file, const struct reading *how,
@@ -205,6 +220,15 @@ static bool read_directory(TIFF *tiff, struct bytes file, const struct reading *
     if (floating && !plain && layout.photometric != PHOTOMETRIC_CIELAB)
         return picture_refuse(picture, "floats other than grey or RGB, of 16, 32 or 64 bits",
                               error);
+    if (layout.bits & (layout.bits - 1) ||
+        (layout.bits < 8 && layout.photometric == PHOTOMETRIC_RGB)) {
+        char what[32];
+        snprintf(what, sizeof what, "samples of %d bits", layout.bits);
+        return picture_refuse(picture, what, error);
+    }
+    if (layout.photometric == PHOTOMETRIC_YCBCR && layout.bits == 8 &&
+        short_field(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_JPEG)
+        return read_directly(tiff, &layout, how, picture, error);
     if (!plain ||
         (!floating && layout.bits < 32 && layout.planes == 1 && extra != EXTRASAMPLE_ASSOCALPHA)) {
         picture->scratch = 8;

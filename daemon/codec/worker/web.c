@@ -1,4 +1,5 @@
 /* PNG, WebP and GIF, through libvips. */
+#include "codec/worker/apng.h"
 #include "codec/worker/libvips.h"
 
 static bool knows_png(struct bytes file)
@@ -10,17 +11,19 @@ static bool knows_png(struct bytes file)
 static bool open_png(struct bytes file, const struct reading *how, struct picture *picture,
                      struct error *error)
 {
-    if (!libvips_open(vips_pngload_buffer, file, how, picture, error))
+    struct reading still = *how;
+    still.frames = 1;
+    if (!libvips_open(vips_pngload_buffer, file, &still, picture, error))
         return false;
-    for (size_t at = 8; at < file.size && !bytes_have(file, at + 4, "IDAT");
-         at += (size_t)bytes_number(file, at, 4) + 12) {
-        if (bytes_have(file, at + 4, "cICP"))
+    for (size_t at = PNG_FIRST_CHUNK; at < file.size && !png_chunk_is(file, at, "IDAT");
+         at = png_next_chunk(file, at)) {
+        if (png_chunk_is(file, at, "cICP"))
             colour_set_cicp(&picture->colour, (int)bytes_number(file, at + 8, 1),
                             (int)bytes_number(file, at + 9, 1));
-        if (bytes_have(file, at + 4, "acTL"))
+        if (png_chunk_is(file, at, "acTL"))
             picture->frames = (int)(bytes_number(file, at + 8, 4) & INT32_MAX);
     }
-    return true;
+    return picture->frames < 2 || apng_open(file, how, picture, error);
 }
 
 static bool open_animation(libvips_loader *load, struct bytes file, const struct reading *how,
