@@ -92,7 +92,8 @@ static void a_file_that_root_overwrites_keeps_its_owner(void **state)
         skip();
     expect_shell(0, "1234:5678 640",
                  "echo old >theirs.png && chown 1234:5678 theirs.png && chmod 640 theirs.png && "
-                 "blurctl apply in.png theirs.png && blurctl compare in.png theirs.png && stat -c "
+                 "blurctl apply in.png theirs.png && blurctl compare in.png theirs.png --max-diff "
+                 "0 && stat -c "
                  "'%u:%g %a' theirs.png");
 }
 

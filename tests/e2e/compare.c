@@ -111,6 +111,17 @@ static void changes_are_boxed_budgeted_and_ignored(void **state)
     expect_shell(2, "an input", "blurctl compare page.png dot.png --diff dot.png");
 }
 
+static void a_small_edit_is_a_change_and_an_animation_is_refused(void **state)
+{
+    (void)state;
+    shell("for t in 1,238 1.238; do vips text t.v \"Due: $t\" --font 'Monospace 10' --dpi 72 && "
+          "vips embed t.v e.v 8 8 90 40 && vips linear e.v $t.png --uchar -- -0.55 255; done");
+    expect_shell(1, "in 1 place", "blurctl compare 1,238.png 1.238.png");
+    expect_shell(
+        2, "has 2 frames",
+        "ffmpeg -v error -f lavfi -i testsrc=32x24:2:1 m.gif && blurctl compare m.gif m.gif");
+}
+
 static void other_sizes_differ_and_a_missing_file_is_trouble(void **state)
 {
     (void)state;
@@ -164,6 +175,7 @@ int main(void)
         cmocka_unit_test(it_forgives_dither_and_the_other_executor),
         cmocka_unit_test(a_dot_is_found_wherever_it_is),
         cmocka_unit_test(changes_are_boxed_budgeted_and_ignored),
+        cmocka_unit_test(a_small_edit_is_a_change_and_an_animation_is_refused),
         cmocka_unit_test(other_sizes_differ_and_a_missing_file_is_trouble),
         cmocka_unit_test(folders_are_compared_by_name_and_accepted),
     };

@@ -9,7 +9,8 @@
 
 static double psnr(const char *first, const char *second)
 {
-    return strtod(shell(text("blurctl compare --json %s %s | jq .psnr", first, second)), NULL);
+    return strtod(
+        shell(text("blurctl compare --json --min-psnr 0 %s %s | jq .psnr", first, second)), NULL);
 }
 
 /* Unblurred it scores 27.9 dB, and with Blender's Vector Blur 31.2. */

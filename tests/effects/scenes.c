@@ -15,7 +15,7 @@ static double score_effect(int executor, const char *scene, const char *input, c
                               : "cat";
     return strtod(shell(text("cd \"$SHARED\"/scenes/%s && %s <%s >\"$OLDPWD\"/truth && "
                              "%s apply %s - %s | %s | "
-                             "%s compare --json - \"$OLDPWD\"/truth | jq .psnr",
+                             "%s compare --json --min-psnr 0 - \"$OLDPWD\"/truth | jq .psnr",
                              scene, flatten, truth, blurctl, input, effect, flatten, blurctl)),
                   NULL);
 }

@@ -247,8 +247,16 @@ await visit("before and after have one framing, and labels", "#effect=blur:5&eff
 
 await visit("a photo of one's own loses the demo, and survives a reload", "", async (page) => {
     sh('blurctl apply "$1" own.png flip', SAMPLE);
+    await point(page, [0.2, 0.2]);
     await open(page, "own.png");
     await expectShown(page, "own.png");
+    await page.goto(address);
+    await expectShown(page, "own.png");
+    await add(page, "lens");
+    await settled(page);
+    await point(page, [0.2, 0.2]);
+    assert.match(await page.textContent("[data-key=depth] .error"), /choose a depth map/);
+    await page.click("#step0-remove");
     await add(page, "resize");
     await page.reload();
     await expectShown(page, "own.png", "resize:width=400,height=300");

@@ -41,7 +41,7 @@ def test_assert_same_forgives_rounding_and_names_a_change(tmp_path):
         blurd.assert_same(RGB, spotted, budget=11, diff=tmp_path / "diff.png")
     assert Image.open(tmp_path / "diff.png").getpixel((31, 21))[1:3] == (0, 0)
     blurd.assert_same(RGB, spotted, budget=12)
-    blurd.assert_same(RGB, spotted, ignore=[(30, 20, 4, 3)])
+    blurd.assert_same(RGB, spotted, ignore=[(30.5, 20, 3, 2.2)])
     with pytest.raises(AssertionError, match="expected 160x120, but got 160x119"):
         blurd.assert_same(RGB, RGB[:-1], budget=9999)
     with pytest.raises(blurd.InvalidError, match="that is an input"):

@@ -1,10 +1,15 @@
-/* Checks a request to compare, and measures the plain differences. */
+/* Checks a request to compare, measures the plain differences, and has them judged. */
 #include "lib/compare/pair.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+
+/* For is_small_edit: a few characters, with a difference that is plain to see. */
+#define EDIT_MOST_PIXELS 150
+#define EDIT_LEAST_LEVELS 40
+#define EDIT_LEAST_NET_SHARE 0.12
 
 static bool view(const struct blurd_buffer *buffer, struct pixels *pixels)
 {
@@ -33,6 +38,7 @@ static void mark_rect(struct pair *pair, struct blurd_rect rect, enum mark mark)
 
 struct sums {
     double squares;
+    double net[4], gross; /* of the differences in each channel, and of their sizes in all */
     uint32_t largest;
     uint64_t differing;
 };
@@ -45,6 +51,8 @@ static void measure_pixel(struct pair *pair, int x, int y, struct sums *sums)
     for (int c = 0; c < 4; c++) {
         uint32_t difference = MAX(a[c], b[c]) - MIN(a[c], b[c]);
         sums->squares += (double)difference * difference;
+        sums->net[c] += (double)a[c] - b[c];
+        sums->gross += difference;
         largest = MAX(largest, difference);
     }
     sums->largest = MAX(sums->largest, largest);
@@ -52,7 +60,7 @@ static void measure_pixel(struct pair *pair, int x, int y, struct sums *sums)
     *marks_at(pair, x, y) = largest ? MARK_DIFFERS : MARK_SAME;
 }
 
-static void measure(struct pair *pair, bool has_ignored, struct blurd_comparison *comparison)
+static struct sums measure(struct pair *pair, bool has_ignored, struct blurd_comparison *comparison)
 {
     const struct pixels *a = &pair->expected, *b = &pair->actual;
     /* Runs of this many pixels are passed over if their bytes are the same. */
@@ -83,6 +91,25 @@ static void measure(struct pair *pair, bool has_ignored, struct blurd_comparison
     comparison->differing_pixels = sums.differing;
     comparison->largest_difference = (double)sums.largest / LEVEL;
     comparison->psnr = sums.differing ? 10 * log10(peak * peak * samples / sums.squares) : INFINITY;
+    return sums;
+}
+
+/* Another rasteriser leaves differences all over a picture, and a shift only moves ink. So a few
+ * strong differences that add ink or remove it are an edit, even one as small as a comma's tail. */
+static bool is_small_edit(const struct sums *sums)
+{
+    double net = 0;
+    for (int c = 0; c < 4; c++)
+        net += fabs(sums->net[c]);
+    return sums->differing <= EDIT_MOST_PIXELS && sums->largest >= EDIT_LEAST_LEVELS * LEVEL &&
+           net >= EDIT_LEAST_NET_SHARE * sums->gross;
+}
+
+static void mark_all_as_changed(struct pair *pair)
+{
+    uint8_t *end = marks_at(pair, 0, pair->outer_height);
+    for (uint8_t *at = pair->marks; (at = memchr(at, MARK_DIFFERS, (size_t)(end - at)));)
+        *at = MARK_CHANGED;
 }
 
 static bool judge(struct pair *pair, const struct blurd_compare_request *request,
@@ -92,7 +119,9 @@ static bool judge(struct pair *pair, const struct blurd_compare_request *request
     mark_rect(pair, (struct blurd_rect){0, pair->height, UINT32_MAX, UINT32_MAX}, MARK_CHANGED);
     for (size_t i = 0; i < request->ignored_count; i++)
         mark_rect(pair, request->ignored[i], MARK_IGNORED);
-    measure(pair, request->ignored_count > 0, comparison);
+    struct sums sums = measure(pair, request->ignored_count > 0, comparison);
+    if (is_small_edit(&sums))
+        mark_all_as_changed(pair);
     return (!comparison->differing_pixels || find_changes(pair)) && box_changes(pair, comparison);
 }
 

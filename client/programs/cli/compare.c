@@ -39,6 +39,11 @@ static bool write_diff(struct job *job, const char *path, struct blurd_buffer *p
     return done;
 }
 
+static enum blurd_format format_by_name(const char *path)
+{
+    return file_extension(path) ? file_format_named(file_extension(path)) : BLURD_FORMAT_UNKNOWN;
+}
+
 /* Copies the actual file over the expected one. */
 static void accept_as(struct verdict *verdict, const char *path)
 {
@@ -51,6 +56,9 @@ static void accept_as(struct verdict *verdict, const char *path)
                       : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (bytes == MAP_FAILED)
         verdict_set(verdict, OUTCOME_ERROR, "cannot accept %s, which must be a regular file", from);
+    else if (format_by_name(from) != format_by_name(path))
+        verdict_set(verdict, OUTCOME_ERROR, "cannot accept %s as %s, which names another format",
+                    from, path);
     else if (!file_make_folders(path, &error) ||
              !file_write(path, bytes, (size_t)status.st_size, &error))
         verdict_set(verdict, OUTCOME_ERROR, "%s", error.message);
@@ -107,8 +115,7 @@ static void compare(struct job *job, struct verdict verdict, const char *expecte
 /* A file with a picture's extension has to be one. Any other is tried. */
 static bool is_picture(struct cli *cli, const struct item *item)
 {
-    const char *extension = file_extension(item->input);
-    if (extension && file_format_named(extension))
+    if (format_by_name(item->input))
         return true;
     struct blurd_error error = {0};
     struct blurd_buffer *file = file_load(cli, item->input, &error);
@@ -338,7 +345,7 @@ const struct command command_compare = {
         "  --min-psnr DB     judge by the PSNR instead, and fail below this\n"
         "  --max-diff N      judge by the largest difference instead, in 8-bit levels; 0\n"
         "                    demands the same picture\n"
-        "  --accept WHICH    copy actual files to EXPECTED: new ones, or all that do not pass\n"
+        "  --accept WHICH    copy actual files to EXPECTED: new ones, or with all, failed too\n"
         "  --diff OUT        draw the changes, in an image, or for folders in a folder\n"
         "  --report FILE     write a page with before, after and diff\n"
         "  --junit FILE      write JUnit XML\n"

@@ -22,7 +22,8 @@ void verdict_set(struct verdict *verdict, enum outcome outcome, const char *form
 
 struct decoding {
     struct blurd_buffer *file, *pixels;
-    bool is_pending;
+    bool is_pending, needs_16_bits;
+    uint32_t frames;
     struct blurd_error error;
 };
 
@@ -52,14 +53,15 @@ static void decode_both(struct cli *cli, struct decoding decodings[2], enum blur
     }
 }
 
-static bool needs_16_bits(struct cli *cli, struct decoding *decoding)
+static void identify(struct cli *cli, struct decoding *decoding)
 {
     const struct blurd_identity *identity =
         decoding->pixels ? blurd_identify(cli->blurd, decoding->file, &decoding->error) : NULL;
-    return identity && (identity->bits > 8 || identity->beyond_srgb);
+    decoding->needs_16_bits = identity && (identity->bits > 8 || identity->beyond_srgb);
+    decoding->frames = identity ? identity->frames : 0;
 }
 
-static bool decode(struct verdict *verdict, struct cli *cli)
+static bool decode(struct verdict *verdict, struct cli *cli, const struct criteria *criteria)
 {
     struct decoding decodings[2] = {0};
     for (int i = 0; i < 2; i++) {
@@ -68,7 +70,9 @@ static bool decode(struct verdict *verdict, struct cli *cli)
     }
     /* Nearly every screenshot has 8 bits, and asking first would delay the second decoder. */
     decode_both(cli, decodings, BLURD_FORMAT_RGBA8);
-    if (needs_16_bits(cli, &decodings[0]) || needs_16_bits(cli, &decodings[1]))
+    identify(cli, &decodings[0]);
+    identify(cli, &decodings[1]);
+    if (decodings[0].needs_16_bits || decodings[1].needs_16_bits)
         decode_both(cli, decodings, BLURD_FORMAT_RGBA16);
     for (int i = 1; i >= 0; i--) {
         const struct decoding *decoding = &decodings[i];
@@ -78,6 +82,11 @@ static bool decode(struct verdict *verdict, struct cli *cli)
             verdict_set(verdict, OUTCOME_ERROR, "%s%s%s",
                         decoding->file ? file_label(verdict->paths[i]) : "",
                         decoding->file ? ": " : "", decoding->error.message);
+        else if (decoding->frames > 1 && isfinite(criteria->budget))
+            verdict_set(verdict, OUTCOME_ERROR, "%s has %u frames, and only stills can be judged",
+                        file_label(verdict->paths[i]), decoding->frames);
+        else if (decoding->frames > 1)
+            cli_note("only the first frame of %s is measured", file_label(verdict->paths[i]));
         blurd_buffer_destroy(decoding->file);
     }
     return verdict->outcome != OUTCOME_ERROR;
@@ -148,7 +157,7 @@ static void judge(struct verdict *verdict, const struct criteria *criteria)
 void verdict_reach(struct verdict *verdict, struct cli *cli, const struct criteria *criteria,
                    bool draws_diff)
 {
-    if (!decode(verdict, cli))
+    if (!decode(verdict, cli, criteria))
         return;
     if (!verdict->paths[PICTURE_EXPECTED])
         verdict_set(verdict, OUTCOME_NEW,

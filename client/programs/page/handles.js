@@ -60,8 +60,8 @@ export function placesOf(step, view) {
 }
 
 /** Makes a click on the picture set the step's focus or centre, and a drag draw a region.
- * @param {Step | undefined} step @param {View} view @param {Changed} changed */
-export function takePointing(step, view, changed) {
+ * @param {Step | undefined} step @param {View} view @param {Changed} changed @param {() => void} [refuseClick] says why a click cannot work */
+export function takePointing(step, view, changed, refuseClick) {
     const frame = byId("frame");
     const focus = step?.effect.parameters.find((key) => key.type === "point" && key.name.endsWith("-at"));
     const clicked = step && (focus ? placeOfKey(step, focus.name, 0, view) : placesOf(step, view).find((place) => place.name === "centre"));
@@ -85,6 +85,7 @@ export function takePointing(step, view, changed) {
             frame.onpointermove = frame.onpointerup = frame.onpointercancel = null;
             outline.remove();
             if (event.type === "pointercancel") return;
+            if (!drawn && refuseClick) return refuseClick();
             if (!drawn) clicked?.set(at(down));
             else if (draws && drawn[2] && drawn[3]) placeOfKey(step, "region", step.values.region?.length ?? 0, view).set(drawn);
             changed("rebuilt");

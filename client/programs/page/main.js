@@ -13,16 +13,19 @@ import { describe, getFile, parse } from "./server.js";
 /** @typedef {import("./chain.js").Step} Step */
 
 const RUN_MS = 700;
-const DEMO = "zoom:amount=0.16,x=0.7,y=0.44";
-const FIRST_ADDRESS = `#effect=${DEMO}`;
+const DEMO = "#effect=zoom:amount=0.16,x=0.7,y=0.44";
 const SAMPLE = "sample.png";
 
 const { effects, formats } = await persist(describe);
 const examples = (await persist(() => parse(effects.map((effect) => effect.example)))).flatMap((parsed) => stepFrom(parsed, effects) ?? []);
 const preview = new Preview(report);
+const kept = await keptPhoto();
+/** What an empty address stands for. The demo is for the sample alone. */
+let firstAddress = kept instanceof File ? "#edge=clamp" : DEMO;
+const beganWithDemo = !location.hash && firstAddress === DEMO;
 /** What the address holds that the daemon lacks. @type {string[]} */
 let unknown = [];
-const readAddress = () => persist(() => fromAddress(location.hash || FIRST_ADDRESS, parse, effects, (unknown = [])));
+const readAddress = () => persist(() => fromAddress(location.hash || firstAddress, parse, effects, (unknown = [])));
 let chain = await readAddress();
 /** The control that made the last entry in the history, and when. */
 let lastEntry = { id: "", time: 0 };
@@ -117,7 +120,7 @@ function cardFor(step, index) {
 
 function rebuild() {
     if (open && !chain.steps.includes(open)) open = undefined;
-    placing &&= !!open && resizes(open.effect);
+    placing &&= !!open?.on && resizes(open.effect);
     refill(byId("steps"), chain.steps.map(cardFor));
     byId("linear").checked = chain.linear;
     byId("edge").value = chain.edge;
@@ -129,7 +132,8 @@ function layHandles() {
     const step = open?.on && (placing || !resizes(open.effect)) ? open : undefined;
     const view = step ? viewOf(step) : viewThrough([], [1, 1]);
     refill(byId("handles"), (step ? placesOf(step, view) : []).flatMap((place) => handlesFor(place, changed)));
-    takePointing(step, view, changed);
+    const lacksDepth = !!step && !!keyOf(step, "focus-at") && !step.values.depth?.length && !picture?.layered;
+    takePointing(step, view, changed, lacksDepth ? () => report("", `${step.effect.name}: depth is needed to focus on a point, so choose a depth map first`) : undefined);
 }
 
 function refresh() {
@@ -139,7 +143,7 @@ function refresh() {
 
 /** A run of key presses on one slider or handle is one entry. */
 function remember() {
-    if (toAddress(chain) === (location.hash || FIRST_ADDRESS)) return;
+    if (toAddress(chain) === (location.hash || firstAddress)) return;
     const entry = { id: document.querySelector("[type=range]:focus, .handle:focus")?.id ?? "", time: performance.now() };
     const continues = entry.id && entry.id === lastEntry.id && entry.time - lastEntry.time < RUN_MS;
     history[continues ? "replaceState" : "pushState"](null, "", toAddress(chain));
@@ -159,12 +163,12 @@ function suitPicture(step) {
     return step;
 }
 
-/** The demo is for the sample. A render from Blender gets its own motion blur in its place. */
-function dropDemo() {
-    const hadDemo = chain.steps.some((step) => stepText(step) === DEMO);
-    chain.steps = chain.steps.filter((step) => stepText(step) !== DEMO);
+/** A render from Blender that has no effect yet gets its own motion blur. */
+function startOnOwnPicture() {
+    if (beganWithDemo && firstAddress === DEMO) chain.steps = chain.steps.filter((step, index) => index > 0 || step.effect.name !== "zoom");
+    firstAddress = "#edge=clamp";
     const velocity = examples.find((example) => keyOf(example, "engine"));
-    if (hadDemo && !chain.steps.length && picture?.isFromBlender && velocity) chain.steps.push((open = startFrom(velocity, 1)));
+    if (!chain.steps.length && picture?.isFromBlender && velocity) chain.steps.push((open = startFrom(velocity, 1)));
 }
 
 /** @param {File | undefined} file @param {boolean} isNew false for the one that the page starts with */
@@ -174,10 +178,9 @@ async function take(file, isNew = true) {
     try {
         const opened = await openPicture(file);
         if (opening !== file) return;
-        const replacesSample = !picture || picture.file === sample;
         picture = opened;
         if (isNew) {
-            if (replacesSample) dropDemo();
+            startOnOwnPicture();
             chain.steps.forEach(suitPicture);
             remember();
             await keepPhoto(file);
@@ -256,7 +259,6 @@ setUpExporter(formats, () => picture && {
     source: picture.file === sample ? new URL(SAMPLE, location.href).href : undefined,
 });
 rebuild();
-const kept = await keptPhoto();
 if (!(kept instanceof File)) sample = new File([await persist(() => getFile(SAMPLE))], SAMPLE);
 if (!opening) await take(kept instanceof File ? kept : sample, false);
 if (typeof kept === "string") byId("about").textContent = `This is the sample. The browser did not keep ${kept}, so open it again.`;

@@ -71,7 +71,8 @@ Parameter = _struct("Parameter", name=c_char_p, help=c_char_p, unit=c_char_p, de
 Description = _struct("Description", name=c_char_p, summary=c_char_p, example=c_char_p,
                       parameters=POINTER(POINTER(Parameter)), alias=c_char_p)
 Frame = _struct("Frame", size=c_size_t, input=c_void_p, chain=c_void_p, number=c_int64, time=c_double, tag=c_int64)
-Identity = _struct("Identity", width=c_uint32, height=c_uint32, format=c_char_p)
+Identity = _struct("Identity", width=c_uint32, height=c_uint32, format=c_char_p, colour=c_char_p, bits=c_uint32,
+                   floating=c_bool, has_alpha=c_bool, frames=c_uint32)
 Rect = _struct("Rect", left=c_int, top=c_int, width=c_uint32, height=c_uint32)
 CompareRequest = _struct("CompareRequest", size=c_size_t, expected=c_void_p, actual=c_void_p, ignored=POINTER(Rect),
                          ignored_count=c_size_t, diff=c_void_p)
