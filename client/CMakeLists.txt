@@ -5,7 +5,7 @@ target_include_directories(libblurd
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 # Its loops over pixels are left to the compiler to vectorise.
 set_source_files_properties(lib/compare/changes.c lib/compare/compare.c PROPERTIES COMPILE_OPTIONS -O3)
-target_link_libraries(libblurd PRIVATE proto m strict)
+target_link_libraries(libblurd PRIVATE proto strict)
 file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
 target_compile_definitions(libblurd PRIVATE LIBRARY_TO_PROGRAMS="${lib_to_bin}")
 target_link_options(libblurd PRIVATE

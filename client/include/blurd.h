@@ -689,7 +689,7 @@ struct blurd_comparison {
     size_t box_count;
     /* These count every difference where both pictures have a pixel, in 8-bit levels. */
     uint64_t differing_pixels;
-    double largest_difference, psnr; /* the PSNR is infinite if no pixel differs */
+    double largest_difference, mean_squared_error;
 };
 
 /* It runs in the calling thread, with no request to the daemon. */

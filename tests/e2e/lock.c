@@ -10,6 +10,7 @@
 #define OUTPUTS 2
 
 static struct daemon reader;
+static pid_t sway;
 
 static struct picture capture(int output)
 {
@@ -37,12 +38,13 @@ static bool has_wallpaper(int output)
 /* Sway refuses to run as root. */
 static int start_sway(void **state)
 {
+    (void)state;
     shell(
         "rm -rf run; mkdir -m 777 run; chmod 755 .; cp \"$SOURCE\"/docs/images/sample.png .\n"
         "sed -n '/^#!/,/^swaylock/p' \"$SOURCE\"/docs/lock-screens.md >lock; chmod +x lock\n"
         "cat >config <<END\nxwayland disable\noutput * bg $PWD/sample.png stretch\n"
         "output HEADLESS-1 mode 640x400\noutput HEADLESS-2 mode 800x480 scale 2 transform 90\nEND");
-    *state = (void *)(intptr_t)process_start(
+    sway = process_start(
         text("%s env WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_HEADLESS_OUTPUTS=2 "
              "sway -c config >sway.log 2>&1",
              getuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : ""));
@@ -55,8 +57,9 @@ static int start_sway(void **state)
 /* The locker ends with its compositor. */
 static int stop_sway(void **state)
 {
-    kill((pid_t)(intptr_t)*state, SIGTERM);
-    waitpid((pid_t)(intptr_t)*state, NULL, 0);
+    (void)state;
+    kill(sway, SIGTERM);
+    waitpid(sway, NULL, 0);
     return 0;
 }
 

@@ -206,7 +206,7 @@ static void displace_matches_its_definition(void **state)
                              ripples(WIDTH / 4, HEIGHT / 4, false)};
     static const char *const effects[] = {"displace:map=0,scale=6", "displace:map=f1,scale=-40",
                                           "displace:map=2,scale=15,scale-y=-0.5",
-                                          "displace:map=f1,scale=20," PANE,
+                                          ("displace:map=f1,scale=20," PANE),
                                           "displace:map=f1,scale=0.4"};
     assert_int_equal(count_off(sample, effects, COUNT_OF(effects), maps), 0);
     for (int i = 0; i < COUNT_OF(maps); i++)

@@ -82,15 +82,15 @@ static struct sums measure(struct pair *pair, bool has_ignored, struct blurd_com
         for (int x = 0; has_ignored && x < pair->width; x++)
             counted -= *marks_at(pair, x, y) == MARK_IGNORED;
     }
-    /* A fourth channel that cannot differ would only flatter the PSNR. */
+    /* A fourth channel that cannot differ would only lower the mean. */
     bool is_opaque = true;
     for (int y = 0; sums.differing && is_opaque && y < pair->height; y++)
         is_opaque = (a->alpha == BLURD_ALPHA_OPAQUE || is_opaque_run(a, 0, y, pair->width)) &&
                     (b->alpha == BLURD_ALPHA_OPAQUE || is_opaque_run(b, 0, y, pair->width));
-    double peak = 255.0 * LEVEL, samples = (double)counted * (is_opaque ? 3 : 4);
+    double samples = (double)counted * (is_opaque ? 3 : 4);
     comparison->differing_pixels = sums.differing;
     comparison->largest_difference = (double)sums.largest / LEVEL;
-    comparison->psnr = sums.differing ? 10 * log10(peak * peak * samples / sums.squares) : INFINITY;
+    comparison->mean_squared_error = sums.differing ? sums.squares / LEVEL / LEVEL / samples : 0;
     return sums;
 }
 

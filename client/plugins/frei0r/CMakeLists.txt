@@ -24,6 +24,10 @@ foreach(filter IN ITEMS motion_blur shake streak zoom spin gaussian frost lens p
     target_compile_definitions(describe-${filter} PRIVATE FILTER=FILTER_${filter} SERVICE="frei0r.${name}")
     target_link_libraries(describe-${filter} PRIVATE strict)
     set_target_properties(describe-${filter} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    # The filters differ only in a row of a table, so the linter is given one of them.
+    if(NOT filter STREQUAL motion_blur)
+        set_target_properties(${name} describe-${filter} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
     set(panel ${share}/shotcut/qml/filters/${name})
     set(descriptions ${share}/kdenlive/effects/frei0r_${name}.xml ${panel}/meta.qml ${panel}/controls.js)
     file(MAKE_DIRECTORY ${share}/kdenlive/effects)

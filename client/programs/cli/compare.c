@@ -80,8 +80,8 @@ static void print_figures(const struct verdict *verdict)
     if (!found->differing_pixels)
         puts("identical");
     else
-        printf("PSNR %.2f dB, largest difference %.4g, %zu of %zu pixels differ%s\n", found->psnr,
-               found->largest_difference, (size_t)found->differing_pixels,
+        printf("PSNR %.2f dB, largest difference %.4g, %zu of %zu pixels differ%s\n",
+               psnr_of(found), found->largest_difference, (size_t)found->differing_pixels,
                (size_t)a->width * a->height, found->changed_pixels ? "" : ", but look the same");
     fflush(stdout);
 }

@@ -20,6 +20,12 @@ void verdict_set(struct verdict *verdict, enum outcome outcome, const char *form
     verdict->outcome = outcome;
 }
 
+double psnr_of(const struct blurd_comparison *comparison)
+{
+    return comparison->differing_pixels ? 10 * log10(255 * 255 / comparison->mean_squared_error)
+                                        : INFINITY;
+}
+
 struct decoding {
     struct blurd_buffer *file, *pixels;
     bool is_pending, needs_16_bits;
@@ -139,8 +145,8 @@ static void judge(struct verdict *verdict, const struct criteria *criteria)
         verdict_set(verdict, OUTCOME_FAILED, "the sizes differ: %s is %ux%u and %s is %ux%u",
                     file_label(verdict->paths[0]), a->width, a->height,
                     file_label(verdict->paths[1]), b->width, b->height);
-    else if (found->psnr < criteria->min_psnr)
-        verdict_set(verdict, OUTCOME_FAILED, "PSNR %.2f dB is below --min-psnr %g", found->psnr,
+    else if (psnr_of(found) < criteria->min_psnr)
+        verdict_set(verdict, OUTCOME_FAILED, "PSNR %.2f dB is below --min-psnr %g", psnr_of(found),
                     criteria->min_psnr);
     else if (found->largest_difference > criteria->max_diff)
         verdict_set(verdict, OUTCOME_FAILED, "the largest difference, %.4g, is above --max-diff %g",
@@ -194,7 +200,7 @@ json_t *verdict_to_json(const struct verdict *verdict)
         json,
         json_pack("{si si si si so? sf sI sb sI so}", "width", (int)a->width, "height",
                   (int)a->height, "actual_width", (int)b->width, "actual_height", (int)b->height,
-                  "psnr", json_real(found->psnr), "max_diff", found->largest_difference,
+                  "psnr", json_real(psnr_of(found)), "max_diff", found->largest_difference,
                   "differing_pixels", (json_int_t)found->differing_pixels, "identical",
                   !found->differing_pixels && a->width == b->width && a->height == b->height,
                   "changed_pixels", (json_int_t)found->changed_pixels, "boxes", boxes));

@@ -53,4 +53,6 @@ __attribute__((format(printf, 3, 4))) void
 verdict_set(struct verdict *verdict, enum outcome outcome, const char *format, ...);
 void verdict_finish(struct verdict *verdict);
 
+/* In dB. It is infinite if no pixel differs. */
+double psnr_of(const struct blurd_comparison *comparison);
 json_t *verdict_to_json(const struct verdict *verdict);
