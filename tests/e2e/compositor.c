@@ -1,5 +1,5 @@
 /* The example compositor, headless, with weston-image as its client and grim to capture it. */
-#include "support/executors.h"
+#include "support/screenshots.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -20,10 +20,7 @@ static struct picture capture(void)
 
 static struct difference capture_against(struct picture expected)
 {
-    struct picture now = capture();
-    struct difference difference = picture_difference(now, expected);
-    picture_destroy(now);
-    return difference;
+    return screenshot_against(capture(), expected);
 }
 
 static bool shows_the_window(void)

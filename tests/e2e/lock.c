@@ -1,6 +1,6 @@
 /* The script of docs/lock-screens.md, on a headless sway with two screens, one of which is scaled
  * and turned. */
-#include "support/executors.h"
+#include "support/screenshots.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -20,10 +20,7 @@ static struct picture capture(int output)
 
 static bool shows(int output, struct picture expected)
 {
-    struct picture now = capture(output);
-    double largest = picture_difference(now, expected).largest;
-    picture_destroy(now);
-    return largest < 1.5;
+    return screenshot_against(capture(output), expected).largest < 1.5;
 }
 
 static bool has_wallpaper(int output)

@@ -1,8 +1,8 @@
 /* The Weston module, with Weston's own clients and screenshots. It runs under Xvfb, with two
  * outputs of one size in pixels, of which the second has a scale of 2. Given "drm", it takes the
  * one output of a DRM device instead, and so dma-bufs. */
-#include "support/executors.h"
 #include "support/figures.h"
+#include "support/screenshots.h"
 
 #include <math.h>
 #include <signal.h>
@@ -28,10 +28,7 @@ static struct picture capture(void)
 
 static struct difference capture_against(struct picture expected)
 {
-    struct picture now = capture();
-    struct difference difference = picture_difference(now, expected);
-    picture_destroy(now);
-    return difference;
+    return screenshot_against(capture(), expected);
 }
 
 /* Applies effects to the part of a screenshot that one output shows. */

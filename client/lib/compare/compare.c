@@ -122,7 +122,9 @@ static bool judge(struct pair *pair, const struct blurd_compare_request *request
     struct sums sums = measure(pair, request->ignored_count > 0, comparison);
     if (is_small_edit(&sums))
         mark_all_as_changed(pair);
-    return (!comparison->differing_pixels || find_changes(pair)) && box_changes(pair, comparison);
+    else if (sums.differing && !find_changes(pair))
+        return false;
+    return box_changes(pair, comparison);
 }
 
 struct blurd_comparison *blurd_compare(const struct blurd_compare_request *theirs,

@@ -39,11 +39,6 @@ static bool write_diff(struct job *job, const char *path, struct blurd_buffer *p
     return done;
 }
 
-static enum blurd_format format_by_name(const char *path)
-{
-    return file_extension(path) ? file_format_named(file_extension(path)) : BLURD_FORMAT_UNKNOWN;
-}
-
 /* Copies the actual file over the expected one. */
 static void accept_as(struct verdict *verdict, const char *path)
 {
@@ -56,7 +51,7 @@ static void accept_as(struct verdict *verdict, const char *path)
                       : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (bytes == MAP_FAILED)
         verdict_set(verdict, OUTCOME_ERROR, "cannot accept %s, which must be a regular file", from);
-    else if (format_by_name(from) != format_by_name(path))
+    else if (file_format_of(from) != file_format_of(path))
         verdict_set(verdict, OUTCOME_ERROR, "cannot accept %s as %s, which names another format",
                     from, path);
     else if (!file_make_folders(path, &error) ||
@@ -115,7 +110,7 @@ static void compare(struct job *job, struct verdict verdict, const char *expecte
 /* A file with a picture's extension has to be one. Any other is tried. */
 static bool is_picture(struct cli *cli, const struct item *item)
 {
-    if (format_by_name(item->input))
+    if (file_format_of(item->input))
         return true;
     struct blurd_error error = {0};
     struct blurd_buffer *file = file_load(cli, item->input, &error);

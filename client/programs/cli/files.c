@@ -139,6 +139,11 @@ const char *file_extension(const char *path)
     return dot && !strchr(dot, '/') ? dot + 1 : NULL;
 }
 
+enum blurd_format file_format_of(const char *path)
+{
+    return file_extension(path) ? file_format_named(file_extension(path)) : BLURD_FORMAT_UNKNOWN;
+}
+
 bool file_take_option(struct cli *cli, int code, struct blurd_output *output)
 {
     if (code == OPTION_BACKGROUND)
@@ -164,7 +169,7 @@ bool file_choose_format(struct cli *cli, const char *path, enum blurd_format *fo
     if (is_standard(path) && isatty(STDOUT_FILENO))
         return cli_fail(cli, EXIT_USAGE, "stdout is a terminal; redirect it, or name a file");
     if (!*format)
-        *format = file_extension(path) ? file_format_named(file_extension(path)) : BLURD_FORMAT_PNG;
+        *format = file_extension(path) ? file_format_of(path) : BLURD_FORMAT_PNG;
     return *format || cli_fail(cli, EXIT_USAGE,
                                "cannot write \"%s\": the name must end in that of a format: %s",
                                path, list_formats());

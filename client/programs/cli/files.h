@@ -23,6 +23,8 @@ bool file_is_same(const char *path, const char *other);
 const char *file_extension(const char *path);
 /* For the formats that can be written. An unknown name gives BLURD_FORMAT_UNKNOWN. */
 enum blurd_format file_format_named(const char *name);
+/* The same for the extension of a path, which may have none. */
+enum blurd_format file_format_of(const char *path);
 
 /* For the commands that write images. */
 #define FILE_OPTIONS                                             \
