@@ -1,7 +1,5 @@
 #include "proto/encoders.h"
 
-#include <string.h>
-
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* The table's costs are nanoseconds a pixel, measured on photographs with one AVX2 core. */
@@ -10,80 +8,95 @@
 /* Lossless WebP and AVIF, and a PNG's palette, search for this many times as long. */
 #define SEARCH_COST_FACTOR 5
 
-#define WHOLE(key, least, most, usual, text)                                     \
-    {                                                                            \
-        .name = (key), .type = PARAMETER_INTEGER, .min = (least), .max = (most), \
-        .fallback = (usual), .help = (text)                                      \
+#define FIELD(field) .offset = offsetof(struct encoder_options, field)
+#define WHOLE(field, key, least, most, usual, text)                                            \
+    {                                                                                          \
+        FIELD(field), .name = (key), .type = PARAMETER_INTEGER, .min = (least), .max = (most), \
+                      .fallback = (usual), .help = (text)                                      \
     }
-/* The first is the default. */
-#define CHOICE(key, text, ...)                                              \
-    {                                                                       \
-        .name = (key), .type = PARAMETER_CHOICE,                            \
-        .choices = (const char *const[]){__VA_ARGS__, NULL}, .help = (text) \
+/* The first choice is the default. */
+#define CHOICE(field, key, text, ...)                                                     \
+    {                                                                                     \
+        FIELD(field), .name = (key), .type = PARAMETER_CHOICE,                            \
+                      .choices = (const char *const[]){__VA_ARGS__, NULL}, .help = (text) \
     }
 
 #define QUALITY(usual) \
-    WHOLE("quality", 1, 100, usual, "Higher is closer to the picture, and larger.")
-#define EFFORT(most, usual) WHOLE("effort", 0, most, usual, "Higher is slower, and smaller.")
-#define LOSSLESS CHOICE("lossless", "With yes, quality plays no part.", "no", "yes")
-#define DEPTH(...) CHOICE("depth", "Of each sample. auto follows the input.", "auto", __VA_ARGS__)
-#define GAMUT                                                                                  \
-    CHOICE("gamut", "keep leaves the input's gamut as it is, and embeds its profile.", "srgb", \
-           "keep")
+    WHOLE(quality, "quality", 1, 100, usual, "Higher is closer to the picture, and larger.")
+#define EFFORT(least, most, usual) \
+    WHOLE(effort, "effort", least, most, usual, "Higher is slower, and smaller.")
+#define LOSSLESS CHOICE(lossless, "lossless", "With yes, quality plays no part.", "no", "yes")
+#define DEPTH(...)                                                                          \
+    CHOICE(depth, "depth", "The bits of each sample. auto follows the input.", "auto", "8", \
+           __VA_ARGS__)
+#define GAMUT                    \
+    CHOICE(keeps_gamut, "gamut", \
+           "keep leaves the input's gamut as it is, and embeds its profile.", "srgb", "keep")
 #define METADATA                                                                            \
-    CHOICE("metadata",                                                                      \
+    CHOICE(keeps_credit, "metadata",                                                        \
            "credit keeps the input's author, credit line and copyright, and nothing else.", \
            "none", "credit")
-#define BACKGROUND                                                                            \
-    {                                                                                         \
-        .name = "background", .type = PARAMETER_COLOUR, .fallback = 0xffffffff,               \
-        .help = "Behind transparent pixels, and white unless given. Its alpha plays no part." \
+#define BACKGROUND                                                                   \
+    {                                                                                \
+        FIELD(background),                                                           \
+            .name = "background", .type = PARAMETER_COLOUR, .fallback = 0xffffffff,  \
+            .help = "The colour behind transparent pixels. Its alpha plays no part." \
     }
-#define COMPONENTS(key) \
-    WHOLE(key, 0, 9, 0, "0 gives 4 along the longer side and 3 along the other.")
+#define COMPONENTS(field, key) \
+    WHOLE(field, key, 0, 9, 0, "0 gives 4 along the longer side and 3 along the other.")
+
+const char *const exr_compressions[] = {"zip",  "zips", "piz",  "rle",  "pxr24", "b44",
+                                        "b44a", "dwaa", "dwab", "none", NULL};
 
 static const struct parameter png[] = {
-    WHOLE("compression", 0, 9, 4, "Higher is slower, and smaller. 0 only stores the pixels."),
-    CHOICE("palette", "With yes, the picture is reduced to 256 colours.", "no", "yes"),
-    DEPTH("8", "16"),
+    WHOLE(effort, "compression", 0, 9, 4,
+          "Higher is slower, and smaller. 0 only stores the pixels."),
+    CHOICE(palette, "palette", "With yes, the picture is reduced to 256 colours.", "no", "yes"),
+    DEPTH("16"),
     GAMUT,
     METADATA,
 };
 static const struct parameter jpeg[] = {
     QUALITY(90),
-    CHOICE("progressive", "With yes, a browser can show it coarsely as it arrives.", "no", "yes"),
-    CHOICE("subsampling", "Of the chroma. auto is 420 if a quality is given, and otherwise 444.",
+    CHOICE(progressive, "progressive", "With yes, a browser can show it coarsely as it arrives.",
+           "no", "yes"),
+    CHOICE(subsampling, "subsampling",
+           "The resolution of the chroma. auto is 420 if a quality is given, and otherwise 444.",
            "auto", "420", "444"),
     BACKGROUND,
     GAMUT,
     METADATA,
 };
-static const struct parameter webp[] = {QUALITY(80), LOSSLESS, EFFORT(6, 4), GAMUT, METADATA};
-static const struct parameter avif[] = {QUALITY(55), LOSSLESS, EFFORT(9, 2), GAMUT, METADATA};
+static const struct parameter webp[] = {QUALITY(80), LOSSLESS, EFFORT(0, 6, 4), GAMUT, METADATA};
+static const struct parameter avif[] = {QUALITY(55), LOSSLESS, EFFORT(0, 9, 2), GAMUT, METADATA};
 static const struct parameter gif[] = {
-    WHOLE("effort", 1, 10, 4, "Higher is slower, and chooses its colours better."),
-    CHOICE("dither", "With no, gradients get bands, and the file is smaller.", "yes", "no")};
+    WHOLE(effort, "effort", 1, 10, 4, "Higher is slower, and chooses its colours better."),
+    CHOICE(skips_dither, "dither", "With no, gradients get bands, and the file is smaller.", "yes",
+           "no")};
 static const struct parameter tiff[] = {
-    CHOICE("compression", "None of them loses anything.", "deflate", "lzw", "none"),
-    DEPTH("8", "16", "float"),
+    CHOICE(tiff_compression, "compression", "None of them loses anything.", "deflate", "lzw",
+           "none"),
+    DEPTH("16", "float"),
     GAMUT,
     METADATA,
 };
 static const struct parameter exr[] = {
-    CHOICE("compression", "pxr24, b44 and dwa may lose detail.", "zip", "zips", "piz", "rle",
-           "pxr24", "b44", "b44a", "dwaa", "dwab", "none"),
-    CHOICE("depth", "Of each sample.", "half", "float"),
-    CHOICE("attributes",
-           "Of an OpenEXR input, such as its timecode. Its primaries, windows and pixel aspect "
-           "always stay.",
-           "keep", "none"),
-    CHOICE("passes", "With keep, the result takes its pass's place in a copy of an OpenEXR input.",
-           "none", "keep"),
+    {FIELD(exr_compression), .name = "compression", .type = PARAMETER_CHOICE,
+     .choices = exr_compressions, .help = "pxr24, b44 and dwa may lose detail."},
+    CHOICE(exr_has_floats, "depth", "The type of each sample.", "half", "float"),
+    CHOICE(
+        drops_attributes, "attributes",
+        "Whether an OpenEXR input's attributes, such as its timecode, are copied. Its primaries, "
+        "windows and pixel aspect always are.",
+        "keep", "none"),
+    CHOICE(keeps_passes, "passes",
+           "With keep, the result takes its pass's place in a copy of an OpenEXR input.", "none",
+           "keep"),
 };
-static const struct parameter flat_netpbm[] = {DEPTH("8", "16"), BACKGROUND};
-static const struct parameter pam[] = {DEPTH("8", "16")};
-static const struct parameter blurhash[] = {COMPONENTS("components-x"), COMPONENTS("components-y"),
-                                            BACKGROUND};
+static const struct parameter flat_netpbm[] = {DEPTH("16"), BACKGROUND};
+static const struct parameter pam[] = {DEPTH("16")};
+static const struct parameter blurhash[] = {COMPONENTS(components_x, "components-x"),
+                                            COMPONENTS(components_y, "components-y"), BACKGROUND};
 
 #define ENCODER(NAME, key, type, least, most)                                          \
     .encoding = BLURD__ENCODING__ENCODING_##NAME, .name = (key), .media_type = (type), \
@@ -134,26 +147,13 @@ const struct encoder *encoder_find(Blurd__Encoding encoding)
     return NULL;
 }
 
-int encoder_option(const struct encoder *encoder, const char *key)
+const struct parameter *encoder_option_at(const struct encoder *encoder, size_t offset)
 {
-    for (int i = 0; encoder && i < encoder->option_count; i++) {
-        if (strcmp(encoder->options[i].name, key) == 0)
-            return i;
+    for (int i = 0; i < encoder->option_count; i++) {
+        if (encoder->options[i].offset == offset)
+            return &encoder->options[i];
     }
-    return -1;
-}
-
-double writing_number(const struct writing *how, const char *key)
-{
-    int option = encoder_option(how->encoder, key);
-    return option < 0 ? 0 : how->values[option];
-}
-
-bool writing_is(const struct writing *how, const char *key, const char *choice)
-{
-    int option = encoder_option(how->encoder, key);
-    return option >= 0 &&
-           strcmp(how->encoder->options[option].choices[(int)how->values[option]], choice) == 0;
+    return NULL;
 }
 
 double writing_cost(const struct writing *how)
@@ -163,12 +163,8 @@ double writing_cost(const struct writing *how)
         return 0;
     double cost = encoder->cost > 0 ? encoder->cost : PLAIN_COST;
     cost /= NANOSECONDS_PER_SAMPLE;
-    int effort = encoder_option(
-        encoder, encoder->encoding == BLURD__ENCODING__ENCODING_PNG ? "compression" : "effort");
-    for (int more = effort < 0 ? 0 : (int)(how->values[effort] - encoder->options[effort].fallback);
-         more > 0; more--)
+    const struct parameter *effort = ENCODER_OPTION(encoder, effort);
+    for (int more = effort ? how->options.effort - (int)effort->fallback : 0; more > 0; more--)
         cost *= encoder->cost_growth;
-    return writing_is(how, "lossless", "yes") || writing_is(how, "palette", "yes")
-               ? SEARCH_COST_FACTOR * cost
-               : cost;
+    return how->options.lossless || how->options.palette ? SEARCH_COST_FACTOR * cost : cost;
 }

@@ -6,13 +6,39 @@
 #include "proto/parameter.h"
 #include "proto/pixel_formats.h"
 
-#define ENCODER_MOST_OPTIONS 8
 /* A placeholder is made from a picture of at most this many pixels a side. */
 #define PLACEHOLDER_SIDE 100
 
+/* The choices of some options, in the order of their names in encoders.c. */
 enum {
-    SUBSAMPLING_420 = 1,
+    SUBSAMPLING_AUTO,
+    SUBSAMPLING_420,
     SUBSAMPLING_444
+};
+enum {
+    DEPTH_AUTO,
+    DEPTH_8,
+    DEPTH_16,
+    DEPTH_FLOAT
+};
+enum {
+    TIFF_DEFLATE,
+    TIFF_LZW,
+    TIFF_UNCOMPRESSED
+};
+extern const char *const exr_compressions[];
+
+/* The checked values of one encoder's options. An option that the encoder lacks is 0, and a choice
+ * is its position in the list. */
+struct encoder_options {
+    int quality, lossless;
+    int effort; /* PNG calls it compression */
+    int depth, palette, progressive, subsampling, skips_dither;
+    int keeps_gamut, keeps_credit;
+    int tiff_compression;
+    int exr_compression, exr_has_floats, drops_attributes, keeps_passes;
+    int components_x, components_y;
+    uint32_t background; /* 0xRRGGBBAA */
 };
 
 struct encoder {
@@ -35,18 +61,17 @@ extern const int encoder_count;
 
 /* NULL if there is none. */
 const struct encoder *encoder_find(Blurd__Encoding encoding);
-/* Its position, or -1. */
-int encoder_option(const struct encoder *encoder, const char *key);
+/* The encoder's row for a field of struct encoder_options, or NULL if it has no such option. */
+#define ENCODER_OPTION(encoder, field) \
+    encoder_option_at(encoder, offsetof(struct encoder_options, field))
+const struct parameter *encoder_option_at(const struct encoder *encoder, size_t offset);
 
-/* An encoder, or NULL for raw pixels, with a checked value for each of its options. */
+/* How an output is written: by an encoder, or with none as raw pixels. */
 struct writing {
     const struct encoder *encoder;
-    double values[ENCODER_MOST_OPTIONS];
+    struct encoder_options options;
 };
 
-/* A choice's number is its position, so "no" is 0. So is an option that the encoder lacks. */
-double writing_number(const struct writing *how, const char *key);
-bool writing_is(const struct writing *how, const char *key, const char *choice);
 /* An estimate of the samples that each pixel takes. */
 double writing_cost(const struct writing *how);
 

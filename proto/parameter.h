@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* The values are those of ParameterType in blurd.proto. */
 enum parameter_type {
@@ -34,4 +35,5 @@ struct parameter {
     const char *const *choices; /* ends with NULL */
     double fallback;            /* the default; for a choice, its position */
     const char *help;
+    size_t offset; /* of an encoder's option: where struct encoder_options holds its value */
 };

@@ -291,8 +291,8 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     message.needs_sibling = task->needs_sibling;
     message.identifies = task->identifies;
     message.encoding = task->writing.encoder ? task->writing.encoder->encoding : 0;
-    message.options = task->writing.values;
-    message.n_options = COUNT_OF(task->writing.values);
+    message.options =
+        (ProtobufCBinaryData){sizeof task->writing.options, (uint8_t *)&task->writing.options};
     message.keeps_gamut = task->keeps_gamut;
     message.has_overscan = task->has_overscan;
     message.animates = task->animates;

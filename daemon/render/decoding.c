@@ -23,12 +23,12 @@ static enum pixel_format file_pixels(const struct writing *how, const struct ima
 {
     const struct encoder *encoder = how->encoder;
     enum sample_type sample =
-        writing_is(how, "depth", "float")                                      ? SAMPLE_FLOAT
-        : writing_is(how, "depth", "16")                                       ? SAMPLE_UNORM16
-        : writing_is(how, "depth", "8") || writing_number(how, "palette") != 0 ? SAMPLE_UNORM8
-        : input->transfer == TRANSFER_LINEAR && !hdr                           ? SAMPLE_FLOAT
-        : hdr || format_info(input->format)->sample == SAMPLE_UNORM16          ? SAMPLE_UNORM16
-                                                                               : SAMPLE_UNORM8;
+        how->options.depth == DEPTH_FLOAT                             ? SAMPLE_FLOAT
+        : how->options.depth == DEPTH_16                              ? SAMPLE_UNORM16
+        : how->options.depth == DEPTH_8 || how->options.palette       ? SAMPLE_UNORM8
+        : input->transfer == TRANSFER_LINEAR && !hdr                  ? SAMPLE_FLOAT
+        : hdr || format_info(input->format)->sample == SAMPLE_UNORM16 ? SAMPLE_UNORM16
+                                                                      : SAMPLE_UNORM8;
     sample =
         (enum sample_type)clamp_int((int)sample, (int)encoder->shallowest, (int)encoder->deepest);
     return sample == SAMPLE_FLOAT     ? PIXEL_RGBA32F
@@ -55,9 +55,9 @@ static const struct call *call_at(const struct job *job, const struct job_output
 static double left_to_resize(const struct job *job, const struct writing *how,
                              const struct call *next)
 {
-    double quality = writing_number(how, "quality"),
+    double quality = how->options.quality,
            softness = next && !job->linear ? call_softness(next) : 0;
-    bool lossy = quality > 0 && quality <= LOSSY_QUALITY && !writing_is(how, "lossless", "yes");
+    bool lossy = quality > 0 && quality <= LOSSY_QUALITY && !how->options.lossless;
     if (softness >= HIDES_FILTER)
         return lossy && softness >= HIDES_HALVING ? 0.5 : 1;
     return lossy && !next ? LEFT_IF_LOSSY : LEFT_TO_RESIZE;

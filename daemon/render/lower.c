@@ -142,9 +142,7 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
         return fail(error, ERROR_INVALID,
                     "keyframes change the size from %dx%d to %dx%d, but an animation has one size",
                     image->width, image->height, width, height);
-    for (int i = 0; i < job->call_count && output->writing.encoder &&
-                    writing_is(&output->writing, "passes", "keep");
-         i++) {
+    for (int i = 0; i < job->call_count && output->writing.options.keeps_passes; i++) {
         const struct effect *effect = job->calls[i].effect;
         if ((i < job->shared_calls || (i >= output->first_call && i < output->end_call)) &&
             effect_moves_things(effect))
@@ -159,7 +157,7 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
         /* Straight alpha would lose light that has none, before the background is put behind it. */
         const struct encoder *encoder = output->writing.encoder;
         bool flattens = plan->linear && plan->bright && !result->opaque && !encoder->placeholder &&
-                        encoder_option(encoder, "background") >= 0;
+                        ENCODER_OPTION(encoder, background);
         image->format = flattens ? PIXEL_RGBA32F : job_file_pixels(job, output);
         light = image->format == PIXEL_RGBA32F &&
                 (plan->linear || plan->gives_numbers || pass_is_data(result));

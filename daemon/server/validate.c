@@ -280,8 +280,7 @@ bool validate_render(struct job *job, const Blurd__Render *render,
                (STAILQ_FIRST(&job->sources)->buffer->encoded ||
                 fail(error, ERROR_BUFFER, "only a file can be identified"));
     }
-    job->keeps_gamut = render_asks_for(render, "gamut", "keep");
-    job->keeps_credit = render_asks_for(render, "metadata", "credit");
+    render_find_what_is_kept(render, &job->keeps_gamut, &job->keeps_credit);
     job->animated = render->animated;
     if (render->animated && render->stream)
         return fail(error, ERROR_INVALID,

@@ -3,6 +3,7 @@
 #include "effects/call.h"
 
 #include <stdio.h>
+#include <string.h>
 
 struct effect encoder_as_effect(const struct encoder *encoder)
 {
@@ -27,8 +28,8 @@ static bool add_option(struct call *call, const Blurd__Argument *option, struct 
     return parameter && call_add(call, parameter, &value, error);
 }
 
-/* The fields that are short for an option. An encoder that lacks it passes over them, with a
- * warning. */
+/* Converts the request's quality, background and components to options, so that no later code knows
+ * of those fields. An encoder that lacks the option ignores the field, with a warning. */
 static bool add_fields(struct call *call, const struct encoder *encoder, const Blurd__NewFile *file,
                        char *warning, struct error *error)
 {
@@ -45,22 +46,27 @@ static bool add_fields(struct call *call, const struct encoder *encoder, const B
     if (file->components_x > 9 || file->components_y > 9)
         return fail(error, ERROR_INVALID, "a BlurHash has 1 to 9 components a side, not %ux%u",
                     file->components_x, file->components_y);
+#define FIELD(name, key, ...)                           \
+    {                                                   \
+        key, ENCODER_OPTION(encoder, name), __VA_ARGS__ \
+    }
     const struct {
         const char *key;
+        const struct parameter *option;
         struct value value;
     } fields[] = {
-        {"quality", {.kind = VALUE_NUMBER, .number = file->quality}},
-        {"background", background},
-        {"components-x", {.kind = VALUE_NUMBER, .number = file->components_x}},
-        {"components-y", {.kind = VALUE_NUMBER, .number = file->components_y}},
+        FIELD(quality, "quality", {.kind = VALUE_NUMBER, .number = file->quality}),
+        FIELD(background, "background", background),
+        FIELD(components_x, "components-x", {.kind = VALUE_NUMBER, .number = file->components_x}),
+        FIELD(components_y, "components-y", {.kind = VALUE_NUMBER, .number = file->components_y}),
     };
     for (int i = 0; i < COUNT_OF(fields); i++) {
-        int option = encoder_option(encoder, fields[i].key);
-        if (option < 0 && fields[i].value.number != 0)
+        if (fields[i].value.number == 0)
+            continue;
+        if (!fields[i].option)
             snprintf(warning, WRITING_WARNING_SIZE, "%s has no effect on %s", fields[i].key,
                      encoder->name);
-        if (option >= 0 && fields[i].value.number != 0 &&
-            !call_add(call, &encoder->options[option], &fields[i].value, error))
+        else if (!call_add(call, fields[i].option, &fields[i].value, error))
             return false;
     }
     return true;
@@ -69,43 +75,50 @@ static bool add_fields(struct call *call, const struct encoder *encoder, const B
 bool writing_read(struct writing *how, const Blurd__NewFile *file,
                   char warning[WRITING_WARNING_SIZE], struct error *error)
 {
-    how->encoder = encoder_find(file->encoding);
-    if (!how->encoder)
+    const struct encoder *encoder = encoder_find(file->encoding);
+    *how = (struct writing){.encoder = encoder};
+    if (!encoder)
         return fail(error, ERROR_INVALID, "%d is not an encoding", (int)file->encoding);
-    const struct effect effect = encoder_as_effect(how->encoder);
+    const struct effect effect = encoder_as_effect(encoder);
     struct call call = {.effect = &effect};
-    bool done = add_fields(&call, how->encoder, file, warning, error);
+    bool done = add_fields(&call, encoder, file, warning, error);
     for (size_t i = 0; done && i < file->n_options; i++)
         done = add_option(&call, file->options[i], error);
-    for (int i = 0; i < effect.parameter_count; i++)
-        how->values[i] = call_number(&call, i);
-    int quality = encoder_option(how->encoder, "quality"),
-        subsampling = encoder_option(how->encoder, "subsampling");
-    if (call_count(&call, quality) && writing_is(how, "lossless", "yes"))
+
+    struct encoder_options *options = &how->options;
+    for (int i = 0; i < encoder->option_count; i++) {
+        uint32_t value = (uint32_t)call_number(&call, i);
+        memcpy((char *)options + encoder->options[i].offset, &value, sizeof value);
+    }
+    const struct parameter *quality = ENCODER_OPTION(encoder, quality);
+    bool has_quality = quality && call_count(&call, effect_parameter_index(&effect, quality));
+    if (has_quality && options->lossless)
         snprintf(warning, WRITING_WARNING_SIZE, "quality has no effect with lossless=yes");
-    if (writing_is(how, "palette", "yes") && writing_is(how, "depth", "16"))
+    if (options->palette && options->depth == DEPTH_16)
         snprintf(warning, WRITING_WARNING_SIZE, "palette=yes has no effect with depth=16");
-    if (writing_is(how, "subsampling", "auto"))
-        how->values[subsampling] = call_count(&call, quality) ? SUBSAMPLING_420 : SUBSAMPLING_444;
+    if (options->subsampling == SUBSAMPLING_AUTO)
+        options->subsampling = has_quality ? SUBSAMPLING_420 : SUBSAMPLING_444;
     call_finish(&call);
     return done;
 }
 
-static bool file_asks_for(const Blurd__NewFile *file, const char *key, const char *choice)
+static void add_wishes(const Blurd__NewFile *file, bool *gamut, bool *credit)
 {
     struct writing how;
     struct error ignored;
     char warning[WRITING_WARNING_SIZE];
-    return file->n_options && writing_read(&how, file, warning, &ignored) &&
-           writing_is(&how, key, choice);
+    if (!file->n_options || !writing_read(&how, file, warning, &ignored))
+        return;
+    *gamut |= how.options.keeps_gamut;
+    *credit |= how.options.keeps_credit;
 }
 
-bool render_asks_for(const Blurd__Render *render, const char *key, const char *choice)
+void render_find_what_is_kept(const Blurd__Render *render, bool *gamut, bool *credit)
 {
-    bool asks = render->output_case == BLURD__RENDER__OUTPUT_NEW_FILE &&
-                file_asks_for(render->new_file, key, choice);
-    for (size_t i = 0; !asks && i < render->n_outputs; i++)
-        asks = render->outputs[i]->kind_case == BLURD__OUTPUT__KIND_NEW_FILE &&
-               file_asks_for(render->outputs[i]->new_file, key, choice);
-    return asks;
+    if (render->output_case == BLURD__RENDER__OUTPUT_NEW_FILE)
+        add_wishes(render->new_file, gamut, credit);
+    for (size_t i = 0; i < render->n_outputs; i++) {
+        if (render->outputs[i]->kind_case == BLURD__OUTPUT__KIND_NEW_FILE)
+            add_wishes(render->outputs[i]->new_file, gamut, credit);
+    }
 }

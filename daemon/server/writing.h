@@ -13,5 +13,6 @@ struct effect encoder_as_effect(const struct encoder *encoder);
 bool writing_read(struct writing *how, const Blurd__NewFile *file,
                   char warning[WRITING_WARNING_SIZE], struct error *error);
 
-/* Whether any of its files has that option. It refuses nothing. */
-bool render_asks_for(const Blurd__Render *render, const char *key, const char *choice);
+/* Sets each flag if some file of the request keeps the input's gamut, or its credit. Invalid
+ * options are left for writing_read to refuse. */
+void render_find_what_is_kept(const Blurd__Render *render, bool *gamut, bool *credit);

@@ -66,9 +66,8 @@ bool encode(struct image *image, int frames, const struct writing *how,
                     image->width, image->height / frames, side);
     struct image flat = {0};
     if (image->format == PIXEL_RGBA32F && how->encoder->deepest != SAMPLE_FLOAT) {
-        bool is_deep = how->encoder->deepest == SAMPLE_UNORM16 && !writing_is(how, "depth", "8");
-        flat = colour_flatten(image, is_deep ? PIXEL_RGBA16 : PIXEL_RGBA8,
-                              (uint32_t)writing_number(how, "background"));
+        bool is_deep = how->encoder->deepest == SAMPLE_UNORM16 && how->options.depth != DEPTH_8;
+        flat = colour_flatten(image, is_deep ? PIXEL_RGBA16 : PIXEL_RGBA8, how->options.background);
         image = &flat;
     }
     g_autofree unsigned char *owned = flat.pixels;
@@ -76,7 +75,7 @@ bool encode(struct image *image, int frames, const struct writing *how,
         return fail(error, ERROR_RESOURCES, "blurd-codec is out of memory");
     if (image->format == PIXEL_RGBA32F && image->transfer != TRANSFER_LINEAR)
         colour_linearise(image);
-    bool keeps = writing_is(how, "gamut", "keep");
+    bool keeps = how->options.keeps_gamut;
     struct colour now = {.profile = original->gamut.profile, .transfer = image->transfer};
     if (!keeps && !colour_convert(image, &now, &(struct colour){0}, error))
         return false;

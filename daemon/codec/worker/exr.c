@@ -358,19 +358,17 @@ static bool place_in_original(struct openexr_writing *writing, const char *pass,
 bool exr_encode(const struct encoding *job, struct error *error)
 {
     const struct image *image = job->image;
-    const struct encoder *encoder = job->how->encoder;
+    const struct encoder_options *options = &job->how->options;
     const struct original_render *render = &job->original->render;
-    int key = encoder_option(encoder, "compression");
     struct openexr_writing writing = {(const float *)image->pixels,
                                       image->width,
                                       image->height,
                                       {"R", "G", "B", image->alpha != ALPHA_OPAQUE ? "A" : NULL},
-                                      writing_is(job->how, "depth", "half"),
-                                      encoder->options[key].choices[(int)job->how->values[key]],
+                                      !options->exr_has_floats,
+                                      exr_compressions[options->exr_compression],
                                       .has_overscan = render->has_overscan,
-                                      .keeps_attributes =
-                                          writing_is(job->how, "attributes", "keep"),
-                                      .keeps_passes = writing_is(job->how, "passes", "keep")};
+                                      .keeps_attributes = !options->drops_attributes,
+                                      .keeps_passes = options->keeps_passes};
     if (!render->file.size && writing.keeps_passes)
         return fail(error, ERROR_INVALID,
                     "exr: passes=keep needs an input that is an OpenEXR file");

@@ -223,11 +223,11 @@ static struct heif_error compress(struct heif_context *context, struct heif_enco
                                   struct heif_image *image, const struct encoding *job)
 {
     const struct writing *how = job->how;
-    bool lossless = writing_is(how, "lossless", "yes");
-    int quality = lossless ? 100 : (int)writing_number(how, "quality");
+    bool lossless = how->options.lossless;
+    int quality = lossless ? 100 : how->options.quality;
     heif_encoder_set_lossy_quality(encoder, quality);
     heif_encoder_set_lossless(encoder, lossless);
-    heif_encoder_set_parameter_integer(encoder, "speed", 9 - (int)writing_number(how, "effort"));
+    heif_encoder_set_parameter_integer(encoder, "speed", 9 - how->options.effort);
     heif_encoder_set_parameter_string(encoder, "chroma", quality >= 90 ? "444" : "420");
     struct heif_color_profile_nclx codes = {
         .version = 1,

@@ -75,7 +75,7 @@ static bool read_original(struct source *source, int fd, const Codec__Task *task
         original->gamut = colour_gamut(&source->picture.colour);
     if (done && task->frames > 1)
         original_read_timing(original, &source->picture);
-    if (done && writing_is(how, "metadata", "credit"))
+    if (done && how->options.keeps_credit)
         original_read_credit(original, &source->picture, source->file);
     if (done && decoder_exr.knows(source->file))
         original->render = (struct original_render){source->file, task->original_pass,
@@ -125,7 +125,7 @@ static bool transcode(const Codec__Task *task, const struct fd_list *fds, struct
     if (!image.pixels)
         return false;
     struct writing writing = {.encoder = encoder_find(task->encoding)};
-    memcpy(writing.values, task->options, sizeof writing.values);
+    memcpy(&writing.options, task->options.data, sizeof writing.options);
     struct original original = {0};
     struct source source = {0};
     bool done =

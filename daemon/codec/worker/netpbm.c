@@ -227,7 +227,7 @@ bool netpbm_encode(const struct encoding *job, struct error *error)
                    : kind == BLURD__ENCODING__ENCODING_PAM && image->alpha != ALPHA_OPAQUE ? 4
                                                                                            : 3;
     int top = image->format == PIXEL_RGBA16 ? UINT16_MAX : UINT8_MAX;
-    uint32_t background = (uint32_t)writing_number(job->how, "background");
+    uint32_t background = job->how->options.background;
     FILE *to = fdopen(dup(job->fd), "w");
     if (!to)
         return encoding_fail(job, strerror(errno), error);

@@ -60,11 +60,10 @@ static void flatten_to_light(struct planes *planes, uint32_t background)
 static char *blurhash(struct planes *planes, const struct writing *how)
 {
     bool tall = planes->height > planes->width;
-    int across = (int)writing_number(how, "components-x"),
-        down = (int)writing_number(how, "components-y");
+    int across = how->options.components_x, down = how->options.components_y;
     int columns = across ? across : 4 - tall;
     int count = columns * (down ? down : 3 + tall);
-    flatten_to_light(planes, (uint32_t)writing_number(how, "background") >> 8);
+    flatten_to_light(planes, how->options.background >> 8);
 
     double terms[MOST_TERMS][3], largest = 0;
     for (int i = 1; i < count; i++) {

@@ -269,7 +269,7 @@ static void write_fields(TIFF *tiff, const struct encoding *job, int channels)
 {
     const struct image *image = job->image;
     bool floating = image->format == PIXEL_RGBA32F,
-         packs = !writing_is(job->how, "compression", "none");
+         packs = job->how->options.tiff_compression != TIFF_UNCOMPRESSED;
     TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, image->width);
     TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, image->height);
     TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, channels);
@@ -289,8 +289,8 @@ static void write_fields(TIFF *tiff, const struct encoding *job, int channels)
     if (!packs)
         return;
     TIFFSetField(tiff, TIFFTAG_COMPRESSION,
-                 writing_is(job->how, "compression", "lzw") ? COMPRESSION_LZW
-                                                            : COMPRESSION_ADOBE_DEFLATE);
+                 job->how->options.tiff_compression == TIFF_LZW ? COMPRESSION_LZW
+                                                                : COMPRESSION_ADOBE_DEFLATE);
     TIFFSetField(tiff, TIFFTAG_PREDICTOR,
                  floating ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL);
 }

@@ -2,11 +2,6 @@
 #include "codec/worker/encode.h"
 #include "codec/worker/libvips.h"
 
-static int option(const struct encoding *job, const char *key)
-{
-    return (int)writing_number(job->how, key);
-}
-
 static bool strips(const struct encoding *job)
 {
     return !job->icc.size && !job->original->xmp;
@@ -14,7 +9,7 @@ static bool strips(const struct encoding *job)
 
 static bool save_png(VipsImage *image, const struct encoding *job, VipsTarget *target)
 {
-    int level = option(job, "compression"), palette = option(job, "palette");
+    int level = job->how->options.effort, palette = job->how->options.palette;
     return vips_pngsave_target(image, target, "strip", strips(job), "bitdepth",
                                job->image->format == PIXEL_RGBA16 ? 16 : 8, "filter",
                                level && !palette ? VIPS_FOREIGN_PNG_FILTER_UP
@@ -24,15 +19,15 @@ static bool save_png(VipsImage *image, const struct encoding *job, VipsTarget *t
 
 static bool save_jpeg(VipsImage *image, const struct encoding *job, VipsTarget *target)
 {
-    uint32_t colour = (uint32_t)writing_number(job->how, "background");
+    uint32_t colour = job->how->options.background;
     VipsArrayDouble *background = vips_array_double_newv(
         3, (double)(colour >> 24), (double)(colour >> 16 & 255), (double)(colour >> 8 & 255));
-    VipsForeignSubsample subsampling = option(job, "subsampling") == SUBSAMPLING_420
+    VipsForeignSubsample subsampling = job->how->options.subsampling == SUBSAMPLING_420
                                            ? VIPS_FOREIGN_SUBSAMPLE_ON
                                            : VIPS_FOREIGN_SUBSAMPLE_OFF;
     int status =
         vips_jpegsave_target(image, target, "strip", strips(job), "background", background, "Q",
-                             option(job, "quality"), "interlace", option(job, "progressive"),
+                             job->how->options.quality, "interlace", job->how->options.progressive,
                              "subsample_mode", subsampling, "optimize_coding", TRUE, NULL);
     vips_area_unref(VIPS_AREA(background));
     return status == 0;
@@ -49,8 +44,8 @@ static bool save_webp(VipsImage *image, const struct encoding *job, VipsTarget *
     unsigned char *file;
     size_t size;
     if (vips_webpsave_buffer(image, (void **)&file, &size, "strip", strips(job), "Q",
-                             option(job, "quality"), "lossless", option(job, "lossless"), "effort",
-                             option(job, "effort"), NULL))
+                             job->how->options.quality, "lossless", job->how->options.lossless,
+                             "effort", job->how->options.effort, NULL))
         return false;
     uint32_t length;
     for (size_t at = RIFF_HEADER; !job->original->xmp && at + CHUNK_HEADER <= size;
@@ -84,8 +79,8 @@ static bool save_gif(VipsImage *image, const struct encoding *job, VipsTarget *t
 {
     if (job->original->delays)
         round_delays(image, job->original);
-    return vips_gifsave_target(image, target, "effort", option(job, "effort"), "dither",
-                               writing_is(job->how, "dither", "yes") ? 1.0 : 0.0, NULL) == 0;
+    return vips_gifsave_target(image, target, "effort", job->how->options.effort, "dither",
+                               job->how->options.skips_dither ? 0.0 : 1.0, NULL) == 0;
 }
 
 /* libvips drops a description in brackets from the end of each. */
