@@ -60,7 +60,8 @@ target_link_libraries(blurd PRIVATE server strict)
 install(TARGETS blurd COMPONENT blurd)
 
 optional_part(CODEC "blurd-codec, for image files" CXX
-    MODULES vips>=8.13 libseccomp lcms2 libexif libjpeg libheif>=1.13 libtiff-4 zlib OpenEXR>=3.1)
+    MODULES vips>=8.13 libseccomp lcms2 libexif libjpeg libheif>=1.13 libtiff-4 zlib OpenEXR>=3.1
+        libjxl>=0.7 librsvg-2.0>=2.52 fontconfig)
 if(HAVE_CODEC)
     pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET GLOBAL libseccomp)
     add_library(confine STATIC codec/worker/confine.c)

@@ -64,7 +64,7 @@ _blurctl() {
     case $previous in
     --backend) candidates=(auto gles cpu) ;;
     --edge) candidates=(clamp mirror wrap transparent) ;;
-    --format) candidates=(png jpeg webp avif tiff exr pfm ppm pgm pam) ;;
+    --format) candidates=(png jpeg webp avif jxl gif tiff exr pfm ppm pgm pam) ;;
     --type | --placeholder) candidates=(blurhash thumbhash) ;;
     --socket | --to | --input | --out-dir | --diff) return ;;
     *)

@@ -69,6 +69,8 @@ static const struct parameter jpeg[] = {
 };
 static const struct parameter webp[] = {QUALITY(80), LOSSLESS, EFFORT(0, 6, 4), GAMUT, METADATA};
 static const struct parameter avif[] = {QUALITY(55), LOSSLESS, EFFORT(0, 9, 2), GAMUT, METADATA};
+static const struct parameter jxl[] = {QUALITY(80), LOSSLESS, EFFORT(1, 9, 4),
+                                       DEPTH("16"), GAMUT,    METADATA};
 static const struct parameter gif[] = {
     WHOLE(effort, "effort", 1, 10, 4, "Higher is slower, and chooses its colours better."),
     CHOICE(skips_dither, "dither", "With no, gradients get bands, and the file is smaller.", "yes",
@@ -115,6 +117,8 @@ const struct encoder encoders[] = {
     {ENCODER(AVIF, "avif", "image/avif", UNORM8, UNORM8), OPTIONS(avif), .cost = 250,
      .cost_growth = 1.75, .max_side = 16384, .summary = "Lossy or lossless, with alpha.",
      .example = "avif:quality=60,effort=4"},
+    {ENCODER(JXL, "jxl", "image/jxl", UNORM8, UNORM16), OPTIONS(jxl), .cost = 120, .cost_growth = 2,
+     .summary = "JPEG XL: lossy or lossless, with alpha.", .example = "jxl:quality=90,effort=7"},
     {ENCODER(GIF, "gif", "image/gif", UNORM8, UNORM8), OPTIONS(gif), .cost = 200,
      .cost_growth = 1.2, .animates = true,
      .summary = "256 colours, with pixels that are clear or not.", .example = "gif:dither=no"},

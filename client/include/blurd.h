@@ -162,6 +162,7 @@ enum blurd_format {
     BLURD_FORMAT_PGM = 1011,
     BLURD_FORMAT_PAM = 1012,
     BLURD_FORMAT_GIF = 1013,
+    BLURD_FORMAT_JXL = 1014, /* JPEG XL */
 };
 
 /* The pixel format with this name, such as "nv12", in any case, or BLURD_FORMAT_UNKNOWN. */

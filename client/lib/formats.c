@@ -21,6 +21,7 @@ SAME(PPM);
 SAME(PGM);
 SAME(PAM);
 SAME(GIF);
+SAME(JXL);
 
 enum blurd_format blurd_format_named(const char *name)
 {

@@ -7,6 +7,7 @@
 #include "proto/channel.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ struct codec_worker {
     struct codec_task *task;
     uid_t user;
     bool fresh; /* it has had a task since the last trim */
+    bool has_preloaded;
 };
 
 struct codec_pool {
@@ -38,6 +40,7 @@ struct codec_pool {
     int vacancies, most_heavy;
     uint64_t turns;
     uint32_t encodings;
+    bool preloads; /* some file has needed fonts or modules, so new workers load those */
     TAILQ_HEAD(, codec_task) waiting;
 
     int frames; /* being rendered */
@@ -143,6 +146,19 @@ static struct rect stored_rect(const Codec__Outcome *outcome)
         {-past[1], (int)(outcome->pixels->height % (2 * IMAGE_MAX_SIDE)) + past[3]}};
 }
 
+static bool read_gamut(const Codec__Outcome *outcome, struct gamut *gamut)
+{
+    float numbers[sizeof *gamut / sizeof(float)];
+    if (outcome->gamut.len != sizeof numbers)
+        return false;
+    memcpy(numbers, outcome->gamut.data, sizeof numbers);
+    for (int i = 0; i < COUNT_OF(numbers); i++) {
+        if (!isfinite(numbers[i]))
+            return false;
+    }
+    return memcpy(gamut, numbers, sizeof numbers);
+}
+
 /* The worker has read a stranger's file, so its answer is checked like a stranger's. */
 static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struct error *error)
 {
@@ -165,11 +181,14 @@ static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struc
                    (outcome->scratch < 1024 ? outcome->scratch : 1024),
         .can_shrink = outcome->can_shrink,
         .can_animate = outcome->can_animate,
+        .is_drawing = outcome->is_drawing,
+        .has_gain_map = outcome->has_gain_map && !task->data,
         .stored = stored_rect(outcome),
         .frames = (int)(outcome->frames & INT32_MAX),
         .frame_seconds = outcome->frames ? outcome->duration_ms / 1e3 / outcome->frames : 0,
         .reversed = {outcome->reversed_x, outcome->reversed_y},
         .identity = task->identifies ? take_identity(outcome) : NULL};
+    task->probe.has_gamut = read_gamut(outcome, &task->probe.gamut);
     enum pixel_format format = (enum pixel_format)found->format;
     if (format != PIXEL_RGBA16 && format != PIXEL_RGBA16F && format != PIXEL_RGBA32F &&
         !((format == PIXEL_RG32F || format == PIXEL_R32F) && task->data))
@@ -177,9 +196,20 @@ static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struc
     task->image = image_packed(
         (int)found->width, (int)found->height, format,
         (unsigned)found->alpha <= ALPHA_OPAQUE ? (enum alpha_mode)found->alpha : ALPHA_STRAIGHT);
+    task->image.is_disparity = outcome->is_disparity;
     if (outcome->transfer <= TRANSFER_HLG && !task->data)
         task->image.transfer = (enum transfer)outcome->transfer;
     return true;
+}
+
+/* Gives the worker's task to a new one, which loads what the file needs before it is confined. */
+static void replace_worker(struct codec_worker *worker)
+{
+    struct codec_task *task = worker->task;
+    worker->pool->preloads = true;
+    retire(worker);
+    task->worker = NULL;
+    TAILQ_INSERT_HEAD(&worker->pool->waiting, task, link);
 }
 
 static void on_readable(uv_poll_t *poll, int status, int events)
@@ -195,8 +225,9 @@ static void on_readable(uv_poll_t *poll, int status, int events)
         return;
 
     struct error error;
-    bool succeeded = false;
+    bool succeeded = false, needs_preload = false;
     if (received == RECEIVED_MESSAGE) {
+        needs_preload = ((Codec__Outcome *)message)->needs_preload && !worker->has_preloaded;
         succeeded = task && read_outcome(task, (Codec__Outcome *)message, &error);
         if (succeeded)
             worker->pool->encodings = ((Codec__Outcome *)message)->encodings;
@@ -205,6 +236,10 @@ static void on_readable(uv_poll_t *poll, int status, int events)
     }
     if (received != RECEIVED_MESSAGE || !task || status < 0) {
         lose_worker(worker, ERROR_INTERNAL, "died before it answered");
+        return;
+    }
+    if (needs_preload) {
+        replace_worker(worker);
         return;
     }
     worker->task = NULL;
@@ -228,7 +263,7 @@ static bool spawn(struct codec_worker *worker, uv_loop_t *loop, int socket, stru
     uv_process_options_t options = {
         .exit_cb = on_process_exit,
         .file = path,
-        .args = (char *[]){WORKER_NAME, memory, NULL},
+        .args = (char *[]){WORKER_NAME, memory, worker->has_preloaded ? "preload" : NULL, NULL},
         .stdio_count = COUNT_OF(stdio),
         .stdio = stdio,
     };
@@ -254,6 +289,7 @@ static struct codec_worker *start_worker(struct codec_pool *pool, struct error *
         free(worker);
         return NULL;
     }
+    worker->has_preloaded = pool->preloads;
     bool started = spawn(worker, loop, ends[1], error);
     close(ends[1]);
     if (started && uv_poll_init(loop, &worker->poll, ends[0]) < 0)
@@ -299,6 +335,11 @@ static void assign(struct codec_worker *worker, struct codec_task *task)
     message.frames = (uint32_t)task->frames;
     message.left = (uint32_t)task->window.x.start;
     message.top = (uint32_t)task->window.y.start;
+    message.applies_gain = task->applies_gain;
+    message.drawing_scale_x = task->drawing.scale_x;
+    message.drawing_scale_y = task->drawing.scale_y;
+    message.drawing_x = task->drawing.x;
+    message.drawing_y = task->drawing.y;
     message.data = task->data;
     message.shrink = (uint32_t)task->shrink;
 

@@ -2,6 +2,8 @@
  * Everything here runs on the event loop's thread. */
 #pragma once
 
+#include "codec/drawing.h"
+#include "image/gamut.h"
 #include "image/image.h"
 #include "proto/encoders.h"
 
@@ -31,6 +33,10 @@ struct codec_file {
 struct probe {
     int64_t scratch; /* bytes that decoding takes besides the pixels */
     bool can_shrink, can_animate;
+    bool is_drawing; /* it can be decoded at any size */
+    bool has_gain_map;
+    bool has_gamut; /* of its own, which the task asked to keep */
+    struct gamut gamut;
     struct rect stored; /* around the picture, if the file has pixels past it; else empty */
     int frames;
     double frame_seconds; /* their mean */
@@ -48,6 +54,8 @@ struct codec_task {
     bool animates;              /* all frames may be asked for */
     int frames;                 /* in the pixels */
     struct rect window;
+    struct drawing drawing;
+    bool applies_gain;  /* the pixels are linear floats, brightened by the file's gain map */
     int pixels_fd;      /* it stays the caller's; a probe has none */
     struct image image; /* describes the pixels; a probe fills it in */
     struct writing writing;

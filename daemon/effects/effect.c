@@ -123,7 +123,7 @@ int call_count(const struct call *call, int parameter)
 
 bool effect_moves_things(const struct effect *effect)
 {
-    return effect->moves || (effect->resizes && !effect->reduction);
+    return effect->moves || (effect->resizes && !effect->scaled_size);
 }
 
 static const struct choice_default *chosen_default(const struct call *call, int parameter)

@@ -72,11 +72,12 @@ struct keyframe {
     struct argument value;
 };
 
-/* How an effect's input stands for a larger picture, of which less was decoded. */
+/* How an effect's input stands for a picture that was decoded at another size, or only in part. */
 struct loading {
-    int shrink;
-    struct point full_size;
-    struct point start; /* the picture's corner, in the input's pixels */
+    struct point full_size;    /* that the picture has in its file */
+    struct point decoded_size; /* that all of it would have in the input's pixels */
+    struct point start;        /* the picture's corner, in the input's pixels */
+    bool is_drawing;           /* it has no resolution of its own */
 };
 
 struct outcome {
@@ -142,9 +143,10 @@ struct effect {
     int (*implies)(const struct call *call, struct implied list[MOST_IMPLIED]);
     /* Optional: refuses what the table cannot. */
     bool (*check)(const struct call *call, struct error *error);
-    /* Optional: how many times smaller than `size` it makes a picture, at the least, and what part
-     * of that it reads. Such an effect heeds call->loading. */
-    double (*reduction)(const struct call *call, struct point size, struct rect *reads);
+    /* Optional: the size that it scales a whole picture to, and what part of the picture it reads.
+     * Such an effect heeds call->loading. */
+    struct point (*scaled_size)(const struct call *call, struct point size, bool is_drawing,
+                                struct rect *reads);
     /* Optional: the rectangle of a picture that it is no more than. */
     struct rect (*crop)(const struct call *call, struct rect frame);
     /* Optional, for an effect that people hide things with: the finest detail that it leaves, in

@@ -37,7 +37,8 @@ static const struct parameter parameters[] = {
                .type = PARAMETER_IMAGE,
                .data = true,
                .help = "Each pixel's distance, in the first channel. An image's greys run from 0 "
-                       "to 1. Given a focus, it defaults to the input's Depth pass."},
+                       "to 1. Given a focus, it defaults to the input's Depth pass, or a "
+                       "portrait's own depth."},
     [FOCUS] = {.name = "focus",
                .type = PARAMETER_NUMBER,
                .min = 1e-6,
@@ -52,7 +53,8 @@ static const struct parameter parameters[] = {
                 .type = PARAMETER_CHOICE,
                 .choices = orders,
                 .help = "With more, depth is a disparity, the inverse of a distance, as phones and "
-                        "depth networks give. One of 8 or 16 bits has no scale, so radius is that "
+                        "depth networks give; that is the default for a portrait's own. One of 8 "
+                        "or 16 bits has no scale, so radius is that "
                         "of black or of white, whichever is further from the focus."},
     [BLADES] = {.name = "blades",
                 .type = PARAMETER_INTEGER,
@@ -78,6 +80,13 @@ static bool has_focus(const struct call *call)
     return call_count(call, FOCUS) || call_count(call, FOCUS_AT);
 }
 
+static bool has_disparity(const struct call *call)
+{
+    const struct image *depth = call_image(call, DEPTH);
+    return call_count(call, NEARER) ? call_integer(call, NEARER) == NEARER_MORE
+                                    : depth && depth->is_disparity;
+}
+
 static int implies(const struct call *call, struct implied list[MOST_IMPLIED])
 {
     list[0] = (struct implied){DEPTH, THE_INPUT, CONTENT_DEPTH, false};
@@ -96,7 +105,8 @@ static bool check(const struct call *call, struct error *error)
                     "lens: depth needs focus or focus-at, to say what is sharp");
     return call_count(call, DEPTH) || (!has_focus(call) && !call_count(call, NEARER)) ||
            fail(error, ERROR_INVALID,
-                "lens: %s needs depth, or an input that is an EXR file with a Depth pass",
+                "lens: %s needs depth, or an input file that has its own, as a render or a "
+                "portrait does",
                 parameters[call_count(call, FOCUS)      ? FOCUS
                            : call_count(call, FOCUS_AT) ? FOCUS_AT
                                                         : NEARER]
@@ -123,7 +133,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
                      .focus = (float)call_number(call, FOCUS),
                      .focus_x = floorf(point.left),
                      .focus_y = floorf(point.top),
-                     .disparity = (float)(call_integer(call, NEARER) == NEARER_MORE),
+                     .disparity = (float)has_disparity(call),
                      .blades = (float)iris.blades,
                      .rotation = (float)iris.rotation,
                      .highlights = (float)call_number(call, HIGHLIGHTS)};

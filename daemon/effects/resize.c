@@ -56,7 +56,8 @@ static const struct parameter parameters[] = {
                  .type = PARAMETER_CHOICE,
                  .choices = answers,
                  .help = "Whether a small picture may grow. If not, only contain and blur give the "
-                         "whole box, and cover gives its shape."},
+                         "whole box, and cover gives its shape. For an SVG that is resized first, "
+                         "the default is yes."},
     [FOCUS_X] =
         {.name = "x",
          .type = PARAMETER_NUMBER,
@@ -95,13 +96,15 @@ static double cut_for(double scaled, int shown, double focus)
     return fmax(fmin(focus * scaled - shown / 2.0, scaled - shown), 0);
 }
 
-static struct layout lay_out(const struct call *call, struct point size)
+static struct layout lay_out(const struct call *call, struct point size, bool is_drawing)
 {
     bool both = call_count(call, WIDTH) && call_count(call, HEIGHT);
     int fit = both ? call_integer(call, FIT) : FIT_INSIDE;
     double width = call_count(call, WIDTH) ? call_number(call, WIDTH) : INFINITY;
     double height = call_count(call, HEIGHT) ? call_number(call, HEIGHT) : INFINITY;
-    double most = call_integer(call, ENLARGE) == ENLARGE_YES ? INFINITY : 1;
+    bool enlarges =
+        call_count(call, ENLARGE) ? call_integer(call, ENLARGE) == ENLARGE_YES : is_drawing;
+    double most = enlarges ? INFINITY : 1;
     double x = fmin(width / size.x, most), y = fmin(height / size.y, most);
     if (fit == FIT_COVER) {
         double scale = fmax(x, y);
@@ -129,12 +132,13 @@ static struct span span_read(double side, double scaled, double cut, int shown)
                          (int)fmin(ceil((cut + shown) * ratio + reach), side)};
 }
 
-static double reduction(const struct call *call, struct point size, struct rect *reads)
+static struct point scaled_size(const struct call *call, struct point size, bool is_drawing,
+                                struct rect *reads)
 {
-    struct layout layout = lay_out(call, size);
+    struct layout layout = lay_out(call, size, is_drawing);
     *reads = (struct rect){span_read(size.x, layout.scaled.x, layout.cut.x, layout.box[0]),
                            span_read(size.y, layout.scaled.y, layout.cut.y, layout.box[1])};
-    return fmin(size.x / layout.scaled.x, size.y / layout.scaled.y);
+    return layout.scaled;
 }
 
 static double lanczos(double distance, double scale)
@@ -193,10 +197,10 @@ static struct pass *backdrop(struct plan *plan, struct pass *picture, const int 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
     const struct loading *loading = &call->loading;
-    struct point size = loading->shrink ? loading->full_size : size_of(input);
-    struct layout layout = lay_out(call, size);
-    if (loading->shrink)
-        size = (struct point){size.x / loading->shrink, size.y / loading->shrink};
+    bool is_loaded = loading->full_size.x > 0;
+    struct point size = is_loaded ? loading->decoded_size : size_of(input);
+    struct layout layout =
+        lay_out(call, is_loaded ? loading->full_size : size, loading->is_drawing);
     if (!image_check_size("the result", layout.box[0], layout.box[1], &plan->error))
         return NULL;
     int width = min_int(whole(layout.scaled.x), layout.box[0]),
@@ -232,6 +236,6 @@ const struct effect effect_resize = {
     .parameter_count = COUNT_OF(parameters),
     .resizes = true,
     .check = check,
-    .reduction = reduction,
+    .scaled_size = scaled_size,
     .lower = lower,
 };

@@ -83,7 +83,8 @@ struct image {
     };
     /* It holds a plan's own values, and only executors use it. They may keep those elsewhere. */
     bool working;
-    bool flipped; /* the bottom row comes first */
+    bool is_disparity; /* it is a depth map whose file says that more is nearer */
+    bool flipped;      /* the bottom row comes first */
     /* If it is attached too, the GPU uses it in place, and there may be no pixels. */
     const struct dmabuf *dmabuf;
     int dmabuf_plane; /* which of its planes this is, if image_plane made it */

@@ -47,6 +47,7 @@ struct inspection {
 struct plan {
     bool linear;
     enum transfer transfer; /* of the main input; unless the plan is linear, its values have that */
+    const struct gamut *gamut; /* of its values, if that is the main input's own and not sRGB */
     bool moves_chroma;   /* YUV output does not keep each sample of chroma where the input has it */
     bool deep;           /* the main input has more than 8 bits */
     bool bright;         /* a picture in it can pass 1, or fall below 0 */

@@ -19,16 +19,19 @@
 #define HIDES_HALVING 10
 
 /* A file is as deep as its options say, or else as the input. Raw floats count as 8 bits. */
-static enum pixel_format file_pixels(const struct writing *how, const struct image *input, bool hdr)
+enum pixel_format job_file_pixels(const struct job *job, const struct job_output *output)
 {
-    const struct encoder *encoder = how->encoder;
-    enum sample_type sample =
-        how->options.depth == DEPTH_FLOAT                             ? SAMPLE_FLOAT
-        : how->options.depth == DEPTH_16                              ? SAMPLE_UNORM16
-        : how->options.depth == DEPTH_8 || how->options.palette       ? SAMPLE_UNORM8
-        : input->transfer == TRANSFER_LINEAR && !hdr                  ? SAMPLE_FLOAT
-        : hdr || format_info(input->format)->sample == SAMPLE_UNORM16 ? SAMPLE_UNORM16
-                                                                      : SAMPLE_UNORM8;
+    const struct job_source *input = STAILQ_FIRST(&job->sources);
+    const struct encoder *encoder = output->writing.encoder;
+    const struct encoder_options *options = &output->writing.options;
+    enum pixel_format own = input->is_hdr ? input->sdr_format : input->image.format;
+    enum sample_type sample = options->depth == DEPTH_FLOAT                   ? SAMPLE_FLOAT
+                              : options->depth == DEPTH_16                    ? SAMPLE_UNORM16
+                              : options->depth == DEPTH_8 || options->palette ? SAMPLE_UNORM8
+                              : input->image.transfer == TRANSFER_LINEAR && !input->is_hdr
+                                  ? SAMPLE_FLOAT
+                              : format_info(own)->sample == SAMPLE_UNORM16 ? SAMPLE_UNORM16
+                                                                           : SAMPLE_UNORM8;
     sample =
         (enum sample_type)clamp_int((int)sample, (int)encoder->shallowest, (int)encoder->deepest);
     return sample == SAMPLE_FLOAT     ? PIXEL_RGBA32F
@@ -36,10 +39,9 @@ static enum pixel_format file_pixels(const struct writing *how, const struct ima
                                       : PIXEL_RGBA8;
 }
 
-enum pixel_format job_file_pixels(const struct job *job, const struct job_output *output)
+static bool holds_light(const struct job *job, const struct job_output *output)
 {
-    const struct job_source *input = STAILQ_FIRST(&job->sources);
-    return file_pixels(&output->writing, &input->image, input->is_hdr);
+    return output->writing.encoder && job_file_pixels(job, output) == PIXEL_RGBA32F;
 }
 
 /* Of the shared effects and then the output's own. NULL past the last. */
@@ -71,9 +73,12 @@ static double spare_resolution(const struct job *job, const struct job_output *o
                       *next = call_at(job, output, job->cropped_on_load + 1);
     struct rect own = whole;
     double spare = 1;
-    if (call && call->effect->reduction)
-        spare = call->effect->reduction(call, (struct point){whole.x.end, whole.y.end}, &own) /
+    if (call && call->effect->scaled_size) {
+        struct point size = {whole.x.end, whole.y.end},
+                     scaled = call->effect->scaled_size(call, size, false, &own);
+        spare = fmin(size.x / scaled.x, size.y / scaled.y) /
                 left_to_resize(job, &output->writing, next);
+    }
     *reads = rect_union(*reads, own);
     return spare;
 }
@@ -87,42 +92,90 @@ static double place_window(struct span *window, int side, bool reversed, int shr
     return (double)start / shrink - window->start;
 }
 
-static void choose_window(struct job *job)
+/* Returns the part of the main input that a first crop keeps, which is then left to the decoder. */
+static struct rect take_over_crop(struct job *job, struct rect frame)
 {
-    struct job_source *source = STAILQ_FIRST(&job->sources);
-    struct rect frame = rect_of_size(source->image.width, source->image.height), kept = frame,
-                reads = {0};
-    source->full_size = (struct point){frame.x.end, frame.y.end};
-    source->shrink = 1;
-    for (int i = 0; job->animated && i < job->call_count; i++) {
-        if (call_is_timed(&job->calls[i]))
-            return;
-    }
-    if (!source->probe.can_shrink || source->is_kept || !job->output_count)
-        return;
     const struct call *first =
         job->shared_calls || job->output_count == 1 ? call_at(job, job->outputs, 0) : NULL;
     struct rect crop =
         first && first->effect->crop ? first->effect->crop(first, frame) : (struct rect){0};
     job->cropped_on_load = !rect_is_empty(crop) && rect_contains(frame, crop);
-    if (job->cropped_on_load)
-        kept = crop;
+    return job->cropped_on_load ? crop : frame;
+}
 
-    struct rect whole = rect_of_size(rect_width(kept), rect_height(kept));
+/* A drawing is drawn at the largest size that its outputs resize it to. If one of them does not
+ * start by resizing it, that output needs it at its own size. */
+static bool choose_drawing(struct job *job, struct job_source *source, struct rect kept,
+                           struct error *error)
+{
+    struct rect whole = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
+    struct point size = {whole.x.end, whole.y.end}, drawn = {0, 0};
+    bool all_resize = true;
+    for (int i = 0; i < job->output_count && all_resize; i++) {
+        const struct call *call = call_at(job, &job->outputs[i], job->cropped_on_load);
+        struct rect own = whole;
+        all_resize = call && call->effect->scaled_size;
+        struct point scaled = all_resize ? call->effect->scaled_size(call, size, true, &own) : size;
+        drawn =
+            all_resize ? (struct point){fmax(drawn.x, scaled.x), fmax(drawn.y, scaled.y)} : size;
+        reads = rect_union(reads, own);
+    }
+    struct point scale = {drawn.x / size.x, drawn.y / size.y},
+                 start = {floor(reads.x.start * scale.x), floor(reads.y.start * scale.y)};
+    /* Dividing first makes the far edge land exactly on the drawn size. */
+    double width = ceil(reads.x.end / size.x * drawn.x) - start.x,
+           height = ceil(reads.y.end / size.y * drawn.y) - start.y;
+    if (!image_check_size("the drawing", (int64_t)width, (int64_t)height, error))
+        return false;
+    job->loading = (struct loading){size, drawn, {-start.x, -start.y}, .is_drawing = true};
+    source->drawing = (struct drawing){scale.x, scale.y, -start.x - kept.x.start * scale.x,
+                                       -start.y - kept.y.start * scale.y};
+    source->probe.scratch = (int64_t)((double)source->probe.scratch * width * height /
+                                      (source->full_size.x * source->full_size.y));
+    source->image =
+        image_packed((int)width, (int)height, source->image.format, source->image.alpha);
+    return job_check_pixels(job, "the drawing", rect_of_size((int)width, (int)height), 1, error);
+}
+
+/* A JPEG is decoded only as far, and as finely, as its outputs read it. */
+static void choose_window(struct job *job, struct job_source *source, struct rect kept)
+{
+    struct rect frame = rect_of_size(source->image.width, source->image.height),
+                whole = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
     double spare = min_int(whole.x.end, whole.y.end);
     for (int i = 0; i < job->output_count; i++)
         spare = fmin(spare, spare_resolution(job, &job->outputs[i], whole, &reads));
     while (source->shrink < 8 && 2 * source->shrink <= spare)
         source->shrink *= 2;
     const bool *reversed = source->probe.reversed;
-    job->loading = (struct loading){source->shrink,
-                                    {whole.x.end, whole.y.end},
-                                    {place_window(&source->window.x, frame.x.end, reversed[AXIS_X],
-                                                  source->shrink, kept.x, reads.x),
-                                     place_window(&source->window.y, frame.y.end, reversed[AXIS_Y],
-                                                  source->shrink, kept.y, reads.y)}};
+    struct point size = {whole.x.end, whole.y.end};
+    job->loading =
+        (struct loading){.full_size = size,
+                         .decoded_size = {size.x / source->shrink, size.y / source->shrink},
+                         .start = {place_window(&source->window.x, frame.x.end, reversed[AXIS_X],
+                                                source->shrink, kept.x, reads.x),
+                                   place_window(&source->window.y, frame.y.end, reversed[AXIS_Y],
+                                                source->shrink, kept.y, reads.y)}};
     source->image = image_packed(rect_width(source->window), rect_height(source->window),
                                  source->image.format, source->image.alpha);
+}
+
+static bool choose_resolution(struct job *job, struct error *error)
+{
+    struct job_source *source = STAILQ_FIRST(&job->sources);
+    struct rect frame = rect_of_size(source->image.width, source->image.height);
+    source->full_size = (struct point){frame.x.end, frame.y.end};
+    source->shrink = 1;
+    for (int i = 0; job->animated && i < job->call_count; i++) {
+        if (call_is_timed(&job->calls[i]))
+            return true;
+    }
+    if (job->output_count && source->probe.is_drawing)
+        return choose_drawing(job, source, take_over_crop(job, frame), error);
+    if (job->output_count && source->probe.can_shrink && !source->is_kept &&
+        !(source->is_hdr && job->keeps_light))
+        choose_window(job, source, take_over_crop(job, frame));
+    return true;
 }
 
 static bool choose_frames(struct job *job, struct error *error)
@@ -188,22 +241,60 @@ static void choose_overscan(struct job *job)
                                      {-stored.y.start, display.y.end - stored.y.start}};
 }
 
-bool job_choose_decoding(struct job *job, struct error *error)
+/* HDR files are decoded to their light, or else tone-mapped or taken without their gain maps. */
+static void choose_range(struct job *job)
 {
-    choose_window(job);
-    choose_overscan(job);
-    bool keeps_light = false;
-    for (const struct job_output *output = job->outputs; output < job->outputs + job->output_count;
-         output++)
-        keeps_light |= output->writing.encoder && job_file_pixels(job, output) == PIXEL_RGBA32F;
     struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
         struct image *image = &source->image;
         if (!source->is_hdr)
             continue;
+        /* A photo and its map are decoded first, and neither is larger than the photo. */
+        if (job->keeps_light && source->probe.has_gain_map)
+            source->probe.scratch += 2 * (int64_t)image_extent(image);
         *image = image_packed(image->width, image->height,
-                              keeps_light ? PIXEL_RGBA32F : PIXEL_RGBA16, image->alpha);
-        image->transfer = keeps_light ? TRANSFER_LINEAR : TRANSFER_SRGB;
+                              job->keeps_light ? PIXEL_RGBA32F : source->sdr_format, image->alpha);
+        image->transfer = job->keeps_light ? TRANSFER_LINEAR : TRANSFER_SRGB;
     }
+}
+
+bool job_choose_decoding(struct job *job, struct error *error)
+{
+    const struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        for (int i = 0; source->is_hdr && i < job->output_count; i++)
+            job->keeps_light |= holds_light(job, &job->outputs[i]);
+    }
+    if (!choose_resolution(job, error))
+        return false;
+    choose_overscan(job);
+    choose_range(job);
     return choose_frames(job, error);
+}
+
+bool job_turn_to_sdr(struct job *job)
+{
+    bool some_need_it = false;
+    for (int i = 0; job->keeps_light && i < job->output_count; i++)
+        some_need_it |= !holds_light(job, &job->outputs[i]);
+    if (!some_need_it || job->frames)
+        return false;
+    job->keeps_light = false;
+    for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
+         output++) {
+        output->is_rendered = holds_light(job, output);
+        if (output->is_rendered)
+            continue;
+        buffer_release(output->pixels);
+        output->pixels = NULL;
+    }
+    struct job_source *source;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        if (!source->is_hdr)
+            continue;
+        buffer_release(source->decoded);
+        source->decoded = NULL;
+    }
+    choose_range(job);
+    return true;
 }

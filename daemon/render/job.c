@@ -109,6 +109,7 @@ struct job_source *job_add_source(struct job *job, struct buffer *buffer, enum c
     source->buffer = buffer_retain(buffer);
     source->image = buffer->image;
     source->content = content;
+    source->drawing = (struct drawing){.scale_x = 1, .scale_y = 1};
     source->file = file ? buffer_retain(file) : NULL;
     snprintf(source->label, sizeof source->label, "%s", label);
     STAILQ_INSERT_TAIL(&job->sources, source, link);

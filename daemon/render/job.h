@@ -18,7 +18,9 @@ struct job_source {
     bool is_required; /* of a pass; where the file lacks one that is not, the image has no size */
     struct buffer *file; /* the encoded one, even where `buffer` is what was kept of it; or NULL */
     struct probe probe;
-    bool is_hdr;            /* a PQ or HLG file, whose pixels depend on the outputs */
+    bool is_hdr; /* a file in PQ or HLG, or with a gain map, whose pixels depend on the outputs */
+    enum pixel_format sdr_format; /* what such a file is decoded to where its light is not kept */
+    struct drawing drawing;
     int shrink;             /* on load */
     struct rect window;     /* the part of that which is decoded; empty for all */
     struct point full_size; /* before either */
@@ -58,6 +60,7 @@ struct job_output {
     struct writing writing;
     struct image image; /* the request gives new pixels their format and alpha */
     struct buffer *pixels, *file;
+    bool is_rendered; /* already, before the job turned to its other outputs */
 };
 
 struct job {
@@ -105,6 +108,7 @@ struct job {
     enum job_stage stage;
     struct job_source *current; /* being probed or decoded */
     int cropped_on_load;        /* 1 if the first effect is a crop that the decoder does */
+    bool keeps_light;           /* HDR files are decoded to linear floats */
     struct loading loading;     /* for the effects that come next */
     int frames, frame;          /* it renders that many one after another, or 0 for a still */
     int histories;              /* that the plan being made has taken */

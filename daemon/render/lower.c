@@ -33,11 +33,13 @@ static struct plan *add_plan(struct job *job, struct error *error)
     job->plans = plans;
     struct plan *plan = &plans[job->plan_count++];
     const struct image *input = &main_source(job)->image;
+    const struct probe *probe = &main_source(job)->probe;
     *plan = (struct plan){.linear = job->linear,
                           .edge = job->edge,
                           .allowance = allowance,
                           .generation = counters.context_losses,
                           .transfer = input->transfer,
+                          .gamut = probe->has_gamut ? &probe->gamut : NULL,
                           .deep = pixel_format_size(input->format) > (image_is_yuv(input) ? 1 : 4),
                           .checks_regions = job->checks_regions,
                           .warns = !job->target && job->mode == JOB_RENDER,
@@ -226,6 +228,8 @@ static bool lower_listed(struct job *job, struct plan *plan, struct pass *shared
 {
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
          output++) {
+        if (output->is_rendered)
+            continue;
         struct pass *pass =
             crop_to_display(job, plan, output,
                             lower_calls(job, plan, shared, output->first_call, output->end_call));

@@ -34,12 +34,13 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     if (!error && job->stage == JOB_PROBE) {
         source->image = task->image;
         source->probe = task->probe;
-        source->is_hdr = transfer_is_hdr(source->image.transfer);
+        source->is_hdr = transfer_is_hdr(source->image.transfer) || source->probe.has_gain_map;
+        source->sdr_format = source->image.format;
     }
     struct error full; /* which only means that it is decoded again next time */
     if (!error && job->stage == JOB_DECODE && source->is_kept && !source->is_hdr &&
-        rect_is_empty(source->probe.stored) && job_reuses_decoded(job, source->content) &&
-        !source->buffer->decoded[source->content] &&
+        !source->probe.is_drawing && rect_is_empty(source->probe.stored) &&
+        job_reuses_decoded(job, source->content) && !source->buffer->decoded[source->content] &&
         buffer_charge(source->decoded, &job->owner->account, &full))
         source->buffer->decoded[source->content] = buffer_retain(source->decoded);
     resume(job, error);
@@ -123,6 +124,8 @@ static void submit_codec_task(struct job *job, enum codec_operation operation,
         .frames = frames,
         .animates = job->animated && job->current == STAILQ_FIRST(&job->sources),
         .window = job->current ? job->current->window : (struct rect){0},
+        .drawing = job->current ? job->current->drawing : (struct drawing){0},
+        .applies_gain = job->current && job->current->probe.has_gain_map && job->keeps_light,
         .identifies = job->mode == JOB_IDENTIFY,
         .pixels_fd = pixels ? pixels->fd : -1,
         .image = pixels ? pixels->image : (struct image){0},
@@ -410,6 +413,10 @@ static bool start_next(struct job *job)
         return false;
     if (job->frame + 1 < job->frames) {
         next_frame(job);
+        return start_planning(job, JOB_REPLAN) ? !job->error.code : start_next(job);
+    }
+    if (job->stage == JOB_EXECUTE && job_turn_to_sdr(job)) {
+        job_drop_plans(job);
         return start_planning(job, JOB_REPLAN) ? !job->error.code : start_next(job);
     }
     job->stage = JOB_ENCODE;

@@ -10,8 +10,6 @@ static void each_format_is_read_by_its_content(void **state)
           "1; done");
     expect_shell(1, "is not a JPEG, PNG, WebP",
                  "vips copy in.png a.jp2; blurctl apply a.jp2 no.png");
-    expect_shell(1, "is not a JPEG, PNG, WebP",
-                 "echo '<svg width=\"9\" height=\"9\"/>' | blurctl apply - no.png");
 }
 
 static void a_truncated_file_of_any_format_says_so(void **state)

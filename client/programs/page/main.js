@@ -160,6 +160,7 @@ function changed(change) {
 /** @param {Step} step */
 function suitPicture(step) {
     if (picture?.isFromBlender && keyOf(step, "engine")) step.values.engine ??= ["blender"];
+    if (picture?.isDrawing && keyOf(step, "enlarge")) step.values.enlarge ??= ["yes"];
     return step;
 }
 

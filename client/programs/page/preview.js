@@ -6,7 +6,8 @@ import { render } from "./server.js";
 
 /** @typedef {import("./chain.js").Chain} Chain
  * @typedef {{file: File, small: Blob, scale: number, width: number, height: number, layered: boolean,
- *     isFromBlender: boolean, animation?: string}} Picture `animation` is the format to save a file with several frames in. */
+ *     isDrawing: boolean, isFromBlender: boolean, animation?: string}} Picture `layered` says that the file may hold depth
+ *     or other passes. `animation` is the format to save a file with several frames in. */
 
 const DRAFT_SIDE = 1280;
 const FINAL_SIDE = 2560;
@@ -15,19 +16,22 @@ const QUICK = "png:compression=0,depth=8";
 const QUICK_ANIMATION = "webp:lossless=yes,effort=0";
 /** In seconds: how long playing rests after the last keyframe. */
 const REST = 0.7;
+/** What HEIF, an iPhone's JPEG and Android's say of a depth map. */
+const PORTRAIT = /auxid:2|auxiliary:depth|\/depthData\/|\/depthmap\b/;
 const NO_CHAIN = { steps: [], linear: false, edge: "clamp" };
 
 /** @param {File} file @returns {Promise<Picture>} */
 export async function openPicture(file) {
     const { blob, width, source } = await render(file, NO_CHAIN, QUICK, { within: DRAFT_SIDE });
     const head = await file.slice(0, 4096).text();
-    // A small copy of an OpenEXR file would lack its passes, and its light.
-    const layered = head.startsWith("v/1\x01");
+    // A small copy would lack an OpenEXR file's passes and light, and a portrait's depth.
+    const layered = head.startsWith("v/1\x01") || PORTRAIT.test(await file.text());
+    const isDrawing = /<(\w+:)?svg[\s>]/.test(head) || head.startsWith("\x1f");
     const format = head.startsWith("GIF8") ? "gif" : head.startsWith("RIFF") || head.includes("acTL") ? "webp" : "";
     const trial = format && await render(file, { ...NO_CHAIN, animated: true }, QUICK_ANIMATION, { within: 32 });
     const animation = trial && (await trial.blob.slice(0, 64).text()).includes("ANIM") ? format : undefined;
     return {
-        file, small: blob, scale: width / source[0], width: source[0], height: source[1], layered, animation,
+        file, small: blob, scale: width / source[0], width: source[0], height: source[1], layered, isDrawing, animation,
         isFromBlender: layered && head.includes("BlenderMultiChannel"),
     };
 }
@@ -122,7 +126,7 @@ export class Preview {
     /** @param {{picture: Picture, chain: Chain, actual: boolean, playing: boolean}} wish @param {number} seconds */
     async #draft(wish, seconds) {
         const { picture, chain, actual, playing } = wish;
-        const scale = picture.layered || chain.animated || filesOf(chain.steps).length || momentsOf(chain.steps).length ? 1 : picture.scale;
+        const scale = picture.layered || picture.isDrawing || chain.animated || filesOf(chain.steps).length || momentsOf(chain.steps).length ? 1 : picture.scale;
         const steps = chain.steps.map((step) => draftOf(step, scale));
         const { signal } = this.#final;
         try {

@@ -81,7 +81,7 @@ export async function render(picture, chain, format, { within, clock, signal } =
         body.append(`file${index}`, file, "picture");
     }
     for (const [name, value] of fieldsOf(chain, format)) body.append(name, value);
-    if (within) body.append("effect", `resize:width=${within},height=${within}`);
+    if (within) body.append("effect", `resize:width=${within},height=${within},enlarge=no`);
     if (clock) body.append("clock", clock.toFixed(3));
     const { headers, blob } = await ask("v1/render", { method: "POST", body, signal });
     const header = (/** @type {string} */ name) => headers.get(name) ?? "";

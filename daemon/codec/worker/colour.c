@@ -2,6 +2,7 @@
 
 #include "codec/worker/samples.h"
 
+#include <endian.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -62,6 +63,9 @@ static const struct curve {
 };
 static const struct curve *const srgb_curve = &curves[0], *const linear_curve = &curves[1];
 
+static const cmsTagSignature colorant_tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
+                                                cmsSigBlueColorantTag};
+
 void colour_finish(struct colour *colour)
 {
     if (colour->profile)
@@ -90,12 +94,10 @@ static cmsHPROFILE make_profile(const struct primaries *primaries, const struct 
 /* A profile that has only tables, or none, gives sRGB's primaries. */
 static cmsHPROFILE with_curve(cmsHPROFILE profile, const struct curve *curve)
 {
-    static const cmsTagSignature tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
-                                           cmsSigBlueColorantTag};
     cmsHPROFILE made = make_profile(&code_points[0].primaries, curve, "The input's primaries");
-    for (int i = 0; made && profile && i < COUNT_OF(tags); i++) {
-        if (cmsReadTag(profile, tags[i]))
-            cmsWriteTag(made, tags[i], cmsReadTag(profile, tags[i]));
+    for (int i = 0; made && profile && i < COUNT_OF(colorant_tags); i++) {
+        if (cmsReadTag(profile, colorant_tags[i]))
+            cmsWriteTag(made, colorant_tags[i], cmsReadTag(profile, colorant_tags[i]));
     }
     return made;
 }
@@ -191,15 +193,13 @@ void *colour_save_icc(const struct colour *colour, size_t *size)
 
 bool colour_is_beyond_srgb(const struct colour *colour)
 {
-    static const cmsTagSignature tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
-                                           cmsSigBlueColorantTag};
     /* The many profiles of sRGB differ by less than this, and Display P3 by ten times as much. */
     const double tolerance = 0.01;
     bool beyond = colour->transfer >= TRANSFER_PQ;
     cmsHPROFILE srgb = colour->profile ? cmsCreate_sRGBProfile() : NULL;
-    for (int i = 0; srgb && i < COUNT_OF(tags); i++) {
-        const cmsCIEXYZ *own = cmsReadTag(colour->profile, tags[i]),
-                        *usual = cmsReadTag(srgb, tags[i]);
+    for (int i = 0; srgb && i < COUNT_OF(colorant_tags); i++) {
+        const cmsCIEXYZ *own = cmsReadTag(colour->profile, colorant_tags[i]),
+                        *usual = cmsReadTag(srgb, colorant_tags[i]);
         beyond |= !own || fabs(own->X - usual->X) + fabs(own->Y - usual->Y) > tolerance;
     }
     if (srgb)
@@ -228,6 +228,94 @@ static float srgb_to_light(float stored)
 static float srgb_from_light(float light)
 {
     return light <= 0.0031308F ? light * 12.92F : 1.055F * powf(light, 1 / 2.4F) - 0.055F;
+}
+
+bool colour_adopt_srgb_curve(struct colour *colour, struct primaries *primaries)
+{
+    bool has_own = colour_is_beyond_srgb(colour);
+    const cmsCIExyY *white = cmsD50_xyY();
+    *primaries = (struct primaries){{[3] = {white->x, white->y}}};
+    for (int i = 0; has_own && i < COUNT_OF(colorant_tags); i++) {
+        const cmsCIEXYZ *colorant = cmsReadTag(colour->profile, colorant_tags[i]);
+        cmsCIExyY point = {0};
+        if ((has_own = colorant))
+            cmsXYZ2xyY(&point, colorant);
+        primaries->xy[i][0] = point.x;
+        primaries->xy[i][1] = point.y;
+    }
+    cmsHPROFILE old = colour->profile;
+    colour->profile = has_own ? make_profile(primaries, srgb_curve, colour->name) : NULL;
+    colour_finish(&(struct colour){.profile = old});
+    return has_own;
+}
+
+/* Converts rows of RGBA. A NULL profile gives NULL. It closes neither. */
+static cmsHTRANSFORM transform_between(cmsHPROFILE from, enum pixel_format from_format,
+                                       cmsHPROFILE to, enum pixel_format to_format)
+{
+    static const cmsUInt32Number types[] = {[PIXEL_RGBA8] = TYPE_RGBA_8,
+                                            [PIXEL_RGBA16] = TYPE_RGBA_16,
+                                            [PIXEL_RGBA32F] = TYPE_RGBA_FLT};
+    return from && to ? cmsCreateTransform(from, types[from_format], to, types[to_format],
+                                           INTENT_RELATIVE_COLORIMETRIC, cmsFLAGS_COPY_ALPHA)
+                      : NULL;
+}
+
+/* Uses the transform up. Returns false if it is NULL. */
+static bool transform_pixels(cmsHTRANSFORM transform, const void *from, void *to, size_t count)
+{
+    if (!transform)
+        return false;
+    cmsDoTransform(transform, from, to, (cmsUInt32Number)count);
+    cmsDeleteTransform(transform);
+    return true;
+}
+
+bool colour_describe_gamut(const struct colour *colour, struct gamut *gamut)
+{
+    float axes[3][4] = {{1}, {0, 1}, {0, 0, 1}}, greys[GAMUT_CURVE_POINTS][4] = {0};
+    for (int i = 0; i < GAMUT_CURVE_POINTS; i++)
+        greys[i][0] = greys[i][1] = greys[i][2] =
+            srgb_to_light((float)i / (GAMUT_CURVE_POINTS - 1));
+    struct colour stored = colour_gamut(colour), srgb = {.profile = with_curve(NULL, linear_curve)},
+                  linear = {.profile = with_curve(stored.profile, linear_curve)};
+    bool done = transform_pixels(
+                    transform_between(srgb.profile, PIXEL_RGBA32F, stored.profile, PIXEL_RGBA32F),
+                    greys, greys, GAMUT_CURVE_POINTS) &&
+                transform_pixels(
+                    transform_between(srgb.profile, PIXEL_RGBA32F, linear.profile, PIXEL_RGBA32F),
+                    axes, axes, 3);
+    for (int i = 0; i < 9; i++)
+        gamut->matrix[i / 3][i % 3] = axes[i % 3][i / 3];
+    for (int i = 0; i < GAMUT_CURVE_POINTS; i++)
+        gamut->curve[i] = greys[i][1];
+    colour_finish(&stored);
+    colour_finish(&srgb);
+    colour_finish(&linear);
+    return done;
+}
+
+uint32_t colour_from_srgb(uint32_t colour, const struct colour *gamut)
+{
+    uint32_t bytes = htobe32(colour);
+    struct image pixel = image_packed(1, 1, PIXEL_RGBA8, ALPHA_STRAIGHT);
+    pixel.pixels = (unsigned char *)&bytes;
+    colour_convert(&pixel, &(struct colour){0}, gamut, &(struct error){0});
+    return be32toh(bytes);
+}
+
+bool colour_to_light(const struct image *stored, const struct colour *colour,
+                     const struct image *light, struct error *error)
+{
+    struct colour srgb = {.profile = with_curve(NULL, srgb_curve)},
+                  linear = {.profile = with_curve(colour->profile, linear_curve)};
+    bool done = transform_pixels(transform_between(colour->profile ?: srgb.profile, stored->format,
+                                                   linear.profile, PIXEL_RGBA32F),
+                                 stored->pixels, light->pixels,
+                                 (size_t)stored->width * (size_t)stored->height);
+    colour_finish(&srgb);
+    colour_finish(&linear);
+    return done || fail(error, ERROR_RESOURCES, "cannot convert the picture's colours");
 }
 
 void colour_linearise(struct image *image)
@@ -327,15 +415,10 @@ bool colour_convert(const struct image *image, const struct colour *from, const 
         return true;
     const struct curve *curve = light ? linear_curve : srgb_curve;
     cmsHPROFILE made[] = {with_curve(from->profile, curve), with_curve(to->profile, curve)};
-    cmsUInt32Number type = light                           ? TYPE_RGBA_FLT
-                           : image->format == PIXEL_RGBA16 ? TYPE_RGBA_16
-                                                           : TYPE_RGBA_8;
+    enum pixel_format format = light ? PIXEL_RGBA32F : image->format;
     cmsHTRANSFORM transform =
-        !made[0] || !made[1]
-            ? NULL
-            : cmsCreateTransform(light || !from->profile ? made[0] : from->profile, type,
-                                 light || !to->profile ? made[1] : to->profile, type,
-                                 INTENT_RELATIVE_COLORIMETRIC, 0);
+        transform_between(light || !from->profile ? made[0] : from->profile, format,
+                          light || !to->profile ? made[1] : to->profile, format);
     for (int i = 0; i < COUNT_OF(made); i++)
         colour_finish(&(struct colour){.profile = made[i]});
     /* A profile that cannot be used is treated as none. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codec/worker/bytes.h"
+#include "image/gamut.h"
 #include "image/image.h"
 
 #include <lcms2.h>
@@ -34,6 +35,11 @@ bool colour_is_beyond_srgb(const struct colour *colour);
 
 /* The gamut of a file, as the colour of whole-number pixels that keep it. */
 struct colour colour_gamut(const struct colour *colour);
+/* Keeps a profile's primaries, which it also returns, and gives it sRGB's curve. Returns false, and
+ * makes the colour sRGB, if it has no primaries beyond sRGB's. */
+bool colour_adopt_srgb_curve(struct colour *colour, struct primaries *primaries);
+/* For the daemon, which converts the colours of keys such as a tint. Returns false for sRGB. */
+bool colour_describe_gamut(const struct colour *colour, struct gamut *gamut);
 /* The caller frees it. NULL for sRGB. */
 void *colour_save_icc(const struct colour *colour, size_t *size);
 
@@ -41,6 +47,13 @@ void *colour_save_icc(const struct colour *colour, size_t *size);
  * are tone-mapped unless that transfer is linear. Alpha is straight, or the light linear. */
 bool colour_convert(const struct image *image, const struct colour *from, const struct colour *to,
                     struct error *error);
+
+/* Converts a key's colour, 0xRRGGBBAA, from sRGB to a gamut. */
+uint32_t colour_from_srgb(uint32_t colour, const struct colour *gamut);
+
+/* From whole numbers to linear floats in the same primaries, with straight alpha. */
+bool colour_to_light(const struct image *stored, const struct colour *colour,
+                     const struct image *light, struct error *error);
 
 /* In place, from sRGB floats with straight alpha to premultiplied light. */
 void colour_linearise(struct image *image);

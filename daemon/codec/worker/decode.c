@@ -4,6 +4,8 @@
 #include "codec/worker/libvips.h"
 #include "codec/worker/samples.h"
 
+#define DEPTH_PASS "Depth"
+
 static bool open_flo(struct bytes file, const struct reading *how, struct picture *picture,
                      struct error *error)
 {
@@ -19,12 +21,33 @@ static bool open_flo(struct bytes file, const struct reading *how, struct pictur
     return true;
 }
 
-static const struct decoder decoder_flo = {".flo", flo_is, open_flo};
+static const struct decoder decoder_flo = {.name = ".flo", .knows = flo_is, .open = open_flo};
 
 /* Only these see a file, even to sniff it. */
-static const struct decoder *const decoders[] = {&decoder_jpeg, &decoder_png,    &decoder_webp,
-                                                 &decoder_gif,  &decoder_tiff,   &decoder_heif,
-                                                 &decoder_exr,  &decoder_netpbm, &decoder_flo};
+static const struct decoder *const decoders[] = {
+    &decoder_jpeg, &decoder_png,    &decoder_webp, &decoder_gif, &decoder_tiff,
+    &decoder_heif, &decoder_jxl,    &decoder_bmp,  &decoder_ico, &decoder_svg,
+    &decoder_exr,  &decoder_netpbm, &decoder_flo};
+
+static enum {
+    PRELOAD_NOT_NEEDED,
+    PRELOAD_NEEDED,
+    PRELOAD_DONE
+} preload;
+
+void decoders_preload(void)
+{
+    for (int i = 0; i < COUNT_OF(decoders); i++) {
+        if (decoders[i]->preload)
+            decoders[i]->preload();
+    }
+    preload = PRELOAD_DONE;
+}
+
+bool decoders_need_preload(void)
+{
+    return preload == PRELOAD_NEEDED;
+}
 
 static bool fail_unknown(struct error *error)
 {
@@ -36,6 +59,37 @@ static bool fail_unknown(struct error *error)
                                                             : " or ",
                                decoders[i]->name);
     return fail(error, ERROR_FORMAT, "the file is not a %s image", names->str);
+}
+
+/* Other formats than OpenEXR have one pass at most: a portrait's depth. */
+static bool open_photo(const struct decoder *decoder, struct bytes file, struct reading how,
+                       struct picture *picture, struct error *error)
+{
+    bool names_depth = g_ascii_strcasecmp(how.pass, DEPTH_PASS) == 0;
+    if (*how.pass && !names_depth)
+        return fail(
+            error, ERROR_INVALID,
+            "there is no pass \"%.64s\": only OpenEXR files have passes, and portraits a Depth",
+            how.pass);
+    if (names_depth || strcmp(how.sibling, DEPTH_PASS) == 0) {
+        how.part = PART_DEPTH;
+        how.numbers = true;
+    }
+    if (!decoder->open(file, &how, picture, error))
+        return false;
+    if (picture->part != PART_DEPTH && (names_depth || how.needs_sibling))
+        return fail(error, ERROR_INVALID, "this %s file has no %s pass%s", picture->format,
+                    names_depth ? DEPTH_PASS : how.sibling, pass_advice(how.sibling));
+    if (picture->depth.kind) {
+        g_ptr_array_add(picture->passes, g_strdup(DEPTH_PASS));
+        picture->extras = "Depth pass";
+    }
+    if (picture->part != PART_MAIN)
+        colour_finish(&picture->colour);
+    if (picture->part != PART_MAIN || picture->floating ||
+        picture->colour.transfer != TRANSFER_SRGB)
+        picture->gain.kind = GAIN_NONE;
+    return true;
 }
 
 bool picture_open(struct picture *picture, struct bytes file, const struct reading *how,
@@ -51,13 +105,13 @@ bool picture_open(struct picture *picture, struct bytes file, const struct readi
         if (!decoders[i]->knows(file))
             continue;
         picture->format = decoders[i]->name;
-        if (*how->pass && decoders[i] != &decoder_exr)
-            return fail(error, ERROR_INVALID,
-                        "there is no pass \"%.64s\": only OpenEXR files have passes", how->pass);
-        if (how->needs_sibling && decoders[i] != &decoder_exr)
-            return fail(error, ERROR_INVALID, "a %s file has no %s pass%s", picture->format,
-                        how->sibling, pass_advice(how->sibling));
-        return decoders[i]->open(file, how, picture, error);
+        if (decoders[i]->preload && preload != PRELOAD_DONE) {
+            preload = PRELOAD_NEEDED;
+            return fail(error, ERROR_INTERNAL, "this worker was not started for %s",
+                        picture->format);
+        }
+        return decoders[i] == &decoder_exr ? decoder_exr.open(file, how, picture, error)
+                                           : open_photo(decoders[i], file, *how, picture, error);
     }
     return fail_unknown(error);
 }
@@ -196,8 +250,22 @@ static void mend_infinities(const struct image *image)
     }
 }
 
-bool picture_decode(struct picture *picture, const struct reading *how, const struct colour *gamut,
-                    struct error *error)
+/* Whatever a portrait stored, its depth is given as a disparity: white is nearest. */
+static void to_disparity(const struct image *map, struct depth_coding depth)
+{
+    bool has_range = depth.kind == DEPTH_DISTANCE && depth.near > 0 && depth.far > depth.near;
+    for (int y = 0; depth.kind != DEPTH_DISPARITY && y < map->height; y++) {
+        for (int x = 0; x < map->width; x++) {
+            double value = sample_get(map, x, y, 0),
+                   distance = depth.near + value * (depth.far - depth.near);
+            sample_set(map, x, y, GREY,
+                       (float)(has_range ? (1 - value) * depth.near / distance : 1 - value));
+        }
+    }
+}
+
+/* Leaves the pixels of an opened picture in the target, upright and in the file's own colour. */
+static bool fill_target(struct picture *picture, const struct reading *how, struct error *error)
 {
     const struct image *target = how->target;
     struct image found = picture_describe(picture);
@@ -215,5 +283,61 @@ bool picture_decode(struct picture *picture, const struct reading *how, const st
         unpremultiply(target);
     if (picture->floating && !how->numbers)
         mend_infinities(target);
-    return how->numbers || colour_convert(target, &picture->colour, gamut, error);
+    if (picture->part == PART_DEPTH)
+        to_disparity(target, picture->depth);
+    return true;
+}
+
+/* Decodes one part of a photo whole, into new pixels that the caller frees. */
+static bool decode_part(struct bytes file, enum part part, struct image *image, struct error *error)
+{
+    struct reading how = {
+        .part = part, .numbers = part != PART_MAIN, .shrink = 1, .pass = "", .sibling = ""};
+    struct picture picture;
+    bool done = picture_open(&picture, file, &how, error);
+    *image = picture_describe(&picture);
+    picture_finish(&picture);
+    if (!done || !image_check_size("the gain map", image->width, image->height, error))
+        return false;
+    if (!(image->pixels = g_try_malloc0(image_extent(image))))
+        return picture_fail(&picture, "out of memory", error);
+    how.target = image;
+    done = picture_open(&picture, file, &how, error) && fill_target(&picture, &how, error);
+    picture_finish(&picture);
+    return done;
+}
+
+/* The gain applies to linear light in the photo's own primaries. */
+static bool decode_brightened(const struct picture *photo, struct bytes file,
+                              const struct image *target, const struct colour *gamut,
+                              struct error *error)
+{
+    struct image base = {0}, map = {0};
+    bool done = decode_part(file, PART_MAIN, &base, error) &&
+                decode_part(file, PART_GAIN_MAP, &map, error) &&
+                ((base.width == target->width && base.height == target->height) ||
+                 fail(error, ERROR_IMAGE, "the file changed while it was being read")) &&
+                colour_to_light(&base, &photo->colour, target, error);
+    if (done)
+        gain_map_apply(&photo->gain, &map, target);
+    g_free(base.pixels);
+    g_free(map.pixels);
+    return done && colour_convert(target,
+                                  &(struct colour){.profile = photo->colour.profile,
+                                                   .transfer = TRANSFER_LINEAR},
+                                  gamut, error);
+}
+
+bool picture_decode(struct picture *picture, struct bytes file, const struct reading *how,
+                    const struct colour *gamut, struct error *error)
+{
+    if (how->applies_gain) {
+        struct reading header = *how;
+        header.target = NULL;
+        return picture_open(picture, file, &header, error) &&
+               decode_brightened(picture, file, how->target, gamut, error);
+    }
+    return picture_open(picture, file, how, error) && fill_target(picture, how, error) &&
+           (how->numbers || picture->part != PART_MAIN ||
+            colour_convert(how->target, &picture->colour, gamut, error));
 }

@@ -22,6 +22,7 @@ static const struct writer writers[] = {
     ROW(GIF, BY_LIBVIPS("gifsave_target", "cgif and libimagequant")),
     ROW(AVIF, avif_encode, .is_available = avif_has_encoder, .feature = AVIF_ENCODER,
         .remedy = "libheif's aom encoder (on Debian and Ubuntu, libheif-plugin-aomenc)"),
+    ROW(JXL, jxl_encode),
     ROW(TIFF, tiff_encode),
     ROW(EXR, exr_encode),
     ROW(PFM, netpbm_encode),
@@ -64,10 +65,13 @@ bool encode(struct image *image, int frames, const struct writing *how,
         return fail(error, ERROR_LIMIT,
                     "the %dx%d result is past this format's limit of %d pixels a side",
                     image->width, image->height / frames, side);
+    /* The background is given in sRGB, and goes behind pixels that may be in the original's gamut.
+     */
+    uint32_t background = colour_from_srgb(how->options.background, &original->gamut);
     struct image flat = {0};
     if (image->format == PIXEL_RGBA32F && how->encoder->deepest != SAMPLE_FLOAT) {
         bool is_deep = how->encoder->deepest == SAMPLE_UNORM16 && how->options.depth != DEPTH_8;
-        flat = colour_flatten(image, is_deep ? PIXEL_RGBA16 : PIXEL_RGBA8, how->options.background);
+        flat = colour_flatten(image, is_deep ? PIXEL_RGBA16 : PIXEL_RGBA8, background);
         image = &flat;
     }
     g_autofree unsigned char *owned = flat.pixels;
@@ -81,9 +85,12 @@ bool encode(struct image *image, int frames, const struct writing *how,
         return false;
     size_t size = 0;
     void *icc = keeps ? colour_save_icc(&now, &size) : NULL;
+    struct writing converted = *how;
+    if (keeps)
+        converted.options.background = background;
     vips_error_clear();
-    bool done =
-        writer->write(&(struct encoding){image, how, {icc, size}, fd, frames, original}, error);
+    bool done = writer->write(
+        &(struct encoding){image, &converted, {icc, size}, fd, frames, original}, error);
     free(icc);
     return done;
 }

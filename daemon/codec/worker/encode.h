@@ -32,6 +32,7 @@ bool web_encode(const struct encoding *job, struct error *error); /* PNG, JPEG, 
 void heif_load_codecs(void);
 bool avif_has_encoder(const char *name);
 bool avif_encode(const struct encoding *job, struct error *error);
+bool jxl_encode(const struct encoding *job, struct error *error);
 bool tiff_encode(const struct encoding *job, struct error *error);
 bool exr_encode(const struct encoding *job, struct error *error);
 bool netpbm_encode(const struct encoding *job, struct error *error);

@@ -329,7 +329,7 @@ static bool open_exr(struct bytes bytes, const struct reading *how, struct pictu
     return done;
 }
 
-const struct decoder decoder_exr = {"OpenEXR", knows, open_exr};
+const struct decoder decoder_exr = {.name = "OpenEXR", .knows = knows, .open = open_exr};
 
 /* Finds the original's pass that the result stands for. */
 static bool place_in_original(struct openexr_writing *writing, const char *pass,

@@ -1,12 +1,8 @@
-/* AVIF and HEIC, through libheif. libvips passes over their colour and alpha modes, and its
- * lossless files lose a level on their way through YCbCr. */
-#include "codec/worker/encode.h"
+/* Reads AVIF and HEIC with libheif. libvips would pass over their colour and alpha modes. */
 #include "codec/worker/picture.h"
 #include "codec/worker/samples.h"
 
-#include <errno.h>
 #include <libheif/heif.h>
-#include <unistd.h>
 
 static bool has_brand(struct bytes file, const char *brand)
 {
@@ -115,7 +111,54 @@ static void copy_pixels(const struct heif_image *image, int channels, const stru
     }
 }
 
-static bool decode(const struct heif_image_handle *handle, const struct reading *how,
+/* Whether each of the file's pictures is coded without chroma, by its decoder's configuration. */
+static bool is_monochrome(struct bytes file)
+{
+    struct bytes boxes = find_box(file, "ipco");
+    int greys = 0, all = 0;
+    for (size_t at = 8; at + 8 < boxes.size; at += MAX(bytes_number(boxes, at, 4), 8)) {
+        bool is_av1 = bytes_have(boxes, at + 4, "av1C"),
+             is_hevc = bytes_have(boxes, at + 4, "hvcC");
+        all += is_av1 || is_hevc;
+        greys += (is_av1 && bytes_number(boxes, at + 10, 1) & 0x10) ||
+                 (is_hevc && !(bytes_number(boxes, at + 24, 1) & 3));
+    }
+    return greys && greys == all;
+}
+
+static void copy_plane(const struct heif_image *image, enum heif_channel plane, bool is_limited,
+                       const struct image *canvas)
+{
+    int stride, bits = heif_image_get_bits_per_pixel_range(image, plane);
+    const uint8_t *row = heif_image_get_plane_readonly(image, plane, &stride);
+    float black = is_limited ? ldexpf(16, bits - 8) : 0,
+          range = is_limited ? ldexpf(219, bits - 8) : ldexpf(1, bits) - 1;
+    bool covers = row && heif_image_get_width(image, plane) >= canvas->width &&
+                  heif_image_get_height(image, plane) >= canvas->height;
+    for (int y = 0; y < canvas->height; y++) {
+        const uint8_t *own = covers ? row + (ptrdiff_t)y * stride : NULL;
+        for (int x = 0; x < canvas->width; x++)
+            sample_set(canvas, x, y, plane == heif_channel_Y ? GREY : 3,
+                       own ? ((float)(bits > 8 ? ((const uint16_t *)own)[x] : own[x]) - black) /
+                                 range
+                           : 1);
+    }
+}
+
+/* libheif converts grey to RGB as if its range were always full, so grey is taken as it is coded.
+ */
+static void copy_grey(const struct heif_image_handle *handle, const struct heif_image *image,
+                      const struct image *canvas)
+{
+    struct heif_color_profile_nclx *codes = NULL;
+    if (heif_image_handle_get_nclx_color_profile(handle, &codes).code)
+        heif_image_get_nclx_color_profile(image, &codes);
+    copy_plane(image, heif_channel_Y, codes && !codes->full_range_flag, canvas);
+    copy_plane(image, heif_channel_Alpha, false, canvas);
+    heif_nclx_color_profile_free(codes);
+}
+
+static bool decode(const struct heif_image_handle *handle, bool is_grey, const struct reading *how,
                    struct picture *picture, struct error *error)
 {
     int channels = picture->bits > 8 && picture->alpha == ALPHA_OPAQUE ? 3 : 4;
@@ -132,21 +175,26 @@ static bool decode(const struct heif_image_handle *handle, const struct reading 
                             : "on Debian and Ubuntu, libheif-plugin-libde265; on Fedora, "
                               "libheif-freeworld");
     struct heif_image *image = NULL;
-    struct heif_error status = heif_decode_image(handle, &image, heif_colorspace_RGB, chroma, NULL);
+    struct heif_error status = heif_decode_image(
+        handle, &image, is_grey ? heif_colorspace_monochrome : heif_colorspace_RGB,
+        is_grey ? heif_chroma_monochrome : chroma, NULL);
     if (status.code)
         return picture_fail(picture, status.message, error);
-    bool done = heif_image_get_width(image, heif_channel_interleaved) >= picture->width &&
-                        heif_image_get_height(image, heif_channel_interleaved) >= picture->height
+    enum heif_channel plane = is_grey ? heif_channel_Y : heif_channel_interleaved;
+    bool done = heif_image_get_width(image, plane) >= picture->width &&
+                        heif_image_get_height(image, plane) >= picture->height
                     ? picture_canvas(picture, how, error)
                     : picture_fail(picture, "its picture is smaller than its header says", error);
-    if (done)
+    if (done && is_grey)
+        copy_grey(handle, image, &picture->canvas);
+    else if (done)
         copy_pixels(image, channels, &picture->canvas);
     heif_image_release(image);
     return done;
 }
 
-static bool read_primary(const struct heif_image_handle *handle, const struct reading *how,
-                         struct picture *picture, struct error *error)
+static bool read_image(const struct heif_image_handle *handle, struct bytes file,
+                       const struct reading *how, struct picture *picture, struct error *error)
 {
     picture->width = heif_image_handle_get_width(handle);
     picture->height = heif_image_handle_get_height(handle);
@@ -156,7 +204,62 @@ static bool read_primary(const struct heif_image_handle *handle, const struct re
         picture->alpha =
             heif_image_handle_is_premultiplied_alpha(handle) ? ALPHA_PREMULTIPLIED : ALPHA_STRAIGHT;
     read_colour(handle, &picture->colour);
-    return !how->target || decode(handle, how, picture, error);
+    return !how->target || decode(handle, is_monochrome(file), how, picture, error);
+}
+
+/* NULL if the photo has none. The caller releases it. */
+static struct heif_image_handle *find_depth(const struct heif_image_handle *photo,
+                                            struct depth_coding *depth)
+{
+    heif_item_id id;
+    struct heif_image_handle *map = NULL;
+    if (!heif_image_handle_get_list_of_depth_image_IDs(photo, &id, 1) ||
+        heif_image_handle_get_depth_image_handle(photo, id, &map).code)
+        return NULL;
+    depth->kind = DEPTH_DISPARITY;
+    const struct heif_depth_representation_info *info;
+    if (!heif_image_handle_get_depth_image_representation_info(map, id, &info))
+        return map;
+    if (info->depth_representation_type == heif_depth_representation_type_uniform_Z)
+        *depth = (struct depth_coding){DEPTH_DISTANCE, info->has_z_near ? info->z_near : 0,
+                                       info->has_z_far ? info->z_far : 0};
+    heif_depth_representation_info_free(info);
+    return map;
+}
+
+/* An iPhone's. NULL if the photo has none. The caller releases it. */
+static struct heif_image_handle *find_gain_map(const struct heif_image_handle *photo,
+                                               struct bytes file, struct gain_map *gain)
+{
+    heif_item_id ids[16];
+    int count = heif_image_handle_get_list_of_auxiliary_image_IDs(photo, 0, ids, COUNT_OF(ids));
+    for (int i = 0; i < count; i++) {
+        struct heif_image_handle *map = NULL;
+        const char *type = NULL;
+        bool is_gain = !heif_image_handle_get_auxiliary_image_handle(photo, ids[i], &map).code &&
+                       !heif_image_handle_get_auxiliary_type(map, &type).code &&
+                       strcmp(type, "urn:com:apple:photo:2020:aux:hdrgainmap") == 0;
+        free((char *)type);
+        if (is_gain && gain_map_read_apple(gain, file))
+            return map;
+        heif_image_handle_release(map);
+    }
+    return NULL;
+}
+
+static bool read_part(const struct heif_image_handle *photo, struct bytes file,
+                      const struct reading *how, struct picture *picture, struct error *error)
+{
+    struct heif_image_handle *depth = find_depth(photo, &picture->depth),
+                             *gain = find_gain_map(photo, file, &picture->gain);
+    const struct heif_image_handle *parts[] = {
+        [PART_MAIN] = photo, [PART_DEPTH] = depth, [PART_GAIN_MAP] = gain};
+    picture->part = parts[how->part] ? how->part : PART_MAIN;
+    picture->extras = gain ? "gain map" : NULL;
+    bool done = read_image(parts[picture->part], file, how, picture, error);
+    heif_image_handle_release(depth);
+    heif_image_handle_release(gain);
+    return done;
 }
 
 static bool open_heif(struct bytes file, const struct reading *how, struct picture *picture,
@@ -175,7 +278,7 @@ static bool open_heif(struct bytes file, const struct reading *how, struct pictu
     if (!status.code)
         status = heif_context_get_primary_image_handle(context, &handle);
     picture->frames = count_frames(file, context);
-    bool done = !status.code ? read_primary(handle, how, picture, error)
+    bool done = !status.code ? read_part(handle, file, how, picture, error)
                 : has_brand(file, "msf1") && !has_brand(file, "mif1")
                     ? picture_refuse(picture, "a sequence with no still picture", error)
                     : picture_fail(picture, status.message, error);
@@ -185,110 +288,4 @@ static bool open_heif(struct bytes file, const struct reading *how, struct pictu
     return done;
 }
 
-const struct decoder decoder_heif = {"AVIF, HEIC", knows, open_heif};
-
-static struct heif_error write_all(struct heif_context *context, const void *data, size_t size,
-                                   void *fd)
-{
-    (void)context;
-    if (write(*(int *)fd, data, size) == (ssize_t)size)
-        return (struct heif_error){.message = ""};
-    return (struct heif_error){.code = heif_error_Encoding_error, .message = strerror(errno)};
-}
-
-static struct heif_error make_image(const struct encoding *job, struct heif_image **made)
-{
-    const struct image *from = job->image;
-    size_t channels = from->alpha == ALPHA_OPAQUE ? 3 : 4;
-    struct heif_error status = heif_image_create(
-        from->width, from->height, heif_colorspace_RGB,
-        channels == 3 ? heif_chroma_interleaved_RGB : heif_chroma_interleaved_RGBA, made);
-    if (!status.code)
-        status =
-            heif_image_add_plane(*made, heif_channel_interleaved, from->width, from->height, 8);
-    if (!status.code && job->icc.size)
-        status = heif_image_set_raw_color_profile(*made, "prof", job->icc.data, job->icc.size);
-    if (status.code)
-        return status;
-    int stride;
-    uint8_t *row = heif_image_get_plane(*made, heif_channel_interleaved, &stride);
-    for (int y = 0; y < from->height; y++, row += stride) {
-        for (int x = 0; x < from->width; x++)
-            memcpy(row + (size_t)x * channels, image_at(from, x, y), channels);
-    }
-    return status;
-}
-
-static struct heif_error compress(struct heif_context *context, struct heif_encoder *encoder,
-                                  struct heif_image *image, const struct encoding *job)
-{
-    const struct writing *how = job->how;
-    bool lossless = how->options.lossless;
-    int quality = lossless ? 100 : how->options.quality;
-    heif_encoder_set_lossy_quality(encoder, quality);
-    heif_encoder_set_lossless(encoder, lossless);
-    heif_encoder_set_parameter_integer(encoder, "speed", 9 - how->options.effort);
-    heif_encoder_set_parameter_string(encoder, "chroma", quality >= 90 ? "444" : "420");
-    struct heif_color_profile_nclx codes = {
-        .version = 1,
-        .color_primaries = heif_color_primaries_ITU_R_BT_709_5,
-        .transfer_characteristics = heif_transfer_characteristic_IEC_61966_2_1,
-        .matrix_coefficients =
-            lossless ? heif_matrix_coefficients_RGB_GBR : heif_matrix_coefficients_ITU_R_BT_601_6,
-        .full_range_flag = 1};
-    heif_image_set_nclx_color_profile(image, &codes);
-    struct heif_encoding_options *options = heif_encoding_options_alloc();
-    options->output_nclx_profile = &codes;
-    options->macOS_compatibility_workaround_no_nclx_profile = 0;
-    options->save_two_colr_boxes_when_ICC_and_nclx_available = 1;
-    struct heif_image_handle *handle = NULL;
-    const char *xmp = job->original->xmp;
-    struct heif_error status = heif_context_encode_image(context, image, encoder, options, &handle);
-    if (!status.code && xmp)
-        status = heif_context_add_XMP_metadata(context, handle, xmp, (int)strlen(xmp));
-    heif_image_handle_release(handle);
-    heif_encoding_options_free(options);
-    return status;
-}
-
-/* NULL if it is not installed. */
-static const struct heif_encoder_descriptor *find_encoder(const char *name)
-{
-    const struct heif_encoder_descriptor *found = NULL;
-#if LIBHEIF_HAVE_VERSION(1, 16, 0)
-    heif_get_encoder_descriptors(heif_compression_AV1, name, &found, 1);
-#else
-    heif_context_get_encoder_descriptors(NULL, heif_compression_AV1, name, &found, 1);
-#endif
-    return found;
-}
-
-void heif_load_codecs(void)
-{
-    heif_init(NULL);
-}
-
-bool avif_has_encoder(const char *name)
-{
-    return find_encoder(name);
-}
-
-bool avif_encode(const struct encoding *job, struct error *error)
-{
-    struct heif_context *context = heif_context_alloc();
-    struct heif_encoder *encoder = NULL;
-    struct heif_image *image = NULL;
-    struct heif_error status =
-        heif_context_get_encoder(context, find_encoder(AVIF_ENCODER), &encoder);
-    if (!status.code)
-        status = make_image(job, &image);
-    if (!status.code)
-        status = compress(context, encoder, image, job);
-    if (!status.code)
-        status = heif_context_write(context, &(struct heif_writer){1, write_all}, &(int){job->fd});
-    bool done = !status.code || encoding_fail(job, status.message, error);
-    heif_image_release(image);
-    heif_encoder_release(encoder);
-    heif_context_free(context);
-    return done;
-}
+const struct decoder decoder_heif = {.name = "AVIF, HEIC", .knows = knows, .open = open_heif};

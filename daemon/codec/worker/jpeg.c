@@ -1,5 +1,6 @@
 /* JPEG: the header through libvips, and the pixels through libjpeg, which can leave out most of
  * them. */
+#include "codec/worker/jpeg_parts.h"
 #include "codec/worker/libvips.h"
 
 #include <setjmp.h>
@@ -174,18 +175,20 @@ static bool exif_starts(VipsImage *image, const char *field, const char *start)
            vips_image_get_string(image, field, &value) == 0 && g_str_has_prefix(value, start);
 }
 
-/* Phones append these to the picture, and say so in its XMP or in a segment of ISO 21496. */
-static bool has_attachments(struct bytes file)
+/* A map is stored the same way up as the photo, whatever its own header says. Its file is a JPEG,
+ * or from Android a PNG. */
+static bool open_map(struct bytes map, const struct reading *how, struct picture *picture,
+                     struct error *error)
 {
-    static const char *const marks[] = {
-        "ns.adobe.com/hdr-gain-map/",         "ns.apple.com/HDRGainMap/",
-        "urn:iso:std:iso:ts:21496",           "ns.google.com/photos/1.0/container/",
-        "ns.google.com/photos/1.0/depthmap/", "MotionPhoto_Data"};
-    for (int i = 0; i < COUNT_OF(marks); i++) {
-        if (memmem(file.data, file.size, marks[i], strlen(marks[i])))
-            return true;
-    }
-    return false;
+    int orientation = picture->orientation;
+    g_clear_object(&picture->pipeline);
+    colour_finish(&picture->colour);
+    picture->can_shrink = false;
+    bool done = libvips_open(knows(map) ? vips_jpegload_buffer : vips_pngload_buffer, map, how,
+                             picture, error);
+    picture->orientation = orientation;
+    picture->part = how->part;
+    return done;
 }
 
 static bool open_jpeg(struct bytes file, const struct reading *how, struct picture *picture,
@@ -195,8 +198,16 @@ static bool open_jpeg(struct bytes file, const struct reading *how, struct pictu
     if (!libvips_open(vips_jpegload_buffer, file, &header, picture, error))
         return false;
     picture->can_shrink = true;
-    if (how->identifies && has_attachments(file))
-        picture->extras = "gain map, depth map or video";
+    struct bytes gain_map = jpeg_find_gain_map(file, &picture->gain), depth = {0};
+    if (how->part == PART_GAIN_MAP && gain_map.size)
+        return open_map(gain_map, how, picture, error);
+    if (how->identifies || how->part == PART_DEPTH)
+        depth = jpeg_find_depth(file, &picture->depth, &picture->owned);
+    if (how->part == PART_DEPTH && depth.size)
+        return open_map(depth, how, picture, error);
+    g_clear_pointer(&picture->owned, g_free);
+    if (how->identifies && jpeg_has_parts(file))
+        picture->extras = "gain map or video";
     /* The way that cameras say so, by the Design rule for Camera File system. */
     if (!*picture->colour.name && exif_starts(picture->pipeline, "exif-ifd2-ColorSpace", "65535") &&
         exif_starts(picture->pipeline, "exif-ifd4-InteroperabilityIndex", "R03"))
@@ -204,4 +215,4 @@ static bool open_jpeg(struct bytes file, const struct reading *how, struct pictu
     return !how->target || decode(file, how, picture, error);
 }
 
-const struct decoder decoder_jpeg = {"JPEG", knows, open_jpeg};
+const struct decoder decoder_jpeg = {.name = "JPEG", .knows = knows, .open = open_jpeg};

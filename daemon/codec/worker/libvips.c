@@ -2,19 +2,23 @@
 
 #include <vips/vector.h>
 
-static void ignore_warning(const char *domain, GLogLevelFlags level, const char *text, void *data)
+/* The libraries' warnings quote from users' files, and what matters in them is reported as errors.
+ */
+static GLogWriterOutput drop_message(GLogLevelFlags level, const GLogField *fields, gsize count,
+                                     void *data)
 {
-    (void)domain, (void)level, (void)text, (void)data;
+    (void)level, (void)fields, (void)count, (void)data;
+    return G_LOG_WRITER_HANDLED;
 }
 
-bool libvips_init(struct error *error)
+bool libvips_init(bool loads_modules, struct error *error)
 {
     /* Or a large image that cannot be streamed would go through a temporary file. */
     g_setenv("VIPS_DISC_THRESHOLD", "1000g", TRUE);
-    /* Its modules, such as ImageMagick and Poppler, are never used, and would take a third of the
-     * time of a small job to load. */
-    g_setenv("VIPSHOME", "/nonexistent", TRUE);
-    g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore_warning, NULL);
+    /* Its modules, such as ImageMagick's, would take a third of the time of a small job to load. */
+    if (!loads_modules)
+        g_setenv("VIPSHOME", "/nonexistent", TRUE);
+    g_log_set_writer_func(drop_message, NULL, NULL);
     if (VIPS_INIT("blurd-codec"))
         return fail(error, ERROR_INTERNAL, "libvips does not start: %s", vips_error_buffer());
     /* It would take a new file at an old address for the old file. */

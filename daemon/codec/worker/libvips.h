@@ -9,7 +9,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
 #endif
 
 /* Before the process is confined. */
-bool libvips_init(struct error *error);
+bool libvips_init(bool loads_modules, struct error *error);
 /* Which loaders and savers libvips has depends on how it was built. */
 bool libvips_has_operation(const char *name);
 

@@ -1,5 +1,6 @@
 /* blurd-codec: does the daemon's decoding and encoding, one task at a time, over fd 3.
- * Its argument is the memory that it may use, in bytes. */
+ * Its first argument is the memory that it may use, in bytes. With a second, it first loads the
+ * fonts and modules that some formats need. */
 #include "base/limits.h"
 #include "codec.pb-c.h"
 #include "codec/worker/confine.h"
@@ -44,8 +45,7 @@ struct source {
     struct picture picture;
 };
 
-static bool source_open(struct source *source, int fd, const struct reading *how,
-                        struct error *error)
+static bool source_map(struct source *source, int fd, struct error *error)
 {
     struct stat status;
     if (fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
@@ -54,7 +54,14 @@ static bool source_open(struct source *source, int fd, const struct reading *how
         return fail(error, ERROR_IMAGE, "the file is empty");
     size_t size = (size_t)status.st_size;
     source->file = (struct bytes){map(fd, size, PROT_READ, error), size};
-    return source->file.data && picture_open(&source->picture, source->file, how, error);
+    return source->file.data;
+}
+
+static bool source_open(struct source *source, int fd, const struct reading *how,
+                        struct error *error)
+{
+    return source_map(source, fd, error) &&
+           picture_open(&source->picture, source->file, how, error);
 }
 
 static void source_close(struct source *source)
@@ -98,8 +105,8 @@ static bool decode(int fd, struct reading how, const struct image *image,
         return fail(error, ERROR_RESOURCES, "blurd-codec is out of memory");
     struct source source = {0};
     how.target = &wide;
-    bool done = source_open(&source, fd, &how, error) &&
-                picture_decode(&source.picture, &how, gamut, error);
+    bool done = source_map(&source, fd, error) &&
+                picture_decode(&source.picture, source.file, &how, gamut, error);
     *warning = source.picture.warning ?: "";
     source_close(&source);
     const float *floats = (const float *)wide.pixels;
@@ -138,8 +145,9 @@ static bool transcode(const Codec__Task *task, const struct fd_list *fds, struct
     return done;
 }
 
-static bool send_findings(struct channel *channel, struct picture *picture, bool identifies)
+static bool send_findings(struct channel *channel, struct picture *picture, const Codec__Task *task)
 {
+    bool identifies = task->identifies;
     struct image image = picture_describe(picture);
     Blurd__Pixels pixels = BLURD__PIXELS__INIT;
     pixels.width = (uint32_t)image.width;
@@ -175,6 +183,12 @@ static bool send_findings(struct channel *channel, struct picture *picture, bool
     outcome.frames = identity.frames;
     outcome.can_animate = picture->can_animate;
     outcome.can_shrink = picture->can_shrink;
+    outcome.is_drawing = picture->is_drawing;
+    outcome.has_gain_map = picture->gain.kind != GAIN_NONE;
+    outcome.is_disparity = picture->part == PART_DEPTH;
+    struct gamut gamut;
+    if (task->keeps_gamut && colour_describe_gamut(&picture->colour, &gamut))
+        outcome.gamut = (ProtobufCBinaryData){sizeof gamut, (uint8_t *)&gamut};
     outcome.reversed_x = picture_is_reversed(picture, AXIS_X);
     outcome.reversed_y = picture_is_reversed(picture, AXIS_Y);
     outcome.identity = identifies ? &identity : NULL;
@@ -190,6 +204,7 @@ static bool send_outcome(struct channel *channel, const char *warning, struct er
     Codec__Outcome outcome = CODEC__OUTCOME__INIT;
     outcome.error = error->code ? &failure : NULL;
     outcome.done = !error->code;
+    outcome.needs_preload = decoders_need_preload();
     outcome.warning = (char *)warning;
     outcome.encodings = encodings_available();
     return channel_send(channel, &outcome.base, NULL, 0) == 0;
@@ -202,17 +217,20 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
     if (task->operation == CODEC__OPERATION__OPERATION_SURVEY)
         return send_outcome(channel, "", &error);
     bool probing = task->operation == CODEC__OPERATION__OPERATION_PROBE;
-    struct reading how = {.numbers = task->data,
-                          .identifies = task->identifies,
-                          .shrink = max_int((int)task->shrink, 1),
-                          .left = (int)task->left,
-                          .top = (int)task->top,
-                          .has_overscan = task->has_overscan,
-                          .animates = task->animates,
-                          .frames = (int)task->frames,
-                          .pass = task->pass,
-                          .sibling = task->sibling,
-                          .needs_sibling = task->needs_sibling};
+    struct reading how = {
+        .numbers = task->data,
+        .identifies = task->identifies,
+        .shrink = max_int((int)task->shrink, 1),
+        .left = (int)task->left,
+        .top = (int)task->top,
+        .drawing = {task->drawing_scale_x, task->drawing_scale_y, task->drawing_x, task->drawing_y},
+        .applies_gain = task->applies_gain,
+        .has_overscan = task->has_overscan,
+        .animates = task->animates,
+        .frames = (int)task->frames,
+        .pass = task->pass,
+        .sibling = task->sibling,
+        .needs_sibling = task->needs_sibling};
     struct source source = {0};
     if (fds->incomplete || fds->count < (probing ? 1 : 2))
         error_set(&error, ERROR_RESOURCES, "blurd-codec is out of file descriptors");
@@ -220,7 +238,7 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
     bool done = !error.code && (probing ? source_open(&source, fds->fds[0], &how, &error)
                                         : transcode(task, fds, how, &warning, &error));
     fd_list_close(fds);
-    bool sent = done && probing ? send_findings(channel, &source.picture, task->identifies)
+    bool sent = done && probing ? send_findings(channel, &source.picture, task)
                                 : send_outcome(channel, warning, &error);
     source_close(&source);
     return sent;
@@ -229,7 +247,7 @@ static bool answer(struct channel *channel, const Codec__Task *task, struct fd_l
 int main(int argc, char **argv)
 {
     int type;
-    if (argc != 2 ||
+    if (argc < 2 ||
         getsockopt(DAEMON_FD, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){sizeof type}) < 0) {
         fputs("blurd-codec: this program is started by blurd, not by hand\n", stderr);
         return 2;
@@ -243,7 +261,10 @@ int main(int argc, char **argv)
     limits[LIMIT_PIXELS].value = limits[LIMIT_PIXELS].most;
     struct error error = {0};
     heif_load_codecs();
-    if (libvips_init(&error))
+    bool preloads = argc > 2;
+    if (libvips_init(preloads, &error) && preloads)
+        decoders_preload();
+    if (!error.code)
         confine(DAEMON_FD, OWN_MEMORY + strtoull(argv[1], NULL, 10), &error);
 
     struct channel channel;

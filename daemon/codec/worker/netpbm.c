@@ -14,6 +14,7 @@ struct reader {
     size_t at;
     char kind; /* what follows the P */
     double width, height, channels;
+    bool has_inks;
     double top; /* of a PFM, the scale, which is negative for little-endian */
 };
 
@@ -66,6 +67,7 @@ static bool read_header(struct reader *reader)
         *fields[i] = read_number(reader, WORD_SIZE - 1);
     while (reader->kind == '7' && read_word(reader, word, WORD_SIZE - 1) &&
            strcmp(word, "ENDHDR") != 0) {
+        reader->has_inks |= g_str_has_prefix(word, "CMYK");
         for (int i = 0; i < COUNT_OF(keys); i++) {
             if (strcmp(word, keys[i]) == 0)
                 *fields[i] = read_number(reader, WORD_SIZE - 1);
@@ -168,6 +170,8 @@ static bool open_netpbm(struct bytes file, const struct reading *how, struct pic
         return picture_fail(picture, "its header lacks a size or a largest value", error);
     if (!image_check_size("the image", (int64_t)reader.width, (int64_t)reader.height, error))
         return false;
+    if (reader.has_inks)
+        return picture_refuse(picture, "CMYK", error);
     if (reader.channels > 4)
         return picture_refuse(picture, "more than 4 channels", error);
     picture->width = (int)reader.width;
@@ -183,7 +187,8 @@ static bool open_netpbm(struct bytes file, const struct reading *how, struct pic
                              picture_fail(picture, "it lacks pixels", error)));
 }
 
-const struct decoder decoder_netpbm = {"PPM, PGM, PAM, PFM", knows, open_netpbm};
+const struct decoder decoder_netpbm = {
+    .name = "PPM, PGM, PAM, PFM", .knows = knows, .open = open_netpbm};
 
 static void write_pixel(FILE *to, const struct encoding *job, int x, int y, int channels,
                         uint32_t background)

@@ -1,5 +1,7 @@
 #include "codec/worker/original.h"
 
+#include "codec/worker/xmp.h"
+
 #include <libexif/exif-data.h>
 
 #define MOST_FIELD_BYTES 4096
@@ -57,31 +59,6 @@ static void add_text(char **field, const char *text, size_t size)
         adds ? g_strjoin("; ", before ? before : own, before ? own : NULL, NULL) : g_strdup(before);
 }
 
-static void on_element(GMarkupParseContext *context, const char *name, const char **keys,
-                       const char **values, void *texts, GError **error)
-{
-    (void)context, (void)name, (void)error;
-    for (; *keys; keys++, values++) {
-        for (int i = 0; i < FIELDS; i++) {
-            if (strcmp(*keys, fields[i].xmp) == 0)
-                add_text((char **)texts + i, *values, strlen(*values));
-        }
-    }
-}
-
-static void on_text(GMarkupParseContext *context, const char *text, size_t size, void *texts,
-                    GError **error)
-{
-    (void)error;
-    const GSList *element = g_markup_parse_context_get_element_stack(context);
-    for (int depth = 0; element && depth < 3; element = element->next, depth++) {
-        for (int i = 0; i < FIELDS; i++) {
-            if (strcmp(element->data, fields[i].xmp) == 0)
-                add_text((char **)texts + i, text, size);
-        }
-    }
-}
-
 static struct bytes blob(const VipsImage *image, const char *name)
 {
     const void *data;
@@ -103,13 +80,11 @@ static struct bytes find_block(const VipsImage *image, const char *name, struct 
                  : blob(image, name);
 }
 
-static void read_xmp(char *texts[FIELDS], struct bytes xmp)
+static void read_xmp(char **text, struct bytes xmp, const char *name)
 {
-    static const GMarkupParser parser = {.start_element = on_element, .text = on_text};
-    g_autoptr(GMarkupParseContext) context =
-        g_markup_parse_context_new(&parser, G_MARKUP_TREAT_CDATA_AS_TEXT, texts, NULL);
-    if (xmp.size)
-        g_markup_parse_context_parse(context, (const char *)xmp.data, (gssize)xmp.size, NULL);
+    g_autoptr(GPtrArray) values = xmp_values(xmp, name);
+    for (unsigned i = 0; i < values->len; i++)
+        add_text(text, values->pdata[i], strlen(values->pdata[i]));
 }
 
 static void read_exif(char **text, struct bytes block, int tag)
@@ -172,9 +147,10 @@ void original_read_credit(struct original *original, const struct picture *pictu
     struct bytes exif =
         find_block(image, VIPS_META_EXIF_NAME, file, EXIF_START, sizeof EXIF_START - 1);
     char *texts[FIELDS] = {0};
-    read_xmp(texts,
-             find_block(image, VIPS_META_XMP_NAME, file, "<x:xmpmeta", strlen("<x:xmpmeta")));
+    struct bytes xmp =
+        find_block(image, VIPS_META_XMP_NAME, file, "<x:xmpmeta", strlen("<x:xmpmeta"));
     for (int i = 0; i < FIELDS; i++) {
+        read_xmp(&texts[i], xmp, fields[i].xmp);
         if (!texts[i])
             read_iptc(&texts[i], blob(image, VIPS_META_IPTC_NAME), fields[i].iptc);
         if (!texts[i] && own[i])

@@ -36,6 +36,10 @@ bool picture_fail(const struct picture *picture, const char *detail, struct erro
         return fail(error, ERROR_LIMIT,
                     "the %s file takes too much memory to decode (--limit codec-memory)",
                     picture->format);
+    if (mentions(detail, (const char *const[]){"PixelCache", NULL}))
+        return fail(error, ERROR_LIMIT,
+                    "the %s file is past the limit on size or memory in ImageMagick's policy.xml",
+                    picture->format);
     if (mentions(detail, feature) && !strstr(detail, "marker type"))
         return picture_refuse(picture, detail, error);
     return fail(error, ERROR_IMAGE, "the %s file is truncated or damaged%s%.*s", picture->format,

@@ -1,15 +1,39 @@
 /* A file that a decoder has opened, and what each decoder provides. */
 #pragma once
 
+#include "codec/drawing.h"
 #include "codec/worker/colour.h"
+#include "codec/worker/gain_map.h"
 
 #include <vips/vips.h>
 
+/* The pictures that a photo may hold. */
+enum part {
+    PART_MAIN,
+    PART_DEPTH,
+    PART_GAIN_MAP
+};
+
+/* What the values of a portrait's depth map mean, from black to white. */
+struct depth_coding {
+    enum {
+        DEPTH_NONE,
+        DEPTH_DISPARITY,          /* far to near, evenly in the inverse of the distance */
+        DEPTH_REVERSED_DISPARITY, /* near to far, likewise */
+        DEPTH_DISTANCE            /* near to far, evenly in the distance */
+    } kind;
+    double near, far; /* in any unit, or 0 if they are not known */
+};
+
+/* What is asked of a decoder. */
 struct reading {
-    bool numbers;               /* the values are left as they are, whatever profile the file has */
-    bool identifies;            /* no pass has to be chosen */
-    int shrink;                 /* 1, or where it can shrink, 2, 4 or 8 */
-    int left, top;              /* where it can shrink, the target's place in the upright picture */
+    enum part part;    /* a file that lacks it gives its main picture */
+    bool numbers;      /* the values are left as they are, whatever profile the file has */
+    bool applies_gain; /* the target is linear floats, brightened by the gain map */
+    bool identifies;   /* no pass has to be chosen */
+    int shrink;        /* 1, or where it can shrink, 2, 4 or 8 */
+    int left, top;     /* where it can shrink, the target's place in the upright picture */
+    struct drawing drawing;
     bool has_overscan;          /* the target covers that too */
     bool animates;              /* all frames may be asked for */
     int frames;                 /* in the target */
@@ -31,6 +55,10 @@ struct picture {
     char *artist, *copyright; /* where the format has fields of its own for them */
     GPtrArray *passes;        /* of strings */
     bool can_shrink, can_animate;
+    bool is_drawing; /* it can be drawn at any size */
+    enum part part;  /* that was opened */
+    struct depth_coding depth;
+    struct gain_map gain;
     enum pixel_format narrow; /* if it is set, the decoded floats fit this smaller format */
     uint32_t overscan[4];     /* pixels past it: to its left, above, to its right and below */
     const char *warning;      /* a constant, or NULL */
@@ -48,10 +76,13 @@ struct decoder {
     bool (*knows)(struct bytes file);
     bool (*open)(struct bytes file, const struct reading *how, struct picture *picture,
                  struct error *error);
+    /* Optional: loads fonts or modules that it needs, before the sandbox forbids that. It is too
+     * slow to do in every worker, so only those that are started for such files do. */
+    void (*preload)(void);
 };
 
 extern const struct decoder decoder_jpeg, decoder_png, decoder_webp, decoder_gif, decoder_heif,
-    decoder_tiff, decoder_exr, decoder_netpbm;
+    decoder_tiff, decoder_exr, decoder_netpbm, decoder_jxl, decoder_bmp, decoder_ico, decoder_svg;
 
 /* Gives `canvas` zeroed pixels of the picture's size and the target's format: the target's own, if
  * nothing has to be turned or stretched. */

@@ -263,7 +263,7 @@ static bool open_tiff(struct bytes file, const struct reading *how, struct pictu
     return done;
 }
 
-const struct decoder decoder_tiff = {"TIFF", knows, open_tiff};
+const struct decoder decoder_tiff = {.name = "TIFF", .knows = knows, .open = open_tiff};
 
 static void write_fields(TIFF *tiff, const struct encoding *job, int channels)
 {

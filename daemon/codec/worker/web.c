@@ -55,6 +55,62 @@ static bool knows_gif(struct bytes file)
     return bytes_have(file, 0, "GIF8");
 }
 
+/* Where the blocks start, after the header and the global palette. */
+static size_t gif_first_block(struct bytes file)
+{
+    uint32_t flags = bytes_number(file, 10, 1);
+    return 13 + (flags & 0x80 ? 6U << (flags & 7) : 0);
+}
+
+static bool gif_first_frame_is_inset(struct bytes file)
+{
+    size_t at = gif_first_block(file);
+    for (; bytes_have(file, at, "!"); at++) {
+        for (at += 2; bytes_number(file, at, 1);)
+            at += 1 + bytes_number(file, at, 1);
+    }
+    return bytes_have(file, at, ",") &&
+           (bytes_number(file, at + 1, 4) ||
+            bytes_number_le(file, at + 5, 2) < bytes_number_le(file, 6, 2) ||
+            bytes_number_le(file, at + 7, 2) < bytes_number_le(file, 8, 2));
+}
+
+static bool drop_first_frame(struct picture *picture)
+{
+    VipsImage *next, **image = &picture->pipeline;
+    int height = vips_image_get_page_height(*image), *delays, count;
+    picture->frames--;
+    picture->height -= height;
+    if (!APPLY(image, vips_extract_area, 0, height, picture->width, picture->height, NULL) ||
+        vips_image_get_array_int(*image, "delay", &delays, &count))
+        return false;
+    vips_image_set_array_int(*image, "delay", delays + 1, count - 1);
+    return true;
+}
+
+/* What no frame has covered yet is clear, but libvips gives a GIF alpha only if some frame has a
+ * transparent colour. So a frame of one such pixel is put first, and then dropped. */
+static bool open_inset_gif(struct bytes file, const struct reading *how, struct picture *picture,
+                           struct error *error)
+{
+    static const char clear_frame[] =
+        "!\xf9\4\1\0\0\0\0"     /* colour 0 is transparent */
+        ",\0\0\0\0\1\0\1\0\x80" /* one pixel, with its own palette */
+        "\0\0\0\0\0\0\2\2D\1";  /* the palette, and the pixel; a NUL ends it */
+    size_t start = gif_first_block(file), size = file.size + sizeof clear_frame;
+    unsigned char *copy = picture->owned = g_try_malloc(size);
+    if (!copy)
+        return picture_fail(picture, "out of memory", error);
+    memcpy(copy, file.data, start);
+    memcpy(copy + start, clear_frame, sizeof clear_frame);
+    memcpy(copy + start + sizeof clear_frame, file.data + start, file.size - start);
+    struct reading longer = *how;
+    longer.frames = max_int(how->frames, 1) + 1;
+    return open_animation(vips_gifload_buffer, (struct bytes){copy, size}, &longer, picture,
+                          error) &&
+           (drop_first_frame(picture) || picture_fail(picture, vips_error_buffer(), error));
+}
+
 static bool open_gif(struct bytes file, const struct reading *how, struct picture *picture,
                      struct error *error)
 {
@@ -62,9 +118,11 @@ static bool open_gif(struct bytes file, const struct reading *how, struct pictur
      * at least a block's end. */
     if (how->animates && !strchr(";\n", file.data[file.size - 1]))
         return picture_fail(picture, "it ends within a frame", error);
-    return open_animation(vips_gifload_buffer, file, how, picture, error);
+    return gif_first_frame_is_inset(file)
+               ? open_inset_gif(file, how, picture, error)
+               : open_animation(vips_gifload_buffer, file, how, picture, error);
 }
 
-const struct decoder decoder_png = {"PNG", knows_png, open_png};
-const struct decoder decoder_webp = {"WebP", knows_webp, open_webp};
-const struct decoder decoder_gif = {"GIF", knows_gif, open_gif};
+const struct decoder decoder_png = {.name = "PNG", .knows = knows_png, .open = open_png};
+const struct decoder decoder_webp = {.name = "WebP", .knows = knows_webp, .open = open_webp};
+const struct decoder decoder_gif = {.name = "GIF", .knows = knows_gif, .open = open_gif};
