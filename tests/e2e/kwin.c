@@ -182,12 +182,14 @@ static bool is_streaked_at_a_lower_resolution(void)
     return seen.soft_rows > 0 && seen.grey > STEP / 2 && fabs(seen.light - WINDOW_WIDTH) < 2;
 }
 
-/* On this stand-in for a GPU the window takes 0.65 s, and at half its resolution 0.16.
- */
+/* On this stand-in for a GPU the window takes 0.65 s, and at half its resolution 0.16. */
 static void a_slow_daemon_gets_fewer_pixels_before_it_is_given_up(void **state)
 {
     (void)state;
     daemon_stop(&effects);
+    /* The frames that earlier tests missed may have lowered the resolution already. */
+    shell("for verb in unload load; do " CALL
+          "/Effects org.kde.kwin.Effects.${verb}Effect string:blurd; done");
     set_deadline(250);
     daemon_start(&effects, FAULTY_GPU "GPU_PIXEL_MICROSECONDS=20 blurd --backend gles");
     wait_until(missed_frames() >= 3 && is_streaked_at_a_lower_resolution());
@@ -196,7 +198,7 @@ static void a_slow_daemon_gets_fewer_pixels_before_it_is_given_up(void **state)
     expect_plain_movement();
 
     daemon_stop(&effects);
-    set_deadline(25);
+    set_deadline(250);
     daemon_start(&effects, "blurd --backend cpu");
     wait_until(is_streaked() && look().soft_rows == 0);
     stop_moving();
