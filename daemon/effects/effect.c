@@ -35,7 +35,7 @@ static const struct parameter parameters[] = {
                       .help = "From this time on the effect does nothing."},
     [SHARED_REGION] = {.name = "region",
                        .type = PARAMETER_REGION,
-                       .repeats = MIX_MOST_REGIONS,
+                       .repeats = MIX_MAX_REGIONS,
                        .help = "Outside the regions the input is unchanged. They may be fractional "
                                "or percentages, and are clipped to the picture. "
                                "One that covers under a pixel is an error, except in a compositor; "

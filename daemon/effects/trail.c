@@ -10,7 +10,7 @@ static const struct parameter parameters[] = {
     [FRAMES] = {.name = "frames",
                 .type = PARAMETER_INTEGER,
                 .min = 1,
-                .max = HISTORY_MOST_FRAMES,
+                .max = HISTORY_MAX_FRAMES,
                 .required = true,
                 .help = "How many frames, this one included. A stream's first frames have fewer."},
 };
@@ -26,8 +26,8 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
                   "blurd_stream_create); for separate images use accumulate");
         return NULL;
     }
-    struct pass *passes[HISTORY_MOST_FRAMES] = {input};
-    double weights[HISTORY_MOST_FRAMES];
+    struct pass *passes[HISTORY_MAX_FRAMES] = {input};
+    double weights[HISTORY_MAX_FRAMES];
     int count = min_int(
         frames, 1 + history_recall(call->history, plan, input, max_int(frames - 1, 1), passes + 1));
     plan_reach(plan, INFINITY, INFINITY);
@@ -42,7 +42,7 @@ const struct effect effect_trail = {
     .example = "trail:frames=4",
     .parameters = parameters,
     .parameter_count = COUNT_OF(parameters),
-    .frames_before = HISTORY_MOST_FRAMES - 1,
+    .frames_before = HISTORY_MAX_FRAMES - 1,
     .is_stationary = true,
     .lower = lower,
 };

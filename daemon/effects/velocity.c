@@ -225,7 +225,7 @@ static struct pass *estimate(struct plan *plan, const struct call *call, struct 
     static const double pixels[] = {
         [QUALITY_FAST] = 40e3, [QUALITY_NORMAL] = 330e3, [QUALITY_BEST] = 2.2e6};
     struct footage footage = {inputs[PREVIOUS], inputs[FRAME], inputs[NEXT],
-                              .most_pixels = pixels[call_integer(call, QUALITY)],
+                              .max_pixels = pixels[call_integer(call, QUALITY)],
                               .finds_overlays = call_integer(call, OVERLAYS) == OVERLAYS_FIND};
     if (!take_pairs(plan, call, &footage))
         return NULL;

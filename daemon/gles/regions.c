@@ -7,8 +7,8 @@
 
 /* The three uniform blocks of regions.glsl. A block need hold no more than 16 KB. */
 struct blocks {
-    float sides[MIX_MOST_REGIONS][4], corners[MIX_MOST_REGIONS][4];
-    uint32_t strips[2][STRIPS][MIX_MOST_REGIONS / 32]; /* by axis; a bit for each region in it */
+    float sides[MIX_MAX_REGIONS][4], corners[MIX_MAX_REGIONS][4];
+    uint32_t strips[2][STRIPS][MIX_MAX_REGIONS / 32]; /* by axis; a bit for each region in it */
 };
 
 static void mark_strips(struct blocks *blocks, enum axis axis, struct span texels, int size,

@@ -1,9 +1,11 @@
+/* Enforces the time and memory limits of planning. */
 #include "plan/allowance.h"
 
 #include "base/clock.h"
 
-/* Only the thread's own time counts, since it may be kept waiting. That clock takes a system call,
- * so it is read only this many times in an allowance, and first when one part has gone by. */
+/* Only the thread's CPU time counts, since it may be kept waiting. Reading that clock takes a
+ * system call, so it is read only this many times per allowance, and not before one such interval
+ * has passed. */
 #define READINGS 4
 
 void allowance_start(struct allowance *allowance, uint64_t nanoseconds)

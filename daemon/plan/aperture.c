@@ -6,15 +6,16 @@
 
 #include <math.h>
 
-/* The ratio is the cube root of the radius over the first. Below the second the picture stays
- * whole. */
+/* In pixels. The shrink ratio is the cube root of the radius over SHRINK_RADIUS. Below
+ * LEAST_SHRUNK_RADIUS the picture is not shrunk. */
 #define SHRINK_RADIUS 2.5
 #define LEAST_SHRUNK_RADIUS 14
 #define DISC_SIDES 128
 /* Shrunk pixels kept beyond each edge. The outer one lies wholly outside the picture. */
 #define MARGIN 2
 
-/* The integral of the part of a height above `level`, along a straight line. */
+/* The area between `level` and the part above it of a line that goes from height `from` to height
+ * `to` over `width`. */
 static double area_above(double level, double from, double to, double width)
 {
     double high = fmax(from, to) - level, low = fmin(from, to) - level;
@@ -23,7 +24,8 @@ static double area_above(double level, double from, double to, double width)
                       : width * high * high / (2 * (high - low));
 }
 
-/* Adds the signed area between a side and the top, to each pixel. */
+/* Adds to each pixel of `areas` the signed part of it that lies between one side of the polygon and
+ * the top. */
 static void add_side(double *areas, int reach, struct point from, struct point to)
 {
     double left = fmin(from.x, to.x), right = fmax(from.x, to.x), sign = from.x < to.x ? -1 : 1;
@@ -38,7 +40,8 @@ static void add_side(double *areas, int reach, struct point from, struct point t
     }
 }
 
-/* Each pixel weighs as much as the shape covers of it. The radii are those along x and y. */
+/* Adds a pass that weights each pixel by how much of it the shape covers. `radii` are along x and
+ * y. */
 static struct pass *add_aperture(struct plan *plan, struct pass *input, struct iris iris,
                                  struct point radii)
 {
@@ -71,7 +74,7 @@ struct pass *plan_aperture(struct plan *plan, struct pass *input, struct iris ir
 {
     if (!input)
         return NULL;
-    /* Few ratios, so that an animated blur reuses its textures. */
+    /* The ratio is rounded to halves, so that an animated blur reuses its textures. */
     double wanted = iris.radius < LEAST_SHRUNK_RADIUS
                         ? 1
                         : fmax(2, round(2 * cbrt(iris.radius / SHRINK_RADIUS)) / 2);

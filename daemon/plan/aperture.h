@@ -1,4 +1,4 @@
-/* The mean over a disc or a regular polygon. */
+/* The lens blur without depth: the mean over a disc or a regular polygon. */
 #pragma once
 
 #include "plan/plan.h"

@@ -1,19 +1,25 @@
+/* Splits a blur along a path into coarse passes and one fine pass. */
 #include "plan/cascade.h"
 
 #include <math.h>
 
-/* Taps in a coarse pass. Fewer would mean more passes, and each pass softens the picture. */
+/* The maximum of taps in a coarse pass. Fewer would mean more passes, and each pass softens the
+ * picture. */
 #define MAX_FACTOR 7
-/* The softness of two taps is so unlike that of three that the change would show. */
+/* The minimum of taps in a coarse pass. Two soften so unlike three that the change would show. */
 #define MIN_FACTOR 3
 
-/* A short sweep is one pass, as it would not hide the softness. Between these two lengths that
- * fades into the cascade, so that an animated blur does not pop. */
+/* In pixels. A short sweep is a single pass, since it would not hide a cascade's softness. Between
+ * these two lengths the single pass fades into the cascade, so that an animated blur does not
+ * pop. */
 #define SWEEP_SINGLE_LENGTH 17.0
 #define SWEEP_CASCADE_LENGTH 23.0
-/* What the coarse passes leave to the last one, where the streak is longest. */
+/* In pixels: the length that the coarse passes leave to the fine one, where the streak is
+ * longest. */
 #define SWEEP_FINE_LENGTH 13.0
+/* How far below a step in the count of coarse taps the fade to the next count starts, in taps. */
 #define SWEEP_FADE_PARTS 0.3
+/* In pixels: the maximum distance between the taps of the fine pass. */
 #define SWEEP_TAP_SPACING 1.6
 
 struct affine path_at(const struct path *path, double t)

@@ -1,3 +1,4 @@
+/* Chooses the conversions of alpha, curve and chroma for a plan's sources and outputs. */
 #include "plan/coding.h"
 
 bool plan_applies_srgb(const struct plan *plan, const struct image *image)

@@ -5,20 +5,22 @@
 
 struct coding {
     enum alpha_mode alpha;
-    bool linear; /* the image has sRGB's curve, and the plan has none */
-    bool rough;  /* a small part of an 8-bit level is precise enough */
+    bool linear; /* the image has sRGB's curve and the plan is linear, so values are converted */
+    bool rough;  /* that conversion may be off by a small part of an 8-bit level */
 };
 
 struct coding plan_source_coding(const struct plan *plan, const struct pass *source);
 struct coding plan_output_coding(const struct plan *plan, const struct plan_output *output);
-/* What a YUV image needs besides. */
+/* The further parameters that reading or writing a YUV image needs. */
 struct plane_coding plan_plane_coding(const struct plan *plan, const struct image *image,
                                       struct coding coding);
 
-/* Whether reading or writing the image changes its curve. Any other curve takes a PASS_RECODE. */
+/* Whether reading or writing the image converts between sRGB and linear. Any other change of curve
+ * takes a PASS_RECODE. */
 bool plan_applies_srgb(const struct plan *plan, const struct image *image);
 
-/* The part of an output's pass that writing its rectangle takes. */
+/* The rectangle of an output's pass that writing the output reads. Chroma filters may add a
+ * pixel. */
 struct rect plan_output_reads(const struct plan *plan, const struct plan_output *output);
 
 bool plan_is_copy(const struct plan *plan);

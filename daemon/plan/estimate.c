@@ -1,11 +1,12 @@
+/* Builds the luma pyramids and the coarse-to-fine search for optical flow. */
 #include "plan/estimate.h"
 
-/* The width plus the height of the coarsest level, at most. */
+/* In pixels: the maximum of the coarsest level's width plus height. */
 #define COARSEST 80
-/* The same for the level at which cuts are looked for. */
+/* In pixels: the maximum width plus height of the level at which cuts are detected. */
 #define JUDGED_LEVEL 320
 
-/* Of the steps that cost far more than most, in samples for each pixel or patch that they write. */
+/* The CPU cost of the unusually expensive steps, in samples per pixel or patch written. */
 static const int costs[FLOW_WHEEL + 1] = {
     [FLOW_SEARCH] = 1000, [FLOW_SPREAD] = 500, [FLOW_DENSIFY] = 20, [FLOW_REFINE] = 10,
     [FLOW_FILL] = 200,    [FLOW_VOTE] = 100,   [FLOW_MARK] = 2000,  [FLOW_GROW] = 100,
@@ -55,7 +56,7 @@ static int finest_scale(struct footage footage)
     if (pair)
         return pair_scale(pair->frame, footage.current->frame);
     int scale = 1;
-    while ((double)rect_area(shrunk(footage.current->frame, scale)) > footage.most_pixels)
+    while ((double)rect_area(shrunk(footage.current->frame, scale)) > footage.max_pixels)
         scale *= 2;
     return scale;
 }
@@ -75,7 +76,8 @@ static bool has_luma_like(const struct pass *picture, const struct pass *current
            own->yuv.matrix == model->yuv.matrix && own->yuv.full_range == model->yuv.full_range;
 }
 
-/* Video has its luma ready, and then no frame has to become RGB for it. */
+/* Makes each frame's full-size luma. YUV frames have it as a plane, and then need no conversion to
+ * RGB. */
 static void take_lumas(struct estimate *estimate, struct pass *const pictures[3])
 {
     bool has_planes = true;
@@ -93,16 +95,16 @@ static void take_lumas(struct estimate *estimate, struct pass *const pictures[3]
                             : pictures[i]);
 }
 
-/* The first level of that size or less. */
-static int level_within(struct rect finest, int size)
+/* The finest level whose width plus height is at most `size`. */
+static int first_level_up_to(struct rect finest, int size)
 {
     int level = 0;
-    while (level + 1 < MOST_LEVELS && half_perimeter(shrunk(finest, 1 << level)) > size)
+    while (level + 1 < MAX_PYRAMID_LEVELS && half_perimeter(shrunk(finest, 1 << level)) > size)
         level++;
     return level;
 }
 
-/* The first two frames say where the bars are. */
+/* Builds each frame's pyramid, without the black bars that the first two frames show. */
 static void build_pyramids(struct estimate *estimate, struct rect full)
 {
     int scale = (int)estimate->settings.scale;
@@ -125,7 +127,7 @@ static void build_pyramids(struct estimate *estimate, struct rect full)
     estimate->bounds = STEP(FLOW_BOUNDS, rect_of_size(1, 1), lines);
     for (int i = 0; i < 3 && lumas[i]; i++) {
         struct pyramid *pyramid = &estimate->frames[i];
-        pyramid->count = level_within(frame, COARSEST) + 1;
+        pyramid->count = first_level_up_to(frame, COARSEST) + 1;
         pyramid->levels[0] = STEP(FLOW_UNBAR, frame, lumas[i], [BOUNDS] = estimate->bounds);
         for (int level = 1; level < pyramid->count; level++)
             pyramid->levels[level] =
@@ -133,7 +135,8 @@ static void build_pyramids(struct estimate *estimate, struct rect full)
     }
 }
 
-/* On a coarse level, one step reaches far neighbours, and so carries a vector a long way. */
+/* Refines a dense flow. On coarse levels one iteration reaches further, to carry a vector a long
+ * way. */
 static struct pass *polish(struct estimate *estimate, struct pass *one, struct pass *other,
                            struct pass *flow, bool is_finest)
 {
@@ -144,7 +147,8 @@ static struct pass *polish(struct estimate *estimate, struct pass *one, struct p
     return flow;
 }
 
-/* Small, fast things are lost in the coarsest levels, so the next few are searched widely too. */
+/* The search window's reach at a level. Small, fast objects vanish in the coarsest levels, so the
+ * next few are searched widely too. */
 static int search_reach(struct rect frame)
 {
     int size = half_perimeter(frame);
@@ -154,7 +158,8 @@ static int search_reach(struct rect frame)
                                    : 0;
 }
 
-/* Takes both flows one level down. Each offers the other its vectors. */
+/* Computes both flows at `level` from the coarser ones. Each takes candidates from the other
+ * too. */
 static void search_level(struct estimate *estimate, int level)
 {
     const struct pyramid *frames = estimate->frames;
@@ -176,12 +181,13 @@ static void search_level(struct estimate *estimate, int level)
     }
 }
 
+/* Adds the step that detects cuts and flashes. */
 static void judge(struct estimate *estimate)
 {
     const struct pyramid *frames = estimate->frames;
     if (estimate->plan->error.code)
         return;
-    int level = level_within(frames->levels[0]->frame, JUDGED_LEVEL);
+    int level = first_level_up_to(frames->levels[0]->frame, JUDGED_LEVEL);
     estimate->settings.reach = 1.0F / (float)(1 << level);
     estimate->verdict =
         STEP(FLOW_JUDGE, rect_of_size(VERDICT_TEXELS, 1), frames[0].levels[level],
@@ -224,7 +230,8 @@ static void search(struct estimate *estimate, bool is_for_exposure)
     }
 }
 
-/* The flow of a pair that leads from one of the frames to another, which is earlier or later. */
+/* Extracts from a pair the flow from frame `from` to frame `to`. `side` is -1 if `to` is the
+ * earlier frame, and 1 if it is the later. */
 static struct pass *unpack(struct estimate *estimate, struct pass *pair, int from, int to,
                            float side)
 {

@@ -1,30 +1,33 @@
-/* The passes that estimate the flows between two or three frames. flow.c makes pictures of them. */
+/* The passes that estimate optical flow between two or three frames. flow.c makes pictures from the
+ * flows. */
 #pragma once
 
 #include "plan/flow.h"
 #include "shaders/flow/layout.h"
 
-#define MOST_LEVELS 12
+#define MAX_PYRAMID_LEVELS 12
 
-/* One frame's luma. */
+/* One frame's luma at several resolutions. */
 struct pyramid {
-    struct pass *octaves[SOFT_BANDS]; /* at the frame's own size, and at each half of that */
-    int count;
-    struct pass *levels[MOST_LEVELS]; /* those that are searched, finest first */
+    struct pass *octaves[SOFT_BANDS];        /* at full size, and then halved each time */
+    int count;                               /* the number of `levels` */
+    struct pass *levels[MAX_PYRAMID_LEVELS]; /* the levels that are searched, finest first */
 };
 
+/* The state of one estimation while its passes are being added. */
 struct estimate {
     struct plan *plan;
-    Flow settings; /* of the next step; those of the finest level, once estimate_flows returns */
+    Flow settings; /* for the next step; after estimate_flows, those of the finest level */
     bool finds_overlays;
-    struct pyramid frames[3]; /* the current one, its neighbour, and with two of those the next */
-    struct pass *bounds;
+    struct pyramid frames[3]; /* current and neighbour, or current, previous, next */
+    struct pass *bounds;      /* where the picture lies inside any black bars */
     /* With three frames, from the current one to each of the others. With two, there and back. */
     struct pass *flows[2];
-    struct pass *verdict;
+    struct pass *verdict; /* says which neighbours lie beyond a cut or a flash */
 };
 
-/* `inputs` goes by role. A step that fails makes the plan fail, so later ones need no care. */
+/* Adds a step with the current settings. `inputs` is indexed by role. A failure makes the plan
+ * fail, so later steps need no checks. */
 struct pass *estimate_step(struct estimate *estimate, int step, struct rect frame,
                            struct pass *const inputs[FLOW_INPUTS]);
 

@@ -1,10 +1,11 @@
+/* Computes the weight tables of separable filters, and caches recent ones. */
 #include "plan/filter.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
 
-/* The weight beyond this many sigmas is 0.003% on each side. */
+/* A gaussian is cut off at this many sigmas, which loses 0.003% of its weight on each side. */
 #define TAIL_SIGMAS 4.0
 
 static double bell(double distance, double sigma)
@@ -88,18 +89,19 @@ static struct span fill_row(float *weights, const struct filter_spec *spec, doub
     return window;
 }
 
-/* The last few tables, since every frame and every rectangle of it asks for the same ones. */
-#define REMEMBERED 12
-#define MOST_REMEMBERED_WEIGHTS 16384
+/* How many recent tables are cached, and the size of the largest. Every frame, and every rectangle
+ * of a frame, asks for the same tables. */
+#define CACHED_TABLES 12
+#define MAX_CACHED_WEIGHTS 16384
 
 static pthread_mutex_t memo_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct memo {
     struct filter_spec spec;
     struct span frame;
     enum edge edge;
-    struct span windows[MOST_REMEMBERED_WEIGHTS / 4];
-    float weights[MOST_REMEMBERED_WEIGHTS];
-} memos[REMEMBERED];
+    struct span windows[MAX_CACHED_WEIGHTS / 4];
+    float weights[MAX_CACHED_WEIGHTS];
+} memos[CACHED_TABLES];
 
 static bool is_memo_of(const struct memo *memo, const struct filter_spec *spec, struct span frame,
                        enum edge edge)
@@ -113,7 +115,8 @@ static bool is_memo_of(const struct memo *memo, const struct filter_spec *spec, 
            !memcmp(&memo->frame, &frame, sizeof frame);
 }
 
-/* Copies a table from the memo that it is in, or with `saves`, into the oldest. */
+/* Fills `axis` from the cache, and returns whether it was there. With `saves`, a table that was not
+ * there replaces the oldest. */
 static bool use_memo(const struct filter_axis *axis, const struct filter_spec *spec,
                      struct span frame, enum edge edge, bool saves)
 {
@@ -124,15 +127,15 @@ static bool use_memo(const struct filter_axis *axis, const struct filter_spec *s
         return false;
     pthread_mutex_lock(&memo_lock);
     struct memo *memo = memos;
-    while (memo < memos + REMEMBERED && !is_memo_of(memo, spec, frame, edge))
+    while (memo < memos + CACHED_TABLES && !is_memo_of(memo, spec, frame, edge))
         memo++;
-    bool found = memo < memos + REMEMBERED;
+    bool found = memo < memos + CACHED_TABLES;
     if (found) {
         memcpy(axis->windows, memo->windows, windows);
         memcpy(axis->weights, memo->weights, weights);
     } else if (saves) {
         memo = &memos[oldest];
-        oldest = (oldest + 1) % REMEMBERED;
+        oldest = (oldest + 1) % CACHED_TABLES;
         memo->spec = *spec;
         memo->frame = frame;
         memo->edge = edge;

@@ -8,7 +8,7 @@ struct kernel {
     double (*weight)(double distance, double parameter);
     double parameter;
     double radius;
-    bool has_lobes; /* some of it is negative */
+    bool has_lobes; /* some weights are negative */
 };
 
 /* A gaussian. */
@@ -24,11 +24,11 @@ struct filter_spec {
     double ratio;
     struct span outputs;
     double offset;
-    bool clips; /* what lies past the input is left out, in place of the edge mode */
+    bool clips; /* leaves out what lies past the input, instead of using the edge mode */
 };
 
-/* Weights that fall outside the input are folded back by `edge`, so that a kernel much longer than
- * the image costs no more than the image. */
+/* Adds a separable filter. Weights that fall outside the input are folded back by `edge`, so that a
+ * kernel much longer than the image costs no more than the image. */
 struct pass *plan_filter(struct plan *plan, struct pass *input, const struct filter_spec specs[2],
                          enum edge edge);
 
@@ -36,6 +36,7 @@ struct pass *plan_filter(struct plan *plan, struct pass *input, const struct fil
 struct pass *plan_filter_axis(struct plan *plan, struct pass *input, const struct pass *filter,
                               enum axis axis);
 
-/* Input pixels per output pixel: along one axis of a filter, and in all for any pass. */
+/* Input pixels per output pixel: filter_ratio along one axis of a filter, and pass_density by area,
+ * for any pass. */
 double filter_ratio(const struct pass *pass, enum axis axis);
 double pass_density(const struct pass *pass);

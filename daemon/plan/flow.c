@@ -1,3 +1,4 @@
+/* Turns estimated flows into pictures: vector maps, pairs, motion blur and in-between frames. */
 #include "plan/estimate.h"
 
 #include "plan/filter.h"
@@ -5,9 +6,11 @@
 #include <math.h>
 #include <stdio.h>
 
-/* In texels: unchecked vectors are smoothed over this reach, and then over each third of that. */
+/* In texels: unverified vectors are smoothed over this reach, then over a third of it, and so
+ * on. */
 #define CALM_REACH 9
-/* Of the softer copies of an in-between frame, each in the pixels that it is made from. */
+/* The blurs that make an in-between frame's half-size and quarter-size copies, each in the pixels
+ * of its own input. */
 #define MEDIUM_SIGMA 1.8
 #define COARSE_SIGMA 2.2
 
@@ -30,7 +33,7 @@ struct pass *plan_flow(struct plan *plan, struct footage footage, bool as_wheel)
                 footage.current->frame, [FLOW] = merge_flows(estimate), [BOUNDS] = state.bounds);
 }
 
-/* Leaves the neighbour on one side. */
+/* Keeps only the earlier neighbour, or only the later one. */
 static struct footage toward(struct footage footage, bool earlier)
 {
     *(earlier ? &footage.next : &footage.previous) = NULL;
@@ -73,7 +76,8 @@ static struct pass *finish(struct plan *plan, struct footage footage, struct pas
     return footage.mask ? plan_mix(plan, MIX_KEEP_ALPHA, footage.current, result) : result;
 }
 
-/* Of a neighbouring frame, or NULL. A mask has made the frames' own edges unfit to fill in. */
+/* The FLOW_BORDER step for a neighbouring frame, or NULL without one. Also NULL with a mask, which
+ * makes the frames' edges unfit for filling in. */
 static struct pass *border_of(struct estimate *estimate, struct footage footage,
                               struct pass *picture)
 {
@@ -94,7 +98,7 @@ struct pass *plan_flow_blur(struct plan *plan, struct footage footage, double op
     struct rect frame = footage.current->frame, grid = shrunk(state.flows[0]->frame, CELL_SIDE);
     struct pass *map = merge_flows(estimate), *overlay = estimate_overlays(estimate, map);
     struct pass *cells = STEP(FLOW_CELLS, grid, [FLOW] = map, [VERDICT] = state.verdict);
-    struct pass *passers = STEP(FLOW_PASSING, grid, [FLOW] = cells, [VERDICT] = state.verdict);
+    struct pass *passing = STEP(FLOW_PASSING, grid, [FLOW] = cells, [VERDICT] = state.verdict);
     struct pass *stretched =
         STEP(FLOW_STRETCH, frame,
              without_overlay(plan, footage, footage.current), [FLOW] = map, [BOUNDS] = state.bounds,
@@ -102,11 +106,11 @@ struct pass *plan_flow_blur(struct plan *plan, struct footage footage, double op
     struct pass *before = border_of(estimate, footage, footage.previous),
                 *after = border_of(estimate, footage, footage.next);
     struct pass *result = STEP(FLOW_EXPOSE, frame, stretched, before, map,
-                               passers, [VERDICT] = state.verdict, state.bounds, overlay, after);
+                               passing, [VERDICT] = state.verdict, state.bounds, overlay, after);
     return finish(plan, footage, result, footage.current->opaque);
 }
 
-/* NULL unless the pairs on both sides of the in-between's own are known. */
+/* Finds how the paths of an in-between frame curve. NULL unless both adjacent pairs are known. */
 static struct pass *find_bends(struct estimate *estimate, struct pass *behind, struct pass *beyond)
 {
     if (!behind || !beyond)
@@ -134,6 +138,7 @@ static struct pass *halved(struct estimate *estimate, struct pass *picture, doub
     return plan_filter(estimate->plan, picture, specs, EDGE_CLAMP);
 }
 
+/* Blurs an in-between frame where its two source frames disagree. */
 static struct pass *soften(struct estimate *estimate, struct pass *picture, struct pass *middle,
                            struct pass *overlay)
 {
@@ -152,7 +157,7 @@ static struct pass *soften(struct estimate *estimate, struct pass *picture, stru
                 *quarter = halved(estimate, half, COARSE_SIGMA);
     if (!quarter)
         return NULL;
-    /* A step reads floats, and a filter may store less. */
+    /* The copies are needed because a step reads floats, and a filter may store 16 bits. */
     return STEP(FLOW_SOFTEN, picture->frame, picture, STEP(FLOW_COPY, half->frame, half),
                 softness, [THIRD] = STEP(FLOW_COPY, quarter->frame, quarter));
 }

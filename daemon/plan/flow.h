@@ -4,30 +4,34 @@
 
 #include "plan/plan.h"
 
+/* The frames that motion is estimated from, and the options for that. */
 struct footage {
     struct pass *previous, *current, *next; /* one of the neighbours may be NULL */
-    /* What plan_pair made of the current frame and each of those, or NULL to estimate it. */
+    /* plan_pair's results for the current frame and each neighbour, or NULL to estimate the
+     * motion. */
     struct pass *previous_pair, *next_pair;
-    /* The same for the two frames beyond an in-between: the neighbour that it lies toward, and that
-     * one's other neighbour. With all three pairs its paths bend. */
+    /* For an in-between frame: the pair of the neighbour that it lies toward and the frame beyond
+     * that neighbour. With all three pairs, paths are curved. */
     struct pass *outer_pair;
-    double most_pixels; /* of the finest level that is searched */
+    double max_pixels; /* the maximum area of the finest level that is searched */
     bool finds_overlays;
-    bool is_exposed;   /* plan_flow_blur sets it */
-    struct pass *mask; /* black at an overlay, or NULL */
+    bool is_exposed;   /* the flows are for a motion blur; plan_flow_blur sets it */
+    struct pass *mask; /* black where there is an overlay, or NULL */
 };
 
-/* The way since the previous frame: as numbers in an opaque picture, or on a colour wheel. */
+/* Each pixel's motion since the previous frame: as numbers in an opaque picture, or on a colour
+ * wheel. */
 struct pass *plan_flow(struct plan *plan, struct footage footage, bool as_wheel);
 
-/* Both flows between the current frame and the previous one, or else the next, at the size of the
- * finest level. */
+/* Makes a pair: the flows in both directions between the current frame and the previous one, or
+ * else the next, at the size of the finest level. */
 struct pass *plan_pair(struct plan *plan, struct footage footage);
-/* How many times smaller than a frame such a pair is, or 0 if it cannot be of that frame. */
+/* How many times smaller than `frame` a pair of this size is, or 0 if it cannot belong to that
+ * frame. */
 int pair_scale(struct rect pair, struct rect frame);
 
-/* The exposure between two times, in frames. */
+/* Motion blur with the shutter open from `open` to `close`, in frames from the current one. */
 struct pass *plan_flow_blur(struct plan *plan, struct footage footage, double open, double close);
 
-/* The frame at a time between -1 and 1, on the side of a neighbour that it has. */
+/* Interpolates the frame at a time from -1 to 1. The neighbour on that side must be given. */
 struct pass *plan_in_between(struct plan *plan, struct footage footage, double time);

@@ -1,12 +1,13 @@
+/* Builds the passes for displacement maps, glass panes, and rims along a mask's outline. */
 #include "plan/glass.h"
 
-/* The order matters. */
+/* These headers depend on each other in this order. */
 /* clang-format off */
 #include "shaders/maths.h"
 #include "shaders/rays.h"
 /* clang-format on */
 
-/* Between the depths of its table, rays through the rim may go this much further. */
+/* A factor on the rim's reach: rays between the table's entries may go a little further. */
 #define REACH_SLACK 1.05F
 /* In pixels: a distance is needed this far past the rim, for its gradient. */
 #define DISTANCE_MARGIN 3
@@ -31,7 +32,8 @@ struct pass *plan_displace(struct plan *plan, struct pass *picture, struct pass 
     if (!map)
         return NULL;
     const struct pass *source = map->kind == PASS_SOURCE ? map : map->inputs[0];
-    /* Floats have no bound, but past two sides of the picture every edge mode repeats itself. */
+    /* A float map has no bound, but past twice the picture's side every edge mode repeats
+     * itself. */
     double reach = format_info(source->source->format)->floating
                        ? 2 * max_int(rect_width(picture->frame), rect_height(picture->frame))
                        : fmax(fabs(scale.x), fabs(scale.y));
@@ -40,7 +42,7 @@ struct pass *plan_displace(struct plan *plan, struct pass *picture, struct pass 
                                                   .map_scale = vec2(-scale.x, -scale.y)});
 }
 
-/* Fills in the table of the rim, and the reach. */
+/* Describes a displacement by glass: tabulates the rim's refraction, and finds its reach. */
 static struct displacement with_rim(struct plan *plan, int field, Glass glass)
 {
     vec4 *rim = plan_allocate(plan, RIM_TABLE + 1, sizeof *rim);

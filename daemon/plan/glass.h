@@ -7,11 +7,11 @@
 struct pass *plan_displace(struct plan *plan, struct pass *picture, struct pass *map,
                            struct point scale);
 
-/* `picture` as it is seen through panes in the shape of regions, laid over `below`. It works out
- * the glass's reach. */
+/* Lays over `below` the `picture` as seen through panes in the shape of the regions. It computes
+ * glass.reach itself. */
 struct pass *plan_panes(struct plan *plan, struct pass *below, struct pass *picture, Glass glass,
                         const struct region *regions, int count);
 
-/* `picture`, bent where it lies under a rim inside the mask's outline. */
+/* Refracts `picture` through a rim that runs along the inside of the mask's outline. */
 struct pass *plan_rim_of_mask(struct plan *plan, struct pass *picture, Glass glass,
                               struct pass *mask);

@@ -1,3 +1,4 @@
+/* Keeps a stream's earlier frames, as extra outputs of each plan. */
 #include "plan/history.h"
 
 #include "base/counters.h"
@@ -7,7 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* The rest of its last page, and its description. */
+/* In bytes: what a frame is charged for its struct and the rest of its last page. */
 #define FRAME_OVERHEAD 4352
 
 struct frame {
@@ -17,7 +18,7 @@ struct frame {
 
 static void drop_frames(struct history *history, int first)
 {
-    for (int i = first; i < HISTORY_MOST_FRAMES; i++) {
+    for (int i = first; i < HISTORY_MAX_FRAMES; i++) {
         struct image *frame = history->frames[i];
         if (frame) {
             history->discard->take(history->discard, frame->attachment);
@@ -30,7 +31,8 @@ static void drop_frames(struct history *history, int first)
     history->count = min_int(history->count, first);
 }
 
-/* On GLES the pixels are never touched, and so take no memory: a texture is attached instead. */
+/* On GLES a frame lives in an attached texture. Its pixels are never touched, and so take no
+ * memory. */
 static struct image *create_frame(struct account *account, struct image layout, struct error *error)
 {
     struct charge charge = {account, {{0}}};
@@ -56,7 +58,7 @@ static struct image *create_frame(struct account *account, struct image layout, 
     return &frame->image;
 }
 
-int history_recall(struct history *history, struct plan *plan, struct pass *input, int most,
+int history_recall(struct history *history, struct plan *plan, struct pass *input, int max_count,
                    struct pass **earlier)
 {
     bool floats = plan->linear || plan->deep || pass_is_data(input);
@@ -66,9 +68,9 @@ int history_recall(struct history *history, struct plan *plan, struct pass *inpu
                                                       : PIXEL_RGBA16,
                                        ALPHA_PREMULTIPLIED);
     layout.working = true;
-    if ((int64_t)image_extent(&layout) * (most + 1) > limit_of(LIMIT_CLIENT_MEMORY)) {
+    if ((int64_t)image_extent(&layout) * (max_count + 1) > limit_of(LIMIT_CLIENT_MEMORY)) {
         fail_limit(&plan->error, ERROR_LIMIT, LIMIT_CLIENT_MEMORY, "%d frames of %dx%d are",
-                   most + 1, layout.width, layout.height);
+                   max_count + 1, layout.width, layout.height);
         return 0;
     }
 
@@ -86,8 +88,8 @@ int history_recall(struct history *history, struct plan *plan, struct pass *inpu
     if (!*spare)
         return 0;
     plan_add_output(plan, input, *spare);
-    history->wanted = most;
-    int count = min_int(history->count, most);
+    history->wanted = max_count;
+    int count = min_int(history->count, max_count);
     for (int i = 0; i < count; i++)
         earlier[i] = plan_typed_source(plan, history->frames[i], input->type);
     return count;

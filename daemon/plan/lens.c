@@ -1,3 +1,4 @@
+/* Builds the passes for depth of field and highlights, and fits maps and masks to a picture. */
 #include "plan/lens.h"
 
 #include "plan/filter.h"
@@ -23,7 +24,8 @@ static struct steps begin(struct plan *plan, struct pass *picture, enum method m
     return (struct steps){plan, picture, method, settings};
 }
 
-/* `inputs` goes by role. A step that fails makes the plan fail, so later ones need no care. */
+/* Adds a step. `inputs` is indexed by role. A failure makes the plan fail, so later steps need no
+ * checks. */
 static struct pass *add_step(struct steps *steps, int step, enum pass_type type,
                              struct pass *const inputs[LENS_INPUTS])
 {
@@ -89,7 +91,7 @@ struct pass *plan_depth_of_field(struct plan *plan, struct pass *picture, struct
         radii = STEP(LENS_FROM_COLOUR, TYPE_SCALAR, resample(plan, moved, picture->frame));
     }
     struct pass *light = STEP(LENS_LIGHT, TYPE_RECORDS, picture, [RADII] = radii);
-    /* Each executor rewrites this one, with plan_lens_bands. */
+    /* Each executor rewrites this step, with plan_lens_bands. */
     return STEP(LENS_COMPOSE, TYPE_COLOUR, [RADII] = radii, light);
 }
 
@@ -136,8 +138,8 @@ struct pass *plan_fit_map(struct plan *plan, struct pass *map, struct pass *pict
     follows_edges &= rect_area(map->frame) < rect_area(picture->frame);
     if (map->type == TYPE_MASK && !follows_edges)
         return resample(plan, map, picture->frame);
-    /* A blend of two depths is that of neither surface, so with no guide the nearest pixel stands.
-     */
+    /* A blend of two depths belongs to neither surface, so without a guide the nearest pixel is
+     * taken. */
     struct steps steps = begin(plan, picture, METHOD_MAP_FITTING, (Lens){0});
     if (!follows_edges)
         return STEP(LENS_FIT, map->type, [SCALED] = map);

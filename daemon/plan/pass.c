@@ -1,10 +1,11 @@
+/* The table of the kinds of pass: what each reads and costs. Also the geometry that this needs. */
 #include "plan/pass.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Further than single-precision coordinates and 8-bit sampler weights can stray. It is no round
- * number, so that no likely offset puts a floor() below on a knife edge. */
+/* In pixels: more than single-precision coordinates and 8-bit sampler weights can stray. It is not
+ * a round number, so that no likely offset lands exactly on a step of floor(). */
 #define SAMPLER_SLACK (M_PI / 100)
 /* In pixels: a rim and its rays that span less than this are a small part of a pane. */
 #define NARROW_RIM 128
@@ -77,8 +78,8 @@ double taps_length(const struct tap *taps, int count, struct point at)
 bool tap_stretches(const struct tap *tap)
 {
     const struct affine *t = &tap->transform;
-    double most = fmax(fabs(t->xx - 1), fabs(t->yy - 1));
-    return affine_keeps_axes(t) && most > 0 && most <= PASS_MOST_STRETCH;
+    double stretch = fmax(fabs(t->xx - 1), fabs(t->yy - 1));
+    return affine_keeps_axes(t) && stretch > 0 && stretch <= PASS_MAX_STRETCH;
 }
 
 struct rect tap_reads(const struct tap *tap, struct rect rect)
@@ -86,8 +87,8 @@ struct rect tap_reads(const struct tap *tap, struct rect rect)
     const struct affine *t = &tap->transform;
     double half_x = (rect_width(rect) - 1) / 2.0, half_y = (rect_height(rect) - 1) / 2.0;
     struct point middle = affine_apply(t, rect.x.start + 0.5 + half_x, rect.y.start + 0.5 + half_y);
-    double most = fmax(fabs(t->xx - 1), fabs(t->yy - 1));
-    double margin = most > 0 && most <= PASS_MOST_STRETCH ? 1 : 0;
+    double stretch = fmax(fabs(t->xx - 1), fabs(t->yy - 1));
+    double margin = stretch > 0 && stretch <= PASS_MAX_STRETCH ? 1 : 0;
     double x = fabs(t->xx) * half_x + fabs(t->xy) * half_y + margin;
     double y = fabs(t->yx) * half_x + fabs(t->yy) * half_y + margin;
     return (struct rect){sampled_span(middle.x - x, middle.x + x),
@@ -156,7 +157,7 @@ static struct rect trace_reads(const struct pass *pass, int input, struct rect r
     return reads;
 }
 
-/* Every pass has to be needed somewhere. */
+/* Replaces empty `reads` by one pixel, since every pass must be needed somewhere. */
 static struct rect or_first_pixel(struct rect reads, struct rect rect)
 {
     return rect_is_empty(reads)
@@ -276,8 +277,8 @@ static int method_cost(const struct pass *pass)
 
 static const struct {
     struct rect (*reads)(const struct pass *pass, int input, struct rect rect);
-    int (*cost)(const struct pass *pass); /* NULL for one that is the same whatever it reads */
-    enum method method;                   /* unless the pass is a step, which names its own */
+    int (*cost)(const struct pass *pass); /* NULL for a small, constant cost */
+    enum method method;                   /* unused for a method's step, which names its own */
 } kinds[PASS_KINDS] = {
     [PASS_SOURCE] = {.method = METHOD_TRANSFER},
     [PASS_FILTER] = {filter_reads, filter_cost, METHOD_FILTER},

@@ -14,18 +14,19 @@
 #include "shaders/velocity/settings.h"
 
 #define PASS_MAX_INPUTS VELOCITY_INPUTS
-#define MIX_MOST_REGIONS 1024
+#define MIX_MAX_REGIONS 1024
 #define PASS_MAX_TAPS 256
 #define JOINS_PLANES (-1)
-/* Four pixels in a line then drift by less than one. */
-#define PASS_MOST_STRETCH 0.33
+/* How far from 1 a tap's scale may be for tap_stretches. Four pixels in a line then drift by less
+ * than one pixel. */
+#define PASS_MAX_STRETCH 0.33
 
 enum pass_kind {
     PASS_SOURCE,   /* an image in memory */
     PASS_FILTER,   /* a separable filter, which may change the size */
     PASS_BOX,      /* the mean over a run of pixels along one axis */
     PASS_LINE,     /* the mean along a line */
-    PASS_STREAK,   /* the same, from an image resampled for it: see streak.h */
+    PASS_STREAK,   /* a line blur of an image resampled for it: see streak.h */
     PASS_TAPS,     /* weighted bilinear samples, each under an affine transform */
     PASS_TRACE,    /* the mean over a short path that hardly turns or scales: see trace.h */
     PASS_MIX,      /* two pictures combined pixel by pixel */
@@ -46,8 +47,8 @@ enum pass_kind {
 enum pass_type {
     TYPE_COLOUR,
     TYPE_MASK,    /* a colour that is never made linear */
-    TYPE_VECTORS, /* an image's whole numbers stand for -1 to 1, with both middle codes at 0 */
-    TYPE_SCALAR,  /* one number, such as a depth; an image's whole numbers stand for 0 to 1 */
+    TYPE_VECTORS, /* an integer image's codes stand for -1 to 1, with both middle codes at 0 */
+    TYPE_SCALAR,  /* one number, such as a depth; an integer image's codes stand for 0 to 1 */
     TYPE_RECORDS, /* four numbers, as the kind of pass defines them */
 };
 
@@ -68,20 +69,20 @@ struct tap {
     int input;
 };
 
-/* What an executor may do to taps that follow a path, in any small part of the picture. */
+/* The approximations that an executor may make to taps along a path, in any small part of the
+ * picture. */
 enum taps_liberty {
     TAPS_EXACT,
-    TAPS_TURNED, /* ignore their turn over a few pixels, since they turn evenly to both sides */
-    TAPS_MERGED, /* take several for one, where they lie close together, and ignore their turn over
-                    a few pixels */
-    TAPS_AS_SHIFTS, /* take them for shifts */
+    TAPS_TURNED,    /* ignore their rotation over a few pixels; it is symmetrical */
+    TAPS_MERGED,    /* merge taps that lie close together, and ignore their rotation */
+    TAPS_AS_SHIFTS, /* treat the taps as plain shifts */
 };
 
-/* One of a path's equal steps of time. */
+/* One sample of a path. The samples are evenly spaced in time. */
 struct moment {
     struct affine pose;
     struct rect shown; /* the part of the output where the picture may show */
-    double travelled;  /* up to here, by the fastest corner of that */
+    double travelled;  /* pixels moved so far by the fastest corner of `shown` */
 };
 
 /* One axis of a separable filter: each output pixel is a weighted sum of adjacent input pixels. */
@@ -98,11 +99,11 @@ enum mix_mode {
     MIX_OVER,       /* the second input composited over the first */
     MIX_KEEP_ALPHA, /* the second input's colour with the first one's alpha */
     MIX_BLEND,      /* `share` of the second input, and the rest of the first */
-    MIX_WITHIN,     /* the second input inside regions, as far as a third, a mask, says */
+    MIX_WITHIN,     /* the second input inside regions, faded by a ramp or a third input, a mask */
     MIX_MASKED, /* the first input times the cube of the second one's grey, so that a soft rim gives
                    little */
-    MIX_LEFT_OUT, /* white, less that cube times the first input's transparency */
-    MIX_RESTORED, /* the first input, divided by its alpha plus what the second one's lacks */
+    MIX_LEFT_OUT, /* white, minus that cube times the first input's transparency */
+    MIX_RESTORED, /* the first input, divided by its alpha plus the second one's transparency */
 };
 
 struct region {
@@ -110,12 +111,12 @@ struct region {
     float corners[4]; /* radii, clockwise from the top left */
 };
 
-/* A value that rises from 0 at (x, y), by so much for each pixel across and down. */
+/* A value that is 0 at (x, y), and rises by `per_x` and `per_y` for each pixel across and down. */
 struct ramp {
     enum ramp_shape {
         RAMP_NONE,
-        RAMP_LINEAR, /* the sum of those two rises */
-        RAMP_RADIAL, /* their length */
+        RAMP_LINEAR, /* the sum of the rises along x and y */
+        RAMP_RADIAL, /* the length of the vector of those rises */
     } shape;
     float x, y, per_x, per_y;
 };
@@ -131,32 +132,33 @@ struct mix {
     float share;
     const struct region *regions;
     int region_count;
-    /* Only the last region is mixed in, by its part of what they all cover. A chain of these gives
-     * the mean of several pictures where their regions share a pixel. */
+    /* Only the last region is mixed in, by its share of the coverage of all the regions. A chain of
+     * such passes gives the mean of several pictures where their regions share a pixel. */
     bool joins;
-    struct ramp ramp;          /* it may stand in for the mask */
-    float mask_low, mask_high; /* the greys at which the fade starts and ends */
+    struct ramp ramp;          /* replaces the mask, unless its shape is RAMP_NONE */
+    float mask_low, mask_high; /* the mask's or ramp's values at which the fade starts and ends */
 };
 
 struct toning {
     float vibrancy, darkness;
-    float blend, luminosity; /* that share of a blend to that luminosity */
+    float blend, luminosity; /* how far each colour moves toward `luminosity`, from 0 to 1 */
 };
 
 #define RIM_TABLE 128
 
-/* The first input is the picture. `field` says what the second one is. */
+/* The parameters of a PASS_DISPLACE. Its first input is the picture, and `field` says what the
+ * second one is. */
 struct displacement {
     int field;      /* FIELD_MAP, FIELD_DISTANCE or FIELD_REGIONS */
     Glass glass;    /* with a map, only its reach is set */
     vec2 map_scale; /* from a map's vectors to offsets in pixels */
-    bool is_bright; /* a colour may pass its alpha */
+    bool is_bright; /* a colour may exceed its alpha */
     const struct region *regions;
     int region_count;
-    /* For regions: bend_at at RIM_TABLE + 1 depths, whose roots are evenly spaced across the rim.
-     */
+    /* The rim's refraction: bend_at at RIM_TABLE + 1 depths, whose square roots are evenly spaced
+     * across the rim. */
     const vec4 *rim;
-    int crowding; /* no more regions than this are near any one pixel */
+    int crowding; /* the maximum number of regions near any one pixel */
 };
 
 /* How many pixels outside its regions glass may lie. */
@@ -173,19 +175,20 @@ enum distance_step {
     DISTANCE_GRADIENT
 };
 
-/* Of straight colour: saturation, contrast and brightness, each clamped, then tint and noise. */
+/* The parameters of a PASS_COLOUR, which works on straight colour: saturation, contrast and
+ * brightness, each clamped, then tint and noise. */
 struct colouring {
     float saturation, contrast, brightness;
-    bool bright;         /* nothing is clamped above, and what was below 0 may stay as low */
-    float kept, tint[3]; /* the colour's share, and what is added to that */
+    bool bright;         /* no upper clamp, and a value that was below 0 may stay as low */
+    float kept, tint[3]; /* the tinted colour is colour · kept + tint */
     float noise;
     bool linear;
-    bool caps_alpha; /* one past 1 becomes 1, and the colour stays what it is */
+    bool caps_alpha; /* an alpha past 1 becomes 1, and the colour is unchanged */
 };
 
-/* In order: `before`, then if it `converts` from one curve to light, `gamut`, and to the other
- * curve, and then `after`. The matrices have a row for each colour, whose last entry multiplies
- * alpha. */
+/* The parameters of a PASS_RECODE. It applies `before`; then, if it `converts`, goes from the curve
+ * `from` to linear light, through `gamut`, and to the curve `to`; and last applies `after`. The
+ * matrices have a row for each colour, whose last entry multiplies alpha. */
 struct recoding {
     float before[3][4], gamut[3][4], after[3][4];
     bool converts;
@@ -196,15 +199,15 @@ struct recoding {
 /* How chroma is resampled along one axis. */
 struct chroma_axis {
     int shift; /* 1 if two pixels share a sample */
-    /* The shares that the first of those pixels takes of the sample before its own, and the second
-     * of the sample after. */
+    /* For reading: the share that the first of two pixels takes from the previous sample, and the
+     * second from the next sample. */
     float before, after;
-    /* The weights in a sample of the pixel before its two, and of those two. */
+    /* For writing: a sample's weights for the pixel before its two pixels, and for those two. */
     float weights[3];
 };
 
-/* How the planes of a YUV image stand for a pass, which holds Y, Cb, Cr and alpha as shares of the
- * largest code, premultiplied. */
+/* How a YUV image's planes map to a pass, which holds Y, Cb, Cr and alpha as premultiplied
+ * fractions of the largest code. */
 struct plane_coding {
     struct chroma_axis axes[2];
     enum alpha_mode alpha;
@@ -217,13 +220,13 @@ struct plane_coding {
 struct method_step {
     int number;
     enum method method;
-    unsigned char roles[PASS_MAX_INPUTS]; /* of each input */
+    unsigned char roles[PASS_MAX_INPUTS]; /* the role of each of the pass's inputs */
     union {
         Velocity velocity;
         Flow flow;
         Lens lens;
     } settings;
-    int cost; /* on the CPU, in samples for each texel; 0 for the usual */
+    int cost; /* CPU cost in samples per texel; 0 for the default */
 };
 
 /* A square of weights that are equal within an outline, and zero beyond it. */
@@ -254,7 +257,8 @@ struct pass {
     bool bounded;
     bool opaque;    /* alpha is known to be 1 throughout */
     enum edge edge; /* how this pass reads past the frames of its inputs */
-    /* Unless it is all zero, no output depends on the pixels outside it. Readers inherit it. */
+    /* Unless `slant` is all zero, no output depends on the pixels outside it. Readers inherit
+     * it. */
     struct slant slant;
     int input_count;
     struct pass *inputs[PASS_MAX_INPUTS];
@@ -273,7 +277,7 @@ struct pass {
         struct {
             struct affine transform; /* to the input, with each row y moved left by lean · y */
             int lean;
-            int radius; /* of the box down the columns there */
+            int radius; /* the radius of the box down the input's columns */
         } streak;
         struct {
             int count;
@@ -292,20 +296,20 @@ struct pass {
         struct displacement displace;
         struct {
             enum distance_step step;
-            int limit; /* in pixels: a greater distance is given as this */
+            int limit; /* in pixels; greater distances are clamped to this */
         } distance;
         struct method_step step;
         const struct recoding *recode;
         struct {
             const struct plane_coding *coding;
             enum pixel_format format;
-            int plane; /* that it makes, or JOINS_PLANES */
+            int plane; /* the plane that the pass makes, or JOINS_PLANES */
         } planes;
     };
 
     /* Filled in by plan_resolve. */
-    int index;          /* in the plan's order */
-    int reader_count;   /* passes and outputs */
+    int index;          /* the position in plan->order */
+    int reader_count;   /* how many passes and outputs read this pass */
     struct rect needed; /* the part that the outputs depend on */
 };
 
@@ -346,7 +350,7 @@ static inline struct affine affine_combine(double a, const struct affine *s, dou
 /* How far a transform strays from a shift, for each pixel along both axes. */
 double affine_drift(const struct affine *transform);
 
-/* One and then the other. */
+/* The transform that applies `first` and then `second`. */
 struct affine affine_then(struct affine first, struct affine second);
 struct affine affine_inverse(const struct affine *transform);
 
@@ -363,7 +367,7 @@ static inline vec4 region_corners(const struct region *region)
 
 struct region region_of(struct rect rect);
 struct rect region_bounds(const struct region *region);
-/* The part of `rect` that a MIX_WITHIN may change. It may be empty. */
+/* The part of `rect` that a MIX_WITHIN may change, which may be empty. */
 struct rect mix_touches(const struct mix *mix, struct rect rect);
 
 static inline struct span filter_window(const struct filter_axis *axis, int output)
@@ -385,7 +389,7 @@ static inline struct tap tap_along(enum axis axis, double offset, double weight,
                         (float)weight, input};
 }
 
-/* Of the streak that taps along a path make at a point. */
+/* The length, in pixels, of the streak that taps along a path make at a point. */
 double taps_length(const struct tap *taps, int count, struct point at);
 
 /* Whether a tap keeps the axes and scales them a little, as those of a zoom do. */
@@ -395,7 +399,7 @@ bool tap_stretches(const struct tap *tap);
  * gets a pixel more all round, so that neighbouring samples can share three rows and columns. */
 struct rect tap_reads(const struct tap *tap, struct rect rect);
 
-/* The pixels of a displacement's second input for each of the picture's. */
+/* The size of a displacement's second input relative to the picture's, along each axis. */
 struct point displacement_field_scale(const struct pass *pass);
 
 /* How far from its pixel a PASS_DISTANCE reads. */
@@ -405,16 +409,16 @@ static inline int distance_reach(const struct pass *pass)
     return step == DISTANCE_CROSSINGS || step == DISTANCE_NEAREST ? pass->distance.limit + 1 : 1;
 }
 
-/* Whether most of a pass's pixels read just the same pixel of each input. */
+/* Whether most of a pass's pixels read only the pixel at the same position in each input. */
 bool pass_reads_mostly_in_place(const struct pass *pass);
 
 /* The pixels of an input that rendering `rect` reads, before the edge mode folds them back. */
 struct rect pass_reads(const struct pass *pass, int input, struct rect rect);
 
-/* Gives a step of a method those of its inputs that are not NULL. They go by role. */
+/* Sets the inputs of a method's step from an array indexed by role, skipping NULL entries. */
 void pass_take_roles(struct pass *pass, struct pass *const *inputs, int roles);
 
-/* The reverse. A role that the pass lacks gets NULL. */
+/* The inverse of pass_take_roles. A role that the pass lacks gets NULL. */
 void pass_inputs_by_role(const struct pass *pass, struct pass *inputs[PASS_MAX_INPUTS]);
 
 enum method pass_method(const struct pass *pass);
@@ -422,7 +426,7 @@ enum method pass_method(const struct pass *pass);
 /* Whether what a pass reads depends on the pixels, and so is taken to be all of each input. */
 bool pass_reads_anywhere(const struct pass *pass);
 
-/* `rect`, less the columns that lie outside the pass's slant. It may be empty. */
+/* Clips the columns of `rect` to the pass's slant. The result may be empty. */
 struct rect pass_clip(const struct pass *pass, struct rect rect);
 
 /* A rough count of samples per output pixel, for cutting work into pieces of equal duration. */

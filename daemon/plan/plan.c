@@ -1,3 +1,5 @@
+/* A plan's arena, the constructors of common passes, and the ordering and resolving of the
+ * graph. */
 #include "plan/plan.h"
 
 #include "base/reclaim.h"
@@ -8,16 +10,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A spin of a long, thin image passes through pictures far larger than the image. */
+/* The limit on a pass's area. A spin of a long, thin image passes through pictures far larger than
+ * the image. */
 #define MAX_PASS_PIXELS ((int64_t)400 * 1000 * 1000)
 
-/* Each block is twice the last, between these sizes. A sanitizer has to see each allocation. */
+/* Each block of the arena is twice the last, between these sizes. Under ASan each allocation is a
+ * block of its own, so that overruns are seen. */
 #ifdef BLURD_ASAN
-#define LEAST_BLOCK 0
-#define MOST_BLOCK 0
+#define MIN_BLOCK_BYTES 0
+#define MAX_BLOCK_BYTES 0
 #else
-#define LEAST_BLOCK 4096
-#define MOST_BLOCK (64 << 10)
+#define MIN_BLOCK_BYTES 4096
+#define MAX_BLOCK_BYTES (64 << 10)
 #endif
 
 struct plan_block {
@@ -45,13 +49,13 @@ bool plan_may_go_on(struct plan *plan)
            (!plan->allowance || allowance_check(plan->allowance, &plan->error));
 }
 
-static struct plan_block *add_block(struct plan *plan, size_t least)
+static struct plan_block *add_block(struct plan *plan, size_t needed)
 {
     struct plan_block *newest = plan->blocks;
-    size_t usual = !newest                         ? LEAST_BLOCK
-                   : 2 * newest->size > MOST_BLOCK ? MOST_BLOCK
-                                                   : 2 * newest->size;
-    size_t size = least > usual / 2 ? least : usual;
+    size_t usual = !newest                              ? MIN_BLOCK_BYTES
+                   : 2 * newest->size > MAX_BLOCK_BYTES ? MAX_BLOCK_BYTES
+                                                        : 2 * newest->size;
+    size_t size = needed > usual / 2 ? needed : usual;
     if (plan->allowance &&
         !allowance_take(plan->allowance, (int64_t)(sizeof *newest + size), &plan->error))
         return NULL;
@@ -60,8 +64,9 @@ static struct plan_block *add_block(struct plan *plan, size_t least)
         error_set_memory(&plan->error);
         return NULL;
     }
-    /* One that will be full leaves the room in the newest for what follows. */
-    struct plan_block **link = newest && size == least ? &newest->next : &plan->blocks;
+    /* A block that this allocation fills goes second, so that the newest block's room is still
+     * used. */
+    struct plan_block **link = newest && size == needed ? &newest->next : &plan->blocks;
     *block = (struct plan_block){*link, size, 0};
     return *link = block;
 }
@@ -212,7 +217,7 @@ struct pass *plan_mix(struct plan *plan, enum mix_mode mode, struct pass *first,
     return pass;
 }
 
-/* A balanced tree, so that no pixel is rounded more than a few times. */
+/* The mean is a balanced tree of blends, so that no pixel is rounded more than a few times. */
 struct pass *plan_mean(struct plan *plan, struct pass *const *passes, const double *weights,
                        int count)
 {
@@ -242,7 +247,7 @@ struct pass *pass_unbounded(struct pass *pass)
 
 struct plan_output *plan_add_output(struct plan *plan, struct pass *pass, const struct image *image)
 {
-    /* It has room for a power of two. */
+    /* The array's capacity is a power of two, so it is full when the count is one. */
     int count = plan->output_count;
     struct plan_output *outputs = count & (count - 1)
                                       ? plan->outputs
@@ -293,7 +298,7 @@ static void visit(struct plan *plan, struct pass *root)
         *--path = root;
     while (path < end) {
         struct pass *pass = *path;
-        int next = -1 - pass->index--; /* until it is placed, the index counts its inputs */
+        int next = -1 - pass->index--; /* until a pass is placed, its index counts visited inputs */
         if (next == pass->input_count) {
             path++;
             pass->index = plan->pass_count++;
@@ -327,7 +332,7 @@ static void rewrite_passes(struct plan *plan, plan_rewrite_fn *rewrite)
         struct pass *replacement = rewrite(plan, pass);
         if (!replacement || replacement == pass || plan->error.code)
             continue;
-        /* It takes the old pass's place in memory, where the readers point. */
+        /* The replacement is copied over the old pass, which the readers point to. */
         struct pass old = *pass;
         *pass = *replacement;
         pass->frame = old.frame;
@@ -366,8 +371,9 @@ static bool propagate_needs(struct plan *plan)
     return !plan->error.code;
 }
 
-/* Sixteen bits run out below 0 and past 1, and where the output magnifies small values: in the
- * darks of deep linear light, and where a faint alpha is divided out. */
+/* Chooses floats where 16-bit fixed point is not enough: for values below 0 or past 1, and where
+ * the output magnifies small values, in the darks of deep linear light or by dividing out a faint
+ * alpha. */
 static enum storage choose_storage(const struct plan *plan)
 {
     if (plan->bright || plan->divides || plan->overshoots)

@@ -1,13 +1,15 @@
+/* Chooses the size and the filter of a pyramid's level. */
 #include "plan/pyramid.h"
 
 #include "plan/filter.h"
 
 #include <math.h>
 
-/* Below this, the gaussian gives a neighbouring pixel less than a ten-thousandth. */
-#define LEAST_MINIFICATION 1.15
-/* The most pixels of a level to one of the output. With fewer, its grid would start to show, unless
- * motion hides that: from the first of these travels to the second, in the output's pixels. */
+/* Below this minification nothing is filtered: a neighbouring pixel would weigh under 0.0001. */
+#define MIN_MINIFICATION 1.15
+/* The maximum of a level's pixels per output pixel, along an axis. With fewer, the level's grid
+ * would start to show. Motion hides the grid, so the figure falls to MOVING_OVERSAMPLING as the
+ * blur grows from SHORT_TRAVEL to LONG_TRAVEL output pixels. */
 #define OVERSAMPLING 2.52
 #define MOVING_OVERSAMPLING 1.26
 #define SHORT_TRAVEL 10.0
@@ -21,18 +23,19 @@ struct point pyramid_minification(const struct affine *pose)
                           fmax(sqrt(pose->yx * pose->yx + pose->yy * pose->yy), 1)};
 }
 
-/* Returns how many of the picture's pixels one of the level's stands for. */
+/* Fills in one axis of a level's filter. Returns the picture's pixels per pixel of the level. */
 static double specify_axis(struct filter_spec *spec, int side, double minification,
                            double oversampling, bool repeats)
 {
-    if (minification < LEAST_MINIFICATION)
+    if (minification < MIN_MINIFICATION)
         return 1;
-    /* Few ratios, so that an animation reuses its textures. */
+    /* The ratio is rounded to thirds of an octave, so that an animation reuses its textures. */
     double wanted = fmax(exp2(ceil(3 * log2(minification / oversampling) - 1e-6) / 3), 1);
     int reduced = (int)ceil(side / wanted), margin = repeats ? 0 : MARGIN;
     /* Mirrored and wrapped edges repeat in a level only if its pixels divide the side evenly. */
     double ratio = repeats ? (double)side / reduced : wanted;
-    /* A sample of the level adds the rest, but comes too late to keep the level from aliasing. */
+    /* Sampling the level adds the rest of the variance, but too late to keep the level from
+     * aliasing. */
     double variance = fmax(minification * minification - ratio * ratio, ratio * ratio - 1) / 6;
     *spec = (struct filter_spec){bell_kernel(sqrt(variance)), ratio,
                                  .outputs = {-margin, reduced + margin}};

@@ -1,3 +1,5 @@
+/* Inserts the passes that convert YUV, transfer curves and gamuts at a plan's sources and
+ * outputs. */
 #include "plan/recode.h"
 
 #include "plan/coding.h"
@@ -35,7 +37,8 @@ static void fill_matrix(float matrix[3][4], const struct image *image, bool to_r
     }
 }
 
-/* A picture that is laid over a video should keep its values, so these two count as one. */
+/* Whether two curves need no conversion. BT.709 counts as sRGB, so that a picture laid over a video
+ * keeps its values. */
 static bool are_alike(enum transfer a, enum transfer b)
 {
     return (a == TRANSFER_BT709 ? TRANSFER_SRGB : a) == (b == TRANSFER_BT709 ? TRANSFER_SRGB : b);
@@ -104,6 +107,7 @@ static bool takes_means(const struct pass *pass)
     }
 }
 
+/* Whether the plan can work on its images' codes as they are, with no conversion. */
 static bool keeps_codes(const struct plan *plan)
 {
     const struct image *model = plan->outputs->image;
@@ -152,7 +156,7 @@ bool plan_recode(struct plan *plan)
         struct pass *pass = plan->order[i];
         if (pass->kind != PASS_SOURCE || (keeps && pass->type == TYPE_COLOUR))
             continue;
-        /* The new pass takes the source's place in memory, where the readers point. */
+        /* The new pass is copied over the source, which the readers point to. */
         struct pass *source = plan_typed_source(plan, pass->source, pass->type);
         struct pass *recoded = source ? recode(plan, source, pass->source, false) : NULL;
         if (recoded && recoded != source)

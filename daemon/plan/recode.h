@@ -7,5 +7,6 @@
 
 #include "plan/plan.h"
 
-/* An executor calls it once, before it resolves the plan. It leaves the plan ordered. */
+/* Inserts those passes, and leaves the plan ordered. An executor calls this once, before
+ * plan_resolve. */
 bool plan_recode(struct plan *plan);

@@ -1,20 +1,22 @@
+/* Rewrites a long line blur as a resampling, a box and a resampling back. */
 #include "plan/streak.h"
 
 #include <math.h>
 
-/* The most pixels from one tap to the next. */
+/* In pixels: the maximum distance from one resampling tap to the next. */
 #define TAP_SPACING 1.18
-/* The least that a resampled streak strays from an axis, in pixels. */
+/* In pixels: a streak that strays less than this from an axis is left to along_axis. */
 #define LEAST_DRIFT 1.6
 
-/* The rows to each side of a streak's middle. Nine leave an error of a third of a level on a
+/* The box's radius, in rows of the working image. Nine leave an error of a third of a level on a
  * photograph, and longer streaks can afford more. */
 static int radius_for(double length)
 {
     return (int)fmin(length / 3, fmax(9, 8 + length / 96));
 }
 
-/* Exact where the grid is, so that an executor can tell that it steps along an axis. */
+/* Inverts a grid. Its zeros stay exact, so that an executor can tell that it steps along an
+ * axis. */
 static struct affine inverse(const struct affine *t)
 {
     if (t->yx == 0)
@@ -22,8 +24,8 @@ static struct affine inverse(const struct affine *t)
     return (struct affine){.xx = -t->yy / (t->xy * t->yx), .xy = 1 / t->yx, .yx = 1 / t->xy};
 }
 
-/* From the working image to the picture. Its rows run along the picture's rows, unless the streak
- * does nearly so itself, or that would take many more of them. */
+/* Chooses the transform from the working image to the picture. The working rows run along the
+ * picture's rows, unless the streak nearly does so itself, or that would take many more rows. */
 static struct affine choose_grid(struct rect frame, struct point step, double widest)
 {
     double length = hypot(step.x, step.y), cosine = fabs(step.x) / length;
@@ -71,7 +73,7 @@ static struct streak measure(const struct pass *line)
         {middle * shift.x, middle * shift.y}};
 }
 
-/* How far a streak strays from the nearer axis. */
+/* How far a streak strays from the nearer axis, in pixels. */
 static double drift_of(const struct pass *line)
 {
     return fmin(fabs(line->line.shift.x), fabs(line->line.shift.y)) *

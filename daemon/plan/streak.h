@@ -9,11 +9,11 @@
 
 #include "plan/plan.h"
 
-/* Replaces a PASS_LINE by taps, a box and taps. The working image is slanted. `rewrite` is given
- * any box. */
+/* Replaces a PASS_LINE by taps, a box and taps. The working image is slanted. Any box that this
+ * adds goes through `rewrite`. */
 struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite);
 
-/* Replaces it by taps and a PASS_STREAK. Each row of the working image is moved by whole pixels
- * to where it lies in the picture, so that no memory goes to the slant. */
+/* Replaces a PASS_LINE by taps and a PASS_STREAK. Each row of the working image is moved by whole
+ * pixels to where it lies in the picture, so that no memory goes to the slant. */
 struct pass *streak_by_lattice(struct plan *plan, const struct pass *line,
                                plan_rewrite_fn *rewrite);

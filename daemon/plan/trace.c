@@ -1,3 +1,4 @@
+/* Samples a path of transforms, and cuts it into shared blurs, taps and pyramid levels. */
 #include "plan/trace.h"
 
 #include "plan/pyramid.h"
@@ -6,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A path is sampled at up to MOST_POSES poses, once PROBES poses have given its length. */
 #define MOST_POSES 2048
 #define PROBES 64
 /* In pixels: the longest stretch that is one pass, the distance between its taps, the length that
@@ -15,20 +17,22 @@
 #define BLOCK_LENGTH 6.0
 #define MOST_MISFIT 1.1
 #define MOST_BLOCKS 8
-/* Few sizes, so that an animated blur reuses its textures. */
+/* In pixels: a shared blur's margin is a multiple of this, so that an animation reuses its
+ * textures. */
 #define MARGIN_STEP 32
 
-/* The most that the scale changes while one level of the pyramid serves. */
+/* The largest factor by which the scale changes while one level of the pyramid is used. */
 #define LEVEL_SPAN 1.5
-/* The most pixels of a shared blur to one of the output, unless it ends near the picture. */
+/* The maximum of a shared blur's pixels per output pixel, unless the blur fades out near the
+ * picture. */
 #define MOST_SHARED_AREA 6
 
-/* Of a PASS_TRACE: its longest path, the most pixels of its input to one of its own, and how far
- * its scale strays from the mean. */
-/* A mean streak that is long enough to hide a second interpolation. */
+/* In pixels: a mean streak of this length hides the softness of a second interpolation. */
 #define SOFTNESS_HIDDEN 11.0
-/* About a millisecond's worth, which is not worth that softness. */
+/* About a millisecond of samples. Saving fewer is not worth a second interpolation's softness. */
 #define FEW_SAMPLES 2e6
+/* The limits of a PASS_TRACE: how far its scale may stray from the mean, its longest path in
+ * pixels, and the largest ratio of areas between its input and its output. */
 #define STEADY_SCALE 0.002
 #define SHORT_LENGTH 96.0
 #define SHORT_AREA 1.7
@@ -42,14 +46,14 @@ struct stretch {
 struct trace {
     struct plan *plan;
     struct pass *input;
-    struct rect frame; /* of the output */
-    bool inner;        /* it is a shared blur, on which another lies */
+    struct rect frame; /* the output's frame */
+    bool inner;        /* this is a shared blur, which further taps will read */
     float gain;        /* the share of the time in which anything shows */
     struct pass *mean;
-    int count; /* of the moments in it */
+    int count; /* how many moments `mean` holds */
 };
 
-/* How far apart two transforms put the frame's corners at most, along each axis. */
+/* The largest distance between where two transforms put a corner of the frame, along each axis. */
 static struct point apart(const struct affine *s, const struct affine *t, struct rect frame)
 {
     struct affine difference = affine_combine(1, s, -1, t);
@@ -97,7 +101,8 @@ static bool fades_out(const struct trace *trace)
     return trace->plan->edge == EDGE_TRANSPARENT && trace->input->bounded;
 }
 
-/* Cuts it into at most `most` blocks of equal length, each with a tap at its mean. */
+/* Cuts a stretch into at most `most` blocks of equal length, each with a tap at its mean pose.
+ * Returns how many. */
 static int cut(struct stretch whole, int most, struct stretch *blocks, struct tap *taps)
 {
     int count = 0;
@@ -117,14 +122,15 @@ static int cut(struct stretch whole, int most, struct stretch *blocks, struct ta
     return count;
 }
 
-/* From a block's start to its end, half a step past its poses on each side. */
+/* The change of pose from a block's start to its end, half a step past its poses on each side. */
 static struct affine span_of(struct stretch block)
 {
     double scale = block.count > 1 ? block.count / (block.count - 1.0) : 0;
     return affine_combine(scale, &last_of(block)->pose, -scale, &block.moments->pose);
 }
 
-/* The shared blur moves each input position q from q - span(q)/2 to q + span(q)/2. */
+/* Finds one blur that fits all the blocks, or returns false. That shared blur moves each input
+ * position q from q - span(q)/2 to q + span(q)/2. */
 static bool find_shared_span(const struct stretch *blocks, const struct tap *taps, int count,
                              bool fades, struct affine *span)
 {
@@ -156,7 +162,7 @@ static struct affine along_span(const void *context, double time)
     return affine_combine(1, &(struct affine){.xx = 1, .yy = 1}, time - 0.5, context);
 }
 
-/* Returns no moments on failure. The caller frees them. */
+/* Samples the path's poses. The caller frees the moments. On failure their count is 0. */
 static struct stretch sample_path(struct plan *plan, struct rect frame, trace_fn *path,
                                   const void *context)
 {
@@ -242,7 +248,7 @@ static void add_stretch(struct trace *trace, struct stretch whole)
     if (!plan_may_go_on(trace->plan))
         return;
     if (length <= DIRECT_LENGTH || whole.count <= 2 * MOST_BLOCKS) {
-        /* The blur that lies on an inner one hides wider gaps between its taps. */
+        /* An inner blur is blurred again, which hides wider gaps between its taps. */
         int most = (int)fmin(ceil(length / TAP_SPACING) + (trace->inner ? 0 : 2), COUNT_OF(taps));
         add_taps(trace, trace->input, taps,
                  cut(whole, length > 0 ? max_int(most, 2) : 1, blocks, taps), whole.count);
@@ -280,7 +286,7 @@ static struct affine mean_pose(struct stretch whole)
     return mean.transform;
 }
 
-/* Over a grid of points, where the picture shows. */
+/* The mean length of the taps' streak, over a grid of points where the picture shows. */
 static double mean_streak(const struct tap *taps, int count, struct rect shown)
 {
     double sum = 0;
@@ -341,7 +347,7 @@ static bool is_short_and_steady(struct stretch whole)
     return true;
 }
 
-/* Leaves the method to the executor. */
+/* Adds a stretch as a PASS_TRACE, which leaves the choice of method to the executor. */
 static void add_trace(struct trace *trace, struct stretch whole)
 {
     struct moment *moments = plan_allocate(trace->plan, whole.count, sizeof *moments);
@@ -385,7 +391,8 @@ static struct point add_at_level(struct trace *trace, struct pass *picture, stru
     return level.reach;
 }
 
-/* Gives each level an equal part of the change of scale. Returns their greatest reach. */
+/* Splits a stretch among pyramid levels, by equal changes of scale. Returns their greatest
+ * reach. */
 static double add_at_levels(struct trace *trace, struct pass *picture, struct stretch whole)
 {
     double change = 0, reach = 0;
@@ -403,7 +410,8 @@ static double add_at_levels(struct trace *trace, struct pass *picture, struct st
     return reach;
 }
 
-/* Narrows each moment to where the picture shows, and returns in how many it does. */
+/* Narrows each moment's `shown` to where the picture shows. Returns how many moments show any of
+ * it. */
 static int find_shown(struct stretch whole, struct rect frame)
 {
     int count = 0;

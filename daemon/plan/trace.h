@@ -11,14 +11,14 @@
 /* Gives the transform from output to input positions at a time from 0 to 1. */
 typedef struct affine trace_fn(const void *context, double time);
 
-/* Also adds the path's reach to the plan's. */
+/* Averages `input` along `path`, and adds the path's reach to the plan's. */
 struct pass *plan_trace(struct plan *plan, struct pass *input, trace_fn *path, const void *context);
 
 /* The poses of a PASS_TRACE differ from their mean by no more than this affine_drift. */
 #define TRACE_MOST_DRIFT 0.02
 #define TRACE_MOST_TAPS 64
 
-/* Two ways to run a PASS_TRACE. The first is that of any other path. The second takes many taps,
- * for an executor that simplifies them in each cell of the picture. */
+/* Two ways to rewrite a PASS_TRACE. trace_by_blocks treats it like any other path. trace_by_cells
+ * takes many taps, for an executor that simplifies them in each cell of the picture. */
 struct pass *trace_by_blocks(struct plan *plan, const struct pass *pass);
 struct pass *trace_by_cells(struct plan *plan, const struct pass *pass);

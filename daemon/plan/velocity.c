@@ -1,3 +1,4 @@
+/* Wires up the steps of a velocity blur, and turns their findings into warnings. */
 #include "plan/velocity.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 #define FRAMES (BIT(FRAME) | BIT(PREVIOUS) | BIT(NEXT))
 #define MAPS (BIT(PREVIOUS_MAP) | BIT(NEXT_MAP))
 
-/* Of the steps that cost far more than most, in samples for each texel that they write. */
+/* The CPU cost of the unusually expensive steps, in samples per texel written. */
 static const int costs[STEP_CORRECT + 1] = {
     [STEP_INSTANT] = 300,  [STEP_PREPARE] = 60,   [STEP_ALIGN] = 300,
     [STEP_SEARCH] = 20000, [STEP_SETTLE] = 10000, [STEP_RESIDUAL] = 400};
@@ -18,7 +19,7 @@ static const struct step {
     int step, result;
     unsigned inputs;
     enum pass_type type;
-    int side, texels; /* of the pixels that a record is about, and of a record */
+    int side, texels; /* each record describes side × side pixels, and takes `texels` texels */
 } steps[] = {
     {STEP_CAMERA, CAMERA, FRAMES | MOTION, TYPE_RECORDS, IMAGE_MAX_SIDE, CAMERA_TEXELS},
     {STEP_CELLS, CELLS, FRAMES | MOTION | MAPS, TYPE_RECORDS, CELL_SIDE, CELL_TEXELS},
@@ -26,7 +27,7 @@ static const struct step {
     {STEP_LAYERS, LAYERS, FRAMES | MOTION | BIT(CELLS) | BIT(BLOCKS), TYPE_RECORDS, TILE_SIDE,
      TILE_TEXELS},
     {STEP_MATTE, MATTE, BIT(FRAME) | MOTION | BIT(LAYERS), TYPE_SCALAR, 1, 1},
-    /* Each executor rewrites this one into steps of its own. */
+    /* Each executor rewrites this step into steps of its own. */
     {STEP_EXPOSE, FRAME, FRAMES | MAPS | BIT(CAMERA) | BIT(LAYERS) | BIT(MATTE), TYPE_COLOUR, 1, 1},
 };
 
@@ -67,7 +68,8 @@ static struct pass *add_step(struct plan *plan, const struct step *step, struct 
     return pass;
 }
 
-/* A scale is found to within a few percent, and is likely to be a round one. */
+/* Snaps a measured scale to a power of two within 5%. The measurement is good to a few percent, and
+ * the true scale is likely to be a round one. */
 static double rounded_scale(double scale)
 {
     double power = exp2(round(log2(fabs(scale))));
@@ -95,7 +97,8 @@ static void warn_of_calibration(const float *record, char line[WATCH_LINE])
                 : "there are cuts before and after this frame, so its neighbours are not used");
 }
 
-/* `passes` has the inputs and the results of the exposure's steps. */
+/* Adds the steps that blur the motion which the vectors miss, such as that of shadows. `passes`
+ * holds the exposure's inputs and results, by role. */
 static struct pass *add_residual(struct plan *plan, struct pass **passes, struct pass *exposed,
                                  Velocity settings)
 {

@@ -5,17 +5,18 @@
 #include "plan/plan.h"
 #include "shaders/velocity/layout.h"
 
-/* `inputs` goes by the roles of layout.h, up to DEPTH. All but FRAME and MAP may be NULL. `layered`
- * gets the pass that composites the layers. */
+/* Blurs a frame by compositing its moving layers. `inputs` is indexed by the roles of layout.h, up
+ * to DEPTH; all but FRAME and MAP may be NULL. `layered` gets the pass that composites the
+ * layers. */
 struct pass *plan_exposure(struct plan *plan, struct pass *const *inputs, Velocity settings,
                            const struct pass **layered);
 
-/* Another picture of the same scene, moved by the layers of that pass. */
+/* Blurs another picture of the same scene with the layers of `exposure`, a `layered` from above. */
 struct pass *plan_exposure_like(struct plan *plan, const struct pass *exposure,
                                 struct pass *picture);
 
-/* A map or a depth at the size of a picture, whose edges it follows, and less the settings' rest.
- */
+/* Scales a map or a depth to the picture's size, following the picture's edges, and subtracts
+ * settings.rest. */
 struct pass *plan_prepared_map(struct plan *plan, struct pass *map, struct pass *picture,
                                Velocity settings);
 

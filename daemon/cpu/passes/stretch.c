@@ -73,7 +73,7 @@ bool group_turns_slightly(const struct group *group, double radians)
     for (const struct tap *tap = group->taps; tap < group->taps + group->count; tap++) {
         const struct affine *t = &tap->transform;
         if (fmax(fabs(t->xy), fabs(t->yx)) > radians ||
-            fmax(fabs(t->xx - 1), fabs(t->yy - 1)) > PASS_MOST_STRETCH)
+            fmax(fabs(t->xx - 1), fabs(t->yy - 1)) > PASS_MAX_STRETCH)
             return false;
     }
     return true;
