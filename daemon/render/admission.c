@@ -1,3 +1,4 @@
+/* Decides which waiting job gets memory next. */
 #include "render/admission.h"
 
 #include "base/util.h"
@@ -23,17 +24,18 @@ static void count(struct admission_share *owner, int64_t reserved, int64_t resul
     }
 }
 
-/* A connection that has read all its results is not held up by the user's others. */
+/* Whether a job must wait for its client to read earlier results. A connection that has read all of
+ * its own is not held up by the user's other connections. */
 static bool is_behind_with_reading(const struct ticket *ticket)
 {
     const struct admission_share *owner = ticket->reader;
-    int64_t most = limit_of(LIMIT_UNREAD);
+    int64_t limit = limit_of(LIMIT_UNREAD);
     /* An independent job's small result does not wait for the large results of others. */
-    bool is_slight = ticket->owner != ticket->reader && ticket->result_bytes <= most / 16;
+    bool is_slight = ticket->owner != ticket->reader && ticket->result_bytes <= limit / 16;
     if (is_slight)
-        most += limit_of(LIMIT_MEMORY) / 2;
+        limit += limit_of(LIMIT_MEMORY) / 2;
     return ticket->result_bytes && owner->results &&
-           (owner->results >= most || owner->user->results >= 2 * most);
+           (owner->results >= limit || owner->user->results >= 2 * limit);
 }
 
 static bool fits(struct amounts amounts, struct amounts room)
@@ -45,8 +47,8 @@ static bool fits(struct amounts amounts, struct amounts room)
     return true;
 }
 
-/* A job leaves as much free as its connection then holds, and some more, so that there is always
- * room for a smaller one. Only a user's one job may take all there is. */
+/* A job must leave as much memory free as its connection then holds, and some more, so that there
+ * is always room for a smaller job. Only a user's sole job may take all there is. */
 static bool must_wait(const struct admission *admission, const struct ticket *ticket)
 {
     const struct admission_share *owner = ticket->owner;
@@ -86,8 +88,8 @@ static bool admit(struct admission *admission, struct ticket *ticket, struct err
     return true;
 }
 
-/* Of those that may go, the oldest of the connection that holds least. A connection's first job
- * that has to wait holds up its user's later ones, or it might never fit. */
+/* Of the tickets that may go, returns the oldest of the connection that holds the least memory. A
+ * connection's first job that has to wait holds up its user's later ones, or it might never fit. */
 static struct ticket *next_ticket(struct admission *admission)
 {
     struct ticket *ticket, *best = NULL;

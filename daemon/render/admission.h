@@ -7,28 +7,28 @@
 #include <sys/queue.h>
 #include <uv.h>
 
-/* A connection's part, or a user's. It starts out zeroed, but for `user`. */
+/* What one connection, or one user, holds. Initialise it to zero, except for `user`. */
 struct admission_share {
-    struct admission_share *user; /* NULL for a user's own */
-    int64_t reserved;
-    int64_t passing; /* the part of that which went ahead of waiting jobs */
-    int64_t
-        results; /* those of admitted jobs, and those that were sent but may not have been read */
+    struct admission_share *user; /* NULL in a user's own share */
+    int64_t reserved;             /* bytes of memory, for admitted jobs */
+    int64_t passing;              /* the part of `reserved` whose jobs overtook waiting ones */
+    int64_t results; /* bytes of results: of admitted jobs, or sent but perhaps not yet read */
     int waiting;
     uint64_t held_up; /* the last round in which a ticket of this user had to go on waiting */
 };
 
+/* One job's request for resources. */
 struct ticket {
     struct admission_share *owner;
     struct admission_share *reader; /* the connection that gets the results; often `owner` */
-    struct charge charge;           /* with the user's account */
+    struct charge charge;           /* charged to the user's account */
     struct amounts amounts;
-    int64_t result_bytes; /* a part of its memory */
+    int64_t result_bytes; /* the part of the memory in `amounts` that is results */
     /* Called once if the ticket has to wait. `error` is NULL if it was admitted. */
     void (*called)(struct ticket *ticket, const struct error *error);
 
     TAILQ_ENTRY(ticket) link;
-    bool passed;
+    bool passed; /* it overtook waiting tickets */
     enum {
         TICKET_UNUSED,
         TICKET_WAITING,
@@ -43,12 +43,12 @@ struct admission {
     uint64_t round;
 };
 
-/* Close `caller` when done with it. */
+/* The caller closes admission->caller, a libuv handle, when it is done. */
 void admission_init(struct admission *admission, uv_loop_t *loop);
-/* Returns false if it is refused. Otherwise the ticket's state says whether it waits. */
+/* Returns false if the ticket is refused. Otherwise its state says whether it has to wait. */
 bool admission_ask(struct admission *admission, struct ticket *ticket, struct error *error);
-/* For a ticket in any state. */
+/* Gives back what a ticket holds, or takes it out of the queue. Accepts a ticket in any state. */
 void admission_release(struct admission *admission, struct ticket *ticket);
-/* Results of this size have been sent to a connection, or if it is negative, read. */
+/* Records that this many bytes of results were sent to a connection, or if negative, read by it. */
 void admission_note_unread(struct admission *admission, struct admission_share *owner,
                            int64_t bytes);

@@ -1,3 +1,5 @@
+/* Opens and replaces the executors, and runs the trials that decide what the GPU is trusted
+ * with. */
 #include "render/backends.h"
 
 #include "base/log.h"
@@ -90,7 +92,7 @@ enum run_state backends_try(struct backends *backends, unsigned methods, struct 
         return RUN_FAILED;
     if (!*trial && !untried)
         return RUN_DONE;
-    /* The simplest goes first, since the examples of the others may use it. */
+    /* The simplest method goes first, since the examples of the others may use it. */
     if (!*trial)
         *trial =
             trial_start((enum method)__builtin_ctz(untried), backends->gpu, backends->cpu, error);

@@ -1,3 +1,4 @@
+/* Imports, creates, charges and frees the buffers of jobs. */
 #include "render/buffer.h"
 
 #include "base/reclaim.h"
@@ -11,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Its struct, and the rest of its last page. */
+/* In bytes: what a buffer is charged for its struct and the rest of its last page. */
 #define BUFFER_OVERHEAD 4608
 
 static int memory_count(const struct buffer *buffer)
@@ -19,7 +20,7 @@ static int memory_count(const struct buffer *buffer)
     return buffer->dmabuf.plane_count ? format_info(buffer->image.format)->planes : 1;
 }
 
-/* Takes over the fd and the mapping. */
+/* Moves `content` to the heap. It takes over the fd and the mapping, even on failure. */
 static struct buffer *adopt(struct buffer content, struct error *error)
 {
     struct buffer *buffer = malloc(sizeof *buffer);
@@ -67,7 +68,7 @@ struct buffer *buffer_import_dmabuf(struct dmabuf dmabuf, const struct image *la
     bool done = true;
     for (int i = 0; done && i < memory_count(buffer); i++) {
         struct plane *plane = &buffer->image.planes[i];
-        /* Only the driver knows how much of it a tiled layout takes. */
+        /* Only the driver knows the size of a tiled plane. */
         size_t size = buffer_is_linear(buffer)
                           ? plane_extent(image_plane_shape(layout, i), plane->stride)
                           : 1;
@@ -176,7 +177,7 @@ bool buffer_is_writable(const struct buffer *buffer)
 
 bool buffer_was_truncated(const struct buffer *buffer)
 {
-    /* A cut within the last page causes no fault. */
+    /* A truncation within the last page causes no fault, so the file's size is checked too. */
     struct stat status;
     return shm_was_truncated(buffer->shm) ||
            (!buffer->encoded && buffer->fd >= 0 && fstat(buffer->fd, &status) == 0 &&

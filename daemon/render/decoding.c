@@ -1,3 +1,4 @@
+/* Chooses the resolution, window, frames and dynamic range at which a job's files are decoded. */
 #include "render/decoding.h"
 
 #include "effects/keyframes.h"
@@ -6,19 +7,19 @@
 #include <math.h>
 #include <string.h>
 
-#define MOST_FRAMES 10000
-/* The decoder's own filter is coarse, so this much of a reduction is left to the effect. With the
- * second, photographs are within 40 dB of a full decode and not 45 to 55, which is still less than
- * an encoder loses up to that quality. */
+#define MAX_FRAMES 10000
+/* The decoder's own filter is coarse, so this factor of a reduction is left to the resize effect.
+ * With LEFT_IF_LOSSY, photographs are within 40 dB of a full decode instead of 45 to 55, which is
+ * still less than an encoder loses at up to LOSSY_QUALITY. */
 #define LEFT_TO_RESIZE 2
 #define LEFT_IF_LOSSY 1.125
 #define LOSSY_QUALITY 85
-/* From these sigmas on, a blur of the whole picture hides the decoder's filter, and then a decode
- * at half the size too. */
+/* Sigmas, in pixels. A blur of the whole picture hides the decoder's filter from HIDES_FILTER on,
+ * and also a decode at half the size from HIDES_HALVING on. */
 #define HIDES_FILTER 3
 #define HIDES_HALVING 10
 
-/* A file is as deep as its options say, or else as the input. Raw floats count as 8 bits. */
+/* A file's bit depth comes from its options, or else from the input. Raw floats count as 8 bits. */
 enum pixel_format job_file_pixels(const struct job *job, const struct job_output *output)
 {
     const struct job_source *input = STAILQ_FIRST(&job->sources);
@@ -44,7 +45,8 @@ static bool holds_light(const struct job *job, const struct job_output *output)
     return output->writing.encoder && job_file_pixels(job, output) == PIXEL_RGBA32F;
 }
 
-/* Of the shared effects and then the output's own. NULL past the last. */
+/* The call at `position` in an output's chain: the shared effects, then its own. NULL past the
+ * last. */
 static const struct call *call_at(const struct job *job, const struct job_output *output,
                                   int position)
 {
@@ -65,16 +67,17 @@ static double left_to_resize(const struct job *job, const struct writing *how,
     return lossy && !next ? LEFT_IF_LOSSY : LEFT_TO_RESIZE;
 }
 
-/* How many times smaller the input of an output's chain may be. Adds what that reads of it. */
+/* How many times smaller the input may be decoded for this output. Adds the part that the output
+ * reads to `reads`. */
 static double spare_resolution(const struct job *job, const struct job_output *output,
-                               struct rect whole, struct rect *reads)
+                               struct rect cropped, struct rect *reads)
 {
     const struct call *call = call_at(job, output, job->cropped_on_load),
                       *next = call_at(job, output, job->cropped_on_load + 1);
-    struct rect own = whole;
+    struct rect own = cropped;
     double spare = 1;
     if (call && call->effect->scaled_size) {
-        struct point size = {whole.x.end, whole.y.end},
+        struct point size = {cropped.x.end, cropped.y.end},
                      scaled = call->effect->scaled_size(call, size, false, &own);
         spare = fmin(size.x / scaled.x, size.y / scaled.y) /
                 left_to_resize(job, &output->writing, next);
@@ -83,7 +86,8 @@ static double spare_resolution(const struct job *job, const struct job_output *o
     return spare;
 }
 
-/* Shrinking pads the side that the file has last. Returns where `kept` starts in the window. */
+/* Sets one axis of the window to decode, and returns where `kept` starts in it. Shrinking pads the
+ * end that the file stores last. */
 static double place_window(struct span *window, int side, bool reversed, int shrink,
                            struct span kept, struct span reads)
 {
@@ -92,7 +96,8 @@ static double place_window(struct span *window, int side, bool reversed, int shr
     return (double)start / shrink - window->start;
 }
 
-/* Returns the part of the main input that a first crop keeps, which is then left to the decoder. */
+/* If the chain starts with a crop, leaves that to the decoder. Returns the part of the main input
+ * that is kept. */
 static struct rect take_over_crop(struct job *job, struct rect frame)
 {
     const struct call *first =
@@ -108,12 +113,12 @@ static struct rect take_over_crop(struct job *job, struct rect frame)
 static bool choose_drawing(struct job *job, struct job_source *source, struct rect kept,
                            struct error *error)
 {
-    struct rect whole = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
-    struct point size = {whole.x.end, whole.y.end}, drawn = {0, 0};
+    struct rect cropped = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
+    struct point size = {cropped.x.end, cropped.y.end}, drawn = {0, 0};
     bool all_resize = true;
     for (int i = 0; i < job->output_count && all_resize; i++) {
         const struct call *call = call_at(job, &job->outputs[i], job->cropped_on_load);
-        struct rect own = whole;
+        struct rect own = cropped;
         all_resize = call && call->effect->scaled_size;
         struct point scaled = all_resize ? call->effect->scaled_size(call, size, true, &own) : size;
         drawn =
@@ -141,14 +146,14 @@ static bool choose_drawing(struct job *job, struct job_source *source, struct re
 static void choose_window(struct job *job, struct job_source *source, struct rect kept)
 {
     struct rect frame = rect_of_size(source->image.width, source->image.height),
-                whole = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
-    double spare = min_int(whole.x.end, whole.y.end);
+                cropped = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
+    double spare = min_int(cropped.x.end, cropped.y.end);
     for (int i = 0; i < job->output_count; i++)
-        spare = fmin(spare, spare_resolution(job, &job->outputs[i], whole, &reads));
+        spare = fmin(spare, spare_resolution(job, &job->outputs[i], cropped, &reads));
     while (source->shrink < 8 && 2 * source->shrink <= spare)
         source->shrink *= 2;
     const bool *reversed = source->probe.reversed;
-    struct point size = {whole.x.end, whole.y.end};
+    struct point size = {cropped.x.end, cropped.y.end};
     job->loading =
         (struct loading){.full_size = size,
                          .decoded_size = {size.x / source->shrink, size.y / source->shrink},
@@ -200,14 +205,15 @@ static bool choose_frames(struct job *job, struct error *error)
     if (!job->animated || !some_animate || !source->probe.can_animate)
         return true;
     job->frames = source->probe.frames;
-    if (job->frames > MOST_FRAMES)
+    if (job->frames > MAX_FRAMES)
         return fail(error, ERROR_LIMIT, "the animation has %d frames, past the limit of %d",
-                    job->frames, MOST_FRAMES);
+                    job->frames, MAX_FRAMES);
     return image_check_frames("the animation", &source->image, job->frames, error);
 }
 
-/* What lies past a render's display window is blurred in, if every image has the same and no effect
- * cares where the picture ends. */
+/* Decodes a render's overscan, which lies past its display window, so that it is blurred into the
+ * picture. That needs the same overscan in every image, and no effect that cares where the picture
+ * ends. */
 static void choose_overscan(struct job *job)
 {
     struct job_source *source = STAILQ_FIRST(&job->sources);
@@ -241,7 +247,7 @@ static void choose_overscan(struct job *job)
                                      {-stored.y.start, display.y.end - stored.y.start}};
 }
 
-/* HDR files are decoded to their light, or else tone-mapped or taken without their gain maps. */
+/* HDR files are decoded to linear light, or else tone-mapped or read without their gain maps. */
 static void choose_range(struct job *job)
 {
     struct job_source *source;
@@ -249,7 +255,7 @@ static void choose_range(struct job *job)
         struct image *image = &source->image;
         if (!source->is_hdr)
             continue;
-        /* A photo and its map are decoded first, and neither is larger than the photo. */
+        /* A photo and its gain map are decoded first, and neither is larger than the photo. */
         if (job->keeps_light && source->probe.has_gain_map)
             source->probe.scratch += 2 * (int64_t)image_extent(image);
         *image = image_packed(image->width, image->height,

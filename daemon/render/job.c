@@ -1,3 +1,4 @@
+/* A job's sources, warnings and lifetime. stages.c runs it. */
 #include "render/job.h"
 
 #include <stdio.h>
@@ -120,17 +121,17 @@ bool job_check_pixels(const struct job *job, const char *what, struct rect size,
                       struct error *error)
 {
     double pixels = (double)rect_area(size) * frames;
-    return !job->most.pixels || pixels <= (double)job->most.pixels ||
+    return !job->limits.pixels || pixels <= (double)job->limits.pixels ||
            fail(error, ERROR_LIMIT,
                 "%s has %.4g megapixels, past this request's limit of %.4g (max-pixels)", what,
-                pixels / 1e6, (double)job->most.pixels / 1e6);
+                pixels / 1e6, (double)job->limits.pixels / 1e6);
 }
 
 void job_warn(struct job *job, const char *warning)
 {
     for (int i = 0; warning && i < job->warning_count; i++)
         warning = strcmp(job->warnings[i], warning) == 0 ? NULL : warning;
-    if (warning && job->warning_count < JOB_MOST_WARNINGS &&
+    if (warning && job->warning_count < JOB_MAX_WARNINGS &&
         (job->warnings[job->warning_count] = strdup(warning)))
         job->warning_count++;
 }

@@ -1,3 +1,4 @@
+/* Lowers a job's effects into plans: one for each rectangle that has to be rendered. */
 #include "render/lower.h"
 
 #include "base/counters.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 /* Each rectangle has a plan of its own. Past this many passes in all, one plan covers them. */
-#define MOST_REPEATED_PASSES 8192
+#define MAX_REPEATED_PASSES 8192
 /* In pixels: how much further a change spreads where chroma is resampled. */
 #define CHROMA_REACH 4
 
@@ -19,7 +20,7 @@ static const struct job_source *main_source(const struct job *job)
     return STAILQ_FIRST(&job->sources);
 }
 
-/* Earlier plans may move. Returns NULL on failure. */
+/* Appends a plan, which may move the earlier ones in memory. Returns NULL on failure. */
 static struct plan *add_plan(struct job *job, struct error *error)
 {
     struct allowance *allowance = &job->planning.allowance;
@@ -114,7 +115,7 @@ static struct pass *lower_shared(struct job *job, struct plan *plan)
                        job->shared_calls);
 }
 
-/* Only a file with a data window keeps the overscan. */
+/* Crops the overscan away, unless the output is a file with a data window. */
 static struct pass *crop_to_display(const struct job *job, struct plan *plan,
                                     const struct job_output *output, struct pass *pass)
 {
@@ -153,10 +154,12 @@ static bool describe_output(struct job *job, const struct plan *plan, struct job
                 "exr: after %s, the passes that passes=keep copies would not fit the picture",
                 effect->name);
     }
-    /* A float file holds light. Where the plan's values are not that, its encoder decodes them. */
+    /* A float file holds linear light. Where the plan's values are not linear, the encoder converts
+     * them. */
     bool light = false;
     if (output->writing.encoder) {
-        /* Straight alpha would lose light that has none, before the background is put behind it. */
+        /* Straight alpha would lose light where alpha is 0, before the background is put behind
+         * it. */
         const struct encoder *encoder = output->writing.encoder;
         bool flattens = plan->linear && plan->bright && !result->opaque && !encoder->placeholder &&
                         ENCODER_OPTION(encoder, background);
@@ -195,7 +198,8 @@ static struct span spread(struct span damage, int reach, struct span frame, enum
     return edge == EDGE_WRAP && !span_contains(frame, reached) ? frame : reached;
 }
 
-/* Returns whether the rest of the output needs a copy of the input. */
+/* Chooses the rectangles to render. Returns whether the rest of the output needs a copy of the
+ * input. */
 static bool choose_rects(const struct job *job, const struct plan *plan, struct rect frame,
                          struct rect_set *rects)
 {
@@ -251,7 +255,7 @@ static bool render_rect(struct job *job, struct plan *plan, struct pass *pass, s
     return output;
 }
 
-/* A failure is in the newest plan's error, or else in `error`. */
+/* On failure the reason is in the newest plan's error, or else in `error`. */
 static bool make_plans(struct job *job, struct error *error)
 {
     struct plan *plan = add_plan(job, error);
@@ -274,7 +278,7 @@ static bool make_plans(struct job *job, struct error *error)
     struct rect frame = pass->frame;
     struct rect_set rects = {0};
     bool copies = choose_rects(job, plan, frame, &rects);
-    if (rects.count > 1 && rects.count * plan->passes_made > MOST_REPEATED_PASSES)
+    if (rects.count > 1 && rects.count * plan->passes_made > MAX_REPEATED_PASSES)
         rects = (struct rect_set){1, {rect_set_bounds(&rects)}};
     if (!rects.count)
         plan_finish(&job->plans[--job->plan_count]);
@@ -289,12 +293,12 @@ static bool make_plans(struct job *job, struct error *error)
     if (!(plan = add_plan(job, error)) ||
         !render_rect(job, plan, plan_source(plan, &main_source(job)->image), frame))
         return false;
-    /* The rectangles are rendered over it. */
+    /* The copy goes first, since the rectangles are rendered over it. */
     put_last_first(job);
     return true;
 }
 
-/* A stream that changes its executor first takes its earlier frames along. */
+/* If a stream changes executors, adds a first plan that takes its earlier frames along. */
 static bool move_stream(struct job *job, struct error *error)
 {
     if (!job->stream || job->stream->place != (job->on_cpu ? STREAM_ON_GPU : STREAM_ON_CPU))

@@ -1,3 +1,4 @@
+/* Creates and frees the records of connections and their users. */
 #include "render/owner.h"
 
 #include <stdlib.h>

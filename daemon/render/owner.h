@@ -1,5 +1,5 @@
-/* The standing of a connection, and of its user, with all that jobs wait for. Everything here runs
- * on the event loop's thread. */
+/* Each connection's and each user's accounts, and their shares of the queues that jobs wait in.
+ * Everything here runs on the event loop's thread. */
 #pragma once
 
 #include "codec/pool.h"
@@ -17,7 +17,7 @@ struct user {
     struct time_share time;
 };
 
-/* What jobs run on. */
+/* The services that jobs run on. */
 struct renderer {
     uv_loop_t *loop;
     struct runner *runner;
@@ -27,7 +27,7 @@ struct renderer {
     LIST_HEAD(, user) users;
 };
 
-/* One party's place in each queue: a connection's, or an independent job's. It must not move. */
+/* A connection's or an independent job's place in each queue. It must not move in memory. */
 struct shares {
     struct admission_share admission;
     struct planner_share planner;
@@ -37,7 +37,8 @@ struct shares {
 
 void shares_init(struct shares *shares, struct user *user);
 
-/* It must not move, and outlives its jobs and charges. */
+/* A connection, as its jobs see it. It must not move in memory, and outlives its jobs and
+ * charges. */
 struct owner {
     struct user *user;
     struct account account;

@@ -1,12 +1,18 @@
+/* Makes plans on the event loop, or in a short and a long lane of libuv's thread pool. */
 #include "render/planner.h"
 
 #include "base/util.h"
 
+/* How long a plan may hold up the event loop before it moves to a lane. */
 #define LOOP_NANOSECONDS 1000000
-/* In a flood of plans, once the loop is this far behind, it makes only the simplest itself. */
-#define MOST_BEHIND_NANOSECONDS 8000000
+/* In a flood of plans, once the loop is this far behind, it gives each only FLOODED_NANOSECONDS. */
+#define MAX_BEHIND_NANOSECONDS 8000000
 #define FLOODED_NANOSECONDS 30000
+/* A plan that takes longer than this starts again in the lane with no limit. */
 #define SHORT_LANE_NANOSECONDS 30000000
+/* Planning counts this many times over, so a loop that spends over a quarter of its time on it
+ * falls behind. */
+#define BUSY_FACTOR 4
 
 void planner_init(struct planner *planner, uv_loop_t *loop)
 {
@@ -32,7 +38,7 @@ static void work(uv_work_t *request)
 
 static void after_work(uv_work_t *request, int status);
 
-/* Takes the first of the client that has waited longest. */
+/* If the lane is free, starts the first planning of the client that was served longest ago. */
 static void dispatch(struct planner_lane *lane)
 {
     if (lane->running)
@@ -72,11 +78,11 @@ static void after_work(uv_work_t *request, int status)
 bool planner_start(struct planner *planner, struct planning *planning)
 {
     uint64_t start = uv_hrtime();
-    bool flooded = planner->busy_until > start + MOST_BEHIND_NANOSECONDS;
+    bool flooded = planner->busy_until > start + MAX_BEHIND_NANOSECONDS;
     attempt(planning, flooded ? FLOODED_NANOSECONDS : LOOP_NANOSECONDS);
     if (!flooded)
-        planner->busy_until =
-            (planner->busy_until > start ? planner->busy_until : start) + 4 * (uv_hrtime() - start);
+        planner->busy_until = (planner->busy_until > start ? planner->busy_until : start) +
+                              BUSY_FACTOR * (uv_hrtime() - start);
     if (!planning->allowance.timed_out)
         return false;
     enqueue(planner->lanes, planning);

@@ -9,15 +9,16 @@
 #include <sys/queue.h>
 #include <uv.h>
 
-/* One client's part. It starts out zeroed. */
+/* One client's place in the lanes. Initialise it to zero. */
 struct planner_share {
-    uint64_t turn; /* when it was last served */
+    uint64_t turn; /* the value of planner->turns when the client was last served */
 };
 
 struct planning {
     struct planner_share *owner;
     struct allowance allowance;
-    /* On any thread, and again after the allowance has timed out. */
+    /* Makes the plans. It may be called on any thread, and again after the allowance has timed
+     * out. */
     bool (*plan)(struct planning *planning, struct error *error);
     void (*done)(struct planning *planning);
     struct error error; /* its code is 0 after success */
@@ -28,7 +29,7 @@ struct planning {
 
 struct planner_lane {
     struct planner *planner;
-    uint64_t nanoseconds; /* that it allows, or 0 for any */
+    uint64_t nanoseconds; /* the CPU time that a plan gets in this lane; 0 for no limit */
     TAILQ_HEAD(, planning) waiting;
     struct planning *running;
     uv_work_t work;
@@ -37,7 +38,7 @@ struct planner_lane {
 struct planner {
     uv_loop_t *loop;
     uint64_t turns;
-    uint64_t busy_until; /* by when the loop will have made up for the plans that it made itself */
+    uint64_t busy_until; /* when the loop will have made up for its own time spent planning */
     struct planner_lane lanes[2];
 };
 

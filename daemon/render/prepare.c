@@ -1,17 +1,19 @@
+/* Chooses a job's executor, checks its limits, and adds up the resources that it needs. */
 #include "render/prepare.h"
 
 #include "render/lower.h"
 
 #include <math.h>
 
-/* The last page of an image in shared memory, and what the kernel keeps about it. */
+/* In bytes: the last page of an image in shared memory, and the kernel's records of it. */
 #define SHARED_IMAGE_OVERHEAD 8192
-/* A GPU's memory is its driver's to count. This share of the daemon's stands in for it, so that
- * only a few large jobs hold textures at one time. */
+/* A GPU's memory is its driver's to count. A job there is charged at most the daemon's memory limit
+ * divided by this, so that only a few large jobs hold textures at one time. */
 #define GPU_JOB_SHARE 16
+/* The part of the daemon's memory limit that a request with a limit of its own may take. */
 #define LIMITED_JOB_SHARE 0.75
 
-/* Of the CPU's work, a second or so. For less, a GPU does not make up for loading its driver,
+/* About a second of the CPU's work. For less, a GPU does not make up for loading its driver,
  * compiling, and moving the pixels there and back. */
 #define SHORT_JOB_SAMPLES 2e9
 
@@ -25,7 +27,7 @@ static bool can_use_cpu(const struct job *job)
     return can;
 }
 
-/* They are charged already, but no waiting frees them. */
+/* The memory of the job's own buffers. It is charged already, but no waiting would free it. */
 static int64_t bytes_in_buffers(const struct job *job)
 {
     int64_t bytes = job->target ? job->target->charge.amounts.of[RESOURCE_MEMORY] : 0;
@@ -53,18 +55,18 @@ static bool check_own_limits(const struct job *job, double samples, int64_t byte
          output++)
         samples += writing_cost(&output->writing) * output->image.width * output->image.height *
                    job_output_frames(job, output);
-    if (job->most.work && samples > (double)job->most.work)
+    if (job->limits.work && samples > (double)job->limits.work)
         return fail(error, ERROR_LIMIT,
                     "this is estimated to take %.0f megasamples, past this request's limit of %.0f "
                     "(max-work)",
-                    samples / 1e6, (double)job->most.work / 1e6);
-    double most =
-        fmin((double)job->most.memory, LIMITED_JOB_SHARE * (double)limit_of(LIMIT_MEMORY));
-    return !job->most.memory || (double)bytes <= most ||
+                    samples / 1e6, (double)job->limits.work / 1e6);
+    double limit =
+        fmin((double)job->limits.memory, LIMITED_JOB_SHARE * (double)limit_of(LIMIT_MEMORY));
+    return !job->limits.memory || (double)bytes <= limit ||
            fail(error, ERROR_LIMIT,
                 "this takes %.0f MiB, past this request's limit of %.0f (max-memory%s)",
-                (double)bytes / (1 << 20), most / (1 << 20),
-                most < (double)job->most.memory ? ", within the daemon's --limit memory" : "");
+                (double)bytes / (1 << 20), limit / (1 << 20),
+                limit < (double)job->limits.memory ? ", within the daemon's --limit memory" : "");
 }
 
 static bool prepare_for_gpu(const struct job *job, const struct executor *gpu, struct plan *plan)
@@ -72,10 +74,11 @@ static bool prepare_for_gpu(const struct job *job, const struct executor *gpu, s
     if (!gpu->impl->prepare(gpu, plan) || !backends_check(runner_backends(job->renderer->runner),
                                                           plan_methods_to_try(plan), &plan->error))
         return false;
-    int64_t most = limit_of(LIMIT_MEMORY) / GPU_JOB_SHARE;
-    if (gpu->has_own_memory && plan->working_bytes > most)
-        plan->working_bytes = most;
-    /* Software GL takes much more besides, which the CPU does not. */
+    int64_t limit = limit_of(LIMIT_MEMORY) / GPU_JOB_SHARE;
+    if (gpu->has_own_memory && plan->working_bytes > limit)
+        plan->working_bytes = limit;
+    /* Software GL takes much more memory besides its textures, which the CPU's executor does
+     * not. */
     return plan->working_bytes <= limit_of(LIMIT_MEMORY) / 2 || !can_use_cpu(job) ||
            fail(&plan->error, ERROR_LIMIT, "its textures would take most of the memory");
 }
@@ -158,31 +161,32 @@ static int64_t larger(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-/* A job decodes, renders or encodes one thing at a time, so only the dearest of those counts. */
+/* A job decodes, renders or encodes one thing at a time, so only the largest scratch memory
+ * counts. */
 struct amounts job_needs(const struct job *job, int64_t *result_bytes)
 {
-    int64_t decoded = 0, results = 0, passing = 0, images = 0;
+    int64_t decoded = 0, results = 0, scratch = 0, images = 0;
     const struct job_source *source;
     STAILQ_FOREACH (source, &job->sources, link) {
         images += source->buffer->encoded;
         decoded += source->buffer->encoded && source->image.width
                        ? (int64_t)image_extent(&source->image) * job_source_frames(job, source)
                        : 0;
-        passing = larger(passing, source->probe.scratch);
+        scratch = larger(scratch, source->probe.scratch);
     }
     for (int i = 0; i < job->plan_count; i++)
-        passing = larger(passing, job->plans[i].working_bytes);
+        scratch = larger(scratch, job->plans[i].working_bytes);
     for (int i = 0; !job->target && i < job->output_count; i++) {
         int64_t bytes = (int64_t)image_extent(&job->outputs[i].image) *
                         job_output_frames(job, &job->outputs[i]);
         bool encodes = job->outputs[i].writing.encoder;
         images += 1 + encodes;
         results += bytes;
-        passing = larger(passing, encodes ? 2 * bytes : 0);
+        scratch = larger(scratch, encodes ? 2 * bytes : 0);
     }
     *result_bytes = results;
     return (struct amounts){{[RESOURCE_BUFFERS] = images,
-                             [RESOURCE_FDS] = images + 1, /* for a fence */
+                             [RESOURCE_FDS] = images + 1, /* one more for a fence */
                              [RESOURCE_MEMORY] = job->planning.allowance.bytes + decoded + results +
-                                                 passing + images * SHARED_IMAGE_OVERHEAD}};
+                                                 scratch + images * SHARED_IMAGE_OVERHEAD}};
 }

@@ -3,9 +3,9 @@
 
 #include "render/job.h"
 
-/* Lowers the job and prepares its plans, within its allowance: for the executor that
- * docs/operating.md says. A failure leaves no plans. */
+/* Lowers the job within its allowance, and prepares its plans for the executor chosen as
+ * docs/operating.md describes. A failure leaves no plans. */
 bool job_prepare(struct job *job, struct error *error);
 
-/* All that the job has to be admitted for, once it is prepared. */
+/* The resources that a prepared job has to be admitted for. */
 struct amounts job_needs(const struct job *job, int64_t *result_bytes);

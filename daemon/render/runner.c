@@ -1,3 +1,4 @@
+/* The render thread's loop and its queues of tasks. */
 #include "render/runner.h"
 
 #include "base/counters.h"
@@ -7,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With this many on the GPU, one is being read back while the next is drawn. */
-#define MOST_WAITING 2
+/* The maximum of tasks that wait for the GPU. With two, one is read back while the next is
+ * drawn. */
+#define MAX_WAITING_TASKS 2
 
 struct runner {
     struct backend_options options;
@@ -22,7 +24,7 @@ struct runner {
     bool ready, quit, trims;
     bool wants_gpu;
     atomic_bool has_sought_gpu;
-    bool has_compiled; /* since the tasks that wait for that were last let go on */
+    bool has_compiled; /* a shader has compiled since the `compiling` tasks were last resumed */
     int warmed_clients;
     atomic_bool contended;
     _Atomic uint64_t piece_start; /* 0 between pieces */
@@ -35,7 +37,7 @@ struct runner {
     struct attachment *discarded;
 };
 
-/* With the lock held. */
+/* Sets `contended` if another task should have a turn after the current one. Needs the lock. */
 static void note_contention(struct runner *runner)
 {
     const struct runner_task *task = runner->current;
@@ -51,14 +53,14 @@ static struct runner_task *first_task(const struct runner_share *owner)
     return TAILQ_FIRST(&owner->tasks[!TAILQ_EMPTY(&owner->tasks[true])]);
 }
 
-/* With the lock held. */
+/* Moves a task to another list, and updates the counts and the time shares. Needs the lock. */
 static void move_to(struct runner *runner, struct runner_task *task, struct task_list *list)
 {
     struct runner_share *owner = task->owner;
     struct task_list *own = &owner->tasks[task->tiny];
     if (task->list)
         TAILQ_REMOVE(task->list, task, link);
-    /* One that has waited for a shader keeps its place before those that have not started. */
+    /* A task that has waited for a shader keeps its place before those that have not started. */
     if (list == own && task->list)
         TAILQ_INSERT_HEAD(list, task, link);
     else
@@ -75,13 +77,13 @@ static void move_to(struct runner *runner, struct runner_task *task, struct task
     note_contention(runner);
 }
 
-/* With the lock held. Returns the task whose turn it is, or NULL. */
+/* Returns the task whose turn it is, or NULL. Needs the lock. */
 static struct runner_task *next_task(struct runner *runner)
 {
     if (!TAILQ_EMPTY(&runner->cancelled))
         return TAILQ_FIRST(&runner->cancelled);
     struct runner_task *waiting = TAILQ_FIRST(&runner->waiting);
-    if (waiting && (runner->waiting_count >= MOST_WAITING || !waiting->run ||
+    if (waiting && (runner->waiting_count >= MAX_WAITING_TASKS || !waiting->run ||
                     runner->backends.gpu->impl->is_ready(waiting->run)))
         return waiting;
     struct time_share *time = time_share_next(&runner->time);
@@ -102,7 +104,8 @@ static void abandon_work(struct runner_task *task)
     task->run = NULL;
 }
 
-/* Nothing of a task is done until the GPU is trusted with all of it. */
+/* Runs the trials that a task needs. None of it is rendered until the GPU is trusted with all of
+ * it. */
 static enum run_state try_methods(struct backends *backends, struct runner_task *task)
 {
     unsigned methods = 0;
@@ -144,7 +147,7 @@ static enum run_state step_task(struct backends *backends, struct runner_task *t
     return state == RUN_DONE ? step_plan(backends, task) : state;
 }
 
-/* Returns whether the task has more to do. */
+/* Does a task's next piece. Returns whether the task has more to do. */
 static bool take_turn(struct backends *backends, struct runner_task *task)
 {
     task->state = step_task(backends, task);
@@ -160,7 +163,7 @@ static bool take_turn(struct backends *backends, struct runner_task *task)
     return false;
 }
 
-/* With the lock held. */
+/* Frees the attachments of images that are gone. Needs the lock, and drops it meanwhile. */
 static void free_discarded(struct runner *runner)
 {
     while (runner->discarded) {
@@ -198,7 +201,8 @@ static void abandon_gpu_work(const struct task_list *list)
     }
 }
 
-/* With the lock held. The tasks that were under way fail at their next turn. */
+/* Reopens the GPU after a reset. Its tasks fail at their next turn. Needs the lock, and drops it
+ * meanwhile. */
 static void replace_lost_gpu(struct runner *runner)
 {
     abandon_gpu_work(&runner->waiting);
@@ -217,7 +221,7 @@ static void replace_lost_gpu(struct runner *runner)
     runner->has_compiled = true;
 }
 
-/* With the lock held. */
+/* Gives unused memory back. Needs the lock, and drops it meanwhile. */
 static void trim(struct runner *runner)
 {
     struct executor *cpu = runner->backends.cpu, *gpu = runner->backends.gpu;
@@ -231,7 +235,7 @@ static void trim(struct runner *runner)
     pthread_mutex_lock(&runner->lock);
 }
 
-/* With the lock held. */
+/* Runs and times one piece of a task. Needs the lock, and drops it meanwhile. */
 static void run_piece(struct runner *runner, struct runner_task *task)
 {
     struct backends *backends = &runner->backends;
@@ -257,7 +261,7 @@ static void run_piece(struct runner *runner, struct runner_task *task)
         move_to(runner, task, &runner->waiting);
     if (task->state == RUN_COMPILING && !task->cancelled)
         move_to(runner, task, &runner->compiling);
-    /* Before the reply, so that the client finds the new backend. */
+    /* The GPU is replaced before the reply, so that the client finds the new backend. */
     if (lost)
         replace_lost_gpu(runner);
     if (!more) {
@@ -276,7 +280,8 @@ static void on_compiled(void *user)
     pthread_cond_broadcast(&runner->changed);
 }
 
-/* With the lock held. A task whose shader is still not ready comes back at its next turn. */
+/* Requeues the tasks that wait for shaders. One whose shader is still not ready comes back at its
+ * next turn. Needs the lock. */
 static void resume_compiled(struct runner *runner)
 {
     runner->has_compiled = false;
@@ -286,7 +291,8 @@ static void resume_compiled(struct runner *runner)
     }
 }
 
-/* With the lock held. A GPU that cannot even return a picture is not offered to anyone. */
+/* Opens the GPU, and offers it to other threads if it can at least return a picture. Needs the
+ * lock, and drops it meanwhile. */
 static void seek_gpu(struct runner *runner)
 {
     struct backends *backends = &runner->backends;

@@ -12,17 +12,18 @@
 
 TAILQ_HEAD(task_list, runner_task);
 
-/* One connection's part. It outlives its tasks. */
+/* One connection's tasks. The share must outlive them. */
 struct runner_share {
     struct time_share time;
-    struct task_list tasks[2]; /* by whether they are tiny */
-    bool warmed;               /* it has rehearsed, and counts on what that allocated */
+    struct task_list tasks[2]; /* large tasks in [0], and tiny ones in [1] */
+    bool warmed;               /* the connection has warmed up, and counts on what that allocated */
 };
 
 struct runner_task {
     struct plan *plans; /* prepared, and run one after another */
     int plan_count;
-    /* Optional. Called on the render thread, before the first and after the last. */
+    /* Optional. Called on the render thread before the first plan, and with `ends` after the
+     * last. */
     void (*bracket)(struct runner_task *task, bool ends);
     /* An owner's tasks run one after another, but a tiny one may pass a large one. */
     struct runner_share *owner;
@@ -31,20 +32,20 @@ struct runner_task {
     void (*done)(struct runner_task *task, const struct error *error);
 
     TAILQ_ENTRY(runner_task) link;
-    struct task_list *list; /* that it is in */
+    struct task_list *list; /* the list that the task is in */
     atomic_bool cancelled;
-    int plan; /* under way */
+    int plan; /* the index of the plan under way */
     bool begun;
-    enum run_state state; /* after its last piece */
-    bool is_refused;      /* it has failed only because the GPU is not trusted with its work */
-    int64_t expected, took;
+    enum run_state state;   /* what the last piece returned */
+    bool is_refused;        /* it failed only because the GPU is not trusted with its work */
+    int64_t expected, took; /* in nanoseconds */
     struct trial *trial;
     struct run *run;
-    struct executor *executor; /* of `run` */
+    struct executor *executor; /* the executor of `run` */
     struct error error;
 };
 
-/* Returns once the executors are ready. If it is `lazy`, and need not have a GPU, it looks for one
+/* Returns once the executors are ready. A `lazy` runner that does not insist on a GPU looks for one
  * only when runner_backends is first called. */
 struct runner *runner_create(uv_loop_t *loop, const struct backend_options *options, bool lazy,
                              struct error *error);
@@ -63,7 +64,7 @@ void runner_submit(struct runner *runner, struct runner_task *task);
 /* Has `done` called as soon as the piece under way has ended. */
 void runner_cancel(struct runner *runner, struct runner_task *task);
 
-/* For a client that is leaving, and has no tasks. */
+/* Forgets the warm-up of a client that is leaving. The client must have no tasks. */
 void runner_forget(struct runner *runner, const struct runner_share *share);
 /* Has the thread give back the memory that no task has used since the last call. */
 void runner_trim(struct runner *runner);

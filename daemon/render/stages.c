@@ -1,10 +1,11 @@
-/* Takes a job through its stages. */
+/* Takes a job through its stages, from probe to encode. */
 #include "render/decoding.h"
 #include "render/job.h"
 #include "render/prepare.h"
 
 #include <poll.h>
 
+/* In pixels: a job of one effect on images up to this size may overtake its connection's others. */
 #define TINY_SIDE 64
 
 static void advance(struct job *job);
@@ -37,7 +38,7 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
         source->is_hdr = transfer_is_hdr(source->image.transfer) || source->probe.has_gain_map;
         source->sdr_format = source->image.format;
     }
-    struct error full; /* which only means that it is decoded again next time */
+    struct error full; /* ignored: the file is then just decoded again next time */
     if (!error && job->stage == JOB_DECODE && source->is_kept && !source->is_hdr &&
         !source->probe.is_drawing && rect_is_empty(source->probe.stored) &&
         job_reuses_decoded(job, source->content) && !source->buffer->decoded[source->content] &&
@@ -46,8 +47,8 @@ static void on_codec_done(struct codec_task *task, const struct error *error)
     resume(job, error);
 }
 
-/* Where the executor has finished already, a dma-buf still yields a fence, for clients that need
- * one. */
+/* Sets the job's release fence. Where the executor has finished already, a dma-buf still yields
+ * one, for clients that need it. */
 static void collect_fence(struct job *job)
 {
     const struct plan *last = &job->plans[job->plan_count - 1];
@@ -67,7 +68,8 @@ static bool is_tiny(const struct job *job)
     return tiny;
 }
 
-/* Pixels into a client's own buffer, which someone is likely to be waiting to see. */
+/* Whether the job renders raw pixels into a client's buffer, which someone is likely waiting to
+ * see. */
 static bool is_frame(const struct job *job)
 {
     return job->target && job->mode == JOB_RENDER &&
@@ -80,7 +82,7 @@ static void on_executed(struct runner_task *task, const struct error *error)
     if (is_frame(job))
         codec_pool_end_frame(job->renderer->codecs);
     if (task->is_refused && !job->error.code) {
-        /* Its needs on the CPU are others, so it starts over from planning. */
+        /* The job needs other resources on the CPU, so it starts over from planning. */
         admission_release(&job->renderer->admission, &job->ticket);
         job_drop_plans(job);
         job->stage = JOB_REFUSED;
@@ -150,7 +152,7 @@ static struct job_source *next_encoded(struct job *job)
     return job->current;
 }
 
-/* For that many frames, each below the last. */
+/* Creates a buffer for `count` frames, stacked from top to bottom. */
 static struct buffer *create_frames(struct image frame, int count, struct error *error)
 {
     frame.height *= count;
@@ -189,7 +191,7 @@ static void on_waited(void *user, bool ready)
     resume(job, NULL);
 }
 
-/* Returns whether there is something to wait for, or a failure. */
+/* Starts waiting for an fd that is not ready. Returns true if the job waits or has failed. */
 static bool wait_for(struct job *job, int fd, short events)
 {
     if (fd_is_ready(fd, events))
@@ -205,7 +207,8 @@ static bool wait_for(struct job *job, int fd, short events)
 
 static bool wait_for_buffer(struct job *job, const struct buffer *buffer, short events)
 {
-    /* The processor's access would block on a buffer's own fences, whatever the client says. */
+    /* The CPU's access would block on a buffer's own fences, even if the client gave an acquire
+     * fence. */
     if (!buffer || (job->acquire_fence >= 0 && buffer->image.attachment && !job->on_cpu))
         return false;
     for (int i = 0; i < buffer->dmabuf.plane_count; i++) {
@@ -227,7 +230,7 @@ static bool wait_for_fences(struct job *job)
     return wait_for_buffer(job, job->target, POLLOUT);
 }
 
-/* On the render thread, around all that touches the images. */
+/* Runs on the render thread, before and after all access to the job's images. */
 static void bracket(struct runner_task *task, bool ends)
 {
     const struct job *job = container_of(task, struct job, runner_task);
@@ -246,7 +249,7 @@ static void bracket(struct runner_task *task, bool ends)
         shm_populate(job->outputs[i].pixels->shm);
 }
 
-/* For the CPU, those of the job's images that are dma-bufs which the GPU has imported. */
+/* Maps for the CPU those of the job's dma-bufs that the GPU has imported. */
 static bool map_imports(struct job *job)
 {
     struct job_source *source;
@@ -318,7 +321,8 @@ static void on_admitted(struct ticket *ticket, const struct error *error)
     resume(container_of(ticket, struct job, ticket), error);
 }
 
-/* The ticket takes over the plans' memory. A job that has to wait does so without them. */
+/* Asks for the job's resources. The ticket takes over the plans' memory, and a job that has to wait
+ * drops its plans. */
 static bool ask_admission(struct job *job)
 {
     job->ticket = (struct ticket){.owner = &job->shares->admission,
@@ -345,7 +349,7 @@ static void on_planned(struct planning *planning)
            planning->error.code ? &planning->error : NULL);
 }
 
-/* Returns whether there is something to wait for, or a failure. */
+/* Starts making the plans. Returns true if the job waits or has failed. */
 static bool start_planning(struct job *job, enum job_stage stage)
 {
     job->stage = stage;

@@ -1,3 +1,4 @@
+/* Creates and frees streams, and ends their frames. */
 #include "render/stream.h"
 
 #include <stdlib.h>

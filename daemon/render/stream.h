@@ -13,8 +13,9 @@ struct stream {
         STREAM_NEW,
         STREAM_ON_CPU,
         STREAM_ON_GPU
-    } place; /* of its earlier frames */
-    /* By the order of the effects that keep frames, so that others can come and go around them. */
+    } place; /* where the earlier frames are */
+    /* Indexed by position among the effects that keep frames, so that other effects can come and
+     * go. */
     struct history histories[CHAIN_MAX_EFFECTS];
 };
 
@@ -24,5 +25,5 @@ struct stream *stream_retain(struct stream *stream);
 /* Accepts NULL. */
 void stream_release(struct stream *stream);
 
-/* A failed frame leaves the stream as it was. */
+/* Commits the histories after a frame. A failed frame leaves the stream as it was. */
 void stream_end_frame(struct stream *stream, bool succeeded, bool on_cpu);

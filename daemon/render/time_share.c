@@ -1,3 +1,4 @@
+/* Fair queueing of the render thread's time. */
 #include "render/time_share.h"
 
 #include <stddef.h>
@@ -7,7 +8,7 @@
 /* How far a short task may go ahead of longer ones. */
 #define LEAD_NANOSECONDS 5000000
 
-static int64_t least(int64_t a, int64_t b)
+static int64_t min_int64(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
@@ -17,7 +18,7 @@ static int64_t least(int64_t a, int64_t b)
 static void catch_up(struct time_share *share)
 {
     int64_t earliest =
-        share->parent->clock - CREDIT_NANOSECONDS + least(share->last_took, CREDIT_NANOSECONDS);
+        share->parent->clock - CREDIT_NANOSECONDS + min_int64(share->last_took, CREDIT_NANOSECONDS);
     share->used = share->used > earliest ? share->used : earliest;
 }
 
@@ -55,7 +56,7 @@ void time_share_spend(struct time_share *leaf, int64_t took)
 
 static int64_t due(const struct time_share *share)
 {
-    return share->used + least(share->expected, LEAD_NANOSECONDS);
+    return share->used + min_int64(share->expected, LEAD_NANOSECONDS);
 }
 
 struct time_share *time_share_next(struct time_share *root)

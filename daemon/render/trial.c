@@ -1,3 +1,4 @@
+/* Renders a method's example on both executors, and compares the results. */
 #include "render/trial.h"
 
 #include "effects/call.h"
@@ -8,10 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Several tiles each way, and not a whole number of them. */
+/* In pixels. The test card spans several tiles each way, and not a whole number of them. */
 #define CARD_WIDTH 152
 #define CARD_HEIGHT 104
-#define MOST_CALLS 2
+#define MAX_CALLS 2
 #define EXAMPLE_BYTES 128
 
 enum side {
@@ -23,12 +24,12 @@ enum side {
 struct trial {
     enum method method;
     struct image card[CARD_IMAGES], results[SIDES];
-    struct call calls[MOST_CALLS];
+    struct call calls[MAX_CALLS];
     int call_count;
     struct executor *executors[SIDES];
     struct plan plans[SIDES];
     enum side side;
-    struct run *run; /* of that side */
+    struct run *run; /* the run of `side` */
 };
 
 static bool allocate(struct image *image, struct card_layout layout, struct error *error)
@@ -69,7 +70,7 @@ static bool read_example(struct trial *trial, struct error *error)
 {
     char example[EXAMPLE_BYTES], *rest = example;
     snprintf(example, sizeof example, "%s", method_infos[trial->method].example);
-    while (rest && *rest && trial->call_count < MOST_CALLS) {
+    while (rest && *rest && trial->call_count < MAX_CALLS) {
         if (!read_call(trial, &trial->calls[trial->call_count++], strsep(&rest, " "), error))
             return false;
     }
@@ -97,7 +98,7 @@ static bool start_side(struct trial *trial, struct error *error)
         *plan = (struct plan){.linear = true, .transfer = TRANSFER_PQ, .bright = true};
     }
     struct pass *pass = plan_source(plan, &trial->card[CARD_PICTURE]);
-    struct outcome outcomes[MOST_CALLS] = {0};
+    struct outcome outcomes[MAX_CALLS] = {0};
     for (int i = 0; pass && i < trial->call_count; i++) {
         trial->calls[i].outcome = &outcomes[i];
         pass = call_lower(plan, pass, &trial->calls[i]);

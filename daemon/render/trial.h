@@ -6,10 +6,11 @@
 
 struct trial;
 
-/* Returns NULL on failure. */
+/* Starts a trial, or returns NULL on failure. */
 struct trial *trial_start(enum method method, struct executor *gpu, struct executor *cpu,
                           struct error *error);
-/* As an executor's step. If the GPU is at fault, the error's code is ERROR_UNSUPPORTED. */
+/* Does the next piece, like an executor's `step`. If the GPU is at fault, the error's code is
+ * ERROR_UNSUPPORTED. */
 enum run_state trial_step(struct trial *trial, struct error *error);
 enum method trial_method(const struct trial *trial);
 /* Accepts NULL. */

@@ -1,3 +1,4 @@
+/* Waits for an fd or a deadline, with libuv. */
 #include "render/waiter.h"
 
 #include <errno.h>

@@ -7,12 +7,12 @@
 
 struct waiter;
 
-/* `events` is POLLIN or POLLOUT. */
+/* Polls without blocking. `events` is POLLIN or POLLOUT. */
 bool fd_is_ready(int fd, short events);
 
-/* `done` is called once, when the fd is ready or the loop's clock reaches `deadline`. The waiter is
- * gone by then. The fd stays the caller's. */
+/* `done` is called once, when the fd is ready or the loop's clock reaches `deadline`. The waiter
+ * must not be used from then on. The caller still owns the fd. */
 struct waiter *waiter_start(uv_loop_t *loop, int fd, short events, uint64_t deadline,
                             void (*done)(void *user, bool ready), void *user, struct error *error);
-/* `done` is then not called. */
+/* Frees the waiter without calling `done`. */
 void waiter_cancel(struct waiter *waiter);

@@ -70,8 +70,8 @@ static void describe_output(struct described_output *to, const struct job *job,
 
 int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
 {
-    struct described_output outputs[JOB_MOST_OUTPUTS];
-    Blurd__Rendered *list[JOB_MOST_OUTPUTS], body = BLURD__RENDERED__INIT;
+    struct described_output outputs[JOB_MAX_OUTPUTS];
+    Blurd__Rendered *list[JOB_MAX_OUTPUTS], body = BLURD__RENDERED__INIT;
     struct fd_list fds = {0};
     for (int i = 0; i < job->output_count; i++) {
         describe_output(&outputs[i], job, &job->outputs[i], &fds);

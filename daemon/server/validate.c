@@ -87,9 +87,9 @@ static bool add_implied(struct job *job, struct call *call, const Blurd__Effect 
 static bool add_effect(struct job *job, const Blurd__Effect *effect,
                        const struct buffer_table *buffers, struct error *error)
 {
-    if (job->call_count == JOB_MOST_CALLS)
+    if (job->call_count == JOB_MAX_CALLS)
         return fail(error, ERROR_LIMIT, "the outputs have more than the limit of %d effects in all",
-                    JOB_MOST_CALLS);
+                    JOB_MAX_CALLS);
     struct call *call = &job->calls[job->call_count++];
     if (!call_init(call, effect->name, error))
         return false;
@@ -195,9 +195,9 @@ static bool list_outputs(struct job *job, const Blurd__Render *render,
 {
     if (render->output_case || render->stream)
         return fail(error, ERROR_INVALID, "a list of outputs goes with no other output or stream");
-    if (render->n_outputs > JOB_MOST_OUTPUTS)
+    if (render->n_outputs > JOB_MAX_OUTPUTS)
         return fail(error, ERROR_LIMIT, "the request has %zu outputs, past the limit of %d",
-                    render->n_outputs, JOB_MOST_OUTPUTS);
+                    render->n_outputs, JOB_MAX_OUTPUTS);
     job->lists_outputs = true;
     for (size_t i = 0; i < render->n_outputs; i++) {
         if (!add_output(job, render->outputs[i], buffers, error))
@@ -257,8 +257,8 @@ static bool init_job(struct job *job, const Blurd__Render *render, struct error 
     int calls = (int)render->n_effects + 1;
     for (size_t i = 0; i < render->n_outputs; i++)
         calls += (int)render->outputs[i]->n_effects + 1;
-    return job_init(job, min_int(calls, JOB_MOST_CALLS),
-                    clamp_int((int)render->n_outputs, 1, JOB_MOST_OUTPUTS), error);
+    return job_init(job, min_int(calls, JOB_MAX_CALLS),
+                    clamp_int((int)render->n_outputs, 1, JOB_MAX_OUTPUTS), error);
 }
 
 bool validate_render(struct job *job, const Blurd__Render *render,
@@ -297,9 +297,9 @@ bool validate_render(struct job *job, const Blurd__Render *render,
         return false;
     job->shared_calls = job->call_count;
     job->independent = render->independent;
-    job->most.pixels = render->max_pixels;
-    job->most.memory = render->max_memory;
-    job->most.work = render->max_work;
+    job->limits.pixels = render->max_pixels;
+    job->limits.memory = render->max_memory;
+    job->limits.work = render->max_work;
     if (render->n_outputs && !list_outputs(job, render, buffers, error))
         return false;
     /* A compositor renders pixels to pixels, and its panels do leave the screen. */
