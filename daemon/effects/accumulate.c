@@ -1,8 +1,9 @@
+/* The accumulate effect: a weighted mean of the input and its sub-frames. */
 #include "effects/effect.h"
 
 #include <stdio.h>
 
-#define MOST_FRAMES 64
+#define MAX_FRAMES 64
 
 enum {
     FRAME,
@@ -13,16 +14,16 @@ static const struct parameter parameters[] = {
     [FRAME] = {.name = "frame",
                .type = PARAMETER_IMAGE,
                .required = true,
-               .repeats = MOST_FRAMES,
-               .help = "A sub-frame of the input's size."},
+               .repeats = MAX_FRAMES,
+               .help = "Each frame is a sub-frame of the exposure, and has the input's size."},
     [WEIGHT] = {.name = "weight",
                 .type = PARAMETER_NUMBER,
                 .max = 1e6,
                 .useful = 4,
                 .fallback = 1,
-                .repeats = MOST_FRAMES + 1,
-                .help = "None, or one for the input and then one for each frame. They are "
-                        "normalised."},
+                .repeats = MAX_FRAMES + 1,
+                .help = "Give no weight, or one for the input and then one for each frame. The "
+                        "weights are normalised."},
 };
 
 static bool check(const struct call *call, struct error *error)
@@ -40,8 +41,8 @@ static bool check(const struct call *call, struct error *error)
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
-    struct pass *passes[MOST_FRAMES + 1] = {input};
-    double weights[MOST_FRAMES + 1];
+    struct pass *passes[MAX_FRAMES + 1] = {input};
+    double weights[MAX_FRAMES + 1];
     int count = call_count(call, FRAME) + 1;
     for (int i = 0; i < count; i++) {
         const struct argument *weight = call_argument(call, WEIGHT, i);

@@ -1,4 +1,8 @@
+/* The box effect: the mean over a square. */
 #include "effects/effect.h"
+
+/* In pixels: a box with a larger radius sums its columns first. */
+#define COLUMNS_FIRST_RADIUS 16
 
 enum {
     RADIUS
@@ -11,7 +15,8 @@ static const struct parameter parameters[] = {
                 .max = 2048,
                 .useful = 60,
                 .required = true,
-                .help = "The square's side is twice this, plus 1. It may be fractional."},
+                .help = "The square's side is twice the radius, plus 1. The radius may be "
+                        "fractional."},
 };
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
@@ -20,8 +25,9 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     if (radius == 0)
         return input;
     plan_reach(plan, radius + 1, radius + 1);
-    /* Long columns are quickest to sum straight from the input. */
-    enum axis first = radius > 16 ? AXIS_Y : AXIS_X, second = first == AXIS_X ? AXIS_Y : AXIS_X;
+    /* Long columns are quickest to sum straight from the input, so a large box does y first. */
+    enum axis first = radius > COLUMNS_FIRST_RADIUS ? AXIS_Y : AXIS_X,
+              second = first == AXIS_X ? AXIS_Y : AXIS_X;
     return plan_box(plan, plan_box(plan, input, first, radius), second, radius);
 }
 

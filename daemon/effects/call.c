@@ -1,3 +1,4 @@
+/* Looks up effects and keys by name, and builds and checks calls. */
 #include "effects/call.h"
 
 #include "effects/keyframes.h"

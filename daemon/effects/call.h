@@ -15,5 +15,5 @@ bool call_add(struct call *call, const struct parameter *parameter, const struct
               struct error *error);
 /* Checks the call as a whole, after the last call_add and a call_seek. */
 bool call_check(const struct call *call, struct error *error);
-/* Accepts a zeroed struct. */
+/* Frees a call's arguments. Accepts a zeroed struct. */
 void call_finish(struct call *call);

@@ -1,8 +1,9 @@
+/* The camera effect: a blur along the move from one pose to another, or along keyframes. */
 #include "effects/keyframes.h"
 #include "effects/pose.h"
 #include "plan/trace.h"
 
-/* Those of the first pose. The last pose's follow them. */
+/* The keys of the from pose. Those of the to pose follow in the same order. */
 enum {
     X,
     Y,
@@ -11,7 +12,7 @@ enum {
     SCALE_Y,
     POSE_KEYS
 };
-/* The timed pose follows the pivot, and has no SCALE_Y. */
+/* The keys of the keyframed pose follow the pivot's, and lack SCALE_Y. */
 enum {
     PIVOT = 2 * POSE_KEYS,
     TIMED = PIVOT + 2,
@@ -25,70 +26,70 @@ static const struct parameter parameters[] = {
      .min = -IMAGE_MAX_SIDE,
      .max = IMAGE_MAX_SIDE,
      .useful = 200,
-     .help = "The shift to the right when the shutter opens."},
+     .help = "The picture is shifted this far right when the shutter opens."},
     {.name = "from-y",
      .type = PARAMETER_NUMBER,
      .unit = "pixels",
      .min = -IMAGE_MAX_SIDE,
      .max = IMAGE_MAX_SIDE,
      .useful = 200,
-     .help = "The shift down."},
+     .help = "The picture is shifted this far down when the shutter opens."},
     {.name = "from-angle",
      .type = PARAMETER_NUMBER,
      .unit = "degrees",
      .min = -3600,
      .max = 3600,
      .useful = 30,
-     .help = "The turn about the pivot."},
+     .help = "The picture is turned this far about the pivot when the shutter opens."},
     {.name = "from-scale",
      .type = PARAMETER_NUMBER,
      .min = 0.01,
      .max = 100,
      .useful = 2,
      .fallback = 1,
-     .help = "The size, about the pivot."},
+     .help = "The picture has this scale about the pivot when the shutter opens."},
     {.name = "from-scale-y",
      .type = PARAMETER_NUMBER,
      .min = 0.01,
      .max = 100,
      .useful = 2,
      .optional = true,
-     .help = "The height, where it differs from the width."},
+     .help = "The height has this scale instead of from-scale."},
     {.name = "to-x",
      .type = PARAMETER_NUMBER,
      .unit = "pixels",
      .min = -IMAGE_MAX_SIDE,
      .max = IMAGE_MAX_SIDE,
      .useful = 200,
-     .help = "The shift to the right when the shutter closes."},
+     .help = "The picture is shifted this far right when the shutter closes."},
     {.name = "to-y",
      .type = PARAMETER_NUMBER,
      .unit = "pixels",
      .min = -IMAGE_MAX_SIDE,
      .max = IMAGE_MAX_SIDE,
      .useful = 200,
-     .help = "The shift down."},
+     .help = "The picture is shifted this far down when the shutter closes."},
     {.name = "to-angle",
      .type = PARAMETER_NUMBER,
      .unit = "degrees",
      .min = -3600,
      .max = 3600,
      .useful = 30,
-     .help = "The turn about the pivot."},
+     .help = "The picture is turned this far about the pivot when the shutter closes."},
     {.name = "to-scale",
      .type = PARAMETER_NUMBER,
      .min = 0.01,
      .max = 100,
      .useful = 2,
      .fallback = 1,
-     .help = "The size, about the pivot."},
+     .help = "The picture has this scale about the pivot when the shutter closes."},
     {.name = "to-scale-y",
      .type = PARAMETER_NUMBER,
      .min = 0.01,
      .max = 100,
      .useful = 2,
      .optional = true,
-     .help = "The height, where it differs from the width."},
+     .help = "The height has this scale instead of to-scale."},
     PIVOT_PARAMETER("x"),
     PIVOT_PARAMETER("y"),
     {.name = "x",
@@ -97,36 +98,37 @@ static const struct parameter parameters[] = {
      .min = -IMAGE_MAX_SIDE,
      .max = IMAGE_MAX_SIDE,
      .useful = 200,
-     .help = "The shift to the right of a pose that adds to the from and to poses. With keyframes "
-             "that pose moves during the exposure, and blurs."},
+     .help = "A third pose, which adds to the from and to poses, shifts the picture this far "
+             "right. With keyframes that pose moves during the exposure, and blurs."},
     {.name = "y",
      .type = PARAMETER_NUMBER,
      .unit = "pixels",
      .min = -IMAGE_MAX_SIDE,
      .max = IMAGE_MAX_SIDE,
      .useful = 200,
-     .help = "That pose's shift down."},
+     .help = "The third pose shifts the picture this far down."},
     {.name = "angle",
      .type = PARAMETER_NUMBER,
      .unit = "degrees",
      .min = -36000,
      .max = 36000,
      .useful = 30,
-     .help = "That pose's turn about the pivot."},
+     .help = "The third pose turns the picture this far about the pivot."},
     {.name = "scale",
      .type = PARAMETER_NUMBER,
      .min = 0.01,
      .max = 100,
      .useful = 2,
      .fallback = 1,
-     .help = "That pose's size, about the pivot."},
+     .help = "The third pose scales the picture by this about the pivot."},
     {.name = "exposure",
      .type = PARAMETER_NUMBER,
      .unit = "seconds",
      .max = 10,
      .useful = 0.1,
      .fallback = 0.0167,
-     .help = "How long before the clock the shutter opens on that pose. 0 moves without blurring."},
+     .help = "The shutter opens on the third pose this long before the clock. 0 moves without "
+             "blurring."},
 };
 
 struct move {
@@ -143,7 +145,7 @@ static struct pose read_pose(const struct call *call, int first)
         call_number(call, first + (call_count(call, first + SCALE_Y) ? SCALE_Y : SCALE))};
 }
 
-static double within_scales(double scale)
+static double clamp_scale(double scale)
 {
     return fmin(fmax(scale, parameters[SCALE].min), parameters[SCALE].max);
 }
@@ -160,8 +162,8 @@ static struct affine pose_at(const void *context, double time)
                       a.y + time * (b.y - a.y) + call_number_at(call, TIMED + Y, clock),
                       a.degrees + time * (b.degrees - a.degrees) +
                           call_number_at(call, TIMED + ANGLE, clock),
-                      within_scales((a.scale_x + time * (b.scale_x - a.scale_x)) * scale),
-                      within_scales((a.scale_y + time * (b.scale_y - a.scale_y)) * scale)},
+                      clamp_scale((a.scale_x + time * (b.scale_x - a.scale_x)) * scale),
+                      clamp_scale((a.scale_y + time * (b.scale_y - a.scale_y)) * scale)},
         move->pivot);
 }
 

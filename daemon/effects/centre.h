@@ -1,14 +1,15 @@
-/* The centre that zoom and spin share. */
+/* The keys and the geometry of the centre that zoom and spin share. */
 #pragma once
 
 #include "effects/effect.h"
 
 #include <math.h>
 
-#define CENTRE_PARAMETER(axis, side)                                                          \
-    {                                                                                         \
-        .name = (axis), .type = PARAMETER_NUMBER, .min = -1, .max = 2, .fallback = 0.5,       \
-        .help = "The centre, as a fraction of the " side ". It may lie outside the picture.", \
+#define CENTRE_PARAMETER(axis, side)                                                             \
+    {                                                                                            \
+        .name = (axis), .type = PARAMETER_NUMBER, .min = -1, .max = 2, .fallback = 0.5,          \
+        .help =                                                                                  \
+            "The centre lies at this fraction of the " side ". It may lie outside the picture.", \
     }
 
 static inline struct point centre_of(const struct pass *input, double x, double y)

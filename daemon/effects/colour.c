@@ -1,3 +1,4 @@
+/* Converts a colour key from sRGB to the plan's values. */
 #include "effects/colour.h"
 
 #include "image/gamut.h"

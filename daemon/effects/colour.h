@@ -3,5 +3,5 @@
 
 #include "effects/effect.h"
 
-/* With straight alpha, in the plan's gamut, and linear if the plan is. */
+/* Gives a key's colour with straight alpha, in the plan's gamut, and linear if the plan is. */
 void call_colour(const struct plan *plan, const struct call *call, int parameter, double colour[4]);

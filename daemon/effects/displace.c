@@ -1,3 +1,4 @@
+/* The displace effect: moves each pixel by a vector map. */
 #include "effects/region.h"
 #include "plan/glass.h"
 #include "plan/lens.h"
@@ -13,8 +14,9 @@ static const struct parameter parameters[] = {
              .type = PARAMETER_IMAGE,
              .data = true,
              .required = true,
-             .help = "How far what each pixel shows has moved: right in red, and down in green. An "
-                     "8- or 16-bit image goes from -1 to 1, with 0 at its middle grey."},
+             .help = "The map says how far what each pixel shows has moved: right in red, and "
+                     "down in green. An 8- or 16-bit image goes from -1 to 1, with 0 at its "
+                     "middle grey."},
     [SCALE] = {.name = "scale",
                .type = PARAMETER_NUMBER,
                .unit = "pixels",
@@ -22,14 +24,15 @@ static const struct parameter parameters[] = {
                .max = 4096,
                .useful = 60,
                .fallback = 1,
-               .help = "How far a value of 1 in the map moves."},
+               .help = "A value of 1 in the map moves a pixel this far."},
     [SCALE_Y] = {.name = "scale-y",
                  .type = PARAMETER_NUMBER,
                  .min = -4096,
                  .max = 4096,
                  .useful = 1,
                  .fallback = 1,
-                 .help = "A further factor for green alone. -1 suits a map whose y points up."},
+                 .help = "Green alone is also multiplied by this. -1 suits a map whose y points "
+                         "up."},
 };
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)

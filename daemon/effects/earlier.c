@@ -1,3 +1,4 @@
+/* Takes an effect's other images through the effects before it, or refuses them. */
 #include "effects/earlier.h"
 
 #include "effects/keyframes.h"
@@ -36,10 +37,11 @@ struct pass *call_neighbour(struct plan *plan, const struct call *call, int para
                 call->effect->name);
             return NULL;
         }
-        /* Only the input itself may have been decoded smaller. */
-        struct call whole = *next;
-        whole.loading = (struct loading){0};
-        pass = call_lower(plan, pass, &whole);
+        /* Only the input itself may have been decoded smaller, so the neighbour has no
+         * `loading`. */
+        struct call repeat = *next;
+        repeat.loading = (struct loading){0};
+        pass = call_lower(plan, pass, &repeat);
         done = next;
     }
     return pass;

@@ -1,3 +1,4 @@
+/* The keys that all effects share, and access to a call's arguments. */
 #include "effects/effect.h"
 
 #include "proto/timecode.h"
@@ -16,7 +17,7 @@ static const struct parameter parameters[] = {
     [SHARED_EASE] = {.name = "ease",
                      .type = PARAMETER_CHOICE,
                      .choices = eases,
-                     .help = "How keyframes are joined: evenly, slowing into each, or by a jump."},
+                     .help = "Keyframes are joined evenly, by slowing into each, or by a jump."},
     [SHARED_FROM] = {.name = "from",
                      .type = PARAMETER_NUMBER,
                      .unit = "seconds",
@@ -36,23 +37,23 @@ static const struct parameter parameters[] = {
     [SHARED_REGION] = {.name = "region",
                        .type = PARAMETER_REGION,
                        .repeats = MIX_MAX_REGIONS,
-                       .help = "Outside the regions the input is unchanged. They may be fractional "
-                               "or percentages, and are clipped to the picture. "
-                               "One that covers under a pixel is an error, except in a compositor; "
-                               "the word nowhere stands for no region at all. "
-                               "One more number is its corners' radius, and four are one each, "
+                       .help = "Outside the regions the input is unchanged. Regions may be "
+                               "fractional or percentages, and are clipped to the picture. One "
+                               "that covers under a pixel is an error, except in a compositor; "
+                               "the word nowhere stands for no region at all. A fifth number is "
+                               "the corners' radius, and four more give each corner its own, "
                                "clockwise from the top left."},
     [SHARED_CORNER] = {.name = "corner",
                        .type = PARAMETER_NUMBER,
                        .unit = "pixels",
                        .max = IMAGE_MAX_SIDE,
-                       .help = "The radius of the corners of regions that have none of their own, "
-                               "or with no region, of the picture's."},
+                       .help = "Regions with no radii of their own get corners of this radius. "
+                               "With no region, the picture does."},
     [SHARED_MASK] = {.name = "mask",
                      .type = PARAMETER_IMAGE,
                      .data = true,
-                     .help =
-                         "Fades between the input and the effect, by its grey times its alpha."},
+                     .help = "The mask's grey times its alpha fades between the input and the "
+                             "effect."},
     [SHARED_BLEED] = {.name = "bleed",
                       .type = PARAMETER_CHOICE,
                       .choices = bleeds,
@@ -66,8 +67,9 @@ static const struct parameter parameters[] = {
     [SHARED_FOLLOW] = {.name = "follow",
                        .type = PARAMETER_CHOICE,
                        .choices = follows,
-                       .help = "With yes, blurctl video and sequence keep each region on what it "
-                               "holds at its keyframes, before, between and after them."},
+                       .help = "With yes, blurctl video and sequence keep each region on the "
+                               "thing that it holds at its keyframes, before, between and after "
+                               "them."},
 };
 
 int effect_parameter_count(const struct effect *effect)
@@ -92,7 +94,7 @@ const struct argument *call_argument(const struct call *call, int parameter, int
     return NULL;
 }
 
-/* Rounded, so that a tenth of 160 is 16, and touches no further pixel. */
+/* Rounds to 1/64 pixel, so that a tenth of 160 is 16, and touches no further pixel. */
 static float part_of(float share, float side)
 {
     return roundf(share * side * 64) / 64;

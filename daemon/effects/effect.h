@@ -5,7 +5,7 @@
 #include "plan/history.h"
 #include "proto/parameter.h"
 
-/* These follow the own keys of every effect that keeps the size. The others have only the first. */
+/* The shared keys, which follow an effect's own. An effect that resizes has only SHARED_EASE. */
 enum {
     SHARED_EASE,
     SHARED_FROM,
@@ -31,8 +31,9 @@ enum {
     BLEED_NO
 };
 
-/* What a file is read for. The last two are passes that lie beside a render's colour, and the two
- * before are those where the file has them, and otherwise just data. */
+/* What a file is read for. CONTENT_VECTORS and CONTENT_DEPTH are render passes that lie beside the
+ * file's colour. The two ANY kinds take that pass if the file has it, and otherwise read the file
+ * as plain data. */
 enum content {
     CONTENT_COLOUR,
     CONTENT_DATA,
@@ -44,7 +45,7 @@ enum content {
 };
 
 #define THE_INPUT (-1)
-#define MOST_IMPLIED 4
+#define MAX_IMPLIED 4
 
 /* An image key that was left out, and that a file can supply. */
 struct implied {
@@ -58,11 +59,12 @@ struct argument {
     int parameter; /* position in the effect's table */
     double number; /* for a choice, its position */
     const struct image *image;
-    bool is_share;                /* the number is a share of the picture's side */
-    bool is_implied;              /* the image is a pass of a file, which no key has named */
-    bool is_nowhere;              /* the region is empty on purpose */
-    struct region region, shares; /* in pixels, and of the picture: see argument_region */
-    /* If it has any, the fields above hold their value at the call's clock. */
+    bool is_share;   /* the number is a fraction of the picture's side */
+    bool is_implied; /* the image is a render pass that no key named: see struct implied */
+    bool is_nowhere; /* the region is empty on purpose */
+    /* A region's parts in pixels and in fractions: see argument_region. */
+    struct region region, shares;
+    /* With keyframes, the fields above hold the value at the call's clock. */
     struct keyframe *keyframes;
     int keyframe_count;
 };
@@ -74,15 +76,17 @@ struct keyframe {
 
 /* How an effect's input stands for a picture that was decoded at another size, or only in part. */
 struct loading {
-    struct point full_size;    /* that the picture has in its file */
-    struct point decoded_size; /* that all of it would have in the input's pixels */
-    struct point start;        /* the picture's corner, in the input's pixels */
-    bool is_drawing;           /* it has no resolution of its own */
+    struct point full_size; /* the picture's size in its file */
+    /* The size that the whole picture would have in the input's pixels. */
+    struct point decoded_size;
+    struct point start; /* the picture's corner, in the input's pixels */
+    bool is_drawing;    /* the file is vector art, with no resolution of its own */
 };
 
+/* What lowering a call leaves behind, so that a later effect can repeat its motion. */
 struct outcome {
-    const struct pass *exposure; /* of its layers along a map, or NULL */
-    bool is_repeated;            /* it is to move another picture in the same way */
+    const struct pass *exposure; /* the pass that composited velocity's layers, or NULL */
+    bool is_repeated; /* the call is lowered again, to move another picture in the same way */
 };
 
 /* One use of an effect, with arguments that passed the table's checks. */
@@ -90,14 +94,14 @@ struct call {
     const struct effect *effect;
     int argument_count;
     struct argument *arguments;
-    struct loading loading; /* if its input is straight from a decoder; else zeroed */
-    int least_side;         /* that resize leaves, of what the picture has */
-    double clock;           /* in seconds: see call_seek */
-    struct rect display;    /* the picture, where the input has overscan around it; else empty */
-    const struct call *earlier; /* in the chain, or NULL */
-    struct point first_size;    /* of the chain's own input */
-    struct outcome *outcome;    /* what lowering it leaves for later calls */
-    struct history *history;    /* in a stream, as many as the effect keeps */
+    struct loading loading;     /* zeroed unless the call's input comes straight from a decoder */
+    int min_side;               /* resize shrinks no side below this many pixels */
+    double clock;               /* in seconds: see call_seek */
+    struct rect display;        /* the picture's place in an input with overscan; else empty */
+    const struct call *earlier; /* the previous call in the chain, or NULL */
+    struct point first_size;    /* the size of the chain's input */
+    struct outcome *outcome;    /* what lowering this call leaves for later calls */
+    struct history *history;    /* in a stream, the effect's array of histories; else NULL */
 };
 
 /* The default that one choice of a key, such as a look or an engine, gives another key. */
@@ -112,7 +116,8 @@ struct shape {
     int region_count;
     bool has_regions;
     struct pass *mask; /* or NULL */
-    /* The mask is a shape of its own, which any regions only place. Otherwise it fades them. */
+    /* True if the mask is the shape's outline, and any regions only place it. Otherwise the mask
+     * fades the regions. */
     bool mask_is_outline;
 };
 
@@ -124,37 +129,38 @@ struct effect {
     const struct parameter *parameters;
     int parameter_count;
     struct {
-        int key; /* whose choices these are */
+        int key; /* the key whose choices give the defaults */
         const struct choice_default *list;
         int count;
     } defaults;
-    /* The neighbouring frames that it can use. It keeps the earlier ones itself, in a stream. */
+    /* How many neighbouring frames the effect can use. In a stream it keeps the earlier ones
+     * itself. */
     int frames_before, frames_after;
-    bool is_encoder;    /* its keys are a format's options, which have no time */
+    bool is_encoder;    /* it stands for a file format's options, which take no keyframes */
     bool follows_edges; /* a small mask or map takes its edges from the picture */
     bool is_stationary; /* it treats every place alike, and leaves things where they are */
     bool moves;         /* it keeps the size, but may leave things elsewhere */
     bool has_clock;     /* it changes with time */
     bool draws;         /* it adds a picture of its own, and blurs nothing */
-    bool resizes;       /* and so takes no regions */
-    /* Optional: how many series of images it keeps, if that can be more than one. */
+    bool resizes;       /* it changes the size, and so takes no regions */
+    /* Optional: how many histories the call keeps, if that can be more than one. */
     int (*histories)(const struct call *call);
-    /* Optional: fills the list, and returns how many. */
-    int (*implies)(const struct call *call, struct implied list[MOST_IMPLIED]);
-    /* Optional: refuses what the table cannot. */
+    /* Optional: lists the image keys that a file can supply, and returns how many. */
+    int (*implies)(const struct call *call, struct implied list[MAX_IMPLIED]);
+    /* Optional: the checks that the table of parameters cannot express. */
     bool (*check)(const struct call *call, struct error *error);
-    /* Optional: the size that it scales a whole picture to, and what part of the picture it reads.
-     * Such an effect heeds call->loading. */
+    /* Optional: the size that the effect scales a picture of `size` to, and the part of the picture
+     * that it reads. Such an effect must heed call->loading. */
     struct point (*scaled_size)(const struct call *call, struct point size, bool is_drawing,
                                 struct rect *reads);
-    /* Optional: the rectangle of a picture that it is no more than. */
+    /* Optional, for an effect that only crops: the rectangle that it keeps. */
     struct rect (*crop)(const struct call *call, struct rect frame);
     /* Optional, for an effect that people hide things with: the finest detail that it leaves, in
      * pixels. */
     double (*grain)(const struct call *call);
-    /* Optional: the sigma of a blur that it gives every pixel, before all else. */
+    /* Optional: the sigma of a blur that the effect gives every pixel, before anything else. */
     double (*softness)(const struct call *call);
-    /* Optional: how many pixels outside its regions it may change. */
+    /* Optional: how many pixels outside its regions the effect may change. */
     int (*overhang)(const struct call *call);
     /* Returns a bounded pass whose frame starts at (0, 0): `input` itself if nothing changes.
      * Adds to the plan's reach. Returns NULL after setting plan->error. */
@@ -167,18 +173,20 @@ struct effect {
 /* An effect's own parameters, and then the shared ones. */
 int effect_parameter_count(const struct effect *effect);
 const struct parameter *effect_parameter_at(const struct effect *effect, int index);
-/* Whether a map or a pass of its input would no longer fit its result, even when scaled. */
+/* Whether a map or a render pass of the effect's input would no longer fit its result, even when
+ * scaled. */
 bool effect_moves_things(const struct effect *effect);
 
 /* Whether the key is given, or has a default from the choice of another key. */
 bool call_sets(const struct call *call, int parameter);
-/* The argument, else such a default, else the parameter's own. */
+/* A key's value: the argument, else the default from another key's choice, else its own default. */
 double call_number(const struct call *call, int parameter);
 int call_integer(const struct call *call, int parameter);
-/* NULL if there is none, as when a file lacks an optional pass. */
+/* A key's image. NULL if there is none, as when a file lacks an optional pass. */
 const struct image *call_image(const struct call *call, int parameter);
 
-/* In pixels, on a picture with that frame. Its corners are NaN unless they were given. */
+/* An argument's region in pixels, on a picture of size `frame`. Radii that were not given are
+ * NaN. */
 struct region argument_region(const struct argument *argument, struct rect frame);
 
 /* The part of the input that is the picture, without any overscan. */
@@ -188,7 +196,7 @@ static inline struct rect call_shown(const struct call *call, const struct pass 
 }
 
 int call_count(const struct call *call, int parameter);
-/* NULL past the last one given. */
+/* The argument at `index` among those given for a key, or NULL past the last. */
 const struct argument *call_argument(const struct call *call, int parameter, int index);
 
 /* Refuses an image that is not of the size of the effect's input. */

@@ -1,3 +1,4 @@
+/* The frost effect: a gaussian blur, and then changes of tone and colour. */
 #include "effects/frost.h"
 
 #include "effects/colour.h"
@@ -78,7 +79,7 @@ bool frost_check(const struct call *call, struct error *error)
 
 double frost_grain(const struct call *call)
 {
-    /* A look is chosen for its looks, and is no attempt to hide anything. */
+    /* A preset look is decoration, and no attempt to hide anything. */
     bool is_decoration = call_integer(call, FROST_LOOK) && !call_count(call, FROST_SIGMA);
     return is_decoration ? INFINITY : gaussian_grain(call_number(call, FROST_SIGMA));
 }

@@ -1,4 +1,4 @@
-/* The keys of frost, with which those of glass begin, and what both effects make of them. */
+/* The keys and the lowering of frost, which glass shares. The keys of glass begin with these. */
 #pragma once
 
 #include "effects/ramp.h"
@@ -19,8 +19,8 @@ enum {
     FROST_KEYS = FROST_RAMP + RAMP_KEYS
 };
 
-/* Three quarters of an 8-bit level: it breaks up bands, and rounds away where the colour is flat,
- * even after the errors of linear light. */
+/* The default noise, three quarters of an 8-bit level. It breaks up bands, and rounds away where
+ * the colour is flat, even after the errors of linear light. */
 #define FROST_DITHER 0.003
 
 #define FROST_FACTOR(key, text)                                                          \
@@ -32,47 +32,52 @@ enum {
         .name = (key), .type = PARAMETER_NUMBER, .max = 1, .help = (text) \
     }
 
-/* `looks` is the effect's list of choices for the key of that name. */
-#define FROST_PARAMETERS(looks)                                                                   \
-    [FROST_SIGMA] = {.name = "sigma",                                                             \
-                     .type = PARAMETER_NUMBER,                                                    \
-                     .unit = "pixels",                                                            \
-                     .max = 2048,                                                                 \
-                     .useful = 60,                                                                \
-                     .fallback = 20,                                                              \
-                     .help = "The gaussian blur."},                                               \
-    [FROST_SATURATION] = FROST_FACTOR("saturation", "As in the saturate() of CSS."),              \
-    [FROST_CONTRAST] = FROST_FACTOR("contrast", "As in the contrast() of CSS."),                  \
-    [FROST_BRIGHTNESS] = FROST_FACTOR("brightness", "As in the brightness() of CSS."),            \
-    [FROST_TINT] = {.name = "tint",                                                               \
-                    .type = PARAMETER_COLOUR,                                                     \
-                    .optional = true,                                                             \
-                    .fallback = 0xffffff00,                                                       \
-                    .help = "Laid over the colour by its alpha. The picture's own alpha stays."}, \
-    [FROST_NOISE] = {.name = "noise",                                                             \
-                     .type = PARAMETER_NUMBER,                                                    \
-                     .max = 1,                                                                    \
-                     .useful = 0.1,                                                               \
-                     .fallback = FROST_DITHER,                                                    \
-                     .help = "The range of a grain that is the same in every frame. The default " \
-                             "only prevents banding, and fades out below sigma 1."},              \
-    [FROST_STRENGTH] = {.name = "strength",                                                       \
-                        .type = PARAMETER_NUMBER,                                                 \
-                        .max = 1,                                                                 \
-                        .fallback = 1,                                                            \
-                        .help = "Scales the whole effect, to animate it. 0 changes nothing."},    \
-    [FROST_VIBRANCY] = FROST_SHARE("vibrancy", "As in Hyprland: it raises the saturation of "     \
-                                               "bright, colourful areas the most."),              \
-    [FROST_VIBRANCY_DARKNESS] =                                                                   \
-        FROST_SHARE("vibrancy-darkness", "How much dark colours get of the vibrancy too."),       \
-    [FROST_LUMINOSITY] = FROST_SHARE(                                                             \
-        "luminosity",                                                                             \
-        "As in Windows' acrylic: how far each colour takes the luminosity of the tint's, and "    \
-        "keeps its own hue. Text on the pane then has an even contrast."),                        \
-    [FROST_LOOK] = {.name = "look",                                                               \
-                    .type = PARAMETER_CHOICE,                                                     \
-                    .choices = (looks),                                                           \
-                    .help = "A set of defaults, which the other keys override."},                 \
+/* `looks` is the effect's list of choices for the key `look`. */
+#define FROST_PARAMETERS(looks)                                                                  \
+    [FROST_SIGMA] = {.name = "sigma",                                                            \
+                     .type = PARAMETER_NUMBER,                                                   \
+                     .unit = "pixels",                                                           \
+                     .max = 2048,                                                                \
+                     .useful = 60,                                                               \
+                     .fallback = 20,                                                             \
+                     .help = "The gaussian blur has this standard deviation."},                  \
+    [FROST_SATURATION] =                                                                         \
+        FROST_FACTOR("saturation", "Saturation is scaled as by saturate() in CSS."),             \
+    [FROST_CONTRAST] = FROST_FACTOR("contrast", "Contrast is scaled as by contrast() in CSS."),  \
+    [FROST_BRIGHTNESS] =                                                                         \
+        FROST_FACTOR("brightness", "Brightness is scaled as by brightness() in CSS."),           \
+    [FROST_TINT] =                                                                               \
+        {.name = "tint",                                                                         \
+         .type = PARAMETER_COLOUR,                                                               \
+         .optional = true,                                                                       \
+         .fallback = 0xffffff00,                                                                 \
+         .help = "The tint covers the colour by its alpha. The picture's own alpha stays."},     \
+    [FROST_NOISE] = {.name = "noise",                                                            \
+                     .type = PARAMETER_NUMBER,                                                   \
+                     .max = 1,                                                                   \
+                     .useful = 0.1,                                                              \
+                     .fallback = FROST_DITHER,                                                   \
+                     .help =                                                                     \
+                         "A grain of this range is added, the same in every frame. The default " \
+                         "only prevents banding, and fades out below sigma 1."},                 \
+    [FROST_STRENGTH] =                                                                           \
+        {.name = "strength",                                                                     \
+         .type = PARAMETER_NUMBER,                                                               \
+         .max = 1,                                                                               \
+         .fallback = 1,                                                                          \
+         .help = "Strength scales the whole effect, to animate it. 0 changes nothing."},         \
+    [FROST_VIBRANCY] = FROST_SHARE("vibrancy", "Vibrancy, as in Hyprland, saturates "            \
+                                               "bright, colourful areas the most."),             \
+    [FROST_VIBRANCY_DARKNESS] =                                                                  \
+        FROST_SHARE("vibrancy-darkness", "Dark colours get this much of the vibrancy too."),     \
+    [FROST_LUMINOSITY] = FROST_SHARE(                                                            \
+        "luminosity",                                                                            \
+        "As in Windows' acrylic, each colour moves this far toward the tint's luminosity, and "  \
+        "keeps its own hue. Text on the pane then has an even contrast."),                       \
+    [FROST_LOOK] = {.name = "look",                                                              \
+                    .type = PARAMETER_CHOICE,                                                    \
+                    .choices = (looks),                                                          \
+                    .help = "A look is a set of defaults, which the other keys override."},      \
     RAMP_PARAMETERS(FROST_RAMP)
 
 /* The looks of frost. Those of glass begin with them. */
@@ -104,7 +109,7 @@ enum {
     {LOOK_ACRYLIC_DARK, FROST_LUMINOSITY, 0.96}, {LOOK_ACRYLIC_DARK, FROST_NOISE, 0.02}
 /* clang-format on */
 
-/* The members of struct effect with these names. */
+/* These are the `lower`, `check` and `grain` of struct effect. */
 struct pass *frost_lower(struct plan *plan, struct pass *input, const struct call *call);
 bool frost_check(const struct call *call, struct error *error);
 double frost_grain(const struct call *call);

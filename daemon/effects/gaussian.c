@@ -1,5 +1,5 @@
-/* A small sigma is filtered directly. A large one is shrunk, blurred and enlarged, at a cost that
- * does not depend on sigma. */
+/* The gaussian effect. A small sigma is filtered directly. For a large one the picture is shrunk,
+ * blurred and enlarged, at a cost that does not depend on sigma. */
 #include "effects/gaussian.h"
 
 #include "effects/ramp.h"
@@ -21,23 +21,26 @@ static const struct parameter parameters[] = {
                .max = 2048,
                .useful = 60,
                .required = true,
-               .help = "The standard deviation, as in the blur() of CSS."},
+               .help = "Sigma is the standard deviation, as in the blur() of CSS."},
     [STRENGTH_MAP] =
         {.name = "strength-map",
          .type = PARAMETER_IMAGE,
          .data = true,
-         .help = "Scales sigma at each pixel by its grey times its alpha, for a progressive blur."},
+         .help = "The map's grey times its alpha scales sigma at each pixel, for a progressive "
+                 "blur."},
     RAMP_PARAMETERS(RAMP),
 };
 
 /* Sigma in the pixels of the shrunk picture. Any less, and their grid starts to show. */
 #define REDUCED_SIGMA 1.5
 /* Shrinking by less than this saves nothing. */
-#define LEAST_RATIO 1.9
-/* All that lies beyond this many is faint. Nothing passes the second, even if shrunk. */
+#define MIN_RATIO 1.9
+/* In sigmas. The blur's weight beyond REACH_SIGMAS is faint, and beyond SUPPORT_SIGMAS it is zero,
+ * even with shrinking. */
 #define REACH_SIGMAS 3.4
 #define SUPPORT_SIGMAS 6.5
 
+/* The quadratic B-spline's radius and variance, in shrunk pixels. */
 #define SPLINE_RADIUS 1.5
 #define SPLINE_VARIANCE 0.25
 /* Shrunk pixels kept beyond each edge. The outer one lies wholly outside the picture. */
@@ -57,16 +60,16 @@ enum {
     STEP_COUNT
 };
 
-/* The shrunk pixels divide the side evenly, so that mirrored and wrapped edges repeat in them
- * exactly as in the picture. Returns whether this axis is shrunk. */
+/* Fills in one axis of each step, and returns whether that axis is shrunk. The shrunk pixels divide
+ * the side evenly, so that mirrored and wrapped edges repeat in them exactly as in the picture. */
 static bool specify_axis(struct filter_spec steps[STEP_COUNT][2], enum axis axis, int side,
                          double sigma, bool repeats)
 {
-    /* Few ratios, so that an animated blur reuses its textures. */
+    /* The ratio is rounded to thirds of an octave, so that an animated blur reuses its textures. */
     double wanted = exp2(floor(3 * log2(sigma / REDUCED_SIGMA)) / 3);
     int reduced = (int)fmin(ceil(side / fmax(wanted, 1)), side);
     double ratio = (double)side / reduced;
-    if (ratio < LEAST_RATIO) {
+    if (ratio < MIN_RATIO) {
         steps[BLUR][axis] = (struct filter_spec){bell_kernel(sigma), 1, .outputs = {0, side}};
         return false;
     }

@@ -5,7 +5,8 @@
 /* The gaussian blur, for the effects that build on it. */
 struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma);
 
-/* The same, and then a change of tone, which is made where the picture has the fewest pixels. */
+/* gaussian_blur and then a change of tone, which is made where the picture has the fewest
+ * pixels. */
 struct pass *gaussian_blur_toned(struct plan *plan, struct pass *input, double sigma,
                                  const struct toning *toning);
 

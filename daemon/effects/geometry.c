@@ -23,17 +23,19 @@ enum {
     HEIGHT
 };
 
-#define LENGTH(key, least, text)                                                     \
-    {                                                                                \
-        .name = (key), .type = PARAMETER_INTEGER, .unit = "pixels", .min = (least),  \
-        .max = IMAGE_MAX_SIDE, .relative = true, .optional = (least), .help = (text) \
+#define LENGTH(key, lowest, text)                                                     \
+    {                                                                                 \
+        .name = (key), .type = PARAMETER_INTEGER, .unit = "pixels", .min = (lowest),  \
+        .max = IMAGE_MAX_SIDE, .relative = true, .optional = (lowest), .help = (text) \
     }
 
 static const struct parameter crop_parameters[] = {
-    [LEFT] = LENGTH("left", 0, "Each of the four may also be a percentage of the picture's side."),
-    [TOP] = LENGTH("top", 0, "The first row that is kept."),
-    [WIDTH] = LENGTH("width", 1, "By default, up to the right edge."),
-    [HEIGHT] = LENGTH("height", 1, "By default, down to the bottom."),
+    [LEFT] = LENGTH("left", 0,
+                    "The crop starts at this column. Each of the four keys may be a percentage of "
+                    "the picture's side."),
+    [TOP] = LENGTH("top", 0, "The crop starts at this row."),
+    [WIDTH] = LENGTH("width", 1, "By default the crop reaches the right edge."),
+    [HEIGHT] = LENGTH("height", 1, "By default the crop reaches the bottom."),
 };
 
 static double length_of(const struct call *call, int parameter, int side)
@@ -88,7 +90,7 @@ static const struct parameter angle = {
     .max = 360,
     .step = 90,
     .required = true,
-    .help = "Clockwise, and a multiple of 90. camera turns by any angle."};
+    .help = "The angle is clockwise, and a multiple of 90. The camera effect turns by any angle."};
 
 static struct pass *lower_rotate(struct plan *plan, struct pass *input, const struct call *call)
 {

@@ -1,4 +1,4 @@
-/* Frost, seen through panes with a rounded rim. */
+/* The glass effect: frost, seen through panes with a rounded rim. */
 #include "plan/glass.h"
 #include "effects/frost.h"
 #include "effects/gaussian.h"
@@ -59,27 +59,26 @@ static const struct choice_default look_defaults[] = {
 static const struct parameter parameters[] = {
     FROST_PARAMETERS(looks),
     [BEVEL] = LENGTH("bevel", 0, 512, 24,
-                     "The width of the rim, inside each region's or the mask's outline. A lone "
-                     "region limits it to half of its shorter side. Across it the surface rises as "
-                     "a quarter of an "
-                     "ellipse."),
-    [THICKNESS] = LENGTH("thickness", 0, 512, 32,
-                         "The height of that rise. A ray comes straight down, and is bent there by "
-                         "Snell's law."),
+                     "The rim is this wide, inside each region's or the mask's outline. A lone "
+                     "region limits it to half of its shorter side. Across the rim the surface "
+                     "rises as a quarter of an ellipse."),
+    [THICKNESS] = LENGTH(
+        "thickness", 0, 512, 32,
+        "The rim rises this high. A ray comes straight down, and is bent there by Snell's law."),
     [IOR] = {.name = "ior",
              .type = PARAMETER_NUMBER,
              .min = 1,
              .max = 3,
              .fallback = 1.5,
-             .help = "The index of refraction."},
-    [DISPERSION] = FROST_SHARE("dispersion", "How far below that red's index lies, and blue's "
-                                             "above it, as a share of ior - 1."),
+             .help = "The glass has this index of refraction."},
+    [DISPERSION] = FROST_SHARE(
+        "dispersion", "Red's index lies below ior, and blue's above it, by this share of ior - 1."),
     [SHINE] = {.name = "shine",
                .type = PARAMETER_NUMBER,
                .max = 1,
                .fallback = 0.6,
-               .help = "A highlight on the rim where it faces the light, and a fainter one "
-                       "opposite."},
+               .help = "The rim gets a highlight this strong where it faces the light, and a "
+                       "fainter one opposite."},
     [LIGHT_ANGLE] = {.name = "light-angle",
                      .type = PARAMETER_NUMBER,
                      .unit = "degrees",
@@ -87,16 +86,17 @@ static const struct parameter parameters[] = {
                      .max = 36000,
                      .useful = 180,
                      .fallback = -120,
-                     .help = "Where the light is: 0 is to the right, and -90 above."},
+                     .help = "The light comes from this direction: 0 is the right, and -90 "
+                             "above."},
     [MERGE] = LENGTH("merge", 0, 256, 0, "Regions that come this close flow into one."),
     [SHADOW] = {.name = "shadow",
                 .type = PARAMETER_COLOUR,
                 .optional = true,
-                .help = "The colour of a shadow around the panes, such as 00000040. It is not seen "
-                        "through them."},
-    [SHADOW_SIGMA] = LENGTH("shadow-sigma", 0, 256, 12, "The shadow's softness."),
-    [SHADOW_X] = LENGTH("shadow-x", -256, 256, 0, "How far to the right it falls."),
-    [SHADOW_Y] = LENGTH("shadow-y", -256, 256, 6, "How far down it falls."),
+                .help = "The panes cast a shadow of this colour, such as 00000040. It is not "
+                        "seen through them."},
+    [SHADOW_SIGMA] = LENGTH("shadow-sigma", 0, 256, 12, "The shadow is blurred with this sigma."),
+    [SHADOW_X] = LENGTH("shadow-x", -256, 256, 0, "The shadow falls this far to the right."),
+    [SHADOW_Y] = LENGTH("shadow-y", -256, 256, 6, "The shadow falls this far down."),
 };
 
 static Glass glass_of(const struct call *call)
@@ -120,7 +120,7 @@ static double shadow_opacity(const struct call *call)
     return call_number(call, FROST_STRENGTH) * ((uint32_t)call_number(call, SHADOW) & 255) / 255;
 }
 
-/* How far from its pane a shadow can be seen. */
+/* How far from its pane a shadow can be seen, in pixels. */
 static int shadow_reach(const struct call *call)
 {
     double offset = fmax(fabs(call_number(call, SHADOW_X)), fabs(call_number(call, SHADOW_Y)));
@@ -153,7 +153,8 @@ static struct pass *lay_panes(struct plan *plan, struct pass *below, struct pass
     return lay_shape(plan, below, panes, &(struct shape){all, 1, true, shape->mask, false});
 }
 
-/* A part of a pass, or with its edge's pixels repeated, more than it. */
+/* Shifts and scales `input` into a new frame. Where that reaches past the input, the edge mode
+ * fills it. */
 static struct pass *shifted(struct plan *plan, struct pass *input, struct point by, double weight,
                             struct rect frame)
 {
@@ -181,8 +182,8 @@ static struct pass *shadow_colour(struct plan *plan, const struct call *call)
     return plan_source(plan, image);
 }
 
-/* The panes are painted on a wider canvas, since one that is just outside the picture casts its
- * shadow into it. */
+/* Lays the panes' shadow over `below`. The panes are painted on a wider canvas, since one that is
+ * just outside the picture casts its shadow into it. */
 static struct pass *cast_shadow(struct plan *plan, struct pass *below, const struct call *call,
                                 struct shape shape)
 {

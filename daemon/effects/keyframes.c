@@ -1,3 +1,4 @@
+/* Parses and interpolates keyframes. */
 #include "effects/keyframes.h"
 
 #include "proto/timecode.h"
@@ -5,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* In seconds. A frame's time is a quotient, which may fall just short of the time that was typed.
- */
+/* Times this close, in seconds, count as equal. A frame's time is a quotient, which may fall just
+ * short of the time that was typed. */
 #define SAME_TIME 1e-7
 
 bool keyframes_are_given(const struct effect *effect, const struct value *value)
@@ -93,7 +94,7 @@ static struct region region_between(struct region from, struct region to, double
     return region;
 }
 
-/* Premultiplied, so that a clear colour lends none of its hue. */
+/* Interpolates premultiplied, so that a transparent colour lends none of its hue. */
 static double colour_between(uint32_t from, uint32_t to, double share)
 {
     double alpha = between(from & 255, to & 255, share);

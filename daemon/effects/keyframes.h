@@ -5,17 +5,17 @@
 
 /* Whether the value is written as keyframes. */
 bool keyframes_are_given(const struct effect *effect, const struct value *value);
-/* The argument owns its keyframes, even after a failure. */
+/* Parses `text` into the argument's keyframes. The argument owns them, even after a failure. */
 bool keyframes_read(const struct effect *effect, const struct parameter *parameter,
                     const char *text, struct argument *argument, struct error *error);
 
 /* Sets the call's clock, and gives each argument its value at that time. */
 void call_seek(struct call *call, double clock);
-/* call_number, at another time than the call's clock. */
+/* Like call_number, at another time than the call's clock. */
 double call_number_at(const struct call *call, int parameter, double time);
 
 bool call_has_keyframes(const struct call *call);
-/* Whether it has keyframes, `from` or `until`. */
+/* Whether the call has keyframes, `from` or `until`. */
 bool call_is_timed(const struct call *call);
-/* Whether its clock lies from `from` up to `until`. */
+/* Whether the call's clock lies from `from` up to `until`. */
 bool call_is_on(const struct call *call);

@@ -1,3 +1,4 @@
+/* The lens effect: defocus by a disc or a polygon, evenly or by depth. */
 #include "plan/lens.h"
 #include "effects/earlier.h"
 #include "effects/region.h"
@@ -29,15 +30,15 @@ static const struct parameter parameters[] = {
                 .max = 256,
                 .useful = 60,
                 .required = true,
-                .help =
-                    "Of the disc that each pixel's light is spread over. With depth, it is that of "
-                    "what is furthest away: at distance z it is radius times abs(1 - focus/z)."},
+                .help = "Each pixel's light is spread over a disc of this radius. With depth, "
+                        "that holds for what is furthest away: at distance z the disc has radius "
+                        "times abs(1 - focus/z)."},
     [DEPTH] = {.name = "depth",
                .pass = "Depth",
                .type = PARAMETER_IMAGE,
                .data = true,
-               .help = "Each pixel's distance, in the first channel. An image's greys run from 0 "
-                       "to 1. Given a focus, it defaults to the input's Depth pass, or a "
+               .help = "The first channel holds each pixel's distance. An image's greys run from "
+                       "0 to 1. Given a focus, depth defaults to the input's Depth pass, or a "
                        "portrait's own depth."},
     [FOCUS] = {.name = "focus",
                .type = PARAMETER_NUMBER,
@@ -45,34 +46,34 @@ static const struct parameter parameters[] = {
                .max = 1e9,
                .useful = 50,
                .optional = true,
-               .help = "The depth that is sharp, in the depth's own units."},
+               .help = "This depth is sharp, in the depth's own units."},
     [FOCUS_AT] = {.name = "focus-at",
                   .type = PARAMETER_POINT,
-                  .help = "The pixel that is sharp, in place of focus."},
+                  .help = "The depth at this pixel is sharp. Give it in place of focus."},
     [NEARER] = {.name = "nearer",
                 .type = PARAMETER_CHOICE,
                 .choices = orders,
-                .help = "With more, depth is a disparity, the inverse of a distance, as phones and "
-                        "depth networks give; that is the default for a portrait's own. One of 8 "
-                        "or 16 bits has no scale, so radius is that "
-                        "of black or of white, whichever is further from the focus."},
+                .help = "With more, depth is a disparity, the inverse of a distance, as phones "
+                        "and depth networks give; that is the default for a portrait's own. A "
+                        "disparity of 8 or 16 bits has no scale, so radius applies to black or "
+                        "to white, whichever is further from the focus."},
     [BLADES] = {.name = "blades",
                 .type = PARAMETER_INTEGER,
                 .max = 16,
-                .help =
-                    "The corners of a polygon inside the disc, from 3 up. 0 is the disc itself."},
+                .help = "The aperture is a polygon inside the disc with this many corners, from "
+                        "3 up. 0 is the disc itself."},
     [ROTATION] = {.name = "rotation",
                   .type = PARAMETER_NUMBER,
                   .unit = "degrees",
                   .min = -360,
                   .max = 360,
                   .useful = 90,
-                  .help = "Turns the polygon clockwise. At 0 a corner points up."},
+                  .help = "The polygon is turned this far clockwise. At 0 a corner points up."},
     [HIGHLIGHTS] = {.name = "highlights",
                     .type = PARAMETER_NUMBER,
                     .max = 1,
-                    .help = "Brightens what is nearly white before it is blurred, to restore "
-                            "lights that the file clipped."},
+                    .help = "Nearly white pixels are brightened by this much before the blur, to "
+                            "restore lights that the file clipped."},
 };
 
 static bool has_focus(const struct call *call)
@@ -87,7 +88,7 @@ static bool has_disparity(const struct call *call)
                                     : depth && depth->is_disparity;
 }
 
-static int implies(const struct call *call, struct implied list[MOST_IMPLIED])
+static int implies(const struct call *call, struct implied list[MAX_IMPLIED])
 {
     list[0] = (struct implied){DEPTH, THE_INPUT, CONTENT_DEPTH, false};
     return has_focus(call);

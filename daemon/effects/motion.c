@@ -1,3 +1,4 @@
+/* The motion effect: a blur along a straight line. */
 #include "effects/effect.h"
 
 #include <math.h>
@@ -16,20 +17,20 @@ static const struct parameter parameters[] = {
                 .max = 4096,
                 .useful = 200,
                 .required = true,
-                .help = "How far the picture moves during the exposure."},
+                .help = "The picture moves this far during the exposure."},
     [ANGLE] = {.name = "angle",
                .type = PARAMETER_NUMBER,
                .unit = "degrees",
                .min = -36000,
                .max = 36000,
                .useful = 180,
-               .help = "The direction of travel: 0 is right, 90 is down."},
+               .help = "The picture moves in this direction: 0 is right, 90 is down."},
     [PHASE] = {.name = "phase",
                .type = PARAMETER_NUMBER,
                .min = -1,
                .max = 0,
                .fallback = -0.5,
-               .help = "Where the streak lies: -0.5 is centred, 0 smears ahead, -1 trails."},
+               .help = "Phase places the streak: -0.5 is centred, 0 smears ahead, -1 trails."},
     [SAMPLES] = {.name = "samples",
                  .type = PARAMETER_INTEGER,
                  .max = PASS_MAX_TAPS,
@@ -47,7 +48,8 @@ static bool check(const struct call *call, struct error *error)
     return true;
 }
 
-/* Exact at multiples of 90 degrees, where a stray 1e-16 would cost a second row of samples. */
+/* A unit vector, exact at multiples of 90 degrees, where a stray 1e-16 would cost a second row of
+ * samples. */
 static struct point direction(double degrees)
 {
     double radians = degrees * M_PI / 180;

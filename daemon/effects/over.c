@@ -1,3 +1,4 @@
+/* The over effect: composites another picture on top of the input. */
 #include "effects/effect.h"
 
 enum {
@@ -6,17 +7,18 @@ enum {
     TOP
 };
 
-#define POSITION_PARAMETER(side)                                                              \
-    {                                                                                         \
-        .name = (side), .type = PARAMETER_NUMBER, .unit = "pixels", .min = -IMAGE_MAX_SIDE,   \
-        .max = IMAGE_MAX_SIDE, .help = "Where its " side " edge goes. It may be fractional.", \
+#define POSITION_PARAMETER(side)                                                            \
+    {                                                                                       \
+        .name = (side), .type = PARAMETER_NUMBER, .unit = "pixels", .min = -IMAGE_MAX_SIDE, \
+        .max = IMAGE_MAX_SIDE,                                                              \
+        .help = "The image's " side " edge goes here. It may be fractional.",               \
     }
 
 static const struct parameter parameters[] = {
     [IMAGE] = {.name = "image",
                .type = PARAMETER_IMAGE,
                .required = true,
-               .help = "The picture to lay on top. What falls outside the input is cut off."},
+               .help = "This image is laid on top. What falls outside the input is cut off."},
     [LEFT] = POSITION_PARAMETER("left"),
     [TOP] = POSITION_PARAMETER("top"),
 };

@@ -1,3 +1,4 @@
+/* The pad effect: adds a transparent border. */
 #include "effects/effect.h"
 
 enum {
@@ -11,7 +12,7 @@ static const struct parameter parameters[] = {
               .max = 4096,
               .useful = 200,
               .required = true,
-              .help = "The width of the border on each side."},
+              .help = "The border is this wide on each side."},
 };
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
@@ -19,7 +20,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
     int size = call_integer(call, SIZE);
     if (size == 0)
         return input;
-    plan_reach(plan, size, size); /* it moves by that much */
+    plan_reach(plan, size, size); /* the picture moves by that much */
     struct pass *pass = plan_place(plan, input, size, size);
     if (pass)
         pass->frame =

@@ -1,3 +1,4 @@
+/* The pixelate effect: replaces square blocks by their means. */
 #include "effects/effect.h"
 #include "plan/filter.h"
 
@@ -12,7 +13,7 @@ static const struct parameter parameters[] = {
               .max = 4096,
               .useful = 100,
               .required = true,
-              .help = "The side of a block. Blocks start at the picture's top left corner."},
+              .help = "Each block has this side. Blocks start at the picture's top left corner."},
 };
 
 static double even(double distance, double unused)

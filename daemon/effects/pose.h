@@ -13,12 +13,12 @@ struct pose {
     {                                                                                              \
         .name = "pivot-" axis, .type = PARAMETER_NUMBER, .unit = "pixels", .min = -IMAGE_MAX_SIDE, \
         .max = IMAGE_MAX_SIDE, .optional = true,                                                   \
-        .help =                                                                                    \
-            "The " axis                                                                            \
-            " of the point that it turns and scales about, if not the centre. It may lie outside." \
+        .help = "The picture turns and scales about this " axis                                    \
+                ", by default its centre's. The pivot may lie outside the picture."                \
     }
 
-/* `first` is the key for x, and that for y follows it. */
+/* Reads the pivot, which defaults to the centre. `first` is the key for x, and that for y
+ * follows. */
 static inline struct point call_pivot(const struct call *call, int first, struct rect frame)
 {
     return (struct point){
@@ -26,7 +26,7 @@ static inline struct point call_pivot(const struct call *call, int first, struct
         call_count(call, first + 1) ? call_number(call, first + 1) : rect_height(frame) / 2.0};
 }
 
-/* From positions in the posed picture back to those in the frame. */
+/* The transform from positions in the posed picture back to those in the frame. */
 static inline struct affine pose_undo(struct pose pose, struct point pivot)
 {
     double c = cos(pose.degrees * M_PI / 180), s = sin(pose.degrees * M_PI / 180);

@@ -1,3 +1,4 @@
+/* Reads the ramp keys, and builds a progressive blur from a ladder of gaussians. */
 #include "effects/ramp.h"
 
 #include "effects/gaussian.h"
@@ -5,10 +6,12 @@
 
 #include <math.h>
 
-/* The sigmas of a progressive blur. Below the lowest, a gaussian hardly leaves its pixel. */
+/* Each sigma of a progressive blur's ladder is RUNG_RATIO times the one below. Below LOWEST_RUNG
+ * pixels, a gaussian hardly leaves its pixel. */
 #define RUNG_RATIO 1.3
 #define LOWEST_RUNG 0.27
-/* In pixels: a ramp whose ends lie closer than this goes down, and is this long. */
+/* In pixels: a ramp whose ends lie closer than this is replaced by a downward one of this
+ * length. */
 #define SHORTEST_RAMP 0.01F
 
 enum {
@@ -20,7 +23,8 @@ const char *const ramp_shapes[] = {
     [RAMP_NONE] = "none", [RAMP_LINEAR] = "linear", [RAMP_RADIAL] = "radial", NULL};
 const char *const ramp_covers[] = {[OVER_REGIONS] = "region", [OVER_PICTURE] = "picture", NULL};
 
-/* In the picture's pixels. `shares` stands in for a key that was not given. */
+/* A key's point within `box`, in the picture's pixels. `shares` is the default, as fractions of the
+ * box. */
 static vec2 point_in(const struct call *call, int key, struct region box, vec2 shares)
 {
     const struct argument *given = call_argument(call, key, 0);
@@ -84,8 +88,8 @@ static struct rect bounds_of_band(const struct ramp *ramp, struct rect frame, fl
                          span_of_band(frame.y, ramp->y, ramp->per_y, across, low, high)};
 }
 
-/* Fades to `strong` as the strength goes from `low` to `high`. Past `last` the result is not used.
- */
+/* Fades to `strong` as the strength goes from `low` to `high`. Where the strength is past `last`,
+ * the result is not used. */
 static struct pass *fade(struct plan *plan, struct pass *weak, struct pass *strong,
                          const struct strength *strength, double low, double high, double last)
 {

@@ -1,14 +1,15 @@
+/* Warns of blurs and masks that are too weak to hide a face or text. */
 #include "effects/redaction.h"
 
 #include <math.h>
 #include <stdio.h>
 
 /* A face can be recognised from about this many blocks across. */
-#define MOST_HIDDEN_GRAINS 16
+#define MAX_HIDDEN_GRAINS 16
 /* Small text can be read under any finer blur than this, in pixels. */
-#define LEAST_HIDING_GRAIN 4
+#define MIN_HIDING_GRAIN 4
 /* A mask below this lets enough of the input through to make out, once the contrast is raised. */
-#define LEAST_HIDING_MASK 0.98F
+#define MIN_HIDING_MASK 0.98F
 /* A mask is looked at on a grid of up to this many points a side, which bounds the time it takes.
  */
 #define MASK_GRID 256
@@ -16,13 +17,13 @@
 #define TOO_WEAK \
     "is too weak to hide a face or text: it leaves detail of %.3g pixels, where that takes %.3g"
 
-/* For something whose shorter side has this many pixels. */
+/* The grain, in pixels, that hides an object whose shorter side is `side` pixels. */
 static double grain_to_hide(double side)
 {
-    return fmax(side / MOST_HIDDEN_GRAINS, LEAST_HIDING_GRAIN);
+    return fmax(side / MAX_HIDDEN_GRAINS, MIN_HIDING_GRAIN);
 }
 
-/* A blur that is made to come and go is no attempt to hide anything. */
+/* Whether the call may be meant to hide something. A blur whose strength has keyframes is not. */
 static bool may_hide(const struct call *call)
 {
     const struct argument *strength = call_argument(call, 0, 0);
@@ -89,7 +90,7 @@ static void inspect_mask(struct inspection *inspection)
         }
     }
     double needed = grain_to_hide(largest * step * check->picture_width / mask->width);
-    if (brightest < LEAST_HIDING_MASK)
+    if (brightest < MIN_HIDING_MASK)
         snprintf(inspection->warning, sizeof inspection->warning,
                  "%s: the mask is too weak to hide a face or text: its brightest is %.3g of 255, "
                  "and only white hides",

@@ -8,8 +8,8 @@
 bool redaction_check_region(struct plan *plan, const struct call *call, const struct region *region,
                             struct point shown, struct rect frame);
 
-/* Has the mask's pixels looked at when the plan runs. That warns if the mask is too faint to hide
- * anything, or the effect too weak for what the mask covers. `frame` is the picture that the mask
- * spans, or empty where regions say what is covered. */
+/* Arranges for the mask's pixels to be inspected when the plan runs. That warns if the mask is too
+ * faint to hide anything, or the effect too weak for what the mask covers. `frame` is the picture
+ * that the mask spans, or empty where regions say what is covered. */
 void redaction_check_mask(struct plan *plan, const struct call *call, const struct image *mask,
                           struct rect frame);

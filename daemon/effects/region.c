@@ -1,3 +1,4 @@
+/* Confines an effect to its regions and its mask. */
 #include "effects/region.h"
 
 #include "effects/keyframes.h"
@@ -76,10 +77,10 @@ static struct pass *isolate(struct plan *plan, struct pass *input, struct rect r
     if (!part)
         return NULL;
     part->frame = rect;
-    struct pass *whole = plan_taps(plan, part, &same, 1);
-    if (whole)
-        whole->frame = input->frame;
-    return whole;
+    struct pass *extended = plan_taps(plan, part, &same, 1);
+    if (extended)
+        extended->frame = input->frame;
+    return extended;
 }
 
 /* A normalised convolution: the effect on what the mask keeps, divided by its effect on the mask.
@@ -97,11 +98,11 @@ static struct pass *lower_masked(struct plan *plan, struct pass *input, const st
     if (!result || result == kept)
         return result ? input : NULL;
     plan->divides = plan->reach.amplified = true;
-    /* An opaque picture has the mask in its alpha. */
+    /* If the input is opaque, the result's alpha is already the blurred mask. */
     if (input->opaque && plan->edge != EDGE_TRANSPARENT)
         return plan_mix(plan, MIX_KEEP_ALPHA, input, result);
-    /* The weight is what shows plus what is clear, so that an effect which is not quite linear
-     * still leaves solid pixels solid. */
+    /* The divisor is the result's alpha plus its transparency, so that an effect which is not quite
+     * linear still leaves solid pixels solid. */
     struct pass *rest = plan_mix(plan, MIX_LEFT_OUT, input, mask);
     before.amplified = true;
     plan->reach = before;
@@ -109,6 +110,7 @@ static struct pass *lower_masked(struct plan *plan, struct pass *input, const st
                     rest ? call->effect->lower(plan, rest, call) : NULL);
 }
 
+/* For bleed=no: applies the effect to each region's own rectangle alone, and joins the results. */
 static struct pass *lower_apart(struct plan *plan, struct pass *input, const struct call *call,
                                 struct pass *mask, const struct region *regions, int count)
 {
@@ -138,13 +140,14 @@ static struct pass *lower_apart(struct plan *plan, struct pass *input, const str
     return joined;
 }
 
-/* Each side of the smaller one may have been rounded. */
+/* Whether two sizes have the same aspect ratio, given that the smaller one's sides may be
+ * rounded. */
 static bool has_same_shape(struct rect a, struct rect b)
 {
     double across = (double)rect_width(a) * rect_height(b),
            down = (double)rect_height(a) * rect_width(b);
-    double larger_girth = max_int(rect_width(a) + rect_height(a), rect_width(b) + rect_height(b));
-    return fabs(across - down) <= fmax(SHAPE_TOLERANCE * across, larger_girth / 2);
+    double half_perimeter = max_int(rect_width(a) + rect_height(a), rect_width(b) + rect_height(b));
+    return fabs(across - down) <= fmax(SHAPE_TOLERANCE * across, half_perimeter / 2);
 }
 
 static struct region region_union(struct region a, struct region b)
@@ -210,7 +213,7 @@ struct pass *call_map(struct plan *plan, struct pass *input, const struct call *
                : plan_fit_map(plan, map, input, call->effect->follows_edges);
 }
 
-/* The part of a region that lies within the picture. */
+/* The size of the part of a region that lies inside the picture. */
 static struct point size_shown(const struct region *region, struct rect frame)
 {
     return (struct point){fminf(region->right, (float)frame.x.end) - fmaxf(region->left, 0),
@@ -223,19 +226,19 @@ static bool check_region(struct plan *plan, const struct call *call,
                          const struct argument *argument, struct rect frame)
 {
     struct region best = argument_region(argument, frame), box = best;
-    double most = 0;
+    double best_area = 0;
     for (int i = 0; i < argument->keyframe_count; i++) {
         if (argument->keyframes[i].value.is_nowhere)
             continue;
         struct region own = argument_region(&argument->keyframes[i].value, frame);
         struct point shown = size_shown(&own, frame);
         box = region_union(box, own);
-        if (fmax(shown.x, 0) * shown.y > most) {
-            most = shown.x * shown.y;
+        if (fmax(shown.x, 0) * shown.y > best_area) {
+            best_area = shown.x * shown.y;
             best = own;
         }
     }
-    best = most > 0 || !argument->keyframes ? best : box;
+    best = best_area > 0 || !argument->keyframes ? best : box;
     return redaction_check_region(plan, call, &best, size_shown(&best, frame), frame);
 }
 
@@ -265,7 +268,7 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
         struct region *region = &regions[count];
         *region = argument_region(&call->arguments[i], input->frame);
         struct point shown = size_shown(region, input->frame);
-        /* What hangs over a region's edge may show, though the region does not. */
+        /* An overhang, such as a shadow, may show even though its region does not. */
         bool hangs_over =
             overhang > 0 && region->right > region->left && region->bottom > region->top;
         if (plan->checks_regions && !check_region(plan, call, &call->arguments[i], input->frame))
@@ -275,10 +278,10 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
     }
     float corner = (float)call_number(call, key(call, SHARED_CORNER));
     for (struct region *region = regions; region < regions + count; region++) {
-        float most = fminf(region->right - region->left, region->bottom - region->top) / 2;
+        float max_radius = fminf(region->right - region->left, region->bottom - region->top) / 2;
         for (int i = 0; i < 4; i++)
-            region->corners[i] =
-                fminf(given && !isnan(region->corners[i]) ? region->corners[i] : corner, most);
+            region->corners[i] = fminf(
+                given && !isnan(region->corners[i]) ? region->corners[i] : corner, max_radius);
     }
     bool is_apart = (given || (mask && !call->effect->frames_before)) &&
                     call_integer(call, key(call, SHARED_BLEED)) == BLEED_NO;
@@ -290,7 +293,8 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
                           mask && (!given || covers_regions(call, key(call, SHARED_MASK)))};
     result = call->effect->compose ? call->effect->compose(plan, input, result, call, &shape)
                                    : lay_shape(plan, input, result, &shape);
-    /* Damage that lists a region which has moved then takes in all that hangs over it. */
+    /* The reach covers the overhang, so that damage which lists a moved region takes that in
+     * too. */
     plan_reach(plan, fmax(overhang - plan->reach.x, 0), fmax(overhang - plan->reach.y, 0));
     return result;
 }

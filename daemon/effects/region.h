@@ -1,18 +1,18 @@
-/* Lowering a call together with the keys that every effect which keeps the size has. */
+/* Lowers a call together with the shared keys: regions, corners, the mask and bleed. */
 #pragma once
 
 #include "effects/effect.h"
 
-/* A parameter's image at the size of the input: a mask, as grey times alpha, or a scalar. NULL if
+/* A key's image, scaled to the size of the input: a mask, as grey times alpha, or a scalar. NULL if
  * there is none, or after setting plan->error. */
 struct pass *call_map(struct plan *plan, struct pass *input, const struct call *call, int parameter,
                       enum pass_type type);
 
-/* The same, at its own size. */
+/* Like call_map, but the image keeps its own size. */
 struct pass *call_unfitted_map(struct plan *plan, const struct pass *input, const struct call *call,
                                int parameter, enum pass_type type);
 
-/* The box around its regions. With none, its left lies right of its right. */
+/* The bounding box of the call's regions. With none, its `left` is greater than its `right`. */
 struct region call_box_of_regions(const struct call *call, struct rect frame);
 
 /* `result` within the shape, and `input` around it. */
@@ -24,8 +24,8 @@ struct pass *call_lower(struct plan *plan, struct pass *input, const struct call
 /* Adds the rectangles that a call may change. Returns false if that is the whole picture. */
 bool call_changes(const struct call *call, struct rect frame, struct rect_set *rects);
 
-/* The sigma of a blur that it gives every pixel of the picture, or 0. */
+/* The sigma of a blur that the call gives every pixel of the picture, or 0. */
 double call_softness(const struct call *call);
 
-/* Whether it has a region, corners or a mask. */
+/* Whether the call has a region, corners or a mask. */
 bool call_is_confined(const struct call *call);

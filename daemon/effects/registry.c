@@ -1,3 +1,4 @@
+/* The list of all effects. */
 #include "effects/effect.h"
 
 #define EACH_EFFECT(X) \

@@ -1,3 +1,4 @@
+/* The resize effect: fits the picture to a box, with a Lanczos filter. */
 #include "effects/effect.h"
 #include "effects/gaussian.h"
 #include "plan/filter.h"
@@ -25,7 +26,8 @@ enum {
 };
 
 #define LOBES 3
-/* The backdrop of fit=blur is drawn this small, and blurred by this share of its longer side. */
+/* The backdrop of fit=blur is drawn with this longer side in pixels, and blurred with a sigma of
+ * this fraction of that. */
 #define BACKDROP_SIDE 160.0
 #define BACKDROP_SIGMA 0.03
 
@@ -34,45 +36,46 @@ static const char *const fits[] = {
     [FIT_CONTAIN] = "contain", [FIT_BLUR] = "blur",   NULL};
 static const char *const answers[] = {[ENLARGE_NO] = "no", [ENLARGE_YES] = "yes", NULL};
 
-#define SIDE(key)                                                                           \
-    {                                                                                       \
-        .name = (key), .type = PARAMETER_INTEGER, .unit = "pixels", .min = 1,               \
-        .max = IMAGE_MAX_SIDE, .optional = true,                                            \
-        .help = "Of the box. If one side is left out, it follows from the picture's shape." \
+#define SIDE(key)                                                                            \
+    {                                                                                        \
+        .name = (key), .type = PARAMETER_INTEGER, .unit = "pixels", .min = 1,                \
+        .max = IMAGE_MAX_SIDE, .optional = true,                                             \
+        .help = "The box has this " key ". A missing side follows from the picture's shape." \
     }
 
 static const struct parameter parameters[] = {
     [WIDTH] = SIDE("width"),
     [HEIGHT] = SIDE("height"),
-    [FIT] =
-        {.name = "fit",
-         .type = PARAMETER_CHOICE,
-         .choices = fits,
-         .help =
-             "inside keeps the shape within the box. cover crops to it, and fill stretches to it. "
-             "contain centres the picture in a transparent box, and blur in a blurred cover of "
-             "itself."},
+    [FIT] = {.name = "fit",
+             .type = PARAMETER_CHOICE,
+             .choices = fits,
+             .help =
+                 "inside fits the picture within the box. cover crops it to the box, and fill "
+                 "stretches it. contain centres the picture in a transparent box, and blur in a "
+                 "blurred cover of itself."},
     [ENLARGE] = {.name = "enlarge",
                  .type = PARAMETER_CHOICE,
                  .choices = answers,
-                 .help = "Whether a small picture may grow. If not, only contain and blur give the "
-                         "whole box, and cover gives its shape. For an SVG that is resized first, "
-                         "the default is yes."},
+                 .help = "With yes, a small picture may grow. With no, only contain and blur "
+                         "give the whole box, and cover gives its shape. For an SVG that is "
+                         "resized first, the default is yes."},
     [FOCUS_X] =
         {.name = "x",
          .type = PARAMETER_NUMBER,
          .max = 1,
          .fallback = 0.5,
-         .help =
-             "The point that cover keeps as near the middle as it can, as a share of the width."},
+         .help = "fit=cover keeps the point at this share of the width as near the middle as it "
+                 "can."},
     [FOCUS_Y] = {.name = "y",
                  .type = PARAMETER_NUMBER,
                  .max = 1,
                  .fallback = 0.5,
-                 .help = "The same, of the height."},
+                 .help = "fit=cover keeps the point at this share of the height as near the "
+                         "middle as it can."},
 };
 
-/* The picture is scaled to `scaled`, and what lies past `cut` of that shows in `box`. */
+/* The picture is scaled to the size `scaled`, and then a part of size `box` is kept, from `cut`
+ * on. */
 struct layout {
     struct point scaled;
     int box[2];
@@ -86,7 +89,7 @@ static bool check(const struct call *call, struct error *error)
                 "resize: give a width, a height or both (for example, resize:width=400)");
 }
 
-static int whole(double pixels)
+static int round_side(double pixels)
 {
     return (int)fmin(fmax(round(pixels), 1), 1e9);
 }
@@ -104,13 +107,13 @@ static struct layout lay_out(const struct call *call, struct point size, bool is
     double height = call_count(call, HEIGHT) ? call_number(call, HEIGHT) : INFINITY;
     bool enlarges =
         call_count(call, ENLARGE) ? call_integer(call, ENLARGE) == ENLARGE_YES : is_drawing;
-    double most = enlarges ? INFINITY : 1;
-    double x = fmin(width / size.x, most), y = fmin(height / size.y, most);
+    double max_scale = enlarges ? INFINITY : 1;
+    double x = fmin(width / size.x, max_scale), y = fmin(height / size.y, max_scale);
     if (fit == FIT_COVER) {
         double scale = fmax(x, y);
         struct point scaled = {size.x * scale, size.y * scale};
         double share = fmin(fmin(scaled.x / width, scaled.y / height), 1);
-        int across = whole(share * width), down = whole(share * height);
+        int across = round_side(share * width), down = round_side(share * height);
         return (struct layout){scaled,
                                {across, down},
                                {cut_for(scaled.x, across, call_number(call, FOCUS_X)),
@@ -118,11 +121,13 @@ static struct layout lay_out(const struct call *call, struct point size, bool is
     }
     if (fit != FIT_FILL)
         x = y = fmin(x, y);
-    struct point scaled = {whole(fmax(size.x * x, fmin(size.x, call->least_side))),
-                           whole(fmax(size.y * y, fmin(size.y, call->least_side)))};
+    struct point scaled = {round_side(fmax(size.x * x, fmin(size.x, call->min_side))),
+                           round_side(fmax(size.y * y, fmin(size.y, call->min_side)))};
     bool boxed = fit == FIT_CONTAIN || fit == FIT_BLUR;
     return (struct layout){
-        scaled, {whole(boxed ? width : scaled.x), whole(boxed ? height : scaled.y)}, {0, 0}};
+        scaled,
+        {round_side(boxed ? width : scaled.x), round_side(boxed ? height : scaled.y)},
+        {0, 0}};
 }
 
 static struct span span_read(double side, double scaled, double cut, int shown)
@@ -163,7 +168,8 @@ static struct point size_of(const struct pass *pass)
     return (struct point){rect_width(pass->frame), rect_height(pass->frame)};
 }
 
-/* Of a picture of `size` at `start`, which has to fill the box. */
+/* Scales the picture that has `size` and lies at `start` in `input`. It must fill the layout's
+ * box. */
 static struct pass *scale_to(struct plan *plan, struct pass *input, struct point start,
                              struct point size, struct layout to)
 {
@@ -181,7 +187,7 @@ static struct pass *scale_to(struct plan *plan, struct pass *input, struct point
 static struct pass *backdrop(struct plan *plan, struct pass *picture, const int box[2])
 {
     double shrink = fmin(BACKDROP_SIDE / max_int(box[0], box[1]), 1);
-    int width = whole(box[0] * shrink), height = whole(box[1] * shrink);
+    int width = round_side(box[0] * shrink), height = round_side(box[1] * shrink);
     struct point size = size_of(picture);
     double scale = fmax(width / size.x, height / size.y);
     struct point scaled = {size.x * scale, size.y * scale};
@@ -203,8 +209,8 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         lay_out(call, is_loaded ? loading->full_size : size, loading->is_drawing);
     if (!image_check_size("the result", layout.box[0], layout.box[1], &plan->error))
         return NULL;
-    int width = min_int(whole(layout.scaled.x), layout.box[0]),
-        height = min_int(whole(layout.scaled.y), layout.box[1]);
+    int width = min_int(round_side(layout.scaled.x), layout.box[0]),
+        height = min_int(round_side(layout.scaled.y), layout.box[1]);
     if ((call_count(call, FOCUS_X) || call_count(call, FOCUS_Y)) &&
         call_integer(call, FIT) != FIT_COVER)
         plan_warn(plan, "resize: x and y have no effect without fit=cover");

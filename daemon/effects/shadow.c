@@ -1,3 +1,4 @@
+/* The shadow effect: a drop shadow of the picture's alpha. */
 #include "effects/colour.h"
 #include "effects/gaussian.h"
 
@@ -11,7 +12,7 @@ enum {
 #define OFFSET_PARAMETER(axis, way)                                                            \
     {                                                                                          \
         .name = (axis), .type = PARAMETER_NUMBER, .unit = "pixels", .min = -4096, .max = 4096, \
-        .useful = 60, .help = "How far " way " it falls."                                      \
+        .useful = 60, .help = "The shadow falls this far " way "."                             \
     }
 
 static const struct parameter parameters[] = {
@@ -20,17 +21,19 @@ static const struct parameter parameters[] = {
                .unit = "pixels",
                .max = 2048,
                .useful = 40,
-               .help = "Its softness, as the third length in the drop-shadow() of CSS."},
+               .help = "The shadow is blurred with this sigma, like the third length in the "
+                       "drop-shadow() of CSS."},
     [X] = OFFSET_PARAMETER("x", "to the right"),
     [Y] = OFFSET_PARAMETER("y", "down"),
     [COLOUR] = {.name = "colour",
                 .type = PARAMETER_COLOUR,
                 .optional = true,
-                .help = "Opaque black, unless it is given."},
+                .help = "The shadow has this colour, by default opaque black."},
 };
 
-/* Past the picture nothing casts a shadow, whatever the edge mode. A border keeps the soft rim
- * that falls back into the picture. */
+/* Blurs and shifts the picture into its shadow's shape. Nothing past the picture casts a shadow,
+ * whatever the edge mode. A border keeps the soft rim that the shift brings back into the
+ * picture. */
 static struct pass *cast(struct plan *plan, struct pass *input, const struct call *call)
 {
     double x = call_number(call, X), y = call_number(call, Y), sigma = call_number(call, SIGMA);

@@ -1,4 +1,5 @@
-/* docs/effects.md defines the path, and programs may rely on it. */
+/* The shake effect: a camera on a smooth random path. docs/effects.md defines that path, and
+ * programs may rely on it. */
 #include "effects/pose.h"
 #include "plan/trace.h"
 
@@ -26,46 +27,46 @@ static const struct parameter parameters[] = {
                 .type = PARAMETER_NUMBER,
                 .max = 1,
                 .required = true,
-                .help = "How hard it shakes. The amplitude is its square."},
+                .help = "Trauma is how hard the camera shakes. The amplitude is its square."},
     [TIME] = {.name = "time",
               .type = PARAMETER_NUMBER,
               .unit = "seconds",
               .min = -1e10,
               .max = 1e10,
               .useful = 10,
-              .help = "When the exposure ends. The clock is added to it."},
+              .help = "The exposure ends at this time plus the clock."},
     [SEED] = {.name = "seed",
               .type = PARAMETER_INTEGER,
               .max = UINT32_MAX,
               .useful = 100,
-              .help = "Chooses the path."},
+              .help = "The seed chooses the path."},
     [EXPOSURE] = {.name = "exposure",
                   .type = PARAMETER_NUMBER,
                   .unit = "seconds",
                   .max = 0.25,
                   .fallback = 0.0167,
-                  .help = "How long the shutter is open. 0 shakes without blurring."},
+                  .help = "The shutter is open this long. 0 shakes without blurring."},
     [OFFSET] = {.name = "offset",
                 .type = PARAMETER_NUMBER,
                 .unit = "pixels",
                 .max = 1024,
                 .useful = 200,
                 .fallback = 40,
-                .help = "The furthest that it moves along each axis, at trauma 1."},
+                .help = "At trauma 1 the picture moves up to this far along each axis."},
     [ROLL] = {.name = "roll",
               .type = PARAMETER_NUMBER,
               .unit = "degrees",
               .max = 45,
               .useful = 10,
               .fallback = 1.5,
-              .help = "The furthest that it turns, at trauma 1."},
+              .help = "At trauma 1 the picture turns up to this far."},
     [FREQUENCY] = {.name = "frequency",
                    .type = PARAMETER_NUMBER,
                    .unit = "hertz",
                    .max = 120,
                    .useful = 60,
                    .fallback = 20,
-                   .help = "How many random points the path passes each second."},
+                   .help = "The path passes this many random points each second."},
     [BORDER] = {.name = "border",
                 .type = PARAMETER_CHOICE,
                 .choices = borders,
@@ -77,12 +78,12 @@ static const struct parameter parameters[] = {
 
 struct shake {
     uint32_t seed;
-    double start, length; /* of the exposure, in points of the path */
+    double start, length; /* the exposure, in points of the path */
     double offset, roll, zoom;
     struct point pivot;
 };
 
-/* From -1 to 1. */
+/* The pseudo-random value of one of the path's points, from -1 to 1. */
 static double point_value(uint32_t seed, uint32_t channel, int64_t point)
 {
     uint32_t bits = (uint32_t)point * 3 + channel + seed * 0x9e3779b9U;
@@ -112,8 +113,8 @@ static struct affine pose_at(const void *context, double time)
                      shake->pivot);
 }
 
-/* How much the distance `along` to a side has to grow to hold the frame's corner pixels under any
- * pose. */
+/* The zoom at which a side, `along` pixels from the pivot, still covers the frame's corner pixels
+ * under any pose. */
 static double zoom_for(double along, double across, double offset, double radians)
 {
     double near = along - 0.5 + offset, far = across - 0.5 + offset;
@@ -134,7 +135,8 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         .zoom = 1,
         .pivot = call_pivot(call, PIVOT_X, input->frame),
     };
-    /* A longer stretch takes more passes, so that no later one is the first to need them. */
+    /* A warm-up lengthens the exposure, which takes more passes, so that no later frame is the
+     * first to need them. */
     if (plan->rehearsal)
         shake.length *= 1 + 2 * (call->clock - floor(call->clock));
     if (call_integer(call, BORDER) == BORDER_HIDE) {

@@ -1,3 +1,4 @@
+/* The sharpen effect: an unsharp mask. */
 #include "effects/effect.h"
 #include "effects/gaussian.h"
 
@@ -12,14 +13,14 @@ static const struct parameter parameters[] = {
                 .max = 10,
                 .useful = 4,
                 .fallback = 1,
-                .help = "How much of the picture's difference from its gaussian is added."},
+                .help = "This much of the picture's difference from its gaussian blur is added."},
     [SIGMA] = {.name = "sigma",
                .type = PARAMETER_NUMBER,
                .unit = "pixels",
                .max = 256,
                .useful = 8,
                .fallback = 1,
-               .help = "Of that gaussian."},
+               .help = "The gaussian blur has this standard deviation."},
 };
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)

@@ -1,3 +1,4 @@
+/* The spin effect: a blur around a centre. */
 #include "effects/centre.h"
 #include "plan/cascade.h"
 
@@ -15,7 +16,7 @@ static const struct parameter parameters[] = {
                .max = 360,
                .useful = 45,
                .required = true,
-               .help = "The whole turn, half of it to each side."},
+               .help = "The picture turns this far in all, half of it to each side."},
     [X] = CENTRE_PARAMETER("x", "width"),
     [Y] = CENTRE_PARAMETER("y", "height"),
 };

@@ -1,3 +1,4 @@
+/* Suggests names by prefix and by edit distance. */
 #include "effects/suggest.h"
 
 #include "base/util.h"
@@ -36,7 +37,8 @@ void suggestion_offer(struct suggestion *suggestion, const char *name)
     size_t typed = strlen(suggestion->word);
     bool abbreviated = typed && strncasecmp(suggestion->word, name, typed) == 0;
     int distance = abbreviated ? 0 : edit_distance(suggestion->word, name);
-    /* A word that is far from all of them may well mean the opposite of the nearest. */
+    /* Only a close name is suggested: a word far from every name may mean the opposite of the
+     * nearest. */
     bool near = 2 * distance < max_int((int)typed, (int)strlen(name)) + ((int)typed > 3);
     if (near && (!suggestion->nearest || distance < suggestion->distance)) {
         suggestion->nearest = name;

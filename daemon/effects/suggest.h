@@ -12,5 +12,6 @@ struct suggestion {
 
 void suggestion_offer(struct suggestion *suggestion, const char *name);
 
-/* `did you mean "motion"? (known: motion, zoom)`. It lives as long as the suggestion. */
+/* Returns text such as `did you mean "motion"? (known: motion, zoom)`, which lives as long as the
+ * suggestion. */
 const char *suggestion_text(struct suggestion *suggestion);

@@ -1,3 +1,4 @@
+/* The trail effect: the mean of a stream's latest frames. */
 #include "effects/effect.h"
 
 #include <math.h>
@@ -12,7 +13,8 @@ static const struct parameter parameters[] = {
                 .min = 1,
                 .max = HISTORY_MAX_FRAMES,
                 .required = true,
-                .help = "How many frames, this one included. A stream's first frames have fewer."},
+                .help = "This many frames are averaged, the current one included. A stream's "
+                        "first frames have fewer."},
 };
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)

@@ -1,3 +1,4 @@
+/* Parses numbers with units, choices, colours, regions and points. */
 #include "effects/value.h"
 
 #include "effects/suggest.h"
@@ -73,7 +74,7 @@ static bool read_number(const char *effect, const struct parameter *parameter,
                 parameter->unit ? parameter->unit : "");
 }
 
-/* The usual word for an answer, or else the text itself. */
+/* Turns a spelling of a boolean into "yes" or "no". Other text is returned as it is. */
 static const char *as_answer(const struct value *value)
 {
     static const char *const words[][2] = {
@@ -118,7 +119,7 @@ static bool read_colour(const char *effect, const char *key, const char *text, d
     return true;
 }
 
-/* From left, top, width, height and radii. */
+/* Makes a region from `count` numbers: left, top, width, height and any radii. */
 static struct region region_from(const double numbers[8], int count)
 {
     struct region region = {(float)numbers[0], (float)numbers[1], (float)(numbers[0] + numbers[2]),

@@ -1,3 +1,4 @@
+/* The velocity effect: motion blur along a velocity map, or along estimated motion. */
 #include "plan/velocity.h"
 #include "effects/earlier.h"
 #include "effects/region.h"
@@ -5,8 +6,9 @@
 #include "plan/flow.h"
 
 #define LARGEST_HALF 65504.0F
+/* In frames: an exposure along estimated motion is clamped to this far from the current frame. */
 #define LONGEST_TIME 16
-/* What the vectors miss is first searched for in a picture of about this size. */
+/* In pixels: motion that the vectors miss is first searched for in a picture of about this area. */
 #define COARSE_PIXELS 8100
 
 static bool smears(const struct call *call)
@@ -14,13 +16,13 @@ static bool smears(const struct call *call)
     return call_integer(call, METHOD) == SMEARS;
 }
 
-/* A frame, its map and its depth. */
+/* With lookahead, a stream keeps three histories: frames, maps and depths. */
 static int histories(const struct call *call)
 {
     return call_integer(call, LOOKAHEAD) == LOOKAHEAD_NO ? 1 : 3;
 }
 
-static int implies(const struct call *call, struct implied list[MOST_IMPLIED])
+static int implies(const struct call *call, struct implied list[MAX_IMPLIED])
 {
     static const struct implied passes[] = {{KEY_MAP, THE_INPUT, CONTENT_VECTORS, false},
                                             {KEY_DEPTH, THE_INPUT, CONTENT_DEPTH, true},
@@ -114,7 +116,8 @@ static bool check_images(const struct call *call, struct error *error)
     return true;
 }
 
-/* Blender's Vector pass has two more channels, toward the next frame. */
+/* Whether a map also leads to the next frame, as Blender's Vector pass does in two more
+ * channels. */
 static bool leads_both_ways(const struct call *call, int key)
 {
     const struct image *map = call_image(call, key);
@@ -122,7 +125,8 @@ static bool leads_both_ways(const struct call *call, int key)
                     format_info(map->format)->floating && format_info(map->format)->channels == 4);
 }
 
-/* A distance ends at infinity, and a depth buffer at 1, or if it is reversed at 0. */
+/* The depth at which nothing was hit: infinity for a distance, and for a depth buffer 1, or 0 if it
+ * is reversed. */
 static float far_depth(const struct call *call)
 {
     const struct image *depth = call_image(call, KEY_DEPTH);
@@ -167,7 +171,8 @@ static Velocity describe(const struct call *call, const struct pass *input)
     };
 }
 
-/* Makes the frame that came last the current one, and the input the next. */
+/* Delays a stream by a frame: the previous input becomes the current frame, and this input the
+ * next. */
 static void look_ahead(struct plan *plan, const struct call *call, struct pass **inputs)
 {
     struct pass *frames[2] = {0}, *maps[2] = {0}, *depth = NULL;
@@ -193,7 +198,8 @@ static bool changes_nothing(Velocity settings)
     return (settings.open == 0 && settings.close == 0) || settings.scale_x == 0;
 }
 
-/* Returns false if the pairs do not suit the frame, or each other. */
+/* Adds the call's pairs to `footage`. Returns false if they do not suit the frame, or each
+ * other. */
 static bool take_pairs(struct plan *plan, const struct call *call, struct footage *footage)
 {
     struct pass **pairs[] = {&footage->previous_pair, &footage->next_pair, &footage->outer_pair};
@@ -261,7 +267,7 @@ static struct pass *neighbour(struct plan *plan, const struct pass *input, const
                : NULL;
 }
 
-/* A map or a depth as the steps expect it, for that one of the frames. */
+/* The map or the depth of `frame`, in the size and the form that the steps expect. */
 static struct pass *prepared(struct plan *plan, const struct call *call, int key,
                              struct pass *frame, Velocity settings)
 {

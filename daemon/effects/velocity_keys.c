@@ -1,3 +1,4 @@
+/* The table of velocity's keys, and each engine's defaults. */
 #include "effects/velocity_keys.h"
 
 static const char *const qualities[] = {
@@ -27,54 +28,53 @@ const struct parameter velocity_parameters[VELOCITY_KEYS] = {
                  .pass = "Vector",
                  .type = PARAMETER_IMAGE,
                  .data = true,
-                 .help =
-                     "How far each pixel has moved since the previous frame: a .flo file, floats, "
-                     "or an image with x in red and y in green. With engine=blender it defaults to "
-                     "the input's Vector pass."},
+                 .help = "The map says how far each pixel has moved since the previous frame: a "
+                         ".flo file, floats, or an image with x in red and y in green. With "
+                         "engine=blender it defaults to the input's Vector pass."},
     [KEY_DEPTH] = {.name = "depth",
                    .pass = "Depth",
                    .type = PARAMETER_IMAGE,
                    .data = true,
-                   .help = "Each pixel's depth, in the first channel. Only its order matters, "
-                           "except to sky=follow."},
+                   .help = "The first channel holds each pixel's depth. Only the order of depths "
+                           "matters, except to sky=follow."},
     [KEY_PREVIOUS] =
         {.name = "previous",
          .frame = -1,
          .type = PARAMETER_IMAGE,
-         .help = "The previous frame, which shows what lies behind moving things. A stream "
-                 "keeps it by itself."},
-    [KEY_PREVIOUS_MAP] =
-        {.name = "previous-map",
-         .frame = -1,
-         .of = "map",
-         .pass = "Vector",
-         .type = PARAMETER_IMAGE,
-         .data = true,
-         .help = "The previous frame's own map. It helps where three surfaces overlap."},
+         .help = "The previous frame shows what lies behind moving things. A stream keeps it by "
+                 "itself."},
+    [KEY_PREVIOUS_MAP] = {.name = "previous-map",
+                          .frame = -1,
+                          .of = "map",
+                          .pass = "Vector",
+                          .type = PARAMETER_IMAGE,
+                          .data = true,
+                          .help =
+                              "The previous frame's own map helps where three surfaces overlap."},
     [KEY_NEXT] = {.name = "next",
                   .frame = 1,
                   .type = PARAMETER_IMAGE,
-                  .help = "The next frame, which shows more of what lies behind."},
+                  .help = "The next frame shows more of what lies behind moving things."},
     [KEY_NEXT_MAP] = {.name = "next-map",
                       .frame = 1,
                       .of = "map",
                       .pass = "Vector",
                       .type = PARAMETER_IMAGE,
                       .data = true,
-                      .help = "The next frame's own map, with which paths are curves."},
+                      .help = "The next frame's own map makes the paths curves."},
     [SHUTTER] = {.name = "shutter",
                  .type = PARAMETER_NUMBER,
                  .unit = "frames",
                  .max = 8,
                  .useful = 2,
                  .fallback = 1,
-                 .help = "How long the shutter is open. 0.5 is film's 180 degrees."},
+                 .help = "The shutter is open this long. 0.5 is film's 180 degrees."},
     [PHASE] = {.name = "phase",
                .type = PARAMETER_NUMBER,
                .min = -1,
                .max = 0,
                .fallback = -1,
-               .help = "Where the exposure lies: -1 ends at this frame, -0.5 is centred on it."},
+               .help = "Phase places the exposure: -1 ends at this frame, -0.5 is centred on it."},
     [AT] = {.name = "at",
             .type = PARAMETER_NUMBER,
             .unit = "frames",
@@ -82,22 +82,24 @@ const struct parameter velocity_parameters[VELOCITY_KEYS] = {
             .max = 8,
             .useful = 1,
             .optional = true,
-            .help = "Gives the one sharp frame at this time instead, or with shutter an exposure "
-                    "around it. The previous frame is at -1."},
+            .help = "The result is the sharp frame at this time instead, or with shutter an "
+                    "exposure around it. The previous frame is at -1."},
     [SCALE] = {.name = "scale",
                .type = PARAMETER_NUMBER,
                .min = -1e6,
                .max = 1e6,
                .useful = 4,
                .fallback = 1,
-               .help = "Multiplies every vector. An image's vectors run from -1 to 1 before that."},
+               .help = "Every vector is multiplied by this. An image's vectors run from -1 to 1 "
+                       "before that."},
     [SCALE_Y] = {.name = "scale-y",
                  .type = PARAMETER_NUMBER,
                  .min = -1e6,
                  .max = 1e6,
                  .useful = 4,
                  .fallback = 1,
-                 .help = "Multiplies y as well: -1 for a map whose y points up."},
+                 .help = "Each vector's y is also multiplied by this: -1 suits a map whose y "
+                         "points up."},
     [UNITS] = {.name = "units",
                .type = PARAMETER_CHOICE,
                .choices = units,
@@ -105,7 +107,8 @@ const struct parameter velocity_parameters[VELOCITY_KEYS] = {
     [NEARER] = {.name = "nearer",
                 .type = PARAMETER_CHOICE,
                 .choices = orders,
-                .help = "Which depth is nearer. A reversed depth buffer needs more."},
+                .help = "With less, a smaller depth is nearer. A reversed depth buffer needs "
+                        "more."},
     [METHOD] = {.name = "method",
                 .type = PARAMETER_CHOICE,
                 .choices = methods,
@@ -115,21 +118,20 @@ const struct parameter velocity_parameters[VELOCITY_KEYS] = {
         {.name = "engine",
          .type = PARAMETER_CHOICE,
          .choices = engines,
-         .help =
-             "Takes the units, signs and depth order of that source, unless other keys are given. "
-             "blender also centres the shutter. It and unreal read each EXR's own vectors and "
-             "depth."},
+         .help = "The engine sets the units, signs and depth order, unless their keys are given. "
+                 "blender also centres the shutter. blender and unreal read each EXR's own "
+                 "vectors and depth."},
     [SKY] = {.name = "sky",
              .type = PARAMETER_CHOICE,
              .choices = skies,
-             .help = "Where depth says that nothing was hit and the vector is zero, follow moves "
-                     "it as the camera turns. It is the default for blender, godot and three."},
+             .help = "With follow, pixels where nothing was hit and the vector is zero move as "
+                     "the camera turns. That is the default for blender, godot and three."},
     [LOOKAHEAD] = {.name = "lookahead",
                    .type = PARAMETER_CHOICE,
                    .choices = lookaheads,
-                   .help =
-                       "With yes, a stream answers each frame with the one before it, for which "
-                       "this one is next. end gives the last one, and ignores the input."},
+                   .help = "With yes, a stream answers each frame with the one before it, and "
+                           "uses the new one as next. end gives the last frame, and ignores the "
+                           "input."},
     [QUALITY] = {.name = "quality",
                  .type = PARAMETER_CHOICE,
                  .choices = qualities,
@@ -141,31 +143,32 @@ const struct parameter velocity_parameters[VELOCITY_KEYS] = {
     [SHOW] = {.name = "show",
               .type = PARAMETER_CHOICE,
               .choices = shows,
-              .help = "Gives the estimated map instead: as numbers for a float output, or on a "
-                      "colour wheel. pair gives the motion both ways between this frame and one "
-                      "neighbour, at the size at which it was estimated."},
+              .help = "vectors gives the estimated map instead, for a float output, and wheel "
+                      "shows it on a colour wheel. pair gives the motion both ways between this "
+                      "frame and one neighbour, at the size at which it was estimated."},
     [REST] = {.name = "rest",
               .type = PARAMETER_NUMBER,
               .min = -1e6,
               .max = 1e6,
               .useful = 1,
-              .help = "The value in a map of floats that means no motion, such as 0.5. In an 8- or "
-                      "16-bit image that is always the middle one."},
+              .help = "In a map of floats this value, such as 0.5, means no motion. In an 8- or "
+                      "16-bit image the middle value always does."},
     [KEY_PREVIOUS_PAIR] = {.name = "previous-pair",
                            .type = PARAMETER_IMAGE,
                            .data = true,
-                           .help = "What show=pair gave for the previous frame and this one, so "
-                                   "that their motion is not estimated again."},
+                           .help = "Give the result of show=pair for the previous frame and this "
+                                   "one, so that their motion is not estimated again."},
     [KEY_NEXT_PAIR] = {.name = "next-pair",
                        .type = PARAMETER_IMAGE,
                        .data = true,
-                       .help = "The same for this frame and the next."},
+                       .help = "Give the result of show=pair for this frame and the next."},
     [KEY_OUTER_PAIR] =
         {.name = "outer-pair",
          .type = PARAMETER_IMAGE,
          .data = true,
-         .help = "The same for the neighbour that at leads to, and the frame beyond that. With all "
-                 "three pairs, an in-between frame follows curved paths."},
+         .help = "Give the result of show=pair for the neighbour on the side of at, and the "
+                 "frame beyond it. With all three pairs, an in-between frame follows curved "
+                 "paths."},
     [OVERLAYS] =
         {.name = "overlays",
          .type = PARAMETER_CHOICE,

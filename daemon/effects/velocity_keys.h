@@ -1,4 +1,4 @@
-/* The keys of velocity, and what each engine makes of them. */
+/* The keys of the velocity effect, their choices, and the defaults that each engine gives them. */
 #pragma once
 
 #include "effects/effect.h"

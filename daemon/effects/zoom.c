@@ -1,3 +1,4 @@
+/* The zoom effect: a blur toward a centre. */
 #include "effects/centre.h"
 #include "plan/cascade.h"
 
@@ -21,14 +22,14 @@ static const struct parameter parameters[] = {
                 .max = 0.9,
                 .useful = 0.5,
                 .required = true,
-                .help = "The share of the way to the centre that each pixel averages over. "
-                        "A negative amount samples outward."},
+                .help = "Each pixel averages over this share of the way to the centre. A "
+                        "negative amount samples outward."},
     [X] = CENTRE_PARAMETER("x", "width"),
     [Y] = CENTRE_PARAMETER("y", "height"),
     [ALPHA] = {.name = "alpha",
                .type = PARAMETER_CHOICE,
                .choices = alpha_choices,
-               .help = "Whether alpha is blurred too, or kept from the input."},
+               .help = "Alpha is blurred too, or with keep stays as in the input."},
 };
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)

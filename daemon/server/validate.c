@@ -98,7 +98,7 @@ static bool add_effect(struct job *job, const Blurd__Effect *effect,
             return false;
     }
     call_seek(call, job->clock);
-    struct implied implied[MOST_IMPLIED];
+    struct implied implied[MAX_IMPLIED];
     int count = call->effect->implies ? call->effect->implies(call, implied) : 0;
     for (int i = 0; i < count; i++) {
         if (!add_implied(job, call, effect, implied[i], buffers, error))
@@ -159,7 +159,7 @@ static bool set_file(struct job *job, struct writing *how, const Blurd__NewFile 
         return false;
     /* Unlike a ThumbHash, it does not record the picture's shape. */
     if (file->encoding == BLURD__ENCODING__ENCODING_BLURHASH)
-        job->calls[job->call_count - 1].least_side = BLURHASH_LEAST_SIDE;
+        job->calls[job->call_count - 1].min_side = BLURHASH_LEAST_SIDE;
     job_warn(job, *warning ? warning : NULL);
     return true;
 }
