@@ -1,3 +1,4 @@
+/* The thread that compiles, links and warms up shader programs. */
 #include "gles/compiler.h"
 
 #include "base/clock.h"
@@ -67,9 +68,9 @@ static void assign_bindings(GLuint program)
     }
 }
 
-/* Drivers put off making machine code, or waiting for it, until a program first runs. This runs it
- * over no texel: the viewport is empty, and so is the uniform that stands for it in a compute
- * shader. */
+/* Runs the program over no texel, because drivers put off making machine code, or waiting for it,
+ * until a program first runs. The viewport is empty, and so is the uniform that stands for it in a
+ * compute shader. */
 static void run_over_nothing(const struct compilation *work)
 {
     GLuint texture, framebuffer, buffer;
@@ -101,7 +102,8 @@ static void compile(const struct compiler *compiler, struct compilation *work)
     if (work->program) {
         glUseProgram(work->program);
         assign_bindings(work->program);
-        /* A software renderer makes machine code for each context, so that would be wasted. */
+        /* A software renderer makes machine code for each context, so a first run here would be
+         * wasted. */
         if (!compiler->shared->software)
             run_over_nothing(work);
         glUseProgram(0);

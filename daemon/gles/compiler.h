@@ -18,15 +18,15 @@
 /* One program to make. The compiler owns it from compiler_submit until `is_done`. */
 struct compilation {
     STAILQ_ENTRY(compilation) link;
-    char *text; /* of the fragment or compute shader; the compiler frees it */
+    char *text; /* the fragment or compute shader's source; the compiler frees it */
     bool computes;
-    GLenum target; /* the format of a texture that it can write */
+    GLenum target; /* the format of a texture that the program can write */
     atomic_bool is_done;
     GLuint program; /* 0 on failure */
     struct error error;
 };
 
-/* The thread starts at the first submission. */
+/* One compiling thread and its queue. The thread starts at the first submission. */
 struct compiler {
     const struct gl_context *shared;
     void (*wake)(void *user); /* called on the compiler's thread after each compilation */

@@ -1,3 +1,4 @@
+/* Chooses an EGL device, and creates contexts on it. */
 #include "gles/context.h"
 
 #include <EGL/eglext.h>
@@ -8,7 +9,8 @@
 
 #define MAX_DEVICES 32
 
-/* Of the calling thread's context. The function is NULL where a driver has none. */
+/* The reset state of the calling thread's context. `reset_status` is NULL if the driver lacks
+ * it. */
 static _Thread_local PFNGLGETGRAPHICSRESETSTATUSPROC reset_status;
 static _Thread_local bool was_reset;
 
@@ -30,7 +32,7 @@ bool gl_has_extension(const char *name)
 bool gl_check(struct error *error)
 {
     GLenum code = glGetError();
-    /* Most drivers show a reset in no other way, and only once. */
+    /* Most drivers report a reset only through this query, and only once. */
     was_reset = was_reset || (reset_status && reset_status() != GL_NO_ERROR);
     if (code == GL_NO_ERROR && !was_reset)
         return true;
@@ -91,7 +93,7 @@ static bool device_matches(EGLDeviceEXT device, int position, const char *wanted
 
 EGLContext gl_context_share(const struct gl_context *gl, struct error *error)
 {
-    /* Without this a context is never told of a reset. */
+    /* Without robustness a context is never told of a reset. */
     bool robust = egl_has_extension(gl, "EGL_EXT_create_context_robustness");
     const EGLint wishes[] = {EGL_CONTEXT_MAJOR_VERSION, 3,
                              robust ? EGL_CONTEXT_OPENGL_RESET_NOTIFICATION_STRATEGY_EXT : EGL_NONE,
@@ -124,14 +126,15 @@ static bool create_context(struct gl_context *gl, struct error *error)
         return fail(error, ERROR_UNSUPPORTED, "no EGL driver would start (error 0x%04x)",
                     eglGetError());
     eglChooseConfig(gl->display, wishes, &gl->config, 1, &(EGLint){0});
-    /* The first context has none to share with. */
+    /* gl->context is still NULL, so this first context shares with none. */
     gl->context = gl_context_share(gl, error);
     return gl->context;
 }
 
 static bool check_renderer(struct gl_context *gl, bool hardware_only, struct error *error)
 {
-    /* Mesa also runs these behind display-only DRM devices, which EGL does not mark. */
+    /* Software renderers are found by name, since Mesa also runs them behind display-only DRM
+     * devices, which EGL does not mark. */
     const char *renderer = (const char *)glGetString(GL_RENDERER);
     gl->software = strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe") ||
                    strstr(renderer, "SwiftShader");
@@ -190,7 +193,7 @@ bool gl_context_init(struct gl_context *gl, const char *device, bool hardware_on
             open_platform(gl, EGL_PLATFORM_DEVICE_EXT, devices[i], true, error))
             return true;
     }
-    /* A list with no GPU settles it, and spares starting a software renderer only to refuse it. */
+    /* If EGL's list has no GPU, there is no need to start a software renderer only to refuse it. */
     if (hardware_only && count)
         return false;
     /* Mesa's software renderer imports dma-bufs on this platform, but not as a device. */

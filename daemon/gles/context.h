@@ -22,7 +22,7 @@ void gl_context_finish(struct gl_context *gl);
 
 /* Gives the calling thread a context of its own that shares objects with `gl`, or returns NULL. */
 EGLContext gl_context_share(const struct gl_context *gl, struct error *error);
-/* Destroys such a context, on its thread. Accepts NULL. */
+/* Destroys a context from gl_context_share, on its own thread. Accepts NULL. */
 void gl_context_leave(const struct gl_context *gl, EGLContext context);
 
 bool gl_has_extension(const char *name);

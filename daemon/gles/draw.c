@@ -1,3 +1,4 @@
+/* Sets up a pass's draw, and issues it in parts that the pace allows. */
 #include "gles/draw.h"
 
 #include "base/counters.h"
@@ -43,8 +44,8 @@ static struct cost texel_cost(const struct draw *draw)
                                                               : (struct cost){usual, usual};
     /* Writing a texel, and its encoding, count as a few samples. Only a part of a slanted pass's
      * rectangle is drawn. */
-    return (struct cost){(cost.least + 3) / (pass && pass->slant.per_row != 0 ? 16 : 1),
-                         cost.most + 3};
+    return (struct cost){(cost.min + 3) / (pass && pass->slant.per_row != 0 ? 16 : 1),
+                         cost.max + 3};
 }
 
 bool draw_set_up(struct painter *painter, struct draw *draw, struct error *error)
@@ -67,7 +68,7 @@ static bool dispatch_part(struct painter *painter, const struct draw *draw, stru
     struct rect groups = {{rect.x.start / width, divide_up(rect.x.end, width)},
                           {rect.y.start / height, divide_up(rect.y.end, height)}};
     struct cost texel = texel_cost(draw);
-    struct cost group = {texel.least * width * height, texel.most * width * height};
+    struct cost group = {texel.min * width * height, texel.max * width * height};
     painter_dispatch(painter, draw->rehearsal ? (struct rect){0}
                                               : pace_cut(&painter->pace, groups, 1, done, group));
     return draw->rehearsal || *done == rect_area(groups);
@@ -79,7 +80,7 @@ bool draw_part(struct painter *painter, const struct draw *draw, struct rect rec
         return dispatch_part(painter, draw, rect, done);
     if (draw->rehearsal)
         painter_touch(painter);
-    else /* in whole workgroups, and whole blocks of a rasteriser */
+    else /* cut at whole workgroups, and whole blocks of a rasteriser */
         cover(painter, draw, pace_cut(&painter->pace, rect, GROUP_SIDE, done, texel_cost(draw)));
     return draw->rehearsal || *done == rect_area(rect);
 }

@@ -1,3 +1,4 @@
+/* Creates and destroys the GLES executor. */
 #include "gles/gles.h"
 
 #include "gles/run.h"
@@ -68,7 +69,8 @@ struct executor *gles_create(const struct gles_options *options, struct error *e
                                        .name = "gles",
                                        .has_own_memory = !gles->context.software,
                                        .lacks = gles->context.has_compute ? 0 : KERNEL_METHODS};
-    /* Its textures come from malloc, whose heap would keep the freed ones resident. */
+    /* A software renderer's textures come from malloc, whose heap would keep the freed ones
+     * resident. */
     if (gles->context.software)
         mallopt(M_MMAP_THRESHOLD, 1 << 20);
     gles->has_timer = gl_has_extension("GL_EXT_disjoint_timer_query");

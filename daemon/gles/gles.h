@@ -10,9 +10,10 @@ enum shaders {
 };
 
 struct gles_options {
-    const char *device; /* this and the next are as for gl_context_init */
+    const char *device; /* `device` and `hardware_only` are as for gl_context_init */
     bool hardware_only;
-    enum shaders shaders; /* of passes that can be either; SHADERS_AUTO takes fragment shaders */
+    /* For passes that can be either kind; SHADERS_AUTO takes fragment shaders. */
+    enum shaders shaders;
     /* Called, on some thread, when a run that is RUN_COMPILING may be able to go on. */
     void (*wake)(void *user);
     void *user;

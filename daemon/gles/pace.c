@@ -1,16 +1,20 @@
+/* Estimates the GPU's speed from fences, and sizes pieces by it. */
 #include "gles/pace.h"
 
 #include "base/clock.h"
 
 #include <math.h>
 
+/* The duration that a piece aims for: about half a frame at 60 Hz, so that others wait less than
+ * one. */
 #define PIECE_NANOSECONDS 8e6
-/* Slower than any GPU. A fast one outgrows it in a few pieces. */
+/* The first estimate is slower than any GPU. A fast one outgrows it in a few pieces. */
 #define FIRST_SAMPLE_NANOSECONDS 200
-/* How much one piece can change the estimate: it may have been one of cheap samples, or a
- * software renderer may have compiled a shader in it. */
-#define MOST_SPEED_UP 4
-#define MOST_SLOW_DOWN 16
+/* The factors by which one piece can change the estimate. Its samples may have been cheap, or a
+ * software renderer may have compiled a shader during it. */
+#define MAX_SPEED_UP 4
+#define MAX_SLOW_DOWN 16
+/* One piece of an upload or a readback, which takes a few milliseconds to copy. */
 #define TRANSFER_BYTES (8 << 20)
 
 void pace_init(struct pace *pace)
@@ -31,13 +35,13 @@ void pace_begin_piece(struct pace *pace)
 
 static double samples_left(const struct pace *pace, const struct batch *batch)
 {
-    return PIECE_NANOSECONDS / pace->sample_nanoseconds - batch->drawn.most;
+    return PIECE_NANOSECONDS / pace->sample_nanoseconds - batch->drawn.max;
 }
 
-/* What is left of a piece may be too little for a few more rows. */
+/* A batch counts as full a little early, since the rest may be too small for a few more rows. */
 static bool is_full(const struct pace *pace, const struct batch *batch)
 {
-    return samples_left(pace, batch) < batch->drawn.most / 2;
+    return samples_left(pace, batch) < batch->drawn.max / 2;
 }
 
 bool pace_piece_is_over(const struct pace *pace)
@@ -46,9 +50,9 @@ bool pace_piece_is_over(const struct pace *pace)
            (double)(now_nanoseconds() - pace->piece_start) > PIECE_NANOSECONDS;
 }
 
-/* Waits for the batch in flight, and learns from how long it took. If it is complete already, it
- * took at most the time since its start, and at least what a driver that draws as it is told spent
- * on it. */
+/* Waits for the batch in flight, and updates the estimate from its duration. If it is already
+ * complete, it took at most the time since its start, and at least the time spent recording it,
+ * which is when a synchronous driver draws. */
 static void retire(struct pace *pace)
 {
     struct batch *batch = &pace->in_flight;
@@ -64,11 +68,11 @@ static void retire(struct pace *pace)
                                                                           : pace->last_completion));
     double shortest = waits ? longest : (double)batch->recording_nanoseconds;
     double known = pace->sample_nanoseconds;
-    /* A little work says more about the driver than about the GPU. */
-    if (batch->drawn.most > 0 && (is_full(pace, batch) || shortest > PIECE_NANOSECONDS)) {
-        double found = fmin(fmax(known, shortest / batch->drawn.most),
-                            fmax(longest, shortest) / batch->drawn.least);
-        pace->sample_nanoseconds = fmin(fmax(found, known / MOST_SPEED_UP), known * MOST_SLOW_DOWN);
+    /* A small batch says more about the driver than about the GPU, and is ignored. */
+    if (batch->drawn.max > 0 && (is_full(pace, batch) || shortest > PIECE_NANOSECONDS)) {
+        double found = fmin(fmax(known, shortest / batch->drawn.max),
+                            fmax(longest, shortest) / batch->drawn.min);
+        pace->sample_nanoseconds = fmin(fmax(found, known / MAX_SPEED_UP), known * MAX_SLOW_DOWN);
     }
     if (waits)
         pace->last_completion = now;
@@ -99,16 +103,17 @@ void pace_excuse(struct pace *pace, uint64_t start)
 
 static int64_t affordable(const struct pace *pace, int64_t wanted, struct cost each)
 {
-    return (int64_t)fmax(fmin(samples_left(pace, &pace->recording) / each.most, (double)wanted), 1);
+    return (int64_t)fmax(fmin(samples_left(pace, &pace->recording) / each.max, (double)wanted), 1);
 }
 
 static void spend(struct pace *pace, int64_t count, struct cost each)
 {
-    pace->recording.drawn.least += (double)count * each.least;
-    pace->recording.drawn.most += (double)count * each.most;
+    pace->recording.drawn.min += (double)count * each.min;
+    pace->recording.drawn.max += (double)count * each.max;
 }
 
-/* Whole bands of rows if it can, and else a part of one. */
+/* Takes about `pixels` more of `rect`: whole bands of `step` rows if it can, and else part of
+ * one. */
 static struct rect cut(struct rect rect, int step, int64_t *done, int64_t pixels)
 {
     int64_t width = rect_width(rect), band = width * step;

@@ -6,23 +6,23 @@
 
 #include <GLES3/gl3.h>
 
-/* In samples. The two differ where it depends on the pixels. */
+/* Bounds on a cost, in samples. They differ where the cost depends on the pixels. */
 struct cost {
-    double least, most;
+    double min, max;
 };
 
 /* Drawing that has been given to the driver. */
 struct batch {
-    GLsync fence; /* NULL while it is being recorded */
+    GLsync fence; /* NULL while the batch is being recorded */
     struct cost drawn;
     uint64_t start, recording_nanoseconds;
 };
 
 struct pace {
-    double sample_nanoseconds;
+    double sample_nanoseconds; /* the running estimate of one sample's time */
     uint64_t piece_start;
     struct batch recording, in_flight;
-    uint64_t last_completion; /* of a batch that had to be waited for */
+    uint64_t last_completion; /* when the last batch that had to be waited for ended */
 };
 
 void pace_init(struct pace *pace);
@@ -37,8 +37,9 @@ void pace_settle(struct pace *pace);
 /* Tells the pace that the time since `start` went to something other than drawing. */
 void pace_excuse(struct pace *pace, uint64_t start);
 
-/* The next part of `rect` to draw, in whole squares of side `step`. `done` counts its pixels. */
+/* Returns the next part of `rect` to draw, in whole squares of side `step`. `done` counts the
+ * pixels so far, and `pixel` is the cost of one. */
 struct rect pace_cut(struct pace *pace, struct rect rect, int step, int64_t *done,
                      struct cost pixel);
-/* The same, for an upload or a readback. */
+/* Like pace_cut, for an upload or a readback. */
 struct rect pace_cut_transfer(struct rect rect, int64_t *done, int pixel_size);

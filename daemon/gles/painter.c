@@ -1,3 +1,4 @@
+/* Binds targets, inputs and programs, and issues draws and dispatches. */
 #include "gles/painter.h"
 
 #include "gles/context.h"
@@ -54,14 +55,16 @@ void painter_bind(int unit, const struct texture *texture, GLuint sampler)
 bool painter_aim(const struct painter *painter, struct draw *draw, struct error *error)
 {
     struct texture *target = draw->target.texture;
-    /* No compute shader can store a plane's bytes, or what a fragment shader's step asks for. */
+    /* A compute shader cannot store a dma-buf, a YUV plane's bytes, or a fragment step's own
+     * format. */
     bool computes = draw->step.group_width ||
                     (painter->computes && !draw->variant.out_native && !draw->step.format &&
                      target->format != GL_R8 && target->format != GL_RG8);
     draw->variant.stored = computes ? target->format : 0;
     if (computes)
         glBindImageTexture(0, target->id, 0, target->planes > 0, 0, GL_WRITE_ONLY, target->format);
-    /* A readback needs this of any target but a kernel's. */
+    /* Every target but a kernel's needs its framebuffer, even with compute shaders: for
+     * readbacks. */
     return draw->step.group_width || texture_draw_to(target, error);
 }
 
@@ -153,7 +156,7 @@ GLint painter_uniform(const struct painter *painter, const char *name)
     return glGetUniformLocation(painter->program->id, name);
 }
 
-/* An imported texture has no format here, and is a picture. */
+/* An imported texture has format 0. It is a picture, and can be filtered. */
 static bool can_filter(const struct painter *painter, const struct texture *texture)
 {
     return texture->format == GL_RGBA32F || texture->format == GL_R32F
@@ -179,7 +182,7 @@ bool painter_use_step(struct painter *painter, struct draw *draw, struct error *
         painter_bind(role, textures[role], painter->samplers[nearest][EDGE_CLAMP]);
     }
     glUniform1i(painter_uniform(painter, "roles"), roles);
-    /* A uniform block is a whole number of vectors. */
+    /* The padding is there because a uniform block is a whole number of vec4s. */
     float block[sizeof step->settings / sizeof(float) + 3] = {0};
     glBufferData(GL_UNIFORM_BUFFER, sizeof block,
                  memcpy(block, &step->settings, sizeof step->settings), GL_STREAM_DRAW);

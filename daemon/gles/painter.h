@@ -11,31 +11,31 @@ struct painter {
     struct programs programs;
     struct textures textures;
     struct pace pace;
-    GLuint samplers[2][3]; /* bilinear, then nearest: clamping, mirroring and wrapping */
+    GLuint samplers[2][3]; /* [bilinear or nearest][clamp, mirror or wrap] */
     bool filters_floats;
     GLuint exact_sampler;
     GLuint tap_buffer;
-    const struct program *program; /* in use */
-    enum program_state state;      /* of the last program that was asked for */
-    bool computes;                 /* it uses compute shaders where it can */
+    const struct program *program; /* the program in use */
+    enum program_state state;      /* the state of the last program that was asked for */
+    bool computes;                 /* compute shaders are used wherever they can be */
 };
 
 /* A texture and where it lies: texel (0, 0) is pixel (x, y). */
 struct surface {
     struct texture *texture;
     int x, y;
-    bool flipped; /* only an image that is being loaded, or an output */
+    bool flipped; /* only for an image that is being loaded, or an output */
 };
 
 /* How a GPU runs one step of a method. */
 struct step_shader {
     const char *source;
-    struct cost cost; /* of one texel of the target */
+    struct cost cost; /* per texel of the target */
     /* The texels of the target that one workgroup writes, if the step is a kernel: a compute shader
      * with a main of its own. Otherwise 0. */
     int group_width, group_height;
-    GLenum format; /* of the target, or 0 for the usual one of the pass's type */
-    int planes;    /* of the target, if it is an array texture */
+    GLenum format; /* the target's format, or 0 for the usual one of the pass's type */
+    int planes;    /* the target's layers, if it is an array texture */
 };
 
 struct draw {
@@ -43,9 +43,9 @@ struct draw {
     struct surface inputs[PASS_MAX_INPUTS];
     struct surface target;
     struct step_shader step; /* zeroed unless the pass is a step of a method */
-    struct variant variant;  /* in_* and out_* */
-    bool rehearsal;          /* compile its programs, and draw only one texel */
-    struct texture *table;   /* draw_rect may set it; the caller gives it back */
+    struct variant variant;  /* the caller sets in_* and out_*, and set_up the rest */
+    bool rehearsal;          /* compile the programs, and draw only one texel */
+    struct texture *table;   /* the kind's set_up may take one; the caller gives it back */
 };
 
 /* The last three arguments are those of programs_init. */
@@ -70,30 +70,32 @@ void painter_dispatch(const struct painter *painter, struct rect groups);
  * first real draw. */
 void painter_touch(const struct painter *painter);
 
-/* Makes a draw's program current. It also returns false, with no error, while that is compiled:
- * painter->state tells. */
+/* Makes a draw's program current. While the program is compiling, this returns false with no error,
+ * and painter->state says so. */
 bool painter_use(struct painter *painter, const struct draw *draw, const char *source,
                  struct error *error);
-/* The same, for a shader that reads its inputs texel by texel, which it binds. */
+/* painter_use for a shader that fetches exact texels. It binds the first two inputs. */
 bool painter_use_exact(struct painter *painter, const struct draw *draw, const char *source,
                        struct error *error);
-/* The same, for a step of a method, whose inputs and settings it binds as shaders/inputs.glsl has
- * them. */
+/* painter_use for a step of a method. It binds the inputs and settings as shaders/inputs.glsl
+ * expects them. */
 bool painter_use_step(struct painter *painter, struct draw *draw, struct error *error);
 GLint painter_uniform(const struct painter *painter, const char *name);
 
 /* How a GPU runs one kind of pass. */
 struct gles_kind {
-    /* Optional: passes that give the same picture and have a shader. `again` is for those. */
+    /* Optional: returns passes that give the same picture and have a shader. `again` rewrites any
+     * of those that need it. */
     struct pass *(*rewrite)(struct plan *plan, struct pass *pass, plan_rewrite_fn *again);
-    /* Sets the program, textures and uniforms. NULL if it is always rewritten. */
+    /* Sets the program, textures and uniforms. NULL for a kind that is always rewritten. */
     bool (*set_up)(struct painter *painter, struct draw *draw, struct error *error);
-    /* Optional: of one pixel, where pass_cost does not tell. */
+    /* Optional: the cost of one pixel, where pass_cost does not tell. */
     struct cost (*cost)(const struct pass *pass);
-    /* Optional: of the table that it uploads. */
+    /* Optional: the rows of the table texture that set_up uploads. */
     int (*table_rows)(const struct pass *pass);
-    /* Optional: the only part of its first input that the pass changes, if it has one. */
+    /* Optional: the only part of the first input that the pass changes. */
     struct rect (*changes)(const struct pass *pass);
-    /* For a method. Its steps write working textures only, so that each is compiled once. */
+    /* Set for a method: the shader of one step. Steps write only working textures, so that each is
+     * compiled once. */
     struct step_shader (*step)(const struct pass *pass);
 };

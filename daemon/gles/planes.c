@@ -1,20 +1,21 @@
+/* Rewrites a plan's YUV sources and outputs into one image for each plane. */
 #include "gles/planes.h"
 
 #include "plan/coding.h"
 
 struct plane_view {
     struct image image;
-    const struct image *whole;
+    const struct image *parent;
     struct plane_view *next;
 };
 
 static const struct image *add_view(struct plan *plan, struct plane_view **views,
-                                    const struct image *whole, int plane)
+                                    const struct image *parent, int plane)
 {
     struct plane_view *view = plan_allocate(plan, 1, sizeof *view);
     if (!view)
         return NULL;
-    *view = (struct plane_view){image_plane(whole, plane), whole, *views};
+    *view = (struct plane_view){image_plane(parent, plane), parent, *views};
     *views = view;
     return &view->image;
 }
@@ -22,7 +23,7 @@ static const struct image *add_view(struct plan *plan, struct plane_view **views
 void planes_refresh(struct plane_view *views)
 {
     for (; views; views = views->next)
-        views->image = image_plane(views->whole, views->image.dmabuf_plane);
+        views->image = image_plane(views->parent, views->image.dmabuf_plane);
 }
 
 /* `original` is the plan as it was before any of its images was taken apart. */
@@ -62,7 +63,8 @@ static void split_output(struct plan *plan, const struct plan *original, struct 
     }
 }
 
-/* The new pass takes the source's place in memory, where the readers point. */
+/* Replaces a YUV source by a pass that joins its planes. That pass is copied over the source, which
+ * the readers point to. */
 static void join_source(struct plan *plan, const struct plan *original, struct plane_view **views,
                         struct pass *source)
 {

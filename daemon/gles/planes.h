@@ -9,5 +9,6 @@ struct plane_view;
  * join and split them. It lists the planes' images in `views`. */
 bool planes_take_apart(struct plan *plan, struct plane_view **views);
 
-/* For when the plan is about to run, since a new image gets its memory only then. */
+/* Points the views at their images' memory. Call it just before the plan runs, since a new image
+ * gets its memory only then. */
 void planes_refresh(struct plane_view *views);

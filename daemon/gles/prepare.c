@@ -1,12 +1,14 @@
+/* Rewrites a plan for the GPU, splits passes that outgrow its textures, and counts their memory. */
 #include "gles/prepare.h"
 
 #include "gles/passes/kinds.h"
 #include "gles/transfers.h"
 
-/* Half floats stand in for 16-bit fixed point only where their 11 bits are rounded few times. */
-#define MOST_HALF_FLOAT_PASSES 12
-/* How often the part of a pass that is needed may be halved. */
-#define MOST_HALVINGS 6
+/* Half floats stand in for 16-bit fixed point only in plans of up to this many passes, where their
+ * 11 bits are rounded few times. */
+#define MAX_HALF_FLOAT_PASSES 12
+/* How many times a pass's needed part may be halved to make its inner steps fit a texture. */
+#define MAX_HALVINGS 6
 
 static struct rect texture_rect(const struct pass *pass)
 {
@@ -18,7 +20,7 @@ static int longer_side(struct rect rect)
     return max_int(rect_width(rect), rect_height(rect));
 }
 
-/* Of the largest unbounded pass that rendering `rect` goes through. */
+/* The longest side of any unbounded pass that rendering `rect` goes through. */
 static int inner_side(const struct pass *pass, struct rect rect)
 {
     int side = 0;
@@ -31,7 +33,8 @@ static int inner_side(const struct pass *pass, struct rect rect)
     return side;
 }
 
-/* Several readers together may need more of an inner step than any one does. */
+/* Whether an inner step outgrows a texture. Several readers together may need more of it than any
+ * one does. */
 static bool has_large_inner(const struct plan *plan, const struct pass *pass)
 {
     for (int i = 0; i < pass->input_count; i++) {
@@ -43,7 +46,7 @@ static bool has_large_inner(const struct plan *plan, const struct pass *pass)
     return false;
 }
 
-/* With inner steps of its own. */
+/* Copies a pass together with its unbounded inner steps. */
 static struct pass *copy_of(struct plan *plan, const struct pass *pass)
 {
     struct pass *copy = plan_pass(plan, pass->kind, pass->inputs[0]);
@@ -63,7 +66,7 @@ static struct pass *copy_of(struct plan *plan, const struct pass *pass)
 static struct pass *lay_parts(struct plan *plan, const struct pass *pass, struct pass *below,
                               struct rect rect, int halvings)
 {
-    if (inner_side(pass, rect) > plan->max_side && halvings < MOST_HALVINGS) {
+    if (inner_side(pass, rect) > plan->max_side && halvings < MAX_HALVINGS) {
         struct rect left = rect, top = rect, rest = rect;
         left.x.end -= rect_width(rect) / 2;
         top.y.end -= rect_height(rect) / 2;
@@ -84,7 +87,8 @@ static struct pass *lay_parts(struct plan *plan, const struct pass *pass, struct
     return mix;
 }
 
-/* A slanted streak or a spin goes through images much larger than its picture. */
+/* Renders a pass in parts if its inner steps are too large. A slanted streak or a spin goes through
+ * images much larger than its picture. */
 static struct pass *divide(struct plan *plan, struct pass *pass)
 {
     if (!pass->bounded || !has_large_inner(plan, pass))
@@ -125,12 +129,12 @@ const struct plan_output *sole_output_of(const struct plan *plan, const struct p
     return NULL;
 }
 
-/* Its texture, and a buffer to move it through. */
+/* The memory for moving an image to or from the GPU: a texture, and a buffer. */
 static int64_t transfer_bytes(const struct image *image)
 {
     int64_t bytes =
         (int64_t)image->width * image->height * (int64_t)pixel_format_size(image->format);
-    return image->attachment ? 0 : bytes + (bytes <= MOST_BUFFERED_BYTES ? bytes : 0);
+    return image->attachment ? 0 : bytes + (bytes <= MAX_BUFFERED_BYTES ? bytes : 0);
 }
 
 static int64_t kept_bytes(const struct plan *plan, const struct pass *pass)
@@ -145,8 +149,8 @@ static int64_t kept_bytes(const struct plan *plan, const struct pass *pass)
     return none ? 0 : rect_area(rect) * (int64_t)texel * max_int(step.planes, 1);
 }
 
-/* What a pass holds only while it is being drawn. */
-static int64_t passing_bytes(const struct pass *pass)
+/* The memory that a pass holds only while it is being drawn. */
+static int64_t scratch_bytes(const struct pass *pass)
 {
     return pass->kind == PASS_SOURCE ? transfer_bytes(pass->source)
                                      : (int64_t)2 * 16 * TABLE_WIDTH * table_rows(pass);
@@ -155,11 +159,11 @@ static int64_t passing_bytes(const struct pass *pass)
 static bool count_memory(struct plan *plan)
 {
     int *reads = plan_allocate(plan, plan->pass_count, sizeof *reads);
-    int64_t held = 0, most = 0;
+    int64_t held = 0, peak = 0;
     for (int i = 0; i < plan->pass_count && plan_may_go_on(plan); i++) {
         const struct pass *pass = plan->order[i];
         held += kept_bytes(plan, pass);
-        most = held + passing_bytes(pass) > most ? held + passing_bytes(pass) : most;
+        peak = held + scratch_bytes(pass) > peak ? held + scratch_bytes(pass) : peak;
         for (int n = 0; n < pass->input_count && !sole_output_of(plan, pass); n++) {
             const struct pass *input = pass->inputs[n];
             held -= ++reads[input->index] == input->reader_count ? kept_bytes(plan, input) : 0;
@@ -167,7 +171,7 @@ static bool count_memory(struct plan *plan)
     }
     for (int i = 0; i < plan->output_count; i++)
         held += transfer_bytes(plan->outputs[i].image);
-    plan->texture_bytes = plan->working_bytes = held > most ? held : most;
+    plan->texture_bytes = plan->working_bytes = held > peak ? held : peak;
     return !plan->error.code;
 }
 
@@ -184,7 +188,7 @@ bool gles_prepare(const struct executor *executor, struct plan *plan)
                     max_int(rect_height(texture_rect(large)), table_rows(large)), plan->max_side);
 
     bool coarse =
-        plan->pass_count <= MOST_HALF_FLOAT_PASSES && !plan->linear &&
+        plan->pass_count <= MAX_HALF_FLOAT_PASSES && !plan->linear &&
         !(plan->deep && plan->outputs[plan->output_count - 1].pass->kind == PASS_PLANES) &&
         pixel_format_has_bytes(plan->outputs[plan->output_count - 1].image->format);
     if (!executor->has_fixed16 && !coarse)

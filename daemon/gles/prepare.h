@@ -3,7 +3,7 @@
 
 #include "plan/executor.h"
 
-/* The executor's `prepare`. What no texture holds is ERROR_LIMIT. */
+/* The executor's `prepare`. A pass that fits no texture gives ERROR_LIMIT. */
 bool gles_prepare(const struct executor *executor, struct plan *plan);
 
 /* The output that is a pass's only reader, and so can draw it straight to its image, or NULL. */

@@ -1,3 +1,4 @@
+/* Assembles the source of each variant, and caches the compiled programs. */
 #include "gles/programs.h"
 
 #include "plan/pass.h"
@@ -32,7 +33,7 @@ static const char *first_lines(GLenum stored)
     }
 }
 
-/* What stands for a pixel format in a shader. */
+/* The number that stands for a pixel format in a shader. */
 static int shader_format(enum pixel_format format)
 {
     return 2 * (int)format_info(format)->sample + format_info(format)->blue_first;
@@ -43,7 +44,8 @@ static int shader_format(enum pixel_format format)
 #name, name    \
     }
 
-/* Returns NULL where there is no memory. */
+/* Joins a variant's switches and its sources into one text, which the caller frees. Returns NULL if
+ * memory runs out. */
 static char *assemble(const struct variant *variant, struct program_source source)
 {
     const struct {
@@ -139,7 +141,7 @@ enum program_state program_use(struct programs *programs, const struct variant *
     while (*place && memcmp(&(*place)->variant, variant, sizeof *variant) != 0)
         place = &(*place)->next;
     struct program *program = *place;
-    /* A shortage is not remembered, since it may pass. */
+    /* A failure for lack of resources is forgotten, so that the next use tries again. */
     if (program && program->compilation.is_done &&
         program->compilation.error.code == ERROR_RESOURCES) {
         *place = program->next;

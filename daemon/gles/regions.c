@@ -1,3 +1,4 @@
+/* Packs regions, and an index of them by strip, into uniform blocks. */
 #include "gles/regions.h"
 
 #include <string.h>
@@ -5,10 +6,10 @@
 /* regions.glsl cuts the target into this many strips each way. */
 #define STRIPS 32
 
-/* The three uniform blocks of regions.glsl. A block need hold no more than 16 KB. */
+/* The three uniform blocks of regions.glsl. GLES guarantees only 16 KB for a block. */
 struct blocks {
     float sides[MIX_MAX_REGIONS][4], corners[MIX_MAX_REGIONS][4];
-    uint32_t strips[2][STRIPS][MIX_MAX_REGIONS / 32]; /* by axis; a bit for each region in it */
+    uint32_t strips[2][STRIPS][MIX_MAX_REGIONS / 32]; /* a bit for each region in a strip */
 };
 
 static void mark_strips(struct blocks *blocks, enum axis axis, struct span texels, int size,
@@ -19,7 +20,7 @@ static void mark_strips(struct blocks *blocks, enum axis axis, struct span texel
         blocks->strips[axis][strip][region / 32] |= 1U << region % 32;
 }
 
-/* Returns how many regions touch the target. They keep their order. */
+/* Fills in the regions that touch the target, in their order. Returns how many. */
 static int describe_regions(struct blocks *blocks, const struct region *regions, int given,
                             int margin, const struct surface *target)
 {
@@ -30,7 +31,7 @@ static int describe_regions(struct blocks *blocks, const struct region *regions,
             rect_of_size(width, height),
             (struct rect){{bounds.x.start - target->x, bounds.x.end - target->x},
                           {bounds.y.start - target->y, bounds.y.end - target->y}});
-        /* The region that joins the others has to be the last. */
+        /* The last region is always kept, since a mix that `joins` expects it there. */
         if (rect_is_empty(texels) && region < regions + given - 1)
             continue;
         memcpy(blocks->sides[count],

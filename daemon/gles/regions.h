@@ -3,6 +3,7 @@
 
 #include "gles/painter.h"
 
-/* For the program in use. A texel is near a region if it lies within `margin` pixels of it. */
+/* Sets the region uniforms of the program in use. The shader considers a region for the texels
+ * within `margin` pixels of it. */
 void upload_regions(const struct painter *painter, const struct draw *draw,
                     const struct region *regions, int count, int margin);

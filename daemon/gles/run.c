@@ -1,5 +1,5 @@
-/* Each pass is drawn into a texture of its own, which goes back to the cache after its last
- * reader. An output's last pass draws the output's bytes directly. */
+/* Runs a plan on the GPU. Each pass is drawn into a texture of its own, which goes back to the
+ * cache after its last reader. An output's last pass draws the output's bytes directly. */
 #include "gles/run.h"
 
 #include "base/clock.h"
@@ -13,6 +13,7 @@
 #include "plan/coding.h"
 #include "plan/recode.h"
 
+/* The texture that holds one pass's result. */
 struct slot {
     struct surface surface;
     bool attached; /* the texture is an image's, not the cache's */
@@ -22,11 +23,11 @@ struct slot {
 struct run {
     struct gles *gles;
     struct plan *plan;
-    struct slot *slots; /* by pass */
+    struct slot *slots; /* indexed by pass->index */
     struct plane_view *views;
-    int item; /* the passes in order, then the outputs */
+    int item; /* the item under way: the passes in order, then the outputs */
 
-    /* The item under way. */
+    /* The state of the item under way. */
     struct draw draw;
     struct texture *upload; /* a source's bytes, while they are being decoded */
     bool target_attached;
@@ -38,12 +39,12 @@ struct run {
         PHASE_DOWNLOAD,
         PHASE_END
     } phase;
-    struct rect rect; /* that each phase covers */
-    int64_t done;     /* of its pixels */
+    struct rect rect; /* the pixels that each phase covers */
+    int64_t done;     /* how many pixels of `rect` the phase has done */
 
     struct gl_timer timer;
     struct readback *readbacks;
-    GLsync sent; /* once all is drawn, while the GPU catches up */
+    GLsync sent; /* set once all is submitted, while the GPU catches up */
 };
 
 bool gles_run_prepare(const struct executor *executor, struct plan *plan)
@@ -79,8 +80,8 @@ static const struct plan_output *current_output(const struct run *run)
     return index >= 0 && index < run->plan->output_count ? &run->plan->outputs[index] : NULL;
 }
 
-/* Whether a pass's only reader is an output, which then draws it. A compute shader cannot
- * write a dma-buf, so that gets a copy. */
+/* Whether a pass's only reader is an output, which then draws it directly. A compute shader cannot
+ * write a dma-buf, so such an output gets a copy instead. */
 static bool drawn_by_output(const struct run *run, const struct pass *pass)
 {
     const struct plan_output *output = sole_output_of(run->plan, pass);
@@ -228,7 +229,7 @@ static bool begin_output(struct run *run, const struct plan_output *output, stru
     return run->draw.target.texture;
 }
 
-/* Leaves the draw without a target if the item needs none. */
+/* Sets up the draw of the next item. The draw gets no target if the item needs none. */
 static bool begin_item(struct run *run, struct error *error)
 {
     run->draw.rehearsal = run->plan->rehearsal;
@@ -270,7 +271,7 @@ static bool paste(struct run *run, struct error *error)
                    part = run->draw.target;
     struct rect rect = {{part.x - below->x, run->rect.x.end - below->x},
                         {part.y - below->y, run->rect.y.end - below->y}};
-    /* The slot of the input gives the part's texture back. */
+    /* Swap the textures: the input's slot then gives the part's texture back to the cache. */
     run->draw.target = *below;
     *below = part;
     return texture_paste(run->draw.target.texture, rect, part.texture, error);
@@ -284,7 +285,8 @@ static void end_item(struct run *run)
         if (--slot->unread == 0)
             release_slot(run, slot);
     }
-    /* A source that needs no decoding is its upload. */
+    /* The pass's result is the draw's target or, for a source that needs no decoding, its
+     * upload. */
     if (!current_output(run) && run->draw.target.texture) {
         run->slots[run->item].surface = run->draw.target;
         run->draw.target.texture = NULL;
@@ -319,7 +321,8 @@ static enum run_state upload_some(struct run *run)
     return phase_state(run);
 }
 
-/* What a texture from the cache holds is of no use, so a tiling GPU need not load it. */
+/* Counts the draw, and invalidates a cached target's old contents, so that a tiling GPU need not
+ * load them. */
 static void begin_drawing(const struct run *run)
 {
     draw_count(&run->draw, run->rect);
@@ -398,8 +401,8 @@ static enum run_state work_on_item(struct run *run, struct error *error)
 
 static enum run_state conclude(struct run *run, struct error *error)
 {
-    /* Not every driver keeps a dma-buf's own fences, so without a fence to pass on the work has to
-     * be done. */
+    /* Not every driver keeps a dma-buf's implicit fences, so without a fence to pass on, the run
+     * must wait until the GPU is done. */
     struct plan *plan = run->plan;
     plan->fence = plan->wants_fence && plan->outputs[plan->output_count - 1].image->attachment
                       ? sharing_export_fence(&run->gles->context)
@@ -411,7 +414,7 @@ static enum run_state conclude(struct run *run, struct error *error)
         if (run->sent)
             return RUN_WAITING;
     }
-    /* Settling would wait for the next run's work too. */
+    /* pace_settle would wait for the next run's work too. */
     if (run->sent)
         glClientWaitSync(run->sent, 0, INT64_MAX);
     else if (!plan->has_fence)
@@ -443,7 +446,8 @@ static enum run_state advance(struct run *run, struct error *error)
     gl_timer_stop(&run->timer);
     if (state == RUN_DONE || state == RUN_FAILED)
         return state == RUN_DONE ? conclude(run, error) : state;
-    /* Another client's job would queue behind this piece inside the driver, and pay for it. */
+    /* Under contention, wait for this piece now. Otherwise another client's job would queue behind
+     * it inside the driver, and be charged its time. */
     const atomic_bool *contended = run->gles->executor.contended;
     (contended && *contended ? pace_settle : pace_submit)(&run->gles->painter.pace);
     return gl_check(error) ? state : RUN_FAILED;
@@ -452,7 +456,7 @@ static enum run_state advance(struct run *run, struct error *error)
 enum run_state gles_run_step(struct run *run, struct error *error)
 {
     enum run_state state = advance(run, error);
-    /* In a lost context anything can be the first to fail. */
+    /* In a lost context any call can be the first to fail, so check for a reset. */
     struct error cause;
     if (state == RUN_FAILED && !gl_check(&cause) && cause.code == ERROR_BUSY)
         *error = cause;

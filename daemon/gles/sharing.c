@@ -1,3 +1,4 @@
+/* Lists and imports dma-bufs, and exports fences, through EGL. */
 #include "gles/sharing.h"
 
 #include "base/counters.h"
@@ -8,18 +9,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define MOST_FORMATS 256
-#define MOST_MODIFIERS 64
+#define MAX_FORMATS 256
+#define MAX_MODIFIERS 64
 
 #define EGL_FUNCTION(type, name) ((type)eglGetProcAddress(#name))
 
 static void add_layouts(const struct gl_context *gl, struct executor *executor, EGLint fourcc)
 {
-    EGLuint64KHR modifiers[MOST_MODIFIERS];
-    EGLBoolean external_only[MOST_MODIFIERS];
+    EGLuint64KHR modifiers[MAX_MODIFIERS];
+    EGLBoolean external_only[MAX_MODIFIERS];
     EGLint count = 0;
     if (!EGL_FUNCTION(PFNEGLQUERYDMABUFMODIFIERSEXTPROC, eglQueryDmaBufModifiersEXT)(
-            gl->display, fourcc, MOST_MODIFIERS, modifiers, external_only, &count))
+            gl->display, fourcc, MAX_MODIFIERS, modifiers, external_only, &count))
         return;
     /* External-only layouts can be neither drawn to nor read texel by texel. */
     int before = executor->layout_count;
@@ -39,13 +40,13 @@ static void add_layouts(const struct gl_context *gl, struct executor *executor, 
 void sharing_describe(const struct gl_context *gl, struct executor *executor)
 {
     snprintf(executor->render_node, sizeof executor->render_node, "%s", gl_render_node(gl));
-    EGLint formats[MOST_FORMATS], count = 0;
+    EGLint formats[MAX_FORMATS], count = 0;
     if (!egl_has_extension(gl, "EGL_EXT_image_dma_buf_import_modifiers") ||
         !gl_has_extension("GL_OES_EGL_image") ||
         !EGL_FUNCTION(PFNEGLQUERYDMABUFFORMATSEXTPROC,
-                      eglQueryDmaBufFormatsEXT)(gl->display, MOST_FORMATS, formats, &count))
+                      eglQueryDmaBufFormatsEXT)(gl->display, MAX_FORMATS, formats, &count))
         return;
-    executor->layouts = calloc((size_t)count * (MOST_MODIFIERS + 1) + 1, sizeof *executor->layouts);
+    executor->layouts = calloc((size_t)count * (MAX_MODIFIERS + 1) + 1, sizeof *executor->layouts);
     for (int i = 0; executor->layouts && i < count; i++)
         add_layouts(gl, executor, formats[i]);
 }
@@ -117,7 +118,7 @@ int sharing_export_fence(const struct gl_context *gl)
     EGLSync sync = eglCreateSync(gl->display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
     if (!sync)
         return -1;
-    glFlush(); /* it has no fd before that */
+    glFlush(); /* the sync object has no fd before a flush */
     int fd = EGL_FUNCTION(PFNEGLDUPNATIVEFENCEFDANDROIDPROC,
                           eglDupNativeFenceFDANDROID)(gl->display, sync);
     eglDestroySync(gl->display, sync);

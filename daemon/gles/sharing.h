@@ -8,7 +8,7 @@
 /* Fills in the executor's render node and its list of layouts, which the caller frees. */
 void sharing_describe(const struct gl_context *gl, struct executor *executor);
 
-/* The image's texture. It is imported the first time, and stays attached. */
+/* Imports a dma-buf as a new texture, which the caller attaches to the image. NULL on failure. */
 struct texture *sharing_import(const struct gl_context *gl, const struct image *image,
                                struct error *error);
 

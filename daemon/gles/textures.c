@@ -1,3 +1,4 @@
+/* The cache of textures, and synchronous uploads and downloads. */
 #include "gles/textures.h"
 
 #include "base/counters.h"
@@ -145,7 +146,7 @@ struct texture *texture_take_planes(struct textures *textures, GLenum format, in
     return texture;
 }
 
-/* Only roomy ones, or a texture that some pass needs at its exact size would be away. */
+/* Accepts only textures of roomy sizes. Any other may be needed by some pass at its exact size. */
 static bool has_room(uint64_t has, uint64_t wanted)
 {
     uint64_t width = has >> 24 & 0xffffff, height = has & 0xffffff;
@@ -211,14 +212,15 @@ bool texture_paste(struct texture *to, struct rect rect, struct texture *from, s
     return true;
 }
 
-/* GL counts a stride in texels. Rows at any other stride go one at a time. */
+/* Sets GL's row length, and returns how many rows one call can move. GL counts a stride in texels,
+ * so rows at any other stride go one at a time. */
 static int rows_at_once(const struct image *image, struct rect rect, GLenum row_length)
 {
     size_t size = pixel_format_size(image->format);
-    bool whole = size && !image->flipped && image->stride % size == 0 &&
-                 image->stride <= INT_MAX / (size_t)image->height;
-    glPixelStorei(row_length, whole ? (GLint)(image->stride / size) : 0);
-    return whole ? rect_height(rect) : 1;
+    bool all_rows = size && !image->flipped && image->stride % size == 0 &&
+                    image->stride <= INT_MAX / (size_t)image->height;
+    glPixelStorei(row_length, all_rows ? (GLint)(image->stride / size) : 0);
+    return all_rows ? rect_height(rect) : 1;
 }
 
 void texture_fill(const struct texture *texture, const struct image *image, struct rect rect,
@@ -260,7 +262,8 @@ void texture_upload(const struct texture *texture, const struct image *image, st
                      image_at(image, rect.x.start, y));
 }
 
-/* Every driver gives 16-bit whole numbers as 32-bit ones, and bytes four to a pixel. */
+/* Reads back in a wide format that every driver supports, and narrows it: 16-bit integers come as
+ * 32-bit ones, and bytes four to a pixel. */
 static bool download_widened(const struct image *image, struct rect rect, struct error *error)
 {
     bool bytes = pixel_format_has_bytes(image->format);

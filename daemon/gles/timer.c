@@ -1,3 +1,4 @@
+/* Times the GPU with GL_EXT_disjoint_timer_query. */
 #include "gles/timer.h"
 
 #include <GLES2/gl2ext.h>
@@ -8,7 +9,8 @@ void gl_timer_finish(struct gl_timer *timer)
     timer->count = 0;
 }
 
-/* A stretch is one piece of work, far less than the four seconds that 32 bits hold. */
+/* Adds up the queries. Each covers one piece of work, far less than the four seconds that 32 bits
+ * hold. */
 static void collect(struct gl_timer *timer)
 {
     for (int i = 0; i < timer->count; i++) {

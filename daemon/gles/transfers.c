@@ -1,9 +1,10 @@
+/* Uploads and readbacks through cached pixel buffer objects. */
 #include "gles/transfers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* A buffer in either direction. */
+/* A pixel buffer object. Uploads use this struct too. */
 struct readback {
     struct cache_entry entry;
     GLuint id;
@@ -28,10 +29,10 @@ static size_t row_bytes(const struct image *image, struct rect rect)
     return (size_t)rect_width(rect) * pixel_format_size(image->format);
 }
 
-/* It is bound to `target`. */
+/* Takes a buffer of at least `bytes` from the cache, or makes one, and binds it to `target`. */
 static struct readback *take(struct transfers *transfers, GLenum target, size_t bytes)
 {
-    if (bytes > MOST_BUFFERED_BYTES)
+    if (bytes > MAX_BUFFERED_BYTES)
         return NULL;
     size_t size = 4096;
     while (size < bytes)

@@ -5,25 +5,26 @@
 #include "gles/textures.h"
 #include "plan/plan.h"
 
-/* A larger image goes in pieces instead, between which others have their turn. */
-#define MOST_BUFFERED_BYTES (36 << 20)
+/* A larger image is moved in pieces instead, between which other jobs have their turn. */
+#define MAX_BUFFERED_BYTES (36 << 20)
 
 struct transfers {
     struct cache buffers;
 };
 
-/* A list, which starts out NULL. */
+/* A list of readbacks under way, which starts out NULL. */
 struct readback;
 
 void transfers_init(struct transfers *transfers);
 
-/* These two return false if there is no buffer to be had, and have then done nothing. */
+/* transfer_upload and readback_begin return false if no buffer is available, and have then done
+ * nothing. */
 bool transfer_upload(struct transfers *transfers, const struct texture *texture,
                      const struct image *image, struct rect rect);
-/* From the texture that is being drawn to. */
+/* Starts to read back the texture that is being drawn to, and adds that to `list`. */
 bool readback_begin(struct transfers *transfers, struct readback **list,
                     const struct texture *texture, const struct plan_output *output);
 
-/* Copies each to its output. */
+/* Copies each readback to its output's image. */
 bool readbacks_deliver(const struct readback *list, struct error *error);
 void readbacks_release(struct transfers *transfers, struct readback *list);

@@ -1,3 +1,4 @@
+/* Rewrites a PASS_APERTURE as bilinear taps. */
 #include "gles/painter.h"
 
 struct sum {
@@ -7,7 +8,7 @@ struct sum {
     struct tap taps[PASS_MAX_TAPS];
 };
 
-/* Each pass adds its taps to the one before. */
+/* Emits the taps so far as a pass, which adds them to the total of the earlier passes. */
 static void flush(struct sum *sum)
 {
     if (sum->total)

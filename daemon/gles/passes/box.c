@@ -1,7 +1,9 @@
+/* Rewrites a PASS_BOX as a hierarchy of sums, at a cost that is logarithmic in its radius. */
 #include "gles/painter.h"
 
 /* A box sums this many samples at each level of its hierarchy. */
 #define BOX_BLOCK 8
+/* In pixels: a run up to this long is summed in one pass, with no hierarchy. */
 #define BOX_SINGLE_RUN 22
 
 /* The mean of `count` samples, `stride` apart from `start` on, and of one more at each end that
@@ -46,9 +48,9 @@ static struct pass *run_mean(struct plan *plan, struct pass *input, enum axis ax
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
     (void)again;
-    int whole = (int)pass->box.radius;
-    return run_mean(plan, pass->inputs[0], pass->box.axis, -whole, 1, 2 * whole + 1,
-                    pass->box.radius - whole);
+    int full = (int)pass->box.radius;
+    return run_mean(plan, pass->inputs[0], pass->box.axis, -full, 1, 2 * full + 1,
+                    pass->box.radius - full);
 }
 
 const struct gles_kind gles_box = {.rewrite = rewrite};

@@ -1,3 +1,4 @@
+/* Draws a PASS_COLOUR with shaders/colour.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 

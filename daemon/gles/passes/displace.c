@@ -1,3 +1,4 @@
+/* Draws a PASS_DISPLACE with shaders/displace.glsl. */
 #include "gles/regions.h"
 #include "shaders.h"
 
@@ -30,7 +31,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     return true;
 }
 
-/* From a flat pane to a picture that is squeezed everywhere. */
+/* The cost ranges from a flat pane to a picture that is squeezed everywhere. */
 static struct cost cost(const struct pass *pass)
 {
     return (struct cost){2, 4 * pass_cost(pass) + 100};

@@ -1,3 +1,4 @@
+/* Draws a PASS_DISTANCE with shaders/distance.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 
@@ -10,7 +11,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     return true;
 }
 
-/* From a pixel outside the mask to one deep within it. */
+/* The cost ranges from a pixel outside the mask to one deep inside it. */
 static struct cost cost(const struct pass *pass)
 {
     return (struct cost){9, 9 + 4 * distance_reach(pass)};

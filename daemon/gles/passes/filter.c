@@ -1,3 +1,4 @@
+/* Draws a PASS_FILTER one axis at a time: as taps if it is uniform, and else from a table. */
 #include "plan/filter.h"
 #include "gles/painter.h"
 #include "shaders.h"
@@ -6,7 +7,7 @@
 
 /* Two neighbouring pixels in one bilinear sample. Their weights must not differ in sign. */
 struct merged_pair {
-    double offset; /* from the first, 0 to 1 */
+    double offset; /* from the first pixel, 0 to 1 */
     float weight;
 };
 
@@ -27,7 +28,7 @@ static int filter_table_rows(const struct filter_axis *filter)
     return divide_up(span_length(filter->outputs) * filter_table_texels(filter), TABLE_WIDTH);
 }
 
-/* Taps for adjacent pixels, from `start` on. Returns how many. */
+/* Makes a tap for each pair of adjacent pixels, from `start` on. Returns how many taps. */
 static int paired_taps(struct tap *taps, enum axis axis, int start, const float *weights, int count)
 {
     for (int i = 0; i < count; i += 2) {
@@ -61,13 +62,13 @@ static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_f
     return rewrite_axis(plan, rewrite_axis(plan, pass->inputs[0], pass, AXIS_Y), pass, AXIS_X);
 }
 
-/* Of a filter that has been rewritten. */
+/* The one axis that a rewritten filter works along. */
 static enum axis filtered_axis(const struct pass *pass)
 {
     return pass->filter[AXIS_X].uniform ? AXIS_Y : AXIS_X;
 }
 
-/* The table that shaders/filter.glsl describes. */
+/* Uploads the table of weights that shaders/filter.glsl describes. */
 static bool upload_table(struct painter *painter, struct draw *draw, enum axis axis, int texels,
                          struct error *error)
 {

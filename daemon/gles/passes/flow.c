@@ -1,3 +1,4 @@
+/* The shaders and costs of the steps of motion estimation. */
 #include "gles/painter.h"
 #include "shaders.h"
 #include "shaders/flow/layout.h"
@@ -5,7 +6,7 @@
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
     (void)again;
-    /* A shader reads a picture in any format, so none has to be floats. */
+    /* A shader reads a picture in any format, so the copies to floats are skipped. */
     for (int i = 0; i < pass->input_count; i++) {
         const struct pass *input = pass->inputs[i];
         if (input->kind == PASS_FLOW && input->step.number == FLOW_COPY)

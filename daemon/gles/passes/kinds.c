@@ -1,3 +1,4 @@
+/* Lists the GPU's kinds of pass, and dispatches to them. */
 #include "gles/passes/kinds.h"
 
 extern const struct gles_kind gles_source, gles_filter, gles_box, gles_line, gles_taps, gles_trace,

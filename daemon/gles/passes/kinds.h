@@ -3,10 +3,10 @@
 
 #include "gles/painter.h"
 
-/* By enum pass_kind. A streak is the CPU's alone. */
+/* Indexed by enum pass_kind. PASS_STREAK has no entry, since only the CPU uses it. */
 extern const struct gles_kind *const gles_kinds[PASS_KINDS];
 
-/* Zeroed unless the pass is a step of a method. */
+/* The shader of a method's step. Zeroed for any other pass. */
 struct step_shader gles_step_of(const struct pass *pass);
 
 struct pass *gles_rewrite(struct plan *plan, struct pass *pass);

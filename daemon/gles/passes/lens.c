@@ -1,3 +1,4 @@
+/* The shaders and costs of the steps of a lens blur with depth. */
 #include "plan/lens.h"
 #include "gles/painter.h"
 #include "shaders.h"

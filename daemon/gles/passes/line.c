@@ -1,10 +1,11 @@
+/* Rewrites a PASS_LINE as taps if it is short, and else as a streak. */
 #include "gles/painter.h"
 #include "plan/cascade.h"
 #include "plan/streak.h"
 
 #include <math.h>
 
-/* Up to this length a line is one pass. */
+/* In pixels: up to this length a line is one pass of taps. */
 #define SINGLE_LENGTH 20
 
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)

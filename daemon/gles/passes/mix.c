@@ -1,3 +1,4 @@
+/* Draws a PASS_MIX with shaders/mix.glsl. */
 #include "gles/regions.h"
 #include "shaders.h"
 
@@ -21,7 +22,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
     return true;
 }
 
-/* From regions that lie apart to ones that all overlap. */
+/* The cost ranges from regions that lie apart to regions that all overlap. */
 static struct cost cost(const struct pass *pass)
 {
     return (struct cost){2, 2 + pass->mix.region_count / 2.0};

@@ -1,7 +1,8 @@
+/* Draws a PASS_PLANES, which joins or splits YUV planes, with shaders/planes.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 
-/* The units of the third and the fourth plane follow those that every program has set. */
+/* The texture units of the third and the fourth plane follow those that every program has. */
 #define THIRD_UNIT (WORDS_UNIT + 1)
 
 static bool set_up(struct painter *painter, struct draw *draw, struct error *error)

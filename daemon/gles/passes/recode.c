@@ -1,3 +1,4 @@
+/* Draws a PASS_RECODE with shaders/recode.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 

@@ -1,7 +1,8 @@
 #include "gles/painter.h"
 #include "shaders.h"
 
-/* It also writes an output from a pass that has been drawn already. */
+/* Draws a PASS_SOURCE, which decodes an image's bytes. The same shader writes an output from a pass
+ * that has been drawn already. */
 static bool set_up(struct painter *painter, struct draw *draw, struct error *error)
 {
     return painter_use_exact(painter, draw, shader_load, error);

@@ -1,13 +1,16 @@
+/* Draws a PASS_TAPS with shaders/taps.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 
-/* Short loops of taps are compiled for their count: a software renderer is then much faster. */
-#define MOST_UNROLLED 12
+/* Loops of up to this many taps are compiled for their count. A software renderer is then much
+ * faster. */
+#define MAX_UNROLLED 12
 
-/* Other strengths of the same blur differ only in the number of their taps. */
+/* Warms up the program for every count of taps, since other strengths of a blur differ only in
+ * that. */
 static bool rehearse_counts(struct painter *painter, struct draw draw, struct error *error)
 {
-    for (int taps = 0; taps <= MOST_UNROLLED; taps++) {
+    for (int taps = 0; taps <= MAX_UNROLLED; taps++) {
         draw.variant.unrolled_taps = taps;
         if (!painter_use(painter, &draw, shader_taps, error))
             return false;
@@ -37,7 +40,7 @@ static bool set_up(struct painter *painter, struct draw *draw, struct error *err
 
     struct variant *variant = &draw->variant;
     variant->two_inputs = pass->input_count > 1;
-    variant->unrolled_taps = !variant->two_inputs && split <= MOST_UNROLLED ? split : 0;
+    variant->unrolled_taps = !variant->two_inputs && split <= MAX_UNROLLED ? split : 0;
     for (int i = 0; i < pass->input_count; i++)
         variant->fades |= (pass->edge == EDGE_TRANSPARENT && pass->inputs[i]->bounded) << i;
     painter_bind_filtered(painter, draw, variant);

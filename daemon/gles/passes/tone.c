@@ -1,3 +1,4 @@
+/* Draws a PASS_TONE with shaders/tone.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 

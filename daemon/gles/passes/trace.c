@@ -1,3 +1,4 @@
+/* Rewrites a PASS_TRACE as shared blurs and taps. */
 #include "plan/trace.h"
 #include "gles/painter.h"
 

@@ -1,8 +1,10 @@
+/* The shaders and costs of the steps of a velocity blur. */
 #include "plan/velocity.h"
 #include "gles/painter.h"
 #include "shaders.h"
 
-/* An exposure first peels each pixel's layers apart, and blurs each of them over a stretch. */
+/* Rewrites an exposure to first peel each pixel's layers apart, and blur each layer over a stretch
+ * of its path. */
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
     (void)again;
