@@ -1,3 +1,4 @@
+/* The blurd program: parses the options, sets up the process, and runs the server. */
 #include "base/account.h"
 #include "base/host.h"
 #include "base/log.h"
@@ -139,7 +140,8 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
         if (!take_option(code, options, error))
             return false;
     }
-    /* Only now is it known whether there is an owner to tell. */
+    /* A bad variable is reported only now, when --private has said whether there is an owner to
+     * tell. */
     if (in_variables.code)
         return fail(error, in_variables.code, "%s", in_variables.message);
     if (optind < argc)
@@ -152,7 +154,7 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
 
 static void prepare_process(const struct server_options *options)
 {
-    /* Or a socket would take a closed stream's number, and be sent the log. */
+    /* Fill any closed standard stream, or a socket would take its number and be sent the log. */
     for (int fd = 0; fd < 3; fd++) {
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", O_RDWR);
@@ -165,7 +167,7 @@ static void prepare_process(const struct server_options *options)
     if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
-        /* The rest are for the daemon itself, its driver and its workers. */
+        /* A sixteenth of the fds is left for the daemon itself, its driver and its workers. */
         accounts_set_fds(files.rlim_max < INT32_MAX ? (int64_t)files.rlim_max * 15 / 16
                                                     : INT32_MAX);
     }

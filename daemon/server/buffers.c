@@ -1,3 +1,4 @@
+/* Imports the buffers that a client adds, and looks them up by id. */
 #include "server/buffers.h"
 
 #include "server/dmabufs.h"
@@ -6,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LONGEST_PASS 512
+#define MAX_PASS_NAME_BYTES 512
 
 struct buffer_slot {
     LIST_ENTRY(buffer_slot) link;
     uint32_t id;
-    struct buffer *buffer; /* NULL if adding it failed */
+    struct buffer *buffer; /* NULL if adding it failed; `error` then says why */
     struct error error;
     struct charge charge;
 };
@@ -86,8 +87,9 @@ static struct buffer *import_dmabuf(struct runner *runner, const Blurd__Dmabuf *
 
 static struct buffer *import_file(const Blurd__File *file, struct fd_list *fds, struct error *error)
 {
-    if (strlen(file->pass) > LONGEST_PASS) {
-        error_set(error, ERROR_INVALID, "the name of a pass has at most %d bytes", LONGEST_PASS);
+    if (strlen(file->pass) > MAX_PASS_NAME_BYTES) {
+        error_set(error, ERROR_INVALID, "the name of a pass has at most %d bytes",
+                  MAX_PASS_NAME_BYTES);
         return NULL;
     }
     int fd = take_fd(fds, file->fd, error);

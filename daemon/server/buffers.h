@@ -6,13 +6,14 @@
 #include "render/buffer.h"
 #include "render/runner.h"
 
-/* Starts out zeroed, but for `runner` and `account`. */
+/* Initialise it to zero, except for `runner` and `account`. */
 struct buffer_table {
     struct runner *runner;
     struct account *account;
     LIST_HEAD(, buffer_slot) slots;
     int count;
-    /* The last id for which there was no memory even to note why. Ids mostly count upward. */
+    /* The last id whose AddBuffer failed without even memory for a slot, and why. Ids mostly count
+     * upward, so an unknown id up to this one gets that error. */
     uint32_t refused;
     struct error refusal;
 };
@@ -26,7 +27,6 @@ bool buffer_table_release(struct buffer_table *table, uint32_t id, struct error 
 struct buffer *buffer_table_find(const struct buffer_table *table, uint32_t id,
                                  struct error *error);
 
-/* Returns -1 if the packet lacks it. */
+/* Takes over the fd at `position` in a packet. Returns -1 and sets `error` if the packet lacks
+ * it. */
 int take_fd(struct fd_list *fds, uint32_t position, struct error *error);
-
-/* protobuf-c lets any number through as an enum. */

@@ -1,3 +1,4 @@
+/* A connection's state machine: it reads and dispatches requests, and tracks unread replies. */
 #include "server/connection.h"
 
 #include "base/log.h"
@@ -14,17 +15,17 @@
 
 /* Requests read before other connections get a turn. */
 #define READ_BURST 4
-/* What a reply takes while it waits to be sent, and a result besides its bytes. */
+/* In bytes: what a reply is charged while it waits to be sent, and a result on top of its size. */
 #define REPLY_BYTES 1024
 #define RESULT_BYTES 4096
-/* Nothing signals that a client has read all that it was sent. */
+/* No event says that a client has read all that it was sent, so the socket is polled this often. */
 #define UNREAD_POLL_MS 20
 
 enum connection_state {
     CONNECTION_OPEN,
     CONNECTION_DRAINING, /* nothing more is read */
     CONNECTION_ABORTING, /* its jobs are cancelled, and replies that do not fit are dropped */
-    CONNECTION_LOST,     /* the same, with no replies at all */
+    CONNECTION_LOST,     /* like ABORTING, but with no replies at all */
     CONNECTION_CLOSED,
 };
 
@@ -33,7 +34,7 @@ struct connection {
     struct connection_set *set;
     enum connection_state state;
     uv_poll_t poll;
-    int events; /* that `poll` waits for */
+    int events; /* the events that `poll` waits for */
     bool half_closed;
     uv_timer_t timer;
     struct ucred peer;
@@ -42,13 +43,14 @@ struct connection {
     struct request_queue queue;
     /* Asks the codec what it can write, for a `describe`. No request is read meanwhile. */
     struct codec_task survey;
-    uint64_t survey_request; /* that request's id, or 0 */
+    uint64_t survey_request; /* the id of that `describe`, or 0 */
     struct charge own;
-    struct charge unread; /* with the user's account: replies, and results that may be unread */
-    int64_t unread_bytes; /* of those results */
+    struct charge unread; /* the user's charge for replies and results that may be unread */
+    int64_t unread_bytes; /* the size of those results */
 };
 
-/* Takes the result of sending. A client that misses a reply would wait for ever. */
+/* Handles the status of sending a reply. A failure ends the connection, since a client that misses
+ * a reply would wait for ever. */
 static void sent(struct connection *connection, int status)
 {
     if (status && connection->state < CONNECTION_LOST)
@@ -134,7 +136,8 @@ static void check_unread(struct connection *connection)
         forget_unread(connection);
 }
 
-/* Ends the requests that are late, starts those that may, and sees to being called again. */
+/* Ends the requests that are past their deadlines, starts those that may start, and sets the timer
+ * for the next call. */
 static void tend_queue(struct connection *connection)
 {
     uint64_t now = uv_now(connection->set->loop), next = request_queue_expire(&connection->queue);
@@ -191,7 +194,7 @@ static void describe(struct connection *connection, const Blurd__Request *messag
     codec_submit(codecs, &connection->survey);
 }
 
-/* On success the request has been answered or queued. */
+/* Dispatches one request. On success it has been answered or queued. */
 static bool handle(struct connection *connection, const Blurd__Request *message,
                    struct fd_list *fds, struct error *error)
 {
@@ -246,7 +249,7 @@ static bool handle(struct connection *connection, const Blurd__Request *message,
     return true;
 }
 
-/* Returns whether there was a packet. */
+/* Reads and handles one packet. Returns whether there was one. */
 static bool read_request(struct connection *connection)
 {
     ProtobufCMessage *message;
@@ -284,7 +287,8 @@ static bool wants_requests(const struct connection *connection)
            !channel_has_queued(&connection->channel);
 }
 
-/* A client that has only shut down its sending side still wants its replies. */
+/* Whether the client has closed both directions. One that has only shut down its sending side still
+ * wants its replies. */
 static bool has_hung_up(const struct connection *connection)
 {
     return poll(&(struct pollfd){.fd = connection->channel.fd}, 1, 0) > 0;

@@ -1,3 +1,4 @@
+/* Lists the dma-buf layouts that the daemon takes, and validates a client's dma-buf. */
 #include "server/dmabufs.h"
 
 #include "proto/fourcc.h"
@@ -15,7 +16,7 @@ static bool is_listed(const struct executor *executor, struct dmabuf_support lay
     return false;
 }
 
-/* The GPU takes each plane of YUV as a texture of its own. */
+/* Whether the GPU can use a layout in place. It takes each plane of YUV as a texture of its own. */
 static bool is_direct(const struct executor *executor, struct dmabuf_support layout)
 {
     enum pixel_format format = fourcc_format(layout.fourcc);

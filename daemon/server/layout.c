@@ -1,8 +1,10 @@
+/* Validates the protocol's descriptions of pixels, and writes them for replies. */
 #include "server/layout.h"
 
-/* No memory is this large, and sums of such offsets do not overflow. */
+/* Offsets are clamped to this. No memory is so large, and sums of such offsets do not overflow. */
 #define MAX_OFFSET ((uint64_t)1 << 62)
 
+/* The enums need checks, since protobuf-c lets any number through. */
 bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct error *error)
 {
     if (!pixel_format_exists((enum pixel_format)format))

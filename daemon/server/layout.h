@@ -1,4 +1,4 @@
-/* Between an image's description and its messages. */
+/* Converts between struct image and the protocol's descriptions of pixels. */
 #pragma once
 
 #include "blurd.pb-c.h"
@@ -6,11 +6,12 @@
 
 bool check_pixel_coding(Blurd__PixelFormat format, Blurd__Alpha alpha, struct error *error);
 
-/* What dma-bufs and shared memory both say of an image. `colour` may be NULL. */
+/* Reads the fields that dma-bufs and shared memory have in common. `colour` may be NULL. */
 bool layout_read_colour(struct image *image, const Blurd__Colour *colour, bool flipped,
                         struct error *error);
 
-/* The planes' offsets then count from `start`, where the first of them in memory lies. */
+/* Reads and checks a description of pixels. The planes' offsets count from `start`, the offset of
+ * the plane that comes first in memory. */
 bool layout_read(struct image *image, uint64_t *start, const Blurd__Pixels *pixels,
                  struct error *error);
 

@@ -1,3 +1,4 @@
+/* Binds the daemon's socket, or inherits it from systemd. */
 #include "server/listener.h"
 
 #include "proto/address.h"

@@ -9,7 +9,7 @@
 struct listener {
     int fd;
     struct sockaddr_un address;
-    bool inherited; /* from systemd, which owns its file */
+    bool inherited; /* the socket came from systemd, which owns its file */
     dev_t device;
     ino_t inode;
 };
@@ -19,5 +19,5 @@ struct listener {
  * It changes the umask for a moment, so call it before any thread starts. */
 bool listener_open(struct listener *listener, const char *path, struct error *error);
 
-/* Removes the file, unless it has been replaced. */
+/* Closes the socket and removes its file, unless that was inherited or has been replaced. */
 void listener_close(struct listener *listener);

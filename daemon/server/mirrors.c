@@ -1,4 +1,4 @@
-/* The daemon's enums whose values are those of the schema, so that a cast converts them. */
+/* Asserts that the daemon's enums have the schema's values, so that a cast converts them. */
 #include "blurd.pb-c.h"
 #include "render/job.h"
 

@@ -1,3 +1,4 @@
+/* Turns results, errors and the daemon's tables into reply messages. */
 #include "server/replies.h"
 
 #include "base/counters.h"
@@ -100,14 +101,14 @@ int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
                       &fds);
 }
 
-#define MOST_PARAMETERS 48
-#define MOST_CHOICES 16
+#define MAX_PARAMETERS 48
+#define MAX_CHOICES 16
 
 struct described_effect {
     Blurd__EffectDescription message;
-    Blurd__ParameterDescription parameters[MOST_PARAMETERS], *list[MOST_PARAMETERS];
-    char defaults[MOST_PARAMETERS][32];
-    char choice_defaults[MOST_CHOICES][256], *choice_list[MOST_CHOICES];
+    Blurd__ParameterDescription parameters[MAX_PARAMETERS], *list[MAX_PARAMETERS];
+    char defaults[MAX_PARAMETERS][32];
+    char choice_defaults[MAX_CHOICES][256], *choice_list[MAX_CHOICES];
 };
 
 static void print_value(char text[32], const struct parameter *parameter, double value)
@@ -152,7 +153,7 @@ static void describe_choice_defaults(struct described_effect *to, const struct e
     Blurd__ParameterDescription *key = to->list[from->defaults.key];
     key->choice_defaults = to->choice_list;
     key->n_choice_defaults = key->n_choices;
-    for (int i = 0; i < MOST_CHOICES; i++)
+    for (int i = 0; i < MAX_CHOICES; i++)
         to->choice_list[i] = to->choice_defaults[i];
     for (int i = 0; i < from->defaults.count; i++) {
         const struct choice_default *row = &from->defaults.list[i];
@@ -176,7 +177,7 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
     to->message.has_clock = from->has_clock;
     to->message.moves = from->moves || from->resizes;
     to->message.parameters = to->list;
-    to->message.n_parameters = (size_t)min_int(effect_parameter_count(from), MOST_PARAMETERS);
+    to->message.n_parameters = (size_t)min_int(effect_parameter_count(from), MAX_PARAMETERS);
     for (size_t i = 0; i < to->message.n_parameters; i++) {
         to->list[i] = &to->parameters[i];
         describe_parameter(to->list[i], to->defaults[i], effect_parameter_at(from, (int)i));
@@ -189,11 +190,11 @@ static void describe_effect(struct described_effect *to, const struct effect *fr
 int reply_description(struct channel *channel, uint64_t id, uint32_t encodings)
 {
     Blurd__Description body = BLURD__DESCRIPTION__INIT;
-    int most = effect_count + encoder_count, count = 0, status = ENOMEM;
-    Blurd__EffectDescription **list = calloc((size_t)most, sizeof(Blurd__EffectDescription *));
-    struct described_effect *described = calloc((size_t)most, sizeof *described);
+    int total = effect_count + encoder_count, count = 0, status = ENOMEM;
+    Blurd__EffectDescription **list = calloc((size_t)total, sizeof(Blurd__EffectDescription *));
+    struct described_effect *described = calloc((size_t)total, sizeof *described);
     if (list && described) {
-        for (int i = 0; i < most; i++) {
+        for (int i = 0; i < total; i++) {
             const struct encoder *encoder = i < effect_count ? NULL : &encoders[i - effect_count];
             if (encoder && !(encodings >> encoder->encoding & 1))
                 continue;
@@ -213,17 +214,17 @@ int reply_description(struct channel *channel, uint64_t id, uint32_t encodings)
     return status;
 }
 
-#define MOST_LAYOUTS 1024
+#define MAX_LAYOUTS 1024
 
 struct layouts {
     size_t count;
-    Blurd__DmabufLayout messages[MOST_LAYOUTS], *list[MOST_LAYOUTS];
+    Blurd__DmabufLayout messages[MAX_LAYOUTS], *list[MAX_LAYOUTS];
 };
 
 static void add_layout(void *user, struct dmabuf_support layout, bool direct)
 {
     struct layouts *layouts = user;
-    if (layouts->count == MOST_LAYOUTS)
+    if (layouts->count == MAX_LAYOUTS)
         return;
     Blurd__DmabufLayout *message = &layouts->messages[layouts->count];
     blurd__dmabuf_layout__init(message);

@@ -1,3 +1,4 @@
+/* Queues a connection's renders, and starts each once no earlier one conflicts with it. */
 #include "server/requests.h"
 
 #include "base/reclaim.h"
@@ -7,9 +8,10 @@
 
 /* Jobs that one connection starts before the others get a turn. */
 #define START_BURST 4
-/* Finding what may start takes the square of this, on the thread that serves everyone. */
-#define MOST_CONSIDERED 256
-/* Requests of a connection that do not count against the limit on its user's queues. */
+/* Only this many requests are considered for starting, since the search is quadratic and runs on
+ * the thread that serves everyone. */
+#define MAX_CONSIDERED 256
+/* A connection may queue this many requests even past the limit on its user's queues. */
 #define ALWAYS_QUEUED 4
 
 struct request {
@@ -17,14 +19,14 @@ struct request {
     struct request_queue *queue;
     uint64_t id;
     uint64_t serial;
-    uint64_t cleared;  /* it conflicts with none up to this serial */
+    uint64_t cleared;  /* no request up to this serial conflicts with this one */
     uint64_t arrived;  /* as uv_hrtime gives it */
     uint64_t deadline; /* on the loop's clock, or 0 */
     struct charge charge;
     struct job job;
 };
 
-/* The body may end `request`. */
+/* Loops over a queue's requests. The body may free `request`. */
 #define EACH_REQUEST(queue)                                                \
     for (struct request *request = TAILQ_FIRST(&(queue)->requests), *next; \
          request && (next = TAILQ_NEXT(request, link), true); request = next)
@@ -92,8 +94,8 @@ bool request_queue_start(struct request_queue *queue)
     int considered = 0, started = 0;
     EACH_REQUEST(queue)
     {
-        /* While one waits for memory, any other would only be planned in order to wait too. */
-        if (considered++ == MOST_CONSIDERED || queue->owner.shares.admission.waiting)
+        /* While one job waits for memory, any other would only be planned in order to wait too. */
+        if (considered++ == MAX_CONSIDERED || queue->owner.shares.admission.waiting)
             break;
         if (request->job.stage != JOB_NEW || must_wait(request))
             continue;
@@ -175,7 +177,8 @@ bool request_queue_add(struct request_queue *queue, const Blurd__Request *messag
     request->queue = queue;
     request->id = message->id;
     request->arrived = uv_hrtime();
-    /* The clock is rounded down, and a deadline must not come early. */
+    /* The deadline gets 1 ms more, since the loop's clock is rounded down and it must not come
+     * early. */
     uint32_t patience = message->render->deadline_ms;
     request->deadline = patience ? uv_now(queue->renderer->loop) + patience + 1 : 0;
     request->serial = ++queue->serial;

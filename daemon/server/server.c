@@ -1,3 +1,4 @@
+/* Starts the daemon's parts, accepts clients, and drains them on a signal. */
 #include "server/server.h"
 
 #include "base/log.h"

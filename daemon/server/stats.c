@@ -1,3 +1,4 @@
+/* Collects the figures of a Stats reply. */
 #include "server/stats.h"
 
 #include "base/account.h"
@@ -10,12 +11,12 @@
 #include <string.h>
 #include <uv.h>
 
-#define MOST_FIGURES 64
+#define MAX_FIGURES 64
 
 struct figures {
     size_t count;
-    Blurd__Figure messages[MOST_FIGURES], *list[MOST_FIGURES];
-    char names[MOST_FIGURES][48];
+    Blurd__Figure messages[MAX_FIGURES], *list[MAX_FIGURES];
+    char names[MAX_FIGURES][48];
 };
 
 static void add(struct figures *figures, const char *group, const char *name, double value)

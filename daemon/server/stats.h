@@ -14,7 +14,7 @@ struct stats {
     uint64_t connections, renders, errors[ERROR_DEADLINE + 1];
     uint64_t missed_frames; /* as clients report them */
     uint64_t timed;
-    float latencies[STATS_WINDOW]; /* of the last renders that succeeded, in milliseconds */
+    float latencies[STATS_WINDOW]; /* the latest successful renders' times, in milliseconds */
 };
 
 static inline void stats_time_render(struct stats *stats, uint64_t nanoseconds)
@@ -22,5 +22,5 @@ static inline void stats_time_render(struct stats *stats, uint64_t nanoseconds)
     stats->latencies[stats->timed++ % STATS_WINDOW] = (float)nanoseconds / 1e6F;
 }
 
-/* As the functions of replies.h. */
+/* Sends the figures. Returns what channel_send does. */
 int reply_stats(struct channel *channel, uint64_t id, const struct stats *stats);

@@ -1,3 +1,4 @@
+/* Maps a connection's stream ids to its streams. */
 #include "server/streams.h"
 
 void stream_table_finish(struct stream_table *table)

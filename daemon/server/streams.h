@@ -5,7 +5,7 @@
 
 #define MAX_STREAMS 256
 
-/* Starts out zeroed, but for `discard` and `account`. */
+/* Initialise it to zero, except for `discard` and `account`. */
 struct stream_table {
     struct attachment_sink *discard;
     struct account *account;
@@ -18,7 +18,7 @@ struct stream_table {
 
 void stream_table_finish(struct stream_table *table);
 
-/* Returns a borrowed reference, or NULL. */
+/* Finds or creates the stream with that id. Returns a borrowed reference, or NULL. */
 struct stream *stream_table_open(struct stream_table *table, uint32_t id, struct error *error);
 /* An id that has no stream is no error: its only render may have been refused. */
 void stream_table_release(struct stream_table *table, uint32_t id);

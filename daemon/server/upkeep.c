@@ -1,3 +1,4 @@
+/* The timers for systemd's watchdog and for trimming idle memory. */
 #include "server/upkeep.h"
 
 #include <systemd/sd-daemon.h>

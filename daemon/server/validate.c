@@ -1,3 +1,4 @@
+/* Turns a Render message into a job's sources, calls and outputs. */
 #include "server/validate.h"
 
 #include "effects/keyframes.h"
@@ -10,8 +11,9 @@
 #include <string.h>
 
 #define DEFAULT_FENCE_TIMEOUT_MS 1000
-#define MOST_FENCE_TIMEOUT_MS 60000
-#define BLURHASH_LEAST_SIDE 32
+#define MAX_FENCE_TIMEOUT_MS 60000
+/* In pixels: shrinking a picture for a BlurHash leaves each side at least this long. */
+#define BLURHASH_MIN_SIDE 32
 
 static struct job_source *add_source(struct job *job, const struct buffer_table *buffers,
                                      uint32_t id, enum content content, const char *label,
@@ -55,7 +57,8 @@ static bool add_argument(struct job *job, struct call *call, const Blurd__Argume
     return call_add(call, parameter, &value, error);
 }
 
-/* Gives a key that was left out a pass of the file that another key names, if that is a file. */
+/* Fills an image key that was left out with a render pass of the input's file, or of the file that
+ * another key names. */
 static bool add_implied(struct job *job, struct call *call, const Blurd__Effect *effect,
                         struct implied implied, const struct buffer_table *buffers,
                         struct error *error)
@@ -157,9 +160,10 @@ static bool set_file(struct job *job, struct writing *how, const Blurd__NewFile 
     if (!writing_read(how, file, warning, error) ||
         (how->encoder->placeholder && !shrink_for_placeholder(job, error)))
         return false;
-    /* Unlike a ThumbHash, it does not record the picture's shape. */
+    /* Unlike a ThumbHash, a BlurHash does not record the picture's shape, so a thin one may be
+     * widened. */
     if (file->encoding == BLURD__ENCODING__ENCODING_BLURHASH)
-        job->calls[job->call_count - 1].min_side = BLURHASH_LEAST_SIDE;
+        job->calls[job->call_count - 1].min_side = BLURHASH_MIN_SIDE;
     job_warn(job, *warning ? warning : NULL);
     return true;
 }
@@ -233,9 +237,9 @@ static bool set_timing(struct job *job, const Blurd__Render *render, struct fd_l
 {
     if ((unsigned)render->mode > JOB_IDENTIFY)
         return fail(error, ERROR_INVALID, "%d is not a mode", (int)render->mode);
-    if (render->fence_timeout_ms > MOST_FENCE_TIMEOUT_MS)
+    if (render->fence_timeout_ms > MAX_FENCE_TIMEOUT_MS)
         return fail(error, ERROR_INVALID, "the fence timeout is past the limit of %d ms",
-                    MOST_FENCE_TIMEOUT_MS);
+                    MAX_FENCE_TIMEOUT_MS);
     job->mode = (enum job_mode)render->mode;
     job->fence_timeout_ms =
         render->fence_timeout_ms ? render->fence_timeout_ms : DEFAULT_FENCE_TIMEOUT_MS;
@@ -251,7 +255,8 @@ static bool set_timing(struct job *job, const Blurd__Render *render, struct fd_l
     return !render->acquire_fence || job->acquire_fence >= 0;
 }
 
-/* A placeholder adds an effect. What is past the limits is refused before it needs room. */
+/* Makes room for the request's effects, and one more for each output, which a placeholder needs.
+ * The counts are capped, since what is past the limits is refused before it needs room. */
 static bool init_job(struct job *job, const Blurd__Render *render, struct error *error)
 {
     int calls = (int)render->n_effects + 1;
@@ -302,7 +307,8 @@ bool validate_render(struct job *job, const Blurd__Render *render,
     job->limits.work = render->max_work;
     if (render->n_outputs && !list_outputs(job, render, buffers, error))
         return false;
-    /* A compositor renders pixels to pixels, and its panels do leave the screen. */
+    /* Regions are checked unless pixels go to pixels, as in a compositor, whose panels do leave the
+     * screen. */
     job->checks_regions = render->check_regions || job->input->encoded;
     for (int i = 0; i < job->output_count; i++)
         job->checks_regions |= job->outputs[i].writing.encoder != NULL;

@@ -1,3 +1,4 @@
+/* Reads the encoder and the options of a NewFile message. */
 #include "server/writing.h"
 
 #include "effects/call.h"

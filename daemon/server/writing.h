@@ -4,12 +4,12 @@
 #include "effects/effect.h"
 #include "proto/encoders.h"
 
-/* It has no `lower`. */
+/* Wraps an encoder's options as an effect, which has no `lower`. */
 struct effect encoder_as_effect(const struct encoder *encoder);
 
 #define WRITING_WARNING_SIZE 96
 
-/* Fills `warning` only if something that was asked for has no effect. */
+/* Checks a NewFile and fills in `how`. It fills `warning` only if an option has no effect. */
 bool writing_read(struct writing *how, const Blurd__NewFile *file,
                   char warning[WRITING_WARNING_SIZE], struct error *error);
 
