@@ -1,3 +1,4 @@
+/* Finds the daemon's socket, and programs that are installed side by side. */
 #include "proto/address.h"
 
 #include <stdio.h>

@@ -7,7 +7,7 @@
 
 #define SYSTEM_SOCKET "/run/blurd.sock"
 
-/* `given`, else $BLURD_SOCKET, else NULL. */
+/* Returns `given`, else $BLURD_SOCKET, else NULL. */
 const char *address_named(const char *given);
 
 /* $XDG_RUNTIME_DIR/blurd.sock in `storage`, or SYSTEM_SOCKET where that variable is unset. */

@@ -1,3 +1,4 @@
+/* Sends, queues and receives packets with their fds. */
 #include "proto/channel.h"
 
 #include <errno.h>

@@ -13,7 +13,7 @@
 struct fd_list {
     int count;
     int fds[CHANNEL_MAX_FDS];
-    bool incomplete; /* more were sent than arrived */
+    bool incomplete; /* more fds were sent than arrived */
 };
 
 /* Hands over ownership of one fd. Returns -1 if there is none at that position. */
@@ -22,7 +22,7 @@ void fd_list_close(struct fd_list *list);
 
 struct channel {
     int fd;
-    STAILQ_HEAD(, queued_packet) queue; /* what the socket had no room for */
+    STAILQ_HEAD(, queued_packet) queue; /* the packets that the socket had no room for */
 };
 
 /* Takes over the fd. The struct must not move afterwards. */

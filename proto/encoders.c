@@ -1,18 +1,20 @@
+/* The table of encoders, with their options and costs. */
 #include "proto/encoders.h"
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 
 /* The table's costs are nanoseconds a pixel, measured on photographs with one AVX2 core. */
 #define NANOSECONDS_PER_SAMPLE 3
+/* In nanoseconds a pixel, for an encoder whose row gives no cost. */
 #define PLAIN_COST 10
 /* Lossless WebP and AVIF, and a PNG's palette, search for this many times as long. */
 #define SEARCH_COST_FACTOR 5
 
 #define FIELD(field) .offset = offsetof(struct encoder_options, field)
-#define WHOLE(field, key, least, most, usual, text)                                            \
-    {                                                                                          \
-        FIELD(field), .name = (key), .type = PARAMETER_INTEGER, .min = (least), .max = (most), \
-                      .fallback = (usual), .help = (text)                                      \
+#define INTEGER(field, key, lowest, highest, usual, text)                                          \
+    {                                                                                              \
+        FIELD(field), .name = (key), .type = PARAMETER_INTEGER, .min = (lowest), .max = (highest), \
+                      .fallback = (usual), .help = (text)                                          \
     }
 /* The first choice is the default. */
 #define CHOICE(field, key, text, ...)                                                     \
@@ -21,13 +23,15 @@
                       .choices = (const char *const[]){__VA_ARGS__, NULL}, .help = (text) \
     }
 
-#define QUALITY(usual) \
-    WHOLE(quality, "quality", 1, 100, usual, "Higher is closer to the picture, and larger.")
-#define EFFORT(least, most, usual) \
-    WHOLE(effort, "effort", least, most, usual, "Higher is slower, and smaller.")
+#define QUALITY(usual)                         \
+    INTEGER(quality, "quality", 1, 100, usual, \
+            "A higher quality is closer to the picture, and makes a larger file.")
+#define EFFORT(lowest, highest, usual)                \
+    INTEGER(effort, "effort", lowest, highest, usual, \
+            "A higher effort is slower, and makes a smaller file.")
 #define LOSSLESS CHOICE(lossless, "lossless", "With yes, quality plays no part.", "no", "yes")
-#define DEPTH(...)                                                                          \
-    CHOICE(depth, "depth", "The bits of each sample. auto follows the input.", "auto", "8", \
+#define DEPTH(...)                                                                                 \
+    CHOICE(depth, "depth", "Each sample has this many bits. auto follows the input.", "auto", "8", \
            __VA_ARGS__)
 #define GAMUT                    \
     CHOICE(keeps_gamut, "gamut", \
@@ -36,21 +40,22 @@
     CHOICE(keeps_credit, "metadata",                                                        \
            "credit keeps the input's author, credit line and copyright, and nothing else.", \
            "none", "credit")
-#define BACKGROUND                                                                   \
-    {                                                                                \
-        FIELD(background),                                                           \
-            .name = "background", .type = PARAMETER_COLOUR, .fallback = 0xffffffff,  \
-            .help = "The colour behind transparent pixels. Its alpha plays no part." \
+#define BACKGROUND                                                                         \
+    {                                                                                      \
+        FIELD(background),                                                                 \
+            .name = "background", .type = PARAMETER_COLOUR, .fallback = 0xffffffff,        \
+            .help = "This colour goes behind transparent pixels. Its alpha plays no part." \
     }
-#define COMPONENTS(field, key) \
-    WHOLE(field, key, 0, 9, 0, "0 gives 4 along the longer side and 3 along the other.")
+#define COMPONENTS(field, key)   \
+    INTEGER(field, key, 0, 9, 0, \
+            "0 gives 4 components along the longer side and 3 along the other.")
 
 const char *const exr_compressions[] = {"zip",  "zips", "piz",  "rle",  "pxr24", "b44",
                                         "b44a", "dwaa", "dwab", "none", NULL};
 
 static const struct parameter png[] = {
-    WHOLE(effort, "compression", 0, 9, 4,
-          "Higher is slower, and smaller. 0 only stores the pixels."),
+    INTEGER(effort, "compression", 0, 9, 4,
+            "A higher level is slower, and makes a smaller file. 0 only stores the pixels."),
     CHOICE(palette, "palette", "With yes, the picture is reduced to 256 colours.", "no", "yes"),
     DEPTH("16"),
     GAMUT,
@@ -58,10 +63,11 @@ static const struct parameter png[] = {
 };
 static const struct parameter jpeg[] = {
     QUALITY(90),
-    CHOICE(progressive, "progressive", "With yes, a browser can show it coarsely as it arrives.",
-           "no", "yes"),
+    CHOICE(progressive, "progressive",
+           "With yes, a browser can show the picture coarsely as it arrives.", "no", "yes"),
     CHOICE(subsampling, "subsampling",
-           "The resolution of the chroma. auto is 420 if a quality is given, and otherwise 444.",
+           "Subsampling sets the chroma's resolution. auto is 420 if a quality is given, and "
+           "otherwise 444.",
            "auto", "420", "444"),
     BACKGROUND,
     GAMUT,
@@ -72,11 +78,11 @@ static const struct parameter avif[] = {QUALITY(55), LOSSLESS, EFFORT(0, 9, 2), 
 static const struct parameter jxl[] = {QUALITY(80), LOSSLESS, EFFORT(1, 9, 4),
                                        DEPTH("16"), GAMUT,    METADATA};
 static const struct parameter gif[] = {
-    WHOLE(effort, "effort", 1, 10, 4, "Higher is slower, and chooses its colours better."),
+    INTEGER(effort, "effort", 1, 10, 4, "A higher effort is slower, and chooses better colours."),
     CHOICE(skips_dither, "dither", "With no, gradients get bands, and the file is smaller.", "yes",
            "no")};
 static const struct parameter tiff[] = {
-    CHOICE(tiff_compression, "compression", "None of them loses anything.", "deflate", "lzw",
+    CHOICE(tiff_compression, "compression", "Every compression is lossless.", "deflate", "lzw",
            "none"),
     DEPTH("16", "float"),
     GAMUT,
@@ -85,12 +91,12 @@ static const struct parameter tiff[] = {
 static const struct parameter exr[] = {
     {FIELD(exr_compression), .name = "compression", .type = PARAMETER_CHOICE,
      .choices = exr_compressions, .help = "pxr24, b44 and dwa may lose detail."},
-    CHOICE(exr_has_floats, "depth", "The type of each sample.", "half", "float"),
-    CHOICE(
-        drops_attributes, "attributes",
-        "Whether an OpenEXR input's attributes, such as its timecode, are copied. Its primaries, "
-        "windows and pixel aspect always are.",
-        "keep", "none"),
+    CHOICE(exr_has_floats, "depth", "Each sample has this type.", "half", "float"),
+    CHOICE(drops_attributes, "attributes",
+           "With keep, an OpenEXR input's attributes, such as its timecode, are copied. Its "
+           "primaries, "
+           "windows and pixel aspect always are.",
+           "keep", "none"),
     CHOICE(keeps_passes, "passes",
            "With keep, the result takes its pass's place in a copy of an OpenEXR input.", "none",
            "keep"),
@@ -100,9 +106,9 @@ static const struct parameter pam[] = {DEPTH("16")};
 static const struct parameter blurhash[] = {COMPONENTS(components_x, "components-x"),
                                             COMPONENTS(components_y, "components-y"), BACKGROUND};
 
-#define ENCODER(NAME, key, type, least, most)                                          \
+#define ENCODER(NAME, key, type, lowest, highest)                                      \
     .encoding = BLURD__ENCODING__ENCODING_##NAME, .name = (key), .media_type = (type), \
-    .shallowest = SAMPLE_##least, .deepest = SAMPLE_##most
+    .shallowest = SAMPLE_##lowest, .deepest = SAMPLE_##highest
 #define OPTIONS(list) .options = (list), .option_count = COUNT(list)
 
 const struct encoder encoders[] = {

@@ -32,7 +32,7 @@ extern const char *const exr_compressions[];
  * is its position in the list. */
 struct encoder_options {
     int quality, lossless;
-    int effort; /* PNG calls it compression */
+    int effort; /* PNG's option for this is called compression */
     int depth, palette, progressive, subsampling, skips_dither;
     int keeps_gamut, keeps_credit;
     int tiff_compression;
@@ -44,13 +44,13 @@ struct encoder_options {
 struct encoder {
     Blurd__Encoding encoding;
     const char *name, *media_type;
-    const char *extension; /* if it is not the name */
+    const char *extension; /* NULL if it is the same as the name */
     const char *summary, *example;
-    int max_side;                         /* 0 for any */
-    enum sample_type shallowest, deepest; /* of the pixels that it takes */
+    int max_side;                         /* in pixels; 0 for no limit */
+    enum sample_type shallowest, deepest; /* the range of sample types that the encoder takes */
     bool placeholder, animates;
-    /* The work of encoding a pixel with default options, in samples of about a nanosecond, and how
-     * many times as much each further step of its effort or compression takes. */
+    /* The nanoseconds that encoding a pixel takes with default options, and the factor by which
+     * each further step of effort or compression multiplies that. */
     double cost, cost_growth;
     const struct parameter *options;
     int option_count;
@@ -59,7 +59,7 @@ struct encoder {
 extern const struct encoder encoders[];
 extern const int encoder_count;
 
-/* NULL if there is none. */
+/* Returns NULL for an unknown encoding. */
 const struct encoder *encoder_find(Blurd__Encoding encoding);
 /* The encoder's row for a field of struct encoder_options, or NULL if it has no such option. */
 #define ENCODER_OPTION(encoder, field) \
@@ -72,7 +72,7 @@ struct writing {
     struct encoder_options options;
 };
 
-/* An estimate of the samples that each pixel takes. */
+/* An estimate of the work of encoding one pixel, in samples. */
 double writing_cost(const struct writing *how);
 
 /* Whether the format has a data window, and so can hold overscan. */

@@ -1,3 +1,4 @@
+/* Looks up fourcc codes in the table of pixel formats. */
 #include "proto/fourcc.h"
 
 /* A fourcc of RGB begins with A, or with X where the alpha is ignored. */

@@ -1,3 +1,4 @@
+/* The name and the example chain of each method. */
 #include "proto/methods.h"
 
 #define FRAMES "map=@map,depth=@depth,previous=@previous,next=@next"

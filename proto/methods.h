@@ -1,5 +1,5 @@
-/* The ways of working that a GPU's driver may get right or wrong, each by itself. The daemon tries
- * one before it trusts a driver with it, and `blurctl check` tries them all. */
+/* The techniques that a GPU's driver may get right or wrong, each by itself. The daemon tries a
+ * method before it trusts a driver with it, and `blurctl check` tries them all. */
 #pragma once
 
 #include <stdbool.h>
@@ -30,8 +30,8 @@ struct method_info {
     /* A chain that uses the method, with every key named. Its input is the picture of test_card.h,
      * and a value such as "@map" is another of that card's images. */
     const char *example;
-    /* The bytes of the picture and of the result are taken for I422 with PQ, twice as wide, and
-     * the chain is linear. */
+    /* If set, the trial reads the bytes of the picture and of the result as I422 with PQ, twice as
+     * wide, and runs the chain in linear light. */
     bool is_yuv;
 };
 

@@ -21,19 +21,19 @@ struct parameter {
     bool required;
     bool optional;    /* a number with no default */
     bool relative;    /* a length that may be a percentage of the picture's side */
-    bool data;        /* an image of numbers, not colours */
-    const char *pass; /* of a layered file that is given with none, or NULL for its colour */
-    /* Unless `frame` is 0, the image is that of a neighbouring frame: its input, or what it has for
-     * the key `of`. */
+    bool data;        /* the image holds numbers, not colours */
+    const char *pass; /* the render pass to read if a layered file names none; NULL for colour */
+    /* Unless `frame` is 0, the image belongs to a neighbouring frame, such as -1 for the previous
+     * one. It is that frame's input, or that frame's value for the key `of`. */
     int frame;
     const char *of;
-    int repeats;      /* how often it may be given, if more than once */
+    int repeats;      /* how often the key may be given, if more than once */
     const char *unit; /* or NULL */
     double min, max;
-    int step;      /* of a whole number, if it is more than 1 */
-    double useful; /* unless it is 0, values further from 0 than this are seldom wanted */
+    int step;                   /* if more than 1, an integer has to be a multiple of this */
+    double useful;              /* if not 0, values further from 0 than this are seldom wanted */
     const char *const *choices; /* ends with NULL */
     double fallback;            /* the default; for a choice, its position */
     const char *help;
-    size_t offset; /* of an encoder's option: where struct encoder_options holds its value */
+    size_t offset; /* for an encoder's option: its offset in struct encoder_options */
 };

@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The name and the value that it has on the wire and in the library, then its channels, the type of
- * their samples, their order in memory, its DRM fourcc if it has one, the bits that a sample uses,
- * and the subsampling of its chroma. */
+/* Each row gives a format's name, its value on the wire and in the library, its number of channels,
+ * the type of their samples, their order in memory, its DRM fourcc if it has one, the bits that a
+ * sample uses, and the subsampling of its chroma. */
 #define PIXEL_FORMATS(ROW)                               \
     ROW(RGBA8, 1, 4, UNORM8, RGB, "AB24", 8, 444)        \
     ROW(BGRA8, 2, 4, UNORM8, BGR, "AR24", 8, 444)        \
@@ -52,7 +52,7 @@ enum pixel_format {
     PIXEL_FORMATS(ROW)
 #undef ROW
     PIXEL_FORMAT_END,
-    /* A plane of one or of two bytes a texel, as a GPU holds it. No client has these. */
+    /* Internal formats for a YUV plane of one or two bytes a texel, as a GPU holds it. */
     PIXEL_R8,
     PIXEL_RG8,
     PIXEL_TABLE_END
@@ -77,7 +77,7 @@ enum channel_order {
 #define MAX_PLANES 4
 
 struct format_info {
-    size_t size; /* in bytes: of a pixel, or in a YUV format of one sample */
+    size_t size; /* bytes per pixel, or in a YUV format per sample */
     int channels, planes, bits;
     int chroma_shift[2]; /* 1 for each axis along which two pixels share their chroma */
     enum sample_type sample;
@@ -87,7 +87,8 @@ struct format_info {
 
 #define SAMPLE_BYTES(type) ((type) == SAMPLE_FLOAT ? 4U : (type) >= SAMPLE_UNORM16 ? 2U : 1U)
 
-/* All zero for a value that is no format. For a constant it folds away. */
+/* A format's row of the table, or all zeros for a value that is no format. With a constant argument
+ * the lookup folds away. */
 static inline __attribute__((always_inline)) const struct format_info *
 format_info(enum pixel_format format)
 {
@@ -124,7 +125,7 @@ static inline size_t pixel_format_size(enum pixel_format format)
     return format_info(format)->size;
 }
 
-/* The others hold vectors or depth. */
+/* Whether a format can hold colours. The others hold vectors or depth. */
 static inline bool pixel_format_is_picture(enum pixel_format format)
 {
     return format_info(format)->channels >= 3;

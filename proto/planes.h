@@ -7,10 +7,10 @@
 
 struct plane_shape {
     uint64_t width, height;
-    size_t texel; /* bytes */
+    size_t texel; /* bytes per texel */
 };
 
-/* Chroma covers an odd last column or row too. */
+/* A plane's size. Chroma planes round up, to cover an odd last column or row. */
 static inline struct plane_shape plane_shape(enum pixel_format format, uint64_t width,
                                              uint64_t height, int plane)
 {
@@ -28,7 +28,7 @@ static inline uint64_t plane_extent(struct plane_shape shape, uint64_t stride)
     return (shape.height - 1) * stride + shape.width * shape.texel;
 }
 
-/* The format of one plane that has as many bytes to a pixel as a plane's texel. */
+/* A single-plane format whose pixels have the size of this plane's texels. */
 static inline enum pixel_format plane_carrier(struct plane_shape shape)
 {
     return shape.texel == 1 ? PIXEL_R8 : shape.texel == 2 ? PIXEL_RG8 : PIXEL_RGBA8;

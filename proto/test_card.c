@@ -1,3 +1,4 @@
+/* Paints the test card, and compares two renders of it. */
 #include "proto/test_card.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static const struct surface {
 
 struct hit {
     const struct surface *surface;
-    float u, v; /* on it */
+    float u, v; /* the position on the surface */
 };
 
 static struct hit look_at(float x, float y, float time)
@@ -33,14 +34,15 @@ static struct hit look_at(float x, float y, float time)
     }
 }
 
-/* From -1 to 1, with a period of 1. */
+/* A triangle wave from -1 to 1, with a period of 1. */
 static float wave(float phase)
 {
     float fraction = phase - (float)(int)(phase + 1024) + 1024;
     return 4 * fabsf(fraction - 0.5F) - 1;
 }
 
-/* Waves that bend each other repeat nowhere. The brightest parts are clipped, as lights are. */
+/* The surfaces' texture: waves that bend each other, and so repeat nowhere. The brightest parts are
+ * clipped, as lights are. */
 static uint8_t shade(struct hit hit, int channel)
 {
     float shift = 0.37F * hit.surface->depth, u = hit.u + shift, v = hit.v - shift;

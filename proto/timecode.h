@@ -8,7 +8,7 @@
 
 #define TIMECODE_MAX 1e10
 
-/* In seconds, or NaN. The program has to be in the C locale. */
+/* Returns the time in seconds, or NaN if it is malformed. The program has to be in the C locale. */
 static inline double timecode_read(const char *text)
 {
     text += strspn(text, " ");

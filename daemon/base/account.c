@@ -1,3 +1,4 @@
+/* Books charges against the limits of connections, users and the daemon. */
 #include "base/account.h"
 
 #include <pthread.h>
@@ -5,9 +6,9 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct amounts total;
-static int64_t most_fds = INT32_MAX;
+static int64_t max_fds = INT32_MAX;
 
-/* LIMIT_COUNT where no limit applies, or none that can be set. */
+/* Each resource's unit and limits. LIMIT_COUNT means no limit, or none that can be set. */
 static const struct {
     const char *unit;
     int64_t scale;
@@ -20,17 +21,17 @@ static const struct {
     [RESOURCE_MEMORY] = {"MiB", 1 << 20, LIMIT_COUNT, LIMIT_MEMORY},
 };
 
-void accounts_set_fds(int64_t most)
+void accounts_set_fds(int64_t count)
 {
-    most_fds = most;
+    max_fds = count;
 }
 
 static int64_t capacity(enum resource resource)
 {
     enum limit limit = resources[resource].of_daemon;
     return limit != LIMIT_COUNT           ? limit_of(limit)
-           : resource == RESOURCE_BUFFERS ? MOST_MAPPINGS
-           : resource == RESOURCE_FDS     ? most_fds
+           : resource == RESOURCE_BUFFERS ? MAX_MAPPINGS
+           : resource == RESOURCE_FDS     ? max_fds
                                           : INT64_MAX / 200;
 }
 
@@ -94,7 +95,7 @@ static bool fits_connection(const struct account *account, struct amounts amount
     return true;
 }
 
-/* With the lock held. */
+/* Adds or subtracts amounts in a charge, its accounts and the total. Needs the lock. */
 static void book(struct charge *charge, struct amounts amounts, int sign)
 {
     for (enum resource i = 0; i < RESOURCE_COUNT; i++) {

@@ -1,8 +1,10 @@
+/* A cache of idle objects that evicts the least recently used. */
 #include "base/cache.h"
 
 #include "base/limits.h"
 
-#define MOST_IDLE_BYTES ((size_t)1 << 30)
+/* Past this many idle bytes, a miss evicts the entries of earlier jobs. */
+#define MAX_IDLE_BYTES ((size_t)1 << 30)
 /* Charged per entry, so that a stream of tiny images cannot make the list long. */
 #define ENTRY_OVERHEAD ((size_t)2 << 20)
 
@@ -49,7 +51,7 @@ struct cache_entry *cache_take(struct cache *cache, uint64_t key)
         if (entry->key == key)
             return unlink_entry(cache, entry);
     }
-    while (cache->idle_bytes > MOST_IDLE_BYTES && TAILQ_FIRST(&cache->idle)->epoch != cache->epoch)
+    while (cache->idle_bytes > MAX_IDLE_BYTES && TAILQ_FIRST(&cache->idle)->epoch != cache->epoch)
         cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
     return NULL;
 }
@@ -72,7 +74,7 @@ void cache_put(struct cache *cache, struct cache_entry *entry)
     entry->warmed |= cache->warming;
     cache->idle_bytes += entry->bytes + ENTRY_OVERHEAD;
     TAILQ_INSERT_TAIL(&cache->idle, entry, link);
-    /* No account is charged for idle memory, so it has to fit beside all that is. */
+    /* No account is charged for idle memory, so it is capped to fit beside all that is charged. */
     while (!TAILQ_EMPTY(&cache->idle) &&
            cache->idle_bytes + cache->spare_bytes > (size_t)limit_of(LIMIT_MEMORY) / 6)
         cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));

@@ -6,20 +6,21 @@
 #include <stdint.h>
 #include <sys/queue.h>
 
-/* Embedded in the cached object. */
+/* Embed this in the cached object. */
 struct cache_entry {
     TAILQ_ENTRY(cache_entry) link;
     uint64_t key;
     size_t bytes;
     uint64_t epoch;
     bool fresh;  /* used since the last trim */
-    bool warmed; /* a rehearsal has used it */
+    bool warmed; /* a warm-up has used the entry */
 };
 
 struct cache {
     TAILQ_HEAD(, cache_entry) idle; /* oldest first */
     size_t idle_bytes;
-    size_t spare_bytes; /* what entries in use have beyond their need; their user counts it */
+    /* What entries in use hold beyond their need; the cache's owner counts it. */
+    size_t spare_bytes;
     uint64_t epoch;
     bool warming;
     void (*destroy)(struct cache_entry *entry);
@@ -31,12 +32,13 @@ void cache_finish(struct cache *cache);
 /* Marks the start of a job. What a job has used stays cached, up to a sixth of the memory limit,
  * until a later job needs something else. */
 void cache_begin_job(struct cache *cache, bool rehearsal);
-/* Destroys what has not been used since the last call. */
+/* Destroys the entries not used since the last call. `keeps_warmed` spares those of a warm-up. */
 void cache_trim(struct cache *cache, bool keeps_warmed);
 
-/* Returns NULL where the caller has to make the object, after evicting to make room for it. */
+/* Takes out an idle entry with that key. If there is none, it evicts to make room, and returns
+ * NULL: the caller then makes the object. */
 struct cache_entry *cache_take(struct cache *cache, uint64_t key);
-/* The smallest for which `fits` is true, or NULL. It evicts nothing. */
+/* Takes out the smallest entry for which `fits` is true, or returns NULL. It evicts nothing. */
 struct cache_entry *cache_take_fitting(struct cache *cache,
                                        bool (*fits)(uint64_t has, uint64_t wanted), uint64_t key);
 void cache_put(struct cache *cache, struct cache_entry *entry);

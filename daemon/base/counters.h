@@ -8,9 +8,9 @@ struct counters {
     _Atomic uint64_t image_allocations; /* memory or textures made to hold pixels */
     _Atomic uint64_t shader_compiles, compile_nanoseconds;
     _Atomic uint64_t buffer_mappings; /* mappings of clients' memory */
-    /* Of the GPU's work. */
+    /* The GPU's work. */
     _Atomic uint64_t draws, texels_written, texture_bytes;
-    /* And of faults. */
+    /* Faults. */
     _Atomic uint64_t context_losses, codec_failures;
 };
 

@@ -1,3 +1,4 @@
+/* Formats error messages as one line of valid UTF-8. */
 #include "base/error.h"
 
 #include <stdarg.h>
@@ -18,9 +19,9 @@ static int printable_length(const unsigned char *text)
             return 0;
         point = point << 6 | (text[i] & 0x3fU);
     }
-    static const unsigned least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    static const unsigned min_point[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
     bool surrogate = point >= 0xd800 && point < 0xe000;
-    return point >= least[length] && point <= 0x10ffff && !surrogate ? length : 0;
+    return point >= min_point[length] && point <= 0x10ffff && !surrogate ? length : 0;
 }
 
 void error_set(struct error *error, enum error_code code, const char *format, ...)

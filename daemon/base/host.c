@@ -1,3 +1,4 @@
+/* Reads the limits on cores and memory from the kernel and the cgroups. */
 #include "base/host.h"
 
 #include <limits.h>
@@ -24,7 +25,7 @@ static long long read_number(const char *folder, const char *name, int position)
     return number > 0 ? number : 0;
 }
 
-/* Each figure has one name in cgroup v2 and another in v1. */
+/* Lowers `host` to one cgroup's limits. Each has one file name in cgroup v2 and another in v1. */
 static void narrow(struct host *host, const char *folder)
 {
     long long memory =
@@ -50,7 +51,7 @@ struct host host_measure(const char *root)
     snprintf(folder, sizeof folder, "%s/proc/self/cgroup", root);
     FILE *groups = fopen(folder, "re");
     while (groups && fgets(line, sizeof line, groups)) {
-        /* ID:CONTROLLERS:PATH, where v2 has no controllers. */
+        /* A line is ID:CONTROLLERS:PATH, where v2 has no controllers. */
         char *rest = line;
         strsep(&rest, ":");
         const char *controllers = strsep(&rest, ":"), *path = strsep(&rest, "\n");

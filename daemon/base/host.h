@@ -8,6 +8,6 @@ struct host {
     uint64_t memory;
 };
 
-/* By the CPU affinity, the RAM, and the limits of the process's cgroup and of those above it.
- * `root` goes before /proc and /sys, and is "" but in tests. */
+/* Measures by the CPU affinity, the RAM, and the limits of the process's cgroup and of those above
+ * it. `root` is a prefix for /proc and /sys, and is "" except in tests. */
 struct host host_measure(const char *root);

@@ -1,3 +1,4 @@
+/* The table of limits, with their defaults and their parsing. */
 #include "base/limits.h"
 
 #include <inttypes.h>
@@ -7,7 +8,7 @@
 #include <string.h>
 
 #define MIB (1 << 20)
-#define MOST_MIB (1 << 30)
+#define MAX_MIB (1 << 30)
 
 struct limit_info limits[LIMIT_COUNT] = {
     [LIMIT_CLIENTS] = {"clients", "clients", "connected at once", 1, 2048, 1000000, 0},
@@ -23,18 +24,18 @@ struct limit_info limits[LIMIT_COUNT] = {
     [LIMIT_PIXELS] = {"pixels", "megapixels", "in one image", 1000000, 150, 400, 0},
     [LIMIT_WORK] = {"work", "megasamples", "that one request is estimated to take", 1000000, 100000,
                     1000000000, 0},
-    [LIMIT_MEMORY] = {"memory", "MiB", "for all images and requests together", MIB, MOST_MIB,
-                      MOST_MIB, 6},
+    [LIMIT_MEMORY] = {"memory", "MiB", "for all images and requests together", MIB, MAX_MIB,
+                      MAX_MIB, 6},
     [LIMIT_CLIENT_MEMORY] = {"client-memory", "MiB", "in one client's buffers and streams", MIB,
-                             MOST_MIB, MOST_MIB, 6},
-    [LIMIT_UNREAD] = {"unread", "MiB", "of results that one client has yet to read", MIB, MOST_MIB,
-                      MOST_MIB, 1},
+                             MAX_MIB, MAX_MIB, 6},
+    [LIMIT_UNREAD] = {"unread", "MiB", "of results that one client has yet to read", MIB, MAX_MIB,
+                      MAX_MIB, 1},
     [LIMIT_QUEUE] = {"queue", "MiB", "in one user's unanswered requests, without their images", MIB,
-                     MOST_MIB, MOST_MIB, 1},
+                     MAX_MIB, MAX_MIB, 1},
     [LIMIT_PLAN] = {"plan", "MiB", "for the passes and weights of one request, up to 256", MIB, 256,
                     256, 2},
     [LIMIT_CODEC_MEMORY] = {"codec-memory", "MiB", "for one codec worker, besides 128 of its own",
-                            MIB, MOST_MIB, MOST_MIB, 8},
+                            MIB, MAX_MIB, MAX_MIB, 8},
     [LIMIT_CODEC_TIME] = {"codec-time", "seconds", "for one step of decoding or encoding", 1000,
                           300, 86400, 0},
     [LIMIT_IDLE] = {"idle", "seconds", "that scratch memory is kept unused, or up to twice that",
@@ -72,9 +73,9 @@ bool limits_parse(const char *text, struct error *error)
 void limits_fit(uint64_t available_bytes)
 {
     for (enum limit i = LIMIT_MEMORY; i < LIMIT_COUNT; i++) {
-        int64_t whole =
+        int64_t total =
             i == LIMIT_MEMORY ? (int64_t)(available_bytes / MIB) : limits[LIMIT_MEMORY].value;
-        int64_t share = (whole * limits[i].eighths + 7) / 8;
+        int64_t share = (total * limits[i].eighths + 7) / 8;
         if (limits[i].eighths)
             limits[i].value = share < limits[i].most ? share : limits[i].most;
     }

@@ -29,24 +29,25 @@ enum limit {
 
 struct limit_info {
     const char *name, *unit, *help;
-    int64_t scale;       /* from the unit to what is counted */
-    int64_t value, most; /* in the unit */
-    int eighths;         /* if its default is a share of the memory that it follows */
+    int64_t scale;       /* the factor from `unit` to what limit_of returns */
+    int64_t value, most; /* the limit and its largest legal value, in `unit` */
+    int eighths; /* if not 0, the default is this many eighths of the memory: see limits_fit */
 };
 
 extern struct limit_info limits[LIMIT_COUNT];
 
-/* In bytes, pixels, milliseconds or things. */
+/* A limit's value in bytes, pixels, samples, milliseconds, or as a plain count. */
 static inline int64_t limit_of(enum limit limit)
 {
     return limits[limit].value * limits[limit].scale;
 }
 
-/* NAME=VALUE[,NAME=VALUE...] */
+/* Sets limits from text of the form NAME=VALUE[,NAME=VALUE...]. */
 bool limits_parse(const char *text, struct error *error);
-/* Sets those that follow the memory, unless they were given. */
+/* Sets the limits that were not given and default to a share: LIMIT_MEMORY from the available
+ * bytes, and the others from LIMIT_MEMORY. */
 void limits_fit(uint64_t available_bytes);
 
-/* `format` is a sentence that "past the limit of ..." ends. Always false. */
+/* Sets an error whose message is `format` followed by "past the limit of ...". Returns false. */
 __attribute__((format(printf, 4, 5))) bool fail_limit(struct error *error, enum error_code code,
                                                       enum limit limit, const char *format, ...);

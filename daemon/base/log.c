@@ -1,3 +1,4 @@
+/* Writes log lines to the journal or to stderr. */
 #include "base/log.h"
 
 #include <stdarg.h>
@@ -13,7 +14,7 @@
 #define SD_JOURNAL_SUPPRESS_LOCATION
 #include <systemd/sd-journal.h>
 
-/* No client can fill the log. */
+/* The rate limit on lines about clients, so that none can fill the log. */
 #define CLIENT_LINES_A_SECOND 20
 
 static bool to_journal, shows_debug;

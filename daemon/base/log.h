@@ -1,5 +1,5 @@
-/* One line for each event: to the journal with its fields where stderr leads there, else to stderr.
- */
+/* Logs one line for each event: to the journal with its fields if stderr leads there, else to
+ * stderr. */
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <syslog.h>
 
-/* Before any thread starts. LOG_DEBUG is shown only if `verbose`. */
+/* Call this before any thread starts. LOG_DEBUG is shown only if `verbose`. */
 void log_init(bool verbose);
 
 /* `event` is a fixed word to search by. `client` may be NULL. The text is cleaned as an error's is.

@@ -1,3 +1,4 @@
+/* The thread that unmaps, closes and trims large amounts of memory. */
 #include "base/reclaim.h"
 
 #include "base/limits.h"
@@ -9,10 +10,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Also the most that is dropped in one call, during which no thread can map anything. */
+/* In bytes: anything smaller is freed by the caller. It is also the most that is dropped in one
+ * call, during which no thread can map anything. */
 #define LARGE ((size_t)16 << 20)
 
-/* With neither a mapping nor an fd, it is the heap. */
+/* Something to free: a mapping, else an fd, else with neither the heap's free memory. */
 struct litter {
     unsigned char *memory;
     size_t size;

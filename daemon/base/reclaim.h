@@ -1,15 +1,15 @@
-/* Gives memory back to the kernel. That takes a tenth of a second for each gigabyte, so what is
- * large goes to a thread that nobody waits for. Any thread may call these. */
+/* Gives memory back to the kernel. That takes a tenth of a second for each gigabyte, so large
+ * amounts go to a thread that nobody waits for. Any thread may call these functions. */
 #pragma once
 
 #include <stddef.h>
 
-/* Until this is called, or if it fails, callers do the work themselves. */
+/* Starts that thread. Until then, or if it fails, callers do the work themselves. */
 void reclaim_start(void);
 
-/* As munmap. */
+/* Like munmap. */
 void reclaim_mapping(void *memory, size_t size);
-/* As close, for a file of that size which may be in memory. */
+/* Like close, for a file of that size which may be in memory. */
 void reclaim_fd(int fd, size_t size);
-/* Notes that this much was freed, and now and then has malloc give back what it sits on. */
+/* Notes that this many bytes were freed, and now and then has malloc return its free memory. */
 void reclaim_heap(size_t size);

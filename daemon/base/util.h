@@ -22,7 +22,7 @@ static inline int clamp_int(int value, int low, int high)
     return min_int(max_int(value, low), high);
 }
 
-/* For `value` >= 0. */
+/* Divides and rounds up. `value` must not be negative. */
 static inline int divide_up(int value, int divisor)
 {
     return (value + divisor - 1) / divisor;

@@ -146,7 +146,7 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
     run->block = find_block(run->cpu, bytes);
     if (!run->block) {
         error_set(error, ERROR_RESOURCES, "there is no memory for %lld MiB of working images",
-                  whole_mib(plan->working_bytes));
+                  ceil_mib(plan->working_bytes));
         return NULL;
     }
     struct cache_entry *entry = &run->block->entry;

@@ -1,3 +1,4 @@
+/* The kernel's interface to dma-bufs: detection, cache syncs and fences. */
 #include "image/dmabuf.h"
 
 #include <errno.h>

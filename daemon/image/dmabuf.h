@@ -5,7 +5,7 @@
 
 #define DMABUF_MAX_PLANES 4
 
-/* It owns its fds. */
+/* A dma-buf's layout. The struct owns the planes' fds. */
 struct dmabuf {
     uint32_t fourcc;
     uint64_t modifier;
@@ -25,8 +25,9 @@ struct dmabuf_support {
 bool fd_is_dmabuf(int fd);
 void dmabuf_finish(struct dmabuf *dmabuf);
 
-/* Brackets the processor's use of a mapped dma-buf, to keep caches coherent. */
+/* Call this before and, with `ends`, after the CPU uses a mapped dma-buf, to keep caches
+ * coherent. */
 void dmabuf_bracket(const struct dmabuf *dmabuf, bool writes, bool ends);
 
-/* A sync_file for the work that is now queued on it, or -1. */
+/* Returns a sync_file for the writes that are now queued on the dma-buf, or -1. */
 int dmabuf_export_fence(const struct dmabuf *dmabuf);

@@ -6,6 +6,6 @@
 
 struct gamut {
     float matrix[3][3]; /* from linear sRGB to linear light in the gamut's primaries */
-    /* The value that the gamut stores for each grey, which is given by its level in sRGB. */
+    /* The gamut's stored value for each grey, indexed by that grey's level in sRGB. */
     float curve[GAMUT_CURVE_POINTS];
 };

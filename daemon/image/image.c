@@ -1,3 +1,4 @@
+/* Checks the sizes of images, lays out their planes, and reads single pixels. */
 #include "image/image.h"
 
 #include "base/limits.h"
@@ -70,7 +71,7 @@ struct image image_plane(const struct image *image, int plane)
     return bytes;
 }
 
-struct rect image_whole_chroma(const struct image *image, struct rect rect)
+struct rect image_align_to_chroma(const struct image *image, struct rect rect)
 {
     const int *shift = format_info(image->format)->chroma_shift;
     if (rect_is_empty(rect))

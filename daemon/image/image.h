@@ -1,4 +1,4 @@
-/* Pixels in memory that someone else owns. */
+/* Describes pixels in memory that someone else owns: their size, format, colour and planes. */
 #pragma once
 
 #include "base/error.h"
@@ -54,14 +54,14 @@ struct attachment {
     void *handle;
 };
 
-/* Passes attachments that are no longer needed to that thread, which frees them. */
+/* Passes attachments that are no longer needed to the executor's thread, which frees them. */
 struct attachment_sink {
     void (*take)(struct attachment_sink *sink, struct attachment *attachment);
 };
 
 struct plane {
     size_t stride;
-    unsigned char *pixels; /* at any alignment */
+    unsigned char *pixels; /* may have any alignment */
     struct attachment *attachment;
     size_t offset; /* within the memory that image_place is given */
 };
@@ -81,19 +81,22 @@ struct image {
             struct attachment *attachment;
         };
     };
-    /* It holds a plan's own values, and only executors use it. They may keep those elsewhere. */
+    /* The image holds a plan's own values, and only executors use it. A GPU keeps them in a
+     * texture. */
     bool working;
     bool is_disparity; /* it is a depth map whose file says that more is nearer */
     bool flipped;      /* the bottom row comes first */
-    /* If it is attached too, the GPU uses it in place, and there may be no pixels. */
+    /* The dma-buf behind the image, or NULL. If the image also has an attachment, the GPU uses the
+     * dma-buf in place, and `pixels` may be NULL. */
     const struct dmabuf *dmabuf;
-    int dmabuf_plane; /* which of its planes this is, if image_plane made it */
+    int dmabuf_plane; /* which plane of the dma-buf this is, if image_plane made the image */
 };
 
-/* Refuses sizes past that side or the limit on pixels. `what` names the image in the message. */
+/* Refuses sizes past IMAGE_MAX_SIDE or the limit on pixels. `what` names the image in the
+ * message. */
 bool image_check_size(const char *what, int64_t width, int64_t height, struct error *error);
 
-/* The same for all the frames of an animation together. */
+/* Refuses an animation whose frames together are past the limit on pixels. */
 bool image_check_frames(const char *what, const struct image *frame, int count,
                         struct error *error);
 
@@ -120,17 +123,18 @@ static inline struct plane_shape image_plane_shape(const struct image *image, in
 struct image image_plane(const struct image *image, int plane);
 
 /* The smallest rectangle around `rect` that shares no chroma with the pixels outside it. */
-struct rect image_whole_chroma(const struct image *image, struct rect rect);
+struct rect image_align_to_chroma(const struct image *image, struct rect rect);
 
-/* A channel's codes for nothing and for full, as shares of the largest code. For chroma they stand
- * for grey, and for a difference of 1 from that. */
+/* A YUV channel's codes for black and for white, as fractions of the largest code. For chroma they
+ * stand for grey, and for a difference of 1 from grey. */
 struct levels {
     double zero, one;
 };
 
 struct levels image_levels(const struct image *image, int channel);
 
-/* The stored values of a picture, with 1 for full; of YUV, its grey. It is slow: for a few. */
+/* Reads one pixel's stored values, with 1 for full scale; YUV gives its luma as grey. It is slow,
+ * and meant for a few pixels. */
 void image_read_pixel(const struct image *image, int x, int y, float rgba[4]);
 
 static inline unsigned char *image_at(const struct image *image, int x, int y)

@@ -1,21 +1,22 @@
+/* Merges rectangles into a bounded set. */
 #include "image/rect_set.h"
 
-/* The rectangle to merge with: one that overlaps, else if there is no room the one that grows
- * least. */
+/* The rectangle to merge `rect` with: one that overlaps it, else if the set is full the one that
+ * grows least, else -1. */
 static int find_partner(const struct rect_set *set, struct rect rect)
 {
     int nearest = -1;
-    int64_t least = INT64_MAX;
+    int64_t min_growth = INT64_MAX;
     for (int i = 0; i < set->count; i++) {
         if (!rect_is_empty(rect_intersection(set->rects[i], rect)))
             return i;
         int64_t growth = rect_area(rect_union(set->rects[i], rect)) - rect_area(set->rects[i]);
-        if (growth < least) {
-            least = growth;
+        if (growth < min_growth) {
+            min_growth = growth;
             nearest = i;
         }
     }
-    return set->count == RECT_SET_MOST ? nearest : -1;
+    return set->count == RECT_SET_MAX ? nearest : -1;
 }
 
 void rect_set_add(struct rect_set *set, struct rect rect)

@@ -1,14 +1,14 @@
-/* A few rectangles that do not overlap, and cover all that was added, and maybe more. */
+/* A few disjoint rectangles that cover all the rectangles that were added, and maybe more. */
 #pragma once
 
 #include "image/rect.h"
 
-#define RECT_SET_MOST 16
+#define RECT_SET_MAX 16
 
-/* Starts out zeroed. */
+/* Initialise it to zero. */
 struct rect_set {
     int count;
-    struct rect rects[RECT_SET_MOST];
+    struct rect rects[RECT_SET_MAX];
 };
 
 void rect_set_add(struct rect_set *set, struct rect rect);

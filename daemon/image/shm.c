@@ -1,3 +1,4 @@
+/* Maps shared memory, and handles the SIGBUS that its truncation causes. */
 #include "image/shm.h"
 
 #include "base/account.h"
@@ -21,12 +22,12 @@ struct shm_guard {
     atomic_bool truncated;
 };
 
-static struct shm_guard guards[MOST_MAPPINGS];
+static struct shm_guard guards[MAX_MAPPINGS];
 
 static void on_bus_error(int number, siginfo_t *info, void *context)
 {
     (void)context;
-    for (struct shm_guard *guard = guards; guard < guards + MOST_MAPPINGS; guard++) {
+    for (struct shm_guard *guard = guards; guard < guards + MAX_MAPPINGS; guard++) {
         unsigned char *base = guard->base;
         size_t length = guard->length;
         if (!base || (uintptr_t)info->si_addr - (uintptr_t)base >= length || base != guard->base)
@@ -67,11 +68,11 @@ static bool map_guarded(struct shm *shm, int fd, uint64_t offset, size_t lead, s
                         struct error *error)
 {
     struct shm_guard *guard = guards;
-    while (guard < guards + MOST_MAPPINGS && guard->base)
+    while (guard < guards + MAX_MAPPINGS && guard->base)
         guard++;
-    if (guard == guards + MOST_MAPPINGS)
+    if (guard == guards + MAX_MAPPINGS)
         return fail(error, ERROR_BUSY, "the daemon has mapped its limit of %d buffers",
-                    MOST_MAPPINGS);
+                    MAX_MAPPINGS);
 
     if (!identify(shm, fd, offset, size, error))
         return false;

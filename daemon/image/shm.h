@@ -29,15 +29,16 @@ void shm_catch_truncation(void);
  * Refuses anything but shared memory, since a fault on another file can block for ever. */
 bool shm_map(struct shm *shm, int fd, uint64_t offset, size_t size, struct error *error);
 
-/* The same for a dma-buf. Without `maps` it only checks the size, and notes which memory it is. */
+/* Like shm_map, for a dma-buf. Without `maps` it only checks the size, and notes which memory it
+ * is. */
 bool shm_map_dmabuf(struct shm *shm, int fd, uint64_t offset, size_t size, bool maps,
                     struct error *error);
 
 /* Makes and maps zeroed memory whose size is sealed. Returns its fd, or -1. */
 int shm_create(struct shm *shm, size_t size, struct error *error);
 
-/* Faults the pages in with one call, which costs a fraction of a fault for each. It takes a while,
- * so it is not for the event loop. */
+/* Faults all the pages in with one call, which is much cheaper than a fault for each. It takes a
+ * while, so do not call it on the event loop. */
 void shm_populate(const struct shm *shm);
 
 /* Accepts a zeroed struct. */

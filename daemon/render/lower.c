@@ -208,7 +208,7 @@ static bool choose_rects(const struct job *job, const struct plan *plan, struct 
         struct rect damage = job->damage.rects[i],
                     reached = {spread(damage.x, job->reach[0], frame.x, job->edge),
                                spread(damage.y, job->reach[1], frame.y, job->edge)};
-        rect_set_add(rects, image_whole_chroma(output, rect_intersection(frame, reached)));
+        rect_set_add(rects, image_align_to_chroma(output, rect_intersection(frame, reached)));
     }
     struct rect_set changed = {0};
     /* A plan that keeps frames has to run, and only once. */
@@ -222,7 +222,8 @@ static bool choose_rects(const struct job *job, const struct plan *plan, struct 
         changed = (struct rect_set){1, {rect_set_bounds(&changed)}};
     }
     for (int i = 0; confined && i < changed.count; i++)
-        rect_set_add(rects, image_whole_chroma(output, rect_intersection(changed.rects[i], frame)));
+        rect_set_add(rects,
+                     image_align_to_chroma(output, rect_intersection(changed.rects[i], frame)));
     if (plan->output_count || (!confined && !job->has_damage))
         *rects = (struct rect_set){1, {frame}};
     return confined && !plan->in_place;

@@ -137,7 +137,7 @@ static bool compare(const struct trial *trial, struct error *error)
 {
     double agreement = card_agreement(trial->results[ON_CPU].pixels, trial->results[ON_GPU].pixels,
                                       card_layout(CARD_PICTURE, CARD_WIDTH, CARD_HEIGHT));
-    return agreement >= CARD_LEAST_AGREEMENT ||
+    return agreement >= CARD_MIN_AGREEMENT ||
            fail(error, ERROR_UNSUPPORTED, "the GPU's test picture differs from the CPU's (%.1f dB)",
                 agreement);
 }

@@ -155,8 +155,8 @@ static bool check_method(const struct cli *cli, struct side *gpu, struct side *c
         snprintf(drawing, sizeof drawing, "%.2f", gpu->timing.gpu_ms);
     printf("%9.1f %9.0f %9s %9.2f %9.2f%s\n", agreement, gpu->compile_ms, drawing,
            gpu->timing.median_ms, cpu->timing.median_ms,
-           agreement >= CARD_LEAST_AGREEMENT ? "" : "  DIFFERS");
-    return agreement >= CARD_LEAST_AGREEMENT;
+           agreement >= CARD_MIN_AGREEMENT ? "" : "  DIFFERS");
+    return agreement >= CARD_MIN_AGREEMENT;
 }
 
 static void check_all(struct cli *cli, struct side *gpu, struct side *cpu,

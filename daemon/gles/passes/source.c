@@ -1,8 +1,8 @@
+/* Draws a PASS_SOURCE, which decodes an image's bytes, with shaders/load.glsl. */
 #include "gles/painter.h"
 #include "shaders.h"
 
-/* Draws a PASS_SOURCE, which decodes an image's bytes. The same shader writes an output from a pass
- * that has been drawn already. */
+/* The same shader also writes an output from a pass that has been drawn already. */
 static bool set_up(struct painter *painter, struct draw *draw, struct error *error)
 {
     return painter_use_exact(painter, draw, shader_load, error);
