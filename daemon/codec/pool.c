@@ -1,3 +1,4 @@
+/* Starts, feeds, pauses and kills the codec workers, and checks their answers. */
 #include "codec/pool.h"
 
 #include "base/counters.h"
@@ -15,7 +16,9 @@
 #include <unistd.h>
 
 #define WORKER_NAME "blurd-codec"
-#define LONGEST_PAUSE_MS 40
+/* Workers are paused for at most this long at a time, so that files progress under constant
+ * frames. */
+#define MAX_PAUSE_MS 40
 /* A probe, or a task of up to this many pixels, is light. Heavy tasks leave one worker to those, so
  * that a thumbnail never waits for a large picture. */
 #define LIGHT_PIXELS 1000000
@@ -30,26 +33,26 @@ struct codec_worker {
     struct channel channel; /* closed once the worker is retired */
     struct codec_task *task;
     uid_t user;
-    bool fresh; /* it has had a task since the last trim */
+    bool fresh; /* the worker has had a task since the last trim */
     bool has_preloaded;
 };
 
 struct codec_pool {
     uv_idle_t dispatcher;
-    LIST_HEAD(, codec_worker) workers; /* those not retired */
-    int vacancies, most_heavy;
+    LIST_HEAD(, codec_worker) workers; /* all workers that are not retired */
+    int vacancies, max_heavy;
     uint64_t turns;
     uint32_t encodings;
     bool preloads; /* some file has needed fonts or modules, so new workers load those */
     TAILQ_HEAD(, codec_task) waiting;
 
-    int frames; /* being rendered */
+    int frames; /* how many frames are being rendered */
     enum {
         RUNNING,
         PAUSED,
         CATCHING_UP
     } pace;
-    uv_timer_t pace_timer; /* until the end of either of the last two */
+    uv_timer_t pace_timer; /* runs until PAUSED or CATCHING_UP ends */
     uint64_t pause_start;
 };
 
@@ -68,7 +71,8 @@ static void close_handle(struct codec_worker *worker, void *handle)
     uv_close(handle, on_handle_closed);
 }
 
-/* A worker has nothing to save, and may be past noticing that its socket has closed. */
+/* Kills a worker. It has nothing to save, and may be too stuck to notice that its socket has
+ * closed. */
 static void retire(struct codec_worker *worker)
 {
     if (worker->channel.fd < 0)
@@ -159,7 +163,8 @@ static bool read_gamut(const Codec__Outcome *outcome, struct gamut *gamut)
     return memcpy(gamut, numbers, sizeof numbers);
 }
 
-/* The worker has read a stranger's file, so its answer is checked like a stranger's. */
+/* Reads a worker's answer. The worker has parsed an untrusted file, so its answer is untrusted
+ * too. */
 static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struct error *error)
 {
     if (outcome->error) {
@@ -363,7 +368,7 @@ static bool is_heavy(const struct codec_task *task)
     return task && (int64_t)task->image.width * task->image.height > LIGHT_PIXELS;
 }
 
-/* Of the tasks that may start, the first of the client that has waited longest. */
+/* Of the tasks that may start, returns the first of the client that was served longest ago. */
 static struct codec_task *next_task(const struct codec_pool *pool)
 {
     int heavy = 0;
@@ -372,14 +377,14 @@ static struct codec_task *next_task(const struct codec_pool *pool)
         heavy += is_heavy(worker->task);
     struct codec_task *task, *best = NULL;
     TAILQ_FOREACH (task, &pool->waiting, link) {
-        if ((heavy < pool->most_heavy || !is_heavy(task)) &&
+        if ((heavy < pool->max_heavy || !is_heavy(task)) &&
             (!best || task->owner->turn < best->owner->turn))
             best = task;
     }
     return best;
 }
 
-/* One of that user's if there is one. */
+/* Returns an idle worker, that user's if there is one, or NULL. */
 static struct codec_worker *idle_worker(const struct codec_pool *pool, uid_t user)
 {
     struct codec_worker *worker, *best = NULL;
@@ -447,7 +452,7 @@ struct codec_pool *codec_pool_create(uv_loop_t *loop, int cores, struct error *e
     }
     uv_idle_init(loop, &pool->dispatcher);
     uv_timer_init(loop, &pool->pace_timer);
-    pool->most_heavy = cores;
+    pool->max_heavy = cores;
     pool->vacancies = cores + 1;
     TAILQ_INIT(&pool->waiting);
     return pool;
@@ -457,7 +462,8 @@ static void signal_workers(const struct codec_pool *pool, int signal)
 {
     struct codec_worker *worker;
     LIST_FOREACH (worker, &pool->workers, link) {
-        /* An idle one gets no task during a pause, but a paused one may have answered already. */
+        /* An idle worker needs no SIGSTOP, since it gets no task during a pause. But every worker
+         * gets SIGCONT, since a paused one may have answered already. */
         if (worker->task || signal == SIGCONT)
             uv_process_kill(&worker->process, signal);
     }
@@ -475,8 +481,9 @@ static void end_pause(uv_timer_t *timer)
     uv_timer_start(timer, end_catching_up, 1 + lasted / 2, 0);
 }
 
-/* Niceness alone would not do: a waking render thread queues behind its twin while a worker keeps
- * the other core. SCHED_IDLE cannot be undone, and starves files on a busy machine. */
+/* Stops the workers while frames render. Niceness alone would not do: a waking render thread queues
+ * behind another while a worker keeps the other core. SCHED_IDLE cannot be undone, and starves
+ * files on a busy machine. */
 static void pause_for_frames(struct codec_pool *pool)
 {
     if (!pool->frames || pool->pace != RUNNING || LIST_EMPTY(&pool->workers))
@@ -484,7 +491,7 @@ static void pause_for_frames(struct codec_pool *pool)
     pool->pace = PAUSED;
     signal_workers(pool, SIGSTOP);
     pool->pause_start = uv_now(pool->pace_timer.loop);
-    uv_timer_start(&pool->pace_timer, end_pause, LONGEST_PAUSE_MS, 0);
+    uv_timer_start(&pool->pace_timer, end_pause, MAX_PAUSE_MS, 0);
 }
 
 static void end_catching_up(uv_timer_t *timer)

@@ -1,3 +1,4 @@
+/* Parses and composites the frames of an animated PNG. */
 #include "codec/worker/apng.h"
 
 #include "codec/worker/decode.h"
@@ -47,8 +48,8 @@ static void add_chunk(GByteArray *png, const char *type, const unsigned char *da
     g_byte_array_append(png, (const guint8 *)&check, sizeof check);
 }
 
-/* The file's header at the frame's size, the chunks that give its samples a meaning, and its data.
- */
+/* Makes a PNG of one frame: the file's header at the frame's size, the palette, transparency and
+ * profile, and the frame's data. */
 static GByteArray *wrap_frame(struct bytes file, const struct frame *frame)
 {
     GByteArray *png = g_byte_array_append(g_byte_array_new(), file.data, PNG_FIRST_CHUNK);
@@ -67,7 +68,7 @@ static GByteArray *wrap_frame(struct bytes file, const struct frame *frame)
     for (size_t at = png_next_chunk(file, frame->chunk);
          !png_chunk_is(file, at, "fcTL") && png_next_chunk(file, at) <= file.size; at = next) {
         next = png_next_chunk(file, at);
-        /* An fdAT is an IDAT after a number of four bytes. */
+        /* An fdAT is an IDAT with a sequence number of four bytes in front. */
         if (png_chunk_is(file, at, "IDAT"))
             g_byte_array_append(png, file.data + at, (guint)(next - at));
         else if (png_chunk_is(file, at, "fdAT") && next - at > 16)
@@ -90,7 +91,7 @@ static bool decode_frame(struct bytes file, const struct frame *frame, const str
     return done;
 }
 
-/* Both have straight alpha. */
+/* Paints a frame's pixels onto the canvas. Both have straight alpha. */
 static void paint(const struct image *canvas, const struct frame *frame, const struct image *pixels)
 {
     for (int y = 0; y < pixels->height; y++) {
@@ -113,7 +114,7 @@ static void paint(const struct image *canvas, const struct frame *frame, const s
     }
 }
 
-/* Gives `next` what the following frame is painted on. It is the canvas of that frame. */
+/* Applies a frame's disposal, to make `next`, the canvas of the following frame. */
 static void dispose(const struct image *next, const struct frame *frame, const struct image *shown)
 {
     if (frame->disposal != DISPOSE_TO_PREVIOUS)
@@ -123,7 +124,7 @@ static void dispose(const struct image *next, const struct frame *frame, const s
                frame->width * pixel_format_size(next->format));
 }
 
-/* The frames go one below the other. */
+/* Composites all the frames into the canvas, stacked from top to bottom. */
 static bool composite(struct bytes file, const struct frame *frames, const struct reading *how,
                       struct picture *picture, struct error *error)
 {

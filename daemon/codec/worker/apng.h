@@ -3,7 +3,7 @@
 
 #include "codec/worker/picture.h"
 
-/* Goes on from a picture that libvips has opened as a still PNG, and that has an acTL chunk. */
+/* Continues with a picture that libvips has opened as a still PNG, and that has an acTL chunk. */
 bool apng_open(struct bytes file, const struct reading *how, struct picture *picture,
                struct error *error);
 

@@ -69,7 +69,7 @@ static struct heif_error compress(struct heif_context *context, struct heif_enco
     return status;
 }
 
-/* NULL if it is not installed. */
+/* Finds one of libheif's AV1 encoders, or returns NULL if it is not installed. */
 static const struct heif_encoder_descriptor *find_encoder(const char *name)
 {
     const struct heif_encoder_descriptor *found = NULL;

@@ -24,7 +24,7 @@ static inline uint32_t bytes_number(struct bytes bytes, size_t at, size_t length
     return number;
 }
 
-/* The same, little-endian. */
+/* Like bytes_number, but little-endian. */
 static inline uint32_t bytes_number_le(struct bytes bytes, size_t at, size_t length)
 {
     return __builtin_bswap32(bytes_number(bytes, at, length)) >> 8 * (4 - length);

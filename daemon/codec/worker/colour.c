@@ -1,3 +1,4 @@
+/* Builds and applies colour profiles, and tone-maps PQ and HLG. */
 #include "codec/worker/colour.h"
 
 #include "codec/worker/samples.h"
@@ -42,8 +43,8 @@ static const struct named_primaries {
 
 static const struct primaries adobe_rgb = {{{0.64, 0.33}, {0.21, 0.71}, {0.15, 0.06}, D65}};
 
-/* `type` and `numbers` are those of a parametric curve in Little CMS. The first also stands for the
- * cameras' curves of television, which screens show as they do sRGB. */
+/* The transfer curves of H.273. `type` and `numbers` are those of a parametric curve in Little CMS.
+ * The first row also stands for television's camera curves, which screens show as they do sRGB. */
 static const struct curve {
     int code;
     const char *name;
@@ -91,7 +92,8 @@ static cmsHPROFILE make_profile(const struct primaries *primaries, const struct 
     return profile;
 }
 
-/* A profile that has only tables, or none, gives sRGB's primaries. */
+/* Makes a profile with the primaries of `profile` and this curve. A profile that has only tables,
+ * or NULL, gives sRGB's primaries. */
 static cmsHPROFILE with_curve(cmsHPROFILE profile, const struct curve *curve)
 {
     cmsHPROFILE made = make_profile(&code_points[0].primaries, curve, "The input's primaries");
@@ -249,7 +251,8 @@ bool colour_adopt_srgb_curve(struct colour *colour, struct primaries *primaries)
     return has_own;
 }
 
-/* Converts rows of RGBA. A NULL profile gives NULL. It closes neither. */
+/* Makes a transform for rows of RGBA, or returns NULL if a profile is NULL. It closes neither
+ * profile. */
 static cmsHTRANSFORM transform_between(cmsHPROFILE from, enum pixel_format from_format,
                                        cmsHPROFILE to, enum pixel_format to_format)
 {
@@ -261,7 +264,7 @@ static cmsHTRANSFORM transform_between(cmsHPROFILE from, enum pixel_format from_
                       : NULL;
 }
 
-/* Uses the transform up. Returns false if it is NULL. */
+/* Applies the transform and deletes it. Returns false if it is NULL. */
 static bool transform_pixels(cmsHTRANSFORM transform, const void *from, void *to, size_t count)
 {
     if (!transform)
@@ -328,8 +331,8 @@ void colour_linearise(struct image *image)
     image->transfer = TRANSFER_LINEAR;
 }
 
-/* It mixes stored values, as the encoders do for any other picture. Light past what the alpha
- * accounts for, as of a flame, adds to that. */
+/* This mixes stored values, as the encoders do for any other picture. Light past what the alpha
+ * accounts for, as of a flame, is added on top. */
 struct image colour_flatten(const struct image *light, enum pixel_format format,
                             uint32_t background)
 {
@@ -351,7 +354,7 @@ struct image colour_flatten(const struct image *light, enum pixel_format format,
     return flat;
 }
 
-/* Both by ITU-R BT.2100. */
+/* The PQ and HLG curves follow ITU-R BT.2100. */
 
 static double pq_to_nits(double signal)
 {

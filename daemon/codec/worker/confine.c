@@ -1,3 +1,4 @@
+/* Confines the worker with resource limits, Landlock and seccomp. */
 #include "codec/worker/confine.h"
 
 #include "base/util.h"
@@ -15,10 +16,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Frames come before thumbnails, which still get a fair part of a busy machine. */
+/* The workers yield to frames, but still get a fair part of a busy machine. */
 #define NICENESS 5
 
-/* A second wall, behind the filter: a ruleset that governs every access and grants none. */
+/* A second defence behind seccomp: a Landlock ruleset that governs every access and grants none. */
 static void forbid_files(void)
 {
     struct landlock_ruleset_attr all = {.handled_access_fs =
@@ -111,7 +112,7 @@ static void lower_limit(int resource, rlim_t most)
 
 bool confine(int daemon_fd, uint64_t most_memory, struct error *error)
 {
-    /* If the kernel has to kill something, it should be this. */
+    /* If memory runs out, the kernel should kill the worker first. */
     int score = open("/proc/self/oom_score_adj", O_WRONLY | O_CLOEXEC);
     if (score >= 0) {
         dprintf(score, "1000");
@@ -120,7 +121,7 @@ bool confine(int daemon_fd, uint64_t most_memory, struct error *error)
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_FSIZE, most_memory);
-#if !defined BLURD_ASAN && !defined BLURD_TSAN /* which map terabytes */
+#if !defined BLURD_ASAN && !defined BLURD_TSAN /* the sanitizers map terabytes */
     lower_limit(RLIMIT_DATA, most_memory);
 #endif
 

@@ -1,4 +1,4 @@
-/* What blurd-codec gives up before it looks at a stranger's file. */
+/* The sandbox that blurd-codec enters before it looks at an untrusted file. */
 #pragma once
 
 #include "base/error.h"

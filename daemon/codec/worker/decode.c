@@ -1,3 +1,4 @@
+/* Chooses a file's decoder, and applies orientation, pixel aspect, gain map and colour. */
 #include "codec/worker/decode.h"
 
 #include "codec/worker/flo.h"
@@ -23,7 +24,7 @@ static bool open_flo(struct bytes file, const struct reading *how, struct pictur
 
 static const struct decoder decoder_flo = {.name = ".flo", .knows = flo_is, .open = open_flo};
 
-/* Only these see a file, even to sniff it. */
+/* Only these decoders see a file, even to sniff it. */
 static const struct decoder *const decoders[] = {
     &decoder_jpeg, &decoder_png,    &decoder_webp, &decoder_gif, &decoder_tiff,
     &decoder_heif, &decoder_jxl,    &decoder_bmp,  &decoder_ico, &decoder_svg,
@@ -61,7 +62,7 @@ static bool fail_unknown(struct error *error)
     return fail(error, ERROR_FORMAT, "the file is not a %s image", names->str);
 }
 
-/* Other formats than OpenEXR have one pass at most: a portrait's depth. */
+/* Opens any format but OpenEXR. Such files have one pass at most: a portrait's depth. */
 static bool open_photo(const struct decoder *decoder, struct bytes file, struct reading how,
                        struct picture *picture, struct error *error)
 {
@@ -157,7 +158,8 @@ int picture_scratch(const struct picture *picture)
     return picture->scratch + (is_as_stored(picture) ? 0 : copy);
 }
 
-/* Turning a picture reads its rows out of order, so it is decoded whole first. */
+/* Runs libvips' pipeline into the canvas. Turning a picture reads its rows out of order, so it is
+ * decoded whole first. */
 static bool run_pipeline(struct picture *picture, const struct reading *how, struct error *error)
 {
     void *file = picture->owned;
@@ -170,8 +172,8 @@ static bool run_pipeline(struct picture *picture, const struct reading *how, str
     return done;
 }
 
-/* Many times as fast as libvips. It goes in strips, so that the columns that a quarter turn reads
- * stay in the cache. */
+/* Turns an RGBA8 picture upright, many times as fast as libvips. It goes in strips, so that the
+ * columns that a quarter turn reads stay in the cache. */
 static void turn_bytes(const struct picture *picture, const struct image *to)
 {
     const size_t size = sizeof(uint32_t);
@@ -231,8 +233,8 @@ static void unpremultiply(const struct image *image)
     }
 }
 
-/* A renderer may leave a sample that is infinite, which a blur would spread as a white patch. It
- * takes the brightest of the finite ones beside it. */
+/* Replaces each infinite sample by its brightest finite neighbour. A renderer may leave one, and a
+ * blur would spread it as a white patch. */
 static void mend_infinities(const struct image *image)
 {
     float *samples = (float *)image->pixels;

@@ -1,11 +1,12 @@
+/* Chooses an encoding's writer, and prepares the pixels' colour for it. */
 #include "codec/worker/encode.h"
 
 #include "codec/worker/libvips.h"
 
 struct writer {
     bool (*write)(const struct encoding *job, struct error *error);
-    /* For a format that some builds of its library lack: whether this one has it, given `feature`,
-     * and what to install if not. */
+    /* For a format that some builds of its library lack: `is_available(feature)` says whether this
+     * build has it, and `remedy` what to install if not. */
     bool (*is_available)(const char *feature);
     const char *feature, *remedy;
 };

@@ -1,4 +1,4 @@
-/* OpenEXR: which of a file's channels make a pass, and which pass a name means. */
+/* Reads and writes OpenEXR: which of a file's channels make a pass, and which pass a name means. */
 #include "codec/worker/encode.h"
 #include "codec/worker/openexr.h"
 #include "codec/worker/picture.h"
@@ -9,8 +9,8 @@
 struct channel {
     struct openexr_channel stored;
     int part;
-    const char *pass;   /* one of the picture's */
-    const char *letter; /* the end of its name */
+    const char *pass;   /* points into picture->passes */
+    const char *letter; /* the channel's name after its last dot */
 };
 
 struct catalogue {
@@ -21,7 +21,7 @@ struct catalogue {
 /* Channels in the places of red, green, blue and alpha. */
 struct choice {
     const struct channel *channels[4];
-    int count; /* of the first three */
+    int count; /* how many of the first three are set */
 };
 
 static bool knows(struct bytes file)
@@ -29,8 +29,8 @@ static bool knows(struct bytes file)
     return bytes_have(file, 0, "\x76\x2f\x31\x01");
 }
 
-/* A channel's pass is its name up to the last dot, within its part's. Colours with no dot make the
- * part's own pass, and any other channel is one by itself. */
+/* A channel's pass is its name up to the last dot, prefixed by its part's name. Colour channels
+ * with no dot make the part's own pass, and any other channel is a pass by itself. */
 static char *name_pass(const char *part, const char *channel)
 {
     static const char *const colours[] = {"R", "G", "B", "A", "Y", "RY", "BY", NULL};
@@ -104,7 +104,8 @@ static void choose_pass(const struct catalogue *list, const char *pass, bool num
         choice->channels[3] = find_channel(list, pass, "W");
 }
 
-/* One channel's name, or up to three of a letter each. */
+/* Chooses channels of a pass: `letters` is one channel's name, or up to three names of one
+ * letter. */
 static bool choose_channels(const struct catalogue *list, const char *pass, const char *letters,
                             struct choice *choice)
 {
@@ -122,7 +123,7 @@ static bool choose_channels(const struct catalogue *list, const char *pass, cons
     return choice->count && !letters[choice->count];
 }
 
-/* A pass answers to its whole name, and else to the end of it. Returns how many do. */
+/* Finds a pass by its full name, or else by the end of that. Returns how many passes match. */
 static int find_pass(const GPtrArray *passes, const char *name, const char **found)
 {
     int count = 0;
@@ -189,7 +190,7 @@ static bool choose(const struct catalogue *list, const GPtrArray *passes, const 
            fail_choice(passes, name, matches, error);
 }
 
-/* The Movie Render Queue's name for Blender's Vector or Depth. */
+/* Finds the pass that Unreal's Movie Render Queue writes for Blender's Vector or Depth. */
 static int find_unreal_pass(const GPtrArray *passes, const char *name, const char **found)
 {
     const char *end = strcmp(name, "Vector") == 0 ? "MovieRenderQueue_MotionVectors"
@@ -202,7 +203,8 @@ static int find_unreal_pass(const GPtrArray *passes, const char *name, const cha
     return count;
 }
 
-/* Of the chosen pass's layer, or else of the one layer that has it. */
+/* Chooses the pass `name` in the layer of the current choice, or else in the one layer that has
+ * it. */
 static bool choose_sibling(const struct catalogue *list, const GPtrArray *passes, const char *name,
                            struct choice *choice, struct error *error)
 {

@@ -1,3 +1,4 @@
+/* Checks a .flo file's header and size. */
 #include "codec/worker/flo.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* FreeType and HarfBuzz open a font by its path when a glyph is first needed, and Pango offers no
  * way to hand them another source. So this program has its own open() and access(), which they bind
  * to. */
-#undef _FORTIFY_SOURCE /* whose headers define open() themselves */
+#undef _FORTIFY_SOURCE /* with it, the headers define open() themselves */
 #undef _FILE_OFFSET_BITS
 #undef _TIME_BITS
 
@@ -17,7 +17,7 @@
 /* Descriptors that are left for tasks, however many fonts there are. */
 #define SPARE_FDS 64
 
-static GHashTable *fonts; /* from a path to its descriptor; it does not change once it is filled */
+static GHashTable *fonts; /* maps a path to its descriptor; constant once it is filled */
 
 void fonts_preload(void)
 {
@@ -30,7 +30,7 @@ void fonts_preload(void)
     const FcFontSet *list = config ? FcConfigGetFonts(config, FcSetSystem) : NULL;
     if (!list)
         return;
-    /* A later scan would find no folder, and so no font. */
+    /* Turn rescans off: in the sandbox one would find no folder, and so no font. */
     FcConfigSetRescanInterval(config, 0);
     GHashTable *opened = g_hash_table_new(g_str_hash, g_str_equal);
     for (int i = 0; i < list->nfont && g_hash_table_size(opened) + SPARE_FDS < files.rlim_cur;
@@ -62,7 +62,7 @@ __attribute__((visibility("default"))) int open(const char *path, int flags, ...
 
 __attribute__((visibility("default"), alias("open"))) int open64(const char *path, int flags, ...);
 
-/* Cairo asks this before it has FreeType open a font. */
+/* Cairo calls access() before it has FreeType open a font. */
 __attribute__((visibility("default"))) int access(const char *path, int mode)
 {
     return fonts && g_hash_table_contains(fonts, path) ? 0 : faccessat(AT_FDCWD, path, mode, 0);

@@ -1,9 +1,10 @@
+/* Parses the three kinds of gain map metadata, and applies a map. */
 #include "codec/worker/gain_map.h"
 
 #include "codec/worker/samples.h"
 #include "codec/worker/xmp.h"
 
-/* More than this would take white past the largest half float. */
+/* More stops than this would take white past the largest half float. */
 #define MOST_STOPS 15.9
 #define XMP_DEFAULT_OFFSET (1.0 / 64)
 #define ISO_HAS_THREE_CHANNELS 0x80
@@ -46,8 +47,8 @@ static double fraction_at(struct bytes bytes, size_t at)
     return denominator ? (double)(int32_t)bytes_number(bytes, at, 4) / denominator : NAN;
 }
 
-/* Two versions and a byte of flags, the base's and the alternate's headroom, and then five
- * fractions for each channel. */
+/* The metadata holds two versions and a byte of flags, the base's and the alternate's headroom, and
+ * then five fractions for each channel. */
 bool gain_map_read_iso(struct gain_map *gain, struct bytes metadata)
 {
     enum {
@@ -125,7 +126,7 @@ static double gain_of(const struct gain_map *gain, int channel, double value)
 /* The two samples of the map that a pixel lies between, along one axis. */
 struct neighbours {
     int first, second;
-    float share; /* of the second */
+    float share; /* the weight of `second` */
 };
 
 static struct neighbours neighbours_of(int pixel, int side, int map_side)

@@ -5,12 +5,13 @@
 #include "codec/worker/bytes.h"
 #include "image/image.h"
 
-/* In the terms of ISO 21496-1. Zeroed, it says that there is no map. */
+/* A gain map's metadata, in the terms of ISO 21496-1. A zeroed struct means that there is no
+ * map. */
 struct gain_map {
     enum {
         GAIN_NONE,
         GAIN_LOGARITHMIC, /* the map's values interpolate stops */
-        GAIN_APPLE        /* they interpolate the gain itself, and have BT.709's curve */
+        GAIN_APPLE        /* the values interpolate the gain itself, and have BT.709's curve */
     } kind;
     struct gain_channel {
         double least_stops, most_stops, gamma;
@@ -18,14 +19,14 @@ struct gain_map {
     } channels[3];
 };
 
-/* Each returns false, and leaves `gain` alone, unless the metadata describes a map that brightens.
- */
+/* Each of the three readers returns false, and leaves `gain` alone, unless the metadata describes a
+ * map that brightens. */
 
-/* From the XMP of Adobe's gain maps, which Android's Ultra HDR also uses. */
+/* Reads the XMP of Adobe's gain maps, which Android's Ultra HDR also uses. */
 bool gain_map_read_xmp(struct gain_map *gain, struct bytes xmp);
-/* From the binary form of ISO 21496-1. */
+/* Reads the binary form of ISO 21496-1. */
 bool gain_map_read_iso(struct gain_map *gain, struct bytes metadata);
-/* From Apple's XMP or maker note, wherever those lie in the file. */
+/* Reads Apple's XMP or maker note, wherever those lie in the file. */
 bool gain_map_read_apple(struct gain_map *gain, struct bytes file);
 
 /* Brightens linear floats in place, by a map of any size. */

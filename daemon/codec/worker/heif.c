@@ -23,7 +23,8 @@ static bool knows(struct bytes file)
     return false;
 }
 
-/* libheif sees only the still pictures beside a sequence, whose table of sample sizes counts it. */
+/* libheif sees only the still pictures beside a sequence, so a sequence's frames are counted from
+ * its table of sample sizes. */
 static int count_frames(struct bytes file, struct heif_context *context)
 {
     const unsigned char *table =
@@ -207,7 +208,7 @@ static bool read_image(const struct heif_image_handle *handle, struct bytes file
     return !how->target || decode(handle, is_monochrome(file), how, picture, error);
 }
 
-/* NULL if the photo has none. The caller releases it. */
+/* Returns the photo's depth map, which the caller releases, or NULL if it has none. */
 static struct heif_image_handle *find_depth(const struct heif_image_handle *photo,
                                             struct depth_coding *depth)
 {
@@ -227,7 +228,7 @@ static struct heif_image_handle *find_depth(const struct heif_image_handle *phot
     return map;
 }
 
-/* An iPhone's. NULL if the photo has none. The caller releases it. */
+/* Returns an iPhone photo's gain map, which the caller releases, or NULL if it has none. */
 static struct heif_image_handle *find_gain_map(const struct heif_image_handle *photo,
                                                struct bytes file, struct gain_map *gain)
 {

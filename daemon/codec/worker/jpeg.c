@@ -10,10 +10,12 @@
 
 #include <jerror.h>
 
-/* Beside a part, so that its chroma is interpolated as in the whole picture. */
+/* Pixels decoded to each side of a crop, so that its chroma is interpolated as in the whole
+ * picture. */
 #define CROP_MARGIN 4
-/* Cameras pad a scan with one byte repeated, or leave a few bytes of rubbish. Some leave more at
- * the file's end, where it cannot be told from a block or two that damage has left over. */
+/* In bytes: the junk that is tolerated after a scan. Cameras pad a scan with one byte repeated, or
+ * leave a few bytes of junk. Some leave more at the file's end, where it cannot be told from a
+ * block or two that damage has left over. */
 #define MOST_RUBBISH 8
 #define MOST_FINAL_RUBBISH 64
 
@@ -35,7 +37,8 @@ static void on_error(j_common_ptr jpeg)
     longjmp(((struct reader *)jpeg)->escape, 1);
 }
 
-/* Damage can make a scan's blocks end before its data does. The rest is then called extraneous. */
+/* Whether the bytes that libjpeg calls extraneous are a sign of damage, which can make a scan's
+ * blocks end before its data does. */
 static bool has_data_left(struct reader *reader)
 {
     const unsigned char *marker = reader->jpeg.src->next_input_byte - 2;
@@ -104,7 +107,7 @@ static bool read_part(struct reader *reader, int shrink, J_COLOR_SPACE space, st
     return true;
 }
 
-/* The target's place in the shrunk picture, as the file stores that. */
+/* The target's rectangle in the shrunk picture, in the file's own orientation. */
 static struct rect stored_part(const struct picture *picture, const struct reading *how)
 {
     bool turned = picture_is_transposed(picture);
@@ -119,7 +122,7 @@ static struct rect stored_part(const struct picture *picture, const struct readi
     return (struct rect){spans[turned], spans[!turned]};
 }
 
-/* Inks, and greys that have a profile, are for libvips to convert. Adobe's inks are inverted. */
+/* Has libvips convert CMYK, and greys that have a profile. Adobe's inks are inverted. */
 static bool convert(struct picture *picture, const struct reading *how, const VipsImage *header)
 {
     const void *icc;
@@ -175,8 +178,8 @@ static bool exif_starts(VipsImage *image, const char *field, const char *start)
            vips_image_get_string(image, field, &value) == 0 && g_str_has_prefix(value, start);
 }
 
-/* A map is stored the same way up as the photo, whatever its own header says. Its file is a JPEG,
- * or from Android a PNG. */
+/* Opens a gain or depth map in place of the photo. It is stored the same way up as the photo,
+ * whatever its own header says. Its file is a JPEG, or from Android a PNG. */
 static bool open_map(struct bytes map, const struct reading *how, struct picture *picture,
                      struct error *error)
 {
@@ -208,7 +211,7 @@ static bool open_jpeg(struct bytes file, const struct reading *how, struct pictu
     g_clear_pointer(&picture->owned, g_free);
     if (how->identifies && jpeg_has_parts(file))
         picture->extras = "gain map or video";
-    /* The way that cameras say so, by the Design rule for Camera File system. */
+    /* Cameras signal Adobe RGB in this way, by the Design rule for Camera File system. */
     if (!*picture->colour.name && exif_starts(picture->pipeline, "exif-ifd2-ColorSpace", "65535") &&
         exif_starts(picture->pipeline, "exif-ifd4-InteroperabilityIndex", "R03"))
         colour_set_adobe_rgb(&picture->colour);

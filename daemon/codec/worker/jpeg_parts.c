@@ -1,3 +1,4 @@
+/* Searches a JPEG's segments and appended files for gain and depth maps. */
 #include "codec/worker/jpeg_parts.h"
 
 #include "codec/worker/xmp.h"
@@ -9,7 +10,8 @@
 /* A digest, the whole length and this piece's offset come before each piece of extended XMP. */
 #define EXTENDED_XMP_HEADER 40
 #define ISO_GAIN_MAP_NAME "urn:iso:std:iso:ts:21496:-1"
-/* Phones append a handful of pictures. The limit keeps a file of nothing but starts cheap. */
+/* Phones append a handful of pictures. This limit bounds the search in a file full of start
+ * markers. */
 #define MOST_APPENDED 32
 
 /* The payload of the next segment that starts with `name` and a NUL, from `*at` on. */
@@ -68,7 +70,8 @@ static struct bytes find_apple_depth(struct bytes file)
     return (struct bytes){0};
 }
 
-/* Android's Dynamic Depth lists the appended files with their lengths. The last ends the JPEG. */
+/* Android's Dynamic Depth lists the appended files with their lengths. The last file ends where the
+ * JPEG does. */
 static struct bytes find_in_container(struct bytes file, struct bytes xmp)
 {
     g_autoptr(GPtrArray) lengths = xmp_values(xmp, "Item:Length");

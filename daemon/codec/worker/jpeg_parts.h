@@ -10,5 +10,5 @@ struct bytes jpeg_find_gain_map(struct bytes file, struct gain_map *gain);
  * `owned` gets that memory, which the caller frees. */
 struct bytes jpeg_find_depth(struct bytes file, struct depth_coding *depth, void **owned);
 
-/* Whether the file holds any such thing, or a video. */
+/* Whether the file holds a gain map, a depth map or a video. */
 bool jpeg_has_parts(struct bytes file);

@@ -1,3 +1,4 @@
+/* Sets up libvips for the sandbox, and opens and pulls its pipelines. */
 #include "codec/worker/libvips.h"
 
 #include <vips/vector.h>
@@ -13,19 +14,19 @@ static GLogWriterOutput drop_message(GLogLevelFlags level, const GLogField *fiel
 
 bool libvips_init(bool loads_modules, struct error *error)
 {
-    /* Or a large image that cannot be streamed would go through a temporary file. */
+    /* Without this, a large image that cannot be streamed would go through a temporary file. */
     g_setenv("VIPS_DISC_THRESHOLD", "1000g", TRUE);
-    /* Its modules, such as ImageMagick's, would take a third of the time of a small job to load. */
+    /* Loading libvips' modules, such as ImageMagick's, would take a third of a small job's time. */
     if (!loads_modules)
         g_setenv("VIPSHOME", "/nonexistent", TRUE);
     g_log_set_writer_func(drop_message, NULL, NULL);
     if (VIPS_INIT("blurd-codec"))
         return fail(error, ERROR_INTERNAL, "libvips does not start: %s", vips_error_buffer());
-    /* It would take a new file at an old address for the old file. */
+    /* libvips' cache would take a new file at an old address for the old file. */
     vips_cache_set_max(0);
     /* The pool has a worker for each core. */
     vips_concurrency_set(1);
-    /* Its vector code is compiled at run time, which the sandbox forbids. */
+    /* libvips' vector code is compiled at run time, which the sandbox forbids. */
     vips_vector_set_enabled(FALSE);
     return true;
 }
@@ -57,7 +58,8 @@ VipsImage *libvips_wrap(const struct image *image)
                                       image->height, 4, band_format(image));
 }
 
-/* On this thread, since libvips' own threads can lose an error in the last rows (up to 8.15). */
+/* This computes on the calling thread, since libvips' own threads can lose an error in the last
+ * rows (up to 8.15). */
 bool libvips_pull(VipsImage *image, const struct image *to)
 {
     enum {

@@ -8,26 +8,27 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(VipsImage, g_object_unref)
 #endif
 
-/* Before the process is confined. */
+/* Starts libvips. Call it before the process is confined. */
 bool libvips_init(bool loads_modules, struct error *error);
 /* Which loaders and savers libvips has depends on how it was built. */
 bool libvips_has_operation(const char *name);
 
 /* Replaces *image by the result of a libvips call that wrote `next`. */
 bool libvips_advance(VipsImage **image, VipsImage **next, int status);
-/* It needs a variable `next`. */
+/* Replaces *image by the result of an operation on it. The caller declares `VipsImage *next`. */
 #define APPLY(image, operation, ...) \
     libvips_advance(image, &next, operation(*(image), &next, __VA_ARGS__))
 
-/* The pixels stay the image's. NULL on failure. */
+/* Wraps an image for libvips, without copying or owning its pixels. Returns NULL on failure. */
 VipsImage *libvips_wrap(const struct image *image);
 /* Computes `image` into memory of its size and format. */
 bool libvips_pull(VipsImage *image, const struct image *to);
 
 typedef int libvips_loader(void *data, size_t size, VipsImage **image, ...);
 
-/* A decoder's `open`. With a target, the pipeline gives RGBA in its format. */
+/* Does a decoder's `open` with a libvips loader. With a target, the pipeline gives RGBA in the
+ * target's format. */
 bool libvips_open(libvips_loader *load, struct bytes file, const struct reading *how,
                   struct picture *picture, struct error *error);
-/* What that does to the pipeline. */
+/* Extends the picture's pipeline to give RGBA in the target's format. */
 bool libvips_to_rgba(struct picture *picture, const struct reading *how);

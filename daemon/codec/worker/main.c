@@ -23,9 +23,9 @@
 #include <unistd.h>
 
 #define DAEMON_FD 3
-/* Of the names of passes, so that they fit a packet. */
+/* The maximum of bytes in the names of passes, so that they fit a packet. */
 #define MOST_LISTED_BYTES 60000
-/* For its libraries and its threads' stacks, beside what the limit allows for images. */
+/* In bytes: for the worker's libraries and stacks, on top of what the limit allows for images. */
 #define OWN_MEMORY ((uint64_t)128 << 20)
 
 static void *map(int fd, size_t size, int protection, struct error *error)
@@ -39,7 +39,7 @@ static void *map(int fd, size_t size, int protection, struct error *error)
     return NULL;
 }
 
-/* Close it either way. */
+/* A mapped, opened file. Call source_close even after a failure. */
 struct source {
     struct bytes file;
     struct picture picture;
@@ -90,7 +90,8 @@ static bool read_original(struct source *source, int fd, const Codec__Task *task
     return done;
 }
 
-/* Decoders and colour conversions know only whole floats. */
+/* Decodes into `image`. Decoders and colour conversions know only RGBA32F among the float formats,
+ * so narrower ones go through a copy. */
 static bool decode(int fd, struct reading how, const struct image *image,
                    const struct colour *gamut, const char **warning, struct error *error)
 {
@@ -253,11 +254,12 @@ int main(int argc, char **argv)
         return 2;
     }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Sent to the whole process group, these are for the daemon, which lets tasks finish. */
+    /* When these signals go to the whole process group they are meant for the daemon, which lets
+     * tasks finish. */
     signal(SIGINT, SIG_IGN);
     signal(SIGTERM, SIG_IGN);
 
-    /* The daemon applies its own. */
+    /* The daemon applies its own limit on pixels. */
     limits[LIMIT_PIXELS].value = limits[LIMIT_PIXELS].most;
     struct error error = {0};
     heif_load_codecs();

@@ -12,10 +12,10 @@
 struct reader {
     struct bytes file;
     size_t at;
-    char kind; /* what follows the P */
+    char kind; /* the character after the P */
     double width, height, channels;
     bool has_inks;
-    double top; /* of a PFM, the scale, which is negative for little-endian */
+    double top; /* the largest value; in a PFM the scale, which is negative for little-endian */
 };
 
 static bool knows(struct bytes file)
@@ -41,7 +41,7 @@ static bool read_word(struct reader *reader, char word[WORD_SIZE], size_t longes
     return length;
 }
 
-/* NaN if there is none. */
+/* Reads a number in text, or returns NaN if there is none. */
 static double read_number(struct reader *reader, size_t longest)
 {
     char word[WORD_SIZE], *end;
@@ -79,7 +79,7 @@ static bool read_header(struct reader *reader)
            (strchr("Ff", reader->kind) ? isnormal(reader->top) : is_whole(reader->top, UINT16_MAX));
 }
 
-/* NaN if a text file has no number there. */
+/* Reads the next sample. Returns NaN if a text file has no number there. */
 static float read_sample(struct reader *reader, int x)
 {
     if (reader->kind == '1')
@@ -102,7 +102,8 @@ static float read_sample(struct reader *reader, int x)
     return length == 4 ? word.value : (float)word.bits / (float)reader->top;
 }
 
-/* Screen grabbers and lock screens pass such files around, so they are copied as bytes. */
+/* Whether the pixels can be copied as bytes. That has a fast path, since screen grabbers and lock
+ * screens pass such files around. */
 static bool has_plain_bytes(double channels, double top, const struct image *image)
 {
     return channels >= 3 && top == UINT8_MAX && image->format == PIXEL_RGBA8;

@@ -1,3 +1,4 @@
+/* Reads OpenEXR files through the C++ library, behind the interface of openexr.h. */
 #include "codec/worker/openexr_file.h"
 
 #include <ImfChannelList.h>

@@ -14,9 +14,10 @@ struct openexr;
 
 struct openexr_part {
     const char *name;  /* empty if it has none */
-    int width, height; /* of the display window */
+    int width, height; /* the size of the display window */
     int data_width, data_height;
-    uint32_t overscan[4]; /* of the data window: to the left, above, to the right and below */
+    /* How far the data window reaches past that: left, above, right and below. */
+    uint32_t overscan[4];
     bool deep, has_chromaticities;
     double chromaticities[4][2];
     const char *colour_space; /* its colorInteropID, or empty */
@@ -30,7 +31,7 @@ struct openexr_channel {
 
 const char *openexr_failure(void);
 
-/* Reads the headers. The data has to outlive it. */
+/* Reads the headers. `data` has to outlive the result. */
 struct openexr *openexr_open(const void *data, size_t size);
 void openexr_close(struct openexr *file);
 
@@ -49,15 +50,16 @@ void openexr_to_halves(unsigned char *to, const float *from, size_t count);
 struct openexr_writing {
     const float *pixels; /* four floats each */
     int width, height;
-    const char *channels[4]; /* their names, or NULL to leave one out */
+    const char *channels[4]; /* the channels' names, or NULL to leave one out */
     bool half;
-    const char *compression; /* the library's name for one, in lower case */
+    const char *compression; /* the library's name for it, in lower case */
 
-    struct openexr *original; /* or NULL. The rest is about its part of that number. */
+    struct openexr *original; /* or NULL; the fields below are about its part number `part` */
     int part;
-    bool has_overscan;     /* the pixels cover its data window too */
-    bool keeps_attributes; /* and otherwise only what says how to show the pixels */
-    bool keeps_passes;     /* and so all other channels and parts */
+    bool has_overscan; /* the pixels cover the original's data window too */
+    /* If false, only the attributes that say how to show the pixels are kept. */
+    bool keeps_attributes;
+    bool keeps_passes; /* all the original's other channels and parts are copied */
 };
 
 bool openexr_write(int fd, const struct openexr_writing *job);

@@ -15,7 +15,7 @@ struct openexr {
     std::unique_ptr<Imf::MultiPartInputFile> parts;
 };
 
-/* The tallest block of any compression. */
+/* Rows are read and written this many at a time, which is the tallest block of any compression. */
 constexpr int strip_rows = 256;
 
 extern char openexr_last_failure[256];

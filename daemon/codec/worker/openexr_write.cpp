@@ -1,3 +1,4 @@
+/* Writes OpenEXR files, with the attributes and passes that are kept from an original. */
 #include "codec/worker/openexr_file.h"
 
 #include <ImfChannelList.h>
@@ -145,7 +146,8 @@ void fill_strip(strip &to, size_t start, const float *from, size_t width, size_t
     }
 }
 
-/* The pixels' own part, with whatever other channels its header has from the original. */
+/* Writes the part that holds the result, with any other channels that its header has from the
+ * original. */
 void write_pixels(Imf::OutputPart output, const openexr_writing &job)
 {
     const Imf::Header &header = output.header();

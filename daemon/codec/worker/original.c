@@ -1,3 +1,4 @@
+/* Reads an original's timing and credit, and writes the credit as XMP. */
 #include "codec/worker/original.h"
 
 #include "codec/worker/xmp.h"
@@ -17,9 +18,9 @@ enum {
 };
 
 static const struct field {
-    const char *xmp, *open, *close; /* its name, and what lies around its text */
-    int exif;                       /* its tag, or 0 */
-    int iptc;                       /* its number in the application record */
+    const char *xmp, *open, *close; /* the XMP name, and the markup around its text */
+    int exif;                       /* the EXIF tag, or 0 */
+    int iptc;                       /* the number in IPTC's application record */
 } fields[FIELDS] = {
     [CREATOR] = {"dc:creator", "<rdf:Seq><rdf:li>", "</rdf:li></rdf:Seq>", EXIF_TAG_ARTIST, 80},
     [RIGHTS] = {"dc:rights", "<rdf:Alt><rdf:li xml:lang=\"x-default\">", "</rdf:li></rdf:Alt>",
@@ -69,7 +70,8 @@ static struct bytes blob(const VipsImage *image, const char *name)
                : (struct bytes){0};
 }
 
-/* XMP and EXIF are made to be found by their first bytes, in a file of any format. */
+/* Returns libvips' block of that name, or else searches the file: XMP and EXIF can be found by
+ * their first bytes in any format. */
 static struct bytes find_block(const VipsImage *image, const char *name, struct bytes file,
                                const char *start, size_t length)
 {
@@ -101,7 +103,7 @@ static void read_exif(char **text, struct bytes block, int tag)
     exif_data_unref(exif);
 }
 
-/* The records lie among Photoshop's other resources, one after another. */
+/* IPTC's records lie among Photoshop's other resources, one after another. */
 static void read_iptc(char **text, struct bytes iptc, int number)
 {
     const unsigned char *resource = iptc.size ? memmem(iptc.data, iptc.size, "8BIM\4\4", 6) : NULL;

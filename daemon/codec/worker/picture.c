@@ -1,3 +1,4 @@
+/* Helpers for decoders: the canvas, orientation and error messages. */
 #include "codec/worker/picture.h"
 
 bool picture_canvas(struct picture *picture, const struct reading *how, struct error *error)
@@ -26,7 +27,7 @@ bool picture_refuse(const struct picture *picture, const char *what, struct erro
                 picture->format, (int)strcspn(what, "\n"), what);
 }
 
-/* The libraries tell these causes apart only in words. */
+/* The libraries tell lack of memory, missing features and damage apart only in words. */
 bool picture_fail(const struct picture *picture, const char *detail, struct error *error)
 {
     static const char *const memory[] = {"out of memory", "insufficient memory", "bad_alloc", NULL};

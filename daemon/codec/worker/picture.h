@@ -19,7 +19,7 @@ struct depth_coding {
     enum {
         DEPTH_NONE,
         DEPTH_DISPARITY,          /* far to near, evenly in the inverse of the distance */
-        DEPTH_REVERSED_DISPARITY, /* near to far, likewise */
+        DEPTH_REVERSED_DISPARITY, /* near to far, evenly in the inverse of the distance */
         DEPTH_DISTANCE            /* near to far, evenly in the distance */
     } kind;
     double near, far; /* in any unit, or 0 if they are not known */
@@ -30,20 +30,20 @@ struct reading {
     enum part part;    /* a file that lacks it gives its main picture */
     bool numbers;      /* the values are left as they are, whatever profile the file has */
     bool applies_gain; /* the target is linear floats, brightened by the gain map */
-    bool identifies;   /* no pass has to be chosen */
-    int shrink;        /* 1, or where it can shrink, 2, 4 or 8 */
-    int left, top;     /* where it can shrink, the target's place in the upright picture */
+    bool identifies;   /* the file is only being identified, so no pass has to be chosen */
+    int shrink;        /* 1, or with can_shrink also 2, 4 or 8 */
+    int left, top;     /* with can_shrink, the target's place in the shrunk, upright picture */
     struct drawing drawing;
-    bool has_overscan;          /* the target covers that too */
-    bool animates;              /* all frames may be asked for */
-    int frames;                 /* in the target */
-    const char *pass;           /* empty for the colour */
-    const char *sibling;        /* unless it is empty, the pass of that layer to read instead */
-    bool needs_sibling;         /* or else takes it only if it is there, and no pass is named */
+    bool has_overscan;   /* the target covers the overscan too */
+    bool animates;       /* all frames may be asked for */
+    int frames;          /* how many frames the target holds */
+    const char *pass;    /* empty for the colour */
+    const char *sibling; /* if not empty, the pass of the same layer to read instead */
+    bool needs_sibling;  /* if false, `sibling` is read only if it exists and no pass is named */
     const struct image *target; /* NULL to read only the header */
 };
 
-/* As the file stores it, before it is turned upright. */
+/* A picture as the file stores it, before it is turned upright. */
 struct picture {
     const char *format;
     int width, height, bits, frames;
@@ -53,19 +53,20 @@ struct picture {
     int orientation;          /* as in EXIF */
     double pixel_aspect;      /* width to height */
     char *artist, *copyright; /* where the format has fields of its own for them */
-    GPtrArray *passes;        /* of strings */
+    GPtrArray *passes;        /* the passes' names */
     bool can_shrink, can_animate;
     bool is_drawing; /* it can be drawn at any size */
-    enum part part;  /* that was opened */
+    enum part part;  /* the part that was opened */
     struct depth_coding depth;
     struct gain_map gain;
-    enum pixel_format narrow; /* if it is set, the decoded floats fit this smaller format */
-    uint32_t overscan[4];     /* pixels past it: to its left, above, to its right and below */
+    enum pixel_format narrow; /* if set, the decoded floats fit this smaller format */
+    uint32_t overscan[4];     /* pixels past the picture: left, above, right and below */
     const char *warning;      /* a constant, or NULL */
-    const char *extras;       /* the same: what the file holds that is not decoded */
+    const char *extras;       /* a constant that names what else the file holds, or NULL */
     int scratch;              /* bytes a pixel that decoding takes besides its result */
 
-    /* With a target, a decoder leaves its pixels in one of these: see picture_canvas. */
+    /* With a target, a decoder leaves its pixels in `pipeline` or in `canvas`: see
+     * picture_canvas. */
     VipsImage *pipeline;
     struct image canvas;
     void *owned; /* freed after the pipeline */
@@ -76,8 +77,8 @@ struct decoder {
     bool (*knows)(struct bytes file);
     bool (*open)(struct bytes file, const struct reading *how, struct picture *picture,
                  struct error *error);
-    /* Optional: loads fonts or modules that it needs, before the sandbox forbids that. It is too
-     * slow to do in every worker, so only those that are started for such files do. */
+    /* Optional: loads the fonts or modules that the decoder needs, before the sandbox forbids that.
+     * It is too slow to do in every worker, so only those that are started for such files do. */
     void (*preload)(void);
 };
 
@@ -96,9 +97,9 @@ static inline bool picture_is_transposed(const struct picture *picture)
 /* Whether the upright picture starts, along this axis, with pixels that the file has last. */
 bool picture_is_reversed(const struct picture *picture, enum axis axis);
 
-/* `detail` is a library's complaint, of which the first line is shown. Returns false. */
+/* Sets an error from a library's complaint, whose first line is shown. Returns false. */
 bool picture_fail(const struct picture *picture, const char *detail, struct error *error);
-/* For a valid file. `what` is that which blurd does not read. Returns false. */
+/* Refuses a valid file for a feature, `what`, that blurd does not read. Returns false. */
 bool picture_refuse(const struct picture *picture, const char *what, struct error *error);
 
 /* What to add to a complaint that a file lacks this pass. It may be empty. */

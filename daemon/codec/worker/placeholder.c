@@ -1,3 +1,4 @@
+/* Writes BlurHash and ThumbHash placeholders. */
 #include "codec/worker/encode.h"
 
 #include <errno.h>

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-/* As a channel, it stands for red, green and blue at once. */
+/* As a channel of sample_set, this stands for red, green and blue at once. */
 #define GREY (-1)
 
 static inline float sample_get(const struct image *image, int x, int y, int channel)

@@ -43,7 +43,8 @@ static bool links_to_a_picture(struct bytes file)
     return g_regex_match_full(link, (const char *)file.data, (gssize)file.size, 0, 0, NULL, NULL);
 }
 
-/* As in a browser: a side that is missing, or a percentage, follows from the view box. */
+/* The document's size, as in a browser: a side that is missing, or a percentage, follows from the
+ * view box. */
 static RsvgRectangle natural_size(RsvgHandle *svg)
 {
     RsvgRectangle size = {.width = DEFAULT_WIDTH, .height = DEFAULT_HEIGHT}, box;
@@ -97,7 +98,8 @@ static RsvgHandle *parse(struct bytes file, GError **failure)
 {
     g_autoptr(GInputStream) stream =
         g_memory_input_stream_new_from_data(file.data, (gssize)file.size, NULL);
-    /* Embedded photos pass libxml2's limit on an attribute. The worker's own limits still hold. */
+    /* Embedded photos exceed libxml2's limit on an attribute, so that is lifted. The worker's own
+     * limits still hold. */
     RsvgHandle *svg =
         rsvg_handle_new_from_stream_sync(stream, NULL, RSVG_HANDLE_FLAG_UNLIMITED, NULL, failure);
     if (svg)

@@ -10,13 +10,13 @@
 
 #define MOST_SAMPLES 64
 #define PHOTOMETRIC_LINEAR_RAW 34892
-/* Past this, or within a hundredth of 1, a ratio of resolutions is a slip and not a pixel's shape.
- */
+/* A ratio of resolutions past this, or within a hundredth of 1, is taken for a mistake and not for
+ * the pixels' shape. */
 #define MOST_ASPECT 4.5
 
 struct layout {
     uint16_t samples, bits, type, photometric, planes;
-    uint32_t block_width, block_height; /* of a tile or a strip */
+    uint32_t block_width, block_height; /* the size of a tile or a strip */
     int colours;                        /* samples before the alpha */
 };
 
@@ -57,7 +57,7 @@ static uint16_t short_field(TIFF *tiff, uint32_t tag)
     return value;
 }
 
-/* The first picture of such a file is only a preview. */
+/* Whether the file is a camera's raw file, whose first picture is only a preview. */
 static bool is_camera_raw(TIFF *tiff, struct bytes file)
 {
     uint8_t *version;
@@ -139,7 +139,8 @@ static bool read_blocks(TIFF *tiff, const struct layout *layout, struct picture 
     return done || picture_fail(picture, why, error);
 }
 
-/* libtiff converts it to words of RGBA. Asked for the file's own orientation, it turns nothing. */
+/* libtiff converts YCbCr to words of RGBA. Asked for the file's own orientation, it turns
+ * nothing. */
 static bool read_ycbcr(TIFF *tiff, struct picture *picture, struct error *error)
 {
     const struct image *canvas = &picture->canvas;

@@ -7,7 +7,7 @@ static bool knows_png(struct bytes file)
     return bytes_have(file, 0, "\x89PNG\r\n\x1a\n");
 }
 
-/* libvips passes over these two chunks. Code points come before a profile, by the standard. */
+/* libvips ignores the cICP and acTL chunks. By the standard, cICP overrides a profile. */
 static bool open_png(struct bytes file, const struct reading *how, struct picture *picture,
                      struct error *error)
 {
@@ -33,7 +33,7 @@ static bool open_animation(libvips_loader *load, struct bytes file, const struct
     picture->can_animate = true;
     if (!libvips_open(load, file, how, picture, error))
         return false;
-    /* As in browsers. */
+    /* An animation's orientation is ignored, as in browsers. */
     if (how->animates && picture->frames > 1)
         picture->orientation = 1;
     return true;

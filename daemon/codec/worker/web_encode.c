@@ -83,7 +83,7 @@ static bool save_gif(VipsImage *image, const struct encoding *job, VipsTarget *t
                                job->how->options.skips_dither ? 0.0 : 1.0, NULL) == 0;
 }
 
-/* libvips drops a description in brackets from the end of each. */
+/* libvips drops a description in brackets from the end of each EXIF string, so this adds one. */
 static void set_exif(VipsImage *image, const char *name, const char *text)
 {
     g_autofree char *described =

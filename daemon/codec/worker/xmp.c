@@ -1,3 +1,4 @@
+/* Searches XMP with GLib's markup parser. */
 #include "codec/worker/xmp.h"
 
 #include <math.h>
