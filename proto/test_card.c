@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
+/* CARD_SMALL is this many times smaller than the card along each axis. */
 #define SMALL_BY 4
 
 /* Lengths are in heights of the picture, from its centre, and times in frames. */

@@ -5,6 +5,9 @@
 
 /* Past this many idle bytes, a miss evicts the entries of earlier jobs. */
 #define MAX_IDLE_BYTES ((size_t)1 << 30)
+/* A cache holds at most the memory limit divided by this. No account is charged for idle memory,
+ * so it has to fit beside all that is charged. */
+#define IDLE_DIVISOR 6
 /* Charged per entry, so that a stream of tiny images cannot make the list long. */
 #define ENTRY_OVERHEAD ((size_t)2 << 20)
 
@@ -74,8 +77,7 @@ void cache_put(struct cache *cache, struct cache_entry *entry)
     entry->warmed |= cache->warming;
     cache->idle_bytes += entry->bytes + ENTRY_OVERHEAD;
     TAILQ_INSERT_TAIL(&cache->idle, entry, link);
-    /* No account is charged for idle memory, so it is capped to fit beside all that is charged. */
     while (!TAILQ_EMPTY(&cache->idle) &&
-           cache->idle_bytes + cache->spare_bytes > (size_t)limit_of(LIMIT_MEMORY) / 6)
+           cache->idle_bytes + cache->spare_bytes > (size_t)limit_of(LIMIT_MEMORY) / IDLE_DIVISOR)
         cache->destroy(unlink_entry(cache, TAILQ_FIRST(&cache->idle)));
 }

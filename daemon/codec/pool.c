@@ -22,6 +22,8 @@
 /* A probe, or a task of up to this many pixels, is light. Heavy tasks leave one worker to those, so
  * that a thumbnail never waits for a large picture. */
 #define LIGHT_PIXELS 1000000
+/* In bytes per pixel: a cap on the scratch memory that an untrusted worker can claim to need. */
+#define MAX_SCRATCH 1024
 
 struct codec_worker {
     LIST_ENTRY(codec_worker) link;
@@ -183,7 +185,7 @@ static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struc
         return false;
     task->probe = (struct probe){
         .scratch = (int64_t)found->width * found->height *
-                   (outcome->scratch < 1024 ? outcome->scratch : 1024),
+                   (outcome->scratch < MAX_SCRATCH ? outcome->scratch : MAX_SCRATCH),
         .can_shrink = outcome->can_shrink,
         .can_animate = outcome->can_animate,
         .is_drawing = outcome->is_drawing,

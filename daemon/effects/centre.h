@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* In pixels: how much further than the path a cascade's bilinear taps may spread a change. */
+#define CASCADE_REACH_MARGIN 8
+
 #define CENTRE_PARAMETER(axis, side)                                                             \
     {                                                                                            \
         .name = (axis), .type = PARAMETER_NUMBER, .min = -1, .max = 2, .fallback = 0.5,          \

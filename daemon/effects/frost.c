@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+/* The colour keys may magnify a change this many times before the blur's faint tail counts: that
+ * is under a tenth of an 8-bit level, and so still under half of one. */
+#define MAX_HARMLESS_GAIN 4
+
 static const char *const looks[] = {FROST_LOOK_NAMES, NULL};
 static const struct choice_default look_defaults[] = {FROST_LOOK_DEFAULTS};
 static const struct parameter parameters[] = {FROST_PARAMETERS(looks)};
@@ -44,7 +48,8 @@ static struct pass *colour(struct plan *plan, struct pass *blurred, const struct
     struct pass *pass = plan_pass(plan, PASS_COLOUR, blurred);
     if (!pass)
         return NULL;
-    plan->reach.amplified |= fmax(2 * saturation - 1, 1) * contrast * brightness > 4;
+    plan->reach.amplified |=
+        fmax(2 * saturation - 1, 1) * contrast * brightness > MAX_HARMLESS_GAIN;
     pass->opaque = blurred->opaque;
     pass->colour = (struct colouring){
         .saturation = (float)saturation,

@@ -1,8 +1,8 @@
+/* The gaussian blur, for the effects that build on it. */
 #pragma once
 
 #include "plan/plan.h"
 
-/* The gaussian blur, for the effects that build on it. */
 struct pass *gaussian_blur(struct plan *plan, struct pass *input, double sigma);
 
 /* gaussian_blur and then a change of tone, which is made where the picture has the fewest

@@ -3,6 +3,11 @@
 
 #include <math.h>
 
+/* A long streak's ends are rounded, over up to this fraction of its length. */
+#define END_ROUNDING 0.125
+/* In pixels: how much further than the streak its resampling may spread a change. */
+#define REACH_MARGIN 4
+
 enum {
     LENGTH,
     ANGLE,
@@ -65,9 +70,9 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         return input;
     struct point unit = direction(call_number(call, ANGLE));
 
-    /* A long streak's ends are rounded, over up to an eighth of its length. */
-    double furthest = length * (fmax(-phase, 1 + phase) + 0.125);
-    plan_reach(plan, furthest * fabs(unit.x) + 4, furthest * fabs(unit.y) + 4);
+    double furthest = length * (fmax(-phase, 1 + phase) + END_ROUNDING);
+    plan_reach(plan, furthest * fabs(unit.x) + REACH_MARGIN,
+               furthest * fabs(unit.y) + REACH_MARGIN);
 
     int samples = call_integer(call, SAMPLES);
     if (samples) {

@@ -2,6 +2,9 @@
 #include "effects/colour.h"
 #include "effects/gaussian.h"
 
+/* In sigmas: a border this wide holds all of a gaussian's rim, which ends at 6.5. */
+#define BORDER_SIGMAS 7
+
 enum {
     SIGMA,
     X,
@@ -37,8 +40,8 @@ static const struct parameter parameters[] = {
 static struct pass *cast(struct plan *plan, struct pass *input, const struct call *call)
 {
     double x = call_number(call, X), y = call_number(call, Y), sigma = call_number(call, SIGMA);
-    int across = (int)ceil(fmin(fabs(x) + 1, 7 * sigma)),
-        down = (int)ceil(fmin(fabs(y) + 1, 7 * sigma));
+    int across = (int)ceil(fmin(fabs(x) + 1, BORDER_SIGMAS * sigma)),
+        down = (int)ceil(fmin(fabs(y) + 1, BORDER_SIGMAS * sigma));
     int left = x > 0 ? across : 0, top = y > 0 ? down : 0;
     plan_reach(plan, fabs(x) + 1, fabs(y) + 1);
     struct pass *padded = sigma > 0 ? plan_place(plan, input, left, top) : input;

@@ -31,7 +31,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         .centre = centre_of(input, call_number(call, X), call_number(call, Y)),
         .turn = fabs(angle) * M_PI / 180,
     };
-    double reach = fmin(path.turn / 2, 2) * centre_reach(input, path.centre) + 8;
+    double reach = fmin(path.turn / 2, 2) * centre_reach(input, path.centre) + CASCADE_REACH_MARGIN;
     plan_reach(plan, reach, reach);
     return cascade_sweep(plan, input, &path, path.turn * centre_reach(input, path.centre), -0.5,
                          0.5);

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Only this many characters of a name are compared, which bounds the time and the stack. */
 #define MAX_COMPARED 32
 
 /* Levenshtein distance, ignoring case. */

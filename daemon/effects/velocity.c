@@ -228,6 +228,7 @@ static bool take_pairs(struct plan *plan, const struct call *call, struct footag
 static struct pass *estimate(struct plan *plan, const struct call *call, struct pass **inputs,
                              Velocity settings)
 {
+    /* The maximum area of the finest level that is searched, which sets the cost. */
     static const double pixels[] = {
         [QUALITY_FAST] = 40e3, [QUALITY_NORMAL] = 330e3, [QUALITY_BEST] = 2.2e6};
     struct footage footage = {inputs[PREVIOUS], inputs[FRAME], inputs[NEXT],

@@ -44,7 +44,7 @@ static struct pass *lower(struct plan *plan, struct pass *input, const struct ca
         .growth = log1p(-amount),
     };
     double length = fabs(path.growth) * centre_reach(input, path.centre);
-    double reach = fabs(amount) * centre_reach(input, path.centre) + 8;
+    double reach = fabs(amount) * centre_reach(input, path.centre) + CASCADE_REACH_MARGIN;
     plan_reach(plan, reach, reach);
     struct pass *blurred = cascade_sweep(plan, input, &path, length, 0, 1);
 

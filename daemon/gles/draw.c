@@ -6,6 +6,11 @@
 
 #include <math.h>
 
+/* In samples: what writing and encoding a texel costs. */
+#define WRITE_COST 3
+/* Only a part of a slanted pass's rectangle is drawn, so its lower bound is divided by this. */
+#define SLANT_DIVISOR 16
+
 static void cover(const struct painter *painter, const struct draw *draw, struct rect rect)
 {
     const struct surface *target = &draw->target;
@@ -42,10 +47,9 @@ static struct cost texel_cost(const struct draw *draw)
     struct cost cost = draw->step.source                      ? draw->step.cost
                        : pass && gles_kinds[pass->kind]->cost ? gles_kinds[pass->kind]->cost(pass)
                                                               : (struct cost){usual, usual};
-    /* Writing a texel, and its encoding, count as a few samples. Only a part of a slanted pass's
-     * rectangle is drawn. */
-    return (struct cost){(cost.min + 3) / (pass && pass->slant.per_row != 0 ? 16 : 1),
-                         cost.max + 3};
+    return (struct cost){(cost.min + WRITE_COST) /
+                             (pass && pass->slant.per_row != 0 ? SLANT_DIVISOR : 1),
+                         cost.max + WRITE_COST};
 }
 
 bool draw_set_up(struct painter *painter, struct draw *draw, struct error *error)

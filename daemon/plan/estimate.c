@@ -5,6 +5,11 @@
 #define COARSEST 80
 /* In pixels: the maximum width plus height of the level at which cuts are detected. */
 #define JUDGED_LEVEL 320
+/* Iterations of FLOW_REFINE and FLOW_SPREAD. The finest level, which costs the most, gets fewer. */
+#define COARSE_REFINEMENTS 4
+#define FINEST_REFINEMENTS 3
+#define COARSE_SPREADS 3
+#define FINEST_SPREADS 1
 
 /* The CPU cost of the unusually expensive steps, in samples per pixel or patch written. */
 static const int costs[FLOW_WHEEL + 1] = {
@@ -140,7 +145,7 @@ static void build_pyramids(struct estimate *estimate, struct rect full)
 static struct pass *polish(struct estimate *estimate, struct pass *one, struct pass *other,
                            struct pass *flow, bool is_finest)
 {
-    for (int i = 0; i < (is_finest ? 3 : 4); i++) {
+    for (int i = 0; i < (is_finest ? FINEST_REFINEMENTS : COARSE_REFINEMENTS); i++) {
         estimate->settings.reach = i == 1 && !is_finest ? 2 : 1;
         flow = STEP(FLOW_REFINE, one->frame, one, other, flow);
     }
@@ -174,7 +179,7 @@ static void search_level(struct estimate *estimate, int level)
         estimate->settings.reach = (float)search_reach(one->frame);
         struct pass *patches =
             STEP(FLOW_SEARCH, grid, one, other, [REVERSE] = coarse[!i], [COARSE] = coarse[i]);
-        for (int turn = 0; turn < (level ? 3 : 1); turn++)
+        for (int turn = 0; turn < (level ? COARSE_SPREADS : FINEST_SPREADS); turn++)
             patches = STEP(FLOW_SPREAD, grid, one, other, patches);
         estimate->flows[i] = polish(
             estimate, one, other, STEP(FLOW_DENSIFY, one->frame, one, other, patches), level == 0);

@@ -10,6 +10,13 @@
 /* In pixels: a rim and its rays that span less than this are a small part of a pane. */
 #define NARROW_RIM 128
 
+/* Rough costs for pass_cost, in samples per pixel. They only have to size pieces of work. */
+#define PLAIN_COST 2 /* a kind whose cost does not depend on its parameters */
+#define TONE_COST 16
+#define DATA_STEP_COST 4    /* a method's step that writes data and states no cost */
+#define COLOUR_STEP_COST 24 /* one that writes colour */
+#define RAYS_COST 200       /* a displacement by a map or a mask, which may bend every pixel */
+
 double affine_drift(const struct affine *transform)
 {
     const struct affine *t = transform;
@@ -256,7 +263,7 @@ static int aperture_cost(const struct pass *pass)
 static int displace_cost(const struct pass *pass)
 {
     const struct displacement *how = &pass->displace;
-    return how->field == FIELD_REGIONS ? 40 * how->crowding - 32 : 200;
+    return how->field == FIELD_REGIONS ? 40 * how->crowding - 32 : RAYS_COST;
 }
 
 static int distance_cost(const struct pass *pass)
@@ -267,12 +274,14 @@ static int distance_cost(const struct pass *pass)
 static int tone_cost(const struct pass *pass)
 {
     (void)pass;
-    return 16;
+    return TONE_COST;
 }
 
 static int method_cost(const struct pass *pass)
 {
-    return pass->step.cost ? pass->step.cost : pass_is_data(pass) ? 4 : 24;
+    return pass->step.cost      ? pass->step.cost
+           : pass_is_data(pass) ? DATA_STEP_COST
+                                : COLOUR_STEP_COST;
 }
 
 static const struct {
@@ -354,5 +363,5 @@ struct rect pass_clip(const struct pass *pass, struct rect rect)
 
 int pass_cost(const struct pass *pass)
 {
-    return kinds[pass->kind].cost ? kinds[pass->kind].cost(pass) : 2;
+    return kinds[pass->kind].cost ? kinds[pass->kind].cost(pass) : PLAIN_COST;
 }

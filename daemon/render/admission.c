@@ -3,6 +3,11 @@
 
 #include "base/util.h"
 
+/* A job or a result is small, and may overtake others, up to its limit divided by this. */
+#define SMALL_DIVISOR 16
+/* The memory limit divided by this is kept spare, so that a small job finds room at once. */
+#define SPARE_DIVISOR 8
+
 void admission_init(struct admission *admission, uv_loop_t *loop)
 {
     *admission = (struct admission){0};
@@ -31,7 +36,8 @@ static bool is_behind_with_reading(const struct ticket *ticket)
     const struct admission_share *owner = ticket->reader;
     int64_t limit = limit_of(LIMIT_UNREAD);
     /* An independent job's small result does not wait for the large results of others. */
-    bool is_slight = ticket->owner != ticket->reader && ticket->result_bytes <= limit / 16;
+    bool is_slight =
+        ticket->owner != ticket->reader && ticket->result_bytes <= limit / SMALL_DIVISOR;
     if (is_slight)
         limit += limit_of(LIMIT_MEMORY) / 2;
     return ticket->result_bytes && owner->results &&
@@ -57,7 +63,8 @@ static bool must_wait(const struct admission *admission, const struct ticket *ti
     if (!owner->user->reserved)
         return admission->reserved && fits(needed, room.of_user) && !fits(needed, room.of_daemon);
 
-    int64_t bytes = bytes_of(ticket), spare = limit_of(LIMIT_MEMORY) / 8;
+    int64_t bytes = bytes_of(ticket), spare = limit_of(LIMIT_MEMORY) / SPARE_DIVISOR;
+    /* A connection's only job need leave less: sixteen times its size, up to a quarter of that. */
     if (!owner->reserved)
         spare = 16 * bytes < spare / 4 ? 16 * bytes : spare / 4;
     needed.of[RESOURCE_MEMORY] += owner->reserved + bytes + spare;
@@ -69,7 +76,7 @@ static bool must_wait(const struct admission *admission, const struct ticket *ti
 static bool may_pass(const struct ticket *ticket)
 {
     const struct admission_share *user = ticket->owner->user;
-    return !ticket->owner->reserved && bytes_of(ticket) <= limit_of(LIMIT_MEMORY) / 16 &&
+    return !ticket->owner->reserved && bytes_of(ticket) <= limit_of(LIMIT_MEMORY) / SMALL_DIVISOR &&
            user->reserved > user->passing;
 }
 

@@ -18,6 +18,8 @@
  * and also a decode at half the size from HIDES_HALVING on. */
 #define HIDES_FILTER 3
 #define HIDES_HALVING 10
+/* The largest factor by which libjpeg shrinks as it decodes. */
+#define MAX_SHRINK 8
 
 /* A file's bit depth comes from its options, or else from the input. Raw floats count as 8 bits. */
 enum pixel_format job_file_pixels(const struct job *job, const struct job_output *output)
@@ -150,7 +152,7 @@ static void choose_window(struct job *job, struct job_source *source, struct rec
     double spare = min_int(cropped.x.end, cropped.y.end);
     for (int i = 0; i < job->output_count; i++)
         spare = fmin(spare, spare_resolution(job, &job->outputs[i], cropped, &reads));
-    while (source->shrink < 8 && 2 * source->shrink <= spare)
+    while (source->shrink < MAX_SHRINK && 2 * source->shrink <= spare)
         source->shrink *= 2;
     const bool *reversed = source->probe.reversed;
     struct point size = {cropped.x.end, cropped.y.end};

@@ -1,3 +1,4 @@
+/* Lowering: turns a job's calls into plans of passes. */
 #pragma once
 
 #include "render/job.h"

@@ -15,12 +15,15 @@
 
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
 
+/* In milliseconds: how long lock_folder tries. Anyone can lock a shared folder, so it is short. */
+#define LOCK_WAIT_MS 1000
+
 /* Keeps two daemons that start together from each taking the other's socket for a stale one.
- * Anyone can lock a shared folder, so the wait is short. Returns an fd to close, or -1. */
+ * Returns an fd to close, or -1. */
 static int lock_folder(struct sockaddr_un address)
 {
     int fd = open(dirname(address.sun_path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    for (int tries = 0; fd >= 0 && tries < 1000; tries++) {
+    for (int tries = 0; fd >= 0 && tries < LOCK_WAIT_MS; tries++) {
         if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
             break;
         usleep(1000);

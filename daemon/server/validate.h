@@ -1,3 +1,4 @@
+/* The checks that a Render request passes before it becomes a job. */
 #pragma once
 
 #include "render/job.h"
