@@ -35,7 +35,8 @@ static const char usage[] =
     "  -h, --help        show this text\n"
     "  --version         show the version\n"
     "\n"
-    "$BLURD_LIMITS (NAME=N,NAME=N...) and $BLURD_SHADERS do the same, for a private daemon too.\n"
+    "$BLURD_LIMITS (NAME=N,NAME=N...), $BLURD_SHADERS and $BLURD_SIMD do the same, for a\n"
+    "private daemon too.\n"
     "\n"
     "Limits:\n";
 
@@ -133,6 +134,9 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
     if (shaders)
         options->runner.shaders = (enum shaders)choose("BLURD_SHADERS", shaders, "auto", "fragment",
                                                        "compute", &in_variables);
+    if (getenv("BLURD_SIMD"))
+        options->runner.simd = (enum simd)choose("BLURD_SIMD", getenv("BLURD_SIMD"), "avx512",
+                                                 "avx2", "portable", &in_variables);
     if (given_limits)
         limits_parse(given_limits, &in_variables);
     for (int code; (code = getopt_long(argc, argv, "h", table, NULL)) != -1;) {

@@ -22,10 +22,9 @@ static double time_once(const struct client *client, const char *effect, enum bl
 }
 
 /* It is played several times, so that the slowest frame is the costliest and not the unluckiest. */
-void report_slowest(struct bench *bench, const char *label, const struct animation *animation,
-                    double target)
+double time_frames(const struct bench *bench, const struct animation *animation, double *medians)
 {
-    double times[MOST_FRAMES][ROUNDS], warps[ROUNDS], medians[MOST_FRAMES];
+    double times[MOST_FRAMES][ROUNDS], warps[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         warps[round] = time_opencv_warp(bench->frame);
         for (int i = 0; i < animation->count; i++) {
@@ -33,19 +32,20 @@ void report_slowest(struct bench *bench, const char *label, const struct animati
             times[i][round] = time_once(&bench->cpu, animation->frames[i], animation->edge);
         }
     }
-    int slowest = 0;
     for (int i = 0; i < animation->count; i++) {
         medians[i] = percentile(times[i], ROUNDS, 0.5);
-        slowest = medians[i] > medians[slowest] ? i : slowest;
         if (getenv("BLURD_BENCH_FRAMES"))
             fprintf(stderr, "%.1f %s\n", medians[i], animation->frames[i]);
     }
-    char own[256];
-    double time = medians[slowest];
-    snprintf(own, sizeof own, "%s, the slowest of %d (median %.1f ms)", animation->frames[slowest],
-             animation->count, percentile(medians, animation->count, 0.5));
-    report_cost(bench, label ? label : own, time, "OpenCV warpAffine",
-                percentile(warps, ROUNDS, 0.5), target);
+    return percentile(warps, ROUNDS, 0.5);
+}
+
+void report_slowest(struct bench *bench, const char *label, const struct animation *animation,
+                    double target)
+{
+    double medians[MOST_FRAMES], warp = time_frames(bench, animation, medians);
+    report_cost(bench, label, percentile(medians, animation->count, 1), "OpenCV warpAffine", warp,
+                target);
 }
 
 /* A window that shrinks to a tenth, towards a corner. */
@@ -67,7 +67,8 @@ void bench_animations(struct bench *bench)
     for (int i = 0; i < shake.count; i++)
         snprintf(shake.frames[i], sizeof shake.frames[i], "shake:trauma=1,border=hide,time=%g",
                  1 + i / 60.0);
-    report_slowest(bench, "CPU shake, trauma 1, border=hide: the slowest of 60 frames", &shake, 3);
+    report_slowest(bench, "CPU shake, trauma 1, border=hide: the slowest of 60 frames", &shake,
+                   2.5);
     report_slowest(bench, "CPU minimise, from half size to 0.4",
                    &(struct animation){BLURD_EDGE_TRANSPARENT,
                                        1,

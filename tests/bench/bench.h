@@ -113,12 +113,15 @@ struct animation {
     char frames[MOST_FRAMES][160];
 };
 
-/* In calls of warpAffine. With no label, the row names that frame. $BLURD_BENCH_FRAMES lists them
- * all. */
+/* Fills in the median time of each frame, which $BLURD_BENCH_FRAMES also prints. Returns the time
+ * of a call of warpAffine in the same rounds. */
+double time_frames(const struct bench *bench, const struct animation *animation, double *medians);
+/* Reports the slowest frame, in calls of warpAffine. */
 void report_slowest(struct bench *bench, const char *label, const struct animation *animation,
                     double target);
 
 void bench_counts(struct bench *bench);
+void bench_warps(struct bench *bench);
 void bench_sweeps(struct bench *bench);
 void bench_sharp(struct bench *bench);
 void bench_lens(struct bench *bench);
@@ -134,6 +137,7 @@ void bench_half(struct bench *bench);
 void bench_scale(struct bench *bench);
 void bench_gles(struct bench *bench);
 void bench_blurs(struct bench *bench);
+void bench_renders(struct bench *bench);
 void bench_velocity(struct bench *bench);
 void bench_compositor(struct bench *bench);
 void bench_thumbnails(struct bench *bench);

@@ -1,4 +1,4 @@
-/* blurd-bench [SECTION...]: blurd against its peers, as Markdown tables. */
+/* blurd-bench [--simd NAME] [SECTION...]: blurd against its peers, as Markdown tables. */
 #include "bench/bench.h"
 
 #include <stdio.h>
@@ -28,8 +28,10 @@ static const struct section {
     bool has_own_columns;
 } sections[] = {
     {"blurs", bench_blurs},
+    {"warps", bench_warps},
     {"sweeps", bench_sweeps},
     {"velocity", bench_velocity},
+    {"renders", bench_renders},
     {"video", bench_video},
     {"clips", bench_clips},
     {"gameplay", bench_gameplay},
@@ -104,6 +106,11 @@ static const struct section *find_section(const char *name)
 
 int main(int argc, char **argv)
 {
+    if (argc > 2 && strcmp(argv[1], "--simd") == 0) {
+        setenv("BLURD_SIMD", argv[2], 1);
+        argc -= 2;
+        argv += 2;
+    }
     for (int i = 1; i < argc; i++)
         find_section(argv[i]);
     struct picture frame = picture_sample(WIDTH, HEIGHT);

@@ -31,7 +31,7 @@ static int by_value(const void *a, const void *b)
 double percentile(double *times, int count, double share)
 {
     qsort(times, (size_t)count, sizeof *times, by_value);
-    return times[(int)(share * count)];
+    return times[share < 1 ? (int)(share * count) : count - 1];
 }
 
 double median_ms(void (*work)(void *context), void *context)

@@ -3,6 +3,12 @@
 #include "bench/bench.h"
 #include "bench/opencv.h"
 
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define RENDER SOURCE_FOLDER "/../shared/renders/track-1080p/f00%02d.exr"
+
 double time_on_picture(const struct client *client, struct blurd_chain *chain,
                        struct picture picture)
 {
@@ -47,6 +53,64 @@ double time_estimation(const struct client *client)
     give_picture(client->blurd, chain, "previous", stage_frame(&street, -1), BLURD_FORMAT_RGBA8);
     give_picture(client->blurd, chain, "next", stage_frame(&street, 1), BLURD_FORMAT_RGBA8);
     return time_on_picture(client, chain, stage_frame(&street, 0));
+}
+
+struct render {
+    struct blurd *blurd;
+    struct blurd_request request;
+};
+
+static void run_render(void *context)
+{
+    struct render *render = context;
+    struct blurd_error error;
+    require(blurd_run(render->blurd, &render->request, &error), error.message);
+}
+
+/* Three frames from Blender, which stay decoded. Returns 0 if there is no shared folder. */
+static double time_render(const struct client *client, const char *effect)
+{
+    struct blurd_buffer *frames[3];
+    for (int i = 0; i < 3; i++) {
+        char path[sizeof RENDER];
+        snprintf(path, sizeof path, RENDER, 9 + i);
+        int fd = open(path, O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            return 0;
+        frames[i] = blurd_buffer_import_file(client->blurd, fd, NULL);
+        close(fd);
+    }
+    struct blurd_chain *chain = blurd_chain_parse(effect, NULL);
+    blurd_chain_add_buffer(chain, 0, "previous", frames[0], NULL);
+    blurd_chain_add_buffer(chain, 0, "next", frames[2], NULL);
+    struct render render = {client->blurd,
+                            {.size = sizeof render.request,
+                             .chain = chain,
+                             .input = frames[1],
+                             .output = client->output,
+                             .keep_decoded = true}};
+    double time = median_ms(run_render, &render);
+    blurd_chain_destroy(chain);
+    for (int i = 0; i < 3; i++)
+        blurd_buffer_destroy(frames[i]);
+    return time;
+}
+
+void bench_renders(struct bench *bench)
+{
+    struct stage street = stage_named("street", WIDTH, HEIGHT);
+    struct picture map = stage_velocity(&street, 0);
+    double remap = time_opencv_remap(bench->frame, map.values);
+    picture_destroy(map);
+    double fast = time_render(&bench->cpu, "velocity:engine=blender,shutter=0.5,quality=fast");
+    if (fast == 0) {
+        puts("| Skipped: there is no shared folder beside the checkout |");
+        return;
+    }
+    report_cost(bench, "Three frames from Blender, quality=fast", fast, "OpenCV remap", remap, 12);
+    report_cost(bench, "Three frames from Blender",
+                time_render(&bench->cpu, "velocity:engine=blender,shutter=0.5"), "OpenCV remap",
+                remap, 25);
 }
 
 void bench_velocity(struct bench *bench)
