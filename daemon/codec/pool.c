@@ -15,6 +15,8 @@
 #include <unistd.h>
 
 #define WORKER_NAME "blurd-codec"
+/* In the drawing's own pixels. It keeps products of sides within 64 bits. */
+#define MAX_DRAWING_SIDE 1e7
 #define LONGEST_PAUSE_MS 40
 /* A probe, or a task of up to this many pixels, is light. Heavy tasks leave one worker to those, so
  * that a thumbnail never waits for a large picture. */
@@ -174,14 +176,22 @@ static bool read_outcome(struct codec_task *task, Codec__Outcome *outcome, struc
     const Blurd__Pixels *found = outcome->pixels;
     if (!found)
         return fail(error, ERROR_INTERNAL, WORKER_NAME " gave no size");
-    if (!image_check_size("the image", found->width, found->height, error))
+    /* A drawing is checked once it is known at what size it will be drawn. */
+    bool is_drawing = outcome->drawing_width > 1 / MAX_DRAWING_SIDE &&
+                      outcome->drawing_height > 1 / MAX_DRAWING_SIDE &&
+                      fmax(outcome->drawing_width, outcome->drawing_height) < MAX_DRAWING_SIDE &&
+                      found->width == fmax(round(outcome->drawing_width), 1) &&
+                      found->height == fmax(round(outcome->drawing_height), 1);
+    if (!is_drawing && !image_check_size("the image", found->width, found->height, error))
         return false;
     task->probe = (struct probe){
         .scratch = (int64_t)found->width * found->height *
                    (outcome->scratch < 1024 ? outcome->scratch : 1024),
         .can_shrink = outcome->can_shrink,
         .can_animate = outcome->can_animate,
-        .is_drawing = outcome->is_drawing,
+        .is_drawing = is_drawing,
+        .drawing_width = outcome->drawing_width,
+        .drawing_height = outcome->drawing_height,
         .has_gain_map = outcome->has_gain_map && !task->data,
         .stored = stored_rect(outcome),
         .frames = (int)(outcome->frames & INT32_MAX),

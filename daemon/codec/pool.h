@@ -33,7 +33,8 @@ struct codec_file {
 struct probe {
     int64_t scratch; /* bytes that decoding takes besides the pixels */
     bool can_shrink, can_animate;
-    bool is_drawing; /* it can be decoded at any size */
+    bool is_drawing;                      /* it can be decoded at any size */
+    double drawing_width, drawing_height; /* before they are rounded to pixels */
     bool has_gain_map;
     bool has_gamut; /* of its own, which the task asked to keep */
     struct gamut gamut;

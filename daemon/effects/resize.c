@@ -1,4 +1,5 @@
-#include "effects/effect.h"
+#include "effects/resize.h"
+
 #include "effects/gaussian.h"
 #include "plan/filter.h"
 
@@ -192,6 +193,14 @@ static struct pass *backdrop(struct plan *plan, struct pass *picture, const int 
     small = small ? gaussian_blur(plan, small, BACKDROP_SIGMA * max_int(width, height)) : NULL;
     return scale_to(plan, small, (struct point){0}, (struct point){width, height},
                     (struct layout){{box[0], box[1]}, {box[0], box[1]}, {0, 0}});
+}
+
+struct pass *resize_to_own_size(struct plan *plan, struct pass *input,
+                                const struct loading *loading)
+{
+    int width = whole(loading->full_size.x), height = whole(loading->full_size.y);
+    return scale_to(plan, input, loading->start, loading->decoded_size,
+                    (struct layout){{width, height}, {width, height}, {0, 0}});
 }
 
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)

@@ -103,38 +103,49 @@ static struct rect take_over_crop(struct job *job, struct rect frame)
     return job->cropped_on_load ? crop : frame;
 }
 
-/* A drawing is drawn at the largest size that its outputs resize it to. If one of them does not
- * start by resizing it, that output needs it at its own size. */
+/* The drawn pixels that cover `reads`, of a picture with that side. */
+static struct span drawn_span(struct span reads, double side, double drawn)
+{
+    double end = reads.end + 1 > side ? drawn : reads.end / side * drawn;
+    return (struct span){(int)fmin(reads.start / side * drawn, INT32_MAX),
+                         (int)fmin(ceil(end), INT32_MAX)};
+}
+
+/* A drawing is drawn at the largest size that any output needs: the one that it is resized to
+ * first, or else its own. */
 static bool choose_drawing(struct job *job, struct job_source *source, struct rect kept,
                            struct error *error)
 {
     struct rect whole = rect_of_size(rect_width(kept), rect_height(kept)), reads = {0};
-    struct point size = {whole.x.end, whole.y.end}, drawn = {0, 0};
-    bool all_resize = true;
-    for (int i = 0; i < job->output_count && all_resize; i++) {
+    struct point rounded = {whole.x.end, whole.y.end}, drawn = {0, 0},
+                 size = job->cropped_on_load ? rounded
+                                             : (struct point){source->probe.drawing_width,
+                                                              source->probe.drawing_height};
+    for (int i = 0; i < job->output_count; i++) {
         const struct call *call = call_at(job, &job->outputs[i], job->cropped_on_load);
         struct rect own = whole;
-        all_resize = call && call->effect->scaled_size;
-        struct point scaled = all_resize ? call->effect->scaled_size(call, size, true, &own) : size;
-        drawn =
-            all_resize ? (struct point){fmax(drawn.x, scaled.x), fmax(drawn.y, scaled.y)} : size;
-        reads = rect_union(reads, own);
+        struct point scaled = call && call->effect->scaled_size
+                                  ? call->effect->scaled_size(call, size, true, &own)
+                                  : rounded;
+        drawn = (struct point){fmax(drawn.x, scaled.x), fmax(drawn.y, scaled.y)};
+        reads = (struct rect){{i ? min_int(reads.x.start, own.x.start) : own.x.start,
+                               max_int(reads.x.end, own.x.end)},
+                              {i ? min_int(reads.y.start, own.y.start) : own.y.start,
+                               max_int(reads.y.end, own.y.end)}};
     }
-    struct point scale = {drawn.x / size.x, drawn.y / size.y},
-                 start = {floor(reads.x.start * scale.x), floor(reads.y.start * scale.y)};
-    /* Dividing first makes the far edge land exactly on the drawn size. */
-    double width = ceil(reads.x.end / size.x * drawn.x) - start.x,
-           height = ceil(reads.y.end / size.y * drawn.y) - start.y;
-    if (!image_check_size("the drawing", (int64_t)width, (int64_t)height, error))
-        return false;
-    job->loading = (struct loading){size, drawn, {-start.x, -start.y}, .is_drawing = true};
-    source->drawing = (struct drawing){scale.x, scale.y, -start.x - kept.x.start * scale.x,
-                                       -start.y - kept.y.start * scale.y};
-    source->probe.scratch = (int64_t)((double)source->probe.scratch * width * height /
-                                      (source->full_size.x * source->full_size.y));
-    source->image =
-        image_packed((int)width, (int)height, source->image.format, source->image.alpha);
-    return job_check_pixels(job, "the drawing", rect_of_size((int)width, (int)height), 1, error);
+    struct rect window = {drawn_span(reads.x, size.x, drawn.x),
+                          drawn_span(reads.y, size.y, drawn.y)};
+    struct point scale = {drawn.x / rounded.x, drawn.y / rounded.y},
+                 start = {-window.x.start, -window.y.start};
+    job->loading = (struct loading){size, drawn, start, .is_drawing = true};
+    source->drawing = (struct drawing){scale.x, scale.y, start.x - kept.x.start * scale.x,
+                                       start.y - kept.y.start * scale.y};
+    source->probe.scratch =
+        (int64_t)((double)source->probe.scratch / (source->full_size.x * source->full_size.y) *
+                  (double)rect_area(window));
+    source->image = image_packed(rect_width(window), rect_height(window), source->image.format,
+                                 source->image.alpha);
+    return job_check_pixels(job, "the drawing", window, 1, error);
 }
 
 /* A JPEG is decoded only as far, and as finely, as its outputs read it. */
@@ -267,6 +278,11 @@ bool job_choose_decoding(struct job *job, struct error *error)
     }
     if (!choose_resolution(job, error))
         return false;
+    STAILQ_FOREACH (source, &job->sources, link) {
+        if (source->probe.is_drawing && job->mode != JOB_IDENTIFY &&
+            !image_check_size("the drawing", source->image.width, source->image.height, error))
+            return false;
+    }
     choose_overscan(job);
     choose_range(job);
     return choose_frames(job, error);

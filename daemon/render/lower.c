@@ -3,6 +3,7 @@
 #include "base/counters.h"
 #include "effects/keyframes.h"
 #include "effects/region.h"
+#include "effects/resize.h"
 #include "render/decoding.h"
 
 #include <math.h>
@@ -230,9 +231,15 @@ static bool lower_listed(struct job *job, struct plan *plan, struct pass *shared
          output++) {
         if (output->is_rendered)
             continue;
-        struct pass *pass =
-            crop_to_display(job, plan, output,
-                            lower_calls(job, plan, shared, output->first_call, output->end_call));
+        /* A drawing may have been drawn larger, for another output. */
+        bool resizes = output->first_call < output->end_call &&
+                       job->calls[output->first_call].effect->scaled_size;
+        struct pass *input = job->loading.is_drawing && job->shared_calls == job->cropped_on_load &&
+                                     job->output_count > 1 && !resizes
+                                 ? resize_to_own_size(plan, shared, &job->loading)
+                                 : shared;
+        struct pass *pass = crop_to_display(
+            job, plan, output, lower_calls(job, plan, input, output->first_call, output->end_call));
         if (pass && job->frame >= job_output_frames(job, output))
             continue;
         if (!pass || !describe_output(job, plan, output, pass, &plan->error) ||

@@ -22,6 +22,7 @@ static void a_bmp_of_any_depth_is_read(void **state)
           "; } || exit 1; done");
     shell("vips copy in.png in.ppm && ppmtobmp -quiet -os2 in.ppm >a.bmp && blurctl compare a.bmp "
           "in.png" SAME);
+    shell("{ cat a.bmp; echo padding; } >padded.bmp && blurctl compare padded.bmp in.png" SAME);
     expect_shell(1, "BMP file is truncated", "head -c -999 a.bmp | blurctl apply - no.png");
     expect_shell(1, "past the limit",
                  FFMPEG
@@ -36,6 +37,12 @@ static void an_icon_gives_its_largest_size(void **state)
           "for codec in 'png -pix_fmt rgba' 'bmp -pix_fmt bgra'; do " FFMPEG
           "-i 16.png -i 48.png -i 32.png -map 0 -map 1 -map 2 -c $codec a.ico && "
           "blurctl compare a.ico 48.png" SAME " || exit 1; done");
+    shell("vips crop in.png 33.png 0 0 33 33 && " FFMPEG
+          "-i 33.png -c bmp -pix_fmt bgr24 b.ico && blurctl compare b.ico 33.png" SAME);
+    shell("pgmmake 1 16 32 | pnmpad -left 16 >mask.pgm && ppmmake red 32 32 >red.ppm && "
+          "pamstack -quiet -tupletype RGB_ALPHA red.ppm mask.pgm >half.pam && pamtowinicon "
+          "half.pam >b.ico && "
+          "blurctl compare b.ico half.pam" SAME);
     expect_shell(1, "ICO file is truncated", "head -c 4000 a.ico | blurctl apply - no.png");
 }
 
@@ -53,12 +60,22 @@ static void an_svg_is_drawn_at_the_size_that_is_asked_for(void **state)
           "resize:width=400,height=400,fit=cover && blurctl compare o.png part.png --min-psnr 50");
     shell("blurctl apply a.svg o.png crop:left=10,width=20 resize:width=400 && "
           "blurctl compare o.png part.png --min-psnr 50");
-    shell("blurctl variants a.svg --to small.png resize:width=80 --to o.png resize:width=800 && "
-          "blurctl compare o.png right.png --min-psnr 55");
+    shell("blurctl variants a.svg --to own.png --to o.png resize:width=800 && "
+          "blurctl compare o.png right.png --min-psnr 55 && blurctl compare own.png a.svg "
+          "--min-psnr 35");
     expect_shell(0, "40x20",
                  "blurctl apply a.svg o.png resize:width=800,enlarge=no && blurctl identify o.png");
     write_svg("width='2in' height='72pt'", "");
     expect_shell(0, "192x96", "blurctl identify a.svg");
+    write_svg("width='320' viewBox='0 0 160 100'", "");
+    expect_shell(0, "320x200", "blurctl identify a.svg");
+    shell("ppmmake black 120 70 >black.ppm");
+    for (int power = 0; power <= 4; power += 4) {
+        write_svg(text("viewBox='0 0 2.4e%d 1.4e%d'", power, power),
+                  "<rect width='100%' height='100%'/>");
+        shell("blurctl apply a.svg o.png resize:width=120 && blurctl compare o.png black.ppm "
+              "--max-diff 1");
+    }
 }
 
 static void an_svg_has_its_text_and_its_embedded_pictures(void **state)
@@ -149,6 +166,9 @@ static void a_grey_avif_has_the_range_that_it_states(void **state)
           "for depth in 8 10; do avifenc -s 10 --min 0 --max 0 -y 400 -r $range -d $depth $f.png "
           "a.avif && "
           "blurctl compare a.avif $f.png --min-psnr 46 || exit 1; done; done; done");
+    shell("vips embed grey.png even.png 0 0 128 128 && avifenc -s 10 --min 0 --max 0 -y 400 -r "
+          "limited --grid 2x2 even.png a.avif && "
+          "blurctl compare a.avif even.png --min-psnr 46");
 }
 
 static void a_gif_is_clear_around_its_first_frame(void **state)
@@ -160,6 +180,9 @@ static void a_gif_is_clear_around_its_first_frame(void **state)
                  "blurctl apply a.gif o.png && echo $(vips getpoint o.png 4 4) and $(vips getpoint "
                  "o.png 12 4)");
     expect_shell(0, "frames   1", "blurctl identify a.gif");
+    expect_shell(0, "640x480",
+                 "printf '\\200\\2\\340\\1' | dd of=a.gif bs=1 seek=6 conv=notrunc status=none && "
+                 "blurctl identify a.gif");
 }
 
 static void a_pam_of_inks_is_not_taken_for_alpha(void **state)

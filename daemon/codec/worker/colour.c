@@ -119,6 +119,18 @@ bool colour_set_icc(struct colour *colour, struct bytes profile)
     return usable;
 }
 
+void colour_set_grey_icc(struct colour *colour, struct bytes profile)
+{
+    cmsHPROFILE grey = cmsOpenProfileFromMem(profile.data, (cmsUInt32Number)profile.size);
+    const void *curve = grey ? cmsReadTag(grey, cmsSigGrayTRCTag) : NULL;
+    if (curve && (colour->profile = with_curve(NULL, srgb_curve))) {
+        cmsWriteTag(colour->profile, cmsSigRedTRCTag, curve);
+        cmsWriteTag(colour->profile, cmsSigGreenTRCTag, curve);
+        cmsWriteTag(colour->profile, cmsSigBlueTRCTag, curve);
+    }
+    colour_finish(&(struct colour){.profile = grey});
+}
+
 void colour_set_cicp(struct colour *colour, int primaries, int transfer)
 {
     const struct named_primaries *named = code_points;

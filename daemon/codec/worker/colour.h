@@ -23,6 +23,8 @@ void colour_finish(struct colour *colour);
 
 /* Returns false, and changes no more than the name, unless it is a profile of RGB. */
 bool colour_set_icc(struct colour *colour, struct bytes profile);
+/* For greys that are decoded as RGB. It does nothing unless the profile is one of grey. */
+void colour_set_grey_icc(struct colour *colour, struct bytes profile);
 /* By the code points of ITU-T H.273. One that is unspecified or unknown is taken for sRGB's. */
 void colour_set_cicp(struct colour *colour, int primaries, int transfer);
 void colour_set_adobe_rgb(struct colour *colour);

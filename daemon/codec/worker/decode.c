@@ -288,8 +288,10 @@ static bool fill_target(struct picture *picture, const struct reading *how, stru
     return true;
 }
 
-/* Decodes one part of a photo whole, into new pixels that the caller frees. */
-static bool decode_part(struct bytes file, enum part part, struct image *image, struct error *error)
+/* Decodes one part of a photo whole, into new pixels that the caller frees. The daemon has counted
+ * on none being larger than the target. */
+static bool decode_part(struct bytes file, enum part part, const struct image *target,
+                        struct image *image, struct error *error)
 {
     struct reading how = {
         .part = part, .numbers = part != PART_MAIN, .shrink = 1, .pass = "", .sibling = ""};
@@ -297,8 +299,10 @@ static bool decode_part(struct bytes file, enum part part, struct image *image, 
     bool done = picture_open(&picture, file, &how, error);
     *image = picture_describe(&picture);
     picture_finish(&picture);
-    if (!done || !image_check_size("the gain map", image->width, image->height, error))
+    if (!done)
         return false;
+    if (image->width > target->width || image->height > target->height)
+        return fail(error, ERROR_IMAGE, "it is larger than the photo");
     if (!(image->pixels = g_try_malloc0(image_extent(image))))
         return picture_fail(&picture, "out of memory", error);
     how.target = image;
@@ -313,8 +317,10 @@ static bool decode_brightened(const struct picture *photo, struct bytes file,
                               struct error *error)
 {
     struct image base = {0}, map = {0};
-    bool done = decode_part(file, PART_MAIN, &base, error) &&
-                decode_part(file, PART_GAIN_MAP, &map, error) &&
+    struct error of_map;
+    bool done = decode_part(file, PART_MAIN, target, &base, error) &&
+                (decode_part(file, PART_GAIN_MAP, target, &map, &of_map) ||
+                 fail(error, of_map.code, "the gain map: %s", of_map.message)) &&
                 ((base.width == target->width && base.height == target->height) ||
                  fail(error, ERROR_IMAGE, "the file changed while it was being read")) &&
                 colour_to_light(&base, &photo->colour, target, error);

@@ -138,11 +138,17 @@ static void copy_plane(const struct heif_image *image, enum heif_channel plane, 
     for (int y = 0; y < canvas->height; y++) {
         const uint8_t *own = covers ? row + (ptrdiff_t)y * stride : NULL;
         for (int x = 0; x < canvas->width; x++)
-            sample_set(canvas, x, y, plane == heif_channel_Y ? GREY : 3,
+            sample_set(canvas, x, y, plane == heif_channel_Alpha ? 3 : GREY,
                        own ? ((float)(bits > 8 ? ((const uint16_t *)own)[x] : own[x]) - black) /
                                  range
                            : 1);
     }
+}
+
+/* libheif may put the tiles of a grid together as RGB, with each grey copied as it is. */
+static enum heif_channel grey_plane(const struct heif_image *image)
+{
+    return heif_image_has_channel(image, heif_channel_Y) ? heif_channel_Y : heif_channel_G;
 }
 
 /* libheif converts grey to RGB as if its range were always full, so grey is taken as it is coded.
@@ -153,7 +159,7 @@ static void copy_grey(const struct heif_image_handle *handle, const struct heif_
     struct heif_color_profile_nclx *codes = NULL;
     if (heif_image_handle_get_nclx_color_profile(handle, &codes).code)
         heif_image_get_nclx_color_profile(image, &codes);
-    copy_plane(image, heif_channel_Y, codes && !codes->full_range_flag, canvas);
+    copy_plane(image, grey_plane(image), codes && !codes->full_range_flag, canvas);
     copy_plane(image, heif_channel_Alpha, false, canvas);
     heif_nclx_color_profile_free(codes);
 }
@@ -175,12 +181,12 @@ static bool decode(const struct heif_image_handle *handle, bool is_grey, const s
                             : "on Debian and Ubuntu, libheif-plugin-libde265; on Fedora, "
                               "libheif-freeworld");
     struct heif_image *image = NULL;
-    struct heif_error status = heif_decode_image(
-        handle, &image, is_grey ? heif_colorspace_monochrome : heif_colorspace_RGB,
-        is_grey ? heif_chroma_monochrome : chroma, NULL);
+    struct heif_error status =
+        heif_decode_image(handle, &image, is_grey ? heif_colorspace_undefined : heif_colorspace_RGB,
+                          is_grey ? heif_chroma_undefined : chroma, NULL);
     if (status.code)
         return picture_fail(picture, status.message, error);
-    enum heif_channel plane = is_grey ? heif_channel_Y : heif_channel_interleaved;
+    enum heif_channel plane = is_grey ? grey_plane(image) : heif_channel_interleaved;
     bool done = heif_image_get_width(image, plane) >= picture->width &&
                         heif_image_get_height(image, plane) >= picture->height
                     ? picture_canvas(picture, how, error)

@@ -58,8 +58,10 @@ static void read_icc(JxlDecoder *decoder, struct colour *colour)
     JxlDecoderGetICCProfileSize(PROFILE_OF(decoder, ORIGINAL), &size);
     g_autofree uint8_t *icc = g_try_malloc(size);
     if (icc &&
-        JxlDecoderGetColorAsICCProfile(PROFILE_OF(decoder, ORIGINAL), icc, size) == JXL_DEC_SUCCESS)
-        colour_set_icc(colour, (struct bytes){icc, size});
+        JxlDecoderGetColorAsICCProfile(PROFILE_OF(decoder, ORIGINAL), icc, size) ==
+            JXL_DEC_SUCCESS &&
+        !colour_set_icc(colour, (struct bytes){icc, size}))
+        colour_set_grey_icc(colour, (struct bytes){icc, size});
 }
 
 /* A lossy file holds absolute colours, and libjxl cannot convert those back to an ICC profile. It
@@ -92,15 +94,17 @@ static void read_colour(JxlDecoder *decoder, const JxlBasicInfo *info, struct pi
         return;
     }
     bool is_grey = own.color_space == JXL_COLOR_SPACE_GRAY;
-    if (own.transfer_function == JXL_TRANSFER_FUNCTION_GAMMA ||
-        (!is_grey &&
-         (own.primaries == JXL_PRIMARIES_CUSTOM || own.white_point != JXL_WHITE_POINT_D65)))
+    bool is_hdr = own.transfer_function == JXL_TRANSFER_FUNCTION_PQ ||
+                  own.transfer_function == JXL_TRANSFER_FUNCTION_HLG;
+    bool has_d65 = own.white_point == JXL_WHITE_POINT_D65;
+    if (!is_hdr && (own.transfer_function == JXL_TRANSFER_FUNCTION_GAMMA ||
+                    (!is_grey && (own.primaries == JXL_PRIMARIES_CUSTOM || !has_d65))))
         read_icc(decoder, &picture->colour);
     else
         colour_set_cicp(&picture->colour,
-                        is_grey                             ? CICP_BT709
-                        : own.primaries == JXL_PRIMARIES_P3 ? CICP_DISPLAY_P3
-                                                            : (int)own.primaries,
+                        is_grey                                        ? CICP_BT709
+                        : own.primaries == JXL_PRIMARIES_P3 && has_d65 ? CICP_DISPLAY_P3
+                                                                       : (int)own.primaries,
                         (int)own.transfer_function);
     picture->floating =
         info->exponent_bits_per_sample && own.transfer_function == JXL_TRANSFER_FUNCTION_LINEAR;

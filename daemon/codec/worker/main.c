@@ -183,7 +183,8 @@ static bool send_findings(struct channel *channel, struct picture *picture, cons
     outcome.frames = identity.frames;
     outcome.can_animate = picture->can_animate;
     outcome.can_shrink = picture->can_shrink;
-    outcome.is_drawing = picture->is_drawing;
+    outcome.drawing_width = picture->exact_width;
+    outcome.drawing_height = picture->exact_height;
     outcome.has_gain_map = picture->gain.kind != GAIN_NONE;
     outcome.is_disparity = picture->part == PART_DEPTH;
     struct gamut gamut;

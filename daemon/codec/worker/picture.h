@@ -55,8 +55,8 @@ struct picture {
     char *artist, *copyright; /* where the format has fields of its own for them */
     GPtrArray *passes;        /* of strings */
     bool can_shrink, can_animate;
-    bool is_drawing; /* it can be drawn at any size */
-    enum part part;  /* that was opened */
+    double exact_width, exact_height; /* of a drawing, which has no pixels of its own; else 0 */
+    enum part part;                   /* that was opened */
     struct depth_coding depth;
     struct gain_map gain;
     enum pixel_format narrow; /* if it is set, the decoded floats fit this smaller format */

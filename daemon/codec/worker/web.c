@@ -103,6 +103,12 @@ static bool open_inset_gif(struct bytes file, const struct reading *how, struct 
         return picture_fail(picture, "out of memory", error);
     memcpy(copy, file.data, start);
     memcpy(copy + start, clear_frame, sizeof clear_frame);
+    /* The loader takes some sizes of screen for mistakes, and then goes by the first frame's
+     * extent. So the pixel lies in the last corner. */
+    for (size_t axis = 0; axis < 2; axis++) {
+        uint16_t last = GUINT16_TO_LE(MAX(bytes_number_le(file, 6 + 2 * axis, 2), 1) - 1);
+        memcpy(copy + start + 9 + 2 * axis, &last, sizeof last);
+    }
     memcpy(copy + start + sizeof clear_frame, file.data + start, file.size - start);
     struct reading longer = *how;
     longer.frames = max_int(how->frames, 1) + 1;
