@@ -33,7 +33,8 @@ struct codec_file {
 struct probe {
     int64_t scratch; /* bytes that decoding takes besides the pixels */
     bool can_shrink, can_animate;
-    bool is_drawing; /* the file can be decoded at any size */
+    bool is_drawing;                      /* the file can be decoded at any size */
+    double drawing_width, drawing_height; /* a drawing's size, before rounding to pixels */
     bool has_gain_map;
     bool has_gamut; /* `gamut` is set: the task asked to keep it, and it is not sRGB */
     struct gamut gamut;

@@ -24,6 +24,8 @@ void colour_finish(struct colour *colour);
 /* Sets the colour from an ICC profile. For any but a usable RGB profile it returns false, and
  * changes at most the name. */
 bool colour_set_icc(struct colour *colour, struct bytes profile);
+/* For greys that are decoded as RGB. It does nothing unless the profile is one of grey. */
+void colour_set_grey_icc(struct colour *colour, struct bytes profile);
 /* Sets the colour from code points of ITU-T H.273. An unspecified or unknown one is taken for
  * sRGB's. */
 void colour_set_cicp(struct colour *colour, int primaries, int transfer);

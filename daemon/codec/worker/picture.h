@@ -55,8 +55,8 @@ struct picture {
     char *artist, *copyright; /* where the format has fields of its own for them */
     GPtrArray *passes;        /* the passes' names */
     bool can_shrink, can_animate;
-    bool is_drawing; /* it can be drawn at any size */
-    enum part part;  /* the part that was opened */
+    double exact_width, exact_height; /* a drawing's unrounded size; else 0 */
+    enum part part;                   /* the part that was opened */
     struct depth_coding depth;
     struct gain_map gain;
     enum pixel_format narrow; /* if set, the decoded floats fit this smaller format */
