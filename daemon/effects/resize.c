@@ -204,7 +204,7 @@ static struct pass *backdrop(struct plan *plan, struct pass *picture, const int 
 struct pass *resize_to_own_size(struct plan *plan, struct pass *input,
                                 const struct loading *loading)
 {
-    int width = whole(loading->full_size.x), height = whole(loading->full_size.y);
+    int width = round_side(loading->full_size.x), height = round_side(loading->full_size.y);
     return scale_to(plan, input, loading->start, loading->decoded_size,
                     (struct layout){{width, height}, {width, height}, {0, 0}});
 }
