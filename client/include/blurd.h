@@ -5,8 +5,13 @@
  * its buffers and the chains that hold them. Objects can be destroyed in any order, and every
  * destructor accepts NULL.
  *
+ * A call that needs the daemon's answer blocks. Besides the errors listed with it, it can fail with
+ * BLURD_ERROR_TIMEOUT or BLURD_ERROR_DISCONNECTED. Any call that allocates can fail with
+ * BLURD_ERROR_RESOURCES.
+ *
  * A struct that you pass in begins with its `size`. Set that to sizeof the struct and leave the
- * fields that you don't need zero. */
+ * fields that you don't need zero. The library copies the structs and strings that it keeps, so
+ * yours need last only for the call. */
 #ifndef BLURD_H
 #define BLURD_H
 
@@ -31,21 +36,21 @@ enum blurd_code {
     BLURD_ERROR_LIMIT = 5,       /* the request is too large */
     BLURD_ERROR_BUSY = 6,        /* try again later */
     BLURD_ERROR_RESOURCES = 7,   /* memory or file descriptors ran out */
-    BLURD_ERROR_PROTOCOL = 8,
+    BLURD_ERROR_PROTOCOL = 8,    /* a message is malformed or unexpected */
     BLURD_ERROR_INTERNAL = 9,
-    BLURD_ERROR_CANCELLED = 10,
-    BLURD_ERROR_FENCE = 11,  /* a fence did not signal in time */
-    BLURD_ERROR_FORMAT = 12, /* a file is in no format that the daemon reads */
-    BLURD_ERROR_DEADLINE = 13,
-    BLURD_ERROR_NO_DAEMON = 100,
+    BLURD_ERROR_CANCELLED = 10,     /* by blurd_cancel or blurd_disconnect */
+    BLURD_ERROR_FENCE = 11,         /* a fence did not signal in time */
+    BLURD_ERROR_FORMAT = 12,        /* a file is in no format that the daemon reads */
+    BLURD_ERROR_DEADLINE = 13,      /* the request's deadline_ms passed */
+    BLURD_ERROR_NO_DAEMON = 100,    /* none answers at the socket, or can be started */
     BLURD_ERROR_DISCONNECTED = 101, /* every later request fails too, until blurd_reconnect */
-    BLURD_ERROR_TIMEOUT = 102,
-    BLURD_ERROR_FILE = 103, /* a file cannot be written; errno says why */
+    BLURD_ERROR_TIMEOUT = 102,      /* a blocking call gave up waiting */
+    BLURD_ERROR_FILE = 103,         /* a file cannot be written; errno says why */
 };
 
 struct blurd_error {
     enum blurd_code code;
-    char message[512]; /* one line */
+    char message[512]; /* one line for people to read, with no newline */
 };
 
 /* Connections */
@@ -53,49 +58,54 @@ struct blurd_error {
 struct blurd;
 
 enum blurd_daemon {
-    BLURD_DAEMON_SHARED,  /* the one at the socket */
-    BLURD_DAEMON_ANY,     /* the same, but a private one if no socket is named and none answers */
+    BLURD_DAEMON_SHARED, /* the daemon that listens at the socket */
+    BLURD_DAEMON_ANY, /* the shared one, or a private one if no socket is named and none answers */
     BLURD_DAEMON_PRIVATE, /* a child process, which ends with the connection */
 };
 
 struct blurd_options {
     size_t size;
-    /* NULL for $BLURD_SOCKET, else $XDG_RUNTIME_DIR/blurd.sock, else /run/blurd.sock. */
+    /* The socket's path. NULL for $BLURD_SOCKET, else $XDG_RUNTIME_DIR/blurd.sock, else
+     * /run/blurd.sock. */
     const char *socket;
     enum blurd_daemon daemon;
-    /* For a private daemon: "auto" (also NULL), "gles" or "cpu". */
+    /* A private daemon's backend: "auto" (also NULL), "gles" or "cpu". */
     const char *backend;
-    /* For a private daemon. NULL for the blurd beside the running program, else the one that was
-     * installed with the library, else the one in $PATH. */
+    /* A private daemon's executable. NULL for the blurd beside the running program, else the one
+     * that was installed with the library, else the one in $PATH. */
     const char *program;
-    /* For blurd_connect and later blocking calls. 0 means 30 seconds, and less than 0 no limit. */
+    /* How long blurd_connect and later blocking calls wait. 0 means 30 seconds, and less than 0 no
+     * limit. */
     int timeout_ms;
     /* Makes blurd_connect return without waiting for the daemon's greeting, for event loops. */
     bool nonblocking;
 };
 
-/* `options` may be NULL. */
+/* Connects to a daemon, or starts one. `options` may be NULL. Fails with BLURD_ERROR_NO_DAEMON if
+ * none answers or can be started. Free the connection with blurd_disconnect. */
 struct blurd *blurd_connect(const struct blurd_options *options, struct blurd_error *error);
 
-/* Calls the callbacks of unanswered requests with BLURD_ERROR_CANCELLED. With a private daemon it
- * waits for that to end, and kills it if it has not after a second. In a forked child it only
- * closes that copy of the connection; do it before destroying the buffers. */
+/* Closes and frees the connection. The callbacks of unanswered requests get BLURD_ERROR_CANCELLED.
+ * A private daemon has a second to exit, and is then killed. In a forked child, this closes only
+ * the child's copy of the connection; call it before destroying the buffers. */
 void blurd_disconnect(struct blurd *blurd);
 
-/* Once the connection is lost: connects to the same socket again, or starts another private
- * daemon. Buffers, chains, streams and blurd_fd stay valid, though streams forget their frames. It
- * only dispatches while the connection is open, and can be tried again if it fails. It waits as
- * blurd_connect did. Not from a callback. */
+/* Restores a lost connection: connects to the same socket again, or starts another private daemon.
+ * Buffers, chains, streams and blurd_fd stay valid, though streams forget their frames. If the
+ * connection is still open, this only dispatches. It waits and fails as blurd_connect does, and can
+ * be tried again. Don't call it from a callback. */
 bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error);
 
-/* For a plug-in or a server, which has to outlive daemons and may start before one. The first call
- * makes a connection that is not open yet. Call the second before each piece of work: it
- * dispatches, and while the connection is not open, it looks for a daemon as blurd_connect does, at
- * most four times a second. What blurd_reconnect says of buffers and callbacks holds for it too. */
+/* Makes a connection that is not open yet, for a plug-in or a server, which has to outlive daemons
+ * and may start before one. blurd_keep_connected opens it, and blurd_disconnect frees it. */
 struct blurd *blurd_create(const struct blurd_options *options, struct blurd_error *error);
+
+/* Call this before each piece of work. It dispatches, and returns whether the connection is open.
+ * While it is not, this looks for a daemon as blurd_connect does, at most four times a second. As
+ * with blurd_reconnect, buffers and chains survive, and a callback must not call it. */
 bool blurd_keep_connected(struct blurd *blurd, struct blurd_error *error);
 
-/* As blurd_options.timeout_ms. */
+/* Changes blurd_options.timeout_ms for later blocking calls. */
 void blurd_set_timeout(struct blurd *blurd, int timeout_ms);
 
 /* Buffers. None of these calls blocks. The daemon learns of a buffer, and maps it once, when a
@@ -105,7 +115,7 @@ struct blurd_buffer;
 
 /* Pixel formats are named by the order of their channels in memory. */
 enum blurd_format {
-    BLURD_FORMAT_UNKNOWN = 0, /* that of an encoded image that you supplied */
+    BLURD_FORMAT_UNKNOWN = 0, /* also the format of a buffer that holds a file which you supplied */
     BLURD_FORMAT_RGBA8 = 1,
     BLURD_FORMAT_BGRA8 = 2,
     BLURD_FORMAT_RGBA16 = 3, /* unsigned, little-endian */
@@ -116,7 +126,7 @@ enum blurd_format {
     BLURD_FORMAT_RG32F = 7,
     BLURD_FORMAT_R32F = 8,
     BLURD_FORMAT_BGRA16F = 9,
-    /* A 32-bit word, with the first channel in its lowest bits. */
+    /* These two pack a pixel into a 32-bit word, with the first channel in its lowest bits. */
     BLURD_FORMAT_RGB10A2 = 10,
     BLURD_FORMAT_BGR10A2 = 11,
     /* YUV. Samples of more than 8 bits are little-endian words. These two have a plane of luma and
@@ -152,7 +162,8 @@ enum blurd_format {
     BLURD_FORMAT_JPEG = 1002,
     BLURD_FORMAT_WEBP = 1003,
     BLURD_FORMAT_AVIF = 1004,
-    /* For results only. The data is the placeholder's text, with no NUL or newline. */
+    /* These two are for results only. The data is the placeholder's text, with no NUL or
+     * newline. */
     BLURD_FORMAT_BLURHASH = 1005,
     BLURD_FORMAT_THUMBHASH = 1006, /* in base64 */
     BLURD_FORMAT_TIFF = 1007,
@@ -167,9 +178,10 @@ enum blurd_format {
 
 /* The pixel format with this name, such as "nv12", in any case, or BLURD_FORMAT_UNKNOWN. */
 enum blurd_format blurd_pixel_format_named(const char *name);
-/* The same for an encoded format, by its name or its extension. */
+/* The file format with this name or extension, such as "jpeg" or "jpg", or BLURD_FORMAT_UNKNOWN. */
 enum blurd_format blurd_format_named(const char *name);
-/* Each gives NULL for a format that is not written as a file. The extension has no dot. */
+/* A file format's name, extension (with no dot) and media type, as static strings. Each is NULL for
+ * a format that is not written as a file. */
 const char *blurd_format_name(enum blurd_format format);
 const char *blurd_format_extension(enum blurd_format format);
 const char *blurd_format_media_type(enum blurd_format format);
@@ -206,8 +218,8 @@ enum blurd_siting {
     BLURD_SITING_TOP_LEFT = 2,
 };
 
-/* What a buffer's values stand for. Only YUV has the last three. A result in new pixels has the
- * colour of an input that is pixels. */
+/* What a buffer's values stand for. Matrix, range and siting apply only to YUV. A new buffer of
+ * pixels inherits the input's colour if the input is pixels too. */
 struct blurd_colour {
     enum blurd_transfer transfer;
     enum blurd_matrix matrix;
@@ -216,17 +228,18 @@ struct blurd_colour {
 };
 
 struct blurd_plane {
-    uint64_t offset; /* from the start of the memory */
+    uint64_t offset; /* in bytes, from the start of the buffer's memory */
     uint32_t stride;
 };
 
+/* Where a picture's pixels lie in memory, and what they mean. */
 struct blurd_layout {
     size_t size;
     uint32_t width, height;
     enum blurd_format format;
     enum blurd_alpha alpha;
     uint32_t stride; /* bytes from one row to the next; 0 for no padding */
-    uint64_t offset; /* of the first row's first pixel */
+    uint64_t offset; /* bytes from the start of the memory to the first row's first pixel */
     bool flipped;    /* the bottom row comes first; not for YUV */
     /* The planes after the first. One with a stride of 0 follows the plane before it, and its rows
      * are padded in proportion to the first plane's. blurd_buffer_layout has them filled in. */
@@ -235,8 +248,8 @@ struct blurd_layout {
 };
 
 /* Sets the format and the alpha mode for a DRM fourcc, with alpha premultiplied as in Wayland. It
- * knows ARGB, XRGB, ABGR and XBGR, each as 8888, 2101010 and 16161616F; NV12 and P010;
- * YUV420, YUV422 and YUV444; and S010 to S416. */
+ * knows ARGB, XRGB, ABGR and XBGR, each as 8888, 2101010 and 16161616F; NV12 and P010; YUV420,
+ * YUV422 and YUV444; and S010 to S416. Any other fails with BLURD_ERROR_UNSUPPORTED. */
 bool blurd_layout_set_fourcc(struct blurd_layout *layout, uint32_t fourcc,
                              struct blurd_error *error);
 
@@ -244,8 +257,8 @@ struct blurd_dmabuf {
     size_t size;
     uint32_t width, height;
     uint32_t fourcc;
-    uint64_t
-        modifier; /* 0 is DRM_FORMAT_MOD_LINEAR; DRM_FORMAT_MOD_INVALID leaves it to the driver */
+    /* 0 is DRM_FORMAT_MOD_LINEAR; DRM_FORMAT_MOD_INVALID leaves it to the driver. */
+    uint64_t modifier;
     uint32_t plane_count;
     int fds[4];
     uint32_t offsets[4], strides[4];
@@ -254,50 +267,58 @@ struct blurd_dmabuf {
     struct blurd_colour colour;
 };
 
-/* Allocates zeroed shared memory. */
+/* Allocates pixels in zeroed shared memory. Fails with BLURD_ERROR_INVALID if `format` is not a
+ * pixel format, and with BLURD_ERROR_BUFFER if the size is empty or impossibly wide. */
 struct blurd_buffer *blurd_buffer_create(struct blurd *blurd, uint32_t width, uint32_t height,
                                          enum blurd_format format, enum blurd_alpha alpha,
                                          struct blurd_error *error);
 
-/* The same with any layout, such as the flipped one that GL reads back. Its offset has to be 0. */
+/* As blurd_buffer_create, with any layout, such as the flipped one that GL reads back. Fails with
+ * BLURD_ERROR_BUFFER unless the offset is 0 and each stride holds a row. */
 struct blurd_buffer *blurd_buffer_create_with(struct blurd *blurd,
                                               const struct blurd_layout *layout,
                                               struct blurd_error *error);
 
-/* Pixels in shared memory of your own, from memfd_create or shm_open. The fd stays yours. */
+/* Wraps pixels in shared memory of your own, from memfd_create or shm_open. Like every import it
+ * duplicates the fd, so you may close yours, and fails with BLURD_ERROR_BUFFER if that is not
+ * open. */
 struct blurd_buffer *blurd_buffer_import(struct blurd *blurd, int fd,
                                          const struct blurd_layout *layout,
                                          struct blurd_error *error);
 
-/* The fds stay yours. blurd_get_info lists the formats and modifiers that the daemon takes. */
+/* Wraps a dma-buf, and duplicates its fds. An unknown fourcc fails with BLURD_ERROR_UNSUPPORTED.
+ * blurd_get_info lists the formats and modifiers that the daemon takes. */
 struct blurd_buffer *blurd_buffer_import_dmabuf(struct blurd *blurd,
                                                 const struct blurd_dmabuf *dmabuf,
                                                 struct blurd_error *error);
 
-/* An encoded image that is the whole of a regular file or a memfd. The fd stays yours.
- * As an effect's parameter it is decoded only once, so later changes to the file are not seen. */
+/* Wraps an encoded image that fills a regular file or a memfd, and duplicates the fd. As an
+ * effect's parameter the image is decoded only once, so later changes to the file are not seen. */
 struct blurd_buffer *blurd_buffer_import_file(struct blurd *blurd, int fd,
                                               struct blurd_error *error);
 
-/* The same for one pass of an OpenEXR file, such as "Depth", or channels of one: "Vector.ZW". */
+/* As blurd_buffer_import_file, for one pass of an OpenEXR file, such as "Depth", or some channels
+ * of one: "Vector.ZW". A NULL pass means the file's colour. */
 struct blurd_buffer *blurd_buffer_import_pass(struct blurd *blurd, int fd, const char *pass,
                                               struct blurd_error *error);
 
-/* An encoded image, copied from memory. */
+/* Copies an encoded image into a new buffer. A size of 0 fails with BLURD_ERROR_IMAGE. */
 struct blurd_buffer *blurd_buffer_from_bytes(struct blurd *blurd, const void *bytes, size_t size,
                                              struct blurd_error *error);
 
-/* Returns the buffer, which then takes one more blurd_buffer_destroy. */
+/* Adds a reference, which takes one more blurd_buffer_destroy. Returns the buffer. */
 struct blurd_buffer *blurd_buffer_retain(struct blurd_buffer *buffer);
 
-/* Safe while requests or chains still use the buffer. */
+/* Drops a reference; the last one frees the buffer. This is safe while requests or chains still use
+ * the buffer. */
 void blurd_buffer_destroy(struct blurd_buffer *buffer);
 
 /* Whether you hold the only reference to the buffer, and the daemon has answered every request that
  * used it. You may then fill it anew. */
 bool blurd_buffer_is_idle(const struct blurd_buffer *buffer);
 
-/* These live as long as the buffer. An imported buffer has no data here: NULL, and a size of 0. */
+/* The buffer's layout, its mapped memory, and that memory's size in bytes. The pointers last as
+ * long as the buffer. An imported buffer is not mapped: its data is NULL, and its size 0. */
 const struct blurd_layout *blurd_buffer_layout(const struct blurd_buffer *buffer);
 void *blurd_buffer_data(const struct blurd_buffer *buffer);
 size_t blurd_buffer_size(const struct blurd_buffer *buffer);
@@ -307,6 +328,7 @@ size_t blurd_buffer_size(const struct blurd_buffer *buffer);
 
 struct blurd_chain;
 
+/* What effects read beyond the picture's border. */
 enum blurd_edge {
     BLURD_EDGE_CLAMP = 0,
     BLURD_EDGE_MIRROR = 1,
@@ -314,24 +336,31 @@ enum blurd_edge {
     BLURD_EDGE_TRANSPARENT = 3,
 };
 
-/* An empty chain copies, or converts between formats. */
+/* Makes an empty chain, which copies its input or converts it to another format. */
 struct blurd_chain *blurd_chain_create(struct blurd_error *error);
-/* A new chain, of effects that blanks part: "shake:trauma=1 zoom:amount=0.1". Since a value may
- * hold blanks too, an effect with no keys needs its colon after one that is not a number. */
+/* Makes a chain from effects that are separated by blanks: "shake:trauma=1 zoom:amount=0.1". A
+ * value may hold blanks too, so after a value that is not a number, an effect with no keys needs
+ * its colon. Bad syntax fails with BLURD_ERROR_INVALID. */
 struct blurd_chain *blurd_chain_parse(const char *effects, struct blurd_error *error);
-/* NULL stands for an empty chain. The copy shares the chain's buffers. */
+/* Copies a chain; NULL stands for an empty one. The copy shares the chain's buffers. */
 struct blurd_chain *blurd_chain_copy(const struct blurd_chain *chain, struct blurd_error *error);
+/* Frees the chain, and drops its references to buffers. */
 void blurd_chain_destroy(struct blurd_chain *chain);
 
-/* Adds one effect: `name[:key=value,key=value...]`. A backslash escapes the next character.
- * A first value with no key has the key "", which the daemon takes for the effect's first. */
+/* Adds one effect: `name[:key=value,key=value...]`. A backslash escapes the next character. A first
+ * value with no key gets the key "", which the daemon reads as the effect's first key. Bad syntax
+ * fails with BLURD_ERROR_INVALID, and leaves the chain as it was. */
 bool blurd_chain_append(struct blurd_chain *chain, const char *effect, struct blurd_error *error);
 
+/* Whether the effects work in linear light. The default is false. */
 void blurd_chain_set_linear(struct blurd_chain *chain, bool linear);
+/* Sets the edge mode of all the chain's effects. The default is BLURD_EDGE_CLAMP. */
 void blurd_chain_set_edge(struct blurd_chain *chain, enum blurd_edge edge);
 
-/* These set a key of the effect at position `effect`, in place of any value that it had. A request
- * copies its chain, so the chain can change for the next frame at once. */
+/* These set a key of the effect at position `effect`, from 0, in place of any values that it had.
+ * The chain copies a text and retains a buffer. They fail with BLURD_ERROR_INVALID if there is no
+ * such effect, or the buffer is NULL. A request copies its chain, so the chain can change for the
+ * next frame at once. */
 bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key,
                             double number, struct blurd_error *error);
 bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key,
@@ -339,7 +368,7 @@ bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *
 bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
                             struct blurd_buffer *buffer, struct blurd_error *error);
 
-/* These give a key that may repeat one more value. */
+/* As the setters above, but these add one more value to a key that may repeat. */
 bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key,
                             double number, struct blurd_error *error);
 bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key,
@@ -349,11 +378,13 @@ bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char
 
 struct blurd_region {
     double left, top, width, height;
-    double
-        corners[4]; /* radii, clockwise from the top left; if all are 0, the `corner` key holds */
+    /* Radii, clockwise from the top left; if all are 0, the `corner` key applies. */
+    double corners[4];
 };
 
-/* In place of the effect's regions, to a hundredth of a pixel. With none, it changes no pixel. */
+/* Replaces the effect's regions, rounded to a hundredth of a pixel. With a count of 0, the effect
+ * changes no pixel. Fails with BLURD_ERROR_INVALID if there is no such effect, or a number is
+ * beyond a million pixels. */
 bool blurd_chain_set_regions(struct blurd_chain *chain, size_t effect,
                              const struct blurd_region *regions, size_t count,
                              struct blurd_error *error);
@@ -362,29 +393,31 @@ bool blurd_chain_set_regions(struct blurd_chain *chain, size_t effect,
  * is none, and lasts until the chain changes. */
 const char *blurd_chain_name(const struct blurd_chain *chain, size_t effect);
 const char *blurd_chain_text(const struct blurd_chain *chain, size_t effect, const char *key);
-/* The key of an effect's argument number `index`, from 0, or NULL. A first key that was left out is
- * empty. */
+/* The key of an effect's argument number `index`, from 0, or NULL past the last. A first key that
+ * was left out is "". The string lasts until the chain changes. */
 const char *blurd_chain_key(const struct blurd_chain *chain, size_t effect, size_t index);
 /* As blurd_chain_text, for a key that may repeat: its text number `index`, from 0. */
 const char *blurd_chain_text_at(const struct blurd_chain *chain, size_t effect, const char *key,
                                 size_t index);
 
-/* Returns a buffer that the chain takes over, or NULL after filling in `error`. */
+/* Turns the text of an image parameter into a buffer. Returns a reference that the chain takes
+ * over, or NULL after filling in `error`. */
 typedef struct blurd_buffer *blurd_loader(void *user, const char *text, struct blurd_error *error);
 
-/* Replaces the text of each image parameter, such as a file name, by what `load` makes of it.
- * It calls blurd_describe, and so may block. */
+/* Replaces the text of each image parameter, such as a file name, by the buffer that `load` makes
+ * of it. Stops at the loader's first error, and returns that. It calls blurd_describe, and so may
+ * block. */
 bool blurd_chain_load_images(struct blurd_chain *chain, struct blurd *blurd, blurd_loader *load,
                              void *user, struct blurd_error *error);
 
 /* Streams. The requests of one stream run in order, and the daemon keeps what `trail` and
- * `velocity` need of its earlier frames. It forgets those when the size changes. Neither call
- * blocks. */
+ * `velocity` need of its earlier frames. It forgets those when the size changes. Creating and
+ * destroying a stream never block. */
 
 struct blurd_stream;
 
 struct blurd_stream *blurd_stream_create(struct blurd *blurd, struct blurd_error *error);
-/* Safe while requests still use the stream. */
+/* Frees the stream and the frames that the daemon kept. Safe while requests still use it. */
 void blurd_stream_destroy(struct blurd_stream *stream);
 
 /* Rendering */
@@ -399,59 +432,66 @@ struct blurd_rect {
 /* One of several results of one request. Fields mean what they do in blurd_request. */
 struct blurd_output {
     size_t size;
-    /* Follows the request's chain, whose edge mode and linear light hold. NULL is an empty one. */
+    /* Effects that run after the request's chain, with that chain's edge mode and linear light.
+     * NULL for none. */
     const struct blurd_chain *chain;
     enum blurd_format format;
     enum blurd_alpha alpha;
     int quality;
     const char *background;
-    /* Of a BlurHash: 1 to 9, or 0 for 4 along the longer side and 3 along the other. */
+    /* A BlurHash's components: 1 to 9, or 0 for 4 along the longer side and 3 along the other. */
     uint32_t components_x, components_y;
     const char *options;
 };
 
 struct blurd_request {
     size_t size;
-    const struct blurd_chain *chain; /* NULL is an empty one */
+    const struct blurd_chain *chain; /* NULL for no effects */
     struct blurd_buffer *input;
-    /* Pixels of the result's size, which may be the input. NULL asks for a new buffer. */
+    /* A buffer of pixels of the result's size, which may be the input. NULL asks for a new
+     * buffer. */
     struct blurd_buffer *output;
-    /* For a new buffer. */
+    /* These four describe the new buffer, if `output` is NULL. */
     enum blurd_format format;
-    enum blurd_alpha alpha;      /* of pixels */
-    int quality;                 /* 1 to 100, or 0 for 90 (JPEG), 80 (WebP) or 55 (AVIF) */
-    const char *background;      /* RRGGBB, behind a JPEG or a BlurHash; NULL for white */
-    struct blurd_stream *stream; /* or NULL */
-    double clock;                /* in seconds: when keyframes are read; it adds to shake's time */
+    enum blurd_alpha alpha; /* if the format is a pixel format */
+    int quality;            /* 1 to 100, or 0 for 90 (JPEG), 80 (WebP) or 55 (AVIF) */
+    /* RRGGBB behind transparent pixels in a JPEG or a BlurHash; NULL for white. */
+    const char *background;
+    struct blurd_stream *stream; /* NULL for a request that stands alone */
+    /* The time at which keyframes are read, in seconds; it also adds to shake's time. */
+    double clock;
 
-    /* Unless it is NULL: the output holds this chain's result already, for an input that differed
-     * only in these rectangles, so that only what they affect is redone. If the chain changed too,
-     * they have to cover every pixel that this alters. Not in place. */
+    /* Where the input has changed since the output buffer got this chain's result. Only what these
+     * rectangles affect is redone; NULL redoes everything. If the chain changed too, they have to
+     * cover every pixel that this alters. The output must not be the input. */
     const struct blurd_rect *damage;
     size_t damage_count;
 
-    /* Unless it is NULL: a sync_file to wait for, in place of the dma-bufs' own fences. It stays
-     * yours. */
+    /* Points to a sync_file to wait for, in place of the dma-bufs' own fences; or NULL. You still
+     * own the fd. */
     const int *acquire_fence;
-    uint32_t fence_timeout_ms; /* 0 for a second */
-    /* For blurd_submit: lets the callback come before the GPU has finished, with a fence for that.
-     */
+    uint32_t fence_timeout_ms; /* how long the daemon waits for fences; 0 for a second */
+    /* For blurd_submit: lets the callback come before the GPU has finished. The result's
+     * release_fence then signals when it has. */
     bool wants_release_fence;
-    /* Only compile and allocate what it needs, and write nothing: one step of blurd_warm_up. */
+    /* Only compiles and allocates what the request needs, and writes nothing, like one step of
+     * blurd_warm_up. It needs an output buffer. */
     bool rehearsal;
 
-    /* In place of `output` and `format`: new buffers, all from one decode and one run of `chain`.
-     */
+    /* Up to BLURD_MAX_OUTPUTS new buffers, in place of `output` and `format`. They share one decode
+     * and one run of `chain`. */
     const struct blurd_output *outputs;
     size_t output_count;
-    /* Unless it is 0: the daemon gives up after this long, with BLURD_ERROR_DEADLINE. An output
-     * buffer may then be partly written. */
+    /* The daemon gives up after this long, with BLURD_ERROR_DEADLINE; 0 for never. An output buffer
+     * may then be partly written. */
     uint32_t deadline_ms;
-    /* For a new file: key=value,key=value, as blurd_describe_encoders lists them. Or NULL. */
+    /* The encoder's options for a new file: key=value,key=value, as blurd_describe_encoders lists
+     * them. NULL for the defaults. */
     const char *options;
-    /* An input that is a file is decoded only once, as those of effects are. */
+    /* If the input is a file, the daemon keeps its decoded pixels for as long as the buffer lives,
+     * as it does for the files that effects use. */
     bool keep_decoded;
-    /* Every frame of a GIF, WebP or PNG is rendered, as in a stream, for GIF and WebP outputs. */
+    /* Renders every frame of a GIF, WebP or PNG, as in a stream, for GIF and WebP outputs. */
     bool animated;
 
     /* Limits below the daemon's own, each 0 for none: on the pixels of any image, on bytes of
@@ -461,14 +501,14 @@ struct blurd_request {
     /* The request takes turns with the connection's others, as if it were another client's. It is
      * for a server whose visitors share one connection. */
     bool independent;
-    /* A region that covers under a pixel is an error, and a weak redaction gets a warning. That
-     * holds anyway, except from pixels to pixels, as in a compositor. */
+    /* Makes a region that covers under a pixel an error, and warns of a weak redaction. These
+     * checks are always on unless both input and output are pixels, as in a compositor. */
     bool check_regions;
 };
 
 /* A request that succeeds may have something to tell its user, such as that a neighbouring frame
- * was not used. The handler gets each such line just before the request ends. It must not call the
- * library. NULL, the default, drops them. */
+ * was not used. The handler gets each such line just before the request ends, and the string lasts
+ * only for that call. The handler must not call the library. NULL, the default, drops warnings. */
 typedef void blurd_warning_handler(void *user, const char *warning);
 void blurd_set_warning_handler(struct blurd *blurd, blurd_warning_handler *handler, void *user);
 
@@ -476,12 +516,14 @@ void blurd_set_warning_handler(struct blurd *blurd, blurd_warning_handler *handl
  * After BLURD_ERROR_TIMEOUT the connection still works. The request is cancelled, but the daemon
  * may write the output until it has seen that. */
 
-/* Returns request->output, or else a new buffer for you to destroy. */
+/* Renders a request and waits. Returns request->output, or else a new buffer for you to destroy. A
+ * request with `outputs` fails with BLURD_ERROR_INVALID: use blurd_run_outputs. */
 struct blurd_buffer *blurd_run(struct blurd *blurd, const struct blurd_request *request,
                                struct blurd_error *error);
 
-/* For a request with `outputs`. Fills `results` with a new buffer for each, for you to destroy, and
- * `source_size`, unless it is NULL, with the upright input's width and height. */
+/* As blurd_run, for a request with `outputs`. Fills `results` with a new buffer for each, for you
+ * to destroy, and `source_size`, unless it is NULL, with the upright input's width and height. A
+ * failure leaves both untouched. */
 bool blurd_run_outputs(struct blurd *blurd, const struct blurd_request *request,
                        struct blurd_buffer **results, uint32_t source_size[2],
                        struct blurd_error *error);
@@ -490,44 +532,47 @@ bool blurd_run_outputs(struct blurd *blurd, const struct blurd_request *request,
 bool blurd_render(struct blurd *blurd, const struct blurd_chain *chain, struct blurd_buffer *input,
                   struct blurd_buffer *output, struct blurd_error *error);
 
-/* How many pixels a change of the request's input spreads along each axis; 65535 is everywhere.
- * With a wrapping edge, what passes one side comes in at the other. It renders nothing. */
+/* Asks how many pixels a change of the request's input spreads along each axis; 65535 means
+ * everywhere. With a wrapping edge, what passes one side comes in at the other. The daemon checks
+ * the request, but renders nothing. */
 bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, uint32_t *x,
                      uint32_t *y, struct blurd_error *error);
 
-/* The size of the request's result. It renders nothing. */
+/* Asks for the size of the request's result. The daemon checks the request, but renders nothing. */
 bool blurd_get_size(struct blurd *blurd, const struct blurd_request *request, uint32_t *width,
                     uint32_t *height, struct blurd_error *error);
 
 /* Makes the daemon compile and allocate what the request needs with `chain`, while one key of one
- * effect goes from one value to another, so that animating it does not hitch. It writes no output,
- * and leaves the key at `from`. */
+ * effect goes from one value to another, so that animating it does not hitch. It blocks for many
+ * round trips and writes no output. On success it leaves the key at `from`. */
 bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
                    struct blurd_chain *chain, size_t effect, const char *key, double from,
                    double to, struct blurd_error *error);
 
-/* Valid during the callback. */
+/* The outcome of a submitted request. The struct and its pointers last only during the callback,
+ * except for the buffers and the fence, which become yours. */
 struct blurd_result {
-    const struct blurd_error *error;      /* NULL on success */
-    struct blurd_buffer *created;         /* if the request asked for one; yours to destroy */
-    int release_fence;                    /* yours to close; -1 if the work is done */
+    const struct blurd_error *error; /* NULL on success */
+    struct blurd_buffer *created;    /* the new buffer, if the request asked for one; destroy it */
+    int release_fence; /* a sync_file that you must close, or -1 if the work is already done */
     uint32_t reach_x, reach_y;            /* as from blurd_get_reach */
-    uint32_t source_width, source_height; /* of the upright input */
-    struct blurd_buffer *const *outputs;  /* for those that the request listed; yours to destroy */
+    uint32_t source_width, source_height; /* the input's size, once it is upright */
+    struct blurd_buffer *const *outputs;  /* a new buffer for each listed output; destroy them */
     size_t output_count;
-    /* What the GPU spent drawing, without transfers. 0 on the CPU, with a release fence, or where
-     * the driver has no timer. */
+    /* The time that the GPU spent drawing, without transfers. 0 on the CPU, with a release fence,
+     * or where the driver has no timer. */
     uint64_t gpu_nanoseconds;
-    const char *const *warnings; /* those that the warning handler got */
+    const char *const *warnings; /* the same lines that the warning handler got */
     size_t warning_count;
-    uint32_t width, height; /* of the result, unless the request listed outputs */
+    uint32_t width, height; /* the result's size, unless the request listed outputs */
 };
 
-/* It may call any function of the library but blurd_reconnect, blurd_disconnect too. */
+/* Receives a request's result. It may call any function of the library, even blurd_disconnect,
+ * except blurd_reconnect and blurd_keep_connected. */
 typedef void blurd_callback(void *user, const struct blurd_result *result);
 
-/* Never blocks. If it succeeds, `callback` is called exactly once, and never from within this call.
- * With 1024 requests unanswered it fails with BLURD_ERROR_BUSY. */
+/* Sends a request, and never blocks. If this succeeds, `callback` is called exactly once, and never
+ * from inside this call. With 1024 requests unanswered it fails with BLURD_ERROR_BUSY. */
 bool blurd_submit(struct blurd *blurd, const struct blurd_request *request,
                   blurd_callback *callback, void *user, struct blurd_error *error);
 
@@ -535,9 +580,10 @@ bool blurd_submit(struct blurd *blurd, const struct blurd_request *request,
  * still gets its callback, with BLURD_ERROR_CANCELLED unless it was done already. Never blocks. */
 void blurd_cancel(struct blurd *blurd, const void *user);
 /* Tells the daemon that `count` more frames were shown without their effects because it was late.
- * Its figure frames.missed sums them. Never blocks. */
+ * The daemon sums them in its figure frames.missed. Never blocks. */
 void blurd_report_missed_frames(struct blurd *blurd, uint32_t count);
-/* Call blurd_dispatch whenever this fd is readable. It stays the same, and stays the library's. */
+/* Call blurd_dispatch whenever this fd is readable. The fd stays the same across reconnections. The
+ * library owns it; don't close it. */
 int blurd_fd(const struct blurd *blurd);
 
 /* Never blocks. Sends what is queued and runs the callbacks of answered requests. Returns false
@@ -557,39 +603,43 @@ struct blurd_queue;
 struct blurd_frame {
     size_t size;
     struct blurd_buffer *input; /* NULL for a frame that is lost */
-    /* The queue's chain, with images or values of this frame's own. NULL if it has none. */
+    /* A copy of the queue's chain with this frame's own images or values, or NULL to use the
+     * queue's chain as it is. */
     const struct blurd_chain *chain;
-    int64_t number; /* frames are neighbours if their numbers are */
+    int64_t number; /* two frames are neighbours only if their numbers are consecutive */
     double time;    /* in seconds */
-    int64_t tag;    /* yours, such as a timestamp */
+    int64_t tag;    /* for your own use, such as a timestamp */
 };
 
-/* A `live` queue never waits for a later frame. It calls blurd_describe, and so may block. */
+/* Makes a queue with a copy of `chain`. A `live` queue never waits for a later frame. This calls
+ * blurd_describe, and so may block. */
 struct blurd_queue *blurd_queue_create(struct blurd *blurd, const struct blurd_chain *chain,
                                        bool live, struct blurd_error *error);
+/* Frees the queue, and drops its references to the frames' buffers. */
 void blurd_queue_destroy(struct blurd_queue *queue);
 
-/* Adds a frame, and moves on by one. The queue retains the frame's buffers, which must not change
- * until they are idle, and copies its chain. After the last frame, push NULL for as long as
- * blurd_queue_is_waiting. */
+/* Adds a frame, and advances the current frame by one. The queue copies the frame's chain and
+ * retains its buffers, which must not change until they are idle. After the last frame, push NULL
+ * for as long as blurd_queue_is_waiting. A failure leaves the queue as it was. */
 bool blurd_queue_push(struct blurd_queue *queue, const struct blurd_frame *frame,
                       struct blurd_error *error);
 /* Whether a frame that was pushed has yet to be the current one. */
 bool blurd_queue_is_waiting(const struct blurd_queue *queue);
 
-/* The current frame, or its neighbour at that offset, until the next push. NULL if there is none.
- */
+/* The current frame, or its neighbour at that offset, or NULL if there is none. The pointer lasts
+ * until the next push. */
 const struct blurd_frame *blurd_queue_frame(const struct blurd_queue *queue, int offset);
 /* Whether a result depends on the frames that were rendered before it, through a stream. */
 bool blurd_queue_has_history(const struct blurd_queue *queue);
 
-/* For trying again without a neighbour that turns out to be damaged. */
+/* Flags for blurd_queue_prepare's `without`, to try again without a neighbour that turns out to be
+ * damaged. */
 #define BLURD_WITHOUT_EARLIER 1U
 #define BLURD_WITHOUT_LATER 2U
 
-/* Sets the request's input, clock, chain and stream, for the current frame. They last until the
- * next call. If the request has a chain of your own, it gets a copy of that, in place of the
- * frame's. */
+/* Sets the request's input, clock, chain and stream for the current frame. The queue owns them, and
+ * they last until the next push or prepare. If the request already has a chain, a copy of that is
+ * used in place of the frame's. Fails with BLURD_ERROR_INVALID if there is no current frame. */
 bool blurd_queue_prepare(struct blurd_queue *queue, struct blurd_request *request, unsigned without,
                          struct blurd_error *error);
 
@@ -606,58 +656,63 @@ enum blurd_type {
     BLURD_TYPE_POINT = 7,  /* text: X/Y */
 };
 
-/* Strings that do not apply are empty. Lists end with NULL. */
+/* One key of an effect or of an encoder. Strings that do not apply are empty. Lists end with
+ * NULL. */
 struct blurd_parameter {
     const char *name, *help, *unit, *default_text;
     enum blurd_type type;
     bool required;
     double min, max;
     const char *const *choices;
-    uint32_t repeats; /* how often it may be given, if more than once */
-    bool shared;      /* every effect that keeps the size has it */
-    double useful;    /* unless it is 0, values further from 0 than this are seldom wanted */
-    uint32_t step;    /* of a whole number, if it is more than 1 */
-    /* Unless `frame` is 0, the image is that of a neighbouring frame, such as -1 for the previous
-     * one: that frame's input, or what it has for the key `of`. */
+    uint32_t repeats; /* how many times the key may be given, if more than once */
+    bool shared;      /* the key is common to all effects that keep the picture's size */
+    double useful;    /* a bound for sliders: values further from 0 are seldom wanted; 0 for none */
+    uint32_t step;    /* if it is more than 1, an integer has to be a multiple of this */
+    /* For an image key that takes a neighbouring frame: that frame's offset, such as -1 for the
+     * previous one; else 0. The image is that frame's input or, if `of` is not empty, its image for
+     * the key `of`. */
     int32_t frame;
     const char *of;
-    /* Empty, or for each choice the defaults that it gives other keys, as "key=value,key=value". */
+    /* For each choice, the defaults that it gives other keys, as "key=value,key=value". The list is
+     * empty if no choice gives any. */
     const char *const *choice_defaults;
 };
 
 struct blurd_effect {
     const char *name, *summary, *example;
     const struct blurd_parameter *const *parameters;
-    const char *alias; /* another name for it, or empty */
-    /* The neighbouring frames that it can use. Where no key is given them, it takes the earlier
-     * ones from a stream. */
+    const char *alias; /* another name for the effect, or empty */
+    /* How many neighbouring frames the effect can use. If no key supplies them, it takes the
+     * earlier ones from a stream. */
     uint32_t frames_before, frames_after;
-    bool has_clock; /* it changes with time, even with no keyframes */
-    bool moves;     /* it may leave things elsewhere in the picture, as resize and camera do */
+    bool has_clock; /* the effect changes with time, even with no keyframes */
+    bool moves;     /* the effect may move things in the picture, as resize and camera do */
 };
 
-/* A list that ends with NULL, valid until blurd_disconnect. */
+/* Lists the daemon's effects. The list ends with NULL, and is valid until blurd_disconnect. Only
+ * the first successful call asks the daemon. */
 const struct blurd_effect *const *blurd_describe(struct blurd *blurd, struct blurd_error *error);
 
-/* The same for the formats that the daemon's installed libraries can write, whose parameters are
- * their options. The daemon may have to start its codec to find out. */
+/* As blurd_describe, for the formats that the daemon's installed libraries can write. Their
+ * parameters are their options. The daemon may have to start its codec to find out. */
 const struct blurd_effect *const *blurd_describe_encoders(struct blurd *blurd,
                                                           struct blurd_error *error);
 
 struct blurd_identity {
-    uint32_t width, height; /* upright, with square pixels */
+    uint32_t width, height; /* the size once the picture is upright and has square pixels */
     const char *format;
-    const char *colour; /* for people to read */
-    uint32_t bits;      /* of a sample */
+    const char *colour; /* the colour space, for people to read */
+    uint32_t bits;      /* bits per sample */
     bool floating, has_alpha;
     uint32_t frames;
     size_t pass_count;
     const char *const *passes;
-    bool beyond_srgb;   /* its colours have a wider gamut, or are HDR or CMYK */
-    const char *extras; /* what else it holds that is not decoded, such as "overscan"; or empty */
+    bool beyond_srgb;   /* the file's colours have a wider gamut than sRGB, or are HDR or CMYK */
+    const char *extras; /* what the file holds that is not decoded, such as "overscan"; or empty */
 };
 
-/* Reads a file's header. Valid until the next blurd_identify, or blurd_disconnect. */
+/* Reads a file's header, and fails with BLURD_ERROR_FORMAT if the daemon does not read its format.
+ * The result is valid until the next blurd_identify, or blurd_disconnect. */
 const struct blurd_identity *blurd_identify(struct blurd *blurd, struct blurd_buffer *file,
                                             struct blurd_error *error);
 
@@ -673,14 +728,14 @@ bool blurd_check_replacement(struct blurd *blurd, struct blurd_buffer *original,
 
 struct blurd_compare_request {
     size_t size;
-    /* Both RGBA8 or both RGBA16, with their data here and not flipped, as blurd_run makes them. If
+    /* Both RGBA8 or both RGBA16, mapped (not imported) and not flipped, as blurd_run makes them. If
      * their sizes differ, their top left corners meet, and what only one has counts as changed. */
     const struct blurd_buffer *expected, *actual;
-    const struct blurd_rect *ignored;
+    const struct blurd_rect *ignored; /* rectangles that are not compared */
     size_t ignored_count;
-    /* Unless it is NULL: RGBA8, as wide as the wider picture and as high as the higher. It gets the
-     * faded picture, with changes red and boxed, other differences yellow, and ignored parts blue.
-     */
+    /* A buffer to draw the diff in, or NULL: RGBA8, as wide as the wider picture and as high as the
+     * higher. It gets the faded picture, with changes red and boxed, other differences yellow, and
+     * ignored parts blue. */
     struct blurd_buffer *diff;
 };
 
@@ -688,21 +743,25 @@ struct blurd_comparison {
     uint64_t changed_pixels;
     const struct blurd_rect *boxes; /* around the groups of changed pixels, from the top down */
     size_t box_count;
-    /* These count every difference where both pictures have a pixel, in 8-bit levels. */
+    /* These cover every difference, even one that is no change, where both pictures have a pixel.
+     * Differences are in 8-bit levels. */
     uint64_t differing_pixels;
     double largest_difference, mean_squared_error;
 };
 
-/* It runs in the calling thread, with no request to the daemon. */
+/* Compares two pictures in the calling thread, with no request to the daemon. Fails with
+ * BLURD_ERROR_BUFFER if a buffer is not as described above. The result and its boxes last until
+ * blurd_comparison_destroy. */
 struct blurd_comparison *blurd_compare(const struct blurd_compare_request *request,
                                        struct blurd_error *error);
 void blurd_comparison_destroy(struct blurd_comparison *comparison);
 
+/* A format and modifier of dma-buf that the daemon takes. */
 struct blurd_dmabuf_layout {
     uint64_t modifier;
     uint32_t fourcc;
     bool readable, writable;
-    bool direct; /* the GPU uses it in place; otherwise it is mapped */
+    bool direct; /* the GPU uses such a buffer in place; otherwise the daemon maps it */
 };
 
 struct blurd_info {
@@ -712,7 +771,8 @@ struct blurd_info {
     const char *socket; /* NULL for a private daemon */
     uint32_t protocol;
     uint32_t pid;
-    /* Since the daemon started. A repeated request between buffers of pixels adds to none. */
+    /* Counts since the daemon started. A repeated request between buffers of pixels adds to
+     * none. */
     uint64_t image_allocations, shader_compiles, buffer_mappings;
     const char *render_node; /* NULL where there is no GPU */
     size_t dmabuf_layout_count;
@@ -722,7 +782,8 @@ struct blurd_info {
     const char *const *cpu_reasons;
 };
 
-/* Valid until the next blurd_get_info, or blurd_disconnect. */
+/* Asks the daemon about itself. The result is valid until the next blurd_get_info, or
+ * blurd_disconnect. */
 const struct blurd_info *blurd_get_info(struct blurd *blurd, struct blurd_error *error);
 
 struct blurd_figure {
@@ -730,27 +791,31 @@ struct blurd_figure {
     double value;
 };
 
-/* A list that ends with a NULL name, valid until the next blurd_get_stats, or blurd_disconnect. */
+/* Asks for the daemon's statistics. The list ends with a NULL name, and is valid until the next
+ * blurd_get_stats, or blurd_disconnect. */
 const struct blurd_figure *blurd_get_stats(struct blurd *blurd, struct blurd_error *error);
 
-/* Writing a file that appears whole or not at all. A file that it replaces keeps its mode and,
- * where that is allowed, its owner. A symbolic link is written through, and a pipe or a device
- * directly. */
+/* Writing a file atomically: it appears complete or not at all. A file that it replaces keeps its
+ * mode and, where that is allowed, its owner. A symbolic link is followed, and a pipe or a device
+ * is written directly. */
 
 struct blurd_new_file;
 
+/* Opens a new file that is to appear at `path`. Fails with BLURD_ERROR_FILE. */
 struct blurd_new_file *blurd_new_file_create(const char *path, struct blurd_error *error);
-/* The fd to write to, which stays the new file's. */
+/* The fd to write to. blurd_new_file_destroy closes it; don't close it yourself. */
 int blurd_new_file_fd(const struct blurd_new_file *file);
-/* NULL while the file has no name, so that a kill leaves nothing behind. On a file system that
- * cannot do that, such as NFS, it is a hidden file for your signal handler to unlink. */
+/* Usually NULL, since the file has no name until it is committed and a kill leaves nothing behind.
+ * On a file system that cannot do that, such as NFS, this is the path of a hidden file for your
+ * signal handler to unlink. The string lasts as long as `file`. */
 const char *blurd_new_file_temporary_path(const struct blurd_new_file *file);
-/* Flushes the file to its disk, and gives it its path. Call it once. */
+/* Flushes the file to its disk, and gives it its path. Call it once, and destroy the file
+ * afterwards. Fails with BLURD_ERROR_FILE. */
 bool blurd_new_file_commit(struct blurd_new_file *file, struct blurd_error *error);
-/* Unless the file was committed, this leaves nothing of it. */
+/* Closes and frees the file, and discards what was written unless it was committed. Keeps errno. */
 void blurd_new_file_destroy(struct blurd_new_file *file);
 
-/* The library's own. */
+/* The library's version, as a static string. blurd_get_info has the daemon's. */
 const char *blurd_version(void);
 
 #pragma GCC visibility pop

@@ -9,8 +9,9 @@
 #include <GLES3/gl3.h>
 #include <string.h>
 
-/* A sync_file, to be closed, for all that the current context has drawn. Where the driver has none
- * it waits for the drawing, and returns -1, as it does with no context. */
+/* Returns a sync_file that signals when all that the current context has drawn is done; the caller
+ * closes it. If the driver has no such fences, this waits for the drawing and returns -1. It also
+ * returns -1 if no context is current. */
 static inline int blurd_gl_fence(void)
 {
     if (eglGetCurrentContext() == EGL_NO_CONTEXT)
@@ -19,7 +20,7 @@ static inline int blurd_gl_fence(void)
     int fence = -1;
     if (strstr(eglQueryString(display, EGL_EXTENSIONS), "EGL_ANDROID_native_fence_sync")) {
         EGLSync sync = eglCreateSync(display, EGL_SYNC_NATIVE_FENCE_ANDROID, NULL);
-        glFlush(); /* it has no fd before that */
+        glFlush(); /* the sync object has no fd until it is flushed */
         fence = ((PFNEGLDUPNATIVEFENCEFDANDROIDPROC)eglGetProcAddress(
             "eglDupNativeFenceFDANDROID"))(display, sync);
         eglDestroySync(display, sync);
