@@ -3,7 +3,7 @@ add_library(libblurd SHARED ${library_sources})
 target_include_directories(libblurd
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-# Its loops over pixels are left to the compiler to vectorise.
+# The comparison's loops over pixels are left to the compiler to vectorise.
 set_source_files_properties(lib/compare/changes.c lib/compare/compare.c PROPERTIES COMPILE_OPTIONS -O3)
 target_link_libraries(libblurd PRIVATE proto strict)
 file(RELATIVE_PATH lib_to_bin ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_BINDIR})
@@ -41,7 +41,7 @@ write_basic_package_version_file(blurd-config-version.cmake COMPATIBILITY SameMa
 install(EXPORT blurd NAMESPACE blurd:: FILE blurd-config.cmake DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blurd-config-version.cmake DESTINATION ${package_folder})
 
-# Relative to the file itself, so that it holds wherever the tree is installed.
+# The paths are relative to blurd.pc itself, so that they hold wherever the tree is installed.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig
      ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(lib/blurd.pc.in blurd.pc @ONLY)

@@ -1,3 +1,4 @@
+/* Buffers: allocating, importing, and registering them with the daemon. */
 #include "lib/buffer.h"
 
 #include "lib/layout.h"
@@ -12,7 +13,8 @@
 
 static const struct blurd_layout encoded_layout = {.size = sizeof encoded_layout};
 
-/* Takes over the fd, even on failure. A negative one is a failure that errno explains. */
+/* Makes an unmapped buffer. Takes over the fd, even on failure. A negative fd is reported as a
+ * failure that errno explains. */
 static struct blurd_buffer *wrap(struct blurd *blurd, int fd, const struct blurd_layout *layout,
                                  struct blurd_error *error)
 {
@@ -184,7 +186,8 @@ void blurd_buffer_destroy(struct blurd_buffer *buffer)
     free(buffer);
 }
 
-/* The daemon repeats a failure to the requests that use the buffer. The next one tries again. */
+/* A failure needs no report here: the daemon repeats it to the requests that use the buffer. The
+ * next request registers the buffer again. */
 static void on_registered(struct pending *pending, Blurd__Reply **reply, struct fd_list *fds,
                           const struct blurd_error *error)
 {

@@ -1,3 +1,4 @@
+/* Building and editing chains of effects. */
 #include "lib/chain.h"
 
 #include <stdlib.h>
@@ -74,9 +75,10 @@ void blurd_chain_set_edge(struct blurd_chain *chain, enum blurd_edge edge)
     chain->edge = edge;
 }
 
-/* Unless it is to `add` one, it gives the key's first argument, and drops any others. */
-static struct argument *claim(struct blurd_chain *chain, size_t position, const char *key, bool add,
-                              struct blurd_error *error)
+/* Returns the argument to store a key's value in. With `add` that is a new one. Otherwise it is the
+ * key's first, or a new one if it has none, and the key's other arguments are dropped. */
+static struct argument *argument_for_key(struct blurd_chain *chain, size_t position,
+                                         const char *key, bool add, struct blurd_error *error)
 {
     if (position >= chain->effect_count)
         return fail_null(error, BLURD_ERROR_INVALID, "the chain has no effect at position %zu",
@@ -120,7 +122,7 @@ static bool put_buffer(struct blurd_chain *chain, size_t effect, const char *key
 {
     if (!buffer)
         return fail(error, BLURD_ERROR_INVALID, "the buffer for %s is NULL", key);
-    struct argument *argument = claim(chain, effect, key, add, error);
+    struct argument *argument = argument_for_key(chain, effect, key, add, error);
     if (argument)
         argument_set_buffer(argument, blurd_buffer_retain(buffer));
     return argument;
@@ -129,13 +131,13 @@ static bool put_buffer(struct blurd_chain *chain, size_t effect, const char *key
 bool blurd_chain_set_number(struct blurd_chain *chain, size_t effect, const char *key,
                             double number, struct blurd_error *error)
 {
-    return put_number(claim(chain, effect, key, false, error), number);
+    return put_number(argument_for_key(chain, effect, key, false, error), number);
 }
 
 bool blurd_chain_set_text(struct blurd_chain *chain, size_t effect, const char *key,
                           const char *text, struct blurd_error *error)
 {
-    return put_text(claim(chain, effect, key, false, error), text, error);
+    return put_text(argument_for_key(chain, effect, key, false, error), text, error);
 }
 
 bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char *key,
@@ -147,13 +149,13 @@ bool blurd_chain_set_buffer(struct blurd_chain *chain, size_t effect, const char
 bool blurd_chain_add_number(struct blurd_chain *chain, size_t effect, const char *key,
                             double number, struct blurd_error *error)
 {
-    return put_number(claim(chain, effect, key, true, error), number);
+    return put_number(argument_for_key(chain, effect, key, true, error), number);
 }
 
 bool blurd_chain_add_text(struct blurd_chain *chain, size_t effect, const char *key,
                           const char *text, struct blurd_error *error)
 {
-    return put_text(claim(chain, effect, key, true, error), text, error);
+    return put_text(argument_for_key(chain, effect, key, true, error), text, error);
 }
 
 bool blurd_chain_add_buffer(struct blurd_chain *chain, size_t effect, const char *key,

@@ -1,4 +1,4 @@
-/* A chain is kept in the form in which it is sent. */
+/* The inside of a blurd_chain, whose effects are kept as the protobuf messages that are sent. */
 #pragma once
 
 #include "lib/grammar.h"

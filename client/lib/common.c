@@ -1,11 +1,12 @@
+/* Errors, sized structs and the library's version. */
 #include "lib/common.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-/* Anything larger is a size that was never set. */
-#define LARGEST_STRUCT 4096
+/* In bytes. A larger `size` field is taken to be uninitialised. */
+#define MAX_STRUCT_SIZE 4096
 
 const char *blurd_version(void)
 {
@@ -31,7 +32,7 @@ bool read_sized(void *ours, size_t size, const void *theirs, const char *name,
                 struct blurd_error *error)
 {
     size_t given = theirs ? *(const size_t *)theirs : 0;
-    if (given < sizeof given || given > LARGEST_STRUCT)
+    if (given < sizeof given || given > MAX_STRUCT_SIZE)
         return fail(error, BLURD_ERROR_INVALID, "set the size field of struct %s to its sizeof",
                     name);
     for (size_t i = size; i < given; i++) {

@@ -1,4 +1,4 @@
-/* Errors and sized structs, as the library's files all handle them. */
+/* Helpers for all of the library: errors, and structs that begin with their size. */
 #pragma once
 
 #include <blurd.h>

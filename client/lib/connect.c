@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* The pause between blurd_keep_connected's tries, so that a missing daemon costs a frame little. */
 #define RETRY_MS 250
 
 void blurd_disconnect(struct blurd *blurd)
@@ -18,11 +19,12 @@ void blurd_disconnect(struct blurd *blurd)
     blurd->disconnected = true;
     struct blurd_error reason;
     set_error(&reason, BLURD_ERROR_CANCELLED, "the connection was closed by blurd_disconnect");
-    /* After a fork, the daemon and the socket's other uses are the parent's. */
+    /* In a forked child, the private daemon is the parent's to shut down and reap. */
     if (blurd->parent != getpid())
         blurd->child = 0;
     if (blurd->child && blurd->channel.fd >= 0)
-        shutdown(blurd->channel.fd, SHUT_RDWR); /* even if a forked child has a copy */
+        /* Ends the daemon even if a forked child holds a copy of the socket. */
+        shutdown(blurd->channel.fd, SHUT_RDWR);
     connection_end(blurd, &reason);
     if (blurd->child)
         reap_daemon(blurd->child);
@@ -80,7 +82,7 @@ static bool copy_text(char **to, const char *from)
     return !from || (*to = strdup(from));
 }
 
-/* A NULL path is for a private daemon. */
+/* Connects to the socket at `path`, or starts a private daemon if `path` is NULL. */
 static bool try_socket(struct blurd *blurd, const char *path, struct blurd_error *error)
 {
     free(blurd->socket);
@@ -132,7 +134,8 @@ bool blurd_reconnect(struct blurd *blurd, struct blurd_error *error)
 {
     if (blurd->ending)
         return fail(error, BLURD_ERROR_INVALID, "blurd_reconnect cannot be called from a callback");
-    /* The loss may not have been noticed yet, and a callback may then disconnect. */
+    /* Dispatch first, since the loss may not have been noticed yet. A callback may then disconnect,
+     * hence the reference. */
     bool open = blurd_dispatch(connection_retain(blurd), error);
     open = open ||
            (!blurd->disconnected && (blurd->generation ? reach_daemon : find_daemon)(blurd, error));

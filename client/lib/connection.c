@@ -1,3 +1,4 @@
+/* Sending requests, dispatching replies, and waiting for one. */
 #include "lib/connection.h"
 
 #include <errno.h>
@@ -9,6 +10,8 @@
 #include <unistd.h>
 
 #define DEFAULT_TIMEOUT_MS 30000
+/* A dispatch reads this many replies beyond those it awaits, such as answers to releases. */
+#define SPARE_REPLIES 64
 
 struct blurd *connection_retain(struct blurd *blurd)
 {
@@ -60,8 +63,8 @@ void connection_end(struct blurd *blurd, const struct blurd_error *reason)
 {
     if (blurd->channel.fd >= 0) {
         blurd->end = *reason;
-        /* A forked child's copy of the socket would otherwise keep it in the set, which they share.
-         */
+        /* Closing the socket would not take it out of the epoll set while a forked child has a
+         * copy. A child shares the set, and so must leave it alone. */
         if (blurd->parent == getpid())
             epoll_ctl(blurd->poll_fd, EPOLL_CTL_DEL, blurd->channel.fd, NULL);
         channel_finish(&blurd->channel);
@@ -96,7 +99,8 @@ bool connection_send(struct blurd *blurd, Blurd__Request *request, const int *fd
                     CHANNEL_MAX_PACKET);
     if (status == EBADF)
         return fail(error, BLURD_ERROR_INVALID, "the request names an fd that is not open");
-    /* If the daemon has gone, the next dispatch reads its last words and fails the request. */
+    /* EPIPE is left to the next dispatch, which reads any last error from the daemon and fails the
+     * request. */
     if (status && status != EPIPE)
         return fail(error, BLURD_ERROR_RESOURCES, "cannot send the request: %s", strerror(status));
     update_poll(blurd);
@@ -147,7 +151,7 @@ static void deliver(struct blurd *blurd, Blurd__Reply **reply, struct fd_list *f
         settle(blurd, pending, NULL, NULL, &error);
 }
 
-/* Returns whether there may be more. */
+/* Handles one reply. Returns whether more may be waiting. */
 static bool receive(struct blurd *blurd)
 {
     ProtobufCMessage *message;
@@ -178,8 +182,10 @@ bool blurd_dispatch(struct blurd *blurd, struct blurd_error *error)
 {
     connection_retain(blurd);
     int status = channel_flush(&blurd->channel);
-    /* Requests that callbacks submit wait for the next call, or it might never return. */
-    for (int left = blurd->pending_count + 64; left > 0 && blurd->channel.fd >= 0; left--) {
+    /* The loop is bounded, since callbacks that submit new requests could keep it going for
+     * ever. */
+    for (int left = blurd->pending_count + SPARE_REPLIES; left > 0 && blurd->channel.fd >= 0;
+         left--) {
         if (!receive(blurd))
             break;
     }

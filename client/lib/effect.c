@@ -1,3 +1,4 @@
+/* Making, copying and searching an effect's arguments. */
 #include "lib/effect.h"
 
 #include <stdlib.h>

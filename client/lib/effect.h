@@ -18,10 +18,10 @@ void effect_destroy(Blurd__Effect *effect);
 struct argument *effect_add_argument(Blurd__Effect *effect, const char *key);
 bool effect_add_text(Blurd__Effect *effect, const char *key, const char *text);
 
-/* NULL for an effect that the daemon does not know. */
+/* Finds the effect in blurd_describe's list, by name or alias. NULL if it is not there. */
 const struct blurd_effect *description_of(const struct blurd_effect *const *known,
                                           const Blurd__Effect *effect);
-/* The first value of a key, even if that was given bare; or NULL. */
+/* The first argument for a key, even one that was given without its key; or NULL. */
 const struct argument *effect_argument(const Blurd__Effect *effect,
                                        const struct blurd_effect *description, const char *key);
 

@@ -1,3 +1,4 @@
+/* The names of formats, and checks that blurd.h numbers them as the protocol does. */
 #include "lib/formats.h"
 
 #include <assert.h>
@@ -38,7 +39,7 @@ enum blurd_format blurd_pixel_format_named(const char *name)
 {
     for (enum pixel_format format = PIXEL_RGBA8; format < PIXEL_FORMAT_END; format++) {
         const char *own = format_info(format)->name, *at = name;
-        /* In no locale, since Turkish has another capital i. */
+        /* Not strcasecmp, which follows the locale: in Turkish, i is not the lower case of I. */
         while (*own && (*at == *own || (*own >= 'A' && *at == *own - 'A' + 'a')))
             own++, at++;
         if (!*own && !*at)

@@ -1,3 +1,4 @@
+/* How enum blurd_format maps to the protocol's encodings. */
 #pragma once
 
 #include "lib/common.h"

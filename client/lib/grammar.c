@@ -1,5 +1,5 @@
-/* name[:key=value,key=value...], where a backslash escapes the next character. The first value may
- * go without its key. */
+/* The parser for grammar.h. An effect is name[:key=value,key=value...], where a backslash escapes
+ * the next character. The first value may go without its key. */
 #include "lib/grammar.h"
 
 #include <stdlib.h>
@@ -33,7 +33,7 @@ static char *scan(struct scanner *scanner, const char *delimiters)
     return word;
 }
 
-/* In no locale, since the program's may be Turkish. */
+/* Lowers ASCII letters in place. tolower would follow the locale, and get I wrong in Turkish. */
 static char *lowered(char *word)
 {
     for (char *at = word; *at; at++) {
@@ -86,7 +86,8 @@ Blurd__Effect *effect_parse(const char *text, struct blurd_error *error)
     return effect;
 }
 
-/* Whether a word starts an effect, and is not the rest of a value. */
+/* Whether a word starts an effect, and is not the rest of a value. With `may_be_bare`, a name with
+ * no colon counts too. */
 static bool starts_effect(const char *word, bool may_be_bare)
 {
     const char *end = word + strspn(word, LETTERS);

@@ -1,3 +1,4 @@
+/* Checking a buffer's layout, and converting it to and from the wire. */
 #include "lib/layout.h"
 
 #include "proto/fourcc.h"

@@ -5,11 +5,11 @@
 #include "lib/common.h"
 #include "proto/planes.h"
 
-/* Copies the caller's struct, and fills in what that leaves to the library. */
+/* Copies and checks the caller's layout, and fills in its default strides and plane offsets. */
 bool layout_read(struct blurd_layout *layout, const struct blurd_layout *given,
                  struct blurd_error *error);
 
-/* The bytes of a new buffer, or 0 if its offset is not 0 or a stride holds no row. */
+/* The size in bytes of a new buffer, or 0 if its offset is not 0 or a stride is less than a row. */
 uint64_t layout_size(const struct blurd_layout *layout);
 
 struct pixels_message {

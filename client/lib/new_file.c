@@ -1,4 +1,4 @@
-/* Files that appear whole or not at all. */
+/* blurd_new_file: writing a file atomically. */
 #include "lib/common.h"
 
 #include <errno.h>
@@ -12,22 +12,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* As many as the kernel follows. */
-#define MOST_LINKS 40
+/* As many symbolic links as the kernel follows. */
+#define MAX_LINKS 40
 
 struct blurd_new_file {
     int fd;
-    bool is_stream; /* a pipe or a device, which is written as it is */
-    bool is_named;  /* the temporary name exists */
+    bool is_stream; /* the target is a pipe or a device, which is written directly */
+    bool is_named;  /* a file exists at `temporary` */
     char given[PATH_MAX], target[PATH_MAX], temporary[PATH_MAX + 32];
 };
 
-/* Unlike realpath, it also follows a link to a file that does not exist yet. */
+/* Resolves symbolic links into `target`. Unlike realpath, it also follows a link to a file that
+ * does not exist yet. */
 static bool follow_links(const char *path, char target[PATH_MAX])
 {
     char link[PATH_MAX];
     snprintf(target, PATH_MAX, "%s", path);
-    for (int hops = 0; hops < MOST_LINKS; hops++) {
+    for (int hops = 0; hops < MAX_LINKS; hops++) {
         ssize_t length = readlink(target, link, sizeof link - 1);
         if (length < 0)
             return true;
@@ -42,18 +43,19 @@ static bool follow_links(const char *path, char target[PATH_MAX])
     return false;
 }
 
-/* Only root can keep another user's file theirs. Others can keep its group, if they are in it. */
+/* Gives a file the owner, group and mode of the one it replaces. Only root can keep another user as
+ * the owner. Others can keep the group, if they are in it. */
 static bool inherit_access(int fd, const struct stat *old)
 {
     bool keeps_group =
         fchown(fd, old->st_uid, old->st_gid) == 0 || fchown(fd, (uid_t)-1, old->st_gid) == 0;
-    /* Another group gets no more than everyone had. */
+    /* If the group changes, the new one gets no more rights than everyone had. */
     mode_t mode = old->st_mode & 0777;
     return fchmod(fd, keeps_group ? mode : mode & (0707 | mode << 3)) == 0;
 }
 
-/* The file has no name until it is whole, so that a kill leaves nothing. Where the file system
- * cannot do that, it has its temporary name from the start. A failure is in errno. */
+/* Opens a file with no name, so that a kill leaves nothing. Where the file system cannot do that,
+ * the file has its temporary name from the start. Sets errno on failure. */
 static bool open_temporary(struct blurd_new_file *file)
 {
     unsigned long long unique;
@@ -89,7 +91,7 @@ static bool open_file(struct blurd_new_file *file, const char *path)
            (!exists || inherit_access(file->fd, &old));
 }
 
-/* Leaves errno as it is. */
+/* Reports errno as BLURD_ERROR_FILE, and leaves errno as it is. */
 static bool fail_writing(const char *path, struct blurd_error *error)
 {
     int cause = errno;

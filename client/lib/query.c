@@ -1,4 +1,5 @@
-/* What the daemon says of itself. The strings stay in the reply that brought them. */
+/* Questions to the daemon: its effects, info and statistics, and a file's identity. The strings of
+ * an answer point into the reply, which the connection keeps. */
 #include "lib/buffer.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ static Blurd__Reply *ask(struct blurd *blurd, Blurd__Request__BodyCase kind,
     Blurd__Empty empty = BLURD__EMPTY__INIT;
     Blurd__Request request = BLURD__REQUEST__INIT;
     request.body_case = kind;
-    request.info = &empty; /* which shares its place with the other questions */
+    request.info = &empty; /* the body is a union, so this serves for `stats` too */
     return send_question(blurd, request, expected, error);
 }
 
@@ -123,7 +124,7 @@ const struct blurd_figure *blurd_get_stats(struct blurd *blurd, struct blurd_err
     return blurd->figures = figures;
 }
 
-/* The whole description is one zeroed allocation, cut up in order. */
+/* A description is one zeroed allocation, cut into pieces of sizes rounded up for alignment. */
 static size_t rounded(size_t bytes)
 {
     return (bytes + sizeof(double) - 1) / sizeof(double) * sizeof(double);
@@ -218,7 +219,7 @@ static const struct blurd_effect *const *describe(struct blurd *blurd, bool of_e
     const Blurd__Description *all = reply->description;
     Blurd__EffectDescription *const *entries = of_encoders ? all->encoders : all->effects;
     size_t count = of_encoders ? all->n_encoders : all->n_effects;
-    /* A callback may have asked too, during the wait. */
+    /* A callback that ran during the wait may have fetched the list already. */
     char *memory = kept->list ? NULL : calloc(1, description_size(entries, count));
     if (!memory) {
         blurd__reply__free_unpacked(reply, NULL);

@@ -1,3 +1,5 @@
+/* blurd_queue: a sliding window of a video's frames, which supplies effects with their
+ * neighbours. */
 #include "lib/chain.h"
 
 #include <stdlib.h>
@@ -9,11 +11,13 @@ struct blurd_queue {
     struct blurd *blurd;
     const struct blurd_effect *const *known;
     struct blurd_chain *chain, *prepared;
-    size_t taker;     /* the effect that is given its neighbours as buffers, or NO_EFFECT */
+    /* The position of the effect that is given its neighbours as buffers, or NO_EFFECT. */
+    size_t temporal_effect;
     bool has_history; /* some effect takes its neighbours from the stream */
     struct blurd_stream *stream;
     int before, after;
-    struct blurd_frame *frames; /* from `before` frames before the current one */
+    /* The window: `before` earlier frames, the current one, `after` later. */
+    struct blurd_frame *frames;
 };
 
 static bool has_text(const struct argument *argument, const char *text)
@@ -22,7 +26,8 @@ static bool has_text(const struct argument *argument, const char *text)
            strstr(argument->message.text, text);
 }
 
-/* Whether the effect would treat a neighbouring frame otherwise than it does the current one. */
+/* Whether the effect changes from frame to frame, as with keyframes. If so, the effects after it
+ * cannot be given neighbouring frames as buffers. */
 static bool varies(const Blurd__Effect *effect, const struct blurd_effect *description)
 {
     bool varies = description->has_clock || description->frames_before ||
@@ -38,7 +43,8 @@ static bool varies(const Blurd__Effect *effect, const struct blurd_effect *descr
     return varies;
 }
 
-/* An effect that looks ahead has asked for the stream to supply its neighbours. */
+/* Whether the effect has keys for neighbouring frames. One with `lookahead` on is not given them,
+ * since it has asked for the stream to supply its neighbours. */
 static bool takes_neighbours(const Blurd__Effect *effect, const struct blurd_effect *description)
 {
     const struct argument *lookahead = effect_argument(effect, description, "lookahead");
@@ -49,7 +55,8 @@ static bool takes_neighbours(const Blurd__Effect *effect, const struct blurd_eff
     return false;
 }
 
-static void survey(struct blurd_queue *queue, bool live)
+/* Chooses the effect that is given neighbouring frames, and how many frames the window holds. */
+static void plan_window(struct blurd_queue *queue, bool live)
 {
     bool is_steady = true;
     for (size_t i = 0; i < queue->chain->effect_count; i++) {
@@ -58,7 +65,7 @@ static void survey(struct blurd_queue *queue, bool live)
         if (!description)
             continue;
         if (is_steady && takes_neighbours(effect, description)) {
-            queue->taker = i;
+            queue->temporal_effect = i;
             queue->before = (int)description->frames_before;
             queue->after = live ? 0 : (int)description->frames_after;
         } else {
@@ -75,10 +82,10 @@ struct blurd_queue *blurd_queue_create(struct blurd *blurd, const struct blurd_c
     if (!queue)
         return fail_null(error, OUT_OF_MEMORY);
     queue->blurd = connection_retain(blurd);
-    queue->taker = NO_EFFECT;
+    queue->temporal_effect = NO_EFFECT;
     if ((queue->known = blurd_describe(blurd, error)) &&
         (queue->chain = blurd_chain_copy(chain, error))) {
-        survey(queue, live);
+        plan_window(queue, live);
         queue->frames =
             calloc((size_t)queue->before + (size_t)queue->after + 1, sizeof *queue->frames);
         if (queue->frames)
@@ -137,9 +144,10 @@ bool blurd_queue_push(struct blurd_queue *queue, const struct blurd_frame *given
     frame.size = sizeof frame;
     if (frame.input)
         blurd_buffer_retain(frame.input);
-    if (queue->taker != NO_EFFECT && frame.input && last->input &&
-        !have_same_images(chain_of(queue, &frame), chain_of(queue, last), queue->taker)) {
-        queue->taker = NO_EFFECT;
+    /* An earlier effect's image differs between frames, so only a stream can supply neighbours. */
+    if (queue->temporal_effect != NO_EFFECT && frame.input && last->input &&
+        !have_same_images(chain_of(queue, &frame), chain_of(queue, last), queue->temporal_effect)) {
+        queue->temporal_effect = NO_EFFECT;
         queue->has_history = true;
     }
     blurd_chain_destroy(queue->prepared);
@@ -173,7 +181,8 @@ bool blurd_queue_has_history(const struct blurd_queue *queue)
     return queue->has_history;
 }
 
-/* What a neighbouring frame has for a key. An image that all frames share says nothing of it. */
+/* A neighbouring frame's image for a key, or its input if the key is empty. NULL if the current
+ * frame has the same image, which then says nothing about the neighbour. */
 static struct blurd_buffer *image_for(const struct blurd_queue *queue,
                                       const struct blurd_frame *frame,
                                       const struct blurd_effect *description, const char *key)
@@ -181,19 +190,21 @@ static struct blurd_buffer *image_for(const struct blurd_queue *queue,
     const struct blurd_chain *chain = chain_of(queue, frame);
     if (!*key)
         return frame->input;
-    if (queue->taker >= chain->effect_count)
+    if (queue->temporal_effect >= chain->effect_count)
         return NULL;
-    const struct argument *theirs = effect_argument(chain->effects[queue->taker], description, key),
-                          *own = effect_argument(queue->prepared->effects[queue->taker],
+    const struct argument *theirs = effect_argument(chain->effects[queue->temporal_effect],
+                                                    description, key),
+                          *own = effect_argument(queue->prepared->effects[queue->temporal_effect],
                                                  description, key);
     return theirs && own && theirs->buffer != own->buffer ? theirs->buffer : NULL;
 }
 
-/* Sets `is_alone` if the effect is left with no neighbour at all. */
+/* Sets the keys for neighbouring frames in the prepared chain. Sets `is_alone` if the effect is
+ * left with no neighbour at all. */
 static bool give_neighbours(struct blurd_queue *queue, unsigned without, bool *is_alone,
                             struct blurd_error *error)
 {
-    const Blurd__Effect *effect = queue->prepared->effects[queue->taker];
+    const Blurd__Effect *effect = queue->prepared->effects[queue->temporal_effect];
     const struct blurd_effect *description = description_of(queue->known, effect);
     if (!description || !description->frames_before)
         return true;
@@ -203,13 +214,14 @@ static bool give_neighbours(struct blurd_queue *queue, unsigned without, bool *i
         unsigned side = key->frame < 0 ? BLURD_WITHOUT_EARLIER : BLURD_WITHOUT_LATER;
         const struct blurd_frame *frame = blurd_queue_frame(queue, key->frame);
         if (key->frame && effect_argument(effect, description, key->name)) {
-            /* The user has named that neighbour, so its other images are not the queue's either. */
+            /* The user supplied this neighbour, so the queue must not add its own neighbour's other
+             * images. */
             without |= *key->of ? 0 : side;
             *is_alone = false;
         } else if (key->frame && frame && !(without & side)) {
             struct blurd_buffer *image = image_for(queue, frame, description, key->of);
-            if (image &&
-                !blurd_chain_set_buffer(queue->prepared, queue->taker, key->name, image, error))
+            if (image && !blurd_chain_set_buffer(queue->prepared, queue->temporal_effect, key->name,
+                                                 image, error))
                 return false;
             *is_alone = false;
         }
@@ -232,9 +244,11 @@ bool blurd_queue_prepare(struct blurd_queue *queue, struct blurd_request *reques
     blurd_chain_destroy(queue->prepared);
     queue->prepared = chain;
     bool is_alone = false;
-    if (queue->taker < chain->effect_count && !give_neighbours(queue, without, &is_alone, error))
+    if (queue->temporal_effect < chain->effect_count &&
+        !give_neighbours(queue, without, &is_alone, error))
         return false;
-    /* To an effect, a frame with no neighbours is the first of a stream. */
+    /* Without history, the stream is fresh each time: an effect takes a frame with no neighbours
+     * only as the first of a stream. */
     if (!queue->has_history) {
         blurd_stream_destroy(queue->stream);
         queue->stream = NULL;

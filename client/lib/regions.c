@@ -1,10 +1,11 @@
-/* Regions travel as text, which every daemon reads. */
+/* blurd_chain_set_regions, which writes regions as the text of the `region` key. */
 #include "lib/common.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Whole hundredths, so that the program's locale has no say, and regions that meet still do. */
+/* Rounds to hundredths of a pixel. Integers print the same in every locale, and rounding the edges,
+ * not the sizes, keeps adjacent regions adjacent. */
 static long hundredths(double pixels)
 {
     return (long)(100 * pixels + (pixels < 0 ? -0.5 : 0.5));

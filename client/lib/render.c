@@ -1,3 +1,4 @@
+/* Submitting renders, and turning the daemon's replies into results. */
 #include "lib/render.h"
 
 #include "lib/layout.h"
@@ -5,13 +6,14 @@
 
 #include <stdlib.h>
 
-#define MOST_PENDING 1024
+/* Unanswered requests, which bounds what a stopped daemon makes the client queue. */
+#define MAX_PENDING 1024
 
 struct render {
     struct pending pending;
     struct blurd *blurd;
-    bool creates;
-    size_t listed; /* outputs */
+    bool creates;  /* the reply brings new buffers */
+    size_t listed; /* how many outputs the request listed */
     enum blurd_format formats[BLURD_MAX_OUTPUTS];
     blurd_callback *callback;
     void *user;
@@ -146,7 +148,7 @@ static struct pending *submit(struct blurd *blurd, const struct blurd_request *g
     if (request.rehearsal && mode == BLURD__MODE__MODE_RENDER)
         mode = BLURD__MODE__MODE_WARM_UP;
     request.wants_release_fence &= callback != keep_outcome;
-    if (blurd->pending_count >= MOST_PENDING)
+    if (blurd->pending_count >= MAX_PENDING)
         return fail_null(error, BLURD_ERROR_BUSY, "%d requests are unanswered; dispatch and retry",
                          blurd->pending_count);
 

@@ -4,23 +4,23 @@
 #include <stdio.h>
 #include <string.h>
 
-/* What a file holds besides one plain picture. Unlike an identity, it outlasts the next one. */
-struct holdings {
-    struct blurd_identity identity; /* without its strings */
+/* A copy of what blurd_identify says of a file, since the next call overwrites that. */
+struct contents {
+    struct blurd_identity identity; /* its pointers dangle; use the arrays below */
     char format[32], extras[64], passes[200];
 };
 
-static bool read_holdings(struct blurd *blurd, struct blurd_buffer *file, struct holdings *holdings,
+static bool read_contents(struct blurd *blurd, struct blurd_buffer *file, struct contents *contents,
                           struct blurd_error *error)
 {
     const struct blurd_identity *identity = blurd_identify(blurd, file, error);
     if (!identity)
         return false;
-    *holdings = (struct holdings){.identity = *identity};
-    snprintf(holdings->format, sizeof holdings->format, "%s", identity->format);
-    snprintf(holdings->extras, sizeof holdings->extras, "%s", identity->extras);
-    for (size_t i = 0, used = 0; i < identity->pass_count && used < sizeof holdings->passes; i++)
-        used += (size_t)snprintf(holdings->passes + used, sizeof holdings->passes - used, "%s%s",
+    *contents = (struct contents){.identity = *identity};
+    snprintf(contents->format, sizeof contents->format, "%s", identity->format);
+    snprintf(contents->extras, sizeof contents->extras, "%s", identity->extras);
+    for (size_t i = 0, used = 0; i < identity->pass_count && used < sizeof contents->passes; i++)
+        used += (size_t)snprintf(contents->passes + used, sizeof contents->passes - used, "%s%s",
                                  i ? ", " : "", identity->passes[i]);
     return true;
 }
@@ -28,9 +28,9 @@ static bool read_holdings(struct blurd *blurd, struct blurd_buffer *file, struct
 bool blurd_check_replacement(struct blurd *blurd, struct blurd_buffer *original,
                              struct blurd_buffer *result, struct blurd_error *error)
 {
-    struct holdings before, after;
-    if (!read_holdings(blurd, original, &before, error) ||
-        !read_holdings(blurd, result, &after, error))
+    struct contents before, after;
+    if (!read_contents(blurd, original, &before, error) ||
+        !read_contents(blurd, result, &after, error))
         return false;
     const struct blurd_identity *old = &before.identity, *new = &after.identity;
     if (old->pass_count > 1 && new->pass_count < old->pass_count)

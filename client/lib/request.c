@@ -1,3 +1,4 @@
+/* Translates a blurd_request into the protocol's Render message. */
 #include "lib/request.h"
 
 #include "lib/chain.h"
@@ -6,12 +7,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Any more are sent as part of the last one. */
-#define MOST_DAMAGE 256
+/* Rectangles past this count are merged into the last one. */
+#define MAX_DAMAGE_RECTS 256
 
 struct damage_message {
     Blurd__Damage message;
-    Blurd__Rectangle rectangles[MOST_DAMAGE], *list[MOST_DAMAGE];
+    Blurd__Rectangle rectangles[MAX_DAMAGE_RECTS], *list[MAX_DAMAGE_RECTS];
 };
 
 static void widen(int32_t *start, uint32_t *length, int32_t other_start, uint32_t other_length)
@@ -28,8 +29,8 @@ static Blurd__Damage *describe_damage(struct damage_message *to, const struct bl
     blurd__damage__init(&to->message);
     to->message.rectangles = to->list;
     for (size_t i = 0; i < count; i++) {
-        Blurd__Rectangle *box = &to->rectangles[i < MOST_DAMAGE ? i : MOST_DAMAGE - 1];
-        if (i < MOST_DAMAGE) {
+        Blurd__Rectangle *box = &to->rectangles[i < MAX_DAMAGE_RECTS ? i : MAX_DAMAGE_RECTS - 1];
+        if (i < MAX_DAMAGE_RECTS) {
             blurd__rectangle__init(to->list[to->message.n_rectangles++] = box);
             box->left = rects[i].left;
             box->top = rects[i].top;
@@ -44,7 +45,7 @@ struct output_message {
     Blurd__Output message;
     Blurd__NewPixels pixels;
     Blurd__NewFile file;
-    Blurd__Effect *options; /* or NULL */
+    Blurd__Effect *options; /* the encoder's options, parsed as an effect's arguments; or NULL */
 };
 
 static bool parse_options(struct output_message *to, const struct blurd_output *output,

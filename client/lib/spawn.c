@@ -1,3 +1,4 @@
+/* Finding, starting and reaping a private daemon. */
 #include "lib/spawn.h"
 
 #include "lib/common.h"
@@ -18,10 +19,10 @@
 
 #define CHILD_FD 3
 #define CHILD_FD_TEXT "3"
-#define PATIENCE_MS 1000
+#define EXIT_TIMEOUT_MS 1000
 
-/* The child gets the socket, /dev/null and nothing else of ours. In a process group of its own it
- * outlives a Ctrl-C for as long as its owner does. Returns 0 or an errno value. */
+/* Spawns the daemon with the socket, /dev/null and no other fd of ours. It gets a process group of
+ * its own, so that a Ctrl-C does not end it before its owner. Returns 0 or an errno value. */
 static int start(const char *program, const char *backend, int socket, pid_t *child)
 {
     posix_spawn_file_actions_t files;
@@ -55,15 +56,15 @@ static const char *find_daemon(char path[PATH_MAX])
 {
     if (address_of_sibling(path, "blurd") && access(path, X_OK) == 0)
         return path;
-    /* From the library's folder, as installed and in a build. */
-    static const char *const ways[] = {LIBRARY_TO_PROGRAMS, "../bin"};
+    /* The programs' folder relative to the library's: as installed, and in a build tree. */
+    static const char *const relative_paths[] = {LIBRARY_TO_PROGRAMS, "../bin"};
     Dl_info library;
     char folder[PATH_MAX];
-    if (!dladdr(ways, &library) || !realpath(library.dli_fname, folder))
+    if (!dladdr(relative_paths, &library) || !realpath(library.dli_fname, folder))
         return "blurd";
     dirname(folder);
-    for (size_t i = 0; i < sizeof ways / sizeof *ways; i++) {
-        if (snprintf(path, PATH_MAX, "%s/%s/blurd", folder, ways[i]) < PATH_MAX &&
+    for (size_t i = 0; i < sizeof relative_paths / sizeof *relative_paths; i++) {
+        if (snprintf(path, PATH_MAX, "%s/%s/blurd", folder, relative_paths[i]) < PATH_MAX &&
             access(path, X_OK) == 0)
             return path;
     }
@@ -98,9 +99,10 @@ int spawn_daemon(const struct blurd_options *options, pid_t *child, struct blurd
 
 void reap_daemon(pid_t child)
 {
-    /* An error means that the program has reaped it, and that the pid is no longer ours to kill. */
+    /* An error from waitpid means that the application has reaped the child, so the pid is no
+     * longer ours to kill. */
     for (int waited = 0; waitpid(child, NULL, WNOHANG) == 0; waited++) {
-        if (waited == PATIENCE_MS)
+        if (waited == EXIT_TIMEOUT_MS)
             kill(child, SIGKILL);
         usleep(1000);
     }

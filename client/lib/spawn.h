@@ -4,8 +4,8 @@
 #include <blurd.h>
 #include <sys/types.h>
 
-/* Returns our end of its socket, or -1. */
+/* Starts the daemon and sets `child`. Returns our end of its socket, or -1. */
 int spawn_daemon(const struct blurd_options *options, pid_t *child, struct blurd_error *error);
 
-/* Once the socket is closed. */
+/* Waits for the daemon to exit, and kills it after a second. Close its socket first. */
 void reap_daemon(pid_t child);

@@ -1,3 +1,4 @@
+/* Making and releasing streams. */
 #include "lib/stream.h"
 
 #include <stdlib.h>

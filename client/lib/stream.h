@@ -1,3 +1,4 @@
+/* The inside of a blurd_stream: only an id, since the daemon holds the frames. */
 #pragma once
 
 #include "lib/connection.h"

@@ -1,14 +1,17 @@
-/* Questions about a request that render nothing. */
+/* The calls that send a render request but write no pixels: reach, size and warm-up. */
 #include "lib/chain.h"
 #include "lib/render.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Half of them are evenly spread. The others close in on `from`, since algorithms change with a
- * strength's order of magnitude. */
+/* A warm-up tries STEPS evenly spread values, then `from`, then STEPS more that close in on `from`
+ * geometrically, since algorithms change with a strength's order of magnitude. */
 #define STEPS 96
-/* Seconds. What a shake needs depends on the stretch of its path. */
+/* The ratio of those geometric steps: together they span three orders of magnitude. */
+#define STEP_RATIO 0.93
+/* Seconds that the clock advances each step, since what a shake needs depends on the stretch of its
+ * path. */
 #define CLOCK_STEP 0.618
 
 bool blurd_get_reach(struct blurd *blurd, const struct blurd_request *request, uint32_t *x,
@@ -33,8 +36,8 @@ bool blurd_get_size(struct blurd *blurd, const struct blurd_request *request, ui
     return true;
 }
 
-static bool takes_whole_numbers(const struct blurd_effect *const *effects, const char *name,
-                                const char *key)
+static bool takes_integers(const struct blurd_effect *const *effects, const char *name,
+                           const char *key)
 {
     for (; *effects; effects++) {
         for (const struct blurd_parameter *const *at = (*effects)->parameters; *at; at++) {
@@ -55,7 +58,7 @@ bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
         !blurd_chain_set_number(chain, effect, key, from, error) ||
         !(effects = blurd_describe(blurd, error)))
         return false;
-    bool whole = takes_whole_numbers(effects, chain->effects[effect]->name, key);
+    bool is_integer = takes_integers(effects, chain->effects[effect]->name, key);
     step.size = sizeof step;
     step.chain = chain;
     struct blurd_result result;
@@ -63,8 +66,8 @@ bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
     for (int i = 0; i <= 2 * STEPS; i++, step.clock += CLOCK_STEP) {
         double value = i < STEPS    ? to + (from - to) * i / STEPS
                        : i == STEPS ? from
-                                    : from + (to - from) * (share *= 0.93);
-        if (whole && fabs(value) < 0x1p62)
+                                    : from + (to - from) * (share *= STEP_RATIO);
+        if (is_integer && fabs(value) < 0x1p62)
             value = (double)(int64_t)value;
         if (!blurd_chain_set_number(chain, effect, key, value, error) ||
             !render_and_wait(blurd, &step, BLURD__MODE__MODE_WARM_UP, &result, error))
