@@ -1,3 +1,4 @@
+/* blurctl apply: one image file in, one out. */
 #include "cli/chain.h"
 
 static void apply(struct cli *cli, const char *from, const char *to, struct blurd_request request)

@@ -1,3 +1,4 @@
+/* blurctl batch: renders many files, several at a time, and records each in a manifest. */
 #include "cli/batch_names.h"
 #include "cli/chain.h"
 #include "cli/stamp.h"
@@ -13,8 +14,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define MOST_UNDER_WAY 64
+/* Caps the window of requests, which is about two a core, since each holds an open file. */
+#define MAX_IN_FLIGHT 64
+/* The wait before a request that the daemon refused is sent again. */
 #define BUSY_PAUSE_MS 50
+/* Saving rewrites all of the manifest, so it is not done for each file. */
 #define SAVE_EVERY_MS 5000
 #define MANIFEST_NAME ".blurd-manifest.json"
 
@@ -26,8 +30,8 @@ struct batch {
     double saved_at;
     bool skips_done;
     size_t next, finished, failed;
-    int under_way, window;
-    struct item *refused[MOST_UNDER_WAY]; /* by a busy daemon, and to be sent again */
+    int in_flight, window;
+    struct item *refused[MAX_IN_FLIGHT]; /* items that a busy daemon refused, to be sent again */
     int refused_count;
     bool shows_progress;
 };
@@ -74,7 +78,7 @@ static void on_rendered(void *user, const struct blurd_result *result)
 {
     struct item *item = user;
     struct batch *batch = item->batch;
-    batch->under_way--;
+    batch->in_flight--;
     if (!result->error)
         save(batch, item, result);
     else if (result->error->code == BLURD_ERROR_BUSY)
@@ -102,7 +106,7 @@ static void submit(struct batch *batch, struct item *item)
     request.input =
         file_load(batch->cli, strcmp(item->input, "-") != 0 ? item->input : "./-", &error);
     if (request.input && blurd_submit(batch->cli->blurd, &request, on_rendered, item, &error))
-        batch->under_way++;
+        batch->in_flight++;
     else
         finish_item(batch, item, error.message);
     blurd_buffer_destroy(request.input);
@@ -113,17 +117,17 @@ static void pump(struct batch *batch)
     struct cli *cli = batch->cli;
     struct blurd_error error;
     while (batch->finished < batch->list.count && !cli->status) {
-        /* While the daemon is busy, one more goes out only when none is left there. */
-        if (batch->refused_count && !batch->under_way) {
+        /* While the daemon is busy, retry one item at a time, once no other is in flight. */
+        if (batch->refused_count && !batch->in_flight) {
             poll(NULL, 0, BUSY_PAUSE_MS);
             submit(batch, batch->refused[--batch->refused_count]);
         }
-        while (!batch->refused_count && batch->under_way < batch->window &&
+        while (!batch->refused_count && batch->in_flight < batch->window &&
                batch->next < batch->list.count)
             submit(batch, &batch->list.items[batch->next++]);
         if (cli_now_ms() - batch->saved_at > SAVE_EVERY_MS && manifest_save(&batch->manifest, cli))
             batch->saved_at = cli_now_ms();
-        if (!batch->under_way)
+        if (!batch->in_flight)
             continue;
         struct pollfd answers = {.fd = blurd_fd(cli->blurd), .events = POLLIN};
         if (poll(&answers, 1, cli_timeout_ms(cli)) == 0)
@@ -139,8 +143,8 @@ static void pump(struct batch *batch)
     cli->blurd = NULL;
 }
 
-/* A wrong effect is said once, and not for each file. Only a real picture can be of a wrong size,
- * so an empty file stands in, which is refused after the request itself has been checked. */
+/* Checks the effects up front, so that a mistake is reported once and not for each file. An empty
+ * file stands in for the input: the daemon rejects it only after checking the request itself. */
 static bool check_request(struct batch *batch)
 {
     struct blurd_error error;
@@ -196,7 +200,8 @@ static int lock_folder(const char *folder)
     return fd;
 }
 
-/* The names are on disk before any file has one, so that a batch that is killed keeps them. */
+/* Names the outputs and renders them. The manifest is saved before any output is written, so that a
+ * batch that is killed keeps its names. */
 static void run_list(struct batch *batch, const char *manifest)
 {
     struct cli *cli = batch->cli;
@@ -267,8 +272,8 @@ static void run(struct cli *cli, int argc, char **argv)
     batch.list.animated = cli->animated;
     cpu_set_t cores;
     batch.window = sched_getaffinity(0, sizeof cores, &cores) ? 0 : 2 * CPU_COUNT(&cores) + 2;
-    if (!batch.window || batch.window > MOST_UNDER_WAY)
-        batch.window = MOST_UNDER_WAY;
+    if (!batch.window || batch.window > MAX_IN_FLIGHT)
+        batch.window = MAX_IN_FLIGHT;
     if (chain && check_request(&batch) && batch_list_add(&batch.list, cli, argv + optind)) {
         stamp_items(&batch, argv + argc - effects, effects);
         run_list(&batch, manifest);

@@ -1,3 +1,4 @@
+/* Walks the inputs of a batch, and derives output names from them. */
 #include "cli/batch_list.h"
 
 #include <errno.h>
@@ -16,15 +17,15 @@ void item_fail(struct item *item, const char *why)
     item->failure = cli_or_exit(strdup(why));
 }
 
-/* Its folder is resolved, but a link to a file stays itself. */
+/* Resolves the path's folder, but not a link to a file. The caller frees the result. */
 static char *absolute_path(const char *path)
 {
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
-    char folder[PATH_MAX], resolved[PATH_MAX], *whole;
+    char folder[PATH_MAX], resolved[PATH_MAX], *absolute;
     snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-    return asprintf(&whole, "%s/%s", realpath(folder, resolved) ? resolved : folder, name) < 0
+    return asprintf(&absolute, "%s/%s", realpath(folder, resolved) ? resolved : folder, name) < 0
                ? NULL
-               : whole;
+               : absolute;
 }
 
 static struct item *add_item(struct batch_list *list, const char *input)

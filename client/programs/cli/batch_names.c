@@ -1,3 +1,4 @@
+/* Gives a batch's outputs names that stay the same from run to run. */
 #include "cli/batch_names.h"
 
 #include <stdlib.h>
@@ -14,7 +15,7 @@ json_t *item_entry(const struct item *item, const char *status, json_t *warnings
                   "stamp", item->stamp));
 }
 
-/* For each input's path, and each name of one, a list of its entries. */
+/* Maps each input's absolute path, and each input's name, to the list of its manifest entries. */
 static json_t *index_entries(const struct manifest *manifest)
 {
     static const char *const fields[] = {"input", "name"};
@@ -33,7 +34,8 @@ static json_t *index_entries(const struct manifest *manifest)
     return index;
 }
 
-/* A stamp starts with its input's size and time, up to its last blank. */
+/* Whether the entry's input is gone, and had this item's size and time. A stamp starts with those,
+ * up to its last blank. */
 static bool was_moved(const struct item *item, const json_t *entry)
 {
     char buffer[PATH_MAX];
@@ -42,7 +44,8 @@ static bool was_moved(const struct item *item, const json_t *entry)
            access(manifest_text_at(entry, "input", buffer), F_OK) < 0;
 }
 
-/* By the input's path, or if it has moved, by its name, size and time. */
+/* Gives the item its output of an earlier run. The entry is found by the input's path or, with
+ * `moved`, by its name, size and time. */
 static void recall_output(const json_t *index, struct batch_list *list, struct item *item,
                           bool moved)
 {
@@ -61,8 +64,8 @@ static void recall_output(const json_t *index, struct batch_list *list, struct i
     }
 }
 
-/* A name that an input has is not passed over, so that rendering a folder into itself is an error
- * and not a folder of doubles. */
+/* Whether an output name is in use. An input's name counts as free, so that rendering a folder into
+ * itself is an error and not a folder of numbered copies. */
 static bool is_taken(const struct batch_list *list, const struct manifest *manifest,
                      const struct cli *cli, const char *name)
 {

@@ -1,19 +1,21 @@
+/* blurctl bench: times round trips of one request. */
 #include "cli/chain.h"
 #include "cli/timing.h"
 
 #include <stdio.h>
 
+/* After the untimed warm-up, a run lasts at least MIN_FRAMES frames and RUN_MS. */
 #define WARM_UP_FRAMES 2
-#define LEAST_FRAMES 10
+#define MIN_FRAMES 10
 #define RUN_MS 2000
 
 struct bench {
-    const char *input; /* or NULL */
+    const char *input; /* a file's path, or NULL for noise */
     uint32_t width, height;
     enum blurd_format format;
     bool json;
-    struct blurd_queue *queue;   /* which gives a file a stream only if it needs one */
-    struct blurd_stream *stream; /* of frames of noise */
+    struct blurd_queue *queue;   /* for a file: it adds a stream only if an effect needs one */
+    struct blurd_stream *stream; /* for noise */
     struct timing timing;
 };
 
@@ -61,7 +63,7 @@ static bool measure(struct cli *cli, struct blurd_request *request, struct bench
 
     return time_request(blurd, request, WARM_UP_FRAMES, 0, cli_timeout_ms(cli), &bench->timing,
                         error) &&
-           time_request(blurd, request, LEAST_FRAMES, RUN_MS, cli_timeout_ms(cli), &bench->timing,
+           time_request(blurd, request, MIN_FRAMES, RUN_MS, cli_timeout_ms(cli), &bench->timing,
                         error);
 }
 

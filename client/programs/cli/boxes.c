@@ -1,3 +1,4 @@
+/* Reading, interpolating and printing the paths of moving regions. */
 #include "cli/boxes.h"
 
 #include "proto/timecode.h"
@@ -5,14 +6,15 @@
 #include <ctype.h>
 #include <sys/param.h>
 
-/* In seconds. A frame's time is a quotient, which may fall just short of a sample's. */
+/* The tolerance for equal times, in seconds. A frame's time is a quotient, which may fall just
+ * short of a sample's. */
 #define SAME_TIME 1e-6
-/* A printed keyframe is left out if the others pass it within a pixel, plus this share of its size.
- */
+/* A keyframe is not printed if interpolating the others comes as close as a pixel plus this share
+ * of the box's shorter side. */
 #define PRINTED_SLACK 0.03
-#define LARGEST_NUMBER 1e6
-/* In sizes of a box: two with no id that lie further apart are of different things. */
-#define FURTHEST_LINK 3
+#define MAX_COORDINATE 1e6
+/* Two boxes with no id that are more than this many box sizes apart are different objects. */
+#define MAX_LINK_DISTANCE 3
 
 struct box box_union(struct box a, struct box b)
 {
@@ -25,7 +27,7 @@ struct box box_grown(struct box box, double across, double down)
     return (struct box){box.left - across, box.top - down, box.right + across, box.bottom + down};
 }
 
-/* Makes room for one more in a list, which always has it for a power of two. */
+/* Makes room for one more element in an array whose capacity is always a power of two. */
 static void *with_room(void *list, size_t count, size_t size)
 {
     return count & (count - 1) ? list : cli_or_exit(reallocarray(list, MAX(2 * count, 1), size));
@@ -84,14 +86,14 @@ bool path_covers(const struct path *path, double from, double to, struct box *bo
     return covers;
 }
 
-/* Returns the end of the four numbers, or NULL. */
+/* Parses LEFT/TOP/WIDTH/HEIGHT. Returns the text after the four numbers, or NULL. */
 static const char *read_box(const char *text, double width, double height, struct box *box)
 {
     double numbers[4];
     for (int i = 0; i < 4; i++) {
         char *end;
         numbers[i] = strtod(text, &end);
-        if (end == text || !(fabs(numbers[i]) <= LARGEST_NUMBER) || (i >= 2 && numbers[i] <= 0))
+        if (end == text || !(fabs(numbers[i]) <= MAX_COORDINATE) || (i >= 2 && numbers[i] <= 0))
             return NULL;
         end += strspn(end, " ");
         numbers[i] *= *end == '%' ? (i % 2 ? height : width) / 100 : 1;
@@ -133,8 +135,8 @@ bool path_read(struct cli *cli, const char *text, double width, double height, d
 struct detection {
     long id;
     struct sample sample;
-    size_t path;       /* its position among those that are made */
-    bool is_continued; /* by a later box */
+    size_t path;       /* the index of the path that this box joins */
+    bool is_continued; /* a later box already follows this one */
 };
 
 static int by_id_and_frame(const void *a, const void *b)
@@ -145,7 +147,8 @@ static int by_id_and_frame(const void *a, const void *b)
                                          (first->sample.time < second->sample.time);
 }
 
-/* Commas, semicolons or blanks part the numbers. With semicolons, a comma is a decimal mark. */
+/* Parses a line whose numbers are separated by commas, semicolons or blanks. With semicolons, a
+ * comma is a decimal mark. */
 static bool read_detection(char *line, struct detection *detection)
 {
     double numbers[6];
@@ -154,7 +157,7 @@ static bool read_detection(char *line, struct detection *detection)
     for (int i = 0; i < 6; i++) {
         char *start = line + strspn(line, " \t\"");
         numbers[i] = strtod(start, &line);
-        if (line == start || !(fabs(numbers[i]) <= (i < 2 ? INT32_MAX : LARGEST_NUMBER)))
+        if (line == start || !(fabs(numbers[i]) <= (i < 2 ? INT32_MAX : MAX_COORDINATE)))
             return false;
         line += strspn(line, " \t\"");
         line += *line == ',' || *line == ';';
@@ -167,7 +170,8 @@ static bool read_detection(char *line, struct detection *detection)
     return numbers[0] >= 0 && numbers[0] == floor(numbers[0]) && numbers[4] >= 0 && numbers[5] >= 0;
 }
 
-/* Whether a header calls its columns what they are read as. A line of fewer columns is a title. */
+/* Whether a header's column names fit the MOT order. A line of fewer than six columns is a title,
+ * and passes. */
 static bool names_mot_columns(char *header)
 {
     const char *names[6], *separators = strpbrk(header, ",;\t") ? ",;\t" : " ";
@@ -178,7 +182,7 @@ static bool names_mot_columns(char *header)
     return !strpbrk(names[2], "cC") && strpbrk(names[4], "wW") && strpbrk(names[5], "hH");
 }
 
-/* Cuts off the next line, which may end in any system's way. */
+/* Cuts off the next line, which may end in LF, CR or CRLF. */
 static char *next_line(char **text)
 {
     char *line = *text, *end = line ? strpbrk(line, "\r\n") : NULL;
@@ -188,20 +192,20 @@ static char *next_line(char **text)
     return line;
 }
 
-/* Between the centres, in widths or heights of the first box. */
+/* The distance between two boxes' centres, in units of the first box's longer side. */
 static double distance_between(struct box a, struct box b)
 {
     return hypot(a.left + a.right - b.left - b.right, a.top + a.bottom - b.top - b.bottom) / 2 /
            fmax(a.right - a.left, a.bottom - a.top);
 }
 
-/* The box that the last of a sorted list goes on from, or NULL: the nearest earlier one of its id
- * that nothing has gone on from yet. So things that share an id, or have none, get a path each. */
+/* The detection that `own` continues in a sorted list, or NULL: the nearest earlier one of its id
+ * that is not continued yet. So objects that share an id, or have none, get a path each. */
 static struct detection *predecessor_of(struct detection *own, struct detection *list,
                                         double longest_gap)
 {
     struct detection *best = NULL;
-    double nearest = own->id < 0 ? FURTHEST_LINK : INFINITY;
+    double nearest = own->id < 0 ? MAX_LINK_DISTANCE : INFINITY;
     for (struct detection *at = own;
          at-- > list && at->id == own->id && own->sample.time - at->sample.time <= longest_gap;) {
         double distance = distance_between(at->sample.box, own->sample.box);
@@ -264,7 +268,7 @@ static double slack_of(struct box box)
     return 1 + PRINTED_SLACK * fmin(box.right - box.left, box.bottom - box.top);
 }
 
-/* Whether the samples between two lie on the straight way from one to the other. */
+/* Whether interpolating between two samples matches those in between, up to the slack. */
 static bool is_straight(const struct sample *from, const struct sample *to)
 {
     bool straight = to == from + 1 || (!from->is_nowhere && !to->is_nowhere);
@@ -289,7 +293,7 @@ void path_print(const struct path *path, FILE *file)
             fprintf(file, "%.0f/%.0f/%.0f/%.0f%s", floor(box.left), floor(box.top),
                     ceil(box.right) - floor(box.left), ceil(box.bottom) - floor(box.top),
                     path->radii);
-        /* Rounded down, so that a keyframe is never after its frame. */
+        /* The time is rounded down, so that a keyframe is never after its frame. */
         fprintf(file, "@%.10g", floor(at->time * 1e4 + 1e-3) / 1e4);
         for (next = at + 1; next + 1 < end && is_straight(at, next + 1);)
             next++;

@@ -10,14 +10,14 @@ struct box {
     double left, top, right, bottom;
 };
 
-/* From this time on, the region moves evenly to the next sample's box. */
+/* A keyframe: from this time on, the region moves linearly to the next sample's box. */
 struct sample {
     double time;
     struct box box;
     bool is_nowhere; /* until the next sample, there is no region */
 };
 
-/* Before its first sample and after its last, a path holds. */
+/* One region over time. Before its first sample and after its last, it stays still. */
 struct path {
     struct sample *samples; /* in the order of time */
     size_t count;
@@ -33,20 +33,21 @@ struct box box_union(struct box a, struct box b);
 struct box box_grown(struct box box, double across, double down);
 
 void path_add(struct path *path, struct sample sample);
-/* The new path is empty. It moves when the next one is added. */
+/* Appends an empty path. The pointer lasts until the next path is added. */
 struct path *boxes_add_path(struct boxes *paths);
 void boxes_finish(struct boxes *paths);
 
-/* The box around all that a path covers between two times. Returns false if it is nowhere. */
+/* Gives the box around all that a path covers between two times. Returns false if it covers nothing
+ * then. */
 bool path_covers(const struct path *path, double from, double to, struct box *box);
 
-/* Reads the text of a region key. Percentages are of that size, and a box with no time has `time`.
- */
+/* Parses the text of a region key. Percentages are of `width` and `height`, and a box with no time
+ * gets `time`. */
 bool path_read(struct cli *cli, const char *text, double width, double height, double time,
                struct path *path);
 
-/* Reads a MOT-style file, of lines that begin frame,id,left,top,width,height. Each thing gets a
- * path, which goes on over up to `longest_gap` frames. The samples' times are frames, from 0. */
+/* Reads a MOT-style file, of lines that begin frame,id,left,top,width,height. Each object gets a
+ * path, which bridges up to `longest_gap` frames. The samples' times are frame numbers, from 0. */
 bool boxes_read_mot(struct cli *cli, const char *name, char *text, double longest_gap,
                     struct boxes *paths);
 

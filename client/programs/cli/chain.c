@@ -1,3 +1,4 @@
+/* Builds chains and queues from the command line, and reports their errors. */
 #include "cli/chain.h"
 
 #include <argz.h>

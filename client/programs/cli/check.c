@@ -1,3 +1,5 @@
+/* blurctl check: renders a test card by every method on the GPU and on the CPU, and compares
+ * them. */
 #include "cli/timing.h"
 #include "proto/methods.h"
 #include "proto/test_card.h"
@@ -6,10 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#define RUN_MS 300
-#define LEAST_SIDE 64
+#define RUN_MS 300  /* how long each method is timed for */
+#define MIN_SIDE 64 /* of the card, in pixels */
 
-/* What compositors ask for every frame. They follow the methods in the report. */
+/* Effects that compositors ask for every frame. The report lists them after the methods. */
 static const struct method_info everyday_effects[] = {
     {"motion, 64 px", .example = "motion:length=64,angle=30"},
     {"zoom", .example = "zoom:amount=0.0563"},
@@ -17,7 +19,7 @@ static const struct method_info everyday_effects[] = {
     {"frost", .example = "frost:sigma=20"},
 };
 
-/* One executor, in a private daemon. */
+/* One side of the comparison: a private daemon with one backend, and its buffers. */
 struct side {
     struct blurd *blurd;
     struct blurd_buffer *card[CARD_IMAGES], *output;
@@ -99,7 +101,7 @@ static struct blurd_buffer *load_card_image(void *user, const char *text, struct
     return blurd_buffer_retain(side->card[card_image_named(text)]);
 }
 
-/* NaN on failure. */
+/* The time that the daemon has spent compiling shaders, or NaN if it does not say. */
 static double compile_ms_so_far(struct blurd *blurd)
 {
     const struct blurd_figure *figure = blurd_get_stats(blurd, NULL);
@@ -190,8 +192,8 @@ static void run(struct cli *cli, int argc, char **argv)
                  "check starts daemons of its own, and takes only --size and --timeout");
         return;
     }
-    if (width && (width < LEAST_SIDE || height < LEAST_SIDE)) {
-        cli_fail(cli, EXIT_USAGE, "--size is at least %d each way", LEAST_SIDE);
+    if (width && (width < MIN_SIDE || height < MIN_SIDE)) {
+        cli_fail(cli, EXIT_USAGE, "--size is at least %d each way", MIN_SIDE);
         return;
     }
     int smaller = describe_default(cli) ? 1 : 4;

@@ -1,3 +1,4 @@
+/* Option parsing, messages and the connection, for all of blurctl's commands. */
 #include "cli/cli.h"
 
 #include "proto/timecode.h"
@@ -10,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* The defaults of --timeout. A running daemon greets at once, but a render may take minutes. */
 #define CONNECT_SECONDS 10
 #define REQUEST_SECONDS 600
 
@@ -17,7 +19,7 @@ static void say(const char *format, va_list arguments)
 {
     char line[2048];
     vsnprintf(line, sizeof line, format, arguments);
-    /* A file's name must not reach the terminal as a command. */
+    /* Control characters in a file's name must not reach the terminal. */
     for (char *at = line; *at; at++) {
         if ((unsigned char)*at < ' ' || *at == 0x7f)
             *at = '?';
@@ -91,14 +93,14 @@ int cli_option_integer(struct cli *cli, const char *option, int low, int high)
     exit(EXIT_USAGE);
 }
 
-void cli_option_size(struct cli *cli, const char *option, int most, uint32_t *width,
+void cli_option_size(struct cli *cli, const char *option, int max, uint32_t *width,
                      uint32_t *height)
 {
     char *end;
     long across = strtol(optarg, &end, 10);
     long down = *end == 'x' || *end == 'X' ? strtol(end + 1, &end, 10) : 0;
-    if (*end || across < 1 || across > most || down < 1 || down > most) {
-        cli_fail(cli, EXIT_USAGE, "%s is WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", option, most,
+    if (*end || across < 1 || across > max || down < 1 || down > max) {
+        cli_fail(cli, EXIT_USAGE, "%s is WIDTHxHEIGHT, each from 1 to %d, not \"%s\"", option, max,
                  optarg);
         exit(EXIT_USAGE);
     }
@@ -156,7 +158,7 @@ int cli_option_choice(struct cli *cli, const char *option, const char *const *wo
 int cli_next_option(struct cli *cli, int argc, char **argv, const struct option *table)
 {
     for (;;) {
-        /* Before the command, stop at the first word that is no option. */
+        /* Before the command is known, stop at the first word that is not an option. */
         int code = getopt_long(argc, argv,
                                !cli->command   ? "+h"
                                : cli->in_order ? "-h"
@@ -217,7 +219,7 @@ int cli_timeout_ms(const struct cli *cli)
     return timeout_ms(cli, REQUEST_SECONDS);
 }
 
-#define MOST_OF_A_KIND 4
+#define MAX_WARNINGS_PER_KIND 4
 
 void cli_warn(void *user, const char *warning)
 {
@@ -225,7 +227,8 @@ void cli_warn(void *user, const char *warning)
     if (!cli->subject) {
         if (!cli->warnings_given)
             cli->warnings_given = json_object();
-        /* A region that moves gives the same warning with other numbers for every frame. */
+        /* A warning's kind is its text without the numbers, since a region that moves gives the
+         * same warning with other numbers for every frame. */
         char kind[256], *end = kind;
         for (const char *at = warning; *at && end < kind + sizeof kind - 1; at++)
             end += !strchr("0123456789.-", *end = *at);
@@ -234,7 +237,7 @@ void cli_warn(void *user, const char *warning)
         if (!given)
             json_object_set_new_nocheck(cli->warnings_given, kind,
                                         given = cli_or_exit(json_object()));
-        if (json_object_get(given, warning) || json_object_size(given) == MOST_OF_A_KIND)
+        if (json_object_get(given, warning) || json_object_size(given) == MAX_WARNINGS_PER_KIND)
             return;
         json_object_set_new_nocheck(given, warning, json_true());
     }

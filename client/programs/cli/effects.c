@@ -1,3 +1,4 @@
+/* blurctl effects and blurctl formats: the daemon's descriptions, as text or Markdown. */
 #include "cli/cli.h"
 
 #include <stdio.h>
@@ -29,7 +30,7 @@ static const char *default_of(const struct blurd_parameter *parameter)
     return *parameter->default_text ? parameter->default_text : "optional";
 }
 
-/* A line for each choice that gives other keys their defaults. */
+/* Prints a line for each choice that gives other keys their defaults. */
 static void print_choice_defaults(const struct blurd_parameter *parameter, bool markdown)
 {
     for (int i = 0; parameter->choice_defaults[i]; i++) {
@@ -93,7 +94,8 @@ static void print_line(const struct blurd_effect *effect)
     printf("%-12s%s\n", effect->name, effect->summary);
 }
 
-/* The daemon words the error, so that it suggests what it would for a render. */
+/* Provokes the daemon's error for an unknown effect, so that it suggests the names that it would
+ * for a render. */
 static void report_unknown(struct cli *cli, const char *name)
 {
     struct blurd_error error = {BLURD_ERROR_INVALID, "effects takes a name alone, with no keys"};
@@ -107,7 +109,8 @@ static void report_unknown(struct cli *cli, const char *name)
     blurd_chain_destroy(chain);
 }
 
-/* The daemon words this error too, since it knows what to install. */
+/* Provokes the daemon's error for a format that it cannot write, since that says what to
+ * install. */
 static void report_unwritable(struct cli *cli, enum blurd_format format)
 {
     struct blurd_error error = {BLURD_ERROR_BUSY, "the daemon's formats have changed; try again"};

@@ -1,3 +1,4 @@
+/* Opening input files, and choosing the formats of outputs. */
 #include "cli/files.h"
 
 #include <errno.h>
@@ -10,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* More than any image within the daemon's limits, so that an endless pipe is an error. */
-#define MOST_PIPED_BYTES ((size_t)2 << 30)
+/* More than any image that the daemon's limits allow, so that an endless pipe is an error. */
+#define MAX_PIPED_BYTES ((size_t)2 << 30)
 
 static bool is_standard(const char *path)
 {
@@ -23,7 +24,8 @@ const char *file_label(const char *path)
     return is_standard(path) ? "stdin" : path;
 }
 
-/* The daemon takes only regular files. Returns -1 and sets errno on failure. */
+/* Copies a pipe into a memfd, since the daemon takes only regular files. Returns -1 and sets errno
+ * on failure. */
 static int copy_to_memory(int from)
 {
     int memory = memfd_create("blurctl", MFD_CLOEXEC);
@@ -32,7 +34,7 @@ static int copy_to_memory(int from)
         ssize_t count = read(from, block, sizeof block);
         if (count == 0)
             break;
-        if (count > 0 && (total += (size_t)count) > MOST_PIPED_BYTES)
+        if (count > 0 && (total += (size_t)count) > MAX_PIPED_BYTES)
             errno = EFBIG;
         else if (count > 0 && cli_write_all(memory, block, (size_t)count))
             continue;
@@ -114,7 +116,8 @@ static const char *list_formats(void)
     return names;
 }
 
-/* The file, or if there is none its folder. Returns the name that is left over, or NULL. */
+/* Stats the file and returns "", or if it does not exist, stats its folder and returns the file's
+ * name. Returns NULL if neither exists. */
 static const char *locate(const char *path, struct stat *status)
 {
     if (stat(path, status) == 0)

@@ -8,22 +8,22 @@
 /* The name to use in a message about an input. */
 const char *file_label(const char *path);
 
-/* Takes FILE#PASS apart, unless a file has that whole name. Returns the pass, or NULL. */
+/* Splits FILE#PASS, unless a file has that very name. Returns the pass, or NULL. */
 const char *file_split_pass(const char *name, char path[PATH_MAX]);
 
-/* Also protects the file from being replaced by an output. */
+/* Opens an input as a buffer, and protects the file from being replaced by an output. */
 struct blurd_buffer *file_load(struct cli *cli, const char *name, struct blurd_error *error);
-/* The same for the main input, which becomes cli->original. */
+/* As file_load, for the main input, which becomes cli->original. */
 struct blurd_buffer *file_load_original(struct cli *cli, const char *name,
                                         struct blurd_error *error);
 
-/* Whether writing to both would write one file, which need not exist yet. */
+/* Whether two paths lead to the same file, which need not exist yet. */
 bool file_is_same(const char *path, const char *other);
 /* What follows the name's last dot, or NULL. */
 const char *file_extension(const char *path);
-/* For the formats that can be written. An unknown name gives BLURD_FORMAT_UNKNOWN. */
+/* As blurd_format_named, except that placeholders also give BLURD_FORMAT_UNKNOWN. */
 enum blurd_format file_format_named(const char *name);
-/* The same for the extension of a path, which may have none. */
+/* The format that a path's extension names, or BLURD_FORMAT_UNKNOWN. */
 enum blurd_format file_format_of(const char *path);
 
 /* For the commands that write images. */
@@ -51,8 +51,9 @@ enum blurd_format file_format_of(const char *path);
     "  --quality N       from 1 to 100 (default 90 for JPEG, 80 for WebP, 55 for AVIF)\n" \
     "  --background RGB  RRGGBB, behind a JPEG's transparent pixels (default ffffff)\n"
 
-/* Returns whether the option was one of those. A wrong value ends the program. */
+/* Handles one of FILE_OPTIONS, and returns false for any other code. A wrong value ends the
+ * program. */
 bool file_take_option(struct cli *cli, int code, struct blurd_output *output);
 
-/* Goes by the path's extension, unless the format is set already. */
+/* Sets `format` by the path's extension, unless it is set already. A failure has been reported. */
 bool file_choose_format(struct cli *cli, const char *path, enum blurd_format *format);

@@ -1,10 +1,11 @@
+/* Shrinks a film's frames, and plays them forward or backward. */
 #include "cli/film.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A thing is followed in a picture of up to this many pixels. */
-#define MOST_PIXELS 1e6
+/* Frames are shrunk to this many pixels for tracking, which keeps a reel near 200 MB. */
+#define MAX_PIXELS 1e6
 /* A film plays only forward, so it is shown backward in reels of this many frames. */
 #define REEL_FRAMES 48
 
@@ -23,8 +24,8 @@ struct showing {
     int count;
 };
 
-static struct blurd_buffer *develop(struct screening *screening, struct blurd_buffer *frame,
-                                    double time)
+static struct blurd_buffer *shrink_frame(struct screening *screening, struct blurd_buffer *frame,
+                                         double time)
 {
     struct cli *cli = screening->film->cli;
     struct blurd_error error;
@@ -40,7 +41,7 @@ static struct blurd_buffer *develop(struct screening *screening, struct blurd_bu
         char resize[96];
         screening->width = width;
         screening->height = height;
-        screening->scale = fmin(sqrt(MOST_PIXELS / width / height), 1);
+        screening->scale = fmin(sqrt(MAX_PIXELS / width / height), 1);
         snprintf(resize, sizeof resize, "resize:width=%.0f,height=%.0f,fit=fill,enlarge=yes",
                  ceil(width * screening->scale), ceil(height * screening->scale));
         is_ready = blurd_chain_append(screening->chain, resize, &error);
@@ -51,7 +52,7 @@ static struct blurd_buffer *develop(struct screening *screening, struct blurd_bu
     return pixels;
 }
 
-/* Shows a still, and destroys it. */
+/* Passes a still to the viewer, and destroys it. Returns whether to go on. */
 static bool show(struct showing *showing, struct still *still)
 {
     showing->has_begun = true;
@@ -61,19 +62,20 @@ static bool show(struct showing *showing, struct still *still)
     return !showing->has_ended;
 }
 
-/* Puts a frame on the reel, in place of the oldest if `most` are there. */
-static bool wind(struct showing *showing, struct blurd_buffer *frame, double time, int most)
+/* Puts a frame on the reel, and drops the oldest if the reel holds `capacity` already. */
+static bool add_to_reel(struct showing *showing, struct blurd_buffer *frame, double time,
+                        int capacity)
 {
-    if (showing->count == most) {
+    if (showing->count == capacity) {
         blurd_buffer_destroy(showing->reel->pixels);
         memmove(showing->reel, showing->reel + 1, (size_t)--showing->count * sizeof *showing->reel);
     }
     showing->reel[showing->count++] =
-        (struct still){develop(showing->screening, frame, time), time};
+        (struct still){shrink_frame(showing->screening, frame, time), time};
     return showing->reel[showing->count - 1].pixels;
 }
 
-/* The last frame that counts as being at `from`, or before it. */
+/* Whether a frame's time is no later than `from`, give or take half a frame. */
 static bool is_up_to(const struct showing *showing, double time)
 {
     return time <= showing->from + 0.5 / showing->screening->film->rate;
@@ -87,7 +89,7 @@ static bool take_forward(void *user, struct blurd_buffer *frame, double time)
         if (!show(showing, showing->reel))
             return false;
     }
-    return wind(showing, frame, time, 1);
+    return add_to_reel(showing, frame, time, 1);
 }
 
 static bool take_backward(void *user, struct blurd_buffer *frame, double time)
@@ -95,7 +97,7 @@ static bool take_backward(void *user, struct blurd_buffer *frame, double time)
     struct showing *showing = user;
     bool is_wanted =
         showing->has_begun ? time < showing->from : is_up_to(showing, time) || !showing->count;
-    return is_wanted && wind(showing, frame, time, REEL_FRAMES);
+    return is_wanted && add_to_reel(showing, frame, time, REEL_FRAMES);
 }
 
 bool screening_show(struct screening *screening, double from, bool backward, film_viewer *view,

@@ -1,3 +1,4 @@
+/* blurctl flow: writes the estimated motion between two frames. */
 #include "cli/chain.h"
 
 #include <stdlib.h>

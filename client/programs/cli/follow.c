@@ -1,3 +1,4 @@
+/* Finds the paths of an effect's regions, from keyframes, files of boxes and tracking. */
 #include "cli/follow.h"
 
 #include "cli/pursuit.h"
@@ -6,12 +7,12 @@
 
 #include <errno.h>
 
-/* In seconds. A detector's boxes are joined over a gap of up to the first, and with follow=yes
- * their thing is followed for the second before and after them. */
-#define LONGEST_MISS 1.0
+/* In seconds: a detector's boxes are joined into one path over a gap up to this long. */
+#define MAX_GAP 1.0
+/* In seconds: with follow=yes, an object is tracked for this long before and after its boxes. */
 #define LEAD_TIME 0.5
-/* Between a frame and a keyframe that has to come just after it. */
-#define MOMENT 1e-3
+/* In seconds: the step that puts a keyframe just before or after a frame. */
+#define TIME_EPSILON 1e-3
 
 static bool names_a_file(const char *region)
 {
@@ -19,7 +20,7 @@ static bool names_a_file(const char *region)
     return extension && (strcasecmp(extension, ".csv") == 0 || strcasecmp(extension, ".txt") == 0);
 }
 
-/* The daemon refuses any other word than these and their opposites. */
+/* Whether the effect has follow=yes. These are the words that the daemon takes for yes. */
 static bool follows(const struct blurd_chain *chain, size_t effect)
 {
     static const char *const words[] = {"yes", "true", "on", "1"};
@@ -55,7 +56,8 @@ static bool moves_things(const struct blurd_effect *const *known, const char *na
     return known && *known && (*known)->moves;
 }
 
-/* The effects before one that decide where its regions lie. */
+/* A chain of the earlier effects that move the picture, and so decide where this effect's regions
+ * lie. */
 static struct blurd_chain *framing_of(struct cli *cli, const struct blurd_chain *chain,
                                       char *const *effects, size_t effect)
 {
@@ -89,8 +91,9 @@ static double time_of(const struct clock *clock, const struct film *film, double
     return clock->times.samples[(size_t)nearest].time + (frame - nearest) / film->rate;
 }
 
-/* Adds the paths of one id, with times in place of frames. It is nowhere over a long gap, and
- * before and after its boxes, which hold up to the frames beside them. */
+/* Adds the paths of one detected object, and turns frame numbers into times. A long gap starts a
+ * new path. Each path lasts until just short of the frames beside its boxes, and is nowhere
+ * beyond. */
 static void add_sightings(const struct path *frames, const struct clock *clock,
                           struct pursuit *pursuit, struct boxes *paths)
 {
@@ -100,17 +103,17 @@ static void add_sightings(const struct path *frames, const struct clock *clock,
         for (end = first; end < frames->count; end++) {
             struct sample sample = frames->samples[end];
             sample.time = time_of(clock, film, sample.time);
-            if (keys.count && sample.time - keys.samples[keys.count - 1].time > LONGEST_MISS)
+            if (keys.count && sample.time - keys.samples[keys.count - 1].time > MAX_GAP)
                 break;
             path_add(&keys, sample);
         }
         struct sample before = *keys.samples, after = keys.samples[keys.count - 1];
         bool pursues = pursuit->is_on;
-        before.time = fmin(time_of(clock, film, frames->samples[first].time - 1) + MOMENT,
+        before.time = fmin(time_of(clock, film, frames->samples[first].time - 1) + TIME_EPSILON,
                            before.time - (pursues ? LEAD_TIME : 0));
-        after.time = fmax(time_of(clock, film, frames->samples[end - 1].time + 1) - MOMENT,
+        after.time = fmax(time_of(clock, film, frames->samples[end - 1].time + 1) - TIME_EPSILON,
                           after.time + (pursues ? LEAD_TIME : 0));
-        path_add(path, (struct sample){before.time - MOMENT, .is_nowhere = true});
+        path_add(path, (struct sample){before.time - TIME_EPSILON, .is_nowhere = true});
         if (pursues) {
             struct pursuit near = *pursuit;
             near.from = fmax(near.from, before.time);
@@ -123,11 +126,12 @@ static void add_sightings(const struct path *frames, const struct clock *clock,
                 path_add(path, keys.samples[i]);
             cover_stalls(path, 1);
         }
-        /* A frame past either end may have been looked at. */
-        path->samples->time = fmin(path->samples->time, path->samples[1].time - MOMENT);
-        path_add(path,
-                 (struct sample){fmax(after.time, path->samples[path->count - 1].time + MOMENT),
-                                 .is_nowhere = true});
+        /* Tracking may have added a sample one frame past either end, so keep the times in
+         * order. */
+        path->samples->time = fmin(path->samples->time, path->samples[1].time - TIME_EPSILON);
+        path_add(path, (struct sample){
+                           fmax(after.time, path->samples[path->count - 1].time + TIME_EPSILON),
+                           .is_nowhere = true});
         free(keys.samples);
     }
 }
@@ -138,7 +142,7 @@ static void add_detections(const char *name, char *text, struct pursuit *pursuit
     const struct film *film = pursuit->screening.film;
     struct boxes frames = {0};
     struct clock clock = {0};
-    if (boxes_read_mot(film->cli, name, text, ceil(LONGEST_MISS * film->rate), &frames)) {
+    if (boxes_read_mot(film->cli, name, text, ceil(MAX_GAP * film->rate), &frames)) {
         for (size_t i = 0; i < frames.count; i++)
             clock.wanted = (size_t)fmax((double)clock.wanted,
                                         frames.list[i].samples[frames.list[i].count - 1].time + 2);
@@ -153,7 +157,7 @@ static void add_detections(const char *name, char *text, struct pursuit *pursuit
     boxes_finish(&frames);
 }
 
-/* The time of a film's last frame, or of its first that is no earlier than `wanted`. */
+/* Gets the time of the film's first frame at or after `wanted`, or else of its last frame. */
 struct furthest {
     double wanted, time;
 };
@@ -166,14 +170,16 @@ static bool go_further(void *user, struct blurd_buffer *frame, double time)
     return time < furthest->wanted;
 }
 
-/* Past the film's end, a keyframe would take whatever the last frame has in its box. */
+/* Refuses a keyframe past the film's end, which would track whatever the last frame has in its
+ * box. */
 static bool check_times(const struct pursuit *pursuit, const struct path *keys)
 {
     const struct film *film = pursuit->screening.film;
     struct furthest furthest = {0};
     for (size_t i = 0; i < keys->count; i++)
         furthest.wanted = keys->samples[i].is_nowhere ? furthest.wanted : keys->samples[i].time;
-    /* A film that is played from past its end shows its last frame as if it were there. */
+    /* Start a little early: a film that is played from past its end shows its last frame as if it
+     * were at that time. */
     film->play(film->user, furthest.wanted - 3 / film->rate, go_further, &furthest);
     if (!film->cli->status && furthest.wanted > furthest.time + 1.5 / film->rate)
         cli_fail(film->cli, EXIT_USAGE,
@@ -201,7 +207,7 @@ static void add_keyframes(const char *text, double untimed, struct pursuit *purs
     free(keys.samples);
 }
 
-/* Whether a line that is no comment has a time in it. */
+/* Whether the text has an @ outside its comments, which tells keyframes from a detector's boxes. */
 static bool has_keyframes(const char *text)
 {
     for (; *(text += strcspn(text, "#@")) == '#';)
@@ -209,24 +215,25 @@ static bool has_keyframes(const char *text)
     return *text;
 }
 
-/* A file holds a detector's boxes, or the keyframes that --keyframes wrote. */
+/* Reads a file of a detector's boxes, or of the keyframes that --keyframes wrote. */
 static void add_file(const char *name, struct pursuit *pursuit, struct boxes *paths)
 {
     struct cli *cli = pursuit->screening.film->cli;
-    char *whole = NULL;
+    char *contents = NULL;
     size_t size = 0;
     FILE *file = fopen(name, "re");
-    ssize_t length = file ? getdelim(&whole, &size, '\0', file) : -1;
+    ssize_t length = file ? getdelim(&contents, &size, '\0', file) : -1;
     if (!file || ferror(file))
         cli_fail(cli, EXIT_FAILED, "cannot read %s: %s", name, strerror(errno));
-    else if (length <= 0 || !whole[length - 1])
+    else if (length <= 0 || !contents[length - 1])
         cli_fail(cli, EXIT_FAILED,
                  length <= 0 ? "%s holds no box" : "%s is not plain text; save it as UTF-8", name);
     if (file)
         fclose(file);
     file_protect(cli, name);
-    char *text =
-        cli->status || !whole ? NULL : whole + (strncmp(whole, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    char *text = cli->status || !contents
+                     ? NULL
+                     : contents + (strncmp(contents, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
     if (text && !has_keyframes(text)) {
         add_detections(name, text, pursuit, paths);
         text = NULL;
@@ -236,7 +243,7 @@ static void add_file(const char *name, struct pursuit *pursuit, struct boxes *pa
         if (*line && *line != '#')
             add_keyframes(line, 0, pursuit, paths);
     }
-    free(whole);
+    free(contents);
 }
 
 static bool stop_at_once(void *user, struct blurd_buffer *frame, double time)
@@ -280,13 +287,13 @@ static void find_regions(struct followed *followed, const struct blurd_chain *ch
         else
             add_keyframes(region, fmax(from, 0), pursuit, &followed->paths);
     }
-    double most = -INFINITY;
+    double largest_area = -INFINITY;
     for (const struct path *path = followed->paths.list;
          path && path < followed->paths.list + followed->paths.count; path++) {
         for (const struct sample *at = path->samples; at && at < path->samples + path->count;
              at++) {
-            if (!at->is_nowhere && area_shown(at->box, &pursuit->screening) > most)
-                most = area_shown(followed->largest = at->box, &pursuit->screening);
+            if (!at->is_nowhere && area_shown(at->box, &pursuit->screening) > largest_area)
+                largest_area = area_shown(followed->largest = at->box, &pursuit->screening);
         }
     }
 }
@@ -309,7 +316,8 @@ bool following_find(struct following *following, const struct film *film, struct
                                   .to = to};
         find_regions(followed, chain, &pursuit);
         blurd_chain_destroy(pursuit.screening.chain);
-        /* A keyframe tells the queue that the effect differs from frame to frame. */
+        /* The placeholder is a keyframe, which tells the queue that the effect differs from frame
+         * to frame. */
         if ((pursuit.is_on && !blurd_chain_set_text(chain, i, "follow", "no", NULL)) ||
             !blurd_chain_set_text(chain, i, "region", "nowhere@0", NULL))
             cli_or_exit(NULL);
@@ -336,8 +344,8 @@ void following_apply(const struct following *following, struct blurd_chain *chai
             char text[512];
             if (!path_covers(&at->paths.list[i], time - spread, time + spread, &box))
                 continue;
-            /* The daemon checks a region that moves by its largest keyframe. This one is never
-             * reached. */
+            /* The daemon checks a moving region by its largest keyframe, so add the largest box at
+             * a time that is never reached. */
             snprintf(text, sizeof text, "%.2f/%.2f/%.2f/%.2f%s@%.0f~%.2f/%.2f/%.2f/%.2f%s@%.0f",
                      box.left, box.top, box.right - box.left, box.bottom - box.top, radii,
                      TIMECODE_MAX, largest.left, largest.top, largest.right - largest.left,

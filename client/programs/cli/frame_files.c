@@ -1,3 +1,4 @@
+/* A cache of open files, swept after each frame. */
 #include "cli/frame_files.h"
 
 #include "cli/pattern.h"
@@ -8,7 +9,7 @@
 struct open_file {
     SLIST_ENTRY(open_file) link;
     struct blurd_buffer *buffer;
-    bool used; /* since the last sweep */
+    bool used; /* loaded since the last sweep */
     char name[];
 };
 

@@ -8,7 +8,7 @@
 
 struct frame_files {
     struct cli *cli;
-    int number; /* of the frame being loaded */
+    int number; /* the number of the frame being loaded */
     SLIST_HEAD(, open_file) open;
 };
 

@@ -1,8 +1,9 @@
+/* blurctl identify: prints what a file's header says. */
 #include "cli/files.h"
 
 #include <stdio.h>
 
-/* A name that is no UTF-8 is null. */
+/* A name that is not UTF-8 is printed as null. */
 static void print_json(struct cli *cli, const struct blurd_identity *file)
 {
     json_t *passes = json_array();

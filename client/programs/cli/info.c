@@ -1,3 +1,4 @@
+/* blurctl info: prints what the daemon says of itself. */
 #include "cli/cli.h"
 
 #include <inttypes.h>

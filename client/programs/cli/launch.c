@@ -1,3 +1,4 @@
+/* blurctl's video_run, which execs blurd-video with the same command line; see video.h. */
 #include "cli/video.h"
 
 #include <errno.h>

@@ -1,23 +1,24 @@
+/* The appearance model: a template of cells, and histograms of colour. */
 #include "cli/likeness.h"
 
 #include <math.h>
 #include <string.h>
 
-/* In squared levels, summed over three channels: the variance of a cell at first, the least that it
- * counts for, and the one past which a cell has half of its say. */
-#define FIRST_VARIANCE 600.0F
-#define NOISE_VARIANCE 300.0F
-#define VAGUE_VARIANCE 2500.0F
-/* A cell that is off by this many of its variances is half way to showing something else. */
+/* Variances, in squared 8-bit levels summed over three channels. */
+#define FIRST_VARIANCE 600.0F  /* a cell's variance at the keyframe */
+#define NOISE_VARIANCE 300.0F  /* added to every cell's, for noise in the video */
+#define VAGUE_VARIANCE 2500.0F /* a cell with this variance has half of its weight */
+/* A cell that is off by this many of its variances has a misfit of a half. */
 #define OUTLIER_VARIANCES 4.0F
-/* How much the colours at the keyframe go on pulling, against those of each new frame. */
+/* The share of the keyframe's colour in what a cell learns from each frame, which limits drift. */
 #define FIRST_PULL 0.15F
 /* The surroundings reach this share of the box's size to each side. */
 #define SURROUNDINGS 0.6
-/* Colours change more slowly than their places do. */
+/* The object's histogram learns at this share of the rate, since its colours change more slowly
+ * than their places do. */
 #define COLOUR_RATE 0.3F
 
-/* Returns false outside the picture. */
+/* Samples the picture bilinearly. Returns false outside it. */
 static bool colour_at(const struct blurd_buffer *picture, double x, double y, float colour[3])
 {
     const struct blurd_layout *layout = blurd_buffer_layout(picture);
@@ -38,7 +39,8 @@ static bool colour_at(const struct blurd_buffer *picture, double x, double y, fl
     return true;
 }
 
-/* The mean of four samples, if the cell is larger than a few pixels. */
+/* A cell's colour: that at its centre, averaged with four more samples if the cell is larger than a
+ * few pixels. Returns false if the centre is outside the picture. */
 static bool cell_colour(const struct blurd_buffer *picture, struct box box, int cell,
                         float colour[3])
 {
@@ -58,7 +60,7 @@ static bool cell_colour(const struct blurd_buffer *picture, struct box box, int 
     return true;
 }
 
-/* The corners of a box are seldom the thing's. */
+/* A weight that falls towards the box's corners, which are seldom part of the object. */
 static float centrality(int cell)
 {
     int column = cell % LIKENESS_SIDE, row = cell / LIKENESS_SIDE;
@@ -79,7 +81,7 @@ static float share_of(const struct likeness *likeness, const float colour[3])
            (likeness->inside[bin] + likeness->around[bin] + 8e-4F);
 }
 
-static float square_apart(const float a[3], const float b[3])
+static float squared_distance(const float a[3], const float b[3])
 {
     return (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]) +
            (a[2] - b[2]) * (a[2] - b[2]);
@@ -132,7 +134,7 @@ void likeness_learn(struct likeness *likeness, const struct blurd_buffer *pictur
         if (!cell_colour(picture, box, i, colour))
             continue;
         likeness->variances[i] +=
-            (square_apart(colour, own) - likeness->variances[i]) * (float)rate;
+            (squared_distance(colour, own) - likeness->variances[i]) * (float)rate;
         for (int c = 0; c < 3; c++)
             own[c] +=
                 (colour[c] + (likeness->first_colours[i][c] - colour[c]) * FIRST_PULL - own[c]) *
@@ -140,8 +142,9 @@ void likeness_learn(struct likeness *likeness, const struct blurd_buffer *pictur
     }
 }
 
-/* A cell with the colour of the surroundings would fit just as well where the thing is not. */
-static float say_of(const struct likeness *likeness, int cell)
+/* A cell's weight in a fit. A cell with the colour of the surroundings counts for little, since it
+ * would fit just as well where the object is not. */
+static float weight_of(const struct likeness *likeness, int cell)
 {
     float share = share_of(likeness, likeness->colours[cell]);
     return centrality(cell) * share * share / (1 + likeness->variances[cell] / VAGUE_VARIANCE);
@@ -150,34 +153,36 @@ static float say_of(const struct likeness *likeness, int cell)
 struct fit likeness_fit(const struct likeness *likeness, const struct blurd_buffer *picture,
                         struct box box)
 {
-    float misfit = 0, says = 1e-6F, share = 0, weights = 1e-6F, visible = 0, colour[3];
+    float misfit = 0, total_weight = 1e-6F, share = 0, weights = 1e-6F, visible = 0, colour[3];
     for (int i = 0; i < LIKENESS_CELLS; i++) {
         if (!cell_colour(picture, box, i, colour))
             continue;
-        float variance = likeness->variances[i], apart = square_apart(colour, likeness->colours[i]);
-        float say = say_of(likeness, i);
-        misfit += say * apart / (apart + OUTLIER_VARIANCES * (variance + NOISE_VARIANCE));
-        says += say;
+        float variance = likeness->variances[i],
+              apart = squared_distance(colour, likeness->colours[i]);
+        float cell_weight = weight_of(likeness, i);
+        misfit += cell_weight * apart / (apart + OUTLIER_VARIANCES * (variance + NOISE_VARIANCE));
+        total_weight += cell_weight;
         share += centrality(i) * share_of(likeness, colour);
         weights += centrality(i);
         visible++;
     }
-    return (struct fit){visible > 0 ? misfit / says : 1, share / weights, visible / LIKENESS_CELLS};
+    return (struct fit){visible > 0 ? misfit / total_weight : 1, share / weights,
+                        visible / LIKENESS_CELLS};
 }
 
 double likeness_change(const struct likeness *likeness, const struct blurd_buffer *picture,
                        struct box box, const struct blurd_buffer *other, struct box other_box)
 {
-    float change = 1e-6F, says = 1e-6F, colour[3], other_colour[3];
+    float change = 1e-6F, total_weight = 1e-6F, colour[3], other_colour[3];
     for (int i = 0; i < LIKENESS_CELLS; i++) {
         if (!cell_colour(picture, box, i, colour) ||
             !cell_colour(other, other_box, i, other_colour))
             continue;
-        float apart = square_apart(colour, other_colour), say = say_of(likeness, i);
-        change += say * apart / (apart + OUTLIER_VARIANCES * NOISE_VARIANCE);
-        says += say;
+        float apart = squared_distance(colour, other_colour), cell_weight = weight_of(likeness, i);
+        change += cell_weight * apart / (apart + OUTLIER_VARIANCES * NOISE_VARIANCE);
+        total_weight += cell_weight;
     }
-    return change / says;
+    return change / total_weight;
 }
 
 double likeness_share(const struct likeness *likeness, const struct blurd_buffer *picture, double x,

@@ -1,3 +1,4 @@
+/* blurctl's entry point: the table of commands, and the options that come before one. */
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -76,7 +77,8 @@ int main(int argc, char **argv)
         return EXIT_FAILED;
     memcpy(cli.words, argv, (size_t)argc * sizeof *argv);
     argv[0] = "blurctl";
-    /* Or the socket would take a closed stream's number. Opened the wrong way, it still fails. */
+    /* Fill closed standard streams, or the socket would take one's number. /dev/null is opened for
+     * the other direction, so that using the stream still fails. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++) {
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);

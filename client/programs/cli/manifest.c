@@ -1,3 +1,4 @@
+/* Reading, journalling and saving a manifest. */
 #include "cli/manifest.h"
 
 #include "common/digest.h"
@@ -48,7 +49,7 @@ static bool has(const json_t *entry, const char *key, const char *text)
     return strcmp(manifest_text_at(entry, key, buffer), text) == 0;
 }
 
-/* Some file systems take names that differ only in case for one. */
+/* Lowers a name's case, since some file systems take names that differ only in case for one. */
 static const char *folded(const char *name, char key[PATH_MAX])
 {
     snprintf(key, PATH_MAX, "%s", name);
@@ -87,7 +88,8 @@ static const char *path_of(const struct manifest *manifest, const char *name, ch
     return path;
 }
 
-/* The text is empty where there is nothing to lose: no regular file, or one with no bytes. */
+/* An output's SHA-256. The text is empty if there is nothing to lose: no regular file, or an empty
+ * one. */
 static struct hash hash_output(const struct manifest *manifest, const char *name)
 {
     char path[PATH_MAX];
@@ -113,8 +115,8 @@ static void take_entry(struct manifest *manifest, json_t *entry, int version)
     const char *name = manifest_text_at(entry, "output", buffer);
     if (!*name)
         return;
-    /* Version 1 has no hashes. A run that was interrupted may have written what it calls pending,
-     * or replaced what it calls done. */
+    /* Version 1 has no hashes, so accept whatever file is there now. An interrupted run may have
+     * written what it calls pending, or replaced what it calls done. */
     if (version == 1 && !has(entry, "status", "failed"))
         json_object_set_new(entry, "replaces", json_string(hash_output(manifest, name).text));
     put_entry(manifest, name, json_incref(entry));
@@ -139,7 +141,8 @@ static bool read_manifest(struct manifest *manifest, struct cli *cli)
     return valid;
 }
 
-/* A line that a kill cut short is passed over: its file never got its name. */
+/* Applies the journal's entries. A line that a kill cut short is skipped: its file never got its
+ * name. */
 static void replay_journal(struct manifest *manifest)
 {
     FILE *journal = fopen(manifest->journal_path, "re");
@@ -155,8 +158,8 @@ static void replay_journal(struct manifest *manifest)
         fclose(journal);
 }
 
-/* Runs that share a manifest take turns at it by locking its journal, which this opens to append
- * to. A lock on a file that is open for writing also holds over NFS. */
+/* Opens the journal for appending, and locks it: runs that share a manifest take turns this way. A
+ * lock on a file that is open for writing also holds over NFS. Returns the fd, or -1. */
 static int lock_journal(const struct manifest *manifest, bool creates)
 {
     for (;;) {
@@ -165,7 +168,7 @@ static int lock_journal(const struct manifest *manifest, bool creates)
                       O_WRONLY | O_APPEND | O_CLOEXEC | (creates ? O_CREAT : 0), 0666);
         if (fd < 0 || flock(fd, LOCK_EX) < 0 || fstat(fd, &own) < 0)
             return fd;
-        /* The run that had the lock may have removed it. */
+        /* The run that held the lock may have removed the journal; if so, open it again. */
         if (stat(manifest->journal_path, &named) == 0 && named.st_ino == own.st_ino)
             return fd;
         close(fd);
@@ -202,7 +205,8 @@ void manifest_finish(struct manifest *manifest)
     json_decref(manifest->changed);
 }
 
-/* Another batch, or a sequence with another pattern, may write to the same names. */
+/* Whether another manifest in the folder has this hash. Another batch, or a sequence with another
+ * pattern, may write to the same names. */
 static bool is_in_another_manifest(const struct manifest *manifest, const char *name,
                                    const struct hash *hash)
 {
@@ -237,7 +241,8 @@ bool manifest_is_done(const struct manifest *manifest, const char *name, const c
     struct hash hash = hash_output(manifest, name);
     if (!*hash.text || has(entry, "sha256", hash.text))
         return *hash.text;
-    /* With "replaces", a run was killed before it could tell that its file had got the name. */
+    /* An entry that still has "replaces" is from a run that may have been killed before its file
+     * got the name, so a differing file is no user's edit. */
     bool is_edited =
         !json_object_get(entry, "replaces") && !is_in_another_manifest(manifest, name, &hash);
     char path[PATH_MAX];
@@ -249,7 +254,8 @@ bool manifest_is_done(const struct manifest *manifest, const char *name, const c
 
 void manifest_record(struct manifest *manifest, const char *key, json_t *entry)
 {
-    /* The file that an earlier run made is still there, and still one of ours. */
+    /* Keep the hashes: the file that an earlier run made is still there, and still ours to
+     * replace. */
     static const char *const kept[] = {"sha256", "replaces"};
     const json_t *old = manifest_entry(manifest, key);
     for (int i = 0; i < COUNT_OF(kept); i++) {

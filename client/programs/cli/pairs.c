@@ -1,9 +1,10 @@
+/* Asks the daemon for a pair's optical flow, and reads it. */
 #include "cli/pairs.h"
 
 #include <sys/param.h>
 
 /* Every number of a pair is larger than this if a cut lies between its frames. */
-#define PAST_ANY_MOTION 50000
+#define CUT_THRESHOLD 50000
 
 struct blurd_buffer *pair_estimate(struct blurd *blurd, const char *effects,
                                    struct blurd_buffer *earlier, struct blurd_buffer *later,
@@ -40,5 +41,5 @@ const float *pair_at(const struct blurd_buffer *pair, int x, int y)
 
 bool pair_is_cut(const struct blurd_buffer *pair)
 {
-    return *pair_at(pair, 0, 0) > PAST_ANY_MOTION;
+    return *pair_at(pair, 0, 0) > CUT_THRESHOLD;
 }

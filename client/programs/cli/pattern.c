@@ -1,3 +1,4 @@
+/* Parsing patterns of numbered files, and finding their frames. */
 #include "cli/pattern.h"
 
 #include "cli/files.h"
@@ -8,12 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_DIGITS 9
+#define MAX_DIGITS 9 /* so that a frame's number fits an int */
 
 bool pattern_parse(struct pattern *pattern, const char *text)
 {
     *pattern = (struct pattern){.digits = -1};
-    if (strlen(text) + MOST_DIGITS + 2 >= PATH_MAX)
+    if (strlen(text) + MAX_DIGITS + 2 >= PATH_MAX)
         return false;
     for (char *to = pattern->before; *text; text++) {
         size_t width = *text == '%' ? strspn(text + 1, "0123456789") : 0;
@@ -23,7 +24,7 @@ bool pattern_parse(struct pattern *pattern, const char *text)
             continue;
         }
         long digits = strtol(text + 1, NULL, 10);
-        if (pattern->digits >= 0 || digits > MOST_DIGITS)
+        if (pattern->digits >= 0 || digits > MAX_DIGITS)
             return false;
         pattern->digits = (int)digits;
         to = pattern->after;
@@ -82,7 +83,7 @@ static size_t find_files(struct pattern *pattern, int **frames)
         const char *path = found.gl_pathv[i];
         size_t start = strlen(pattern->before),
                digits = strlen(path) - start - strlen(pattern->after);
-        if (digits > MOST_DIGITS + (size_t)(path[start] == '-'))
+        if (digits > MAX_DIGITS + (size_t)(path[start] == '-'))
             continue;
         snprintf(name, sizeof name, "%.*s", (int)digits, path + start);
         int frame = (int)strtol(name, NULL, 10);

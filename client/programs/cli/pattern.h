@@ -7,21 +7,22 @@
 
 struct pattern {
     char before[PATH_MAX], after[PATH_MAX];
-    int digits; /* at the least */
-    /* Whether the digits of a negative number are as many besides its sign: -0001, as Blender and
-     * FFmpeg write it, and not printf's -001. */
+    int digits; /* the number is padded with zeros to this width */
+    /* Whether a negative number's sign is extra to the width: -0001, as Blender and FFmpeg write
+     * it, and not printf's -001. */
     bool pads_negatives;
 };
 
-/* Takes one %d or %0Nd, and %% for a percent sign. */
+/* Parses a name with exactly one %d or %0Nd, in which %% is a percent sign. */
 bool pattern_parse(struct pattern *pattern, const char *text);
 
-/* Returns `name`. */
+/* Writes the frame's file name into `name`, and returns that. */
 char *pattern_name(const struct pattern *pattern, int frame, char name[PATH_MAX]);
 
-/* The same for a file that is read, whose number may be padded either way if it is negative. */
+/* As pattern_name, for a file that is read. A negative number may be padded either way, so this
+ * looks for the file. */
 char *pattern_existing_name(const struct pattern *pattern, int frame, char name[PATH_MAX]);
 
-/* The numbers of the files that exist, in order, for the caller to free. A #PASS may follow the
- * name. It sets `pads_negatives` as those files have it. */
+/* Finds the numbers of the files that exist, and returns their count. They are sorted, and the
+ * caller frees them. A #PASS may follow the name. Sets `pads_negatives` to match the files. */
 size_t pattern_find(struct pattern *pattern, int **frames);

@@ -1,3 +1,4 @@
+/* Prints progress and the time that is left. */
 #include "cli/progress.h"
 
 #include "cli/cli.h"
@@ -5,6 +6,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* The time between updates, on a terminal and in a log. */
 #define REDRAW_MS 200
 #define LOG_MS 5000
 
@@ -27,7 +29,7 @@ void progress_show(struct progress *progress, size_t done)
     fprintf(stderr, "%s%zu", redraws ? "\033[K" : "", done);
     if (known || last)
         fprintf(stderr, " of %zu", progress->total);
-    /* The cursor goes back, so that a message takes the line's place. */
+    /* The cursor returns to the start of the line, so that a message can overwrite it. */
     fprintf(stderr, " frames, %ld:%02ld:%02ld %s%c", seconds / 3600, seconds / 60 % 60,
             seconds % 60, known ? "left" : "in all", redraws && !last ? '\r' : '\n');
 }

@@ -1,5 +1,5 @@
-/* How far a long job has come, on stderr: one line that is redrawn, or in a log a line now and
- * then. */
+/* A long job's progress, on stderr: one line that is redrawn on a terminal, or a line now and then
+ * in a log. */
 #pragma once
 
 #include <stddef.h>

@@ -1,3 +1,4 @@
+/* Tracks outward from keyframes and between them. */
 #include "cli/pursuit.h"
 
 #include "cli/tracker.h"
@@ -5,22 +6,23 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A run has reached a keyframe's thing if their centres are within this share of its size. */
+/* A run has reached a keyframe's object if their centres are nearer than this share of its size. */
 #define ARRIVAL 0.4
 /* In seconds: a region that stands still for no longer, and then jumps, was in repeated frames. */
-#define LONGEST_STALL 0.3
-#define STALL_PIXELS 0.5
-/* In seconds: a thing that was hidden for longer may have been mistaken for another. */
+#define MAX_STALL 0.3
+#define STALL_PIXELS 0.5 /* a box whose centre moves less stands still */
+/* In seconds: an object that was hidden for longer may have been mistaken for another, which gets a
+ * note. */
 #define NOTED_ABSENCE 0.25
 
-/* One way from a keyframe. */
+/* One run of the tracker, forward or backward from a keyframe. */
 struct run {
     struct pursuit *pursuit;
     const struct sample *key;
     double until;
     bool backward;
     struct tracker tracker;
-    struct path path; /* in the order in which it was followed */
+    struct path path; /* in the order of tracking */
 };
 
 static struct box scaled(struct box box, double scale)
@@ -73,7 +75,8 @@ static bool step(void *user, struct blurd_buffer *frame, double time)
            (run->backward ? time - run->until : run->until - time) > 0.5 / screening->film->rate;
 }
 
-/* Leaves the run's path in the order of time. Free its samples. */
+/* Tracks from a keyframe to `until`, and leaves the run's path in the order of time. The caller
+ * frees its samples. */
 static void follow_from(struct run *run, struct pursuit *pursuit, const struct sample *key,
                         double until)
 {
@@ -81,7 +84,7 @@ static void follow_from(struct run *run, struct pursuit *pursuit, const struct s
     screening_show(&pursuit->screening, key->time, run->backward, step, run);
     tracker_finish(&run->tracker);
     struct sample *samples = run->path.samples;
-    /* What it looked at past a cut is another scene. */
+    /* Drop the samples past a cut, which are of another scene. */
     while (run->tracker.state == TRACKING_CUT &&
            samples[run->path.count - 1].time != run->tracker.sure_time)
         run->path.count--;
@@ -94,7 +97,7 @@ static void follow_from(struct run *run, struct pursuit *pursuit, const struct s
     }
 }
 
-static void tell_of_end(const struct run *run)
+static void report_end(const struct run *run)
 {
     static const char *const ends[] = {[TRACKING_ON] = "loses its thing",
                                        [TRACKING_LOST] = "loses its thing",
@@ -111,7 +114,7 @@ static void tell_of_end(const struct run *run)
                  run->backward ? "earlier" : "later");
 }
 
-/* Of the samples that come after those which the path has. */
+/* Adds a sample, unless the path already goes up to its time. */
 static void append(struct path *path, struct sample sample)
 {
     if (!path->count || sample.time > path->samples[path->count - 1].time)
@@ -123,7 +126,7 @@ static void follow_outward(struct pursuit *pursuit, const struct sample *key, do
 {
     struct run run;
     follow_from(&run, pursuit, key, until);
-    tell_of_end(&run);
+    report_end(&run);
     for (size_t i = 0; i < run.path.count; i++)
         append(path, run.path.samples[i]);
     free(run.path.samples);
@@ -139,15 +142,15 @@ static bool arrives(const struct run *run, const struct sample *key)
            apart < ARRIVAL * sqrt((box.right - box.left) * (box.bottom - box.top));
 }
 
-/* Whether a run says anything of a time: one that ended early does not, past its end. */
+/* Whether a run got as far as this time. */
 static bool reaches(const struct run *run, double time)
 {
     return run->backward ? time >= run->path.samples->time
                          : time <= run->path.samples[run->path.count - 1].time;
 }
 
-/* Follows the thing both ways. If only one of the runs arrives at the other keyframe, that is
- * right. Otherwise the region covers what each of them has found. */
+/* Tracks from each keyframe towards the other. If only one run arrives, it alone is used. Otherwise
+ * the region covers what both have found. */
 static void follow_between(struct pursuit *pursuit, const struct sample *first,
                            const struct sample *second, struct path *path)
 {
@@ -157,7 +160,7 @@ static void follow_between(struct pursuit *pursuit, const struct sample *first,
     bool arrived[] = {arrives(&runs[0], second), arrives(&runs[1], first)};
     bool have_met = reaches(&runs[0], runs[1].path.samples->time);
     for (int i = 0; i < 2 && !have_met; i++)
-        tell_of_end(&runs[i]);
+        report_end(&runs[i]);
     if (have_met && !arrived[0] && !arrived[1] && !pursuit->is_quiet &&
         runs[0].tracker.state != TRACKING_CUT)
         cli_note("%s: region %d is unsure from %.2f to %.2f seconds, and covers two guesses; give "
@@ -192,7 +195,7 @@ void cover_stalls(struct path *path, size_t first)
                  2 * STALL_PIXELS;)
             end++;
         for (size_t i = start + 1; end < path->count && !samples[end].is_nowhere &&
-                                   samples[end].time - own.time <= LONGEST_STALL && i < end;
+                                   samples[end].time - own.time <= MAX_STALL && i < end;
              i++)
             samples[i].box = box_union(samples[i].box, samples[end].box);
     }

@@ -1,22 +1,23 @@
-/* Follows a region's thing before, between and after its keyframes. */
+/* Runs the tracker before, between and after a region's keyframes, and joins the results into one
+ * path. */
 #pragma once
 
 #include "cli/boxes.h"
 #include "cli/film.h"
 
 struct pursuit {
-    struct screening screening; /* which has shown a frame, and so knows its size */
-    const char *effect;         /* its name, for messages */
+    struct screening screening; /* has already shown a frame, and so knows its size */
+    const char *effect;         /* the effect's name, for messages */
     bool is_on;                 /* the effect has follow=yes */
-    bool is_quiet;              /* a thing that is lost is not worth a note */
-    int number;                 /* of the region, from 1 */
-    double from, to;            /* the times that matter */
+    bool is_quiet;              /* print no note when the object is lost */
+    int number;                 /* the region's number in messages, from 1 */
+    double from, to;            /* the times that need regions, in seconds */
 };
 
-/* Adds a sample for every frame to `path`. Where the thing is lost or meets a cut, this says so,
- * and the region stays where it was. A failure is in the film's cli. */
+/* Adds a sample for every frame to `path`. Where the object is lost or meets a cut, this prints a
+ * note, and the region stays where it was. A failure is left in the film's cli. */
 void pursue(struct pursuit *pursuit, const struct path *keys, struct path *path);
 
-/* A change of rate moves a thing on through repeated frames. So from that sample on, a box that
- * stands still briefly is made to reach ahead. */
+/* From sample `first` on, widens a box that stands still briefly to cover where it goes next. Such
+ * a stall is repeated frames, through which a change of rate keeps the object moving. */
 void cover_stalls(struct path *path, size_t first);

@@ -1,3 +1,4 @@
+/* Builds compare's JSON, JUnit XML and HTML reports. */
 #include "cli/reports.h"
 
 #include "cli/saving.h"
@@ -23,7 +24,8 @@ static const char page_head[] =
     ":checked ~ div { display: block } :checked ~ div img { max-width: none }\n"
     "</style>\n";
 
-char *printable(const char *text)
+/* A copy, to be freed, with a ? for each control character and each byte that is not UTF-8. */
+static char *printable(const char *text)
 {
     char *copy = cli_or_exit(strdup(text));
     json_t *if_valid = json_string(text);
@@ -37,7 +39,7 @@ char *printable(const char *text)
     return copy;
 }
 
-/* Writes markup, and then text that stays text, in HTML or XML and in an attribute too. */
+/* Writes the markup as it is, and then the text, escaped for HTML, XML and attributes. */
 static void put(FILE *stream, const char *markup, const char *text)
 {
     char *clean = printable(text);
@@ -78,7 +80,7 @@ static void add_test_case(FILE *stream, const struct verdict *verdict)
     fputs("</testcase>\n", stream);
 }
 
-/* The picture goes into the page itself, so that one file is the whole report. */
+/* Embeds the picture as a data URL, so that the report is a single file. */
 static void add_figure(FILE *stream, struct cli *cli, const char *caption,
                        struct blurd_buffer *pixels)
 {
@@ -154,21 +156,21 @@ void reports_print_totals(const struct reports *reports, FILE *stream)
     }
 }
 
-/* `whole` has the head of the file so far. */
-static bool save(struct cli *cli, const char *path, struct draft *whole, struct draft *body,
+/* Writes a report: the head that is in `document`, then `body`, then `end`. Frees both drafts. */
+static bool save(struct cli *cli, const char *path, struct draft *document, struct draft *body,
                  const char *end)
 {
     struct blurd_error error;
     bool is_complete = fclose(body->stream) == 0;
-    fwrite(body->text, 1, body->size, whole->stream);
-    fputs(end, whole->stream);
-    is_complete &= fclose(whole->stream) == 0;
-    cli_or_exit(is_complete ? whole->text : NULL);
-    bool done =
-        file_may_replace(cli, path, NULL) &&
-        ((file_make_folders(path, &error) && file_write(path, whole->text, whole->size, &error)) ||
-         cli_report(cli, NULL, &error));
-    free(whole->text);
+    fwrite(body->text, 1, body->size, document->stream);
+    fputs(end, document->stream);
+    is_complete &= fclose(document->stream) == 0;
+    cli_or_exit(is_complete ? document->text : NULL);
+    bool done = file_may_replace(cli, path, NULL) &&
+                ((file_make_folders(path, &error) &&
+                  file_write(path, document->text, document->size, &error)) ||
+                 cli_report(cli, NULL, &error));
+    free(document->text);
     free(body->text);
     return done;
 }
@@ -176,24 +178,24 @@ static bool save(struct cli *cli, const char *path, struct draft *whole, struct 
 bool reports_end(struct reports *reports, struct cli *cli)
 {
     const size_t *counts = reports->counts;
-    struct draft whole;
+    struct draft document;
     bool done = true;
     if (reports->junit_path) {
-        open_draft(&whole);
-        fprintf(whole.stream,
+        open_draft(&document);
+        fprintf(document.stream,
                 "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                 "<testsuite name=\"screenshots\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\">\n",
                 json_array_size(reports->files),
                 counts[OUTCOME_FAILED] + counts[OUTCOME_MISSING] + counts[OUTCOME_NEW],
                 counts[OUTCOME_ERROR]);
-        done &= save(cli, reports->junit_path, &whole, &reports->junit, "</testsuite>\n");
+        done &= save(cli, reports->junit_path, &document, &reports->junit, "</testsuite>\n");
     }
     if (reports->page_path) {
-        open_draft(&whole);
-        fprintf(whole.stream, "%s<h1>", page_head);
-        reports_print_totals(reports, whole.stream);
-        fputs("</h1>\n<main>\n", whole.stream);
-        done &= save(cli, reports->page_path, &whole, &reports->page, "</main>\n");
+        open_draft(&document);
+        fprintf(document.stream, "%s<h1>", page_head);
+        reports_print_totals(reports, document.stream);
+        fputs("</h1>\n<main>\n", document.stream);
+        done &= save(cli, reports->page_path, &document, &reports->page, "</main>\n");
     }
     json_decref(reports->files);
     return done;

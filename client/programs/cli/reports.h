@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* Text that is held back, since the totals come before it. */
+/* Text that is held in memory, since the totals have to come before it. */
 struct draft {
     FILE *stream; /* NULL if this report is not wanted */
     char *text;
@@ -19,13 +19,10 @@ struct reports {
     struct draft junit, page;
 };
 
-/* The two paths are set already. It must not move afterwards. */
+/* Set the two paths first. The struct must not move afterwards. */
 void reports_begin(struct reports *reports);
 void reports_add(struct reports *reports, struct cli *cli, const struct verdict *verdict);
-/* Such as "3 passed, 1 failed". */
+/* Prints a summary such as "3 passed, 1 failed". */
 void reports_print_totals(const struct reports *reports, FILE *stream);
 /* Writes the files, and frees everything. */
 bool reports_end(struct reports *reports, struct cli *cli);
-
-/* A copy, to be freed, with a ? for each control character and each byte that is not UTF-8. */
-char *printable(const char *text);

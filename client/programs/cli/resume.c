@@ -1,3 +1,4 @@
+/* Stamps a sequence's frames, and looks them up in its manifest. */
 #include "cli/resume.h"
 
 #include "cli/files.h"

@@ -1,3 +1,4 @@
+/* Protects inputs by their inodes, and writes outputs atomically. */
 #include "cli/saving.h"
 
 #include <errno.h>

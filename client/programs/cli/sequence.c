@@ -1,3 +1,4 @@
+/* blurctl sequence: renders numbered frames in order, each with its neighbours. */
 #include "cli/follow.h"
 #include "cli/frame_files.h"
 #include "cli/progress.h"
@@ -14,22 +15,24 @@ struct sequence {
     struct pattern input, output;
     int effect_count;
     char **effects;
-    struct blurd_chain *chain; /* whose image keys are still text */
+    struct blurd_chain *chain; /* its image keys are still text */
     struct blurd_queue *queue;
     struct blurd_request request;
     double fps;
     bool resumes, has_rendered;
-    struct blurd_error last; /* of the frame before */
+    struct blurd_error last; /* the previous frame's error */
     int *frames;
-    size_t count, at, pushed; /* the last is the next frame that the queue gets */
-    int first, last_frame;    /* of the range to write */
+    /* `at` and `pushed` index `frames`: the current frame, and the next that the queue gets. */
+    size_t count, at, pushed;
+    int first, last_frame; /* the numbers of the first and last frames to write */
     struct frame_files files;
     struct resume resume;
     struct following following;
-    const char *keyframes; /* the file to write them to, or NULL */
+    const char *keyframes; /* the file that --keyframes names, or NULL */
 };
 
-/* A frame whose files do not open is pushed as a lost one, and `error` then says why. */
+/* Pushes the next frame. One whose files do not open is pushed as lost, and `error` then says
+ * why. */
 static bool push(struct sequence *sequence, struct blurd_error *error)
 {
     size_t index = sequence->pushed++;
@@ -62,8 +65,7 @@ static bool advance(struct sequence *sequence, struct blurd_error *error)
     }
     for (const struct blurd_frame *frame; !(frame = blurd_queue_frame(sequence->queue, 0)) ||
                                           frame->number != sequence->frames[at];) {
-        /* The frame was lost when it was pushed as a neighbour, and is opened again for the cause.
-         */
+        /* The frame was lost when it was pushed as a neighbour. Open it again, to learn why. */
         if (!blurd_queue_is_waiting(sequence->queue)) {
             sequence->pushed = at;
             return advance(sequence, error);
@@ -79,7 +81,8 @@ static bool is_about_a_file(const struct blurd_error *error)
            error->code == BLURD_ERROR_BUFFER || error->code == BLURD_ERROR_INVALID;
 }
 
-/* Without a neighbour, if that is what fails. */
+/* Renders the current frame. If a file is at fault, it tries again without each neighbour, and then
+ * without both. */
 static struct blurd_buffer *render(struct sequence *sequence, struct blurd_error *error)
 {
     if (!advance(sequence, error))
@@ -101,7 +104,8 @@ static struct blurd_buffer *render(struct sequence *sequence, struct blurd_error
     return result;
 }
 
-/* Returns whether other frames may still succeed. */
+/* Renders the current frame, and saves it if `writes` is set. Returns whether other frames may
+ * still succeed. */
 static bool do_frame(struct sequence *sequence, bool writes)
 {
     struct cli *cli = sequence->cli;
@@ -110,7 +114,7 @@ static bool do_frame(struct sequence *sequence, bool writes)
     cli->subject = pattern_existing_name(&sequence->input, sequence->frames[sequence->at], input);
     blurd_set_warning_handler(cli->blurd, writes ? cli_warn : NULL, cli);
     struct blurd_buffer *result = render(sequence, &error);
-    /* What is wrong with the effects is wrong for every frame. */
+    /* The same error twice running is taken to be in the effects, and would fail every frame. */
     bool repeats = !result && error.code == BLURD_ERROR_INVALID &&
                    strcmp(error.message, sequence->last.message) == 0;
     bool goes_on = is_about_a_file(&error) && (!repeats || sequence->has_rendered);
@@ -130,7 +134,8 @@ static bool do_frame(struct sequence *sequence, bool writes)
     return goes_on;
 }
 
-/* A film's `play`. A frame that does not open is passed over, and is named when it is rendered. */
+/* The sequence as a film. A frame that does not open is skipped here, and reported when it is
+ * rendered. */
 static void play(void *user, double from, film_viewer *view, void *viewer)
 {
     struct sequence *sequence = user;
@@ -160,7 +165,8 @@ static bool find_regions(struct sequence *sequence)
                           (sequence->last_frame + 1.0) / sequence->fps);
 }
 
-/* A region that was followed depends on all the frames that it came through. */
+/* Hashes the tracked regions themselves, since each depends on all the frames that it was tracked
+ * through. */
 static void stamp_regions(struct sha256_ctx *recipe, const struct following *following)
 {
     for (size_t i = 0; i < following->count; i++) {
@@ -173,7 +179,7 @@ static void stamp_regions(struct sha256_ctx *recipe, const struct following *fol
     }
 }
 
-/* A blurd_loader that only lists the keys' texts. */
+/* A blurd_loader that only adds each key's text to cli->parameter_files. */
 static struct blurd_buffer *list_key(void *user, const char *text, struct blurd_error *error)
 {
     struct cli *cli = user;
@@ -197,7 +203,7 @@ static bool open_manifest(struct sequence *sequence)
     *resume = (struct resume){.output = &sequence->output,
                               .frames = sequence->frames,
                               .count = sequence->count,
-                              .history = MOST_KEPT_FRAMES * (size_t)sequence->effect_count};
+                              .history = MAX_KEPT_FRAMES * (size_t)sequence->effect_count};
     stamp_begin(&resume->recipe, cli, &sequence->request, sequence->effects,
                 sequence->effect_count);
     sha256_update(&resume->recipe, sizeof sequence->fps, (const uint8_t *)&sequence->fps);
@@ -217,7 +223,7 @@ static bool open_manifest(struct sequence *sequence)
     return true;
 }
 
-static void name_gap(struct sequence *sequence, int64_t from, int64_t to)
+static void report_gap(struct sequence *sequence, int64_t from, int64_t to)
 {
     char first[PATH_MAX], last[PATH_MAX];
     if (from > to)
@@ -230,13 +236,14 @@ static void name_gap(struct sequence *sequence, int64_t from, int64_t to)
                  pattern_name(&sequence->input, (int)to, last));
 }
 
-/* A range needs its two neighbours too. It may overshoot the shot, as a farm's last piece does. */
-static void name_gaps(struct sequence *sequence)
+/* Reports the frames that are missing in the range, or next to it. The range may overshoot the
+ * shot, as a render farm's last piece does. */
+static void report_gaps(struct sequence *sequence)
 {
     int64_t first = sequence->first, last = sequence->last_frame;
     const int *frames = sequence->frames, *end = frames + sequence->count - 1;
     for (const int *at = frames; at < end; at++)
-        name_gap(sequence, MAX(at[0] + 1, first - 1), MIN(at[1] - 1, last + 1));
+        report_gap(sequence, MAX(at[0] + 1, first - 1), MIN(at[1] - 1, last + 1));
     if (last < INT_MAX && (first < *frames || last > *end))
         cli_note("the frames go only from %d to %d, so some of the range is not written", *frames,
                  *end);
@@ -244,7 +251,7 @@ static void name_gaps(struct sequence *sequence)
 
 static void do_frames(struct sequence *sequence)
 {
-    size_t due = 0, done = 0, next = 0; /* the frame that follows the last one rendered */
+    size_t due = 0, done = 0, next = 0; /* `next` follows the last frame rendered */
     size_t history = sequence->resume.history;
     bool *is_due = cli_or_exit(calloc(sequence->count, sizeof *is_due)), goes_on = true;
     size_t wanted = 0;
@@ -255,7 +262,7 @@ static void do_frames(struct sequence *sequence)
         due += is_due[i] = !sequence->resumes || !resume_is_done(&sequence->resume, i);
     }
     if (wanted)
-        name_gaps(sequence);
+        report_gaps(sequence);
     else
         cli_fail(sequence->cli, EXIT_FAILED,
                  "no frame lies from %d to %d: the frames go from %d to %d", sequence->first,
@@ -267,8 +274,8 @@ static void do_frames(struct sequence *sequence)
     for (size_t i = 0; goes_on && i < sequence->count; i++) {
         if (!is_due[i])
             continue;
-        /* A stream has to see the frames that were skipped. The first frame that renders shows
-         * whether there is one. */
+        /* A stream has to see the frames that were skipped, so render those without writing them.
+         * Whether there is a stream is known only once a frame has rendered. */
         for (sequence->at = i - next > history ? i - history : next;
              goes_on && sequence->at < i &&
              (!sequence->has_rendered || blurd_queue_has_history(sequence->queue));
@@ -282,7 +289,7 @@ static void do_frames(struct sequence *sequence)
     free(is_due);
 }
 
-/* N, or FIRST-LAST. Either may be negative. */
+/* Parses N or FIRST-LAST, where each number may be negative. */
 static void take_range(struct sequence *sequence, const char *text)
 {
     char *end;

@@ -1,3 +1,4 @@
+/* blurctl sign: signs URLs for blurd-http. */
 #include "cli/cli.h"
 #include "common/signing.h"
 

@@ -1,3 +1,4 @@
+/* What goes into a stamp. A change here makes every existing output look out of date. */
 #include "cli/stamp.h"
 
 #include <stdio.h>

@@ -11,10 +11,10 @@ struct stamp {
     char text[STAMP_DIGITS + 1];
 };
 
-/* Begins with the options and the effects' text. */
+/* Starts a hash with the version, the options and the effects' text. */
 void stamp_begin(struct sha256_ctx *hash, const struct cli *cli,
                  const struct blurd_request *request, char *const *effects, int count);
-/* Adds which file the path leads to and when that last changed, or else that there is none. Call it
- * before the file is read. */
+/* Adds the file's inode, size and times, or zeros if it is missing. Call it before the file is
+ * read. */
 void stamp_add_file(struct sha256_ctx *hash, const char *path);
 struct stamp stamp_end(struct sha256_ctx hash);

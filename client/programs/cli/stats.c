@@ -1,3 +1,4 @@
+/* blurctl stats: prints the running daemon's figures. */
 #include "cli/cli.h"
 
 #include <math.h>

@@ -1,3 +1,5 @@
+/* blurctl stream: raw frames from stdin to stdout, with reading, rendering and writing
+ * overlapped. */
 #include "cli/chain.h"
 
 #include <errno.h>
@@ -7,10 +9,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* One being read, one being rendered and one being written. */
+/* Frames in flight: one being read, one being rendered and one being written. */
 #define SLOTS 3
-/* The frames that the queue keeps take some more. */
-#define MOST_INPUTS (2 * SLOTS)
+/* Inputs outnumber slots, since the queue retains earlier frames. */
+#define MAX_INPUTS (2 * SLOTS)
 
 struct slot {
     struct pipeline *pipeline;
@@ -23,13 +25,13 @@ struct pipeline {
     struct blurd_chain *chain;
     struct blurd_queue *queue;
     struct blurd_layout layout;
-    struct blurd_buffer *inputs[MOST_INPUTS], *reading;
+    struct blurd_buffer *inputs[MAX_INPUTS], *reading;
     struct slot slots[SLOTS];
     uint64_t submitted, written;
     size_t filled; /* bytes of the frame being read */
     double fps;
     bool ended;
-    size_t lag; /* in frames: how many effects look ahead */
+    size_t lag; /* how many frames the output lags: one for each effect that looks ahead */
 };
 
 static void on_rendered(void *user, const struct blurd_result *result)
@@ -46,7 +48,7 @@ static void on_rendered(void *user, const struct blurd_result *result)
 static bool take_input(struct pipeline *pipeline, struct blurd_error *error)
 {
     struct blurd_buffer **input = pipeline->inputs;
-    while (input < pipeline->inputs + MOST_INPUTS - 1 && *input && !blurd_buffer_is_idle(*input))
+    while (input < pipeline->inputs + MAX_INPUTS - 1 && *input && !blurd_buffer_is_idle(*input))
         input++;
     if (!*input)
         *input = blurd_buffer_create_with(pipeline->cli->blurd, &pipeline->layout, error);
@@ -57,7 +59,7 @@ static struct blurd_request request_for(const struct pipeline *pipeline, const s
 {
     return (struct blurd_request){
         .size = sizeof(struct blurd_request),
-        .output = slot->output, /* the first time, the effects decide its size */
+        .output = slot->output, /* NULL the first time, so that the effects decide its size */
         .format = pipeline->layout.format,
         .check_regions = true,
     };
@@ -105,11 +107,11 @@ static void pump(struct pipeline *pipeline)
         pipeline->written++;
         return;
     }
-    uint64_t under_way = pipeline->submitted - pipeline->written;
+    uint64_t in_flight = pipeline->submitted - pipeline->written;
     struct pollfd fds[] = {{.fd = blurd_fd(cli->blurd), .events = POLLIN},
                            {.fd = STDIN_FILENO, .events = POLLIN}};
-    int ready = poll(fds, !pipeline->ended && under_way < SLOTS ? 2 : 1,
-                     under_way ? cli_timeout_ms(cli) : -1);
+    int ready = poll(fds, !pipeline->ended && in_flight < SLOTS ? 2 : 1,
+                     in_flight ? cli_timeout_ms(cli) : -1);
     struct blurd_error error;
     if (ready == 0)
         cli_fail(cli, EXIT_FAILED, "the daemon did not answer within %d ms", cli_timeout_ms(cli));
@@ -125,7 +127,7 @@ static bool looks_ahead(const struct blurd_chain *chain, size_t effect)
     return text && strcmp(text, "yes") == 0;
 }
 
-/* Each effect that looks ahead still holds a frame. */
+/* Drains the frame that each effect that looks ahead still holds. */
 static void flush(struct pipeline *pipeline)
 {
     struct blurd_error error;
@@ -142,7 +144,7 @@ static void flush(struct pipeline *pipeline)
     }
 }
 
-/* A wrong effect is reported at once, and not only when a frame comes. */
+/* Reports a wrong effect at once, and not only when the first frame comes. */
 static bool check_effects(struct pipeline *pipeline, struct blurd_error *error)
 {
     struct blurd *blurd = pipeline->cli->blurd;
@@ -243,12 +245,12 @@ static void run(struct cli *cli, int argc, char **argv)
     if (pipeline.queue)
         run_pipeline(&pipeline, format);
 
-    /* The callbacks of unanswered frames run now, while their slots exist. */
+    /* Disconnect here, so that the callbacks of unanswered frames run while their slots exist. */
     blurd_disconnect(cli->blurd);
     cli->blurd = NULL;
     for (int i = 0; i < SLOTS; i++)
         blurd_buffer_destroy(pipeline.slots[i].output);
-    for (int i = 0; i < MOST_INPUTS; i++)
+    for (int i = 0; i < MAX_INPUTS; i++)
         blurd_buffer_destroy(pipeline.inputs[i]);
     blurd_queue_destroy(pipeline.queue);
     blurd_chain_destroy(pipeline.chain);

@@ -1,3 +1,4 @@
+/* Repeats a request, and takes the median and the 99th percentile of its times. */
 #include "cli/timing.h"
 
 #include <math.h>
@@ -20,7 +21,7 @@ static void on_frame(void *user, const struct blurd_result *result)
 static bool render_frame(struct blurd *blurd, const struct blurd_request *request, int timeout_ms,
                          double *gpu_ms, struct blurd_error *error)
 {
-    /* After a timeout, its callback comes when the connection is closed. */
+    /* Static, since after a timeout the callback comes only when the connection is closed. */
     static struct outcome outcome;
     outcome = (struct outcome){.error = {BLURD_ERROR_TIMEOUT, "the daemon did not answer in time"}};
     if (!blurd_submit(blurd, request, on_frame, &outcome, error))
@@ -37,17 +38,17 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-bool time_request(struct blurd *blurd, const struct blurd_request *request, int least,
+bool time_request(struct blurd *blurd, const struct blurd_request *request, int min_frames,
                   double run_ms, int timeout_ms, struct timing *timing, struct blurd_error *error)
 {
-    double times[TIMING_MOST_FRAMES], gpu_times[TIMING_MOST_FRAMES], total = 0;
+    double times[TIMING_MAX_FRAMES], gpu_times[TIMING_MAX_FRAMES], total = 0;
     int frames = 0;
     do {
         double start = cli_now_ms();
         if (!render_frame(blurd, request, timeout_ms, &gpu_times[frames], error))
             return false;
         total += times[frames++] = cli_now_ms() - start;
-    } while (frames < TIMING_MOST_FRAMES && (frames < least || total < run_ms));
+    } while (frames < TIMING_MAX_FRAMES && (frames < min_frames || total < run_ms));
     qsort(times, (size_t)frames, sizeof *times, by_value);
     qsort(gpu_times, (size_t)frames, sizeof *gpu_times, by_value);
     *timing = (struct timing){frames, times[frames / 2], times[(int)ceil(0.99 * frames) - 1],

@@ -1,4 +1,5 @@
-/* Several outputs of one input, and the short form for a placeholder alone. */
+/* blurctl variants, which makes several outputs of one input, and blurctl placeholder, its short
+ * form for a placeholder alone. */
 #include "cli/chain.h"
 
 #include <stdio.h>
@@ -7,7 +8,7 @@
 
 struct variant {
     const char *path; /* NULL for a placeholder */
-    int first_word;   /* of its effects */
+    int first_word;   /* the index in order.words at which this variant's effects start */
     struct blurd_chain *chain;
 };
 
@@ -29,7 +30,8 @@ static enum blurd_format placeholder_named(struct cli *cli, const char *option, 
     exit(EXIT_USAGE);
 }
 
-/* In JSON, a name that is no UTF-8 is null. */
+/* Saves the files, and prints the placeholders or the JSON. A name that is not UTF-8 is null
+ * there. */
 static void report(struct cli *cli, const struct order *order, struct blurd_buffer **results,
                    const uint32_t source[2])
 {
@@ -106,7 +108,7 @@ static bool check_path(struct cli *cli, const struct order *order, const char *p
     return true;
 }
 
-/* `name` is that of a file, or of a kind of placeholder. */
+/* Starts another output. `name` is a file's path, or a kind of placeholder. */
 static bool begin_variant(struct cli *cli, struct order *order, bool is_file, const char *name)
 {
     if (order->count == BLURD_MAX_OUTPUTS)
@@ -151,7 +153,7 @@ static void run_variants(struct cli *cli, int argc, char **argv)
         CHAIN_OPTIONS,
         COMMON_OPTIONS,
     };
-    /* The words are gathered at the start of argv, which getopt has passed. */
+    /* The words are gathered at the start of argv, in slots that getopt has already read. */
     struct order order = {.words = argv + 1};
     cli->in_order = true;
     for (int code; (code = cli_next_option(cli, argc, argv, options));) {

@@ -1,3 +1,4 @@
+/* Decodes two screenshots, compares them, and judges the result by the criteria. */
 #include "cli/verdict.h"
 
 #include "cli/files.h"
@@ -74,7 +75,8 @@ static bool decode(struct verdict *verdict, struct cli *cli, const struct criter
         if (verdict->paths[i])
             decodings[i].file = file_load(cli, verdict->paths[i], &decodings[i].error);
     }
-    /* Nearly every screenshot has 8 bits, and asking first would delay the second decoder. */
+    /* Decode as RGBA8 before identifying: nearly every screenshot has 8 bits, and asking first
+     * would delay the second decoder. */
     decode_both(cli, decodings, BLURD_FORMAT_RGBA8);
     identify(cli, &decodings[0]);
     identify(cli, &decodings[1]);
@@ -83,7 +85,7 @@ static bool decode(struct verdict *verdict, struct cli *cli, const struct criter
     for (int i = 1; i >= 0; i--) {
         const struct decoding *decoding = &decodings[i];
         verdict->pixels[i] = decoding->pixels;
-        /* The message of a file that cannot be opened names it already. */
+        /* The message for a file that cannot be opened already has its name. */
         if (decoding->error.code)
             verdict_set(verdict, OUTCOME_ERROR, "%s%s%s",
                         decoding->file ? file_label(verdict->paths[i]) : "",
@@ -98,7 +100,7 @@ static bool decode(struct verdict *verdict, struct cli *cli, const struct criter
     return verdict->outcome != OUTCOME_ERROR;
 }
 
-/* The whole pixels that it touches. */
+/* The rectangle of all the pixels that an ignored region touches. */
 static struct blurd_rect place(const struct ignored_region *region, const uint32_t size[2])
 {
     double at[4];

@@ -1,3 +1,4 @@
+/* blurctl video: its options and help. The work is in video/. */
 #include "cli/video.h"
 
 #include "cli/follow.h"

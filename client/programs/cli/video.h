@@ -1,5 +1,5 @@
-/* blurctl video. The work is done by blurd-video, which is blurctl with video/ in place of
- * launch.c, so that blurctl itself does not load FFmpeg's libraries. */
+/* The options of blurctl video. The work is done by blurd-video, which is blurctl with video/ in
+ * place of launch.c, so that blurctl itself does not load FFmpeg's libraries. */
 #pragma once
 
 #include "cli/chain.h"
@@ -17,16 +17,16 @@ struct video_order {
     double speed;
     double shutter; /* in frames of the output; negative if it is not given */
     enum weighting weighting;
-    const char *quality,
-        *overlays; /* of a change of rate, as velocity takes them; the first may be "blend" */
-    const char *mask, *keyframes; /* files, or NULL */
+    /* velocity's keys for a change of rate; quality may also be "blend". */
+    const char *quality, *overlays;
+    const char *mask, *keyframes; /* paths, or NULL */
     bool keeps_repeats;
-    double start, duration; /* in seconds of the input; the second may be infinite */
-    const char *container;  /* or NULL */
+    double start, duration; /* in seconds of the input; the duration may be infinite */
+    const char *container;  /* the muxer that --format names, or NULL */
     int audio_count;
     const char *audio_words[2];
-    /* What video_run makes of those: a list of tracks or "none", and an encoder. Each may be NULL.
-     */
+    /* video_run sorts audio_words into these: a list of tracks or "none", and an encoder. Each may
+     * be NULL. */
     const char *audio, *audio_codec;
     int effect_count;
     char **effects;

@@ -16,8 +16,8 @@
 #define TAKE_DIGEST(function, context, bytes) function(context, SHA256_DIGEST_SIZE, bytes)
 #endif
 
-/* Which file it is, and when it last changed. A copy can keep the size and the modification time of
- * the file that it replaces, but not its change time. */
+/* Adds a file's inode, size and times. A copy can keep the size and the modification time of the
+ * file that it replaces, but not its change time. */
 static inline void digest_add_file_status(struct sha256_ctx *hash, const struct stat *status)
 {
     const int64_t facts[] = {(int64_t)status->st_ino, status->st_size,
@@ -26,7 +26,7 @@ static inline void digest_add_file_status(struct sha256_ctx *hash, const struct 
     sha256_update(hash, sizeof facts, (const uint8_t *)facts);
 }
 
-/* As much of the file as can be read. */
+/* Adds as much of the file as can be read. */
 static inline void digest_add_contents(struct sha256_ctx *hash, int fd)
 {
     uint8_t block[65536];
@@ -35,7 +35,7 @@ static inline void digest_add_contents(struct sha256_ctx *hash, int fd)
         sha256_update(hash, (size_t)count, block);
 }
 
-/* With its end marked, so that two texts cannot run together. NULL is an empty one. */
+/* Adds a text with its NUL, so that two texts cannot run together. NULL counts as empty. */
 static inline void digest_add_text(struct sha256_ctx *hash, const char *text)
 {
     text = text ? text : "";

@@ -1,3 +1,4 @@
+/* Converts JSON text to plain UTF-8 before Jansson parses it. */
 #include "common/json_text.h"
 
 #include <errno.h>
@@ -12,7 +13,8 @@ static json_t *refuse(json_error_t *problem, const char *why)
     return NULL;
 }
 
-/* As Windows PowerShell writes it. Three bytes of UTF-8 are enough for any two of these. */
+/* Reads UTF-16 with a byte order mark, as Windows PowerShell writes it. Its UTF-8 takes at most
+ * three bytes for every two. */
 static json_t *load_utf16(const char *text, size_t size, size_t flags, json_error_t *problem)
 {
     iconv_t converter = iconv_open("UTF-8", "UTF-16");

@@ -1,3 +1,4 @@
+/* Signing keys, and the HMAC-SHA256 of a URL. */
 #include "common/signing.h"
 
 #include "common/digest.h"
@@ -7,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define LEAST_KEY_LENGTH 16
+#define MIN_KEY_LENGTH 16
 
 char *signing_key_read(const char *path, const char **problem)
 {
@@ -23,7 +24,7 @@ char *signing_key_read(const char *path, const char **problem)
     if (*problem || !text)
         return NULL;
     size_t length = strcspn(text, "\r\n");
-    char *key = length < LEAST_KEY_LENGTH ? NULL : strndup(text, length);
+    char *key = length < MIN_KEY_LENGTH ? NULL : strndup(text, length);
     *problem = key ? NULL : "a key has at least 16 characters; make one with openssl rand -hex 32";
     return key;
 }

@@ -8,10 +8,11 @@
 /* "v1.", 64 hexadecimal digits and a NUL. */
 #define SIGNATURE_SIZE 68
 
-/* From the first line of a file, or with no file from the environment. Returns NULL if there is
- * none, and then sets `problem` if there should have been one. The caller frees it. */
+/* Reads the key from the first line of a file or, if `path` is NULL, from the environment. The
+ * caller frees it. Returns NULL if there is no usable key, and sets `problem` unless simply none
+ * was given. */
 char *signing_key_read(const char *path, const char **problem);
 
-/* Of a URL's path and query, as they are sent. */
+/* Signs `target`, which is a URL's path and query as they are sent. */
 void signature_make(char signature[SIGNATURE_SIZE], const char *key, const char *target,
                     size_t length);
