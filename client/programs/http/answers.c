@@ -1,3 +1,4 @@
+/* Builds responses: errors, descriptions of effects, and results. */
 #include "http/answers.h"
 
 #include <inttypes.h>
@@ -218,7 +219,7 @@ static bool print_body(FILE *to, struct body *body, const struct query *query,
     const struct blurd_buffer *output = result->outputs[0];
     const char *type = "application/json";
     if (query->listed) {
-        /* No image can be made to contain a boundary that cannot be foreseen. */
+        /* The boundary is random, so that no image can be crafted to contain it. */
         uint64_t unique[2];
         if (getrandom(unique, sizeof unique, 0) < 0)
             return false;
@@ -250,12 +251,12 @@ struct body *body_create(const struct query *query, const struct blurd_result *r
         free(body);
         return NULL;
     }
-    bool whole = print_body(stream, body, query, result) && !ferror(stream);
-    whole &= fclose(stream) == 0;
+    bool complete = print_body(stream, body, query, result) && !ferror(stream);
+    complete &= fclose(stream) == 0;
     body->references = 1;
     body->held = held;
     *held += body->size;
-    if (whole)
+    if (complete)
         return body;
     body_release(body);
     return NULL;

@@ -1,23 +1,27 @@
+/* Keeps a connection to a daemon, and probes its health. */
 #include "http/backend.h"
 
 #include <sys/epoll.h>
 
+/* The intervals between probes, and between tries at connecting. */
 #define PROBE_MS 500
 #define RECONNECT_MS 250
-/* A probe that is unanswered for the first is trouble. After the second the daemon is given up. */
+/* A probe that is unanswered for LATE_MS makes the gateway unhealthy. After HUNG_MS the daemon is
+ * given up. */
 #define LATE_MS 2000
 #define HUNG_MS 6000
 
 static void on_probed(void *user, const struct blurd_result *result)
 {
     struct probe *probe = user;
-    probe->under_way = false;
+    probe->in_flight = false;
     probe->backend->has_answered |= !result->error;
     blurd_buffer_destroy(result->created);
-    /* A daemon that is full is working. */
+    /* A daemon that refuses because it is full is still working. */
     if (!result->error || result->error->code == BLURD_ERROR_BUSY)
         probe->failure.code = BLURD_OK;
-    /* So is one that made a probe wait its turn: a hung one could not have said so. */
+    /* A missed deadline does not fail a healthy probe either: a hung daemon could not have reported
+     * it. */
     else if (result->error->code != BLURD_ERROR_DEADLINE || probe->failure.code)
         probe->failure = *result->error;
 }
@@ -30,10 +34,10 @@ static void send_probe(struct probe *probe)
                                     .format = probe->format,
                                     .deadline_ms = probe == &backend->codec ? HUNG_MS : LATE_MS / 2,
                                     .independent = true};
-    if (probe->under_way || now_ms() - probe->sent < PROBE_MS)
+    if (probe->in_flight || now_ms() - probe->sent < PROBE_MS)
         return;
     probe->sent = now_ms();
-    probe->under_way = blurd_submit(backend->blurd, &request, on_probed, probe, &probe->failure);
+    probe->in_flight = blurd_submit(backend->blurd, &request, on_probed, probe, &probe->failure);
 }
 
 void backend_finish(struct backend *backend)
@@ -82,7 +86,7 @@ bool backend_init(struct backend *backend, struct blurd_options options, int pol
 
 static int64_t silence_ms(const struct backend *backend)
 {
-    return backend->pixels.under_way ? now_ms() - backend->pixels.sent : 0;
+    return backend->pixels.in_flight ? now_ms() - backend->pixels.sent : 0;
 }
 
 const char *backend_trouble(const struct backend *backend)
@@ -115,17 +119,17 @@ static bool is_alive(struct backend *backend)
 {
     if (!blurd_dispatch(backend->blurd, &backend->lost))
         return false;
-    /* One that has never answered may have a GL driver to start. */
-    int patience = backend->has_answered ? HUNG_MS : 5 * HUNG_MS;
-    return silence_ms(backend) <= patience ||
+    /* A daemon that has never answered may have a GL driver to start. */
+    int timeout_ms = backend->has_answered ? HUNG_MS : 5 * HUNG_MS;
+    return silence_ms(backend) <= timeout_ms ||
            fail(&backend->lost, BLURD_ERROR_TIMEOUT, "the daemon did not answer for %d seconds",
-                patience / 1000);
+                timeout_ms / 1000);
 }
 
 void backend_run(struct backend *backend)
 {
     if (backend->blurd && !is_alive(backend)) {
-        /* One that fails again and again is reported once. */
+        /* A daemon that fails again and again is logged only once. */
         if (backend->has_answered || !backend->losses)
             log_line("replacing the daemon: %s", backend->lost.message);
         backend->losses++;

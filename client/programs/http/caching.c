@@ -1,3 +1,4 @@
+/* Reads an origin's caching headers, and writes the gateway's. */
 #include "http/caching.h"
 
 #include <ctype.h>
@@ -15,7 +16,8 @@ static const char *header_at(CURL *transfer, const char *name, size_t index)
                                                                               : header->value;
 }
 
-/* Returns whether the list has the directive. Its seconds are 0 if they cannot be read. */
+/* Returns whether the list has the directive, and sets `seconds` to its value, or 0 if that cannot
+ * be read. */
 static bool find_directive(const char *list, const char *name, int64_t *seconds)
 {
     size_t length = strlen(name);
@@ -47,7 +49,7 @@ void cache_policy_add(struct cache_policy *policy, CURL *transfer)
 {
     const char *text = header_at(transfer, "Age", 0);
     int64_t seconds, age = text ? strtoll(text, NULL, 10) : 0;
-    /* A Date is rounded down to its second. */
+    /* Allow a second, since a Date is rounded down. */
     int64_t apparent_age = (int64_t)(time(NULL) - date_of(transfer)) - 1;
     age = age > apparent_age ? age : apparent_age;
     age = age > 0 ? age : 0;
@@ -85,12 +87,12 @@ bool cache_policy_allows_sharing(const struct cache_policy *policy)
                                          : policy->has_lifetime && policy->lifetime == 0);
 }
 
-static uint64_t at_most(bool has, int64_t seconds, uint64_t most)
+static uint64_t capped(bool has, int64_t seconds, uint64_t max)
 {
-    return has && (uint64_t)seconds < most ? (uint64_t)seconds : most;
+    return has && (uint64_t)seconds < max ? (uint64_t)seconds : max;
 }
 
-void cache_policy_print(const struct cache_policy *policy, uint64_t most_seconds,
+void cache_policy_print(const struct cache_policy *policy, uint64_t max_seconds,
                         char text[CACHE_CONTROL_SIZE])
 {
     if (policy->no_store || policy->no_cache) {
@@ -101,10 +103,10 @@ void cache_policy_print(const struct cache_policy *policy, uint64_t most_seconds
     char shared[40] = "";
     if (policy->has_shared_lifetime && !policy->is_private)
         snprintf(shared, sizeof shared, ", s-maxage=%" PRIu64,
-                 at_most(true, policy->shared_lifetime, most_seconds));
+                 capped(true, policy->shared_lifetime, max_seconds));
     snprintf(text, CACHE_CONTROL_SIZE, "%s, max-age=%" PRIu64 "%s%s%s",
              policy->is_private ? "private" : "public",
-             at_most(policy->has_lifetime, policy->lifetime, most_seconds), shared,
+             capped(policy->has_lifetime, policy->lifetime, max_seconds), shared,
              policy->must_revalidate ? ", must-revalidate" : "",
              policy->proxy_revalidate ? ", proxy-revalidate" : "");
 }
@@ -117,7 +119,8 @@ void validator_to_token(CURL *transfer, const struct cache_policy *policy,
 {
     const char *etag = header_at(transfer, "ETag", 0),
                *modified = header_at(transfer, "Last-Modified", 0);
-    /* A file that changes again within its second keeps that date. */
+    /* A Last-Modified in the response's own second is unreliable: the file may change again and
+     * keep that date. */
     if (modified && curl_getdate(modified, NULL) >= date_of(transfer))
         modified = NULL;
     char *escaped = etag || modified ? curl_easy_escape(NULL, etag ? etag : modified, 0) : NULL;

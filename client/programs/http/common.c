@@ -1,3 +1,4 @@
+/* The gateway's clock, log and errors. */
 #include "http/common.h"
 
 #include <stdarg.h>

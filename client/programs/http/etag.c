@@ -1,3 +1,4 @@
+/* Making and parsing the gateway's ETags. */
 #include "http/etag.h"
 
 #include <stdio.h>

@@ -1,3 +1,4 @@
+/* Routes a request, admits it, receives its body, and sends its answer. */
 #include "http/exchange.h"
 
 #include <errno.h>
@@ -18,19 +19,20 @@
     "Retry-After"
 
 struct exchange {
-    struct waiter waiter; /* first, so that its callback finds the exchange */
+    struct waiter waiter; /* first, so that its callback can cast it to the exchange */
     struct gateway *gateway;
     struct MHD_Connection *connection;
     struct peer *peer;
     const char *path, *method, *version;
     enum route route;
     struct blurd_error error;
-    int body; /* a memfd, or -1 */
+    int body; /* the upload's memfd, or -1 */
     struct form form;
-    uint64_t received, held, max_age;
+    uint64_t received, held, max_age; /* `held` is this exchange's part of gateway->held */
     int64_t began;
-    bool negotiates;
-    /* One that is ready before the upload ends waits for that, or the client would see a reset. */
+    bool negotiates; /* the format depends on the Accept header */
+    /* An answer that is ready before the upload ends waits for that, or the client would see a
+     * reset. */
     struct answer answer;
     bool answered;
 };
@@ -231,7 +233,7 @@ static void on_answered(struct waiter *waiter, struct answer answer, const char 
     exchange->peer->waiting = NULL;
 }
 
-/* Returns its fd, or -1. */
+/* Returns the fd of the uploaded image, which the exchange owns, or -1. */
 static int uploaded_picture(struct exchange *exchange)
 {
     if (!exchange->received)
@@ -258,7 +260,7 @@ static void submit(struct exchange *exchange)
     exchange->negotiates = !query->outputs[0].format;
     struct wanted wanted = {
         exchange->path + strlen(route_paths[exchange->route]), exchange->peer->target,
-        wishes_read(exchange->negotiates ? header(exchange, MHD_HTTP_HEADER_ACCEPT) : "")};
+        preferences_read(exchange->negotiates ? header(exchange, MHD_HTTP_HEADER_ACCEPT) : "")};
     uint64_t uploaded = exchange->held;
     exchange->held = 0;
     if (by_url)
@@ -282,7 +284,7 @@ static void add_cache_headers(const struct exchange *exchange)
         answer_with(answer, MHD_HTTP_HEADER_ACCESS_CONTROL_ALLOW_ORIGIN, to_all ? "*" : origin);
         answer_with(answer, "Access-Control-Expose-Headers", EXPOSED_HEADERS);
     }
-    /* In one header, since some caches read only the last. */
+    /* A single Vary header, since some caches read only the last. */
     if (exchange->negotiates || to_some)
         answer_with(answer, MHD_HTTP_HEADER_VARY,
                     !to_some               ? "Accept"
@@ -292,7 +294,8 @@ static void add_cache_headers(const struct exchange *exchange)
         answer_with(answer, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
 }
 
-/* A line of JSON in ASCII, so that nothing in a request can end it or steer a terminal. */
+/* Logs a line of JSON in ASCII, so that nothing in a request can end the line or steer a
+ * terminal. */
 static void log_access(const struct exchange *exchange, FILE *log)
 {
     char client[NI_MAXHOST] = "", when[32];
@@ -353,9 +356,9 @@ enum MHD_Result exchange_continue(void *user, struct MHD_Connection *connection,
         peer->in_request = true;
         peer->since = now_ms();
         begin(exchange);
-        bool awaits_leave =
+        bool expects_continue =
             strcasecmp(header(exchange, MHD_HTTP_HEADER_EXPECT), "100-continue") == 0;
-        return exchange->answered && awaits_leave ? respond(exchange) : MHD_YES;
+        return exchange->answered && expects_continue ? respond(exchange) : MHD_YES;
     }
     if (*size) {
         receive(exchange, data, *size);

@@ -1,3 +1,4 @@
+/* Parses a form with libmicrohttpd's post processor. */
 #include "http/form.h"
 
 #include <stdio.h>
@@ -17,11 +18,12 @@ static enum MHD_Result on_part(void *user, enum MHD_ValueKind kind, const char *
     if (!name || strlen(name) >= sizeof part->name)
         return fail(form->error, BLURD_ERROR_INVALID,
                     "a part of the form has no name, or one past 63 bytes");
-    /* The first call for a part may bring none of it. */
+    /* Detect a new part. An offset of 0 is not enough, since a part's first call may bring no
+     * data. */
     if (!form->count || strcmp(part->name, name) != 0 || (offset == 0 && part->size)) {
-        if (form->count == FORM_MOST_PARTS)
+        if (form->count == FORM_MAX_PARTS)
             return fail(form->error, BLURD_ERROR_LIMIT, "the form has more than %d parts",
-                        FORM_MOST_PARTS);
+                        FORM_MAX_PARTS);
         if (form_find(form, name) && (file_name || form_find(form, name)->is_file))
             return fail(form->error, BLURD_ERROR_INVALID, "the form has two parts named \"%s\"",
                         name);
@@ -55,9 +57,9 @@ bool form_receive(struct form *form, const char *data, size_t size)
 
 bool form_end(struct form *form)
 {
-    bool whole = MHD_destroy_post_processor(form->parser) == MHD_YES;
+    bool complete = MHD_destroy_post_processor(form->parser) == MHD_YES;
     form->parser = NULL;
-    return whole || fail_malformed(form);
+    return complete || fail_malformed(form);
 }
 
 void form_finish(struct form *form)

@@ -5,9 +5,9 @@
 
 #include "http/common.h"
 
-#define FORM_MOST_PARTS 32
+#define FORM_MAX_PARTS 32 /* a render tracks the used ones in a 32-bit mask */
 
-/* It starts out zeroed. */
+/* Zero a form before its first use. */
 struct form {
     struct MHD_PostProcessor *parser;
     int count;
@@ -15,18 +15,18 @@ struct form {
         char name[64];
         int file;
         uint64_t size;
-        bool is_file; /* it came with a file's name */
-    } parts[FORM_MOST_PARTS];
+        bool is_file; /* the part came with a filename */
+    } parts[FORM_MAX_PARTS];
     struct blurd_error *error;
 };
 
-/* Later failures go to the same `error`. */
+/* Starts parsing. Failures of form_receive and form_end go to the same `error`. */
 bool form_begin(struct form *form, struct MHD_Connection *connection, struct blurd_error *error);
 bool form_receive(struct form *form, const char *data, size_t size);
 bool form_end(struct form *form);
 void form_finish(struct form *form);
 
-/* NULL if there is none. */
+/* The first part with that name, or NULL. */
 const struct part *form_find(const struct form *form, const char *name);
-/* The part named image, or else the only file. */
+/* The part named image, or else the only file. Fails if there is neither. */
 const struct part *form_picture(const struct form *form, struct blurd_error *error);

@@ -1,3 +1,4 @@
+/* Keeps uploads and responses under --max-held, by dropping slow downloads. */
 #include "http/gateway.h"
 
 #include <inttypes.h>
@@ -7,12 +8,12 @@
 
 #include "http/answers.h"
 
-/* Once the room is needed, a download is dropped if its client has taken nothing for the first of
- * these times, or has had it under way for the second. */
+/* When room is needed, a download is dropped if its client has taken nothing for STALLED_MS, or has
+ * been at it for SLOW_MS. */
 #define STALLED_MS 1000
 #define SLOW_MS 5000
-/* A response leaves this many times its size free, or a quarter of the limit, for uploads and
- * smaller responses. */
+/* A response must leave this many times its size free, up to a quarter of the limit, for uploads
+ * and smaller responses. */
 #define SPARE_FACTOR 64
 
 static bool is_slow(const struct peer *peer)
@@ -23,7 +24,8 @@ static bool is_slow(const struct peer *peer)
            (info.tcpi_last_data_sent >= STALLED_MS ? STALLED_MS : SLOW_MS);
 }
 
-/* A body that several clients get is freed by the last of them. */
+/* A peer's share of its download's bytes. A body that several clients get is freed only by the last
+ * of them. */
 static uint64_t share_of(const struct peer *peer)
 {
     return peer->download ? (peer->download->size + (size_t)peer->download->references - 1) /
@@ -31,8 +33,8 @@ static uint64_t share_of(const struct peer *peer)
                           : 0;
 }
 
-/* Returns whether `more` bytes will fit within `limit`, once the connections that it drops have
- * closed, which the next turn of the loop sees to. */
+/* Drops slow downloads until `more` bytes would fit under `limit`, and returns whether they will.
+ * The memory is freed on the loop's next turn, when those connections close. */
 static bool make_room(struct gateway *gateway, uint64_t more, uint64_t limit)
 {
     uint64_t wanted = gateway->held + more;

@@ -10,23 +10,23 @@
 #include "http/site.h"
 
 struct gateway_limits {
-    uint64_t body, held; /* bytes: of one upload, and of all uploads and responses together */
+    uint64_t body, held; /* in bytes: for one upload, and for all uploads and responses together */
     uint64_t renders, connections;
     uint64_t timeout_ms;           /* for each of uploading, rendering and downloading */
-    uint64_t pixels, memory, work; /* of one unsigned request, as in blurd_request */
+    uint64_t pixels, memory, work; /* the limits of one unsigned request, as in blurd_request */
 };
 
 /* One client's connection. */
 struct peer {
     LIST_ENTRY(peer) link;
     int fd;
-    int64_t since; /* it began to wait for its client */
+    int64_t since; /* when the gateway began to wait for this client, by now_ms */
     bool in_request;
-    bool surplus;                /* past the limit of connections, and let in only to be told so */
-    struct waiter *waiting;      /* for a render, or NULL */
-    const struct body *download; /* that it is being sent, or NULL */
-    bool dropped;                /* to make room, and about to be closed */
-    char *target; /* of its last request: the path and the query, as they were sent */
+    bool surplus;           /* over the limit of connections, and accepted only to be told so */
+    struct waiter *waiting; /* set while its request waits for a render */
+    const struct body *download; /* the body that is being sent to the client, or NULL */
+    bool dropped;                /* shut down to make room, and about to be closed */
+    char *target;                /* the last request's path and query, as they were sent */
 };
 
 struct gateway {
@@ -41,11 +41,10 @@ struct gateway {
     bool draining;
 };
 
-/* Both may make room by dropping the downloads of clients that have stopped reading. */
-
-/* Whether an upload or a fetch that holds `before` bytes may grow to `after`. `what` names it. */
+/* Whether an upload or a fetch that holds `before` bytes may grow to `after`. `what` names it in
+ * the error. This may make room by dropping the downloads of slow clients. */
 bool gateway_has_room(struct gateway *gateway, const char *what, uint64_t before, uint64_t after,
                       struct blurd_error *error);
-/* Large responses leave a quarter of the limit to uploads and to small ones. */
+/* The same for a response. Large ones leave a quarter of the limit to uploads and small ones. */
 bool gateway_has_room_for_response(struct gateway *gateway, uint64_t size,
                                    struct blurd_error *error);

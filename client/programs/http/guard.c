@@ -1,3 +1,4 @@
+/* Checks of the Host and Origin headers, against DNS rebinding and cross-site requests. */
 #include "http/guard.h"
 
 #include <arpa/inet.h>
@@ -13,7 +14,7 @@ static const char *header(struct MHD_Connection *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-/* The Host header without its port, and without the dot that may end a whole name. */
+/* The Host header without its port, and without the dot that may end a fully qualified name. */
 static const char *host_name(struct MHD_Connection *connection, char name[NAME_SIZE])
 {
     const char *host = header(connection, MHD_HTTP_HEADER_HOST);
@@ -24,7 +25,8 @@ static const char *host_name(struct MHD_Connection *connection, char name[NAME_S
     return name;
 }
 
-/* No stranger's DNS server can answer for an address, or for a name in the domain localhost. */
+/* Whether the name is an IP address or under localhost, which no stranger's DNS server can answer
+ * for. */
 static bool is_own_name(const char *name)
 {
     const char *dot = strrchr(name, '.');
@@ -47,8 +49,8 @@ bool guard_host(const struct site *site, struct MHD_Connection *connection,
                 "this gateway does not answer to the name \"%.100s\"; see --hosts", name);
 }
 
-/* A proxy shows by what no page can make a browser send to another origin: one of these headers, or
- * HTTP/1.0, which nginx speaks by default. A name from --hosts is a proxy's too. */
+/* Recognises a proxy by what no page can make a browser send to another origin: one of these
+ * headers, or HTTP/1.0, which nginx speaks by default. A name from --hosts also means a proxy. */
 static bool is_proxied(struct MHD_Connection *connection, const char *version)
 {
     char name[NAME_SIZE];
@@ -79,8 +81,7 @@ bool guard_site(const struct site *site, struct MHD_Connection *connection, cons
                *host = header(connection, MHD_HTTP_HEADER_HOST);
     snprintf(own, sizeof own, "http://%s", host ? host : "");
     page_origin(connection, origin);
-    /* Browsers say how the page is related only to addresses that they trust, and old ones never.
-     */
+    /* Browsers send Sec-Fetch-Site only to addresses that they trust, and old ones never do. */
     bool is_foreign = relation
                           ? strcmp(relation, "same-origin") != 0 && strcmp(relation, "none") != 0
                           : *origin && strcasecmp(origin, own) != 0;

@@ -9,7 +9,7 @@
 bool guard_host(const struct site *site, struct MHD_Connection *connection,
                 struct blurd_error *error);
 
-/* Refuses what a browser sends straight to loopback for a page of another origin, unless --cors
- * names that. `version` is the request's HTTP version. */
+/* Refuses a request that a browser sends straight to loopback for a page of another origin, unless
+ * --cors names that origin. `version` is the request's HTTP version. */
 bool guard_site(const struct site *site, struct MHD_Connection *connection, const char *version,
                 struct blurd_error *error);

@@ -1,3 +1,4 @@
+/* blurd-http's entry point: it opens the socket, prepares the process and runs the gateway. */
 #include <errno.h>
 #include <fcntl.h>
 #include <netdb.h>
@@ -10,7 +11,7 @@
 #include "http/options.h"
 #include "http/serve.h"
 
-/* HOST:PORT or [HOST]:PORT. With no host it is loopback. */
+/* Resolves HOST:PORT or [HOST]:PORT, or exits. With no host it is loopback. */
 static struct addrinfo *resolve(const char *address)
 {
     const char *colon = strrchr(address, ':'), *port = colon ? colon + 1 : address;
@@ -60,7 +61,7 @@ static int listen_on(const char *address, struct site *site)
 
 static void prepare_process(void)
 {
-    /* Or a socket would take a closed stream's number, and be sent the log. */
+    /* Fill closed standard streams, or a socket would take one's number and be sent the log. */
     for (int fd = 0; fd <= STDERR_FILENO; fd++) {
         if (fcntl(fd, F_GETFD) < 0)
             open("/dev/null", O_RDWR);

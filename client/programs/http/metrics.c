@@ -1,3 +1,4 @@
+/* Prints the gateway's counts in Prometheus's text format. */
 #include "http/metrics.h"
 
 #include <inttypes.h>

@@ -20,10 +20,10 @@ extern const char *const route_paths[ROUTE_COUNT];
 #define LAST_STATUS 599
 #define DURATION_BUCKETS 12
 
-/* Starts out zeroed. */
+/* Zero the struct before its first use. */
 struct metrics {
     uint64_t answers[ROUTE_COUNT][LAST_STATUS + 1];
-    uint64_t durations[DURATION_BUCKETS + 1]; /* of renders, each in one bucket */
+    uint64_t durations[DURATION_BUCKETS + 1]; /* a histogram of renders' times, not cumulative */
     double seconds;
     uint64_t bytes_in, bytes_out;
 };

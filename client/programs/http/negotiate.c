@@ -1,19 +1,21 @@
+/* Reads the Accept header, and picks a format. */
 #include "http/negotiate.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define WEB_QUALITY 80
-/* What a wildcard, or silence, gives the formats that every client reads. */
+#define WEB_QUALITY 80 /* a JPEG's default here, below the daemon's 90 */
+/* The weight of a format that every client reads, if the Accept header does not name it. */
 #define TOLERATED 1
 
-/* Among equals, the earlier wins. */
+/* The formats that can be chosen. Among equals, the earlier wins. */
 static const enum blurd_format formats[] = {BLURD_FORMAT_AVIF, BLURD_FORMAT_WEBP, BLURD_FORMAT_JPEG,
                                             BLURD_FORMAT_PNG, BLURD_FORMAT_GIF};
-_Static_assert(COUNT_OF(formats) == COUNT_OF((struct wishes){0}.of), "a wish for each");
+_Static_assert(COUNT_OF(formats) == COUNT_OF((struct preferences){0}.of), "a weight for each");
 
-/* The next item of a list with commas between, and its length up to any parameters. */
+/* Returns the next item of a comma-separated list, or NULL, and sets its length without any
+ * parameters. */
 static const char *next_item(const char **list, size_t *length)
 {
     const char *item = *list + strspn(*list, ", \t");
@@ -37,20 +39,22 @@ bool list_has(const char *list, const char *word)
     return false;
 }
 
-/* Old browsers send wildcards too, so only a format's own name says that it is read. */
-struct wishes wishes_read(const char *accept)
+/* Old browsers send wildcards too, so AVIF and WebP count as readable only if they are named. */
+struct preferences preferences_read(const char *accept)
 {
-    struct wishes wishes = {{0, 0, TOLERATED, TOLERATED, TOLERATED}, strchr(accept, '*') != NULL};
+    struct preferences preferences = {{0, 0, TOLERATED, TOLERATED, TOLERATED},
+                                      strchr(accept, '*') != NULL};
     size_t length;
     for (const char *item; (item = next_item(&accept, &length));) {
         const char *weight = memmem(item, (size_t)(accept - item), "q=", 2);
         double share = weight ? strtod(weight + 2, NULL) : 1;
         for (int i = 0; i < COUNT_OF(formats); i++) {
             if (is(item, length, blurd_format_media_type(formats[i])))
-                wishes.of[i] = share > 0 ? TOLERATED + (int)(1000 * (share < 1 ? share : 1)) : 0;
+                preferences.of[i] =
+                    share > 0 ? TOLERATED + (int)(1000 * (share < 1 ? share : 1)) : 0;
         }
     }
-    return wishes;
+    return preferences;
 }
 
 static bool adds_clear_pixels(const struct blurd_chain *chain)
@@ -64,13 +68,13 @@ static bool adds_clear_pixels(const struct blurd_chain *chain)
     return false;
 }
 
-/* The format for a client that names none. It goes by the file's start, since no decoder runs here.
- */
+/* The format for a client that names none. It sniffs the file's first bytes, since no decoder runs
+ * in the gateway. */
 static enum blurd_format plain_format(const struct query *query, int file)
 {
     char head[4096] = "";
     bool is_read = pread(file, head, sizeof head, 0) > 0;
-    /* In a WebP's extended header, these bits say that it is animated, and that it has alpha. */
+    /* The flags of a WebP's extended header: 2 is animation, and 16 is alpha. */
     int webp = is_read && memcmp(head + 8, "WEBPVP8X", 8) == 0 ? head[20] : 0;
     if (query->animated && (memcmp(head, "GIF8", 4) == 0 || webp & 2))
         return BLURD_FORMAT_GIF;
@@ -88,7 +92,7 @@ static bool is_offered(enum blurd_format format, const struct blurd_effect *cons
     return *encoders;
 }
 
-static enum blurd_format best_format(struct wishes wishes, enum blurd_format plain,
+static enum blurd_format best_format(struct preferences preferences, enum blurd_format plain,
                                      const struct blurd_effect *const *encoders)
 {
     enum blurd_format chosen = plain;
@@ -96,10 +100,11 @@ static enum blurd_format best_format(struct wishes wishes, enum blurd_format pla
     for (int i = 0, best = -1; i < COUNT_OF(formats); i++) {
         bool suits = formats[i] == plain || formats[i] == BLURD_FORMAT_WEBP ||
                      (formats[i] == BLURD_FORMAT_AVIF && !moves);
-        int score = wishes.of[i] > TOLERATED && suits ? 2000 + wishes.of[i]
-                                                      : 2 * wishes.of[i] + (formats[i] == plain);
+        int score = preferences.of[i] > TOLERATED && suits
+                        ? 2000 + preferences.of[i]
+                        : 2 * preferences.of[i] + (formats[i] == plain);
         /* Naming PNG among wildcards, as Safari does, is no reason to send photographs as that. */
-        if (!suits && (wishes.any || moves) && score > 2 * TOLERATED)
+        if (!suits && (preferences.any || moves) && score > 2 * TOLERATED)
             score = 2 * TOLERATED;
         if (score > best && is_offered(formats[i], encoders)) {
             best = score;
@@ -117,7 +122,8 @@ static bool has_option(const struct blurd_effect *encoder, const char *key, size
     return *at;
 }
 
-/* It blanks them. A key that no format has stays, for the daemon to refuse. */
+/* Blanks out the options that only other formats have, and returns whether there were any. A key
+ * that no format has stays, for the daemon to refuse. */
 static bool drop_foreign_options(char *options, const char *format,
                                  const struct blurd_effect *const *encoders)
 {
@@ -136,13 +142,13 @@ static bool drop_foreign_options(char *options, const char *format,
     return dropped;
 }
 
-bool negotiate(struct query *query, struct wishes wishes, int file,
+bool negotiate(struct query *query, struct preferences preferences, int file,
                const struct blurd_effect *const *encoders)
 {
     struct blurd_output *output = query->outputs;
     bool dropped = false;
     if (!output->format) {
-        output->format = best_format(wishes, plain_format(query, file), encoders);
+        output->format = best_format(preferences, plain_format(query, file), encoders);
         dropped = drop_foreign_options((char *)output->options, blurd_format_name(output->format),
                                        encoders);
     }

@@ -1,3 +1,4 @@
+/* blurd-http's options, their defaults and its help. */
 #include "http/options.h"
 
 #include <errno.h>
@@ -47,13 +48,13 @@ static const char usage[] =
     "  $ curl --data-binary @photo.jpg -o small.webp \\\n"
     "      'http://" DEFAULT_ADDRESS "/v1/render?effect=resize:width=400&format=webp'\n";
 
-static uint64_t number(const char *option, long least, long most)
+static uint64_t number(const char *option, long min, long max)
 {
     char *end;
     long value = strtol(optarg, &end, 10);
-    if (*optarg && !*end && value >= least && value <= most)
+    if (*optarg && !*end && value >= min && value <= max)
         return (uint64_t)value;
-    log_line("%s takes a whole number from %ld to %ld, not \"%s\"", option, least, most, optarg);
+    log_line("%s takes a whole number from %ld to %ld, not \"%s\"", option, min, max, optarg);
     exit(EXIT_USAGE);
 }
 
@@ -72,17 +73,18 @@ static char *real_folder(const char *path)
     return real;
 }
 
-/* As libcurl spells it, since redirects are compared with it. */
+/* Normalises --origin as libcurl spells URLs, since redirects are compared with it. */
 static char *origin_url(const char *text)
 {
     CURLU *url = curl_url();
-    char *whole = NULL, *origin = NULL;
+    char *normalised = NULL, *origin = NULL;
     if (strpbrk(text, "?#") || curl_url_set(url, CURLUPART_URL, text, 0) ||
-        curl_url_get(url, CURLUPART_URL, &whole, 0) ||
-        (strncmp(whole, "http://", 7) != 0 && strncmp(whole, "https://", 8) != 0) ||
-        asprintf(&origin, "%s%s", whole, whole[strlen(whole) - 1] == '/' ? "" : "/") < 0)
+        curl_url_get(url, CURLUPART_URL, &normalised, 0) ||
+        (strncmp(normalised, "http://", 7) != 0 && strncmp(normalised, "https://", 8) != 0) ||
+        asprintf(&origin, "%s%s", normalised,
+                 normalised[strlen(normalised) - 1] == '/' ? "" : "/") < 0)
         refuse("--origin", text, "it takes an http:// or https:// URL with no query");
-    curl_free(whole);
+    curl_free(normalised);
     curl_url_cleanup(url);
     return origin;
 }

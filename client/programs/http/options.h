@@ -1,4 +1,4 @@
-/* The command line. */
+/* blurd-http's command line. */
 #pragma once
 
 #include "http/gateway.h"

@@ -1,3 +1,4 @@
+/* Checks a request's signature, and reads its keys from the URL and the form. */
 #include "http/order.h"
 
 #include <nettle/memops.h>
@@ -9,7 +10,7 @@
 #include "common/signing.h"
 #include "http/recipe.h"
 
-#define MOST_FIELD_BYTES 65536
+#define MAX_FIELD_BYTES 65536
 
 bool order_check_signature(const struct site *site, struct MHD_Connection *connection, char *target,
                            uint64_t *max_age, struct blurd_error *error)
@@ -36,7 +37,8 @@ bool order_check_signature(const struct site *site, struct MHD_Connection *conne
     return true;
 }
 
-/* Presets are taken in a first round, so that nothing can come before their effects. */
+/* The state of reading a request's keys. They are read twice, and the first round takes only
+ * presets, so that nothing can come before a preset's effects. */
 struct reading {
     const struct site *site;
     struct query *query;
@@ -82,17 +84,17 @@ static enum MHD_Result take(void *user, enum MHD_ValueKind kind, const char *key
 
 static void take_fields(struct reading *reading, const struct form *form)
 {
-    static char text[MOST_FIELD_BYTES + 1];
+    static char text[MAX_FIELD_BYTES + 1];
     for (const struct part *part = form->parts;
          !reading->error->code && part < form->parts + form->count; part++) {
         if (strcmp(part->name, "image") == 0 ||
             (part->is_file && strcmp(part->name, "recipe") != 0))
             continue;
-        if (part->size > MOST_FIELD_BYTES ||
+        if (part->size > MAX_FIELD_BYTES ||
             pread(part->file, text, part->size, 0) != (ssize_t)part->size) {
             set_error(reading->error, BLURD_ERROR_LIMIT,
                       "the field \"%s\" is past %d bytes; a file needs a filename", part->name,
-                      MOST_FIELD_BYTES);
+                      MAX_FIELD_BYTES);
             return;
         }
         text[part->size] = '\0';

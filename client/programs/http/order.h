@@ -5,11 +5,13 @@
 #include "http/query.h"
 #include "http/site.h"
 
-/* Cuts the signature off the end of `target`, the path and query as they were sent. Lowers
- * `max_age` to the seconds that the URL has left. */
+/* Checks a URL's signature and expiry, if the site has a key. Cuts the signature off the end of
+ * `target`, which is the path and query as they were sent. Lowers `max_age` to the seconds that the
+ * URL has left. */
 bool order_check_signature(const struct site *site, struct MHD_Connection *connection, char *target,
                            uint64_t *max_age, struct blurd_error *error);
 
-/* Returns NULL on failure. `form` may have no parts. */
+/* Reads the preset, the query and the form's fields into a new query, or fails with NULL. `form`
+ * may have no parts. */
 struct query *order_read(const struct site *site, struct MHD_Connection *connection,
                          enum route route, const struct form *form, struct blurd_error *error);

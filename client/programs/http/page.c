@@ -1,3 +1,4 @@
+/* Serves the embedded page, and /parse. */
 #include "http/page.h"
 
 #include <string.h>
@@ -31,9 +32,9 @@ static json_t *describe_first_effect(const struct blurd_chain *chain,
         size_t repeats = 0;
         for (size_t earlier = 0; earlier < i; earlier++)
             repeats += strcmp(blurd_chain_key(chain, 0, earlier), key) == 0;
-        const char *whole_key = !*key && *effects ? (*effects)->parameters[0]->name : key;
+        const char *full_key = !*key && *effects ? (*effects)->parameters[0]->name : key;
         json_array_append_new(pairs,
-                              json_pack("[o o]", json_message(whole_key),
+                              json_pack("[o o]", json_message(full_key),
                                         json_message(blurd_chain_text_at(chain, 0, key, repeats))));
     }
     return json_pack("{s:o, s:o}", "name", json_message(*effects ? (*effects)->name : name),
@@ -60,8 +61,8 @@ static enum MHD_Result parse_one(void *user, enum MHD_ValueKind kind, const char
     return MHD_YES;
 }
 
-/* Each value in the query is an effect. Its answer has its `name` and its `pairs` of key and value,
- * with aliases and a first key filled in, or else an `error`. */
+/* Parses each value in the query as an effect. The answer for each has its `name` and its `pairs`
+ * of key and value, with aliases and a first key filled in, or else an `error`. */
 static struct answer answer_parse(struct MHD_Connection *connection, struct backend *backend)
 {
     struct blurd_error error;

@@ -1,3 +1,4 @@
+/* Loads the file of presets, and tries each on the daemon. */
 #include "http/presets.h"
 
 #include "common/json_text.h"
@@ -56,7 +57,8 @@ static void try_query(struct query *query, struct blurd *blurd, struct blurd_err
     for (size_t i = 0; ready && i < query->count; i++) {
         ready = !query->chains[i] ||
                 blurd_chain_load_images(query->chains[i], blurd, load_stand_in, file, error);
-        /* Its options are those of whichever format a client will get. */
+        /* A negotiated output's options depend on the format that a client gets, so they cannot be
+         * checked here. */
         if (!query->outputs[i].format) {
             query->outputs[i].format = BLURD_FORMAT_PNG;
             query->outputs[i].options = NULL;

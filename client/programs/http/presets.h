@@ -8,6 +8,6 @@
 /* Returns an object of recipes by name, or NULL. Only their form is checked here. */
 json_t *presets_load(const char *path, struct blurd_error *error);
 
-/* Has the daemon check their effects, keys and values. Fails with BLURD_ERROR_INVALID for a preset
- * that no picture could be rendered by. It blocks. */
+/* Has the daemon check the presets' effects, keys and values, and blocks meanwhile. Fails with
+ * BLURD_ERROR_INVALID for a preset that could render no picture. */
 bool presets_check(json_t *presets, struct blurd *blurd, struct blurd_error *error);

@@ -1,3 +1,4 @@
+/* Parses and checks the keys of a query. */
 #include "http/query.h"
 
 #include "proto/timecode.h"
@@ -13,7 +14,7 @@ enum key {
     EDGE,
     ANIMATED,
     CLOCK,
-    /* The rest are an output's own. */
+    /* The remaining keys belong to one output. */
     FORMAT,
     TYPE,
     QUALITY,
@@ -236,7 +237,7 @@ static bool has_twins(const struct query *query)
     return false;
 }
 
-/* Such an encoder puts every effect before all the outputs, or after them all. */
+/* Grouping equal keys puts every effect before all the outputs, or after them all. */
 bool query_check(const struct query *query, struct blurd_error *error)
 {
     if (query->has_recipe || query->count < 2)

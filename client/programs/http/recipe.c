@@ -1,3 +1,4 @@
+/* Flattens a JSON recipe into a query's keys. */
 #include "http/recipe.h"
 
 #include <string.h>
@@ -18,7 +19,7 @@ static bool add_value(struct query *query, const char *key, const json_t *value,
     return query_add(query, key, strlen(key), plain, strlen(plain), error);
 }
 
-/* Of the recipe or of one output, less the key that the caller has seen to. */
+/* Adds the members of the recipe or of one output, except `skipped`, which the caller handles. */
 static bool add_members(struct query *query, json_t *object, const char *skipped,
                         struct blurd_error *error)
 {

@@ -1,4 +1,5 @@
-/* A query as JSON, in which order says nothing. Presets are recipes with names. */
+/* A recipe is a query as JSON, where nesting, not order, says which effects belong to which output.
+ * Presets are recipes with names. */
 #pragma once
 
 #include <jansson.h>

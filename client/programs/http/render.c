@@ -1,3 +1,4 @@
+/* The life of a render: its source, its sharing between requests, and its answers. */
 #include "http/render.h"
 
 #include <inttypes.h>
@@ -5,25 +6,26 @@
 #include <string.h>
 
 struct render {
-    struct fetch fetch; /* first, so that its callback finds the render */
+    struct fetch fetch; /* first, so that its callback can cast it to the render */
     LIST_ENTRY(render) link;
     LIST_HEAD(, waiter) waiters;
     struct gateway *gateway;
     struct query *query;
-    const struct form *form; /* until it is submitted */
-    uint32_t used_parts;
-    uint64_t upload_bytes; /* which count as held */
+    const struct form *form; /* valid only until the render is submitted */
+    uint32_t used_parts;     /* a bit for each part of the form that an effect names */
+    uint64_t upload_bytes;   /* this render's part of gateway->held */
     bool dropped_options;
-    bool is_under_way; /* with the origin or the daemon, and so counted against the limit */
+    bool is_in_flight; /* at the origin or the daemon, and so counted against --max-renders */
     bool is_submitted;
-    uint64_t daemon; /* the backend's count of losses when the query's images were loaded */
+    uint64_t daemon; /* backend.losses when the images were loaded, to notice a new daemon */
 
     /* For a picture by URL. The strings are NULL for an upload, and once nobody waits. */
     char *path, *target;
-    struct wishes wishes;
-    struct sha256_ctx hash;                /* of all that decides the result, but the source */
-    char request[ETAG_REQUEST_DIGITS + 1]; /* for a fetch: a digest of that and of the wishes */
-    /* During a fetch, the client's tag that it is conditional on, or empty. Then the result's. */
+    struct preferences preferences;
+    struct sha256_ctx hash; /* covers all that decides the result, except the source */
+    char request[ETAG_REQUEST_DIGITS + 1]; /* for a fetch: a digest of `hash` and the preferences */
+    /* During a fetch, the client's ETag that the fetch is conditional on, or empty. Afterwards, the
+     * result's ETag. */
     char etag[ETAG_SIZE];
     int64_t started;
 };
@@ -38,13 +40,13 @@ bool render_has_room(const struct gateway *gateway, struct blurd_error *error)
                 gateway->limits.renders);
 }
 
-static bool get_under_way(struct render *render, struct blurd_error *error)
+static bool mark_in_flight(struct render *render, struct blurd_error *error)
 {
-    if (!render->is_under_way && render_has_room(render->gateway, error)) {
-        render->is_under_way = true;
+    if (!render->is_in_flight && render_has_room(render->gateway, error)) {
+        render->is_in_flight = true;
         render->gateway->render_count++;
     }
-    return render->is_under_way;
+    return render->is_in_flight;
 }
 
 static void join(struct render *render, struct waiter *waiter)
@@ -69,21 +71,22 @@ static void free_source(struct render *render)
     render->upload_bytes = 0;
 }
 
-/* Any that still wait get the error, which may be NULL only if there are none. */
+/* Frees the render. Any waiters that are left get `error`, which may be NULL only if there are
+ * none. */
 static void end(struct render *render, const struct blurd_error *error)
 {
     while (error && !LIST_EMPTY(&render->waiters))
         release(LIST_FIRST(&render->waiters), answer_error(error), "");
     free_source(render);
     LIST_REMOVE(render, link);
-    render->gateway->render_count -= render->is_under_way;
+    render->gateway->render_count -= render->is_in_flight;
     query_destroy(render->query);
     free(render->path);
     free(render->target);
     free(render);
 }
 
-/* If it cannot, it sets `error`, and leaves the waiters. */
+/* Answers every waiter with the result. On failure it sets `error`, and leaves them waiting. */
 static void send_result(struct render *render, const struct blurd_result *result,
                         struct blurd_error *error)
 {
@@ -115,7 +118,8 @@ static void on_rendered(void *user, const struct blurd_result *result)
     struct render *render = user;
     struct gateway *gateway = render->gateway;
     metrics_time_render(&gateway->metrics, (double)(now_ms() - render->started) / 1000);
-    /* The library would say only that the connection was closed. */
+    /* If the daemon was given up, report why: the library would say only that the connection was
+     * closed. */
     bool lost = result->error && !gateway->backend.blurd && gateway->backend.lost.code;
     struct blurd_error error = {0};
     if (result->error)
@@ -137,12 +141,12 @@ static void hash_file(struct sha256_ctx *hash, int file)
 static struct blurd_buffer *load_part(struct render *render, const char *name,
                                       struct blurd_error *error)
 {
-    char whole[1024];
-    snprintf(whole, sizeof whole, "%s", name);
-    char *mark = form_find(render->form, name) ? NULL : strrchr(whole, '#');
+    char part_name[1024];
+    snprintf(part_name, sizeof part_name, "%s", name);
+    char *mark = form_find(render->form, name) ? NULL : strrchr(part_name, '#');
     if (mark)
         *mark = '\0';
-    const struct part *part = form_find(render->form, whole);
+    const struct part *part = form_find(render->form, part_name);
     if (part) {
         render->used_parts |= 1U << (part - render->form->parts);
         return blurd_buffer_import_pass(render->gateway->backend.blurd, part->file,
@@ -154,7 +158,8 @@ static struct blurd_buffer *load_part(struct render *render, const char *name,
     return NULL;
 }
 
-/* The root comes first, so that no upload can stand in for a preset's mask. */
+/* Loads an effect's image. The root comes before the form, so that no upload can stand in for a
+ * preset's mask. */
 static struct blurd_buffer *load_image(void *user, const char *name, struct blurd_error *error)
 {
     struct render *render = user;
@@ -211,13 +216,13 @@ static void submit(struct render *render, int file)
         .clock = query->clock,
         .independent = true,
     };
-    /* With a key every request is signed, and so is the operator's own. */
+    /* With a key every request is signed, and so is trusted with the daemon's own limits. */
     if (!gateway->site.key) {
         request.max_pixels = limits->pixels;
         request.max_memory = limits->memory;
         request.max_work = limits->work;
     }
-    if (get_under_way(render, &error))
+    if (mark_in_flight(render, &error))
         request.input = blurd_buffer_import_file(gateway->backend.blurd, file, &error);
     render->started = now_ms();
     render->is_submitted = request.input && blurd_submit(gateway->backend.blurd, &request,
@@ -227,7 +232,8 @@ static void submit(struct render *render, int file)
     blurd_buffer_destroy(request.input);
 }
 
-/* Returns NULL once it has answered. */
+/* Makes a render with one waiter, and loads its images. On failure it answers the waiter, and
+ * returns NULL. */
 static struct render *create(struct gateway *gateway, struct query *query, const struct form *form,
                              struct waiter *waiter)
 {
@@ -274,7 +280,7 @@ static void release_unchanged(struct render *render)
     }
 }
 
-/* One that is making the same result from the same source. */
+/* Finds a submitted render that is making the same result from the same source, or NULL. */
 static struct render *find_twin(const struct render *render)
 {
     struct render *other;
@@ -285,11 +291,12 @@ static struct render *find_twin(const struct render *render)
     return other;
 }
 
-/* Goes on with a picture by URL, whose source is at hand. */
+/* Goes on with a picture by URL once its source is open: answers with a 304, joins an equal render,
+ * or submits. */
 static void render_source(struct render *render, int file)
 {
     render->dropped_options =
-        negotiate(render->query, render->wishes, file, render->gateway->backend.encoders);
+        negotiate(render->query, render->preferences, file, render->gateway->backend.encoders);
     struct sha256_ctx result = render->hash;
     digest_add_text(&result, blurd_format_name(render->query->outputs[0].format));
     if (file == render->fetch.file)
@@ -314,7 +321,7 @@ static void render_source(struct render *render, int file)
 static void start_path(struct gateway *gateway, struct query *query, struct wanted wanted,
                        struct waiter *waiter, bool may_share);
 
-/* Gives each waiter that joined the fetch one of its own. */
+/* Gives each waiter that joined this fetch a fetch of its own. */
 static void separate_waiters(struct render *render)
 {
     for (struct waiter *waiter = LIST_FIRST(&render->waiters), *next; waiter; waiter = next) {
@@ -325,7 +332,8 @@ static void separate_waiters(struct render *render)
         LIST_REMOVE(waiter, link);
         waiter->query = NULL;
         start_path(render->gateway, query,
-                   (struct wanted){render->path, render->target, render->wishes}, waiter, false);
+                   (struct wanted){render->path, render->target, render->preferences}, waiter,
+                   false);
     }
 }
 
@@ -348,7 +356,7 @@ static void on_fetched(struct fetch *fetch)
         render_source(render, fetch->file);
 }
 
-/* One for the same request, which is conditional on the same tag or on none. */
+/* Finds a fetch to share: one for the same request, conditional on the same ETag or on none. */
 static struct render *find_fetch(const struct render *render)
 {
     struct render *other;
@@ -363,7 +371,7 @@ static struct render *find_fetch(const struct render *render)
 static void start_fetch(struct render *render, struct waiter *waiter, bool may_share)
 {
     struct sha256_ctx request = render->hash;
-    sha256_update(&request, sizeof render->wishes, (const uint8_t *)&render->wishes);
+    sha256_update(&request, sizeof render->preferences, (const uint8_t *)&render->preferences);
     digest_in_hex(&request, render->request, ETAG_REQUEST_DIGITS);
     etag_find(waiter->if_none_match, render->request, render->etag, render->fetch.validator);
     struct render *leader = may_share ? find_fetch(render) : NULL;
@@ -376,7 +384,7 @@ static void start_fetch(struct render *render, struct waiter *waiter, bool may_s
         return;
     }
     render->fetch.done = on_fetched;
-    if (!get_under_way(render, &render->fetch.error) || !fetch_start(&render->fetch, render->path))
+    if (!mark_in_flight(render, &render->fetch.error) || !fetch_start(&render->fetch, render->path))
         end(render, &render->fetch.error);
 }
 
@@ -387,7 +395,7 @@ static void start_path(struct gateway *gateway, struct query *query, struct want
     struct render *render = create(gateway, query, &no_form, waiter);
     if (!render)
         return;
-    render->wishes = wanted.wishes;
+    render->preferences = wanted.preferences;
     render->path = strdup(wanted.path);
     render->target = strdup(wanted.target);
     digest_add_text(&render->hash, BLURD_VERSION);

@@ -10,32 +10,33 @@
 
 struct waiter {
     LIST_ENTRY(waiter) link;
-    struct render *render;     /* or NULL */
-    const char *if_none_match; /* may be empty */
-    /* Called once, maybe from within the call that joins it. `etag` is empty unless the answer is a
-     * picture by URL or a 304. */
+    struct render *render;     /* what it waits for, or NULL */
+    const char *if_none_match; /* the request's header, or empty */
+    /* Called once, maybe before render_upload or render_path returns. `etag` is empty unless the
+     * answer is a picture by URL or a 304. */
     void (*answered)(struct waiter *waiter, struct answer answer, const char *etag);
-    struct cache_policy policy; /* of the origin's response to it, if there was one */
-    struct query *query;        /* while it waits for another's fetch, in case it cannot use that */
+    struct cache_policy policy; /* from the origin's response, if there was a fetch */
+    struct query *query; /* kept while it shares another's fetch, in case the origin forbids that */
 };
 
-/* A picture by URL. */
+/* A request for a picture by URL. */
 struct wanted {
     const char *path;   /* decoded, below the root or the origin */
     const char *target; /* the request's path and query, as they were sent, less any signature */
-    struct wishes wishes;
+    struct preferences preferences;
 };
 
-/* Both take over the query, which is from malloc. */
-
-/* `form` has the images that effects name. It takes over `held` of the bytes that the gateway
- * holds, which are the upload's. */
+/* Renders an uploaded `file`, and takes over the query. `form` has the images that effects name.
+ * `held` is the upload's part of gateway->held, which the render gives back. */
 void render_upload(struct gateway *gateway, struct query *query, int file, const struct form *form,
                    uint64_t held, struct waiter *waiter);
+/* Renders a picture by URL, and takes over the query. */
 void render_path(struct gateway *gateway, struct query *query, struct wanted wanted,
                  struct waiter *waiter);
 
-/* For one whose client has gone. The render is given up if no other waits for it. */
+/* Takes a waiter whose client has gone off its render. The render is given up if no other waits for
+ * it. */
 void render_abandon(struct waiter *waiter);
 
+/* Fails if there is no daemon, or --max-renders is reached. */
 bool render_has_room(const struct gateway *gateway, struct blurd_error *error);

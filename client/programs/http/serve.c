@@ -1,3 +1,5 @@
+/* Runs libmicrohttpd, the fetches and the daemon's connection in one loop, and drains at the
+ * end. */
 #include "http/serve.h"
 
 #include <errno.h>
@@ -13,11 +15,12 @@
 #include "http/presets.h"
 #include "http/render.h"
 
-#define TICK_MS 100
+#define TICK_MS 100 /* the longest wait between checks of timeouts and of the daemon */
 /* While draining, a request may already be on its way over a connection that looks idle. */
 #define DRAIN_IDLE_MS 500
+/* This many connections past --max-connections are accepted, to be told so with a 503. */
 #define SURPLUS_CONNECTIONS 64
-/* It holds a request's line and headers, and is the size of one read. */
+/* A connection's buffer, which holds a request's line and headers, and is the size of one read. */
 #define CONNECTION_BYTES ((size_t)128 << 10)
 
 static void *on_target(void *user, const char *target, struct MHD_Connection *connection)
@@ -51,14 +54,15 @@ static void on_connection(void *user, struct MHD_Connection *connection, void **
     }
 }
 
-/* libmicrohttpd's own timeout is for silence, which a client that trickles never reaches. */
+/* Closes connections that have run out of time. libmicrohttpd's own timeout is for silence, which a
+ * client that trickles never reaches. */
 static void drop_slow_peers(const struct gateway *gateway)
 {
     int64_t now = now_ms();
     const struct peer *peer;
     LIST_FOREACH (peer, &gateway->peers, link) {
         bool idle = (gateway->draining || peer->surplus) && !peer->in_request;
-        /* Nor does it watch a connection that is suspended. */
+        /* libmicrohttpd does not watch a suspended connection, so check here for a hang-up. */
         if (peer->waiting && poll(&(struct pollfd){peer->fd, POLLRDHUP, 0}, 1, 0) > 0)
             render_abandon(peer->waiting);
         if (!peer->waiting &&
@@ -69,7 +73,8 @@ static void drop_slow_peers(const struct gateway *gateway)
 
 static void begin_draining(struct gateway *gateway, struct MHD_Daemon *server)
 {
-    /* Closing the socket would reset the connections that the kernel has accepted already. */
+    /* Accept what the kernel has queued first, since closing the socket would reset those
+     * connections. */
     MHD_run(server);
     close(MHD_quiesce_daemon(server));
     gateway->draining = true;

@@ -11,11 +11,11 @@ struct site {
     char *origin; /* a URL that ends with a slash */
     char *key;
     json_t *presets;
-    char *presets_text; /* the same, so that ETags change with them */
+    char *presets_text; /* the presets as text, which is hashed so that ETags change with them */
     bool presets_only, has_page;
-    const char *cors;  /* origins with commas between, or * */
-    const char *hosts; /* names with commas between, or * */
-    bool is_loopback;  /* the address that it listens on */
+    const char *cors;  /* comma-separated origins, or "*" */
+    const char *hosts; /* comma-separated host names, or "*" */
+    bool is_loopback;  /* the gateway listens on a loopback address */
     FILE *access_log;
     uint64_t max_age, fetch_ms;
 };

@@ -1,3 +1,4 @@
+/* Opens files below --root, and fetches them from below --origin. */
 #include "http/source.h"
 
 #include <errno.h>
@@ -10,14 +11,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define MOST_REDIRECTS 3
+#define MAX_REDIRECTS 3
 
 static bool fail_missing(const char *path, struct blurd_error *error)
 {
     return fail(error, ERROR_NOT_FOUND, "there is no picture \"%.200s\"", path);
 }
 
-bool source_check_path(const char *path, struct blurd_error *error)
+/* Refuses a decoded path with a backslash, or with a part that is empty or starts with a dot, such
+ * as "..". */
+static bool check_path(const char *path, struct blurd_error *error)
 {
     for (const char *part = path; part; part = strchr(part, '/') ? strchr(part, '/') + 1 : NULL) {
         if (strchr("./", *part))
@@ -26,11 +29,11 @@ bool source_check_path(const char *path, struct blurd_error *error)
     return (!strchr(path, '\\') && strlen(path) < PATH_MAX / 2) || fail_missing(path, error);
 }
 
-/* What the name leads to is held before it is checked, so that it cannot be swapped in between. */
+/* The file is pinned with O_PATH before it is checked, so that it cannot be swapped in between. */
 int source_open(const char *root, const char *path, struct blurd_error *error)
 {
     char name[PATH_MAX], link[32], found[PATH_MAX] = "";
-    if (!source_check_path(path, error))
+    if (!check_path(path, error))
         return -1;
     snprintf(name, sizeof name, "%s/%s", root, path);
     int held = open(name, O_PATH | O_CLOEXEC);
@@ -86,7 +89,7 @@ static bool request(struct fetch *fetch, const char *url, long timeout_ms)
 bool fetch_start(struct fetch *fetch, const char *path)
 {
     const struct site *site = &fetch->gateway->site;
-    if (!source_check_path(path, &fetch->error))
+    if (!check_path(path, &fetch->error))
         return false;
     char url[4 * PATH_MAX];
     size_t used = (size_t)snprintf(url, PATH_MAX, "%.*s", PATH_MAX - 1, site->origin);
@@ -105,7 +108,8 @@ bool fetch_start(struct fetch *fetch, const char *path)
     curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(transfer, CURLOPT_WRITEDATA, fetch);
     curl_easy_setopt(transfer, CURLOPT_PRIVATE, fetch);
-    /* It has libcurl undo any Content-Encoding, which some origins send whatever is asked for. */
+    /* The empty string has libcurl undo any Content-Encoding, which some origins send whatever is
+     * asked for. */
     curl_easy_setopt(transfer, CURLOPT_ACCEPT_ENCODING, "");
     fetch->condition = validator_to_header(fetch->validator);
     curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, fetch->condition);
@@ -140,20 +144,21 @@ void fetch_finish(struct fetch *fetch)
     fetch->file = -1;
 }
 
-/* The origin may decode the path before it resolves dots, so that is checked decoded. */
-static bool is_within(const char *origin, const char *url)
+/* Whether a URL lies below the origin. The path is checked decoded, since the origin may decode it
+ * before it resolves dots. */
+static bool is_below_origin(const char *origin, const char *url)
 {
     size_t length = strlen(origin);
     if (strncmp(url, origin, length) != 0)
         return false;
     char *path = curl_easy_unescape(NULL, url + length, (int)strcspn(url + length, "?#"), NULL);
-    bool within = path && source_check_path(path, &(struct blurd_error){0});
+    bool is_below = path && check_path(path, &(struct blurd_error){0});
     curl_free(path);
-    return within;
+    return is_below;
 }
 
-/* Object stores send whatever Content-Encoding a file was stored with, such as aws-chunked or
- * UTF-8. */
+/* Fetches again without decoding. Object stores send whatever Content-Encoding a file was stored
+ * with, such as aws-chunked or UTF-8. */
 static bool request_raw(struct fetch *fetch)
 {
     fetch->is_raw = true;
@@ -167,7 +172,8 @@ static bool request_raw(struct fetch *fetch)
     return done;
 }
 
-/* Returns whether it goes on to another URL. */
+/* Handles a finished transfer. Returns true if it started another, for a redirect or a retry;
+ * otherwise fetch->error has the outcome. */
 static bool follow(struct fetch *fetch, CURLcode result)
 {
     const struct site *site = &fetch->gateway->site;
@@ -189,21 +195,22 @@ static bool follow(struct fetch *fetch, CURLcode result)
                fail(error, ERROR_ORIGIN, "the fetch failed: %s", curl_easy_strerror(result));
     cache_policy_add(&fetch->policy, fetch->transfer);
     fetch->unchanged = status == 304 && fetch->condition;
-    /* A 304 has to repeat the policy. Without it, the strictest that could have had an ETag holds.
-     */
+    /* A 304 has to repeat the policy. If it does not, assume the strictest one that allows an
+     * ETag. */
     if (fetch->unchanged && !fetch->policy.is_given && validator_had_policy(fetch->validator))
         fetch->policy = (struct cache_policy){true, .no_cache = true, .is_private = true};
-    /* Where a redirect leads can change, and two files can have one validator. */
+    /* Keep no validator after a redirect: its target can change, and two files can have the same
+     * one. */
     *fetch->validator = '\0';
     if (status == 200 && !fetch->redirects)
         validator_to_token(fetch->transfer, &fetch->policy, fetch->validator);
     if (!next)
         return status != 200 && !fetch->unchanged &&
                fail(error, ERROR_ORIGIN, "the origin answered with status %ld", status);
-    if (!is_within(site->origin, next))
+    if (!is_below_origin(site->origin, next))
         return fail(error, ERROR_ORIGIN, "the origin redirects to a place outside --origin");
-    if (++fetch->redirects > MOST_REDIRECTS)
-        return fail(error, ERROR_ORIGIN, "the origin redirects more than %d times", MOST_REDIRECTS);
+    if (++fetch->redirects > MAX_REDIRECTS)
+        return fail(error, ERROR_ORIGIN, "the origin redirects more than %d times", MAX_REDIRECTS);
     curl_multi_remove_handle(fetch->gateway->fetches, fetch->transfer);
     curl_easy_setopt(fetch->transfer, CURLOPT_HTTPHEADER, NULL);
     return request(fetch, next, (long)(fetch->give_up - now_ms()));

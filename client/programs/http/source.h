@@ -6,34 +6,35 @@
 #include "http/caching.h"
 #include "http/gateway.h"
 
-/* Refuses a decoded path with an empty or hidden part, which covers the dots. */
-bool source_check_path(const char *path, struct blurd_error *error);
-
-/* Returns an fd, or -1. A link is followed only to a file that is below the root too. */
+/* Opens a regular file below the root. Returns its fd, or -1. A link is followed only to a file
+ * that is below the root too. */
 int source_open(const char *root, const char *path, struct blurd_error *error);
 
 struct fetch {
     struct gateway *gateway;
-    CURL *transfer; /* NULL unless it is under way */
-    int file;       /* a memfd, or -1 */
-    uint64_t size;  /* of that, which counts as held */
-    /* If it is not empty at the start, the fetch is conditional on it. Afterwards it is the file's.
-     */
+    CURL *transfer; /* NULL unless the fetch is in flight */
+    int file;       /* a memfd of the bytes received, or -1 */
+    uint64_t size;  /* the file's size, which counts in gateway->held */
+    /* A validator that is set at the start makes the fetch conditional. Afterwards this holds the
+     * response's. */
     char validator[VALIDATOR_TOKEN_SIZE];
     struct curl_slist *condition;
     bool unchanged; /* the origin says that the validator still holds, and sent no file */
     struct cache_policy policy;
     int redirects;
-    bool is_raw; /* its Content-Encoding is left as it is */
-    int64_t give_up;
+    bool is_raw;     /* retried without decoding its Content-Encoding */
+    int64_t give_up; /* the deadline, by now_ms */
     struct blurd_error error;
     void (*done)(struct fetch *fetch);
 };
 
-/* The caller has set `gateway` and `done`, which is called once if this succeeds. */
+/* Starts fetching a path below the origin. Set `gateway` and `done` first; if this succeeds, `done`
+ * is called once. A failure is in fetch->error. */
 bool fetch_start(struct fetch *fetch, const char *path);
-/* Whether it is under way, and nothing so far forbids another request to use its response. */
+/* Whether the fetch is in flight, and nothing so far forbids another request to use its
+ * response. */
 bool fetch_can_be_shared(const struct fetch *fetch);
-/* Cancels it if it is under way, and frees its file. */
+/* Cancels the fetch if it is in flight, and frees its file. */
 void fetch_finish(struct fetch *fetch);
+/* Advances every fetch, and calls `done` for those that have ended. */
 void fetches_run(struct gateway *gateway);

@@ -14,7 +14,7 @@ export const FIRST_REGION = "30%/30%/40%/40%";
 /** The files that image keys name. @type {Map<string, File>} */
 export const files = new Map();
 
-/** Returns its name among them, which is numbered if another file has its own. @param {File} file */
+/** Adds a file to `files`, and returns its name there, which is numbered if another file has taken it. @param {File} file */
 export function keepFile(file) {
     for (let copy = 1; ; copy++) {
         const name = copy > 1 ? file.name.replace(/(\.\w+)?$/, `-${copy}$&`) : file.name;
@@ -48,8 +48,8 @@ export function defaultOf(step, key) {
     return sets.join().split(",").find((pair) => pair.startsWith(`${key.name}=`))?.slice(key.name.length + 1) ?? key.default;
 }
 
-/** Of a value and the point that would give it, such as `focus` and `focus-at`, the one that was used last wins.
- * Returns whether the other was set. @param {Step} step @param {string} name */
+/** Clears the key that competes with `name`, as `focus-at` does with `focus`, so that the one used last wins.
+ * Returns whether that key was set. @param {Step} step @param {string} name */
 export function dropRival(step, name) {
     const rival = name.endsWith("-at") ? name.slice(0, -3) : `${name}-at`;
     return !!step.values[rival]?.length && delete step.values[rival];
@@ -61,7 +61,7 @@ export function valueOf(step, name) {
     return step.values[name]?.[0] ?? (key && defaultOf(step, key)) ?? "";
 }
 
-/** @param {Parsed} parsed @param {Effect[]} effects @param {string[]} unknown It gets what is left out.
+/** @param {Parsed} parsed @param {Effect[]} effects @param {string[]} unknown Collects the effects and keys that are left out.
  * @returns {Step | undefined} */
 export function stepFrom({ name, pairs, error }, effects, unknown = []) {
     const effect = effects.find((known) => known.name === name);
@@ -76,7 +76,7 @@ export function stepFrom({ name, pairs, error }, effects, unknown = []) {
     return step;
 }
 
-/** An effect's example, less its files and regions, with lengths grown to suit a large picture.
+/** A new step from an effect's example, without its files and regions, with lengths grown to suit a large picture.
  * @param {Step} example @param {number} scale */
 export function startFrom(example, scale) {
     const step = { ...example, values: structuredClone(example.values) };
@@ -84,12 +84,12 @@ export function startFrom(example, scale) {
         if (key.repeats || ["image", "point"].includes(key.type)) delete step.values[key.name];
         else if (key.unit === "pixels" && step.values[key.name]) step.values[key.name] = [scaled(key, step.values[key.name][0], scale)];
     }
-    // A rim needs a pane to go around.
+    // A bevel shows only at the edge of a region.
     if (keyOf(step, "bevel")) step.values.region = [FIRST_REGION];
     return step;
 }
 
-/** A value for a picture that is `scale` times the size.
+/** Scales a key's value for a picture that is `scale` times the size.
  * @param {Key} key @param {string} value @param {number} scale */
 function scaled(key, value, scale) {
     if (key.type === "region" || key.type === "point")

@@ -4,10 +4,10 @@ import { make } from "./dom.js";
 
 /** @typedef {import("./chain.js").Key} Key
  * @typedef {import("./chain.js").Step} Step
- * @typedef {"moving" | "set" | "rebuilt"} Change A slider is moving, a value is set, or the controls have to follow.
+ * @typedef {"moving" | "set" | "rebuilt"} Change A slider is moving, a value is set, or the controls have to be rebuilt.
  * @typedef {{id: string, key: Key, value: string, side: number, set: (value: string, change: Change) => void}} Field */
 
-/** Useful lengths are described for a picture of this side. */
+/** In pixels: a key's `useful` length is meant for a picture with this longer side. */
 export const USUAL_SIDE = 1000;
 const UNITS = new Map([["pixels", "px"], ["degrees", "°"], ["seconds", "s"], ["hertz", "Hz"], ["frames", "fr"]]);
 const FIRST_VALUES = new Map([["region", FIRST_REGION], ["point", "50%/50%"]]);
@@ -109,7 +109,7 @@ export function keyRows(prefix, step, key, side, changed) {
         const set = (text, change) => {
             (step.values[key.name] ??= []).splice(index, 1, ...(text ? [text] : []));
             if (text && dropRival(step, key.name)) hasDroppedRival = true;
-            // New controls would lose a click that has begun, so they come only if other rows have changed.
+            // Rebuilding the controls would lose a click that has begun, so do it only if other rows have changed.
             const othersChanged = hasDroppedRival || key.choice_defaults || (key.repeats && (!value || !text));
             changed(change === "set" && othersChanged ? "rebuilt" : change);
         };

@@ -1,4 +1,6 @@
-/** Makes an element. Text among the children stays text.
+// Small helpers for the DOM.
+
+/** Makes an element. Strings among the children become text, never markup.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties

@@ -4,7 +4,8 @@ import { valueOf } from "./chain.js";
 /** @typedef {import("./chain.js").Step} Step
  * @typedef {{size: number[], matrix: DOMMatrix}} Framing The result's size, and the map from the input's pixels to it.
  * @typedef {{size: number[], toPreview: (shares: number[]) => number[], fromPreview: (shares: number[]) => number[]}} View
- *     A picture of that size within the preview. Both functions take a point or a rectangle, in shares. */
+ *     How a picture of that size lies in the preview. Both functions map a point or a rectangle, in shares of the
+ *     width and the height. */
 
 /** @param {Step} step @param {string} name @param {number} side what a percentage is of */
 function lengthOf(step, name, side = 1) {

@@ -8,7 +8,7 @@ import { byId, make } from "./dom.js";
  * @typedef {{name: string, get: () => number[], set: (shares: number[]) => void}} Place
  *     x and y, and for a rectangle its width and height, as shares of the preview. */
 
-/** Keys that are one place together. */
+/** Sets of keys that together give one rectangle or point. */
 const GROUPS = [["left", "top", "width", "height"], ["x", "y"], ["pivot-x", "pivot-y"], ["left", "top"]];
 const ARROWS = new Map([["ArrowLeft", [-1, 0]], ["ArrowRight", [1, 0]], ["ArrowUp", [0, -1]], ["ArrowDown", [0, 1]]]);
 /** A point at 100% would lie past the last pixel. */
@@ -21,13 +21,13 @@ function shareOf(text, side) {
     return parseFloat(text) / (text.includes("%") ? 100 : side);
 }
 
-/** Shares of the step's input, for a place on the preview. @param {number[]} shares @param {View} view */
-function within(shares, view) {
+/** Maps a place on the preview to shares of the step's input. @param {number[]} shares @param {View} view */
+function toInput(shares, view) {
     const own = view.fromPreview(shares);
     return own.length > 2 ? own : own.map((share) => Math.max(Math.min(share, LAST_SHARE), 0));
 }
 
-/** One value of a key of regions or points. It need not exist until it is set.
+/** The place for one value of a region key or a point key. The value need not exist until it is set.
  * @param {Step} step @param {string} name @param {number} index @param {View} view @returns {Place} */
 function placeOfKey(step, name, index, view) {
     const parts = () => step.values[name]?.[index]?.split("/") ?? [];
@@ -35,7 +35,7 @@ function placeOfKey(step, name, index, view) {
         name: `${name} ${index + 1}`,
         get: () => view.toPreview(parts().slice(0, 4).map((part, at) => shareOf(part, view.size[at % 2]))),
         set: (shares) => {
-            const texts = within(shares, view).map((share) => `${+(100 * share).toFixed(2)}%`);
+            const texts = toInput(shares, view).map((share) => `${+(100 * share).toFixed(2)}%`);
             (step.values[name] ??= [])[index] = [...texts, ...parts().slice(4)].join("/");
             dropRival(step, name);
         },
@@ -52,7 +52,7 @@ export function placesOf(step, view) {
     if (names) places.push({
         name: names.length > 2 ? "rectangle" : "centre",
         get: () => view.toPreview(names.map((name, at) => shareOf(valueOf(step, name) || (at < 2 ? "50%" : "100%"), side(at)))),
-        set: (shares) => within(shares, view).forEach((share, at) => {
+        set: (shares) => toInput(shares, view).forEach((share, at) => {
             step.values[names[at]] = [String(side(at) > 1 ? Math.floor(share * side(at)) : +share.toFixed(3))];
         }),
     });
@@ -99,7 +99,7 @@ function lay(element, shares) {
     return element;
 }
 
-/** Moves a place, or with `corner` its far corner, within the picture.
+/** Moves a place, or with `corner` its far corner, and keeps it inside the picture.
  * @param {number[]} from @param {number[]} by @param {boolean} corner */
 function moved(from, by, corner) {
     const to = [...from];

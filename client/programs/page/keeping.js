@@ -1,5 +1,6 @@
-// Keeps a tab's picture across a reload. The tab's own storage holds only a key to it.
+// Keeps a tab's picture across a reload. The file is in IndexedDB, and sessionStorage holds its key.
 
+/** Older pictures are deleted, since a tab that was closed cannot delete its own. */
 const KEPT_MS = 24 * 60 * 60 * 1000;
 
 /** @template Result @param {IDBRequest<Result>} request @returns {Promise<Result>} */
@@ -10,7 +11,7 @@ function outcomeOf(request) {
     });
 }
 
-/** Its keys are times. */
+/** Opens the store of pictures, whose keys are the times at which they were kept. */
 async function openStore() {
     const request = indexedDB.open("blurd", 1);
     request.onupgradeneeded = () => request.result.createObjectStore("pictures");
@@ -27,7 +28,7 @@ export async function keepPhoto(file) {
         store.delete(former);
         await outcomeOf(store.put(file, key));
     } catch {
-        // The storage is full or forbidden. After a reload, keptPhoto tells of it.
+        // The storage is full or forbidden. After a reload, keptPhoto returns only the name.
     }
 }
 

@@ -12,6 +12,7 @@ import { describe, getFile, parse } from "./server.js";
 
 /** @typedef {import("./chain.js").Step} Step */
 
+/** Changes to one slider or handle that come closer together are one entry in the history. */
 const RUN_MS = 700;
 const DEMO = "#effect=zoom:amount=0.16,x=0.7,y=0.44";
 const SAMPLE = "sample.png";
@@ -31,7 +32,7 @@ let chain = await readAddress();
 let lastEntry = { id: "", time: 0 };
 /** The step whose keys show. @type {Step | undefined} */
 let open = chain.steps[0];
-/** The preview stops before the open step, which frames the picture, so that its frame can be dragged. */
+/** Whether the preview stops before the open step, which frames the picture, so that its frame can be dragged. */
 let placing = false;
 /** @type {import("./preview.js").Picture | undefined} */
 let picture;
@@ -141,7 +142,7 @@ function refresh() {
     if (picture) preview.update(picture, shown, isPressed("zoom"), isPressed("play") && !byId("play").hidden, isPressed("compare"));
 }
 
-/** A run of key presses on one slider or handle is one entry. */
+/** Puts the chain in the browser's history. A run of key presses on one slider or handle is one entry. */
 function remember() {
     if (toAddress(chain) === (location.hash || firstAddress)) return;
     const entry = { id: document.querySelector("[type=range]:focus, .handle:focus")?.id ?? "", time: performance.now() };
@@ -164,7 +165,7 @@ function suitPicture(step) {
     return step;
 }
 
-/** A render from Blender that has no effect yet gets its own motion blur. */
+/** Drops the demo once the user opens a picture. A render from Blender with no effect yet gets its motion blur. */
 function startOnOwnPicture() {
     if (beganWithDemo && firstAddress === DEMO) chain.steps = chain.steps.filter((step, index) => index > 0 || step.effect.name !== "zoom");
     firstAddress = "#edge=clamp";

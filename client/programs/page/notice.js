@@ -3,10 +3,10 @@ import { byId, messageOf } from "./dom.js";
 import { giveUp, Trouble, watch } from "./server.js";
 
 const LATE = "blurd-http has not answered for some time. It may be busy with a large picture, or hung.";
-/** A gateway that has only just started has no daemon for a moment. */
+/** The pause between tries. A gateway that has only just started has no daemon for a moment. */
 const RETRY_MS = 1000;
 
-/** The button ends every request that is under way, and whoever made one then makes it again. */
+/** Whether the retry button aborted the request, which its caller then has to make again. */
 const isGivenUp = (/** @type {unknown} */ error) => error instanceof DOMException && error.name === "AbortError";
 
 /** @param {string} message @param {(() => void) | null} act */
@@ -25,7 +25,7 @@ export function tell(message, error, again) {
     else offer(message, error instanceof Trouble ? again : null);
 }
 
-/** Does work that the page cannot go on without, until it succeeds.
+/** Retries work that the page cannot go on without, until it succeeds.
  * @template Result @param {() => Promise<Result>} work @returns {Promise<Result>} */
 export function persist(work) {
     return work().catch(async (error) => {

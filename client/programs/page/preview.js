@@ -9,26 +9,29 @@ import { render } from "./server.js";
  *     isDrawing: boolean, isFromBlender: boolean, animation?: string}} Picture `layered` says that the file may hold depth
  *     or other passes. `animation` is the format to save a file with several frames in. */
 
+/** In pixels: the longer side of the small copy for drafts, and of a preview that is not at actual size. */
 const DRAFT_SIDE = 1280;
 const FINAL_SIDE = 2560;
+/** How long the controls have to rest before a full render. */
 const SETTLE_MS = 200;
+/** The formats of previews, chosen to be fast to encode. */
 const QUICK = "png:compression=0,depth=8";
 const QUICK_ANIMATION = "webp:lossless=yes,effort=0";
 /** In seconds: how long playing rests after the last keyframe. */
 const REST = 0.7;
-/** What HEIF, an iPhone's JPEG and Android's say of a depth map. */
+/** The marks of a depth map in a HEIF, and in an iPhone's or an Android phone's JPEG. */
 const PORTRAIT = /auxid:2|auxiliary:depth|\/depthData\/|\/depthmap\b/;
 const NO_CHAIN = { steps: [], linear: false, edge: "clamp" };
 
 /** @param {File} file @returns {Promise<Picture>} */
 export async function openPicture(file) {
-    const { blob, width, source } = await render(file, NO_CHAIN, QUICK, { within: DRAFT_SIDE });
+    const { blob, width, source } = await render(file, NO_CHAIN, QUICK, { maxSide: DRAFT_SIDE });
     const head = await file.slice(0, 4096).text();
     // A small copy would lack an OpenEXR file's passes and light, and a portrait's depth.
     const layered = head.startsWith("v/1\x01") || PORTRAIT.test(await file.text());
     const isDrawing = /<(\w+:)?svg[\s>]/.test(head) || head.startsWith("\x1f");
     const format = head.startsWith("GIF8") ? "gif" : head.startsWith("RIFF") || head.includes("acTL") ? "webp" : "";
-    const trial = format && await render(file, { ...NO_CHAIN, animated: true }, QUICK_ANIMATION, { within: 32 });
+    const trial = format && await render(file, { ...NO_CHAIN, animated: true }, QUICK_ANIMATION, { maxSide: 32 });
     const animation = trial && (await trial.blob.slice(0, 64).text()).includes("ANIM") ? format : undefined;
     return {
         file, small: blob, scale: width / source[0], width: source[0], height: source[1], layered, isDrawing, animation,
@@ -50,10 +53,10 @@ async function show(element, blob, wanted) {
 
 export class Preview {
     /** @type {{picture: Picture, chain: Chain, actual: boolean, playing: boolean} | undefined} */
-    #wish;
+    #target;
     #drafting = false;
     #final = new AbortController();
-    /** What the original was last asked for with. */
+    /** The zoom and the framing steps with which the original was last rendered, as text. */
     #framing = "";
 
     /** @param {(error: unknown, warning?: string) => void} report */
@@ -63,10 +66,10 @@ export class Preview {
 
     /** @param {Picture} picture @param {Chain} chain @param {boolean} actual @param {boolean} playing @param {boolean} comparing */
     update(picture, chain, actual, playing, comparing) {
-        if (picture !== this.#wish?.picture) this.#lay([picture.width, picture.height], picture.small);
-        if (picture !== this.#wish?.picture) this.#framing = "";
-        this.#wish = { picture, chain: structuredClone(chain), actual, playing };
-        if (comparing) this.#showOriginal(picture, this.#wish.chain, actual);
+        if (picture !== this.#target?.picture) this.#lay([picture.width, picture.height], picture.small);
+        if (picture !== this.#target?.picture) this.#framing = "";
+        this.#target = { picture, chain: structuredClone(chain), actual, playing };
+        if (comparing) this.#showOriginal(picture, this.#target.chain, actual);
         this.#final.abort();
         this.#final = new AbortController();
         this.#setBusy(true);
@@ -94,12 +97,12 @@ export class Preview {
         const framing = [actual, ...steps.map((step) => stepText(step))].join(" ");
         if (framing === this.#framing) return;
         this.#framing = framing;
-        const wanted = () => this.#wish?.picture === picture && this.#framing === framing;
+        const wanted = () => this.#target?.picture === picture && this.#framing === framing;
         byId("before").style.visibility = "hidden";
         // A slider that moves asks for many framings, of which only the last is worth a render.
         await new Promise((done) => setTimeout(done, SETTLE_MS));
         try {
-            const answer = wanted() && await render(picture.file, { ...chain, steps }, quickFormat(chain), { within: actual ? 0 : FINAL_SIDE });
+            const answer = wanted() && await render(picture.file, { ...chain, steps }, quickFormat(chain), { maxSide: actual ? 0 : FINAL_SIDE });
             if (answer && await show(byId("before"), answer.blob, wanted)) byId("before").style.visibility = "";
         } catch {
             // The result's own request fails in the same way, and says why.
@@ -107,36 +110,36 @@ export class Preview {
         }
     }
 
-    /** One draft is under way at a time, so they come in order. */
+    /** Renders drafts until one matches the target. One is in flight at a time, so they come in order. */
     async #follow() {
         this.#drafting = true;
         const start = performance.now();
-        let wish;
+        let target;
         do {
-            wish = this.#wish;
-            if (!wish) return;
-            const moments = momentsOf(wish.chain.steps).filter(Number.isFinite);
+            target = this.#target;
+            if (!target) return;
+            const moments = momentsOf(target.chain.steps).filter(Number.isFinite);
             const period = moments.length ? Math.max(...moments, 0) + REST : Infinity;
-            await this.#draft(wish, wish.playing ? ((performance.now() - start) / 1000) % period : 0);
-            if (wish.playing) await new Promise(requestAnimationFrame);
-        } while (wish !== this.#wish || wish.playing);
+            await this.#draft(target, target.playing ? ((performance.now() - start) / 1000) % period : 0);
+            if (target.playing) await new Promise(requestAnimationFrame);
+        } while (target !== this.#target || target.playing);
         this.#drafting = false;
     }
 
-    /** @param {{picture: Picture, chain: Chain, actual: boolean, playing: boolean}} wish @param {number} seconds */
-    async #draft(wish, seconds) {
-        const { picture, chain, actual, playing } = wish;
+    /** @param {{picture: Picture, chain: Chain, actual: boolean, playing: boolean}} target @param {number} seconds */
+    async #draft(target, seconds) {
+        const { picture, chain, actual, playing } = target;
         const scale = picture.layered || picture.isDrawing || chain.animated || filesOf(chain.steps).length || momentsOf(chain.steps).length ? 1 : picture.scale;
         const steps = chain.steps.map((step) => draftOf(step, scale));
         const { signal } = this.#final;
         try {
-            const answer = await render(scale < 1 ? picture.small : picture.file, { ...chain, steps }, quickFormat(chain), { within: actual ? 0 : FINAL_SIDE, clock: seconds });
-            await this.#show(answer, picture, chain, scale, () => picture === this.#wish?.picture);
+            const answer = await render(scale < 1 ? picture.small : picture.file, { ...chain, steps }, quickFormat(chain), { maxSide: actual ? 0 : FINAL_SIDE, clock: seconds });
+            await this.#show(answer, picture, chain, scale, () => picture === this.#target?.picture);
             if (scale === 1 && !signal.aborted) this.#finish("", answer.warning);
         } catch (error) {
-            // A draft's message would speak of the small copy.
+            // An error from the small copy would have the wrong sizes in it, so it is left to the full render.
             if ((scale === 1 || playing) && !signal.aborted) this.#finish(error);
-            wish.playing = false;
+            target.playing = false;
         }
         if (scale < 1 && !playing) setTimeout(() => signal.aborted || this.#refine(picture, chain, actual, signal), SETTLE_MS);
     }
@@ -144,7 +147,7 @@ export class Preview {
     /** @param {Picture} picture @param {Chain} chain @param {boolean} actual @param {AbortSignal} signal */
     async #refine(picture, chain, actual, signal) {
         try {
-            const answer = await render(picture.file, chain, QUICK, { within: actual ? 0 : FINAL_SIDE, signal });
+            const answer = await render(picture.file, chain, QUICK, { maxSide: actual ? 0 : FINAL_SIDE, signal });
             if (await this.#show(answer, picture, chain, 1, () => !signal.aborted)) this.#finish("", answer.warning);
         } catch (error) {
             if (!signal.aborted) this.#finish(error);

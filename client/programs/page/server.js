@@ -5,14 +5,14 @@ import { files, filesOf, stepText } from "./chain.js";
  * @typedef {{blob: Blob, width: number, height: number, source: number[], ms: number, warning: string}} Answer */
 
 /** After this long with no answer, the user is told. The request goes on, since a render may be that slow. */
-const PATIENCE_MS = 10000;
+const OVERDUE_MS = 10000;
 
 /** A failure that is no fault of the request's, which may work if it is made again. */
 export class Trouble extends Error {}
 
 let attempt = new AbortController();
 
-/** Ends every request that is under way. */
+/** Aborts every request in flight. */
 export function giveUp() {
     attempt.abort();
     attempt = new AbortController();
@@ -30,7 +30,7 @@ async function ask(url, options = {}) {
     const timer = setTimeout(() => {
         [isOverdue, overdue] = [true, overdue + 1];
         watch.dispatchEvent(new Event("late"));
-    }, PATIENCE_MS);
+    }, OVERDUE_MS);
     const { response, blob } = await fetch(url, { ...options, signal }).then(async (answer) => ({ response: answer, blob: await answer.blob() })).catch(() => {
         throw signal.aborted ? signal.reason : new Trouble("blurd-http does not answer. Is it still running?");
     }).finally(() => {
@@ -69,9 +69,9 @@ export function fieldsOf(chain, format) {
 }
 
 /** @param {Blob} picture @param {Chain} chain @param {string} format
- * @param {{within?: number, clock?: number, signal?: AbortSignal}} options `within` is a square that the result is shrunk to fit.
+ * @param {{maxSide?: number, clock?: number, signal?: AbortSignal}} options The result is shrunk to fit a square of `maxSide` pixels.
  * @returns {Promise<Answer>} */
-export async function render(picture, chain, format, { within, clock, signal } = {}) {
+export async function render(picture, chain, format, { maxSide, clock, signal } = {}) {
     const body = new FormData();
     body.append("image", picture, "picture");
     for (const [index, name] of filesOf(chain.steps).entries()) {
@@ -81,7 +81,7 @@ export async function render(picture, chain, format, { within, clock, signal } =
         body.append(`file${index}`, file, "picture");
     }
     for (const [name, value] of fieldsOf(chain, format)) body.append(name, value);
-    if (within) body.append("effect", `resize:width=${within},height=${within},enlarge=no`);
+    if (maxSide) body.append("effect", `resize:width=${maxSide},height=${maxSide},enlarge=no`);
     if (clock) body.append("clock", clock.toFixed(3));
     const { headers, blob } = await ask("v1/render", { method: "POST", body, signal });
     const header = (/** @type {string} */ name) => headers.get(name) ?? "";

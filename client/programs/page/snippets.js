@@ -10,7 +10,7 @@ function shell(word) {
     return /^[\w./:=,%@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** One that no program takes for an option, an effect or its standard input. @param {string} name */
+/** A file's name as a path that no program takes for an option, an effect or its standard input. @param {string} name */
 function path(name) {
     return /^[\w.]+$/.test(name) ? name : `./${name}`;
 }
