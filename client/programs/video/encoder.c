@@ -1,3 +1,4 @@
+/* Chooses the video codec and its pixel format, and opens it. */
 #include "video/encoder.h"
 
 #include "video/hdr.h"
@@ -5,7 +6,7 @@
 
 #include <libavutil/avstring.h>
 
-/* Losing alpha is worse than losing any depth. */
+/* The cost of losing alpha, in bits of depth: worse than losing any depth. */
 #define ALPHA_LOSS 100
 
 const AVCodec *encoder_named(const char *text, enum AVMediaType type, AVDictionary **options)
@@ -17,7 +18,7 @@ const AVCodec *encoder_named(const char *text, enum AVMediaType type, AVDictiona
     const AVCodecDescriptor *kind = avcodec_descriptor_get_by_name(name);
     if (!codec && kind)
         codec = avcodec_find_encoder(kind->id);
-    /* What is not key=value is left as an option that the encoder does not know. */
+    /* Text that is not key=value becomes an unknown option, which is reported later. */
     if (options && text[length] &&
         av_dict_parse_string(options, text + length + 1, "=", ",", 0) < 0)
         av_dict_set(options, text + length + 1, "", 0);
@@ -42,7 +43,7 @@ bool is_y4m(const AVOutputFormat *container)
     return strcmp(container->name, "yuv4mpegpipe") == 0;
 }
 
-/* The codecs of delivery, whose players want YUV. */
+/* Whether it is a delivery codec, whose players want YUV. */
 static bool is_for_players(enum AVCodecID codec)
 {
     return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9 ||
@@ -51,7 +52,7 @@ static bool is_for_players(enum AVCodecID codec)
 
 static bool is_known_to_hold(const AVOutputFormat *container, enum AVCodecID codec)
 {
-    /* MPEG-TS does not say what it holds. */
+    /* The MPEG-TS muxer does not say which codecs it holds. */
     return avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0 ||
            (strcmp(container->name, "mpegts") == 0 &&
             (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC));
@@ -62,17 +63,17 @@ static int loss_with(const struct encoder *encoder, const AVCodec *codec)
     /* Only Matroska stores the alpha of VP9. */
     bool can_have_alpha =
         codec->id != AV_CODEC_ID_VP9 || av_match_name(encoder->container->name, "matroska,webm");
-    int least = INT_MAX;
+    int min_loss = INT_MAX;
     for (const enum AVPixelFormat *at = encoder_pixel_formats(codec); at && *at != AV_PIX_FMT_NONE;
          at++) {
         bool loses_alpha = has_alpha(encoder->source) && !(has_alpha(*at) && can_have_alpha);
-        least = FFMIN(least, ALPHA_LOSS * loses_alpha +
-                                 FFMAX(depth_of(encoder->source) - depth_of(*at), 0));
+        min_loss = FFMIN(min_loss, ALPHA_LOSS * loses_alpha +
+                                       FFMAX(depth_of(encoder->source) - depth_of(*at), 0));
     }
-    return least;
+    return min_loss;
 }
 
-/* Of those that FFmpeg has and the file is known to hold, the first that keeps most. Fedora's
+/* Of the codecs that FFmpeg has and the file is known to hold, the first that loses least. Fedora's
  * FFmpeg has no libx264. */
 static const char *default_codec(const struct encoder *encoder, const AVFrame *first)
 {
@@ -80,16 +81,16 @@ static const char *default_codec(const struct encoder *encoder, const AVFrame *f
                                           "libvpx-vp9:crf=24,b=0,row-mt=1,cpu-used=4", "prores_ks",
                                           "ffv1"};
     const char *best = NULL;
-    int least = INT_MAX;
+    int min_loss = INT_MAX;
     for (size_t i = 0; i < FF_ARRAY_ELEMS(choices); i++) {
         const AVCodec *codec = encoder_named(choices[i], AVMEDIA_TYPE_VIDEO, NULL);
         if (!codec || !is_known_to_hold(encoder->container, codec->id))
             continue;
         int loss = (is_mp4(encoder->container) ? 0 : 2 * loss_with(encoder, codec)) +
                    (is_hdr(first) && codec->id != AV_CODEC_ID_HEVC);
-        if (loss < least) {
+        if (loss < min_loss) {
             best = choices[i];
-            least = loss;
+            min_loss = loss;
         }
     }
     /* An error that names libx264 is better than an old codec at its ruinous default bit rate. */
@@ -181,7 +182,7 @@ static enum AVPixelFormat choose_format(const struct encoder *encoder, const AVF
         if (takes_format(encoder->codec, wanted))
             return wanted;
     }
-    /* FFmpeg's own measure would give up alpha for depth. */
+    /* Choose among formats with alpha, since FFmpeg's own measure would give up alpha for depth. */
     bool keeps_alpha = false;
     for (const enum AVPixelFormat *at = formats; *at != AV_PIX_FMT_NONE; at++)
         keeps_alpha |= has_alpha(wanted) && has_alpha(*at) && *at != AV_PIX_FMT_PAL8;
@@ -247,7 +248,8 @@ static bool needs_fixed_rate(const struct encoder *encoder, AVRational time_base
            (codec == AV_CODEC_ID_MPEG4 && time_base.den > UINT16_MAX);
 }
 
-/* Dolby Vision's record promises data in every frame, which describes the picture as it was. */
+/* Copies the stream's side data that is still true. Dolby Vision's record is not: it promises data
+ * in every frame, which described the picture as it was. */
 static int copy_side_data(AVStream *to, const AVStream *from)
 {
     int count;
@@ -297,7 +299,7 @@ int encoder_open(struct encoder *encoder, const AVFrame *shape, AVRational time_
         (status = avcodec_parameters_from_context(stream->codecpar, context)) < 0 ||
         (status = hdr_tag_stream(encoder->reader, stream)) < 0)
         return status;
-    /* Apple's players take no other tag. */
+    /* Apple's players take HEVC only with the tag hvc1. */
     if (context->codec_id == AV_CODEC_ID_HEVC && !stream->codecpar->codec_tag &&
         (is_mp4(encoder->container) || strcmp(encoder->container->name, "mov") == 0))
         stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');

@@ -1,3 +1,4 @@
+/* A thin wrapper of libavfilter, with one source and one sink. */
 #include "video/graph.h"
 
 #include <libavfilter/buffersink.h>
@@ -23,14 +24,14 @@ int graph_open(struct graph *graph, const AVFrame *frame, AVRational time_base, 
     describe_input(frame, graph->input, sizeof graph->input);
     graph->time_base = time_base;
     const char *kind = frame->width ? "" : "a";
-    char *whole = av_asprintf("%sbuffer@in=%s:time_base=%d/%d,%s,%sbuffersink@out", kind,
-                              graph->input, time_base.num, time_base.den, text, kind);
+    char *description = av_asprintf("%sbuffer@in=%s:time_base=%d/%d,%s,%sbuffersink@out", kind,
+                                    graph->input, time_base.num, time_base.den, text, kind);
     AVFilterInOut *inputs = NULL, *outputs = NULL;
     graph->filters = avfilter_graph_alloc();
-    int status = whole && graph->filters
-                     ? avfilter_graph_parse2(graph->filters, whole, &inputs, &outputs)
+    int status = description && graph->filters
+                     ? avfilter_graph_parse2(graph->filters, description, &inputs, &outputs)
                      : AVERROR(ENOMEM);
-    av_free(whole);
+    av_free(description);
     avfilter_inout_free(&inputs);
     avfilter_inout_free(&outputs);
     if (status < 0)

@@ -1,10 +1,12 @@
+/* Finds the input's HDR10 metadata, and writes it in each encoder's syntax. */
 #include "video/hdr.h"
 
 #include <libavutil/avstring.h>
 #include <libavutil/dovi_meta.h>
 #include <libavutil/mastering_display_metadata.h>
 
-/* x264 and x265 take whole numbers of these parts, as H.265's own messages hold them. */
+/* x264 and x265 take integers, in units of 1/50000 of a chromaticity and 1/10000 of a nit, as
+ * H.265's SEI messages do. */
 #define CHROMATICITY_PARTS 50000
 #define NIT_PARTS 10000
 
@@ -49,9 +51,9 @@ bool hdr_describes(enum AVPacketSideDataType type)
            type == AV_PKT_DATA_CONTENT_LIGHT_LEVEL;
 }
 
-static long long parts(AVRational value, int whole)
+static long long parts(AVRational value, int per_unit)
 {
-    return llround(av_q2d(value) * whole);
+    return llround(av_q2d(value) * per_unit);
 }
 
 int hdr_set_options(const struct reader *reader, const AVCodec *codec, AVDictionary **options)

@@ -1,3 +1,4 @@
+/* Loads each image key's picture for a frame's time. */
 #include "video/keys.h"
 
 #include "cli/pattern.h"
@@ -5,17 +6,17 @@
 
 #include <unistd.h>
 
-/* As a share of a frame's length. Containers round their times. */
+/* The tolerance for equal times, as a share of a frame's length. Containers round their times. */
 #define SAME_TIME 0.1
 
 struct source {
     SLIST_ENTRY(source) link;
-    int *numbers; /* of the files, if it is numbered */
+    int *numbers; /* the frames' numbers, if the source is numbered files */
     size_t count;
-    struct reader reader;         /* it has a file, if the source is a video */
-    AVFrame *next;                /* that it has read ahead; empty after the last */
-    struct blurd_buffer *current; /* of a video */
-    double ends;                  /* when that stops being shown */
+    struct reader reader;         /* open only if the source is a video */
+    AVFrame *next;                /* the frame that was read ahead; empty after the last */
+    struct blurd_buffer *current; /* a video's frame that is showing */
+    double ends;                  /* when `current` stops being shown */
     bool has_told;
     char name[];
 };
@@ -58,11 +59,11 @@ static bool open_source(struct keys *keys, struct source *source, struct blurd_e
         identity ? (identity->frames > 1 && strcmp(identity->format, "GIF") == 0) ||
                        is_animated_png(source->name)
                  : error->code == BLURD_ERROR_FORMAT || error->code == BLURD_ERROR_UNSUPPORTED;
-    /* Any other fault of the file is the render's to report. */
+    /* Any other fault in the file is left for the render to report. */
     return !is_video || open_video(keys, source);
 }
 
-static void tell_of_end(struct source *source)
+static void report_end(struct source *source)
 {
     if (!source->has_told)
         cli_note("%s ends before the video does, so its last frame is held", source->name);
@@ -84,7 +85,7 @@ static struct blurd_buffer *video_frame(struct keys *keys, struct source *source
             return NULL;
     }
     if (!source->next->buf[0] && clock > source->ends + length)
-        tell_of_end(source);
+        report_end(source);
     return blurd_buffer_retain(source->current);
 }
 
@@ -107,7 +108,7 @@ static struct blurd_buffer *load(void *user, const char *text, struct blurd_erro
         double number = *source->numbers + fmax(floor(keys->clock * keys->rate + SAME_TIME), 0),
                last = source->numbers[source->count - 1];
         if (number > last + 1)
-            tell_of_end(source);
+            report_end(source);
         keys->files.number = (int)fmin(number, last);
     }
     return frame_files_load(&keys->files, text, error);

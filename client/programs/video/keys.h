@@ -1,5 +1,6 @@
-/* The images that effects' keys name, each at a video's time. One may be a still picture, numbered
- * frames, or a video of its own. The last two begin with the input, and hold their last frame. */
+/* The images that effects' keys name, each at a video's time. An image may be a still picture,
+ * numbered frames, or a video of its own. The last two begin with the input, and hold their last
+ * frame. */
 #pragma once
 
 #include "cli/frame_files.h"
@@ -8,13 +9,13 @@
 struct keys {
     struct cli *cli;
     struct pool *pool;
-    double rate;  /* of numbered frames: the input's */
-    double clock; /* of the frame being loaded */
+    double rate;  /* the rate at which numbered frames play, which is the input's */
+    double clock; /* the time of the frame being loaded */
     struct frame_files files;
     SLIST_HEAD(, source) sources;
 };
 
-/* A copy of the chain, with images in place of their names. The clock must not go back. A failure
- * has been reported. */
+/* Returns a copy of the chain, with images in place of their names, for the caller to destroy. The
+ * clock must not go back between calls. A failure has been reported. */
 struct blurd_chain *keys_load(struct keys *keys, const struct blurd_chain *chain, double clock);
 void keys_finish(struct keys *keys);

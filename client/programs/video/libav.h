@@ -59,7 +59,7 @@ static inline uint8_t *stream_new_side_data(AVStream *stream, enum AVPacketSideD
 }
 #endif
 
-/* What an encoder takes, ending with AV_PIX_FMT_NONE. NULL means any format. */
+/* The pixel formats that an encoder takes, ending with AV_PIX_FMT_NONE. NULL means any format. */
 static inline const enum AVPixelFormat *encoder_pixel_formats(const AVCodec *codec)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
@@ -82,7 +82,7 @@ static inline const enum AVSampleFormat *encoder_sample_formats(const AVCodec *c
 #endif
 }
 
-/* They end with 0. NULL means any rate. */
+/* The sample rates that an encoder takes, ending with 0. NULL means any rate. */
 static inline const int *encoder_sample_rates(const AVCodec *codec)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)

@@ -1,8 +1,9 @@
+/* The mapping from FFmpeg's pixel formats and colour tags to blurd's. */
 #include "video/pixels.h"
 
 #include <stdio.h>
 
-/* Players take a larger picture than PAL's for HD. */
+/* Players treat a picture that is larger than widescreen PAL as HD. */
 #define SD_WIDTH 1024
 #define SD_HEIGHT 576
 
@@ -63,7 +64,7 @@ enum AVPixelFormat nearest_blurd_format(enum AVPixelFormat format)
 {
     if (blurd_format_of(format))
         return format;
-    /* Grey is full range, as RGB is. */
+    /* Grey goes to RGB, since both are full range. */
     if (is_rgb(format) || av_pix_fmt_desc_get(format)->nb_components < 3)
         return depth_of(format) > 8 ? AV_PIX_FMT_RGBA64LE
                : has_alpha(format)  ? AV_PIX_FMT_RGBA

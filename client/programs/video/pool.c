@@ -1,3 +1,4 @@
+/* A pool of memfd blocks that serve as both AVFrames and blurd buffers. */
 #include "video/pool.h"
 
 #include "video/pixels.h"
@@ -12,17 +13,18 @@
 #define ROW_ALIGNMENT 128
 /* Decoders read and write a little past a plane. */
 #define PLANE_PADDING 256
-/* The daemon counts what it has mapped against the client. Past this, idle buffers are given up. */
-#define MOST_SHARED_BYTES ((size_t)384 << 20)
+/* The daemon counts what it has mapped against the client, so idle buffers past this total are
+ * released. */
+#define MAX_SHARED_BYTES ((size_t)384 << 20)
 
 struct block {
     SLIST_ENTRY(block) link;
     int fd;
     uint8_t *memory;
     size_t size;
-    atomic_bool has_frame;       /* FFmpeg holds it */
-    bool is_lent;                /* `buffer` may not be idle */
-    struct blurd_buffer *buffer; /* or NULL */
+    atomic_bool has_frame;       /* an AVFrame still uses the memory */
+    bool is_lent;                /* `buffer` was in use at the last sweep */
+    struct blurd_buffer *buffer; /* the block as the daemon knows it, or NULL */
 };
 
 void pool_init(struct pool *pool, struct blurd *blurd)
@@ -127,8 +129,8 @@ void pool_serve(struct pool *pool, AVCodecContext *decoder)
     allow_threaded_allocation(decoder);
 }
 
-/* Frees the blocks whose buffers have turned idle for other frames. Returns the frame's own block,
- * or NULL. */
+/* Marks the blocks whose buffers have turned idle as free for other frames, and lends the frame's
+ * own block. Returns that block, or NULL. */
 static struct block *sweep(struct pool *pool, const AVFrame *frame)
 {
     struct block *own = NULL, *block;
@@ -140,8 +142,7 @@ static struct block *sweep(struct pool *pool, const AVFrame *frame)
         if (frame->buf[0] && frame->buf[0]->data == block->memory && frame->linesize[0] > 0) {
             own = block;
             own->is_lent = true;
-        } else if (block->buffer && !block->is_lent &&
-                   (shared += block->size) > MOST_SHARED_BYTES) {
+        } else if (block->buffer && !block->is_lent && (shared += block->size) > MAX_SHARED_BYTES) {
             blurd_buffer_destroy(block->buffer);
             block->buffer = NULL;
         }

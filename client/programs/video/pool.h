@@ -16,16 +16,16 @@ struct pool {
 };
 
 void pool_init(struct pool *pool, struct blurd *blurd);
-/* After every frame, decoder and encoder that uses it has been freed. */
+/* Call it after every frame, decoder and encoder that uses the pool has been freed. */
 void pool_finish(struct pool *pool);
 
-/* Before the decoder is opened. */
+/* Makes a decoder allocate its frames from the pool. Call it before opening the decoder. */
 void pool_serve(struct pool *pool, AVCodecContext *decoder);
 
 /* Gives memory to a frame that has a size, and a format that blurd has too. Returns FFmpeg's code.
  */
 int pool_allocate(struct pool *pool, AVFrame *frame);
 
-/* A buffer of the frame's pixels, for the caller to destroy. Its memory is not reused until the
- * buffer is idle. A frame that lies elsewhere is first moved into the pool. */
+/* Returns a buffer of the frame's pixels, for the caller to destroy. The memory is not reused until
+ * the buffer is idle. A frame that is not in the pool is first copied into it. */
 struct blurd_buffer *pool_share(struct pool *pool, AVFrame *frame, struct blurd_error *error);

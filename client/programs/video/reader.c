@@ -1,3 +1,4 @@
+/* Demuxes, seeks and decodes a video. */
 #include "video/reader.h"
 
 #include <libavutil/avstring.h>
@@ -6,12 +7,13 @@
 #include <unistd.h>
 
 /* In seconds: how far before a time to seek, in a file with an index of keyframes and in one with
- * none, and how far apart a file may store what plays together. */
+ * none. */
 #define INDEXED_PREROLL 0.25
 #define BLIND_PREROLL 12
+/* In seconds: how far apart a file may store packets that play together. */
 #define INTERLEAVE 2
-/* In seconds: a subtitle that began this long before a piece is still found. */
-#define LONGEST_CUE 60
+/* In seconds: a subtitle that began this long before --start is still found. */
+#define MAX_CUE 60
 
 static const char *label(const struct reader *reader)
 {
@@ -94,7 +96,7 @@ bool reader_open(struct reader *reader)
                         label(reader));
     reader->shown.file = reader->file;
     reader->shown.stream = reader->stream = reader->file->streams[status];
-    /* A start before 0 is a sound encoder's lead-in, unless the file's clock can wrap around. */
+    /* A start before 0 is an audio encoder's lead-in, unless the file's clock can wrap around. */
     int64_t start = reader->file->start_time;
     bool wraps = start != AV_NOPTS_VALUE && reader->file->iformat->flags & AVFMT_TS_DISCONT;
     reader->origin = (double)(wraps ? start : FFMAX(start, 0)) / AV_TIME_BASE;
@@ -126,7 +128,7 @@ bool reader_can_reopen(const struct reader *reader)
 bool reader_is_still(const struct reader *reader)
 {
     const char *kind = reader->file->iformat->name;
-    /* A pipe of pictures has no known length either. */
+    /* A pipe of many pictures also has no known length, so a pipe is never a still. */
     return (strcmp(kind, "image2") == 0 || strstr(kind, "_pipe")) &&
            reader->stream->duration <= 1 && !is_piped(reader);
 }
@@ -154,8 +156,8 @@ static bool seek_to(const struct reader *reader, double seconds)
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
-/* A subtitle is stored where it begins. So reading starts earlier, and decoding where it would
- * have. */
+/* A subtitle is stored where it begins, so seek further back for those. Decoding still starts at
+ * the keyframe that the first seek found. */
 static void go_back_for_subtitles(struct reader *reader, double target)
 {
     AVPacket *packet = reader->packet;
@@ -167,7 +169,7 @@ static void go_back_for_subtitles(struct reader *reader, double target)
         found = packet->stream_index == reader->stream->index && packet->flags & AV_PKT_FLAG_KEY;
         reader->keyframe_pts = found ? packet->pts : INT64_MIN;
     }
-    if (!seek_to(reader, fmax(target - LONGEST_CUE, 0)))
+    if (!seek_to(reader, fmax(target - MAX_CUE, 0)))
         seek_to(reader, target);
 }
 
@@ -186,7 +188,8 @@ void reader_seek(struct reader *reader, double seconds)
         go_back_for_subtitles(reader, target);
 }
 
-/* Leaves a packet of the video in reader->packet, and deals with any other. */
+/* Reads one packet into reader->packet. One of another stream is also queued in `others`, if those
+ * are kept. */
 static int read_packet(struct reader *reader)
 {
     AVPacket *packet = reader->packet;
@@ -248,7 +251,7 @@ static void set_time(struct reader *reader, AVFrame *frame)
     frame->pts = reader->last_pts = first ? pts : FFMAX(pts, reader->last_pts + 1);
 }
 
-/* Often only keyframes have it. */
+/* Remembers a frame's HDR side data, since often only keyframes have it. */
 static void keep_hdr_data(struct reader *reader, const AVFrame *frame)
 {
     static const enum AVFrameSideDataType types[] = {AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
@@ -310,14 +313,14 @@ static bool decode(struct reader *reader, AVFrame *frame)
             keep_hdr_data(reader, frame);
             time = seconds_of(reader, frame->pts);
         }
-        bool is_whole = status >= 0 && !frame->decode_error_flags;
+        bool is_intact = status >= 0 && !frame->decode_error_flags;
         if (time < reader->skips_to && (status >= 0 || status == AVERROR_INVALIDDATA)) {
             av_frame_unref(spare);
-            if (is_whole)
+            if (is_intact)
                 av_frame_move_ref(spare, frame);
             continue;
         }
-        if (!is_whole)
+        if (!is_intact)
             return cli_fail(reader->cli, EXIT_FAILED,
                             "%s: the file is damaged after %.1f seconds%s", label(reader), time,
                             first && is_piped(reader) ? ", or has to be a file, and not a pipe"

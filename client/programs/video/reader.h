@@ -12,11 +12,11 @@ struct packet_time {
 };
 
 struct reader {
-    /* These are set before it is opened. */
+    /* The caller sets these before reader_open. */
     struct cli *cli;
     const char *path;
     struct pool *pool;
-    bool keeps_others; /* the packets of the other streams are kept in `others` */
+    bool keeps_others; /* keep the other streams' packets in `others` */
     struct shown shown;
 
     AVFormatContext *file;
@@ -24,21 +24,22 @@ struct reader {
     AVCodecContext *decoder;
     AVPacket *packet;
     AVFrame *tags;   /* the HDR side data that any frame has had so far */
-    AVFifo *others;  /* of pointers to packets, which whoever takes them frees */
-    AVRational rate; /* nominal */
+    AVFifo *others;  /* a FIFO of AVPacket pointers, which whoever takes them frees */
+    AVRational rate; /* the nominal frame rate */
     double origin;   /* the time in the file that a player shows as 0, in seconds */
-    double skips_to; /* frames that end before this time are dropped, and their damage overlooked */
-    AVFrame *spare;  /* the last frame before that time, and then the first one after it */
+    double skips_to; /* frames that end before this time are dropped, and their damage is ignored */
+    AVFrame *spare;  /* the last frame before `skips_to`, and then the first one after it */
     bool awaits_keyframe;
-    int64_t keyframe_pts;      /* the least that the awaited one has */
-    int64_t last_pts;          /* in the stream's time base */
-    int64_t first_dts, delay;  /* where packets have no pts: how late frames get their times */
-    double last_time;          /* of any packet, in seconds */
-    struct packet_time latest; /* of the video's packets so far */
+    int64_t keyframe_pts; /* the awaited keyframe has at least this pts */
+    int64_t last_pts;     /* the last frame's, in the stream's time base */
+    /* For packets with no pts: the first dts, and how late the decoder's times are. */
+    int64_t first_dts, delay;
+    double last_time;          /* the latest end of any packet so far, in seconds */
+    struct packet_time latest; /* the video packet with the highest pts so far */
 };
 
-/* The path is "-" or a file on this machine, whatever it looks like. Close the reader either way.
- */
+/* Opens the path, which is "-" or a local file even if it looks like a URL. Call reader_close even
+ * on failure. */
 bool reader_open(struct reader *reader);
 void reader_close(struct reader *reader);
 
@@ -51,16 +52,18 @@ bool reader_is_still(const struct reader *reader);
 /* Whether the file is an animated PNG, of which an effect's image would be only the first frame. */
 bool is_animated_png(const char *path);
 
-/* Before the first frame: begins with the one that a player shows at this time. If that has been
- * held for long, its own time is moved to just before. */
+/* Makes reading begin with the frame that a player shows at this time. If that frame has been held
+ * for long, its time is moved to just before. Call it before the first reader_next. */
 void reader_seek(struct reader *reader, double seconds);
 
-/* Returns false at the end, and on failure. Each frame is as struct shown makes it. */
+/* Reads the next frame, converted as shown.h says. Returns false at the end, and on failure, which
+ * sets the cli's status. */
 bool reader_next(struct reader *reader, AVFrame *frame);
-/* As a player shows it, in seconds. */
+/* The time at which a player shows the frame, in seconds. */
 double reader_time(const struct reader *reader, const AVFrame *frame);
-/* After the last frame: when that stops being shown. */
+/* When the last frame stops being shown. Call it after that frame. */
 double reader_end(const struct reader *reader);
 
-/* After the last frame that is wanted: reads on until the other streams have passed this time. */
+/* Reads on until the other streams have passed this time. Call it after the last frame that is
+ * wanted. */
 void reader_catch_up(struct reader *reader, double seconds);

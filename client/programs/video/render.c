@@ -1,10 +1,11 @@
+/* Submits a video's frames through a blurd_queue, and writes the results in order. */
 #include "video/render.h"
 
 #include "video/pixels.h"
 
 #include <poll.h>
 
-/* In seconds. Containers round their times to milliseconds. */
+/* The tolerance for equal times, in seconds. Containers round their times to milliseconds. */
 #define SAME_TIME 0.0006
 
 bool renderer_open(struct renderer *renderer)
@@ -19,21 +20,22 @@ bool renderer_open(struct renderer *renderer)
     }
     if (!renderer->chain || !(renderer->queue = cli_queue(cli, renderer->chain, false)))
         return false;
-    /* The effects' warnings are the user's concern, and those of a change of rate are not. */
+    /* on_rendered prints the effects' warnings. Those of a change of rate are not the user's
+     * concern. */
     blurd_set_warning_handler(cli->blurd, NULL, NULL);
     renderer->keys = (struct keys){cli, renderer->pool, .files.cli = cli};
     renderer->shape = cli_or_exit(av_frame_alloc());
-    for (int i = 0; i < RENDERS_UNDER_WAY; i++)
+    for (int i = 0; i < RENDERS_IN_FLIGHT; i++)
         renderer->renders[i] = (struct render){renderer, .frame = cli_or_exit(av_frame_alloc())};
     return true;
 }
 
 void renderer_close(struct renderer *renderer)
 {
-    /* The callbacks of unanswered frames run now, while they can. */
+    /* Disconnect first, so that the callbacks of unanswered frames run while their state exists. */
     blurd_disconnect(renderer->cli->blurd);
     renderer->cli->blurd = NULL;
-    for (int i = 0; i < RENDERS_UNDER_WAY; i++)
+    for (int i = 0; i < RENDERS_IN_FLIGHT; i++)
         av_frame_free(&renderer->renders[i].frame);
     av_frame_free(&renderer->shape);
     keys_finish(&renderer->keys);
@@ -61,7 +63,7 @@ static void on_rendered(void *user, const struct blurd_result *result)
 static bool write_oldest(struct renderer *renderer)
 {
     struct cli *cli = renderer->cli;
-    struct render *render = &renderer->renders[renderer->finished++ % RENDERS_UNDER_WAY];
+    struct render *render = &renderer->renders[renderer->finished++ % RENDERS_IN_FLIGHT];
     while (!render->is_answered) {
         if (poll(&(struct pollfd){blurd_fd(cli->blurd), .events = POLLIN}, 1,
                  cli_timeout_ms(cli)) == 0)
@@ -73,7 +75,7 @@ static bool write_oldest(struct renderer *renderer)
     return !cli->status && (!render->is_wanted || writer_add(renderer->writer, render->frame));
 }
 
-/* The effects decide the size. */
+/* Starts the writer with the size that the effects give. */
 static bool start_writer(struct renderer *renderer, struct blurd_request request)
 {
     struct blurd_error error;
@@ -101,9 +103,9 @@ static bool render_current(struct renderer *renderer)
     if (!blurd_queue_prepare(renderer->queue, &request, 0, &error))
         return cli_report(cli, NULL, &error);
     if ((!renderer->shape->width && !start_writer(renderer, request)) ||
-        (renderer->submitted - renderer->finished == RENDERS_UNDER_WAY && !write_oldest(renderer)))
+        (renderer->submitted - renderer->finished == RENDERS_IN_FLIGHT && !write_oldest(renderer)))
         return false;
-    struct render *render = &renderer->renders[renderer->submitted % RENDERS_UNDER_WAY];
+    struct render *render = &renderer->renders[renderer->submitted % RENDERS_IN_FLIGHT];
     av_frame_unref(render->frame);
     copy_shape(render->frame, renderer->shape);
     render->frame->pts = order->start > 0 ? FFMAX(frame->tag, 0) : frame->tag;

@@ -1,3 +1,4 @@
+/* Finds repeated frames by comparing thumbnails. */
 #include "video/repeats.h"
 
 #include "cli/pairs.h"
@@ -8,19 +9,19 @@
 #include <string.h>
 
 /* Frames are compared at a size at which a codec's noise has averaged out: a third of their own,
- * but within these lengths of the longer side. */
-#define SMALLEST_THUMBNAIL 64
-#define LARGEST_THUMBNAIL 256
-/* In levels of 255: a thumbnail's pixel that differs by no more has only noise. */
+ * with the longer side clamped to these lengths in pixels. */
+#define MIN_THUMBNAIL_SIDE 64
+#define MAX_THUMBNAIL_SIDE 256
+/* In 8-bit levels: a difference of a thumbnail's pixel up to this is noise. */
 #define NOISE_LEVELS 1
 /* A repeat changes by less than this share of what the frames around it do. That leaves room for a
- * codec's keyframe, and for a clock or a webcam that goes on in it. */
+ * codec's keyframe, and for a clock or a webcam inset that keeps moving. */
 #define REPEAT_CHANGE 0.2
-/* In seconds: the longest that a change of rate shows one frame, as for 10 frames a second in 30.
- */
-#define LONGEST_FRAME 0.105
-/* Where things move by fewer of a thumbnail's pixels than the first, a frame that comes after a
- * skip changes by the second times as much as the one before, at least. */
+/* In seconds: the longest that a change of rate shows one frame, as for 10 frames a second in 30. A
+ * longer run is not removed. */
+#define MAX_FRAME_TIME 0.105
+/* If motion is under SHORT_MOTION pixels of the thumbnail, a frame counts as coming after a skip
+ * only if it changes at least SKIP_CHANGE times as much as the frame before. */
 #define SHORT_MOTION 4
 #define SKIP_CHANGE 1.15
 
@@ -36,7 +37,7 @@ static int difference_at(const struct blurd_buffer *a, const struct blurd_buffer
     return (sum + 2) / 3;
 }
 
-/* The mean of what is more than noise, in levels. */
+/* The mean difference of two thumbnails beyond the noise, in 8-bit levels. */
 static double compare_thumbnails(const struct blurd_buffer *a, const struct blurd_buffer *b)
 {
     const struct blurd_layout *layout = blurd_buffer_layout(a);
@@ -50,9 +51,10 @@ static double compare_thumbnails(const struct blurd_buffer *a, const struct blur
     return (double)sum / layout->width / layout->height;
 }
 
-/* How far things move between two frames, where the picture changes. It is 0 across a cut. */
-static bool measure_motion(const struct repeats *repeats, const struct sighting *from,
-                           const struct sighting *to, double *distance, struct blurd_error *error)
+/* Measures how far things move between two frames, in the thumbnail's pixels, where the picture
+ * changes. The distance is 0 across a cut. */
+static bool measure_motion(const struct repeats *repeats, const struct candidate *from,
+                           const struct candidate *to, double *distance, struct blurd_error *error)
 {
     struct blurd_buffer *pair =
         pair_estimate(repeats->blurd, NULL, from->thumbnail, to->thumbnail, "normal", NULL, error);
@@ -63,7 +65,8 @@ static bool measure_motion(const struct repeats *repeats, const struct sighting 
     for (size_t y = 0; y < layout->height && !pair_is_cut(pair); y++) {
         for (size_t x = 0; x < layout->width; x++) {
             const float *vectors = pair_at(pair, (int)x, (int)y);
-            /* What a small thing uncovers changes too, but stands still, and so must not count. */
+            /* Weigh by length: the background that a small object uncovers changes too, but stands
+             * still and must not count. */
             float length = difference_at(from->thumbnail, to->thumbnail, x, y) > NOISE_LEVELS
                                ? hypotf(vectors[0], vectors[1])
                                : 0;
@@ -76,17 +79,17 @@ static bool measure_motion(const struct repeats *repeats, const struct sighting 
     return true;
 }
 
-static void release(struct sighting *sighting)
+static void release(struct candidate *candidate)
 {
-    blurd_buffer_destroy(sighting->frame.pixels);
-    blurd_buffer_destroy(sighting->thumbnail);
+    blurd_buffer_destroy(candidate->frame.pixels);
+    blurd_buffer_destroy(candidate->thumbnail);
 }
 
-/* Gives the oldest frame that waits, with the time that repeats have added spread evenly around it.
- */
+/* Passes on the oldest waiting frame. Its time is smoothed, to spread what repeats have added over
+ * its neighbours. */
 static bool give(struct repeats *repeats, struct blurd_error *error)
 {
-    struct sighting *own = &repeats->kept[repeats->given];
+    struct candidate *own = &repeats->kept[repeats->given];
     int after = repeats->kept_count - 1 - repeats->given,
         reach = repeats->given < after ? repeats->given : after;
     struct source_frame frame = own->frame;
@@ -105,18 +108,18 @@ static bool give(struct repeats *repeats, struct blurd_error *error)
     return taken;
 }
 
-static const struct sighting *newest_kept(const struct repeats *repeats, int back)
+static const struct candidate *newest_kept(const struct repeats *repeats, int back)
 {
     return repeats->kept_count > back ? &repeats->kept[repeats->kept_count - 1 - back] : NULL;
 }
 
-/* Takes over a frame that stays. `steps` frames' worth of motion lead to it, and `idle` seconds of
- * repeats. */
-static bool keep(struct repeats *repeats, struct sighting sighting, int steps, double idle,
+/* Keeps a frame, and takes it over. `steps` frames' worth of motion lead to it, and `idle` seconds
+ * of repeats. */
+static bool keep(struct repeats *repeats, struct candidate candidate, int steps, double idle,
                  struct blurd_error *error)
 {
-    sighting.idle = idle + (repeats->kept_count ? newest_kept(repeats, 0)->idle : 0);
-    repeats->kept[repeats->kept_count++] = sighting;
+    candidate.idle = idle + (repeats->kept_count ? newest_kept(repeats, 0)->idle : 0);
+    repeats->kept[repeats->kept_count++] = candidate;
     repeats->last_steps = steps;
     return repeats->kept_count - repeats->given <= EVENED_FRAMES || give(repeats, error);
 }
@@ -134,9 +137,9 @@ static bool keep_suspects(struct repeats *repeats, struct blurd_error *error)
     return done;
 }
 
-/* How many frames' worth of motion lie between the last frame that stays and this one: all that the
- * suspects hid, if the video lagged, and otherwise one. */
-static bool count_steps(const struct repeats *repeats, const struct sighting *next, int *steps,
+/* Counts the frames' worth of motion between the newest kept frame and `next`: one more for each
+ * suspect if the video lagged, and otherwise one. */
+static bool count_steps(const struct repeats *repeats, const struct candidate *next, int *steps,
                         struct blurd_error *error)
 {
     double before = 0, across = 0;
@@ -155,8 +158,9 @@ static bool count_steps(const struct repeats *repeats, const struct sighting *ne
     return true;
 }
 
-/* Takes over a frame that is no suspect, and so settles what those are. */
-static bool settle(struct repeats *repeats, struct sighting next, struct blurd_error *error)
+/* Takes over a frame that is not a suspect, which decides whether the suspects before it were
+ * repeats. */
+static bool settle(struct repeats *repeats, struct candidate next, struct blurd_error *error)
 {
     int steps = 1, count = repeats->suspect_count;
     bool are_repeats = count > 0;
@@ -164,7 +168,7 @@ static bool settle(struct repeats *repeats, struct sighting next, struct blurd_e
         are_repeats &= repeats->suspects[i].change < REPEAT_CHANGE * next.change;
     double shown = count ? next.frame.time - newest_kept(repeats, 0)->frame.time : 0;
     bool done = !are_repeats || count_steps(repeats, &next, &steps, error);
-    if (done && are_repeats && shown / steps < LONGEST_FRAME) {
+    if (done && are_repeats && shown / steps < MAX_FRAME_TIME) {
         for (; repeats->suspect_count; repeats->suspect_count--)
             release(&repeats->suspects[repeats->suspect_count - 1]);
         return keep(repeats, next, steps, shown * (count + 1 - steps) / (count + 1), error);
@@ -175,15 +179,15 @@ static bool settle(struct repeats *repeats, struct sighting next, struct blurd_e
     return false;
 }
 
-/* A screen recording has no frames while nothing changes. Its last one stays until just before the
- * next. */
-static bool hold_over_gap(struct repeats *repeats, struct sighting last, double until,
+/* Holds a frame until just before the next, over a long gap. A screen recording has no frames while
+ * nothing changes. */
+static bool hold_over_gap(struct repeats *repeats, struct candidate last, double until,
                           struct blurd_error *error)
 {
-    if (until - last.frame.time <= fmax(LONGEST_LAG, 2.5 * repeats->gap))
+    if (until - last.frame.time <= fmax(MAX_LAG, 2.5 * repeats->gap))
         return true;
-    struct sighting held = {{blurd_buffer_retain(last.frame.pixels), until - repeats->gap, true},
-                            .thumbnail = blurd_buffer_retain(last.thumbnail)};
+    struct candidate held = {{blurd_buffer_retain(last.frame.pixels), until - repeats->gap, true},
+                             .thumbnail = blurd_buffer_retain(last.thumbnail)};
     return settle(repeats, held, error);
 }
 
@@ -192,7 +196,7 @@ static struct blurd_buffer *shrink(struct blurd *blurd, struct blurd_buffer *pix
 {
     const struct blurd_layout *layout = blurd_buffer_layout(pixels);
     double side =
-        fmin(fmax(fmax(layout->width, layout->height) / 3, SMALLEST_THUMBNAIL), LARGEST_THUMBNAIL);
+        fmin(fmax(fmax(layout->width, layout->height) / 3, MIN_THUMBNAIL_SIDE), MAX_THUMBNAIL_SIDE);
     char resize[64];
     snprintf(resize, sizeof resize, "resize:width=%.0f,height=%.0f", side, side);
     struct blurd_chain *chain = blurd_chain_parse(resize, error);
@@ -203,33 +207,33 @@ static struct blurd_buffer *shrink(struct blurd *blurd, struct blurd_buffer *pix
     return thumbnail;
 }
 
-static double most_suspect_change(const struct repeats *repeats)
+static double max_suspect_change(const struct repeats *repeats)
 {
-    double most = 0;
+    double max = 0;
     for (int i = 0; i < repeats->suspect_count; i++)
-        most = fmax(most, repeats->suspects[i].change);
-    return most;
+        max = fmax(max, repeats->suspects[i].change);
+    return max;
 }
 
-/* After a cut, or at the start, any frame changes far less than the one before it did. A frame that
- * changes far less again shows that those were no repeats. */
+/* Whether a new frame changes so much less than the suspects that they cannot be repeats. After a
+ * cut, or at the start, any frame becomes a suspect, since it changes far less than the one before
+ * it did. */
 static bool shows_suspects_to_move(const struct repeats *repeats, double change)
 {
-    const struct sighting *earlier = newest_kept(repeats, 1);
-    double most = most_suspect_change(repeats);
-    return change < REPEAT_CHANGE * most &&
-           most > fmax(NOISE_LEVELS,
-                       earlier && isfinite(earlier->change) ? REPEAT_CHANGE * earlier->change : 0);
+    const struct candidate *earlier = newest_kept(repeats, 1);
+    double max = max_suspect_change(repeats);
+    return change < REPEAT_CHANGE * max &&
+           max > fmax(NOISE_LEVELS,
+                      earlier && isfinite(earlier->change) ? REPEAT_CHANGE * earlier->change : 0);
 }
 
-static bool is_suspect(const struct repeats *repeats, const struct sighting *own)
+static bool is_suspect(const struct repeats *repeats, const struct candidate *own)
 {
-    const struct sighting *kept = newest_kept(repeats, 0);
+    const struct candidate *kept = newest_kept(repeats, 0);
     bool ends_a_run = repeats->suspect_count && isinf(kept->change) &&
-                      REPEAT_CHANGE * own->change > most_suspect_change(repeats);
+                      REPEAT_CHANGE * own->change > max_suspect_change(repeats);
     return own->change < REPEAT_CHANGE * kept->change && !ends_a_run &&
-           repeats->suspect_count < MOST_REPEATS &&
-           own->frame.time - kept->frame.time < LONGEST_LAG;
+           repeats->suspect_count < MAX_REPEATS && own->frame.time - kept->frame.time < MAX_LAG;
 }
 
 bool repeats_push(struct repeats *repeats, const struct blurd_frame *frame,
@@ -239,24 +243,24 @@ bool repeats_push(struct repeats *repeats, const struct blurd_frame *frame,
         bool done = true;
         while (done && repeats->given < repeats->kept_count)
             done = give(repeats, error);
-        /* No later frame settles what the last suspects are, so they keep their times and have no
-         * say in the others'. */
+        /* No later frame can decide about the last suspects, so they keep their times and do not
+         * affect the others'. */
         for (int i = 0; done && i < repeats->suspect_count; i++)
             done = repeats->take(repeats->user, &repeats->suspects[i].frame, error);
         return done && repeats->take(repeats->user, NULL, error);
     }
-    struct sighting own = {{frame->input, frame->time, false},
-                           shrink(repeats->blurd, frame->input, error),
-                           INFINITY,
-                           0};
+    struct candidate own = {{frame->input, frame->time, false},
+                            shrink(repeats->blurd, frame->input, error),
+                            INFINITY,
+                            0};
     if (!own.thumbnail)
         return false;
     blurd_buffer_retain(own.frame.pixels);
     if (!repeats->kept_count)
         return settle(repeats, own, error);
-    const struct sighting *last = repeats->suspect_count
-                                      ? &repeats->suspects[repeats->suspect_count - 1]
-                                      : newest_kept(repeats, 0);
+    const struct candidate *last = repeats->suspect_count
+                                       ? &repeats->suspects[repeats->suspect_count - 1]
+                                       : newest_kept(repeats, 0);
     own.change = compare_thumbnails(last->thumbnail, own.thumbnail);
     own.frame.is_unchanged = own.change == 0;
     if (!hold_over_gap(repeats, *last, frame->time, error) ||

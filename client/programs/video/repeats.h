@@ -7,9 +7,9 @@
 #include "cli/cli.h"
 
 /* In seconds: a picture that stays for longer really stands still. */
-#define LONGEST_LAG 0.3
-#define MOST_REPEATS 32
-/* The frames on either side over which a repeat's time is spread. */
+#define MAX_LAG 0.3
+#define MAX_REPEATS 32
+/* A repeat's time is spread over this many frames on either side. */
 #define EVENED_FRAMES 3
 
 struct source_frame {
@@ -18,30 +18,31 @@ struct source_frame {
     bool is_unchanged; /* so like the frame before it that a blend of the two leaves no step */
 };
 
-/* Is given each frame that stays, and then NULL. It retains the pixels if it keeps them. */
+/* Receives each frame that is kept, and then NULL. It has to retain the pixels if it keeps them. */
 typedef bool source_taker(void *user, const struct source_frame *frame, struct blurd_error *error);
 
-struct sighting {
+struct candidate {
     struct source_frame frame;
     struct blurd_buffer *thumbnail;
-    double change; /* from the frame before it: see compare_thumbnails */
+    double change; /* the difference from the frame before: see compare_thumbnails */
     double idle;   /* the seconds that repeats have added to the video up to this frame */
 };
 
 struct repeats {
-    /* These are set before the first push. */
+    /* The caller sets these before the first push. */
     struct blurd *blurd;
-    double gap; /* from one of the video's frames to the next, as a rule */
+    double gap; /* the nominal time between two frames, in seconds */
     bool keeps_repeats;
     source_taker *take;
     void *user;
 
-    /* The last frames that stay, the newest last. Those from `given` on have yet to be taken. */
-    struct sighting kept[2 * EVENED_FRAMES + 2];
+    /* The latest frames that are kept, the newest last. Those from index `given` on have yet to go
+     * to `take`. */
+    struct candidate kept[2 * EVENED_FRAMES + 2];
     int kept_count, given;
-    int last_steps; /* how many frames' worth of motion lie between the newest two of those */
-    /* The frames since then, which may be repeats. */
-    struct sighting suspects[MOST_REPEATS];
+    int last_steps; /* how many frames' worth of motion lie between the newest two kept frames */
+    /* The frames since the newest kept one, which may be repeats. */
+    struct candidate suspects[MAX_REPEATS];
     int suspect_count;
 };
 

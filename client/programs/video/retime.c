@@ -1,3 +1,4 @@
+/* Interpolates and exposes frames with the daemon's velocity effect. */
 #include "video/retime.h"
 
 #include "cli/pairs.h"
@@ -5,11 +6,12 @@
 
 #include <math.h>
 
-/* As a share of the gap between two frames, a time this near to one is that frame's. */
+/* A time this near to a frame's, as a share of the gap between frames, counts as that frame's. */
 #define SAME_TIME 0.02
-/* Two gaps that differ by more than this share say nothing of an acceleration. */
+/* Acceleration is estimated only from gaps between frames that differ by less than this share. */
 #define SAME_GAP 0.1
-/* An exposure that is not a box is cut into this many slices at least, each of one weight. */
+/* An exposure that is not a box is cut into at least this many slices, each with a constant
+ * weight. */
 #define WEIGHTED_SLICES 6
 /* A gaussian exposure spans this many of its sigmas. */
 #define GAUSSIAN_SIGMAS 5
@@ -26,7 +28,7 @@ static bool has(const struct retimer *retimer, int which)
     return retimer->window[which].pixels;
 }
 
-/* From that frame of the window to the one after it. */
+/* The time from that frame of the window to the one after it. */
 static double gap_after(const struct retimer *retimer, int which)
 {
     return has(retimer, which) && has(retimer, which + 1)
@@ -42,16 +44,17 @@ static bool moves_after(const struct retimer *retimer, int which)
            strcmp(retimer->order->quality, "blend") != 0;
 }
 
-/* The place of a buffer that nothing else holds, or an empty one. There always is one. */
-static struct blurd_buffer **idle_place(struct blurd_buffer **spares)
+/* The first slot of `spares` that is idle or empty. The arrays are sized so that there always is
+ * one. */
+static struct blurd_buffer **idle_slot(struct blurd_buffer **spares)
 {
     while (*spares && !blurd_buffer_is_idle(*spares))
         spares++;
     return spares;
 }
 
-/* An exposure over several frames blurs each only as far as the next, and so takes a coarser
- * estimate than one frame's blur does. */
+/* An exposure over several frames blurs each only as far as the next, so a coarser estimate is
+ * enough. */
 static const char *quality_of_pairs(const struct retimer *retimer)
 {
     const char *quality = retimer->order->quality;
@@ -60,12 +63,13 @@ static const char *quality_of_pairs(const struct retimer *retimer)
                                                                  : "fast";
 }
 
-/* Gives the chain's velocity the pair that starts at that frame of the window. */
+/* Sets a key of the chain's velocity to the flow that starts at that frame of the window,
+ * estimating it if needed. */
 static bool set_pair(struct retimer *retimer, struct blurd_chain *chain, const char *key, int which,
                      struct blurd_error *error)
 {
     if (!retimer->pairs[which]) {
-        struct blurd_buffer **spare = idle_place(retimer->spare_pairs);
+        struct blurd_buffer **spare = idle_slot(retimer->spare_pairs);
         retimer->pairs[which] = pair_estimate(
             retimer->pool->blurd, NULL, retimer->window[which].pixels,
             retimer->window[which + 1].pixels, quality_of_pairs(retimer), *spare, error);
@@ -86,7 +90,7 @@ static bool set_neighbour(struct retimer *retimer, struct blurd_chain *chain, in
                     is_next ? CURRENT : PREVIOUS, error);
 }
 
-/* A new chain of one velocity, at a time in frames from the current one. */
+/* A new chain of one velocity effect, at a time in frames from the current one. */
 static struct blurd_chain *velocity_at(struct retimer *retimer, double at,
                                        struct blurd_error *error)
 {
@@ -124,8 +128,8 @@ static struct blurd_buffer *new_frame(const struct retimer *retimer, struct blur
     return output;
 }
 
-/* Floats, since a sum of YUV may lie outside the range of RGB. They hold light, unless that would
- * also mean other primaries. */
+/* A buffer for an exposure's sum. It has floats, since a sum of YUV may lie outside the range of
+ * RGB. It is linear except for HDR, where that would also change the primaries. */
 static struct blurd_buffer *new_sum(struct retimer *retimer, struct blurd_error *error)
 {
     const struct blurd_layout *own = blurd_buffer_layout(retimer->window[CURRENT].pixels);
@@ -136,14 +140,14 @@ static struct blurd_buffer *new_sum(struct retimer *retimer, struct blurd_error 
         .format = BLURD_FORMAT_RGBA32F,
         .alpha = own->alpha == BLURD_ALPHA_OPAQUE ? own->alpha : BLURD_ALPHA_PREMULTIPLIED,
         .colour.transfer = is_hdr(retimer->shape) ? own->colour.transfer : BLURD_TRANSFER_LINEAR};
-    struct blurd_buffer **spare = idle_place(retimer->spare_sums);
+    struct blurd_buffer **spare = idle_slot(retimer->spare_sums);
     if (!*spare)
         *spare = blurd_buffer_create_with(retimer->pool->blurd, &layout, error);
     return *spare ? blurd_buffer_retain(*spare) : NULL;
 }
 
-/* Returns a finished frame, or else a sum, for the caller to destroy. It destroys the chain, which
- * may be NULL after a failure. */
+/* Runs the chain, into a finished frame or into a sum, for the caller to destroy. Destroys the
+ * chain, which may be NULL after an earlier failure. */
 static struct blurd_buffer *render(struct retimer *retimer, struct blurd_chain *chain,
                                    struct blurd_buffer *input, bool is_finished,
                                    struct blurd_error *error)
@@ -164,7 +168,7 @@ static struct blurd_buffer *render(struct retimer *retimer, struct blurd_chain *
     return result;
 }
 
-/* Passes a chain on if all has gone well, and otherwise destroys it. */
+/* Returns the chain if `done`, and otherwise destroys it and returns NULL. */
 static struct blurd_chain *unless_failed(struct blurd_chain *chain, bool done)
 {
     if (!done)
@@ -172,7 +176,7 @@ static struct blurd_chain *unless_failed(struct blurd_chain *chain, bool done)
     return done ? chain : NULL;
 }
 
-/* The next frame to make, if it is known yet. */
+/* Describes the next frame to make. Returns false if that is not known yet. */
 static bool peek(const struct retimer *retimer, struct blurd_frame *frame)
 {
     *frame = (struct blurd_frame){sizeof *frame, .number = retimer->number,
@@ -180,7 +184,7 @@ static bool peek(const struct retimer *retimer, struct blurd_frame *frame)
     return retimer->fps > 0 || (retimer->wanted && av_fifo_peek(retimer->wanted, frame, 1, 0) >= 0);
 }
 
-/* Gives that frame, and destroys its pixels. */
+/* Passes on the next frame, and destroys `pixels`, which is NULL after a failure. */
 static bool give(struct retimer *retimer, struct blurd_buffer *pixels)
 {
     struct blurd_frame frame;
@@ -194,7 +198,7 @@ static bool give(struct retimer *retimer, struct blurd_buffer *pixels)
     return given;
 }
 
-/* Whether the video has a frame at that time, as far as is known. The last one is held. */
+/* Whether the video lasts until that time, as far as is known. The last frame lasts for one gap. */
 static bool lasts_until(const struct retimer *retimer, double time)
 {
     return has(retimer, NEXT) || retimer->fps == 0 ||
@@ -240,7 +244,8 @@ static bool take_instants(struct retimer *retimer, bool is_first, struct blurd_e
     return true;
 }
 
-/* The share of an exposure's light that has come in by that share of its time. */
+/* The light that has come in by that share of an exposure's time, up to a constant: only
+ * differences count. */
 static double light_until(enum weighting weighting, double share)
 {
     share = fmin(fmax(share, 0), 1);
@@ -250,7 +255,7 @@ static double light_until(enum weighting weighting, double share)
                                            : share;
 }
 
-/* When the shutter opens for the frame that many after the next one to give. */
+/* When the shutter of exposures[index] opens. */
 static double opening(const struct retimer *retimer, int index)
 {
     return (double)(retimer->number + index) / retimer->fps - retimer->shutter / 2;
@@ -263,7 +268,7 @@ static struct blurd_chain *blur_between(struct retimer *retimer, double from, do
     double now = retimer->window[CURRENT].time, ends[] = {from - now, to - now};
     for (int i = 0; i < 2; i++)
         ends[i] /= gap_after(retimer, ends[i] < 0 ? PREVIOUS : CURRENT);
-    /* At an end of the video, the one neighbour stands for both. */
+    /* At either end of the video, the only neighbour serves for both directions. */
     bool takes[] = {moves_after(retimer, PREVIOUS) && (ends[0] < -SAME_TIME || !has(retimer, NEXT)),
                     moves_after(retimer, CURRENT) &&
                         (ends[1] > SAME_TIME || !has(retimer, PREVIOUS))};
@@ -289,8 +294,8 @@ static bool add_light(struct retimer *retimer, int index, struct blurd_chain *ch
     *exposure = (struct exposure){finishes ? NULL : result, exposure->weight + weight};
     if (!finishes)
         return result;
-    memmove(retimer->exposures, retimer->exposures + 1, (MOST_EXPOSURES - 1) * sizeof *exposure);
-    retimer->exposures[MOST_EXPOSURES - 1] = (struct exposure){0};
+    memmove(retimer->exposures, retimer->exposures + 1, (MAX_EXPOSURES - 1) * sizeof *exposure);
+    retimer->exposures[MAX_EXPOSURES - 1] = (struct exposure){0};
     return give(retimer, result);
 }
 
@@ -303,7 +308,7 @@ static bool expose_slice(struct retimer *retimer, double from, double to, int co
     if (count > 1 && !(shared = render(retimer, chain, current, false, error)))
         return false;
     bool done = true;
-    /* The first comes last, since finishing it moves the others up. */
+    /* Go backward, since finishing the first exposure shifts the others. */
     for (int i = count - 1; done && i >= 0; i--) {
         enum weighting weighting = retimer->order->weighting;
         double weight = light_until(weighting, (to - opening(retimer, i)) / retimer->shutter) -
@@ -315,26 +320,26 @@ static bool expose_slice(struct retimer *retimer, double from, double to, int co
     return done;
 }
 
-/* The current frame stands for the time half way to each neighbour. That is cut into slices
- * wherever a shutter opens or closes, and each slice is rendered once, however many exposures it is
- * part of. */
+/* Adds the current frame to the exposures. It stands for the time half way to each neighbour. That
+ * time is cut into slices wherever a shutter opens or closes, and each slice is rendered once,
+ * however many exposures it is part of. */
 static bool take_exposures(struct retimer *retimer, bool is_first, struct blurd_error *error)
 {
     double now = retimer->window[CURRENT].time,
-           hair = SAME_TIME * fmin(retimer->gap, retimer->shutter) / 2;
+           epsilon = SAME_TIME * fmin(retimer->gap, retimer->shutter) / 2;
     double from = now - gap_after(retimer, PREVIOUS) / 2,
            end = now + gap_after(retimer, CURRENT) / 2;
-    while ((from = fmax(from, opening(retimer, 0))) < end - hair) {
+    while ((from = fmax(from, opening(retimer, 0))) < end - epsilon) {
         double close = opening(retimer, 0) + retimer->shutter, to = fmin(close, end);
         int count = 1;
-        while (count < MOST_EXPOSURES && opening(retimer, count) < from + hair)
+        while (count < MAX_EXPOSURES && opening(retimer, count) < from + epsilon)
             count++;
-        to = fmax(fmin(to, opening(retimer, count)), from + hair);
+        to = fmax(fmin(to, opening(retimer, count)), from + epsilon);
         if (retimer->order->weighting != WEIGHTING_BOX)
             to = from +
                  (to - from) /
                      fmax(ceil((to - from) * WEIGHTED_SLICES / retimer->shutter - SAME_TIME), 1);
-        bool finishes = to > close - hair;
+        bool finishes = to > close - epsilon;
         if (finishes && !is_first && !lasts_until(retimer, (double)retimer->number / retimer->fps))
             return true;
         if (!expose_slice(retimer, from, to, count, finishes, error))
@@ -399,7 +404,7 @@ void retimer_finish(struct retimer *retimer)
         blurd_buffer_destroy(retimer->pairs[i]);
     for (int i = 0; i < COUNT_OF(retimer->spare_pairs); i++)
         blurd_buffer_destroy(retimer->spare_pairs[i]);
-    for (int i = 0; i < MOST_EXPOSURES; i++)
+    for (int i = 0; i < MAX_EXPOSURES; i++)
         blurd_buffer_destroy(retimer->exposures[i].sum);
     for (int i = 0; i < COUNT_OF(retimer->spare_sums); i++)
         blurd_buffer_destroy(retimer->spare_sums[i]);

@@ -1,5 +1,6 @@
-/* Frames go from the reader, through a new rate if there is one and then the effects, to the
- * writer. */
+/* The main loop of blurd-video. Frames go from the reader, through a change of rate if there is
+ * one, then through the effects, to the writer. A "piece" is the part that --start and --duration
+ * select. */
 #include "cli/progress.h"
 #include "cli/saving.h"
 #include "video/pixels.h"
@@ -10,33 +11,33 @@
 #include <strings.h>
 #include <unistd.h>
 
-/* The frames on either side of a piece that are read too, so that it comes out as it does in the
- * whole video. An effect such as trail needs more before it. */
+/* This many frames on either side of a piece are read too, so that it comes out as it does in the
+ * full video. An effect such as trail needs more before it. */
 #define NEIGHBOUR_FRAMES 2.5
-/* As a share of a frame's length. Containers round their times. */
+/* The tolerance for equal times, as a share of a frame's length. Containers round their times. */
 #define SAME_TIME 0.05
-/* Of an exposure where frames are dropped: film's 180 degrees. */
-#define USUAL_SHUTTER 0.5
+/* The default shutter where frames are dropped, in frames of the output: film's 180 degrees. */
+#define DEFAULT_SHUTTER 0.5
 
 struct job {
     struct cli *cli;
     struct video_order *order;
     struct pool pool;
     struct reader reader;
-    bool retimes; /* the frames go through the next two */
+    bool retimes; /* the frames go through `repeats` and `retimer` */
     struct repeats repeats;
     struct retimer retimer;
     struct renderer renderer;
     struct writer writer;
     AVFrame *first, *frame;
-    bool is_still;               /* one picture, for the whole duration */
-    int64_t count;               /* of the frames taken so far */
-    struct blurd_buffer *latest; /* of those */
+    bool is_still;               /* the input is one picture, which is held for --duration */
+    int64_t count;               /* the frames taken so far */
+    struct blurd_buffer *latest; /* the last frame taken */
     double latest_time;
     struct progress progress;
 };
 
-/* NULL follows the last. */
+/* Sends a frame down the pipeline, or NULL after the last. */
 static bool pass_on(struct job *job, const struct blurd_frame *frame)
 {
     struct blurd_error error = {0};
@@ -52,22 +53,21 @@ static bool take_retimed(void *user, const struct blurd_frame *frame)
     return renderer_push(user, frame);
 }
 
-/* From --start on. */
+/* The time of job->frame, in seconds from --start. */
 static double time_of_frame(const struct job *job)
 {
     return job->is_still ? (double)job->count * job->order->speed / av_q2d(job->writer.rate)
                          : reader_time(&job->reader, job->frame) - job->order->start;
 }
 
-/* In seconds: that many frames at the lower of the two rates, and what a change of rate looks at.
- */
+/* How far to read beyond a piece, in seconds: that many frames at the lower of the two rates, plus
+ * what a change of rate looks at. */
 static double margin(const struct job *job, double frames)
 {
     double gap = 1 / av_q2d(job->reader.rate),
            own = frames * fmax(gap, job->order->speed / av_q2d(job->writer.rate));
-    return own + (job->retimes
-                      ? job->retimer.shutter / 2 + 2 * LONGEST_LAG + (EVENED_FRAMES + 3) * gap
-                      : 0);
+    return own +
+           (job->retimes ? job->retimer.shutter / 2 + 2 * MAX_LAG + (EVENED_FRAMES + 3) * gap : 0);
 }
 
 static bool show_latest(struct job *job, double time)
@@ -78,16 +78,16 @@ static bool show_latest(struct job *job, double time)
                             llround(time / job->order->speed / av_q2d(job->writer.time_base))});
 }
 
-/* A screen recording may hold a frame for long. If that lasts over the start or the end of the
- * piece, it is shown there again. */
+/* Repeats the latest frame at the start or the end of the piece, if it lasts over that. A screen
+ * recording may hold a frame for long. */
 static bool hold_latest(struct job *job, double until, bool is_last)
 {
     const struct video_order *order = job->order;
-    double length = 1 / av_q2d(job->reader.rate), hair = SAME_TIME * length,
+    double length = 1 / av_q2d(job->reader.rate), epsilon = SAME_TIME * length,
            last_place = fmin(until, order->duration) - length;
     if (!job->latest || job->is_still || (order->start == 0 && isinf(order->duration)))
         return true;
-    if (job->latest_time < -hair && until > length + hair && !show_latest(job, 0))
+    if (job->latest_time < -epsilon && until > length + epsilon && !show_latest(job, 0))
         return false;
     return (!is_last && until < order->duration) ||
            last_place < fmax(job->latest_time + length / 2, 0) || show_latest(job, last_place);
@@ -101,7 +101,7 @@ static bool take_frame(struct job *job)
     return job->latest ? show_latest(job, time_of_frame(job)) : cli_report(job->cli, NULL, &error);
 }
 
-/* Whether there is another frame that the piece needs. */
+/* Reads the next frame. Returns false if the piece needs no more, or on failure. */
 static bool read_frame(struct job *job)
 {
     if (job->is_still || reader_next(&job->reader, job->frame))
@@ -112,7 +112,7 @@ static bool read_frame(struct job *job)
     return false;
 }
 
-/* The most earlier frames that the effects can take from a stream. */
+/* How many earlier frames the effects can take from a stream. */
 static double history_frames(const struct job *job)
 {
     const struct blurd_effect *const *effects = blurd_describe(job->cli->blurd, NULL);
@@ -133,8 +133,8 @@ static size_t frames_expected(const struct job *job)
         job->is_still
             ? order->duration
             : fmin((double)reader->file->duration / AV_TIME_BASE - order->start, order->duration);
-    bool is_whole = order->fps == 0 && order->start == 0 && isinf(order->duration);
-    return is_whole && reader->stream->nb_frames > 0
+    bool keeps_all_frames = order->fps == 0 && order->start == 0 && isinf(order->duration);
+    return keeps_all_frames && reader->stream->nb_frames > 0
                ? (size_t)reader->stream->nb_frames
                : (size_t)fmax(round(seconds / order->speed * av_q2d(job->writer.rate)), 0);
 }
@@ -158,13 +158,14 @@ static int find_estimator(const struct blurd_chain *chain)
     return -1;
 }
 
-/* `gap` is the time from one of the input's frames to the next. */
+/* Sets up the removal of repeats and the change of rate. `gap` is the time between the input's
+ * frames. */
 static void plan_rate(struct job *job, double gap)
 {
     struct video_order *order = job->order;
     int estimator = find_estimator(job->renderer.chain);
     double fps = job->is_still ? 0 : order->fps / order->speed;
-    double shutter = order->shutter >= 0 ? order->shutter : fps * gap < 0.99 ? USUAL_SHUTTER : 0;
+    double shutter = order->shutter >= 0 ? order->shutter : fps * gap < 0.99 ? DEFAULT_SHUTTER : 0;
     if (!order->mask && estimator >= 0)
         order->mask = blurd_chain_text(job->renderer.chain, (size_t)estimator, "mask");
     job->retimes = fps > 0 || (estimator >= 0 && !order->keeps_repeats && !job->is_still);
@@ -182,7 +183,7 @@ static void plan_rate(struct job *job, double gap)
     job->renderer.spread = job->retimer.shutter / 2 + (job->retimes ? gap / 2 : 0);
 }
 
-/* A film's `play`, with a reader of its own. */
+/* The video as a film, which each play opens with a reader of its own. */
 static void play(void *user, double from, film_viewer *view, void *viewer)
 {
     struct job *job = user;
@@ -218,13 +219,14 @@ static bool find_regions(struct job *job)
     if (!following_find(&renderer->following, &film, renderer->chain, order->effects,
                         order->start - reach, order->start + order->duration + reach))
         return false;
-    /* The chain has changed. */
+    /* The queue holds a copy of the chain, which following_find has changed. */
     blurd_queue_destroy(renderer->queue);
     return (renderer->queue = cli_queue(job->cli, renderer->chain, false)) &&
            (!order->keyframes || following_save(&renderer->following, job->cli, order->keyframes));
 }
 
-/* Reads the first frame, since that tells best what the video is. */
+/* Opens the input and the output. It reads the first frame too, which describes the video better
+ * than its header. */
 static bool open_files(struct job *job)
 {
     struct reader *reader = &job->reader;
@@ -277,7 +279,7 @@ static void run_frames(struct job *job)
         progress_show(&job->progress, job->renderer.written);
 }
 
-/* --audio names tracks or an encoder, and only FFmpeg can tell which. */
+/* Sorts the words of --audio into tracks and an encoder, which only FFmpeg can tell apart. */
 static bool sort_audio(struct cli *cli, struct video_order *order)
 {
     for (int i = 0; i < order->audio_count; i++) {

@@ -1,3 +1,4 @@
+/* Builds the filter graph that deinterlaces, crops, rotates and scales a video's frames. */
 #include "video/shown.h"
 
 #include "video/pixels.h"
@@ -21,7 +22,8 @@ static void add_turn(struct shown *shown, const int32_t matrix[9])
                 (shown->transposes ? b : d) < 0 ? ",vflip" : "");
 }
 
-/* The first frame may say itself how it is turned. */
+/* Reads the crop and the rotation from the stream's side data. The first frame may carry a rotation
+ * too. */
 static void find_turn(struct shown *shown, const AVFrame *frame)
 {
     const AVFrameSideData *own = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
@@ -45,7 +47,7 @@ static void find_turn(struct shown *shown, const AVFrame *frame)
     add_turn(shown, matrix);
 }
 
-/* Subsampled colour needs an even side. */
+/* Stretches a side, but never shrinks it. A stretched side is even, as subsampled chroma needs. */
 static int stretched(int side, double factor)
 {
     double longer = fmin(side * factor, UINT16_MAX + 1);
@@ -115,7 +117,7 @@ int shown_send(struct shown *shown, AVFrame *frame)
         return AVERROR(ENOMEM);
     if (frame)
         av_frame_move_ref(shown->waiting, frame);
-    /* The graph gives up what it holds, before a new one takes its place. */
+    /* Drain the old graph before a new one takes its place. */
     return shown->graph.filters ? graph_send(&shown->graph, NULL) : 0;
 }
 

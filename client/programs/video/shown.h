@@ -6,14 +6,14 @@
 #include "video/graph.h"
 
 struct shown {
-    /* These are set before the first frame. */
+    /* The caller sets these before the first frame. */
     AVFormatContext *file;
     AVStream *stream;
     bool splits_fields; /* each field of an interlaced frame becomes a frame */
     bool wants_rgb;
 
     /* These follow from the first frame. */
-    char turn[160]; /* filters, each after a comma */
+    char turn[160]; /* the filters that crop and rotate, each after a comma */
     bool transposes;
     int cropped[2]; /* the columns and the rows that `turn` cuts off */
     int width, height;
@@ -21,18 +21,20 @@ struct shown {
 
     bool deinterlaces;
     struct graph graph;
-    AVFrame *waiting; /* it holds a frame that the graph has yet to be given */
+    AVFrame *waiting; /* a frame that waits for a new graph, or NULL */
     bool has_ended;
 };
 
 void shown_finish(struct shown *shown);
 
-/* Of the frames that come out. */
+/* The time base of the frames that come out. */
 AVRational shown_time_base(const struct shown *shown);
 
-/* Takes over the frame's data, after shown_receive has asked for more. NULL ends the input. */
+/* Takes over the frame's data. Call it when shown_receive has returned AVERROR(EAGAIN). NULL ends
+ * the input. */
 int shown_send(struct shown *shown, AVFrame *frame);
 int shown_receive(struct shown *shown, AVFrame *frame);
 
-/* Whether a stream's side data of this type is what has been carried out here. */
+/* Whether side data of this type has been applied to the frames, and so must not be copied to the
+ * output. */
 bool shown_applies(enum AVPacketSideDataType type);

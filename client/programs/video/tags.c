@@ -1,3 +1,4 @@
+/* Recognises locations in tags and subtitles. */
 #include "video/tags.h"
 
 #include <libavutil/avstring.h>
@@ -5,9 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Cameras name such tags as they like, but most write the place as ISO 6709 does:
- * +48.8577+002.295/. XMP and EXIF packets can hold one too. */
-static bool is_place(const AVDictionaryEntry *tag)
+/* Whether a tag may hold a position. Cameras name such tags as they like, but most write the value
+ * as ISO 6709 does: +48.8577+002.295/. XMP and EXIF packets can hold one too. */
+static bool is_location(const AVDictionaryEntry *tag)
 {
     static const char *const words[] = {"location",  "gps",    "latitude", "longitude", "altitude",
                                         "coordinat", "geotag", "xyz",      "xmp",       "exif"};
@@ -22,7 +23,7 @@ static bool is_place(const AVDictionaryEntry *tag)
     return length;
 }
 
-bool caption_has_place(const uint8_t *text, size_t size)
+bool caption_has_location(const uint8_t *text, size_t size)
 {
     static const char *const marks[] = {"GPS(", "GPS (", "[latitude", "HOME("};
     for (size_t i = 0; i < FF_ARRAY_ELEMS(marks); i++) {
@@ -37,6 +38,6 @@ int tags_copy(AVDictionary **to, const AVDictionary *from)
     int status = 0;
     for (const AVDictionaryEntry *tag = NULL;
          status >= 0 && (tag = av_dict_get(from, "", tag, AV_DICT_IGNORE_SUFFIX));)
-        status = is_place(tag) ? 0 : av_dict_set(to, tag->key, tag->value, 0);
+        status = is_location(tag) ? 0 : av_dict_set(to, tag->key, tag->value, 0);
     return status;
 }

@@ -1,4 +1,4 @@
-/* The metadata of a file, a stream or a chapter. */
+/* Keeps locations out of the metadata of a file, a stream or a chapter, and out of subtitles. */
 #pragma once
 
 #include <libavutil/dict.h>
@@ -8,5 +8,5 @@
 /* Copies all but the tags that say where the video was made. Returns an FFmpeg error code. */
 int tags_copy(AVDictionary **to, const AVDictionary *from);
 
-/* Drones log their flight as subtitles. */
-bool caption_has_place(const uint8_t *text, size_t size);
+/* Whether a subtitle holds a position, as drones log their flight in subtitles. */
+bool caption_has_location(const uint8_t *text, size_t size);

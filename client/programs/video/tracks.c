@@ -1,3 +1,4 @@
+/* Copies or converts audio, subtitles, attachments and chapters. */
 #include "video/tracks.h"
 
 #include "video/encoder.h"
@@ -7,12 +8,12 @@
 #include <libavutil/avstring.h>
 #include <libavutil/timecode.h>
 
-/* In seconds. An encoder's first packets of sound lie before 0, and a decoder needs them. Any
- * before those were trimmed by an editor. */
+/* In seconds: audio packets up to this far before 0 are kept, as an encoder's lead-in that a
+ * decoder needs. Earlier ones were trimmed by an editor. */
 #define LEAD_IN 0.05
 
 struct track {
-    AVStream *from, *to; /* the second is NULL if it is left out */
+    AVStream *from, *to; /* `to` is NULL if the track is left out */
     struct transcoder transcoder;
     bool is_damaged, has_ended;
 };
@@ -27,7 +28,8 @@ AVStream *add_stream_like(AVFormatContext *file, const AVStream *model)
     return stream;
 }
 
-/* A muxer may list a codec that it writes only as an experiment, so it is tried on a header. */
+/* Whether the muxer writes a trial header for this codec. It may list one that it supports only as
+ * an experiment. */
 static bool accepts(const AVOutputFormat *container, const AVCodecParameters *coding)
 {
     AVFormatContext *trial = NULL;
@@ -62,7 +64,8 @@ static bool holds(const AVOutputFormat *container, const AVCodecParameters *codi
            accepts(container, coding);
 }
 
-/* Leaves the transcoder open if the output holds what that encoder makes of the track. */
+/* Opens the track's transcoder with that encoder. Fails, and closes it again, if the output cannot
+ * hold the result. */
 static bool try_encoder(const struct tracks *tracks, struct track *track, const char *text,
                         AVDictionary **options, AVCodecParameters *coding)
 {
@@ -84,7 +87,8 @@ static bool try_encoder(const struct tracks *tracks, struct track *track, const 
     return false;
 }
 
-/* Sound that has lost nothing so far stays so where players expect it. */
+/* Tries encoders until one suits the output. Lossless audio stays lossless in the containers where
+ * players expect that. */
 static bool convert(const struct tracks *tracks, struct track *track, AVCodecParameters *coding)
 {
     static const char *const lossless[] = {"flac",      "pcm_s24le", "aac", "libopus",
@@ -93,11 +97,11 @@ static bool convert(const struct tracks *tracks, struct track *track, AVCodecPar
     const AVCodecDescriptor *kind = avcodec_descriptor_get(track->from->codecpar->codec_id);
     if (!kind || !avcodec_find_decoder(kind->id) || kind->props & AV_CODEC_PROP_BITMAP_SUB)
         return false;
-    bool stays_whole = kind->props & AV_CODEC_PROP_LOSSLESS &&
-                       av_match_name(tracks->file->oformat->name, "matroska,mov");
+    bool stays_lossless = kind->props & AV_CODEC_PROP_LOSSLESS &&
+                          av_match_name(tracks->file->oformat->name, "matroska,mov");
     AVDictionary *none = NULL;
     for (const char *const *name = kind->type == AVMEDIA_TYPE_SUBTITLE ? text
-                                   : stays_whole                       ? lossless
+                                   : stays_lossless                    ? lossless
                                                                        : lossless + 2;
          *name; name++) {
         if (try_encoder(tracks, track, *name, &none, coding))
@@ -106,7 +110,7 @@ static bool convert(const struct tracks *tracks, struct track *track, AVCodecPar
     return false;
 }
 
-/* With the encoder that --audio names. */
+/* Converts a track with the encoder that --audio names. */
 static bool convert_as_told(const struct tracks *tracks, struct track *track, const char *text,
                             AVCodecParameters *coding)
 {
@@ -122,7 +126,7 @@ static bool convert_as_told(const struct tracks *tracks, struct track *track, co
     return done;
 }
 
-/* What --audio says of the sound track with this number, from 1. */
+/* Whether --audio keeps this audio track, whose `number` counts from 1. */
 static bool is_chosen(const char *choice, const AVStream *stream, int number)
 {
     const AVDictionaryEntry *language = av_dict_get(stream->metadata, "language", NULL, 0);
@@ -140,7 +144,7 @@ static bool add_track(struct tracks *tracks, struct track *track, const char *en
     bool is_sound = given->codec_type == AVMEDIA_TYPE_AUDIO,
          plays = is_sound || given->codec_type == AVMEDIA_TYPE_SUBTITLE;
     bool can_read = avcodec_find_decoder(given->codec_id) && (!is_sound || given->sample_rate > 0);
-    /* A broadcast's AAC has no header, and a pipe cannot go back to add one. */
+    /* A broadcast's AAC has no global header, and a muxer cannot go back in a pipe to add one. */
     bool lacks_header = given->codec_id == AV_CODEC_ID_AAC && !given->extradata_size &&
                         container->flags & AVFMT_GLOBALHEADER &&
                         strcmp(tracks->order->output, "-") == 0;
@@ -200,7 +204,8 @@ static int copy_chapters(const struct tracks *tracks)
     return tags_copy(&to->metadata, from->metadata);
 }
 
-/* A timecode is a tag, of which a muxer makes its own track. It names the first frame. */
+/* Advances the timecode tag to --start, since it names the first frame. The muxer makes its own
+ * track of the tag. */
 static void advance_timecode(const struct tracks *tracks, AVDictionary **tags)
 {
     const AVDictionaryEntry *entry = av_dict_get(*tags, "timecode", NULL, 0);
@@ -216,7 +221,7 @@ static void advance_timecode(const struct tracks *tracks, AVDictionary **tags)
             0);
 }
 
-/* Whether one of the names in --audio is that of a sound track. */
+/* Fails unless a name from --audio is "none", or matches an audio track. */
 static bool check_choice(const struct tracks *tracks, const char *name)
 {
     int sounds = 0;
@@ -273,7 +278,8 @@ void tracks_finish(struct tracks *tracks)
     av_packet_free(&tracks->packet);
 }
 
-/* Moves the packet to the output's time, and drops it if it lies outside the piece. */
+/* Moves the packet to the output's time and writes it, or drops it if it lies outside --start and
+ * --duration. */
 static int write_packet(const struct tracks *tracks, const struct track *track, AVPacket *packet,
                         AVRational time_base)
 {
@@ -332,7 +338,7 @@ int tracks_write(struct tracks *tracks, bool ends)
             packet->stream_index < tracks->count ? &tracks->list[packet->stream_index] : NULL;
         if (!track || !track->to ||
             (track->from->codecpar->codec_type == AVMEDIA_TYPE_SUBTITLE &&
-             caption_has_place(packet->data, (size_t)packet->size)))
+             caption_has_location(packet->data, (size_t)packet->size)))
             continue;
         status = track->transcoder.encoder
                      ? transcode(tracks, track, packet)

@@ -1,10 +1,11 @@
+/* Decodes, filters and re-encodes one audio or subtitle stream. */
 #include "video/transcode.h"
 
 #include <libavfilter/buffersink.h>
 #include <libavutil/avstring.h>
 
-#define BITS_PER_CHANNEL 96000
-#define LONGEST_SUBTITLE (1 << 20)
+#define BITS_PER_CHANNEL 96000 /* the default bit rate, a second */
+#define MAX_SUBTITLE_BYTES (1 << 20)
 
 static int sample_rate_for(const AVCodec *codec, int wanted)
 {
@@ -103,7 +104,7 @@ static int convert_subtitle(struct transcoder *transcoder, const AVPacket *packe
                                                        (AVPacket *)packet);
     if (status < 0 || !has_one)
         return status;
-    if (subtitle.num_rects && (status = av_new_packet(made, LONGEST_SUBTITLE)) >= 0) {
+    if (subtitle.num_rects && (status = av_new_packet(made, MAX_SUBTITLE_BYTES)) >= 0) {
         status = avcodec_encode_subtitle(transcoder->encoder, made->data, made->size, &subtitle);
         av_shrink_packet(made, FFMAX(status, 0));
         made->dts = made->pts = packet->pts;
@@ -120,7 +121,7 @@ int transcoder_send(struct transcoder *transcoder, const AVPacket *packet)
     return packet ? convert_subtitle(transcoder, packet) : 0;
 }
 
-/* In seconds: how early atempo plays a sound for each time that it adds the sound's own length. */
+/* atempo plays slowed audio early, by this many seconds for each unit of 1 / speed - 1. */
 #define TEMPO_LEAD 0.035
 
 /* The filters that change the speed and keep the pitch, each with a comma after it. atempo is at
@@ -137,7 +138,8 @@ static void describe_tempo(const struct transcoder *transcoder, char *text, size
         av_strlcatf(text, size, "atempo=%.17g,", fmax(pow(transcoder->speed, 1.0 / stages), 0.5));
 }
 
-/* A change of layout, as between a broadcast's programmes, takes a new graph. */
+/* Sends an audio frame to the filters. A change of layout, as between a broadcast's programmes,
+ * takes a new graph. */
 static int resample(struct transcoder *transcoder, AVFrame *frame)
 {
     const AVCodecContext *encoder = transcoder->encoder;

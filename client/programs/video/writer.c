@@ -1,3 +1,4 @@
+/* Encodes and muxes the output. */
 #include "video/writer.h"
 
 #include "cli/saving.h"
@@ -7,7 +8,7 @@
 #include <libavutil/avstring.h>
 #include <unistd.h>
 
-/* The disk works on this much at a time while the rest is made, so that the last flush is short. */
+/* Writeback starts after each chunk of this size, so that the final fsync is short. */
 #define FLUSH_BYTES (16 << 20)
 /* A palette for each frame, with one entry for clear pixels. */
 #define TO_PALETTE "split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1"
@@ -78,7 +79,7 @@ static int write_header(struct writer *writer)
 {
     AVDictionary *options = NULL;
     int status = avio_open(&writer->file->pb, writer->file->url, AVIO_FLAG_WRITE);
-    /* An MP4 has to come in fragments, where its start cannot be written last. */
+    /* An MP4 has to be fragmented if the output cannot seek back to its start. */
     if (status >= 0 && !(writer->file->pb->seekable & AVIO_SEEKABLE_NORMAL))
         av_dict_set(&options, "movflags", "frag_keyframe+delay_moov+default_base_moof", 0);
     if (status >= 0)
@@ -91,7 +92,7 @@ bool writer_start(struct writer *writer, const AVFrame *first, int width, int he
                   AVFrame *shape)
 {
     struct encoder *encoder = &writer->encoder;
-    /* By now the files that the effects read are known too. */
+    /* Checked only now, when the files that the effects read are known too. */
     if (!is_stdout(writer) && !file_may_replace(writer->reader->cli, writer->order->output, NULL))
         return false;
     copy_shape(writer->shape, first);
@@ -112,7 +113,7 @@ bool writer_start(struct writer *writer, const AVFrame *first, int width, int he
            check(writer, "that kind of file cannot hold these streams: ", write_header(writer));
 }
 
-/* Or the last frame would have no length. */
+/* A packet's duration, which encoders may leave out. The last frame would then have no length. */
 static int64_t duration_of(const struct writer *writer, const AVPacket *packet)
 {
     const struct reader *reader = writer->reader;
@@ -157,7 +158,8 @@ static bool encode(struct writer *writer, AVFrame *frame)
     return done;
 }
 
-/* `frame` may be NULL, at the end. */
+/* Converts a frame to the encoder's pixel format, and encodes it. NULL drains the filters at the
+ * end. */
 static bool convert_and_encode(struct writer *writer, AVFrame *frame)
 {
     int status = 0;
