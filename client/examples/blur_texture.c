@@ -90,7 +90,7 @@ int main(int argc, char **argv)
     check(context && eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context),
           "there is no OpenGL ES 3");
 
-    /* Black, with a white right half. */
+    /* The input is black, with a white right half. */
     struct blurd_buffer *input = share_texture(blurd, gbm);
     glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);

@@ -1,3 +1,4 @@
+/* A frosted panel and a shake, rendered by the daemon without blocking. */
 #include "effects.h"
 
 #include <math.h>
@@ -51,7 +52,7 @@ static int on_readable(int fd, uint32_t mask, void *data)
     return 0;
 }
 
-/* A dma-buf under a GPU renderer, and shared memory under pixman. */
+/* Imports a buffer, which is a dma-buf under a GPU renderer and shared memory under pixman. */
 static struct blurd_buffer *share(struct blurd *blurd, struct wlr_buffer *buffer,
                                   struct blurd_error *error)
 {
@@ -87,7 +88,7 @@ static void ignore(void *user, const struct blurd_result *result)
     (void)user, (void)result;
 }
 
-/* What blurd_warm_up does, without blocking. The first frames queue behind it. */
+/* Does what blurd_warm_up does, without blocking. The first frames queue behind these requests. */
 static bool rehearse(struct effects *effects, struct blurd_error *error)
 {
     struct blurd_request request = {.size = sizeof request,
@@ -149,7 +150,7 @@ bool effects_submit(struct effects *effects, struct wlr_buffer *plain, struct wl
     if (!effects->blurd && now() >= effects->next_attempt &&
         !connect_daemon(effects, plain, result))
         effects_disconnect(effects);
-    /* A late frame is still the daemon's to write, so no other can start. */
+    /* The daemon may still be writing a late frame, so no other can start. */
     effects->missed += effects->busy;
     if (!effects->blurd || effects->busy)
         return false;

@@ -19,10 +19,11 @@ struct effects {
     double next_attempt, shaken_at;
 };
 
-/* Returns whether `done` will be called. Both buffers have to be the same ones every time. */
+/* Submits a frame, and returns whether `done` will be called. Both buffers have to be the same ones
+ * every time. */
 bool effects_submit(struct effects *effects, struct wlr_buffer *plain, struct wlr_buffer *result,
                     int fence);
-/* The frame that was submitted has been shown plainly, since it was late. */
+/* Counts the submitted frame as missed: it was late, and has been shown plainly. */
 void effects_note_missed(struct effects *effects);
 void effects_shake(struct effects *effects);
 /* Lets go of the daemon and the buffers. The next frame connects anew. */

@@ -1,3 +1,5 @@
+/* Draws the scene into a buffer, and shows the daemon's result or, at the deadline, the plain
+ * frame. */
 #include "screen.h"
 
 #include <blurd_gl.h>
@@ -124,7 +126,8 @@ bool screen_attach(struct screen *screen, struct wlr_output *output)
     if (!enabled)
         return false;
 
-    /* Linear buffers suit a daemon on any backend. One that is tuned picks from blurd_get_info. */
+    /* Linear buffers suit a daemon on any backend. A tuned compositor would pick a modifier from
+     * blurd_get_info. */
     struct wlr_drm_format_set formats = {0};
     wlr_drm_format_set_add(&formats, DRM_FORMAT_XRGB8888, DRM_FORMAT_MOD_LINEAR);
     const struct wlr_drm_format *format = wlr_drm_format_set_get(&formats, DRM_FORMAT_XRGB8888);

@@ -13,11 +13,11 @@ struct screen {
     struct effects effects;
     int deadline_ms;
 
-    struct wlr_output *output; /* NULL until there is one */
+    struct wlr_output *output; /* NULL until screen_attach */
     struct wlr_scene_output *scene_output;
     struct wlr_buffer *plain, *result;
     struct wl_event_source *deadline;
-    bool waiting; /* for the daemon, with a frame in `plain` */
+    bool waiting; /* a frame is in `plain`, and the daemon has yet to answer */
     struct wl_listener frame, destroy;
 };
 

@@ -1,3 +1,4 @@
+/* A filter's shared connection, behind a mutex. */
 #include "frei0r/connection.h"
 
 #include <pthread.h>

@@ -26,7 +26,7 @@ static void write_kdenlive(FILE *file)
         fprintf(file,
                 "  <parameter type=\"animated\" name=\"%s\" default=\"%g\" min=\"0\" max=\"%g\" "
                 "factor=\"%g\" decimals=\"%d\" suffix=\" %s\">\n    <name>%s",
-                control->key, usual_slider(control), span, span, control->is_whole ? 0 : 2,
+                control->key, usual_slider(control), span, span, control->is_integer ? 0 : 2,
                 control->unit, control->label);
         if (control->low != 0)
             fprintf(file, ", above %g %s", control->low, control->unit);
@@ -61,7 +61,7 @@ static void write_shotcut_controls(FILE *file)
                 "    {label: \"%s\", unit: \"%s\", low: %g, high: %g, usual: %g, decimals: %d},\n",
                 control->label, control->unit, factor_of(control) * control->low,
                 factor_of(control) * control->high, factor_of(control) * control->usual,
-                control->is_whole ? 0 : 2);
+                control->is_integer ? 0 : 2);
     fputs("];\n", file);
 }
 

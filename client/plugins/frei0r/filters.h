@@ -1,34 +1,34 @@
-/* The filters. frei0r takes one to a file, so plugin.c is built once for each, with FILTER naming
- * it. describe.c tells editors of the same tables. */
+/* The table of filters. frei0r takes one filter to a library, so plugin.c is built once for each,
+ * with FILTER naming it. describe.c writes the same tables for video editors. */
 #pragma once
 
 #include <stdbool.h>
 
-#define MOST_CONTROLS 7
+#define MAX_CONTROLS 7
 #define REGION_CONTROLS 4
 
 /* A host's slider goes from 0 to 1, and the key from `low` to `high`. */
 struct control {
     const char *key, *label;
-    const char *unit; /* "%" for a share */
+    const char *unit; /* "%" for a fraction, which editors show times 100 */
     double low, high, usual;
-    bool is_whole;
+    bool is_integer;
 };
 
 struct filter {
     const char *name, *help;
     const char *effect;
-    struct control controls[MOST_CONTROLS];
-    bool has_region; /* the last controls are its sides */
+    struct control controls[MAX_CONTROLS];
+    bool has_region; /* the last REGION_CONTROLS controls give the region */
     bool takes_previous;
-    bool can_hide; /* it blurs whatever the picture does, so people hide faces and text with it */
+    bool can_hide; /* it blurs even a still picture, so people may hide faces and text with it */
     bool is_linear;
 };
 
 static inline int control_count(const struct filter *filter)
 {
     int count = 0;
-    while (count < MOST_CONTROLS && filter->controls[count].key)
+    while (count < MAX_CONTROLS && filter->controls[count].key)
         count++;
     return count;
 }

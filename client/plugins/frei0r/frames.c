@@ -1,3 +1,4 @@
+/* Finds a frame's predecessor across a host's threads, under one lock. */
 #include "frei0r/frames.h"
 
 #include "frei0r/connection.h"
@@ -7,17 +8,16 @@
 #include <string.h>
 #include <time.h>
 
-/* In steps: a gap under the first is one frame's, and one past the second is a seek. Frames within
- * the third show that the host is playing on. */
-#define NEXT_STEP 1.5
-#define SEEK_STEP 4
-#define PLAYING_STEPS 16
-/* In seconds: the wait for a frame that another thread is still making; for threads that have yet
- * to show themselves, during an instance's first frames; and for another thread after a seek. */
-#define THREAD_WAIT 2.0
-#define START_WAIT 0.5
-#define SEEK_WAIT 0.1
+/* Gaps between frames, in steps. */
+#define NEXT_STEP 1.5    /* a smaller gap is one frame's */
+#define SEEK_STEP 4      /* a larger gap is a seek */
+#define PLAYING_STEPS 16 /* a frame this near shows that the host is playing on */
+/* How long to wait for the previous frame, in seconds. */
+#define THREAD_WAIT 2.0 /* for a frame that another thread is still making */
+#define START_WAIT 0.5  /* in the first START_FRAMES, for threads that have yet to appear */
+#define SEEK_WAIT 0.1   /* for another thread, after a seek */
 #define START_FRAMES 8
+/* About this many bytes are sampled to tell which of two frames is more alike. */
 #define COMPARED_BYTES 4096
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -43,7 +43,7 @@ static void hold(struct frame **place, struct frame *frame)
         frame->users++;
 }
 
-/* Takes out a frame that nobody will look for any more. */
+/* Takes a frame that no instance will look for any more out of the list, or returns NULL. */
 static struct frame *take_spent(void)
 {
     struct frame *frame, *oldest = NULL;
@@ -91,7 +91,8 @@ bool viewer_begin(struct viewer *viewer, double time, const uint32_t *pixels,
     *error = (struct blurd_error){BLURD_ERROR_RESOURCES, "out of memory"};
     if (!frame)
         return false;
-    /* It is listed before it is filled, which may have to wait for another thread's render. */
+    /* The frame is listed before it is filled, since allocating may have to wait for another
+     * thread's render. */
     pthread_mutex_lock(&lock);
     if (!viewer->seen)
         viewer->place = instances_at(time);
@@ -141,7 +142,8 @@ void viewer_end(struct viewer *viewer)
     pthread_mutex_unlock(&lock);
 }
 
-/* Two instances on one thread belong to two filters. */
+/* Whether the viewer may join a family. It may not if a member is on its own thread, since two
+ * instances on one thread belong to two filters. */
 static bool may_join(const struct viewer *viewer, int family)
 {
     const struct viewer *other;
@@ -172,7 +174,8 @@ static bool is_likelier(const struct frame *frame, const struct frame *rival,
     return difference(frame, own) <= difference(rival, own);
 }
 
-/* The latest frame before the viewer's own, and of several at one time the most like it. */
+/* The latest frame before the viewer's own, or NULL. Of several at one time, it takes the most
+ * alike. */
 static struct frame *nearest(const struct viewer *viewer, bool of_any_family)
 {
     struct frame *own = viewer->current, *best = NULL, *frame;
@@ -191,8 +194,8 @@ static double steps_to(const struct viewer *viewer, const struct frame *frame)
                                      : INFINITY;
 }
 
-/* How long the frame before may yet take to come. */
-static double patience(const struct viewer *viewer)
+/* How long to wait for the previous frame, in seconds. */
+static double wait_seconds(const struct viewer *viewer)
 {
     const struct viewer *other;
     double time = viewer->current->time,
@@ -213,7 +216,8 @@ static bool wait_until(struct timespec start, double seconds)
     return pthread_cond_clockwait(&changed, &lock, CLOCK_MONOTONIC, &end) == 0;
 }
 
-/* Joins the frame's family, and learns from the gap how long a step is. */
+/* Takes `previous` as the frame before, merges the two families, and learns the step from the
+ * gap. */
 static void follow(struct viewer *viewer, struct frame *previous)
 {
     int joined = previous->family, members = 0;
@@ -248,7 +252,7 @@ void viewer_find_previous(struct viewer *viewer)
         struct frame *found = nearest(viewer, false);
         if (steps_to(viewer, found) >= NEXT_STEP) {
             if (!has_waited) {
-                has_waited = !wait_until(start, patience(viewer));
+                has_waited = !wait_until(start, wait_seconds(viewer));
                 continue;
             }
             found = nearest(viewer, true);

@@ -1,9 +1,11 @@
-/* The recent frames of all instances of a filter, among which each finds the one before its own.
+/* The recent frames of all instances of a filter, among which each instance finds the frame before
+ * its own.
  *
  * MLT makes an instance for each of its threads, so the frame before may have gone to another
- * instance, and may not have come yet. Nor does it say which instances work on one clip. Those
- * whose frames turn out to follow each other are taken to, and form a family. Times are as the host
- * counts them. Every function may be called on any thread. */
+ * instance, and may not have come yet. Nor does MLT say which instances work on one clip. Those
+ * whose frames turn out to follow each other are assumed to, and form a "family".
+ *
+ * Times are in the host's unit. Every function may be called on any thread. */
 #pragma once
 
 #include <blurd.h>
@@ -12,27 +14,28 @@
 
 struct frame {
     TAILQ_ENTRY(frame) link;
-    struct blurd_buffer *pixels; /* NULL until it is filled */
+    struct blurd_buffer *pixels; /* NULL until viewer_begin has filled it */
     uint32_t width, height;
     double time;
     int family, place;
-    int users;          /* instances whose current or previous frame it is */
-    bool has_successor; /* some frame has found it */
+    int users;          /* how many instances have it as their current or previous frame */
+    bool has_successor; /* a later frame has found it, so it may be reused */
 };
 
-/* An instance, as far as its frames go. */
+/* The part of a filter's instance that keeps track of frames. */
 struct viewer {
     LIST_ENTRY(viewer) link;
     uint32_t width, height;
-    pthread_t thread; /* that last gave it a frame */
+    pthread_t thread; /* the thread that last gave it a frame */
     int family;
-    int place; /* how many instances had its first frame before it, as where a clip has the filter
-                  twice */
-    int seen;  /* frames, up to a few */
+    /* How many instances on its thread had the same first frame before it. This tells apart two
+     * uses of the filter on one clip. */
+    int place;
+    int seen;     /* the frames that it has had; the count stops past START_FRAMES */
     bool is_busy; /* between viewer_begin and viewer_end */
-    double step;  /* from one frame of the clip to the next, or 0 while that is not known */
+    double step;  /* the time between the clip's frames, or 0 while that is not known */
     struct frame *current, *previous; /* each may be NULL */
-    double steps_back; /* to the previous frame: more than 1 if the host dropped some */
+    double steps_back; /* steps to the previous frame: more than 1 if the host dropped some */
 };
 
 void viewer_init(struct viewer *viewer, uint32_t width, uint32_t height);
@@ -42,6 +45,6 @@ void viewer_finish(struct viewer *viewer);
  */
 bool viewer_begin(struct viewer *viewer, double time, const uint32_t *pixels,
                   struct blurd_error *error);
-/* Sets viewer->previous, which may take a wait for another thread. */
+/* Sets viewer->previous, if there is such a frame. This may wait for another thread. */
 void viewer_find_previous(struct viewer *viewer);
 void viewer_end(struct viewer *viewer);

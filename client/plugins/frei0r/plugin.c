@@ -1,5 +1,5 @@
-/* A frei0r filter. While the daemon fails, one that can hide something gives black, and any other
- * passes frames through. */
+/* A frei0r filter. While the daemon fails, a filter that may be hiding something gives black, and
+ * any other passes frames through. */
 #include "frei0r/connection.h"
 #include "frei0r/filters.h"
 #include "frei0r/frames.h"
@@ -13,19 +13,21 @@
 #include <frei0r.h>
 #pragma GCC visibility pop
 
-#define UNTIMED_STEP 0.04
-/* frei0r counts seconds, but FFmpeg milliseconds. No two frames lie this many seconds apart. */
-#define LONGEST_STEP 2
+#define UNTIMED_STEP 0.04 /* seconds between frames that have no time: 25 a second */
+/* frei0r counts seconds, but FFmpeg passes milliseconds. Frames that are always further apart than
+ * this must be in milliseconds. */
+#define MAX_STEP_SECONDS 2
 #define OPAQUE_BLACK 0xff000000U /* as RGBA bytes on a little-endian machine */
 
 static const struct filter filter = FILTER;
-static char explanations[MOST_CONTROLS][80];
+static char explanations[MAX_CONTROLS][80];
 
 struct instance {
     struct viewer viewer;
-    double sliders[MOST_CONTROLS];
+    double sliders[MAX_CONTROLS];
     struct blurd_buffer *output;
-    double time, shortest_step; /* of its own frames, as the host counts; the second may be 0 */
+    /* In the host's unit; the step between its frames is 0 until known. */
+    double time, shortest_step;
     bool has_time, has_complained;
 };
 
@@ -59,7 +61,7 @@ void f0r_get_plugin_info(f0r_plugin_info_t *info)
 
 void f0r_get_param_info(f0r_param_info_t *info, int index)
 {
-    /* MLT asks before it calls f0r_init. */
+    /* MLT asks before it calls f0r_init, when the explanations are still empty. */
     *info = (f0r_param_info_t){filter.controls[index].key, F0R_PARAM_DOUBLE,
                                *explanations[index] ? explanations[index]
                                                     : filter.controls[index].label};
@@ -121,7 +123,7 @@ static bool set_controls(const struct instance *instance, struct blurd_chain *ch
         const struct control *control = &filter.controls[i];
         double value = control->low + instance->sliders[i] * (control->high - control->low);
         if (!blurd_chain_set_number(chain, 0, control->key,
-                                    control->is_whole ? round(value) : value, error))
+                                    control->is_integer ? round(value) : value, error))
             return false;
     }
     blurd_chain_set_linear(chain, filter.is_linear);
@@ -149,7 +151,7 @@ static bool render(struct instance *instance, const uint32_t *input, struct blur
     const struct blurd_frame frames[] = {
         {sizeof *frames, .input = viewer->previous ? viewer->previous->pixels : NULL},
         {sizeof *frames, viewer->current->pixels, .number = 1,
-         .time = instance->time / (instance->shortest_step > LONGEST_STEP ? 1000 : 1)}};
+         .time = instance->time / (instance->shortest_step > MAX_STEP_SECONDS ? 1000 : 1)}};
     struct blurd_chain *chain = blurd_chain_parse(filter.effect, error);
     bool done = chain && set_controls(instance, chain, error) &&
                 connection_render(chain, frames, instance->output, error);

@@ -1,3 +1,4 @@
+/* Shares a canvas's textures as dma-bufs, or else copies them through shared memory. */
 #include "kwin/canvas.h"
 
 #include <epoxy/egl.h>
@@ -9,7 +10,8 @@
 namespace Blurd
 {
 
-/* Returns null under GLX, and where the driver cannot export a texture. */
+/* Shares a texture with the daemon as a dma-buf. Returns null under GLX, and where the driver
+ * cannot export it. */
 static Buffer exportTexture(blurd *connection, const KWin::GLTexture &texture, blurd_alpha alpha)
 {
     EGLDisplay display = eglGetCurrentDisplay();

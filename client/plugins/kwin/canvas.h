@@ -12,7 +12,7 @@ namespace Blurd
 class Canvas
 {
   public:
-    /* A deep canvas holds half floats, and any other 8 bits. */
+    /* A deep canvas holds half floats; any other holds 8 bits a channel. */
     Canvas(Link &link, blurd *connection, const QSize &size, bool deep, blurd_alpha alpha);
 
     bool isUsable() const
@@ -34,7 +34,8 @@ class Canvas
 
     /* Makes all but a rectangle transparent. The framebuffer has to be the current one. */
     void clearOutside(const QRect &kept);
-    /* Returns null if the daemon fails, or is late for the frame. */
+    /* Applies the chain to what was drawn, and returns the result, which the canvas owns. Returns
+     * null if the daemon fails, or is late for the frame. */
     KWin::GLTexture *render(const blurd_chain *chain);
 
   private:
@@ -43,7 +44,7 @@ class Canvas
     std::unique_ptr<KWin::GLTexture> m_plain, m_result;
     std::unique_ptr<KWin::GLFramebuffer> m_framebuffer;
     Buffer m_input, m_output;
-    bool m_shared = false; /* as dma-bufs */
+    bool m_shared = false; /* the textures are shared as dma-bufs, not copied */
 };
 
 } // namespace Blurd

@@ -1,3 +1,4 @@
+/* The part of the effect that is the same for every version of KWin. */
 #include "kwin/effect.h"
 
 #include <KConfigGroup>
@@ -11,10 +12,11 @@ namespace Blurd
 {
 
 constexpr auto objectPath = "/org/blurd/KWin";
+/* The effect stays active for this long after the last motion or signal. */
 constexpr int idleMilliseconds = 300;
 /* A window's canvas grows in steps of this many pixels, so that it lasts while a streak changes. */
 constexpr int canvasStep = 64;
-/* KWin rounds each desktop's place to whole pixels, so their steps differ by up to one. */
+/* KWin rounds each desktop's position to integer pixels, so their steps differ by up to one. */
 constexpr double slideTolerance = 1.5;
 
 MotionEffect::MotionEffect()
@@ -117,8 +119,9 @@ bool MotionEffect::isOnScreen() const
     return m_frame.target && m_frame.target == KWin::GLFramebuffer::currentFramebuffer();
 }
 
-/* A window's canvas may be up to half as large again as was asked for. The screen's is exact, since
- * its edges are the picture's. Returns null if this frame has to do without the daemon. */
+/* Gets a layer's canvas, or null if this frame has to do without the daemon. A window's canvas may
+ * be up to half as large again as `size`. The screen's is exact, since its edges are the
+ * picture's. */
 Canvas *MotionEffect::canvasFor(const Painter &painter, const EffectWindow *window,
                                 const QSize &size)
 {
@@ -140,7 +143,7 @@ static QRectF scaled(const QRectF &rect, double scale)
     return {rect.topLeft() * scale, rect.size() * scale};
 }
 
-/* The size of a canvas that covers `area`, in whole steps. */
+/* The size of a canvas that covers `area` at that reduction, rounded up to a multiple of `step`. */
 static QSize reduced(const QRect &area, int reduction, int step)
 {
     int unit = reduction * step;
@@ -162,15 +165,15 @@ void MotionEffect::blurScreen(const Painter &painter, const Exposure &exposure, 
         painter.drawTexture(result, area, false);
 }
 
-/* The wallpaper, and the windows above it that take the same step, are drawn plainly and then
- * blurred as one picture. That blurs the gap between desktops too, and lets no wallpaper show
- * through the ends of a window's streak. */
+/* Whether a window is part of a desktop slide. The wallpaper, and the windows above it that take
+ * the same step, are drawn plainly and then blurred as one picture. That blurs the gap between
+ * desktops too, and lets no wallpaper show through the ends of a window's streak. */
 bool MotionEffect::joinsSlide(const EffectWindow *window, const KWin::WindowPaintData &data,
                               const QRectF &box, const std::optional<Placement> &before)
 {
     if (!m_frame.onlySlides || (!m_frame.slide && !window->isDesktop()) || traumaOf(window) > 0)
         return false;
-    /* What has just come into view has no step yet. */
+    /* A window that has just come into view has no step yet. */
     if (!before)
         return data.xTranslation() != 0 || data.yTranslation() != 0;
     QPointF step = box.topLeft() - before->box.topLeft();
@@ -217,7 +220,7 @@ void MotionEffect::followWindow(const Painter &painter, const EffectWindow *wind
         m_frame.mover = {window, exposure, before && before->clip != now.clip};
 }
 
-/* Moves those sides of `clip` that lie on the screen's out by the margins. */
+/* Moves each side of `clip` that lies on the screen's edge out by its margin. */
 static QRectF openedAtEdges(const QRectF &clip, const QRectF &screen, const QMarginsF &margins)
 {
     return clip + QMarginsF(clip.left() <= screen.left() ? margins.left() : 0,
@@ -278,7 +281,7 @@ void MotionEffect::beginScreen(const void *screen)
 void MotionEffect::endScreen(const Painter &painter)
 {
     blurSlide(painter);
-    /* Every screen turns about the middle of them all. */
+    /* Every screen shakes about the centre of the full desktop. */
     QRectF all = QRect(effects->virtualScreenGeometry());
     blurScreen(painter, exposureOf(painter, all, all, traumaOf(nullptr)), BLURD_EDGE_MIRROR);
     m_link.endFrame();
@@ -288,7 +291,7 @@ void MotionEffect::endScreen(const Painter &painter)
         if (key.second == m_frame.screen)
             layer.track.endFrame();
     }
-    /* The frame after the last that moves is the sharp one. */
+    /* Ask for another frame, so that the last one shown is sharp. */
     if (m_frame.moving) {
         wake();
         m_repaint.start();

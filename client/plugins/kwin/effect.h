@@ -28,7 +28,7 @@ class MotionEffect : public KWin::Effect, protected QDBusContext
     {
         return m_idle.isActive();
     }
-    /* After the effects that move windows. */
+    /* Runs after the effects that move windows. */
     int requestedEffectChainPosition() const override
     {
         return 97;
@@ -36,30 +36,32 @@ class MotionEffect : public KWin::Effect, protected QDBusContext
 
   public Q_SLOTS: // NOLINT(readability-redundant-access-specifiers): it is for moc
     Q_SCRIPTABLE void shake(double trauma);
-    /* By its X11 id or KWin's UUID. An empty one is the active window. */
+    /* `id` is the window's X11 id or KWin's UUID, or empty for the active window. */
     Q_SCRIPTABLE void shakeWindow(const QString &id, double trauma);
 
   protected:
-    /* Makes KWin call the hooks for a while. For every signal that may begin a motion. */
+    /* Makes KWin call the hooks for a while. Connect it to every signal that may begin a motion. */
     void wake()
     {
         m_idle.start();
     }
 
-    /* A streak lies outside its window, and shows what is behind it. */
+    /* KWin has to repaint everything, since a streak lies outside its window and shows what is
+     * behind it. */
     static constexpr int screenMask = PAINT_SCREEN_WITH_TRANSFORMED_WINDOWS;
-    /* Around the rest of paintScreen's chain. `screen` only tells screens apart. */
+    /* Call these before and after passing paintScreen on. `screen` only tells screens apart. */
     void beginScreen(const void *screen);
     void endScreen(const Painter &painter);
-    /* From paintWindow, before anything of the window, or behind it, is drawn. */
+    /* Call this from paintWindow, before the window or its backdrop is drawn. */
     void followWindow(const Painter &painter, const KWin::EffectWindow *window,
                       const KWin::WindowPaintData &data);
-    /* From drawWindow. Returns false if the window is still to be drawn plainly. */
+    /* Call this from drawWindow. Returns false if the caller still has to draw the window
+     * plainly. */
     bool drawBlurred(const Painter &painter, KWin::EffectWindow *window,
                      KWin::WindowPaintData &data);
 
   private:
-    /* What is kept of a window, or of the whole picture, on one screen. */
+    /* The state of a window, or of the full picture, on one screen. */
     struct Layer {
         Track track;
         std::unique_ptr<Canvas> canvas;
@@ -85,21 +87,22 @@ class MotionEffect : public KWin::Effect, protected QDBusContext
     void blurScreen(const Painter &painter, const Exposure &exposure, blurd_edge edge);
 
     Link m_link;
-    /* The null window is the whole picture. */
+    /* Keyed by window and screen. A null window is the full picture, here and in m_traumas. */
     std::map<std::pair<const KWin::EffectWindow *, const void *>, Layer> m_layers;
     std::map<const KWin::EffectWindow *, Trauma> m_traumas;
     QTimer m_idle, m_repaint;
     QElapsedTimer m_clock;
     double m_shutter = 0;
-    int m_deadline = 0; /* in milliseconds */
+    int m_deadline = 0; /* how long a frame may wait for the daemon, in milliseconds */
 
     /* The frame that is being painted. */
     struct {
         const void *screen;
         const KWin::GLFramebuffer *target;
         double time;
-        bool moving; /* something in it, so that another frame has to follow */
-        /* Whether all that has been drawn slides with the wallpaper, and by what step a frame. */
+        bool moving; /* something moves, so another frame has to follow */
+        /* Whether all that has been drawn so far slides with the wallpaper, and its step from the
+         * last frame. */
         bool onlySlides;
         std::optional<QPointF> slide;
         std::optional<Mover> mover;

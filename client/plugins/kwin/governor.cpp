@@ -1,3 +1,4 @@
+/* Lowers the resolution after late frames, and raises it after easy ones. */
 #include "kwin/governor.h"
 
 #include <algorithm>
@@ -6,14 +7,17 @@ namespace Blurd
 {
 
 /* Beyond a quarter of the resolution, a streak looks worse than no blur. */
-constexpr int largestReduction = 4;
+constexpr int maxReduction = 4;
 /* One or two late frames may only be the daemon compiling a shader. */
 constexpr double lateFramesTolerated = 2;
-/* Blur flickers noticeably once more than one frame in ten goes without. */
+/* Taken off the lateness by each punctual frame. Blur flickers noticeably once more than one frame
+ * in ten goes without. */
 constexpr double forgivenPerFrame = 0.1;
-/* The next resolution has four times the pixels, and should still leave a third to spare. */
+/* A frame is easy under this share of its deadline: the next resolution has four times the pixels,
+ * and should still leave a third to spare. */
 constexpr double easyShare = 1.0 / 6;
 constexpr int easyFramesToRecover = 30;
+/* How long the effect rests once even the lowest resolution is late. */
 constexpr double pauseSeconds = 5;
 
 void Governor::noteLate(double time)
@@ -22,7 +26,7 @@ void Governor::noteLate(double time)
     if (++m_lateness <= lateFramesTolerated)
         return;
     m_lateness = 0;
-    if (m_reduction < largestReduction)
+    if (m_reduction < maxReduction)
         m_reduction *= 2;
     else
         m_resumeAt = time + pauseSeconds;

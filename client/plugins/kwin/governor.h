@@ -8,7 +8,7 @@ namespace Blurd
 class Governor
 {
   public:
-    /* How many device pixels along each side make one of the canvas: 1, 2 or 4. */
+    /* The device pixels along each side of one pixel of a canvas: 1, 2 or 4. */
     int reduction() const
     {
         return m_reduction;
@@ -19,15 +19,17 @@ class Governor
         return time < m_resumeAt;
     }
 
-    /* A frame waited for the daemon in vain. */
+    /* Call this for a frame that waited for the daemon in vain. */
     void noteLate(double time);
-    /* A frame got all its results, after waiting for this share of its deadline. */
+    /* Call this for a frame that got all its results, after waiting for this share of its
+     * deadline. */
     void noteOnTime(double share);
 
   private:
     int m_reduction = 1;
-    double m_lateness = 0; /* the count of recent late frames, which punctual ones wear down */
-    int m_easyFrames = 0; /* in a row, that would have been on time at the next higher resolution */
+    double m_lateness = 0; /* a count of recent late frames, which decays with punctual ones */
+    /* Consecutive frames that would be on time at the next higher resolution. */
+    int m_easyFrames = 0;
     double m_resumeAt = 0;
 };
 

@@ -19,7 +19,7 @@
 namespace Blurd
 {
 
-/* Returns null if the driver has no room for it. */
+/* Returns null if the driver has no room for the texture. */
 std::unique_ptr<KWin::GLTexture> allocateTexture(GLenum format, const QSize &size);
 
 /* The target that one of KWin's paint hooks was given, and ways to draw on it. */
@@ -36,7 +36,7 @@ class Painter
     /* The bounds of what the hook may draw on, in logical pixels. */
     virtual QRectF clip() const = 0;
 
-    /* Copies the whole target, upright, to fill the framebuffer. */
+    /* Copies all of the target, upright, to fill the framebuffer. */
     virtual void copyTo(KWin::GLFramebuffer *framebuffer) const = 0;
     /* Draws a window, in the target's colours, into the current framebuffer, which is stretched
      * over `area` in device pixels. */

@@ -1,3 +1,4 @@
+/* Connects to the daemon, and waits for it no longer than a frame's deadline. */
 #include "kwin/link.h"
 
 #include <QDebug>
@@ -24,7 +25,7 @@ bool Link::dispatch()
         return false;
     bool connected = blurd_dispatch(m_blurd.get(), nullptr);
     m_notifier->setEnabled(connected);
-    /* A daemon that has stopped answering would only pile the reports up. */
+    /* Hold reports back while a request is pending: at a stalled daemon they would pile up. */
     if (connected && m_unreported && !m_pending)
         blurd_report_missed_frames(m_blurd.get(), std::exchange(m_unreported, 0));
     return connected;

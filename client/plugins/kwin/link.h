@@ -20,7 +20,7 @@ template <auto destroy> struct Destroyer {
 using Chain = std::unique_ptr<blurd_chain, Destroyer<blurd_chain_destroy>>;
 using Buffer = std::unique_ptr<blurd_buffer, Destroyer<blurd_buffer_destroy>>;
 
-/* It connects when a frame first needs the daemon, and again after the connection is lost. */
+/* A link connects when a frame first needs the daemon, and again after the connection is lost. */
 class Link
 {
   public:
@@ -31,12 +31,13 @@ class Link
 
     /* The connection, or null if this frame has to do without the daemon. */
     blurd *get();
-    /* How many device pixels along each side should make one of a canvas. */
+    /* The device pixels along each side that one pixel of a canvas should cover. */
     int reduction() const
     {
         return m_governor.reduction();
     }
-    /* Waits for the request. Returns how it ended, or null if the frame's deadline came first. */
+    /* Submits the request and waits. Returns its outcome, whose code is 0 on success, or null if
+     * the frame's deadline came first. */
     const blurd_error *run(const blurd_request &request);
 
     bool triesDmabufs() const
@@ -54,7 +55,8 @@ class Link
     bool dispatch();
     void logChange(const blurd_error &error);
 
-    /* A late request holds its buffers until the daemon answers, so no other starts before that. */
+    /* A late request holds its buffers until the daemon answers, so no other starts while one is
+     * pending. */
     bool m_pending = false;
     bool m_triesDmabufs = true;
     blurd_error m_outcome = {};
@@ -69,8 +71,8 @@ class Link
     struct {
         double time;
         qint64 allowed, waited; /* in nanoseconds */
-        bool late;              /* one of its own requests was */
-        bool missed;            /* something in it was drawn plainly for lack of time */
+        bool late;              /* a request of this frame passed the deadline */
+        bool missed;            /* something in this frame was drawn plainly for lack of time */
     } m_frame = {};
 };
 

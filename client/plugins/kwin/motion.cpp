@@ -1,3 +1,4 @@
+/* Turns a window's motion and trauma into camera and shake effects. */
 #include "kwin/motion.h"
 
 #include <QtMath>
@@ -8,11 +9,13 @@
 namespace Blurd
 {
 
+/* How fast trauma fades. */
 constexpr double traumaPerSecond = 1.2;
-/* At full trauma, in pixels and in degrees. */
+/* The shake at full trauma: its offset in pixels, and its roll in degrees. */
 constexpr double shakeOffset = 32, shakeRoll = 1.5;
-constexpr double longestStreak = 400;
-/* Room for the interpolation at a streak's ends. */
+/* In pixels. A window that moves further has jumped, and is not blurred. */
+constexpr double maxStreak = 400;
+/* In pixels: room for the interpolation at a streak's ends. */
 constexpr double spareMargin = 2;
 
 double Trauma::at(double time) const
@@ -31,7 +34,7 @@ std::optional<Placement> Track::follow(const Placement &now, const QSizeF &size,
     m_now.push_back(now);
     if (std::exchange(m_size, size) != size)
         m_before.clear();
-    /* In screens. The wallpaper's other copy is a whole one away. */
+    /* The distance is in screens. The wallpaper's other copy is a full screen away. */
     auto distance = [&](const Placement &before) {
         QPointF step = now.box.center() - before.box.center();
         return std::max(std::abs(step.x()) / screen.width(), std::abs(step.y()) / screen.height());
@@ -66,7 +69,7 @@ Exposure Exposure::of(const QRectF &box, const QRectF &before, double shutter, d
     double streak = 2 * std::hypot(half.x(), half.y());
     if (trauma * trauma * shakeOffset < shortest / 2)
         trauma = 0;
-    return {box, streak < shortest || streak > longestStreak ? box : atClose, trauma, time};
+    return {box, streak < shortest || streak > maxStreak ? box : atClose, trauma, time};
 }
 
 QMarginsF Exposure::margins() const

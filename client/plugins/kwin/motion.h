@@ -32,8 +32,8 @@ struct Placement {
 class Track
 {
   public:
-    /* Notes a placement of a window of this size. Returns the one of the last frame that it came
-     * from, unless the window is new there, was resized, or jumped. */
+    /* Records a placement of a window of this size. Returns the matching placement of the last
+     * frame, unless the window is new, was resized, or jumped. */
     std::optional<Placement> follow(const Placement &now, const QSizeF &size, const QRectF &screen);
     void endFrame();
 
@@ -49,7 +49,7 @@ struct Exposure {
     double trauma, time;
 
     /* `before` is the box in the last frame. Motion that would streak by less than `shortest`, or
-     * by so much that it is a jump, counts as none. So does a shake that is as slight. */
+     * by so much that it is a jump, counts as none. A shake that is as slight is dropped too. */
     static Exposure of(const QRectF &box, const QRectF &before, double shutter, double shortest,
                        double trauma, double time);
 
@@ -59,8 +59,8 @@ struct Exposure {
     }
     /* How far the result reaches beyond the box. */
     QMarginsF margins() const;
-    /* For a canvas whose corner is at `origin`, with `scale` pixels to a logical one. Returns null
-     * if memory runs out. */
+    /* The effects for a canvas whose corner is at `origin`, with `scale` pixels to a logical one.
+     * Returns null if memory runs out. */
     Chain chain(const QPointF &origin, double scale, blurd_edge edge) const;
 };
 

@@ -1,3 +1,4 @@
+/* Builds a surface, a view and a paint node around a buffer that the daemon writes. */
 #include "weston/canvas.h"
 
 #include <drm_fourcc.h>
@@ -19,7 +20,8 @@ static bool create_dmabuf(struct canvas *canvas, struct weston_size size, struct
         return false;
     canvas->imported = (struct linux_dmabuf_buffer){.compositor = compositor,
                                                     .attributes = *canvas->memory->attributes};
-    /* Weston frees a buffer that no client has, along with its last reference. */
+    /* The buffer is not freed here: Weston frees one that no client has, with its last
+     * reference. */
     struct weston_buffer *buffer = weston_compositor_import_dmabuf(compositor, &canvas->imported)
                                        ? malloc(sizeof *buffer)
                                        : NULL;

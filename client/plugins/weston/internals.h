@@ -1,8 +1,8 @@
-/* Some structs and exported functions that Weston 14 does not install a header for.
+/* Some structs and exported functions that Weston 14 does not install a header for. Weston gives a
+ * module no hook between one window and the next. So this module draws a part of the scene by
+ * calling the renderer as a backend does, and puts paint nodes of its own among Weston's.
  *
- * Weston lets a module do nothing between one window and the next. So this one draws a part of the
- * scene by calling the renderer as a backend does, and puts paint nodes of its own among Weston's.
- * The layouts change with Weston's major version, for which alone the module builds and loads.
+ * The layouts change with Weston's major version, so the module builds and loads only for that one.
  * Members that it does not use are left as anonymous pointers. */
 #pragma once
 
@@ -117,7 +117,7 @@ struct weston_renderer {
     void (*attach)(struct weston_paint_node *node);
     void *unused[5];
     void (*buffer_init)(struct weston_compositor *compositor, struct weston_buffer *buffer);
-    /* If it succeeds, the renderbuffer owns the memory. */
+    /* On success, the renderbuffer owns `memory`. */
     struct weston_renderbuffer *(*create_renderbuffer_dmabuf)(struct weston_output *output,
                                                               struct linux_dmabuf_memory *memory);
     void *remove_renderbuffer_dmabuf;
@@ -130,7 +130,7 @@ struct weston_renderer {
     const struct pixman_renderer_interface *pixman;
 };
 
-/* The screenshots that wait for an output's next frame, and what that frame will be like. */
+/* The screenshots that wait for an output's next frame, and that frame's size and format. */
 struct weston_output_capture_info {
     struct wl_list waiting, sources;
     struct {
@@ -139,6 +139,6 @@ struct weston_output_capture_info {
     } kinds[4];
 };
 
-/* From the bottom of the stack to the top. */
+/* Iterates over an output's paint nodes, from the bottom of the stack to the top. */
 #define EACH_NODE_UPWARD(node, output) \
     wl_list_for_each_reverse(node, &(output)->paint_node_z_order_list, z_order_link)

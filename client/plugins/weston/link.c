@@ -1,3 +1,4 @@
+/* Connects to the daemon, and waits for it no longer than a frame's deadline. */
 #include "weston/link.h"
 
 #include <math.h>
@@ -98,7 +99,8 @@ static void on_answer(void *user, const struct blurd_result *result)
     link->missed_frames = 0;
     if (link->callback)
         link->callback(link->user, result);
-    /* A request that is simply wrong would only fail again. */
+    /* Repaint to show a late result, or to retry a failure. An invalid request would only fail
+     * again. */
     if (!result->error ? !link->is_waiting : result->error->code != BLURD_ERROR_INVALID)
         link_wake(link, result->error ? LINK_RETRY_MS : 1);
 }

@@ -14,7 +14,7 @@
 #include <unistd.h>
 #include <weston.h>
 
-/* Each line adds its number to the trauma. A line with none adds all. */
+/* Reads the shake pipe. Each line adds its number to the trauma, and an empty line adds 1. */
 static int on_shake(int fd, uint32_t mask, void *data)
 {
     (void)mask;
@@ -26,7 +26,7 @@ static int on_shake(int fd, uint32_t mask, void *data)
         char *comma = strchr(line, ',');
         if (comma)
             *comma = '.';
-        /* Weston never calls setlocale. */
+        /* strtod wants a point, since Weston never calls setlocale */
         double trauma = strtod(line, &end), now = link_now();
         if (end[strspn(end, " \t\r")] || !(trauma >= 0)) {
             weston_log("blurd: %s takes a number from 0 to 1 on each line\n", module->fifo_path);
@@ -40,8 +40,8 @@ static int on_shake(int fd, uint32_t mask, void *data)
     return 0;
 }
 
-/* The pipe lies beside the compositor's socket. It is open for writing too, so that it never ends.
- */
+/* Makes the shake pipe beside the compositor's socket. It is opened for writing too, so that
+ * reading never meets its end. */
 static bool open_fifo(struct module *module)
 {
     const char *folder = getenv("XDG_RUNTIME_DIR"), *display = getenv("WAYLAND_DISPLAY");

@@ -13,7 +13,7 @@ struct module {
     struct wl_list screens;
     struct wl_listener output_created, destroyed;
 
-    double calm_at; /* by link_now: when the trauma will have faded */
+    double calm_at; /* when the trauma will have faded, by link_now */
     char *fifo_path;
     int fifo;
     struct wl_event_source *fifo_readable;

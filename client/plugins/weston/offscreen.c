@@ -1,3 +1,4 @@
+/* Points Weston's renderer at a buffer that the daemon can read. */
 #include "weston/offscreen.h"
 
 #include <drm_fourcc.h>
@@ -6,7 +7,7 @@
 struct linux_dmabuf_memory *share_dmabuf(struct weston_renderer *renderer, struct weston_size size,
                                          struct blurd *blurd, struct blurd_buffer **buffer)
 {
-    /* Either executor can take a linear one. */
+    /* Both of the daemon's backends can take a linear dma-buf. */
     const uint64_t linear = DRM_FORMAT_MOD_LINEAR;
     struct linux_dmabuf_memory *memory =
         renderer->dmabuf_alloc
@@ -32,14 +33,15 @@ struct linux_dmabuf_memory *share_dmabuf(struct weston_renderer *renderer, struc
     return NULL;
 }
 
-/* What the output has for its real frames. */
+/* The output's own state, which is put aside while drawing offscreen. */
 struct onscreen {
     void *renderer_state;
     struct weston_output_capture_info *captures;
     struct wl_list frame_listeners;
 };
 
-/* Screenshots and recorders must not be given what is drawn from now on. */
+/* Swaps in the offscreen state, and detaches screenshots and recorders, which must not get these
+ * frames. */
 static void go_offscreen(struct offscreen *offscreen, struct onscreen *kept)
 {
     struct weston_output *output = offscreen->output;
@@ -145,8 +147,8 @@ void offscreen_finish(struct offscreen *offscreen)
     *offscreen = (struct offscreen){0};
 }
 
-/* Gives each node the part of it that shows once the nodes above the list are gone, and keeps what
- * it had in `kept`. A canvas's node is in no layer, and stays as it is. */
+/* Recomputes each node's visible region without the nodes that were cut from the list, and saves
+ * the old regions in `kept`. A canvas's node is in no layer, and starts from its own region. */
 static void uncover(struct weston_output *output, pixman_region32_t *kept)
 {
     pixman_region32_t covered;
@@ -186,7 +188,7 @@ static int draw_nodes(struct offscreen *offscreen, pixman_box32_t box)
     go_offscreen(offscreen, &kept);
     renderer->repaint_output(output, &damage, offscreen->renderbuffer);
     int fence = offscreen->is_dmabuf ? renderer->gl->create_fence_fd(output) : -1;
-    /* A driver with no fences finishes its drawing before it gives a pixel of it. */
+    /* With no fence, read one pixel: the driver has to finish its drawing first. */
     if (offscreen->is_dmabuf && fence < 0)
         renderer->read_pixels(output, output->compositor->read_format, &(uint32_t){0}, 0, 0, 1, 1);
     come_back(offscreen, &kept);
@@ -200,7 +202,8 @@ int offscreen_draw(struct offscreen *offscreen, struct weston_paint_node *above,
     pixman_region32_t *kept = calloc((size_t)wl_list_length(nodes) + 1, sizeof *kept);
     if (!kept)
         return -1;
-    /* The upper nodes are cut out of the list, and still point to where they were. */
+    /* Cut the upper nodes out of the list. They keep their own links, so that they can be put
+     * back. */
     struct wl_list *first = above ? above->z_order_link.next : top;
     nodes->next = first;
     first->prev = nodes;

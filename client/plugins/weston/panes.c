@@ -1,3 +1,4 @@
+/* Finds translucent panels and windows, and their boxes. */
 #include "weston/panes.h"
 
 #include <libweston/desktop.h>
@@ -39,7 +40,7 @@ struct placement place_pane(const struct settings *settings, struct weston_view 
     } else if (is_panel(surface)) {
         chain = settings->panel;
     }
-    /* A region cannot be turned. */
+    /* A region cannot be rotated, so a rotated view gets no pane. */
     bool is_turned = view->transform.enabled &&
                      view->transform.matrix.type &
                          (WESTON_MATRIX_TRANSFORM_ROTATE | WESTON_MATRIX_TRANSFORM_OTHER);

@@ -10,5 +10,5 @@ struct placement {
     double left, top, right, bottom; /* in global coordinates */
 };
 
-/* For the view of a main surface. A window's shadow lies outside its placement. */
+/* Places the pane, the effect behind a main surface's view. A window's shadow lies outside it. */
 struct placement place_pane(const struct settings *settings, struct weston_view *view);

@@ -1,3 +1,4 @@
+/* Wraps an output's repaint, and keeps a sheet for each pane and for the shake. */
 #include "weston/screen.h"
 
 #include "weston/sheet.h"
@@ -5,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Each sheet has a buffer of the output's size. Windows below so many translucent ones stay plain.
- */
+/* Each sheet costs a buffer of the output's size, so only this many of the topmost translucent
+ * windows get one. */
 #define MOST_PANES 16
 
 struct screen {
@@ -14,11 +15,11 @@ struct screen {
     struct module *module;
     struct weston_output *output;
     struct wl_listener output_destroyed;
-    int (*repaint)(struct weston_output *output); /* the backend's */
+    int (*repaint)(struct weston_output *output); /* the backend's own, which the module wraps */
 
-    /* The screen has these only while it has a sheet. */
+    /* The next two are valid only while the screen has a sheet. */
     struct offscreen offscreen;
-    struct weston_matrix matrix; /* the output's, when the target was made */
+    struct weston_matrix matrix; /* the output's matrix when `offscreen` was made */
     struct wl_list sheets;
 };
 
@@ -61,7 +62,7 @@ static bool has_target(struct screen *screen)
     return true;
 }
 
-/* The sheet of a view, or with NULL that of the shake. */
+/* Finds or makes the sheet of a view, or with NULL that of the shake. Returns NULL on failure. */
 static struct sheet *find_sheet(struct screen *screen, const struct weston_view *view)
 {
     struct sheet *sheet;
@@ -161,7 +162,8 @@ static void on_output_destroyed(struct wl_listener *listener, void *data)
     free(screen);
 }
 
-/* Weston has worked out each node's damage by now, and the backend is about to collect it. */
+/* Replaces the output's repaint. Weston has worked out each node's damage by now, and the backend
+ * is about to collect it. */
 static int repaint(struct weston_output *output)
 {
     struct screen *screen = wl_container_of(

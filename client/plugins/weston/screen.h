@@ -3,6 +3,6 @@
 
 #include "weston/module.h"
 
-/* The screen lasts as long as the output, or until screens_destroy. */
+/* Hooks the output's repaint, until the output goes or screens_destroy is called. */
 void screen_add(struct module *module, struct weston_output *output);
 void screens_destroy(struct module *module);

@@ -1,3 +1,4 @@
+/* Reads weston.ini, and scales effects for an output. */
 #include "weston/settings.h"
 
 #include <libweston/libweston.h>
@@ -92,7 +93,7 @@ static const char *default_of(const struct blurd_chain *chain, size_t index,
     return key->default_text;
 }
 
-/* X/Y, of which a percentage stays as it is. */
+/* Scales a point X/Y. A percentage stays as it is. */
 static bool scale_point(struct blurd_chain *chain, size_t index, const char *key, const char *point,
                         int scale, struct blurd_error *error)
 {

@@ -11,7 +11,7 @@ struct rule {
     struct blurd_chain *chain;
 };
 
-/* A chain that is NULL leaves things plain. */
+/* A NULL chain means no effect. */
 struct settings {
     struct blurd_chain *panel, *windows, *shake;
     struct rule *rules;
@@ -19,14 +19,14 @@ struct settings {
     int deadline_ms;
 };
 
-/* It logs what is wrong with an effect, which is then left out. */
+/* Reads the settings. An effect that does not parse is logged, and left out. */
 void settings_read(struct settings *settings, struct weston_config *config);
 void settings_finish(struct settings *settings);
 
-/* `app_id` may be NULL. */
+/* The chain for a window, or NULL for none. `app_id` may be NULL. */
 const struct blurd_chain *settings_for_window(const struct settings *settings, const char *app_id);
 
-/* A copy whose lengths, the default ones too, are `scale` times as long. It may ask the daemon what
- * the effects' keys are, once. */
+/* Copies a chain, with its lengths multiplied by `scale`, the default ones too. This may block
+ * once, in blurd_describe. */
 struct blurd_chain *chain_at_scale(const struct blurd_chain *chain, struct blurd *blurd, int scale,
                                    struct blurd_error *error);

@@ -1,3 +1,4 @@
+/* Tracks a sheet's damage, has the daemon redo it, and shows the result. */
 #include "weston/sheet.h"
 
 #include <math.h>
@@ -85,7 +86,7 @@ static void ask(struct sheet *sheet, struct blurd_request request)
     link_run(&sheet->module->link, &request, on_answer, sheet);
 }
 
-/* Draws what lies below the sheet within a box, and has the daemon work on that. */
+/* Draws what lies below the sheet inside a box, and has the daemon work on that. */
 static void draw_and_ask(struct sheet *sheet, struct weston_paint_node *above, pixman_box32_t box,
                          struct blurd_request request)
 {
@@ -173,7 +174,8 @@ static void redo_stale(struct sheet *sheet, struct weston_paint_node *above)
         sheet->stale = (pixman_box32_t){0};
         return;
     }
-    /* It is one box, since the daemon may join several, and then read between them. */
+    /* The damage is one box, since the daemon may join several and then read pixels between them
+     * that were not drawn. */
     pixman_box32_t pixels = weston_matrix_transform_rect(&sheet->offscreen->output->matrix, stale);
     struct blurd_rect damage = {pixels.x1, pixels.y1, (uint32_t)(pixels.x2 - pixels.x1),
                                 (uint32_t)(pixels.y2 - pixels.y1)};
@@ -187,9 +189,9 @@ static bool is_same_place(const struct placement *a, const struct placement *b)
     return a->left == b->left && a->top == b->top && a->right == b->right && a->bottom == b->bottom;
 }
 
-/* Weston reports no damage where a view that is hidden comes, goes or moves, but a pane may lie
- * between it and what hides it. This sums up the views below `above` that are hidden within a box.
- */
+/* Hashes the views below `above` that are at least partly hidden inside a box. Weston reports no
+ * damage where a hidden view comes, goes or moves, but a pane may lie between it and what hides
+ * it. */
 static uint64_t hash_hidden_views(const struct weston_paint_node *above, pixman_box32_t box)
 {
     uint64_t hash = 0;

@@ -1,3 +1,4 @@
+/* The module's own Wayland client, which offers shared memory to the compositor. */
 #include "weston/shm.h"
 
 #include <string.h>

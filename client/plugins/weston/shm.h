@@ -6,20 +6,20 @@
 
 struct shm_client {
     struct weston_compositor *compositor;
-    struct wl_client *served; /* the compositor's end, or NULL once that has gone */
+    /* The compositor's end of the connection, or NULL once that has gone. */
+    struct wl_client *served;
     struct wl_listener served_destroyed;
     struct wl_display *display;
     struct wl_registry *registry;
-    struct wl_shm *shm; /* NULL at first */
+    struct wl_shm *shm; /* NULL until the registry announces it */
     struct wl_event_source *readable;
 };
 
 bool shm_client_init(struct shm_client *client, struct weston_compositor *compositor);
 void shm_client_finish(struct shm_client *client);
 
-/* Of XRGB pixels with no padding. The fd stays yours. Returns NULL until the client has bound
- * wl_shm.
- */
+/* Offers the compositor a buffer of XRGB pixels with no padding. The caller still owns the fd.
+ * Returns NULL until the client has bound wl_shm. */
 struct wl_buffer *shm_client_offer(struct shm_client *client, int fd, struct weston_size size);
 void shm_client_withdraw(struct shm_client *client, struct wl_buffer *buffer);
 
