@@ -21,7 +21,7 @@ __all__ = ["BlurdWarning", "Daemon", "DaemonError", "Effect", "Error", "InvalidE
 
 def connect(socket: str | os.PathLike[str] | None = None, backend: str | None = None,
             timeout: float | None = 600) -> Daemon:
-    """To the daemon at `socket`, or the usual one, or else a private one. A `backend` always starts one."""
+    """Connects to the daemon at `socket`, or the usual one, or else starts one. A `backend` always starts one."""
     return Daemon(socket, backend, timeout)
 
 
@@ -31,18 +31,18 @@ def apply(picture: Any, *effects: Effects, **options: Any) -> Any:
 
 
 def assert_same(expected: Any, actual: Any, **options: Any) -> None:
-    """Daemon.assert_same, on that connection."""
+    """Daemon.assert_same, on the connection that the process shares."""
     __tracebackhide__ = True  # for pytest
     _daemon.default().assert_same(expected, actual, **options)
 
 
 def frames(pictures: Iterable[Any], *effects: Effects, **options: Any) -> Iterator[Any]:
-    """Daemon.frames, on that connection."""
+    """Daemon.frames, on the connection that the process shares."""
     return _daemon.default().frames(pictures, *effects, **options)
 
 
 def variants(picture: Any, *effects: Effects, **options: Any) -> list[Any]:
-    """Daemon.variants, on that connection."""
+    """Daemon.variants, on the connection that the process shares."""
     return _daemon.default().variants(picture, *effects, **options)
 
 

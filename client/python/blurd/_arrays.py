@@ -22,11 +22,13 @@ FORMATS: dict[np.dtype[Any], int] = {
 }
 _WORKING_TYPES: dict[object, np.dtype[Any]] = {
     **{dtype.type: dtype for dtype in FORMATS}, np.float64: np.dtype(np.float32), np.bool_: np.dtype(np.uint8)}
-# Rows that are copied together, so that each channel finds them in the cache.
+# How many rows are copied together, so that each channel finds them in the cache.
 _BAND = 32
 
 
 class Memory(mmap.mmap):
+    """The mapped memfd behind an array from empty()."""
+
     fd: int
     address: int
 
@@ -65,7 +67,7 @@ def channels(array: Array) -> int:
 
 
 def working_type(array: Array) -> np.dtype[Any]:
-    """The type in which it travels."""
+    """The type in which the array's pixels are sent to the daemon."""
     dtype = _WORKING_TYPES.get(np.float32 if channels(array) == 2 else array.dtype.type)
     if dtype is None:
         raise InvalidError(f"a picture is of uint8, uint16 or floats, not {array.dtype}", 1)
@@ -73,7 +75,7 @@ def working_type(array: Array) -> np.dtype[Any]:
 
 
 def locate(array: Array, alpha: int) -> tuple[Memory, Layout] | None:
-    """Where it lies in shared memory, if the daemon can use it as it is."""
+    """Where the array lies in shared memory, or None if the daemon cannot use it without a copy."""
     memory: object = array
     while isinstance(memory, np.ndarray):
         memory = memory.base
@@ -89,14 +91,14 @@ def locate(array: Array, alpha: int) -> tuple[Memory, Layout] | None:
 
 
 def _copy_channels(to: Array, source: Array, picks: tuple[int, ...]) -> None:
-    """NumPy is many times slower with a short last axis, so it goes a channel at a time."""
+    """Copies the channels `picks` one at a time, since NumPy is many times slower with a short last axis."""
     for top in range(0, len(to), _BAND):
         for channel, pick in enumerate(picks):
             to[top:top + _BAND, :, channel] = source[top:top + _BAND, :, pick]
 
 
 def pack(to: Array, array: Array) -> None:
-    """Into four channels, or two. A fourth that it lacks is left as it is."""
+    """Copies `array` into `to`, which has four channels or two. If `array` has no alpha, that of `to` stays."""
     if array.dtype == np.bool_:
         array = array * np.uint8(255)
     if channels(array) == to.shape[2]:
@@ -106,6 +108,7 @@ def pack(to: Array, array: Array) -> None:
 
 
 def unpack(to: Array, pixels: Array) -> Array:
+    """Copies RGBA `pixels` into `to`, which may be grey, RGB or RGBA."""
     if to.shape[:2] != pixels.shape[:2]:
         raise InvalidError(f"out is {to.shape[1]}x{to.shape[0]}, but the result is "
                            f"{pixels.shape[1]}x{pixels.shape[0]}", 2)

@@ -11,7 +11,7 @@ from ._session import Session
 from ._signals import Signals
 
 Box = tuple[float, float, float, float]
-_MOST_BOXES_NAMED = 8
+_MAX_BOXES_NAMED = 8
 
 
 def _convert(session: Session, signals: Signals, buffer: int, format: int) -> int:
@@ -34,12 +34,12 @@ def _write_diff(session: Session, signals: Signals, request: Any, size: Sequence
     file = _convert(session, signals, request.diff, format)
     _files.check_output(session, path, 0, file)
     path.parent.mkdir(parents=True, exist_ok=True)
-    _files.write_whole(path, ctypes.string_at(call("buffer_data", file), call("buffer_size", file)))
+    _files.write_atomically(path, ctypes.string_at(call("buffer_data", file), call("buffer_size", file)))
 
 
 def complain(session: Session, signals: Signals, pictures: Sequence[Any], ignore: Sequence[Box], budget: int,
              diff: Path | None) -> str:
-    """Says how the expected and the actual picture differ, or nothing if they look the same."""
+    """Returns how the expected and the actual picture differ, or "" if they look the same."""
     if isinstance(budget, str):
         raise InvalidError(f"budget is a number of pixels, not {budget!r}", 1)
     buffers = []
@@ -61,8 +61,8 @@ def complain(session: Session, signals: Signals, pictures: Sequence[Any], ignore
         complaint = "the sizes differ: expected {}x{}, but got {}x{}".format(*sizes[0], *sizes[1])
     elif found.changed_pixels > budget:
         boxes = [(box.left, box.top, box.width, box.height) for box in found.boxes[:found.box_count]]
-        more = f" and {len(boxes) - _MOST_BOXES_NAMED} more" if len(boxes) > _MOST_BOXES_NAMED else ""
-        complaint = f"{found.changed_pixels} pixels changed, in the boxes {boxes[:_MOST_BOXES_NAMED]}{more}"
+        more = f" and {len(boxes) - _MAX_BOXES_NAMED} more" if len(boxes) > _MAX_BOXES_NAMED else ""
+        complaint = f"{found.changed_pixels} pixels changed, in the boxes {boxes[:_MAX_BOXES_NAMED]}{more}"
     else:
         return ""
     if diff:

@@ -1,4 +1,4 @@
-"""A connection, as users see it."""
+"""The public classes Daemon, Stream and Output, and the connection that the process shares."""
 import ctypes
 import functools
 import itertools
@@ -28,7 +28,7 @@ _registry = threading.RLock()
 
 
 class Output:
-    """One of several results: its own effects, and a format if it is not to be like the picture."""
+    """One of several results: its own effects, and a file format unless it is to have the input's type."""
 
     def __init__(self, *effects: Effects, format: str | None = None) -> None:
         self.effects, self.format = flatten(effects), format
@@ -43,7 +43,7 @@ def _file_format(text: str) -> dict[str, Any]:
 
 
 class _Request:
-    """What is common to the ways of rendering one picture."""
+    """One picture's input buffer and chain, which apply, variants and frames each render in their own way."""
 
     def __init__(self, session: Session, signals: Signals, picture: object, effects: Sequence[Effects], linear: bool,
                  edge: str, premultiplied: bool, animated: bool) -> None:
@@ -64,7 +64,7 @@ class _Request:
                 "alpha": self.alpha if _arrays.channels(array) == 4 else _library.OPAQUE}
 
     def wanted(self, format: str | None) -> tuple[dict[str, Any], Callable[[int], Any]]:
-        """The fields that ask for a new result, and what turns its buffer into the user's."""
+        """Returns the fields that ask for a new result, and a function that converts its buffer for the user."""
         array = self.array
         if array is not None and not format:
             like, dtype = functools.partial(_pictures.like, self.picture, array), _arrays.working_type(array)
@@ -81,7 +81,7 @@ class _Request:
         return fields, read
 
     def run(self, **fields: object) -> list[int]:
-        """Returns the new buffers."""
+        """Renders with these further fields of blurd_request, and returns the new buffers."""
         return self.session.run(_library.sized(_library.Request, **self.fields, **fields), self.signals.deliver)
 
     def into(self, out: _arrays.Array) -> _arrays.Array:
@@ -103,7 +103,7 @@ class _Request:
             buffer, = self.run(**fields)
             _files.check_output(self.session, path, self.input, buffer)
             data = read(buffer)
-            return _files.write_whole(path, data.encode() if isinstance(data, str) else data)
+            return _files.write_atomically(path, data.encode() if isinstance(data, str) else data)
         if out is not None:
             raise TypeError(f"out is a NumPy array or a path, not {type(out).__name__}")
         if self.array is None or format or self.session.resizes(self.chain):
@@ -182,7 +182,11 @@ class Daemon:
     def apply(self, picture: Any, *effects: Effects, out: Any = None, format: str | None = None, linear: bool = False,
               edge: str = "clamp", premultiplied: bool = False, animated: bool = False, clock: float = 0,
               stream: "Stream | None" = None) -> Any:
-        """Returns the like of `picture`, with bytes for a path; or the bytes of a `format`; or `out`, filled."""
+        """Applies the effects to a picture.
+
+        Returns a result of the same type as `picture`, or bytes if that is a path. With `format` it returns the
+        encoded bytes, and with `out`, an array or a path, it fills and returns that.
+        """
         def work(session: Session, signals: Signals) -> Any:
             request = _Request(session, signals, picture, effects, linear, edge, premultiplied, animated)
             request.fields.update(clock=clock, stream=stream and session.stream(stream.key))
@@ -282,7 +286,7 @@ class Stream:
         return self._daemon.apply(picture, *effects, stream=self, **options)
 
     def close(self) -> None:
-        """Forgets the frames."""
+        """Makes the daemon forget the stream's earlier frames."""
         self._daemon._end_stream(self.key)
 
     def __enter__(self) -> "Stream":
@@ -311,7 +315,7 @@ def any_daemon() -> Daemon:
 
 
 def _before_fork() -> None:
-    """No thread may be inside the library as it is copied."""
+    """Takes every lock, so that no thread is inside the library while the process is copied."""
     _registry.acquire()
     _held.extend(_daemons)
     for daemon in _held:

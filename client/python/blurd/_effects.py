@@ -20,6 +20,8 @@ class Effect:
 
 @dataclass(frozen=True)
 class Kind:
+    """One of the daemon's effects: the function that builds it, and whether it may change the picture's size."""
+
     make: Callable[..., Effect]
     resizes: bool
 
@@ -29,7 +31,7 @@ def _items(pointers: Any) -> Iterator[Any]:
 
 
 def _as_places(value: Any) -> list[object]:
-    """Detectors give boxes as lists and arrays too."""
+    """Turns one region or point, or several, into a list of tuples or texts. Detectors give lists and arrays."""
     if isinstance(value, (str, tuple)) and len(value) and not isinstance(value[0], (list, tuple)):
         return [value]
     if any(isinstance(item, numbers.Real) for item in value):
@@ -38,7 +40,7 @@ def _as_places(value: Any) -> list[object]:
 
 
 def _word(key: str) -> str:
-    """A key as an argument's name: mask_covers, or from_."""
+    """A key as the name of a Python argument, such as mask_covers or from_."""
     return key.replace("-", "_") + "_" * keyword.iskeyword(key)
 
 

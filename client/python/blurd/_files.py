@@ -23,8 +23,8 @@ def check_output(session: Session, path: Path, original: int, result: int) -> No
                            error.code) from None
 
 
-def write_whole(path: Path, data: bytes) -> Path:
-    """A regular file appears whole or not at all."""
+def write_atomically(path: Path, data: bytes) -> Path:
+    """Writes a file that appears complete or not at all. Raises OSError."""
     file = None
     try:
         file = call("new_file_create", os.fsencode(path))

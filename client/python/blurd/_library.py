@@ -9,7 +9,7 @@ from typing import Any
 RGBA8, RGBA16, RGBA16F, RGBA32F, RG32F = 1, 3, 4, 5, 7
 STRAIGHT, PREMULTIPLIED, OPAQUE = range(3)
 ANY_DAEMON, PRIVATE_DAEMON = 1, 2
-PLACE_KEYS = (6, 7)
+PLACE_KEYS = (6, 7)  # BLURD_TYPE_REGION and BLURD_TYPE_POINT
 EDGES = ("clamp", "mirror", "wrap", "transparent")
 
 
@@ -82,7 +82,7 @@ Callback = ctypes.CFUNCTYPE(None, c_void_p, POINTER(Result))
 
 _POINTER, _FAILURE = c_void_p, POINTER(Failure)
 _KEY = (_POINTER, c_size_t, c_char_p)
-# The result, and then the arguments.
+# For each function, the type of its result and then those of its arguments.
 _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "connect": (_POINTER, POINTER(Options), _FAILURE),
     "disconnect": (None, _POINTER),
@@ -133,8 +133,8 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
 
 @functools.cache
 def _functions() -> dict[str, Any]:
-    # In a checkout, and where CMake installed both.
-    beside = (Path(__file__).parent / way / "libblurd.so.0" for way in ("../../../build/lib", "../../.."))
+    # The library's folder relative to this package: in a checkout, and where CMake installed both.
+    beside = (Path(__file__).parent / folder / "libblurd.so.0" for folder in ("../../../build/lib", "../../.."))
     try:
         library = ctypes.CDLL(os.environ.get("BLURD_LIBRARY")
                               or next((str(path) for path in beside if path.exists()), "libblurd.so.0"),
@@ -148,7 +148,7 @@ def _functions() -> dict[str, Any]:
 
 
 def call(name: str, *arguments: object) -> Any:
-    """Calls blurd_NAME. Where that can fail, it supplies the last argument, and raises."""
+    """Calls blurd_NAME. If that takes a blurd_error, this supplies it, and raises on failure."""
     if _PROTOTYPES[name][-1] is not _FAILURE:
         return _functions()[name](*arguments)
     failure = Failure()

@@ -19,12 +19,12 @@ def is_file(picture: object) -> bool:
 
 
 def _is_pillow(picture: object) -> bool:
-    """Pillow is not needed, and none of its images can exist unless it was imported."""
+    """Does not import Pillow, which is optional: none of its images can exist unless the caller has imported it."""
     return "PIL.Image" in sys.modules and isinstance(picture, sys.modules["PIL.Image"].Image)
 
 
 def as_array(picture: Any) -> Array:
-    """Upright, as its EXIF says."""
+    """An array as it is, or a Pillow image as an array, turned upright as its EXIF says."""
     if isinstance(picture, np.ndarray):
         return picture
     if not _is_pillow(picture):
@@ -46,7 +46,7 @@ def as_array(picture: Any) -> Array:
 
 
 def like(picture: Any, array: Array, pixels: Array) -> Any:
-    """`pixels` as the same kind of thing as `picture`, which was `array`."""
+    """Converts a result's `pixels` to the type and channels of the input `picture`, whose as_array was `array`."""
     dtype = np.dtype(np.uint8) if array.dtype == np.bool_ else array.dtype
     result = _arrays.unpack(np.empty(pixels.shape[:2] + array.shape[2:], dtype), pixels)
     if not _is_pillow(picture):
@@ -54,7 +54,7 @@ def like(picture: Any, array: Array, pixels: Array) -> Any:
     image = sys.modules["PIL.Image"].fromarray(result)
     if picture.mode in ("LA", "I"):
         image = image.convert(picture.mode)
-    # As in a file, there is no EXIF, which can hold a place and an unblurred preview.
+    # EXIF is dropped, as it is from files, since it can hold a location and an unblurred preview.
     kept = ("dpi", "icc_profile") if image.mode == picture.mode else ("dpi",)
     image.info.update({key: picture.info[key] for key in kept if key in picture.info})
     return image

@@ -17,8 +17,10 @@ from ._effects import Effect
 from ._library import DaemonError, Error, InvalidError, call, encode
 from ._pictures import as_array
 
-_MOST_VIEWS = 8
-_MOST_KEPT = 16
+# The buffers kept for slices of one block of shared memory. The daemon counts each against the client.
+_MAX_VIEWS = 8
+# The entries in each of the caches of located arrays and parsed chains.
+_MAX_CACHED = 16
 # How often a wait lets signal handlers run, and how long a cancelled render may take to end.
 _WAKE_SECONDS = 0.02
 _CANCEL_SECONDS = 1
@@ -28,18 +30,19 @@ class Session:
     def __init__(self, options: Any) -> None:
         self.handle: int = call("connect", options)
         self._timeout = options.timeout_ms / 1000 if options.timeout_ms > 0 else float("inf")
-        # Set during a request. If one ends without clearing it, nothing here can be trusted.
+        # Set during a request. If an exception leaves it set, the session may be inconsistent, and is dropped.
         self.in_request = False
         self.rendering = False  # the daemon has a request that it has not answered
         self.opened: list[tuple[int, os.stat_result]] = []  # the request's files, with their buffers
         self.warnings: list[str] = []
         self.streams: dict[int, int] = {}
-        self.queues: dict[int, int] = {}  # they share the streams' keys
-        # By their memory. Any thread may find that dead, so it only says so.
+        self.queues: dict[int, int] = {}  # keyed from the same counter as the streams
+        # Imported buffers, by memory and layout. Finalizers run on any thread, so they only add to the two lists
+        # below, and sweep() does the freeing.
         self._views: dict[weakref.ref[_arrays.Memory], dict[_arrays.Layout, int]] = {}
         self.dead_memory: list[weakref.ref[_arrays.Memory]] = []
         self.dead_streams: list[int] = []
-        # So that a loop over frames does not locate its arrays and parse its text each time.
+        # Caches, so that a loop over frames does not locate its arrays and parse its text each time.
         self._located: dict[object, tuple[weakref.ref[Array], int]] = {}
         self._chains: dict[object, int] = {}
         self._staging: list[Array] = []
@@ -56,7 +59,7 @@ class Session:
             raise
 
     def close(self) -> None:
-        """The connection goes first, so that a forked child sends nothing on its parent's."""
+        """Frees everything. It disconnects first, so that a forked child sends nothing on its parent's socket."""
         call("disconnect", self.handle)
         self.scope.close()
         self.dead_memory += self._views
@@ -98,7 +101,10 @@ class Session:
                 call("dispatch", self.handle)
 
     def run(self, request: Any, meanwhile: Callable[[], None]) -> list[int]:
-        """Returns the new buffers, which last until the request ends. If `meanwhile` raises, it cancels."""
+        """Renders, and returns the new buffers, which last until the request ends.
+
+        `meanwhile` is called during the wait. If it raises, the render is cancelled.
+        """
         call("submit", self.handle, request, self._callback, None)
         self.rendering = True
         try:
@@ -120,24 +126,24 @@ class Session:
         return outcome
 
     def own(self, buffer: int) -> int:
-        """Until the request ends."""
+        """Takes over a buffer, and destroys it when the request ends."""
         self.scope.callback(call, "buffer_destroy", buffer)
         return buffer
 
     def stage(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
-        """Shared memory that the next request like this one gets too."""
+        """A scratch array in shared memory. The next request reuses it if it asks for the same shape and type."""
         index, self._staged = self._staged, self._staged + 1
         if [(kept.shape, kept.dtype) for kept in self._staging[index:index + 1]] != [(shape, dtype)]:
             self._staging[index:index + 1] = [_arrays.empty(shape, dtype)]
         return self._staging[index]
 
     def give_away_staged(self) -> None:
-        """No later request gets the memory that this one has staged so far."""
+        """Keeps later requests from reusing the memory that this one has staged so far."""
         del self._staging[:self._staged]
         self._staged = 0
 
     def view(self, array: Array, alpha: int) -> int | None:
-        """The buffer that is this very array, if there can be one."""
+        """A buffer that shares the array's memory, or None if the array has to be copied."""
         looks = (id(array), array.shape, array.strides, array.dtype, alpha)
         known = self._located.get(looks)
         if known and known[0]() is array:
@@ -149,12 +155,12 @@ class Session:
         self.sweep()
         views = self._views.setdefault(weakref.ref(memory, self.dead_memory.append), {})
         if layout not in views:
-            if len(views) == _MOST_VIEWS:
+            if len(views) == _MAX_VIEWS:
                 self._located.clear()
                 self.own(views.pop(next(iter(views))))
             described = _library.sized(_library.Layout, **layout._asdict())
             views[layout] = call("buffer_import", self.handle, memory.fd, described)
-        if len(self._located) == _MOST_KEPT:
+        if len(self._located) == _MAX_CACHED:
             self._located.clear()
         self._located[looks] = weakref.ref(array), views[layout]
         return views[layout]
@@ -163,7 +169,7 @@ class Session:
         name, mark, part = path.rpartition("#")
         if not mark or os.path.exists(path) or not os.path.exists(name):
             name, part = path, ""
-        # A pipe is refused, and so must not be waited for.
+        # O_NONBLOCK, so that opening a pipe does not wait for a writer. The daemon refuses it.
         with open(name, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             buffer = self.own(call("buffer_import_pass", self.handle, file.fileno(), encode(part) or None))
             self.opened.append((buffer, os.fstat(file.fileno())))
@@ -180,7 +186,7 @@ class Session:
         return buffer
 
     def note_file_of(self, picture: object, buffer: int) -> None:
-        """A Pillow image knows the file that it was opened from."""
+        """Records the file that a Pillow image was opened from, so that no output replaces it by accident."""
         name = getattr(picture, "filename", None)
         if name and os.path.isfile(name):
             self.opened.append((buffer, os.stat(name)))
@@ -216,7 +222,7 @@ class Session:
         return chain
 
     def _load_images(self, chain: int) -> list[bytes]:
-        """Returns their paths."""
+        """Opens the files that the chain's image keys name, and returns their paths."""
         raised: list[BaseException] = []
         paths = []
 
@@ -244,7 +250,7 @@ class Session:
         call("chain_set_edge", chain, edge)
         if not self._load_images(chain) and key:
             scope.pop_all()
-            if len(self._chains) == _MOST_KEPT:
+            if len(self._chains) == _MAX_CACHED:
                 self.scope.callback(call, "chain_destroy", self._chains.pop(next(iter(self._chains))))
             self._chains[key] = chain
         return chain
@@ -253,7 +259,7 @@ class Session:
         for effect in effects:
             if not isinstance(effect, (str, Effect)):
                 raise TypeError(f"an effect is text, or a call such as blurd.motion(length=20), not {effect!r}")
-        # With no regions it changes no pixel.
+        # An effect with an empty list of regions changes no pixel, so it is left out.
         effects = [effect for effect in effects if isinstance(effect, str) or effect.keys.get("region") != []]
         texts = [effect if isinstance(effect, str) else f"{effect.name}:" for effect in effects]
         chain = self._parse(" ".join(texts), scope)
@@ -289,7 +295,7 @@ def names(chain: int) -> list[str]:
 
 
 def pixels_of(buffer: int, dtype: np.dtype[Any]) -> Array:
-    """They last as long as the buffer."""
+    """The buffer's RGBA pixels as an array, with no copy. It is valid only as long as the buffer."""
     layout = call("buffer_layout", buffer).contents
     data = (ctypes.c_char * call("buffer_size", buffer)).from_address(call("buffer_data", buffer))
     return np.frombuffer(data, dtype).reshape(layout.height, layout.width, 4)

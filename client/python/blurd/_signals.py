@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any, TypeVar
 
 _Result = TypeVar("_Result")
-# Those whose handlers usually raise: for Ctrl-C, for a timeout, and for an orderly exit.
+# The signals whose handlers usually raise: for Ctrl-C, for a timeout, and for an orderly exit.
 _DEFERRED = (signal.SIGINT, signal.SIGALRM, signal.SIGTERM)
 
 
@@ -24,7 +24,7 @@ class Signals:
         if self._defers:
             self._pending.append((number, frame))
         else:
-            # Another signal's exception kept this handler from being taken out.
+            # Another signal's exception kept defer_during from restoring the original handler, so do that now.
             signal.signal(number, self._handlers[number])
             self._handlers[number](number, frame)
 
@@ -56,7 +56,10 @@ class Signals:
 
 
 def holding(lock: "threading.Lock | threading.RLock", work: Callable[[Signals], _Result]) -> _Result:
-    """A signal's exception could come between taking a lock and entering its `with`, and leave it taken."""
+    """Runs `work` under the lock, with signals deferred.
+
+    With a plain `with`, a signal's exception could come just after the lock is taken, and leave it taken.
+    """
     signals = Signals()
 
     def in_turn() -> _Result:
