@@ -4,10 +4,8 @@
 #define INT int
 #define FUNCTION
 #define STRUCT(name) struct name
-#define least min
-#define most max
-#define least4 min
-#define most4 max
+#define min4 min
+#define max4 max
 #define dot2 dot
 #define dot4 dot
 #define fabsf abs

@@ -31,7 +31,7 @@ FUNCTION float nearest_crossing(int x, int y, int across, int down, float limit)
         float previous = INPUT(x - (i + 1) * across, y - (i + 1) * down)[0] - 0.5F;
         float forward = (next >= 0.0F) != is_inside ? ahead / (ahead - next) : NO_CROSSING;
         float back = (previous >= 0.0F) != is_inside ? behind / (behind - previous) : NO_CROSSING;
-        if (least(forward, back) < NO_CROSSING)
+        if (min(forward, back) < NO_CROSSING)
             return forward < back ? FLOAT(i) + forward : -FLOAT(i) - back;
         ahead = next;
         behind = previous;
@@ -57,7 +57,7 @@ FUNCTION vec2 crossing_of_line(int x, int y, int line, bool of_rows)
 FUNCTION float nearest_among_lines(int x, int y, bool of_rows, float limit)
 {
     vec2 nearest = crossing_of_line(x, y, 0, of_rows);
-    for (int i = 1; FLOAT(i * i) < least(square(nearest), limit * limit); i++) {
+    for (int i = 1; FLOAT(i * i) < min(square(nearest), limit * limit); i++) {
         vec2 after = crossing_of_line(x, y, i, of_rows),
              before = crossing_of_line(x, y, -i, of_rows);
         after = square(before) < square(after) ? before : after;
@@ -66,9 +66,9 @@ FUNCTION float nearest_among_lines(int x, int y, bool of_rows, float limit)
     float found = square(nearest);
     for (int side = -1; side <= 1; side += 2) {
         vec2 along = crossing_of_line(x, y, INT(nearest[1]) + side, of_rows) - nearest;
-        float share = within(-dot2(nearest, along) / square(along), 0.0F, 1.0F);
+        float share = clampf(-dot2(nearest, along) / square(along), 0.0F, 1.0F);
         if (fabsf(along[0]) < JOINED_CROSSINGS)
-            found = least(found, square(nearest + share * along));
+            found = min(found, square(nearest + share * along));
     }
     return found;
 }
@@ -76,9 +76,9 @@ FUNCTION float nearest_among_lines(int x, int y, bool of_rows, float limit)
 FUNCTION float find_distance(int x, int y, float limit)
 {
     float side = INPUT(x, y)[2], furthest = side > 0.0F ? limit : OUTSIDE_LIMIT;
-    return side * least(sqrtf(least(nearest_among_lines(x, y, true, furthest),
-                                    nearest_among_lines(x, y, false, furthest))),
-                        furthest);
+    return side * min(sqrtf(min(nearest_among_lines(x, y, true, furthest),
+                                nearest_among_lines(x, y, false, furthest))),
+                      furthest);
 }
 
 /* The distance, and its gradient by Sobel's weights, which also round a ridge. */

@@ -12,7 +12,7 @@ STRUCT(Glass)
 };
 
 /* Panes always blend by this much, so that distances are known a little way outside them. */
-#define LEAST_BLEND 1.0F
+#define MIN_BLEND 1.0F
 /* Two panes meet across a gap of 2 - 2^(3/4) times the blend. */
 #define BLEND_PER_GAP 3.1426F
 

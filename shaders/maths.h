@@ -29,29 +29,29 @@ FUNCTION float norm(vec2 v)
     return sqrtf(dot2(v, v));
 }
 
-FUNCTION float longer_part(vec2 v)
+FUNCTION float max_norm(vec2 v)
 {
-    return most(fabsf(v[0]), fabsf(v[1]));
+    return max(fabsf(v[0]), fabsf(v[1]));
 }
 
-FUNCTION float within(float value, float low, float high)
+FUNCTION float clampf(float value, float low, float high)
 {
-    return least(most(value, low), high);
+    return min(max(value, low), high);
 }
 
-FUNCTION int within_int(int value, int low, int high)
+FUNCTION int clampi(int value, int low, int high)
 {
     return value < low ? low : value > high ? high : value;
 }
 
-FUNCTION int whole(float value)
+FUNCTION int floor_int(float value)
 {
     return INT(floorf(value));
 }
 
-FUNCTION int nearest_whole(float value)
+FUNCTION int round_int(float value)
 {
-    return whole(value + 0.5F);
+    return floor_int(value + 0.5F);
 }
 
 /* Bounds are (left, top, right, bottom). */
@@ -59,7 +59,7 @@ FUNCTION int nearest_whole(float value)
 
 FUNCTION vec4 bounds_union(vec4 a, vec4 b)
 {
-    return vec4(least(a[0], b[0]), least(a[1], b[1]), most(a[2], b[2]), most(a[3], b[3]));
+    return vec4(min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3]));
 }
 
 FUNCTION bool bounds_meet(vec4 a, vec4 b)
@@ -77,10 +77,10 @@ FUNCTION int fold(int at, int size, int edge)
 {
     int period = edge == EDGE_WRAP ? size : 2 * size;
     if (edge == EDGE_CLAMP || edge == EDGE_TRANSPARENT)
-        return within_int(at, 0, size - 1);
+        return clampi(at, 0, size - 1);
     /* A GPU has no instruction for dividing whole numbers. */
-    int phase = at - period * whole((FLOAT(at) + 0.5F) / FLOAT(period));
-    return within_int(phase < size ? phase : period - 1 - phase, 0, size - 1);
+    int phase = at - period * floor_int((FLOAT(at) + 0.5F) / FLOAT(period));
+    return clampi(phase < size ? phase : period - 1 - phase, 0, size - 1);
 }
 
 /* Keys' cubic, with the slope -a at 1: the weight of a pixel that lies `t` away, and of the one

@@ -6,8 +6,8 @@
 
 /* Strata to each pixel that the offset changes by within a pixel. */
 #define STRATA_PER_PIXEL 2.5F
-#define MOST_STRATA_ALONG 24.0F
-#define MOST_STRATA 30.0F
+#define MAX_STRATA_ALONG 24.0F
+#define MAX_STRATA 30.0F
 /* A change of shine from 0 to 1 gets as many strata as an offset of this many pixels. */
 #define SHINE_AS_PIXELS 3.0F
 
@@ -18,7 +18,7 @@
 #define FAR_SIDE_SHINE 0.6F
 
 /* Where merged panes are this flat, their outline is smoothed as if they were steeper. */
-#define LEAST_OUTLINE_SLOPE 0.25F
+#define MIN_OUTLINE_SLOPE 0.25F
 
 /* Of a stratum outside the glass. It is not 0, since a pixel may have no other. */
 #define OUTSIDE_WEIGHT 1e-4F
@@ -43,10 +43,10 @@ FUNCTION vec4 bilinear_field(vec4 a, vec4 b, vec4 c, vec4 d, vec2 share)
 /* A vector that is not a number moves nothing. */
 FUNCTION Ray map_ray(vec4 vector, vec2 scale, float reach)
 {
-    vec2 offset = longer_part(xy(vector)) < LONGEST_VECTOR ? xy(vector) * scale : ZERO2;
+    vec2 offset = max_norm(xy(vector)) < LONGEST_VECTOR ? xy(vector) * scale : ZERO2;
     Ray ray;
-    ray.x = ZERO4 + within(offset[0], -reach, reach);
-    ray.y = ZERO4 + within(offset[1], -reach, reach);
+    ray.x = ZERO4 + clampf(offset[0], -reach, reach);
+    ray.y = ZERO4 + clampf(offset[1], -reach, reach);
     ray.shine = 0.0F;
     ray.weight = 1.0F;
     return ray;
@@ -57,28 +57,28 @@ FUNCTION Ray map_ray(vec4 vector, vec2 scale, float reach)
  * zero, and merged_panes turns it into a distance and its gradient. */
 FUNCTION vec4 add_pane(vec4 sum, vec4 outline, float blend)
 {
-    float depth = most(outline[0] + blend, 0.0F);
+    float depth = max(outline[0] + blend, 0.0F);
     return sum + depth * depth * depth * vec4(depth, outline[1], outline[2], 0);
 }
 
 FUNCTION vec4 merged_panes(vec4 sum, float blend)
 {
-    float depth = sqrtf(sqrtf(sum[0])), cube = most(depth * depth * depth, 1e-20F);
+    float depth = sqrtf(sqrtf(sum[0])), cube = max(depth * depth * depth, 1e-20F);
     return vec4(depth - blend, sum[1] / cube, sum[2] / cube, 0);
 }
 
 FUNCTION vec2 inward_of(vec4 outline)
 {
     vec2 gradient = vec2(outline[1], outline[2]);
-    return gradient / most(norm(gradient), 1.0F);
+    return gradient / max(norm(gradient), 1.0F);
 }
 
 /* How much of a pixel the glass covers: what its regions do, or else a bridge between them. */
 FUNCTION float glass_cover(Glass glass, float regions_cover, vec4 outline)
 {
-    float slope = most(norm(inward_of(outline)), LEAST_OUTLINE_SLOPE);
-    return most(least(regions_cover, 1.0F), within(outline[0] / slope + 0.5F, 0.0F, 1.0F) *
-                                                least(glass.blend - LEAST_BLEND, 1.0F));
+    float slope = max(norm(inward_of(outline)), MIN_OUTLINE_SLOPE);
+    return max(min(regions_cover, 1.0F),
+               clampf(outline[0] / slope + 0.5F, 0.0F, 1.0F) * min(glass.blend - MIN_BLEND, 1.0F));
 }
 
 /* Whether no ray of the pixel with this at its centre meets the rim. */
@@ -96,26 +96,25 @@ FUNCTION bool is_outside(vec4 outline)
  * outline, and that part's share. */
 FUNCTION vec2 part_inside(float depth, vec2 inward, vec2 stratum)
 {
-    float extent = most(fabsf(inward[0]) * stratum[0] + fabsf(inward[1]) * stratum[1], 1e-4F);
-    return vec2(most(depth, (depth + extent / 2.0F) / 2.0F),
-                within(depth / extent + 0.5F, OUTSIDE_WEIGHT, 1.0F));
+    float extent = max(fabsf(inward[0]) * stratum[0] + fabsf(inward[1]) * stratum[1], 1e-4F);
+    return vec2(max(depth, (depth + extent / 2.0F) / 2.0F),
+                clampf(depth / extent + 0.5F, OUTSIDE_WEIGHT, 1.0F));
 }
 
 /* How far inward red, green and blue land from a point at that depth in the rim, and then its shine
  * if it faces the light. `steepness` is the size of the depth's gradient. */
 FUNCTION vec4 bend_at(Glass glass, float depth, float steepness)
 {
-    float outer = within(1.0F - depth / glass.bevel, 0.0F, 1.0F);
+    float outer = clampf(1.0F - depth / glass.bevel, 0.0F, 1.0F);
     float height = sqrtf(1.0F - outer * outer);
     /* The surface's slope is rise / run. Snell's law gives the ray's angle to the normal. */
     float rise = glass.thickness * outer * steepness, run = glass.bevel * height;
-    float side = 1.0F / most(norm(vec2(rise, run)), 1e-12F), sine = rise * side,
-          cosine = run * side;
-    vec4 bent = sine * glass.inverse_ior, squared = most4(1.0F - bent * bent, ZERO4 + 1e-12F);
+    float side = 1.0F / max(norm(vec2(rise, run)), 1e-12F), sine = rise * side, cosine = run * side;
+    vec4 bent = sine * glass.inverse_ior, squared = max4(1.0F - bent * bent, ZERO4 + 1e-12F);
     vec4 bent_cosine = vec4(sqrtf(squared[0]), sqrtf(squared[1]), sqrtf(squared[2]), 1);
     vec4 travel = glass.thickness * height * (sine * bent_cosine - cosine * bent) /
-                  most4(cosine * bent_cosine + sine * bent, ZERO4 + 1e-12F);
-    travel = least4(travel, ZERO4 + glass.reach) / most(steepness, 1e-6F);
+                  max4(cosine * bent_cosine + sine * bent, ZERO4 + 1e-12F);
+    travel = min4(travel, ZERO4 + glass.reach) / max(steepness, 1e-6F);
     float fourth = outer * outer * outer * outer, line = fourth * fourth * fourth * fourth;
     return vec4(travel[0], travel[1], travel[2],
                 glass.shine *
@@ -167,20 +166,20 @@ FUNCTION vec2 choose_strata(vec4 centre, vec4 top_left, vec4 top_right, vec4 bot
     float curve =
         probes_differ(2.0F * centre, (top_left + top_right + bottom_left + bottom_right) / 2.0F);
     float across =
-        most(probes_differ(top_left, top_right), probes_differ(bottom_left, bottom_right));
-    float down = most(probes_differ(top_left, bottom_left), probes_differ(top_right, bottom_right));
-    across = within(STRATA_PER_PIXEL * (across + curve * fabsf(axes[0])), 1.0F, MOST_STRATA_ALONG);
-    down = within(STRATA_PER_PIXEL * (down + curve * fabsf(axes[1])), 1.0F, MOST_STRATA_ALONG);
+        max(probes_differ(top_left, top_right), probes_differ(bottom_left, bottom_right));
+    float down = max(probes_differ(top_left, bottom_left), probes_differ(top_right, bottom_right));
+    across = clampf(STRATA_PER_PIXEL * (across + curve * fabsf(axes[0])), 1.0F, MAX_STRATA_ALONG);
+    down = clampf(STRATA_PER_PIXEL * (down + curve * fabsf(axes[1])), 1.0F, MAX_STRATA_ALONG);
     /* A slanted rim squeezes along one line, on which the strata of a grid fall between each other.
      */
-    return vec2(across, down) * sqrtf(least(across + down - 1.0F, MOST_STRATA) / (across * down));
+    return vec2(across, down) * sqrtf(min(across + down - 1.0F, MAX_STRATA) / (across * down));
 }
 
 /* The middle of a stratum within its pixel, and then its size, from that of a whole one. */
 FUNCTION vec4 stratum_of(int column, int row, vec2 size)
 {
     vec2 start = vec2(column, row) * size, end = start + size;
-    end = vec2(least(end[0], 1.0F), least(end[1], 1.0F));
+    end = vec2(min(end[0], 1.0F), min(end[1], 1.0F));
     return join((start + end) / 2.0F, end - start);
 }
 
@@ -188,5 +187,5 @@ FUNCTION vec4 stratum_of(int column, int row, vec2 size)
 FUNCTION vec4 with_shine(vec4 colour, float shine, bool is_bright)
 {
     vec4 white = ZERO4 + colour[3];
-    return (is_bright ? colour : least4(colour, white)) + shine * most4(white - colour, ZERO4);
+    return (is_bright ? colour : min4(colour, white)) + shine * max4(white - colour, ZERO4);
 }

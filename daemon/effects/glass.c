@@ -111,7 +111,7 @@ static Glass glass_of(const struct call *call)
         .bevel = (float)fmax(call_number(call, BEVEL), NARROWEST_BEVEL),
         .thickness = (float)(has_rim * strength * call_number(call, THICKNESS)),
         .shine = (float)(has_rim * strength * call_number(call, SHINE)),
-        .blend = LEAST_BLEND + BLEND_PER_GAP * (float)call_number(call, MERGE),
+        .blend = MIN_BLEND + BLEND_PER_GAP * (float)call_number(call, MERGE),
     };
 }
 
@@ -132,7 +132,7 @@ static int shadow_reach(const struct call *call)
 static int overhang(const struct call *call)
 {
     float blend = glass_of(call).blend;
-    return (blend > LEAST_BLEND ? (int)ceilf(blend) + 1 : 0) + shadow_reach(call);
+    return (blend > MIN_BLEND ? (int)ceilf(blend) + 1 : 0) + shadow_reach(call);
 }
 
 /* Lays `top` over `below` in the panes' shape, and through their rim. */
@@ -143,7 +143,7 @@ static struct pass *lay_panes(struct plan *plan, struct pass *below, struct pass
     if (shape->mask_is_outline)
         return lay_shape(plan, below,
                          has_rim ? plan_rim_of_mask(plan, top, glass, shape->mask) : top, shape);
-    if (!has_rim && (glass.blend == LEAST_BLEND || shape->region_count < 2))
+    if (!has_rim && (glass.blend == MIN_BLEND || shape->region_count < 2))
         return lay_shape(plan, below, top, shape);
     struct pass *panes = plan_panes(plan, below, top, glass, shape->regions, shape->region_count);
     struct region *all = plan_allocate(plan, 1, sizeof *all);

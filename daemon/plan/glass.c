@@ -49,7 +49,7 @@ static struct displacement with_rim(struct plan *plan, int field, Glass glass)
     for (int i = 0; rim && i <= RIM_TABLE; i++) {
         float root = (float)i / RIM_TABLE;
         rim[i] = bend_at(glass, glass.bevel * root * root, 1);
-        furthest = most(furthest, rim[i][2]);
+        furthest = max(furthest, rim[i][2]);
     }
     glass.reach = REACH_SLACK * furthest;
     return (struct displacement){field, glass, .rim = rim};

@@ -34,12 +34,12 @@ typedef float vec4 __attribute__((vector_size(16)));
 #define group_or(value) (value)
 #define lowest_bit(bits) __builtin_ctz((unsigned)(bits))
 
-FUNCTION float least(float a, float b)
+FUNCTION float min(float a, float b)
 {
     return a < b ? a : b;
 }
 
-FUNCTION float most(float a, float b)
+FUNCTION float max(float a, float b)
 {
     return a > b ? a : b;
 }
@@ -51,12 +51,12 @@ FUNCTION vec4 select4(bvec4 mask, vec4 yes, vec4 no)
     return (vec4)((mask & (bvec4)yes) | (~mask & (bvec4)no));
 }
 
-FUNCTION vec4 least4(vec4 a, vec4 b)
+FUNCTION vec4 min4(vec4 a, vec4 b)
 {
     return select4(a < b, a, b);
 }
 
-FUNCTION vec4 most4(vec4 a, vec4 b)
+FUNCTION vec4 max4(vec4 a, vec4 b)
 {
     return select4(a > b, a, b);
 }

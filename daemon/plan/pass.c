@@ -332,7 +332,7 @@ bool pass_reads_mostly_in_place(const struct pass *pass)
     return pass->kind == PASS_MIX ||
            (pass->kind == PASS_DISPLACE && pass->displace.field == FIELD_REGIONS &&
             pass->displace.glass.bevel + pass->displace.glass.reach < NARROW_RIM &&
-            pass->displace.glass.blend == LEAST_BLEND);
+            pass->displace.glass.blend == MIN_BLEND);
 }
 
 bool pass_reads_anywhere(const struct pass *pass)

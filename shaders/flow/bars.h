@@ -53,17 +53,16 @@ FUNCTION bool in_picture(vec2 spot)
 FUNCTION float depth_in_picture(vec2 spot)
 {
     vec4 bounds = READ(BOUNDS, 0, 0);
-    vec2 low = spot - vec2(most(bounds[0], 0.0F), most(bounds[1], 0.0F));
-    vec2 high =
-        vec2(least(bounds[2], flow.width - 1.0F), least(bounds[3], flow.height - 1.0F)) - spot;
-    return least(least(low[0], low[1]), least(high[0], high[1])) + 0.5F;
+    vec2 low = spot - vec2(max(bounds[0], 0.0F), max(bounds[1], 0.0F));
+    vec2 high = vec2(min(bounds[2], flow.width - 1.0F), min(bounds[3], flow.height - 1.0F)) - spot;
+    return min(min(low[0], low[1]), min(high[0], high[1])) + 0.5F;
 }
 
 FUNCTION float without_bars(int x, int y)
 {
     vec4 bounds = READ(BOUNDS, 0, 0);
-    return READ_ONE(ONE, within_int(x, INT(bounds[0]), INT(bounds[2])),
-                    within_int(y, INT(bounds[1]), INT(bounds[3])));
+    return READ_ONE(ONE, clampi(x, INT(bounds[0]), INT(bounds[2])),
+                    clampi(y, INT(bounds[1]), INT(bounds[3])));
 }
 
 /* For a pixel of the frame, which ONE is. */
@@ -77,6 +76,6 @@ FUNCTION bool is_bar(int x, int y)
 FUNCTION vec2 off_the_bars(vec2 at, vec2 home)
 {
     vec4 bounds = frame_bounds();
-    return vec2(within(at[0], least(bounds[0], home[0]), most(bounds[2], home[0])),
-                within(at[1], least(bounds[1], home[1]), most(bounds[3], home[1])));
+    return vec2(clampf(at[0], min(bounds[0], home[0]), max(bounds[2], home[0])),
+                clampf(at[1], min(bounds[1], home[1]), max(bounds[3], home[1])));
 }

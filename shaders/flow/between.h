@@ -10,8 +10,8 @@ FUNCTION vec4 compare_windows(vec2 before, vec2 after);
 FUNCTION vec4 window_result(float sizes, vec2 sums, vec2 differences)
 {
     float count = FLOAT(WINDOW_SIDE * WINDOW_SIDE);
-    return vec4(sizes, most(sums[1] - sums[0] * sums[0] / count, 0.0F),
-                most(differences[1] - differences[0] * differences[0] / count, 0.0F), 0) /
+    return vec4(sizes, max(sums[1] - sums[0] * sums[0] / count, 0.0F),
+                max(differences[1] - differences[0] * differences[0] / count, 0.0F), 0) /
            count;
 }
 
@@ -31,7 +31,7 @@ FUNCTION vec4 middle(int x, int y)
     vec2 at = (vec2(x, y) + 0.5F) * FLOAT(MIDDLE_SIDE) - 0.5F, sum = ZERO2;
     float t = flow.time, weights = 0.0F;
     vec2 here = xy(flow_at(at));
-    float far = MIDDLE_RING + MIDDLE_RING_SHARE * most(norm(here), norm(xy(reverse_at(at))));
+    float far = MIDDLE_RING + MIDDLE_RING_SHARE * max(norm(here), norm(xy(reverse_at(at))));
     /* Most pixels lie where all is smooth. */
     vec2 guess = xy(flow_at(at - here * t));
     float same = MIDDLE_SAME + MIDDLE_SAME_SHARE * norm(guess);
@@ -41,7 +41,7 @@ FUNCTION vec4 middle(int x, int y)
         bool forward = (i + x + y) % 2 == 0;
         way = i == 6 ? vec2(0.7F, 0.7F) * (far * MIDDLE_OUTER) : vec2(-way[1], way[0]);
         vec2 from = i < 2 ? at : at + way;
-        int column = nearest_whole(from[0]), row = nearest_whole(from[1]);
+        int column = round_int(from[0]), row = round_int(from[1]);
         vec2 last = forward ? xy(CLAMPED(FLOW, column, row)) : -xy(CLAMPED(REVERSE, column, row));
         if (i >= 2 && square(last - guess) < same * same)
             continue;
@@ -52,14 +52,14 @@ FUNCTION vec4 middle(int x, int y)
         vec4 error = error_through(at, vector);
         float weight =
             1.0F / to_the_fourth(error[0] / (1.0F + MIDDLE_CONTRAST * sqrtf(error[1])) +
-                                 MIDDLE_NOISE + MIDDLE_MISS * least(norm(vector - last), 8.0F));
+                                 MIDDLE_NOISE + MIDDLE_MISS * min(norm(vector - last), 8.0F));
         vec2 there =
             forward ? -xy(reverse_at(at + vector * (1.0F - t))) : xy(flow_at(at - vector * t));
-        weight /= to_the_fourth(1.0F + MIDDLE_TRIP * least(norm(there - vector), 8.0F));
+        weight /= to_the_fourth(1.0F + MIDDLE_TRIP * min(norm(there - vector), 8.0F));
         weight *=
             1.0F + MIDDLE_FRONT * (1.0F - error[3]) *
-                       least(square(vector - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)) * flow.side),
-                             MIDDLE_FRONT_LIMIT);
+                       min(square(vector - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)) * flow.side),
+                           MIDDLE_FRONT_LIMIT);
         weight *= i < 2 ? MIDDLE_OWN : 1.0F;
         sum += vector * weight;
         weights += weight;
@@ -73,7 +73,7 @@ FUNCTION vec4 middle(int x, int y)
                       (DOUBT_BASE + DOUBT_OFF * off + DOUBT_SPEED * norm(vector)) -
                   DOUBT_LEAST;
     return join(vector,
-                vec2(within(doubt, 0.0F, 1.0F) * least(8.0F * t * (1.0F - t), 1.0F), error[3]));
+                vec2(clampf(doubt, 0.0F, 1.0F) * min(8.0F * t * (1.0F - t), 1.0F), error[3]));
 }
 
 /* Smooths the vectors that nothing has checked, with those that lie flow.reach away in FLOW. Left

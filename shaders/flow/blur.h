@@ -3,10 +3,10 @@
  * that of whatever passes in front of it. */
 
 /* A streak is cut into stretches. One pass blurs over a stretch, and the next adds them up. */
-#define TAP_SPACING most(1.5F, 0.375F * flow.scale)
+#define TAP_SPACING max(1.5F, 0.375F * flow.scale)
 #define STRETCH_TAPS(span) ((span) / TAP_SPACING + 1.6F)
-#define MOST_STRETCHES 24.0F
-#define MOST_EDGE_TAPS 32.0F
+#define MAX_STRETCHES 24.0F
+#define MAX_EDGE_TAPS 32.0F
 /* How many cells away a passing thing is looked for. */
 #define PASSING_REACH 8
 /* It is ignored if it goes no further than this past a pixel with that streak. */
@@ -46,10 +46,10 @@ FUNCTION vec4 passing(int column, int row)
     vec4 nearest = READ(FLOW, column, row);
     vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
     float nearness = nearness_of(nearest);
-    int left = within_int(column, 0, PASSING_REACH),
-        right = within_int(WIDTH_OF(FLOW) - 1 - column, 0, PASSING_REACH);
-    int above = within_int(row, 0, PASSING_REACH),
-        below = within_int(HEIGHT_OF(FLOW) - 1 - row, 0, PASSING_REACH);
+    int left = clampi(column, 0, PASSING_REACH),
+        right = clampi(WIDTH_OF(FLOW) - 1 - column, 0, PASSING_REACH);
+    int above = clampi(row, 0, PASSING_REACH),
+        below = clampi(HEIGHT_OF(FLOW) - 1 - row, 0, PASSING_REACH);
     for (int down = -above; down <= below; down++) {
         for (int across = -left; across <= right; across++) {
             vec4 motion = READ(FLOW, column + across, row + down);
@@ -57,8 +57,8 @@ FUNCTION vec4 passing(int column, int row)
             if (square(speed_of(motion) - background) <= nearness + 1.0F)
                 continue;
             vec2 from = vec2(across, down), way = speed_of(motion) / FLOAT(CELL_SIDE);
-            float t = within(-dot2(from, way) / most(square(way), 1e-6F), flow.open, flow.close);
-            if (longer_part(from + way * t) <= 1.0F) {
+            float t = clampf(-dot2(from, way) / max(square(way), 1e-6F), flow.open, flow.close);
+            if (max_norm(from + way * t) <= 1.0F) {
                 nearest = motion;
                 nearness = nearness_of(motion);
             }
@@ -79,12 +79,12 @@ FUNCTION float streak_of(vec4 motion)
 
 FUNCTION float count_stretches(float streak)
 {
-    return within(floorf(sqrtf(streak / TAP_SPACING) + 0.5F), 1.0F, MOST_STRETCHES);
+    return clampf(floorf(sqrtf(streak / TAP_SPACING) + 0.5F), 1.0F, MAX_STRETCHES);
 }
 
 FUNCTION float stretch_span(float streak)
 {
-    return least(streak / count_stretches(streak), FLOAT(LONGEST_STRETCH));
+    return min(streak / count_stretches(streak), FLOAT(LONGEST_STRETCH));
 }
 
 FUNCTION vec4 stretch(int x, int y)
@@ -93,7 +93,7 @@ FUNCTION vec4 stretch(int x, int y)
         return READ(ONE, x, y);
     vec4 motion = motion_at(vec2(x, y)), sum = ZERO4;
     float span = stretch_span(streak_of(motion)), taps = floorf(STRETCH_TAPS(span));
-    vec2 way = speed_of(motion) * (span / most(norm(speed_of(motion)), 1e-6F));
+    vec2 way = speed_of(motion) * (span / max(norm(speed_of(motion)), 1e-6F));
     float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
         vec2 from = vec2(x, y) + way * ((FLOAT(i) + 0.5F) / taps - 0.5F);
@@ -123,7 +123,7 @@ FUNCTION vec4 shrink_border(int x, int y)
             count += 1.0F;
         }
     }
-    return sum / most(count, 1.0F);
+    return sum / max(count, 1.0F);
 }
 
 FUNCTION bool shows_scene(vec2 spot)
@@ -140,7 +140,7 @@ FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
          after = spot + zw(motion) / flow.scale;
     vec2 inside = off_the_bars(at, home);
     vec4 own = one_at(inside);
-    if (in_level(spot) && longer_part(inside - at) < 0.5F)
+    if (in_level(spot) && max_norm(inside - at) < 0.5F)
         return own;
     vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
     vec2 lost = xy(verdict) + zw(verdict);
@@ -151,7 +151,7 @@ FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
 
 FUNCTION float exposure_reach(void)
 {
-    return most(flow.close - flow.open, fabsf(flow.open));
+    return max(flow.close - flow.open, fabsf(flow.open));
 }
 
 /* Under 1 if a pixel can ignore what passes it. */
@@ -175,8 +175,8 @@ FUNCTION vec4 passer_at(int x, int y)
 /* The edge of a passing thing is sharp in the stretched picture, and so takes more taps. */
 FUNCTION float count_edge_taps(float streak)
 {
-    return within(floorf(streak / (2.0F + flow.scale) + 1.0F), count_stretches(streak),
-                  MOST_EDGE_TAPS);
+    return clampf(floorf(streak / (2.0F + flow.scale) + 1.0F), count_stretches(streak),
+                  MAX_EDGE_TAPS);
 }
 
 /* ONE is the stretched picture, and REVERSE says what passes each cell. */
@@ -186,17 +186,17 @@ FUNCTION vec4 expose(int x, int y)
         return READ(ONE, x, y);
     vec2 at = vec2(x, y);
     vec4 own = motion_at(at), passer = passer_at(x, y), sum = ZERO4;
-    float belief = least(contrast_of(own, passer) - 1.0F, 1.0F),
+    float belief = min(contrast_of(own, passer) - 1.0F, 1.0F),
           taps = count_stretches(streak_of(own));
     if (belief > 0.0F)
-        taps = count_edge_taps(most(streak_of(own), streak_of(passer)));
+        taps = count_edge_taps(max(streak_of(own), streak_of(passer)));
     vec2 apart = speed_of(passer - own);
     float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
         float t = flow.open + (flow.close - flow.open) * (FLOAT(i) + 0.5F) / taps, cover = 0.0F;
         vec2 from = at - moved_by(passer, t);
         if (belief > 0.0F)
-            cover = belief * within(PASSER_COVER(sqrtf(square(speed_of(motion_at(from) - passer)) /
+            cover = belief * clampf(PASSER_COVER(sqrtf(square(speed_of(motion_at(from) - passer)) /
                                                        square(apart))),
                                     0.0F, 1.0F);
         if (cover > 0.0F && !is_overlay(from)) {

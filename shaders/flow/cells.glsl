@@ -57,7 +57,7 @@ vec4 still_pixels(int left, int top, vec2 vector)
         float change = change_at(x, y), stroke = 0.0, solid = 0.0, around = change;
         for (int n = 0; n < ROLLED(STROKE_STEPS); n++) {
             vec2 step_by = stroke_step(n, vector);
-            vec2 contrast = contrast_at(x, y, nearest_whole(step_by[0]), nearest_whole(step_by[1]));
+            vec2 contrast = contrast_at(x, y, round_int(step_by[0]), round_int(step_by[1]));
             stroke = max(stroke, contrast[0]);
             solid = n == 0 ? contrast[1] : solid;
             around = max(around, change_at(x + int(ring(n)[0]), y + int(ring(n)[1])));

@@ -2,7 +2,7 @@
 
 #define PATCH_PIXELS FLOAT(PATCH_SIDE *PATCH_SIDE)
 /* A patch tries up to this many vectors in one step. */
-#define MOST_TRIED 11
+#define MAX_TRIED 11
 #define NO_VECTOR vec2(1e9F, 0)
 
 /* Sums over a patch. */
@@ -21,7 +21,7 @@ FUNCTION vec2 patch_corner(int column, int row)
 /* From the sum of its differences, and that of their squares. */
 FUNCTION float cost_of(float sum, float squares)
 {
-    return sqrtf(most(squares - SHARED_DIFFERENCE * sum * sum / PATCH_PIXELS, 0.0F) / PATCH_PIXELS);
+    return sqrtf(max(squares - SHARED_DIFFERENCE * sum * sum / PATCH_PIXELS, 0.0F) / PATCH_PIXELS);
 }
 
 FUNCTION vec2 patch_centre(int column, int row)
@@ -43,6 +43,6 @@ FUNCTION vec2 usual_at(vec2 centre)
 /* The cost of a vector that is `off` pixels from the usual one. */
 FUNCTION float with_prior(float cost, float off)
 {
-    return cost * (1.0F + PRIOR_SHARE * least(off, PRIOR_REACH)) +
-           PRIOR_COST * least(off, 2.0F * PRIOR_REACH);
+    return cost * (1.0F + PRIOR_SHARE * min(off, PRIOR_REACH)) +
+           PRIOR_COST * min(off, 2.0F * PRIOR_REACH);
 }

@@ -80,7 +80,7 @@ FUNCTION vec4 refine(int x, int y)
 FUNCTION float round_trip(int x, int y)
 {
     vec2 vector = xy(CLAMPED(FLOW, x, y)), there = vec2(x, y) + vector;
-    vec2 back = xy(CLAMPED(REVERSE, nearest_whole(there[0]), nearest_whole(there[1])));
+    vec2 back = xy(CLAMPED(REVERSE, round_int(there[0]), round_int(there[1])));
     return in_level(there)
                ? norm(vector + back) /
                      ((flow.reach > 0.0F ? EXPOSED_SLACK : TRIP_SLACK) + TRIP_SHARE * norm(vector))
@@ -99,12 +99,12 @@ FUNCTION vec4 fill(int x, int y)
     if (round_trip(x, y) <= 1.0F)
         return own;
     vec2 at = vec2(x, y), there = at + (in_level(at + xy(own)) ? background : xy(own));
-    vec2 inward = vec2(within(there[0], FILL_INSET, flow.width - 1.0F - FILL_INSET),
-                       within(there[1], FILL_INSET, flow.height - 1.0F - FILL_INSET)) -
+    vec2 inward = vec2(clampf(there[0], FILL_INSET, flow.width - 1.0F - FILL_INSET),
+                       clampf(there[1], FILL_INSET, flow.height - 1.0F - FILL_INSET)) -
                   there;
     for (int i = 0; i < 16; i++) {
         vec2 step_by = ring(i % 8) * reach + (in_level(there) ? ZERO2 : inward);
-        int column = x + nearest_whole(step_by[0]), row = y + nearest_whole(step_by[1]);
+        int column = x + round_int(step_by[0]), row = y + round_int(step_by[1]);
         if (in_level(vec2(column, row)) && round_trip(column, row) < 0.5F) {
             vec4 other = READ(FLOW, column, row);
             float weight =

@@ -39,7 +39,7 @@ FUNCTION vec2 to_finest(vec2 at)
         float both = variances[0] + variances[1], flat_both = 2.0F * CUT_FLAT * CUT_FLAT; \
         float shared_part = 2.0F * (products - sums[0] * sums[1] / count) / count;        \
         return in_level(to_finest(at + vector))                                           \
-                   ? vec2(least(both - shared_part, both), both) / (both + flat_both)     \
+                   ? vec2(min(both - shared_part, both), both) / (both + flat_both)       \
                    : ZERO2;                                                               \
     }
 
@@ -91,8 +91,8 @@ FUNCTION vec4 background(void)
     IN_PARALLEL (i, JUDGED_COLUMNS * JUDGED_ROWS) {
         int x = judged_column(i), y = judged_row(i);
         if (depth_in_picture(vec2(x, y)) < flow.height / (0.5F * FLOAT(JUDGED_ROWS)))
-            fastest = most(fastest, most(longer_part(xy(READ(FLOW, x, y))),
-                                         longer_part(xy(READ(REVERSE, x, y)))));
+            fastest = max(fastest,
+                          max(max_norm(xy(READ(FLOW, x, y))), max_norm(xy(READ(REVERSE, x, y)))));
     }
     return join(median * flow.side, vec2(-group_min(vec4(-fastest, 0, 0, 0))[0], 0));
 }
@@ -105,14 +105,14 @@ FUNCTION vec4 find_bounds(void)
     for (int side = 0; side < 4; side++) {
         int axis = side % 2, count = INT(axis == 0 ? flow.width : flow.height);
         int step = side < 2 ? 1 : -1, line = side < 2 ? 0 : count - 1;
-        int depth = within_int(count / 2, 0, WIDEST_BAR);
+        int depth = clampi(count / 2, 0, WIDEST_BAR);
         IN_PARALLEL (i, depth)
             depth = square(xy(READ(ONE, line + step * i, axis))) > 0.0F ? i : depth;
         depth = INT(group_min(vec4(depth, 0, 0, 0))[0]);
         /* In a shrunken picture the next line is a blend. */
         line += step * (flow.scale > 1.0F ? depth + 1 : depth);
         vec2 lit = xy(CLAMPED(ONE, line + step, axis));
-        if (depth > 0 && depth + 2 < count / 2 && least(lit[0], lit[1]) > LIT_SHARE)
+        if (depth > 0 && depth + 2 < count / 2 && min(lit[0], lit[1]) > LIT_SHARE)
             bounds[side] = FLOAT(line);
     }
     return bounds;

@@ -6,7 +6,7 @@
 
 FUNCTION float luma_of(vec4 colour)
 {
-    float luma = within(LUMA_OF(colour), 0.0F, BRIGHTEST_LUMA);
+    float luma = clampf(LUMA_OF(colour), 0.0F, BRIGHTEST_LUMA);
     return flow.linear > 0.0F ? sqrtf(luma) : luma;
 }
 

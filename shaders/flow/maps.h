@@ -11,7 +11,7 @@ FUNCTION float error_of_speed(int x, int y, vec2 speed, vec2 lost)
                        HAS(THIRD) ? fabsf(third_luma(at + speed) - own) : 1.0F) /
                   5.0F;
     }
-    return least(errors[0], errors[1]);
+    return min(errors[0], errors[1]);
 }
 
 /* The way from the previous frame, and to the next. Where the two disagree, one of those frames
@@ -30,16 +30,16 @@ FUNCTION vec4 merge(int x, int y)
         lost = vec2(verdict[0], 1);
     vec2 since = first * flow.side, until = second;
     if (lost[0] + lost[1] > 0.0F ||
-        norm(since - until) > MERGE_SLACK + MERGE_SHARE * least(norm(since), norm(until))) {
+        norm(since - until) > MERGE_SLACK + MERGE_SHARE * min(norm(since), norm(until))) {
         float own = lost[0] > 0.0F
                         ? 0.0F
                         : to_the_fourth(errors[1] + MERGE_NOISE + MERGE_LENGTH * norm(second));
         float other = lost[1] > 0.0F
                           ? 0.0F
                           : to_the_fourth(errors[0] + MERGE_NOISE + MERGE_LENGTH * norm(first));
-        since = until = (since * own + until * other) / most(own + other, 1e-20F);
+        since = until = (since * own + until * other) / max(own + other, 1e-20F);
     }
-    float error = least(errors[0] + lost[0], errors[1] + lost[1]);
+    float error = min(errors[0] + lost[0], errors[1] + lost[1]);
     /* Beside a thing with strong edges, such as an overlay, the flows are often that thing's. So
      * the motion a step along the background's path is tried too, on the side that is more like
      * that. */
@@ -53,7 +53,7 @@ FUNCTION vec4 merge(int x, int y)
             RETRY_SHARE * error_of_speed(x, y, since, lost))
             return join(other, other);
     }
-    return join(since, until) * within(1.5F - 1.5F * error / LOST_ERROR, 0.0F, 1.0F);
+    return join(since, until) * clampf(1.5F - 1.5F * error / LOST_ERROR, 0.0F, 1.0F);
 }
 
 /* Both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
@@ -90,8 +90,8 @@ FUNCTION vec4 wheel(vec2 vector)
     vec2 way = vector / (norm(vector) + 8.0F);
     vec4 colour = vec4(way[0], dot2(way, vec2(-0.5F, 0.866F)), dot2(way, vec2(-0.5F, -0.866F)), 0);
     for (int c = 0; c < 3; c++) {
-        colour[c] = least(1.0F + (colour[c] - norm(way) * 0.5F), 1.0F);
-        colour[c] = most(colour[c], 0.0F) * (flow.linear > 0.0F ? most(colour[c], 0.0F) : 1.0F);
+        colour[c] = min(1.0F + (colour[c] - norm(way) * 0.5F), 1.0F);
+        colour[c] = max(colour[c], 0.0F) * (flow.linear > 0.0F ? max(colour[c], 0.0F) : 1.0F);
     }
     colour[3] = 1.0F;
     return colour;

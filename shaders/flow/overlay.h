@@ -24,8 +24,8 @@ FUNCTION bool is_overlay(vec2 at)
 {
     if (!HAS(OVERLAY))
         return false;
-    int x = within_int(nearest_whole(at[0]), 0, OVERLAY_SIDE * WIDTH_OF(OVERLAY) - 1);
-    int y = within_int(nearest_whole(at[1]), 0, OVERLAY_SIDE * HEIGHT_OF(OVERLAY) - 1);
+    int x = clampi(round_int(at[0]), 0, OVERLAY_SIDE * WIDTH_OF(OVERLAY) - 1);
+    int y = clampi(round_int(at[1]), 0, OVERLAY_SIDE * HEIGHT_OF(OVERLAY) - 1);
     return (overlay_row(x >> 3, y) >> (x & 7) & 1) != 0;
 }
 
@@ -35,11 +35,11 @@ FUNCTION bool has_overlay_within(vec4 bounds)
     if (!HAS(OVERLAY))
         return false;
     vec4 cells = (bounds + 0.5F) / FLOAT(OVERLAY_SIDE);
-    int right = within_int(whole(cells[2]), 0, WIDTH_OF(OVERLAY) - 1),
-        bottom = within_int(whole(cells[3]), 0, HEIGHT_OF(OVERLAY) - 1);
+    int right = clampi(floor_int(cells[2]), 0, WIDTH_OF(OVERLAY) - 1),
+        bottom = clampi(floor_int(cells[3]), 0, HEIGHT_OF(OVERLAY) - 1);
     bool has = false;
-    for (int row = within_int(whole(cells[1]), 0, bottom); row <= bottom && !has; row++) {
-        for (int column = within_int(whole(cells[0]), 0, right); column <= right; column++)
+    for (int row = clampi(floor_int(cells[1]), 0, bottom); row <= bottom && !has; row++) {
+        for (int column = clampi(floor_int(cells[0]), 0, right); column <= right; column++)
             has = has || has_overlay(column, row);
     }
     return has;

@@ -41,12 +41,12 @@ Slopes patch_slopes(vec2 corner, vec2 vector)
 }
 
 // Its indices are all constants once the loop is unrolled, so it stays in registers.
-vec2 tried[MOST_TRIED];
+vec2 tried[MAX_TRIED];
 
 bool is_new(vec2 vector, int count)
 {
     bool fresh = true;
-    for (int i = 0; i < MOST_TRIED; i++) {
+    for (int i = 0; i < MAX_TRIED; i++) {
         fresh = fresh && (i >= count || square(vector - tried[i]) > SAME_VECTOR * SAME_VECTOR);
         tried[i] = i != count ? tried[i] : fresh ? vector : NO_VECTOR;
     }

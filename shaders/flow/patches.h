@@ -41,7 +41,7 @@ FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual
     float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - usual);
     /* What has left the frame matches nothing, and is no worse for that. */
     if (!in_level(patch_centre(column, row) + vector))
-        cost = OUTSIDE_COST + OUTSIDE_PRIOR * least(off, PRIOR_REACH);
+        cost = OUTSIDE_COST + OUTSIDE_PRIOR * min(off, PRIOR_REACH);
     cost = with_prior(cost, off);
     if (cost < best.cost) {
         best.cost = cost;
@@ -88,7 +88,7 @@ FUNCTION vec4 guess(int column, int row)
 {
     vec2 centre = patch_centre(column, row), usual = usual_at(centre);
     Match best = no_match();
-    int count = HAS(COARSE) ? MOST_TRIED : 1;
+    int count = HAS(COARSE) ? MAX_TRIED : 1;
     for (Candidate next = first_candidate(usual); next.index < count;
          next = next_guess(next, centre, count)) {
         best = consider(best, column, row, next.vector, usual);
@@ -119,8 +119,7 @@ FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 usua
         int way = last.index - 2;
         vec2 to = ring(way & 7) * (way < 4 ? 1.0F : 4.0F);
         last.vector =
-            way < 0 ? usual
-                    : xy(CLAMPED(FLOW, column + nearest_whole(to[0]), row + nearest_whole(to[1])));
+            way < 0 ? usual : xy(CLAMPED(FLOW, column + round_int(to[0]), row + round_int(to[1])));
         if (is_new(last.vector, last.index))
             break;
     }

@@ -3,9 +3,9 @@
  * of an input of four numbers and of one. */
 
 #define CLAMPED(role, x, y) \
-    READ(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
+    READ(role, clampi(x, 0, WIDTH_OF(role) - 1), clampi(y, 0, HEIGHT_OF(role) - 1))
 #define LUMA(role, x, y) \
-    READ_ONE(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
+    READ_ONE(role, clampi(x, 0, WIDTH_OF(role) - 1), clampi(y, 0, HEIGHT_OF(role) - 1))
 
 LUMA_SAMPLER(one_luma, ONE)
 LUMA_SAMPLER(other_luma, OTHER)
@@ -51,7 +51,7 @@ FUNCTION bool is_cut(void)
 
 FUNCTION float median_of_three(float a, float b, float c)
 {
-    return most(least(a, b), least(most(a, b), c));
+    return max(min(a, b), min(max(a, b), c));
 }
 
 /* The median of nine vectors, along each axis. */
@@ -60,15 +60,15 @@ FUNCTION vec2 median_of(vec2 nine[9])
     /* With each three in order, it is the median of the greatest low, the middle one of the
      * middles, and the least high. Both axes of two vectors are sorted at once. */
     vec4 a = join(nine[0], nine[3]), b = join(nine[1], nine[4]), c = join(nine[2], nine[5]);
-    vec4 lows = least4(least4(a, b), c), highs = most4(most4(a, b), c);
-    vec4 middles = most4(least4(a, b), least4(most4(a, b), c));
+    vec4 lows = min4(min4(a, b), c), highs = max4(max4(a, b), c);
+    vec4 middles = max4(min4(a, b), min4(max4(a, b), c));
     vec2 median = ZERO2;
     for (int i = 0; i < 2; i++) {
         float d = nine[6][i], e = nine[7][i], f = nine[8][i];
         median[i] =
-            median_of_three(most(most(lows[i], lows[i + 2]), least(least(d, e), f)),
+            median_of_three(max(max(lows[i], lows[i + 2]), min(min(d, e), f)),
                             median_of_three(middles[i], middles[i + 2], median_of_three(d, e, f)),
-                            least(least(highs[i], highs[i + 2]), most(most(d, e), f)));
+                            min(min(highs[i], highs[i + 2]), max(max(d, e), f)));
     }
     return median;
 }
@@ -77,13 +77,13 @@ FUNCTION vec2 median_of(vec2 nine[9])
 #define AROUND(name, role)                                                                         \
     FUNCTION vec4 name(int x, int y)                                                               \
     {                                                                                              \
-        int last = WIDTH_OF(role) - 1, left = within_int(x - 1, 0, last),                          \
-            right = within_int(x + 1, 0, last);                                                    \
-        int far_left = within_int(x - 2, 0, last), far_right = within_int(x + 2, 0, last);         \
+        int last = WIDTH_OF(role) - 1, left = clampi(x - 1, 0, last),                              \
+            right = clampi(x + 1, 0, last);                                                        \
+        int far_left = clampi(x - 2, 0, last), far_right = clampi(x + 2, 0, last);                 \
         vec4 near = ZERO4, far = ZERO4;                                                            \
         for (int down = -1; down <= 1; down++) {                                                   \
-            int row = within_int(y + down, 0, HEIGHT_OF(role) - 1),                                \
-                far_row = within_int(y + 2 * down, 0, HEIGHT_OF(role) - 1);                        \
+            int row = clampi(y + down, 0, HEIGHT_OF(role) - 1),                                    \
+                far_row = clampi(y + 2 * down, 0, HEIGHT_OF(role) - 1);                            \
             near += (READ(role, left, row) + READ(role, x, row) * 2.0F + READ(role, right, row)) * \
                     (down == 0 ? 2.0F : 1.0F);                                                     \
             far += READ(role, far_left, far_row) + READ(role, x, far_row) +                        \

@@ -11,7 +11,7 @@ FUNCTION vec4 disagree(int x, int y)
     vec2 before = at - vector * flow.time;
     vec4 window = ZERO4;
     float depth =
-        least(depth_in_picture(to_level(before)), depth_in_picture(to_level(before + vector)));
+        min(depth_in_picture(to_level(before)), depth_in_picture(to_level(before + vector)));
     if (depth * flow.scale > flow.reach * FLOAT(WINDOW_SIDE) * 0.75F)
         window = compare_windows(before / flow.reach - 0.5F, (before + vector) / flow.reach - 0.5F);
     vec2 own = vec2(2.0F * window[2], window[1] + window[2]);
@@ -35,9 +35,9 @@ FUNCTION vec4 softness(int x, int y)
     vec4 lost = vec4(SOFT_FINE * (shares[0] * (1.0F + SOFT_SPEED * speed) - SOFT_LEAST),
                      SOFT_MEDIUM * (sqrtf(shares[0] * shares[1]) - SOFT_LEAST),
                      SOFT_COARSE * (shares[1] - SOFT_LEAST), 0);
-    lost = least4(most4(lost, ZERO4), ZERO4 + 1.0F) * (4.0F * flow.time * (1.0F - flow.time));
-    lost[1] = most(lost[1], lost[2]);
-    lost[0] = most(lost[0], lost[1]);
+    lost = min4(max4(lost, ZERO4), ZERO4 + 1.0F) * (4.0F * flow.time * (1.0F - flow.time));
+    lost[1] = max(lost[1], lost[2]);
+    lost[0] = max(lost[0], lost[1]);
     return lost;
 }
 

@@ -47,7 +47,7 @@ FUNCTION vec2 stroke_step(int index, vec2 vector)
  * close to the change that is allowed, and those of an overlay stay far below it. */
 FUNCTION float evidence_of(vec2 sums, float least_contrast, float allowed_change)
 {
-    float margin = 1.0F - sums[0] / (allowed_change * most(sums[1], least_contrast));
+    float margin = 1.0F - sums[0] / (allowed_change * max(sums[1], least_contrast));
     return sums[1] > least_contrast && margin > 0.0F ? margin * margin : 0.0F;
 }
 
@@ -62,10 +62,10 @@ FUNCTION vec4 vote(int column, int row)
     vec2 own = xy(flow_at(to_level((vec2(column, row) + 0.5F) * FLOAT(OVERLAY_SIDE) - 0.5F))) *
                (flow.toward * flow.scale);
     own = norm(own) < SURROUND_SPEED ? vector : own;
-    vec4 sums = cell_sums(column * OVERLAY_SIDE, row * OVERLAY_SIDE, nearest_whole(own[0]),
-                          nearest_whole(own[1]));
-    return join(vector, vec2(most(evidence_of(xy(sums), OVERLAY_EVIDENCE, OVERLAY_CHANGE),
-                                  evidence_of(zw(sums), SOLID_EVIDENCE, SOLID_CHANGE)),
+    vec4 sums =
+        cell_sums(column * OVERLAY_SIDE, row * OVERLAY_SIDE, round_int(own[0]), round_int(own[1]));
+    return join(vector, vec2(max(evidence_of(xy(sums), OVERLAY_EVIDENCE, OVERLAY_CHANGE),
+                                 evidence_of(zw(sums), SOLID_EVIDENCE, SOLID_CHANGE)),
                              0));
 }
 

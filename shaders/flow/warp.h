@@ -3,13 +3,13 @@
 #define CUBIC(name, role)                                                                          \
     FUNCTION vec4 name(vec2 at)                                                                    \
     {                                                                                              \
-        int x = whole(at[0]), y = whole(at[1]), last = WIDTH_OF(role) - 1;                         \
-        int far_left = within_int(x - 1, 0, last), left = within_int(x, 0, last);                  \
-        int right = within_int(x + 1, 0, last), far_right = within_int(x + 2, 0, last);            \
+        int x = floor_int(at[0]), y = floor_int(at[1]), last = WIDTH_OF(role) - 1;                 \
+        int far_left = clampi(x - 1, 0, last), left = clampi(x, 0, last);                          \
+        int right = clampi(x + 1, 0, last), far_right = clampi(x + 2, 0, last);                    \
         vec4 across = cubic_weights(at[0] - FLOAT(x), WARP_SHARPNESS),                             \
              down = cubic_weights(at[1] - FLOAT(y), WARP_SHARPNESS), sum = ZERO4;                  \
         for (int i = 0; i < 4; i++) {                                                              \
-            int row = within_int(y - 1 + i, 0, HEIGHT_OF(role) - 1);                               \
+            int row = clampi(y - 1 + i, 0, HEIGHT_OF(role) - 1);                                   \
             sum += (READ(role, far_left, row) * across[0] + READ(role, left, row) * across[1] +    \
                     READ(role, right, row) * across[2] + READ(role, far_right, row) * across[3]) * \
                    down[i];                                                                        \
@@ -24,7 +24,7 @@ CUBIC(other_cubic, OTHER)
  * overlay. The least keeps two frames that have none in their usual proportion. */
 FUNCTION float say_at(vec2 at)
 {
-    return is_overlay(at) ? 0.0F : within(depth_in_picture(to_level(at)) / EDGE_FADE, 1e-3F, 1.0F);
+    return is_overlay(at) ? 0.0F : clampf(depth_in_picture(to_level(at)) / EDGE_FADE, 1e-3F, 1.0F);
 }
 
 /* The side of a block, in the frame's pixels. */
@@ -81,7 +81,7 @@ FUNCTION vec4 sharp_colour(vec2 at, vec2 before, vec2 after)
     vec4 colour = (one_cubic(off_the_bars(before, at)) * says[0] +
                    other_cubic(off_the_bars(after, at)) * says[1]) /
                   (says[0] + says[1]);
-    vec4 clamped = least4(most4(colour, ZERO4), ZERO4 + 1.0F);
+    vec4 clamped = min4(max4(colour, ZERO4), ZERO4 + 1.0F);
     return flow.bright > 0.0F ? join(xy(colour), vec2(colour[2], clamped[3])) : clamped;
 }
 
@@ -104,7 +104,7 @@ FUNCTION vec4 warp(int x, int y)
     if (HAS(REVERSE)) {
         /* What hardly moves takes no bend from the things around it. */
         vec2 lag = xy(reverse_at((at + 0.5F) / (flow.scale * FLOAT(BEND_SIDE)) - 0.5F));
-        start += lag * least(BEND_LIMIT * sqrtf(square(xy(through)) / (square(lag) + 1e-6F)), 1.0F);
+        start += lag * min(BEND_LIMIT * sqrtf(square(xy(through)) / (square(lag) + 1e-6F)), 1.0F);
     }
     sum = sharp_colour(at, start, start + xy(through));
     float weights = 1.0F;
@@ -115,7 +115,7 @@ FUNCTION vec4 warp(int x, int y)
         vec2 says = zw(block) * (through[2] * block_weight(i % 3 - 1, share[0]) *
                                  block_weight(i / 3 - 1, share[1]));
         vec2 before = at - xy(block) * flow.time;
-        sum += longer_part(xy(block) - home) < SAME_BLOCK
+        sum += max_norm(xy(block) - home) < SAME_BLOCK
                    ? sharp * (says[0] + says[1])
                    : one_at(before) * says[0] + other_at(before + xy(block)) * says[1];
         weights += says[0] + says[1];

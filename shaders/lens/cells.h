@@ -4,12 +4,12 @@
 FUNCTION vec4 bands_in_cell(int column, int row)
 {
     vec4 range = NO_BOUNDS;
-    int left = column * CELL_SIDE, width = within_int(INT(lens.width) - left, 0, CELL_SIDE);
+    int left = column * CELL_SIDE, width = clampi(INT(lens.width) - left, 0, CELL_SIDE);
     for (int y = row * CELL_SIDE; y < (row + 1) * CELL_SIDE && y < INT(lens.height); y++) {
         IN_PARALLEL (x, width) {
             Surfaces here = surfaces_at(left + x, y);
-            range[0] = least(range[0], here.radius);
-            range[2] = most(range[2], here.matte > 0.0F ? matte_radius(here.matte) : here.radius);
+            range[0] = min(range[0], here.radius);
+            range[2] = max(range[2], here.matte > 0.0F ? matte_radius(here.matte) : here.radius);
         }
     }
     range = group_bounds(range);
@@ -19,7 +19,7 @@ FUNCTION vec4 bands_in_cell(int column, int row)
         if (share_after(band - 1, range[2]) > 0.0F && share_after(band, range[0]) < 1.0F)
             bands |= bit_of(band);
     }
-    return vec4(group_or(bands), most(-range[0], 0.0F), most(range[2], 0.0F), 0);
+    return vec4(group_or(bands), max(-range[0], 0.0F), max(range[2], 0.0F), 0);
 }
 
 /* How far the light of that radius and band gets, with what its level's shrinking adds. */
@@ -46,7 +46,7 @@ FUNCTION vec4 bands_nearby(int column, int row)
             bands |= reaching & INT(cell[0]);
             for (int side = 0; side < 2; side++) {
                 if (spread_of(cell[1 + side], LAST_BAND) >= gap)
-                    largest[2 + side] = most(largest[2 + side], cell[1 + side]);
+                    largest[2 + side] = max(largest[2 + side], cell[1 + side]);
             }
         }
     }

@@ -8,7 +8,7 @@
 
 FUNCTION int level_in(int layer)
 {
-    return within_int(size_of(layer - LAYERS / 2) - LAST_FULL_BAND, 0, LEVELS);
+    return clampi(size_of(layer - LAYERS / 2) - LAST_FULL_BAND, 0, LEVELS);
 }
 
 FUNCTION bool has_layer(int bands, int layer)

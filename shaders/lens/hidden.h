@@ -50,8 +50,7 @@ FUNCTION float matte_shown(float matte)
 
 FUNCTION float radius_near(int x, int y)
 {
-    return READ_ONE(RADII, within_int(x, 0, INT(lens.width) - 1),
-                    within_int(y, 0, INT(lens.height) - 1));
+    return READ_ONE(RADII, clampi(x, 0, INT(lens.width) - 1), clampi(y, 0, INT(lens.height) - 1));
 }
 
 /* The last two pixels of a surface are parted between the colours to either side of them. */
@@ -59,8 +58,8 @@ FUNCTION Hidden unmix(int x, int y)
 {
     Hidden hidden = nothing_hidden();
     float radius = READ_ONE(RADII, x, y), beyond = BEYOND_SURFACE(radius, fabsf(radius));
-    if (most(most(radius_near(x - 2, y), radius_near(x + 2, y)),
-             most(radius_near(x, y - 2), radius_near(x, y + 2))) <= beyond)
+    if (max(max(radius_near(x - 2, y), radius_near(x + 2, y)),
+            max(radius_near(x, y - 2), radius_near(x, y + 2))) <= beyond)
         return hidden;
     vec4 own = READ(LIGHT, x, y), front = ZERO4, back = ZERO4;
     float fronts = 0.0F, backs = 0.0F, prior = 0.08F;
@@ -95,19 +94,19 @@ FUNCTION Hidden unmix(int x, int y)
     /* The depth says which side has most of it, and the colour corrects that as far as it can. */
     vec4 apart = back - front,
          miss = own - front -
-                apart * within(dot4(own - front, apart) / (dot4(apart, apart) + 1e-9F), 0.0F, 1.0F);
+                apart * clampf(dot4(own - front, apart) / (dot4(apart, apart) + 1e-9F), 0.0F, 1.0F);
     float doubt = 0.002F + 50.0F * dot4(miss, miss);
-    hidden.shown = within((dot4(own - front, apart) + doubt * prior) / (dot4(apart, apart) + doubt),
+    hidden.shown = clampf((dot4(own - front, apart) + doubt * prior) / (dot4(apart, apart) + doubt),
                           0.0F, 0.99F);
     /* What neither explains is the back's if that has most of the pixel, or if it is a lamp's
      * light. */
     vec4 rest = own - front - apart * hidden.shown;
-    float brightest = most(most(front[0], front[1]), most(front[2], 1.0F));
-    bool glares = most(most(own[0], own[1]), own[2]) > 1.5F * brightest && brightest < 1.5F;
-    hidden.colour = back + rest * (glares ? 1.0F / most(hidden.shown, 0.1F) : FLOAT(prior > 0.5F));
+    float brightest = max(max(front[0], front[1]), max(front[2], 1.0F));
+    bool glares = max(max(own[0], own[1]), own[2]) > 1.5F * brightest && brightest < 1.5F;
+    hidden.colour = back + rest * (glares ? 1.0F / max(hidden.shown, 0.1F) : FLOAT(prior > 0.5F));
     for (int c = 0; c < 4; c++)
-        hidden.colour[c] = most(hidden.colour[c], least(back[c], 0.0F));
-    hidden.colour[3] = least(hidden.colour[3], 1.0F);
+        hidden.colour[c] = max(hidden.colour[c], min(back[c], 0.0F));
+    hidden.colour[3] = min(hidden.colour[3], 1.0F);
     return hidden;
 }
 
@@ -115,10 +114,10 @@ FUNCTION Hidden unmix(int x, int y)
 FUNCTION int steps_out(int x, int y, int across, int down, int reach, float beyond)
 {
     int inside = 0, outside = 0, room = reach;
-    room = across == 0 ? room : within_int(across > 0 ? INT(lens.width) - 1 - x : x, 0, room);
-    room = down == 0 ? room : within_int(down > 0 ? INT(lens.height) - 1 - y : y, 0, room);
+    room = across == 0 ? room : clampi(across > 0 ? INT(lens.width) - 1 - x : x, 0, room);
+    room = down == 0 ? room : clampi(down > 0 ? INT(lens.height) - 1 - y : y, 0, room);
     for (int i = 2; i >= 0 && outside == 0 && inside < room; i--) {
-        int steps = within_int((reach + (1 << i) - 1) >> i, 0, room);
+        int steps = clampi((reach + (1 << i) - 1) >> i, 0, room);
         outside = READ_ONE(RADII, x + across * steps, y + down * steps) > beyond ? steps : 0;
         inside = outside == 0 ? steps : inside;
     }
@@ -156,7 +155,7 @@ FUNCTION Hidden paint_in(int x, int y)
         float share = both ? FLOAT(ahead) / FLOAT(ahead + behind) : 0.0F;
         float gap =
             stride * (both ? FLOAT(ahead * behind) / FLOAT(ahead + behind) : FLOAT(ahead + behind));
-        float doubt = both ? 0.1F + least(dot4(one - other, one - other), 1.0F) : 0.5F;
+        float doubt = both ? 0.1F + min(dot4(one - other, one - other), 1.0F) : 0.5F;
         float weight = 1.0F / (gap * gap * doubt);
         sum += (one + (other - one) * share) * weight;
         radii += (vec2(one_radius, fabsf(one_radius)) * (1.0F - share) +

@@ -40,10 +40,10 @@ FUNCTION vec2 ramp_after(int band)
 
 FUNCTION float share_after(int band, float radius)
 {
-    return within(dot2(ramp_after(band), vec2(1, radius)), 0.0F, 1.0F);
+    return clampf(dot2(ramp_after(band), vec2(1, radius)), 0.0F, 1.0F);
 }
 
 FUNCTION float largest_in(int band)
 {
-    return least(FLOAT(1 << size_of(band)) * (1.0F + BAND_FADE), LARGEST_RADIUS);
+    return min(FLOAT(1 << size_of(band)) * (1.0F + BAND_FADE), LARGEST_RADIUS);
 }

@@ -12,54 +12,54 @@ FUNCTION bool in_picture(int x, int y)
 
 FUNCTION float radius_for(int x, int y, float focus)
 {
-    float depth = READ_ONE(SCALED, within_int(x, 0, INT(lens.width) - 1),
-                           within_int(y, 0, INT(lens.height) - 1));
+    float depth =
+        READ_ONE(SCALED, clampi(x, 0, INT(lens.width) - 1), clampi(y, 0, INT(lens.height) - 1));
     /* What is not a number is far away. GLES loads it as -ENDLESS. */
     float share = !(fabsf(depth) < ENDLESS) ? 1.0F
                   : lens.disparity > 0.0F
-                      ? (focus - most(depth, 0.0F)) / most(focus, lens.nearest - focus)
-                      : 1.0F - focus / most(depth, 1e-12F);
-    return most(lens.radius * share, -LARGEST_RADIUS);
+                      ? (focus - max(depth, 0.0F)) / max(focus, lens.nearest - focus)
+                      : 1.0F - focus / max(depth, 1e-12F);
+    return max(lens.radius * share, -LARGEST_RADIUS);
 }
 
 FUNCTION float find_focus(void)
 {
     float focus = HAS(FOCUS) ? READ_ONE(FOCUS, INT(lens.focus_x), INT(lens.focus_y)) : lens.focus;
-    return fabsf(focus) < 1e12F ? most(focus, 1e-12F) : 1e12F;
+    return fabsf(focus) < 1e12F ? max(focus, 1e-12F) : 1e12F;
 }
 
 /* It is 1 at the focus, and bounded as radii are. */
 FUNCTION vec4 find_disparity(int x, int y)
 {
-    return vec4(1.0F - radius_for(x, y, find_focus()) / most(lens.radius, 1e-6F), 0, 0, 0);
+    return vec4(1.0F - radius_for(x, y, find_focus()) / max(lens.radius, 1e-6F), 0, 0, 0);
 }
 
 /* A pixel beside a nearer thing has some of its colour, and so goes with it. */
 FUNCTION float widened(float own, float nearest)
 {
-    return own + (nearest - own) * within(own - nearest - 0.5F, 0.0F, 1.0F);
+    return own + (nearest - own) * clampf(own - nearest - 0.5F, 0.0F, 1.0F);
 }
 
 FUNCTION float find_radius(int x, int y)
 {
     float focus = find_focus();
     return widened(radius_for(x, y, focus),
-                   least(least(radius_for(x - 1, y, focus), radius_for(x + 1, y, focus)),
-                         least(radius_for(x, y - 1, focus), radius_for(x, y + 1, focus))));
+                   min(min(radius_for(x - 1, y, focus), radius_for(x + 1, y, focus)),
+                       min(radius_for(x, y - 1, focus), radius_for(x, y + 1, focus))));
 }
 
 /* Far and near have a channel each, so that a mix of the two does not come into focus. */
 FUNCTION vec4 radius_as_colour(int x, int y)
 {
     float radius = READ_ONE(RADII, x, y) / LARGEST_RADIUS;
-    return vec4(most(radius, 0.0F), most(-radius, 0.0F), 0, 1);
+    return vec4(max(radius, 0.0F), max(-radius, 0.0F), 0, 1);
 }
 
 FUNCTION float colour_as_radius(int x, int y)
 {
     vec4 colour = READ(PICTURE, x, y);
     float radius =
-        within((colour[0] + colour[1]) / most(colour[3], 1e-6F), 0.0F, 1.0F) * LARGEST_RADIUS;
+        clampf((colour[0] + colour[1]) / max(colour[3], 1e-6F), 0.0F, 1.0F) * LARGEST_RADIUS;
     return colour[0] < colour[1] ? -radius : radius;
 }
 
@@ -70,10 +70,10 @@ FUNCTION vec4 find_light(int x, int y)
     if (lens.highlights == 0.0F)
         return colour;
     float radius = HAS(RADII) ? READ_ONE(RADII, x, y) : lens.radius, alpha = colour[3];
-    float brightest = most(most(colour[0], colour[1]), colour[2]) / most(alpha, 1e-6F);
-    float clipped = within((brightest - HIGHLIGHT_START) / (1.0F - HIGHLIGHT_START), 0.0F, 1.0F);
+    float brightest = max(max(colour[0], colour[1]), colour[2]) / max(alpha, 1e-6F);
+    float clipped = clampf((brightest - HIGHLIGHT_START) / (1.0F - HIGHLIGHT_START), 0.0F, 1.0F);
     colour *=
-        1.0F + lens.highlights * clipped * clipped * least(0.25F * radius * radius, HIGHLIGHT_GAIN);
+        1.0F + lens.highlights * clipped * clipped * min(0.25F * radius * radius, HIGHLIGHT_GAIN);
     colour[3] = alpha;
     return colour;
 }

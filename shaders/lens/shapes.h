@@ -34,9 +34,9 @@ FUNCTION float area_in(int band)
 FUNCTION float total_weight(float area, float radius)
 {
     float reach = radius + 0.5F;
-    return radius > 1.5F || area != PI ? most(area * (radius * radius + 1.0F / 12.0F), 1.0F)
-                                       : least(reach, 1.0F) + 4.0F * (most(reach - 1.0F, 0.0F) +
-                                                                      most(reach - 1.414F, 0.0F));
+    return radius > 1.5F || area != PI
+               ? max(area * (radius * radius + 1.0F / 12.0F), 1.0F)
+               : min(reach, 1.0F) + 4.0F * (max(reach - 1.0F, 0.0F) + max(reach - 1.414F, 0.0F));
 }
 
 FUNCTION int reach_of(int band)

@@ -1,12 +1,12 @@
 /* Makes the level that aligned.h describes. */
 
 /* A pixel of the level is the mean of at most this many bilinear samples each way. */
-#define MOST_ALIGNED_POINTS 3
+#define MAX_ALIGNED_POINTS 3
 
 /* About as the eye sees it. A transparent pixel differs from a black one. */
 FUNCTION float lightness(vec4 colour)
 {
-    float grey = within(dot4(colour, vec4(0.3F, 0.5F, 0.2F, -0.2F)) + 0.2F, 0.0F, KNOWN);
+    float grey = clampf(dot4(colour, vec4(0.3F, 0.5F, 0.2F, -0.2F)) + 0.2F, 0.0F, KNOWN);
     return velocity.linear > 0.0F ? sqrtf(grey) : grey;
 }
 
@@ -17,7 +17,7 @@ FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
     bool is_rival = false;
     for (int i = 0; i < tile.count && tile.count > 1 && !is_rival; i++) {
         vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
-        int x = column_within(nearest_whole(now[0])), y = row_within(nearest_whole(now[1]));
+        int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
         float apart = norm(now - at);
         is_rival = apart > 1.0F &&
                    norm(now + step_to(frame, motion_at(camera, x, y)) - there) < 0.5F * apart &&
@@ -46,7 +46,7 @@ FUNCTION vec4 channel_of(int frame)
 
 FUNCTION vec4 align(Camera camera, int column, int row)
 {
-    int side = within_int((INT(velocity.shrink) + 1) / 2, 1, MOST_ALIGNED_POINTS);
+    int side = clampi((INT(velocity.shrink) + 1) / 2, 1, MAX_ALIGNED_POINTS);
     float spacing = velocity.shrink / FLOAT(side);
     vec2 corner = vec2(column, row) * velocity.shrink;
     /* Two pixels just past opposite corners stand for all that the samples read. */
@@ -54,14 +54,14 @@ FUNCTION vec4 align(Camera camera, int column, int row)
     for (int i = 0; i < ROLLED(2); i++) {
         float past = i == 0 ? -1.0F : velocity.shrink;
         vec2 at =
-            vec2(column_within(INT(corner[0] + past)),
-                 row_within(INT(corner[1] +
-                                ((column + row) % 2 == 0 ? past : velocity.shrink - 1.0F - past))));
+            vec2(clamp_column(INT(corner[0] + past)),
+                 clamp_row(INT(corner[1] +
+                               ((column + row) % 2 == 0 ? past : velocity.shrink - 1.0F - past))));
         vec4 motion = motion_near(camera, at);
         motions += motion / 2.0F;
         for (int frame = -1; frame <= 1; frame += 2) {
             if (!stays_in_sight(camera, frame, at, step_to(frame, motion)))
-                unseen = most4(unseen, channel_of(frame) * UNSEEN);
+                unseen = max4(unseen, channel_of(frame) * UNSEEN);
         }
     }
     for (int down = 0; down < side; down++) {

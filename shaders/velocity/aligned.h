@@ -12,7 +12,7 @@
 /* 1 for each difference of lightnesses that has no UNSEEN in it, and otherwise 0. */
 FUNCTION vec4 are_known(vec4 values)
 {
-    return most4(least4(KNOWN * KNOWN - values * values, vec4(1, 1, 1, 1)), ZERO4);
+    return max4(min4(KNOWN * KNOWN - values * values, vec4(1, 1, 1, 1)), ZERO4);
 }
 
 FUNCTION vec4 known_squares(vec4 values)
@@ -49,12 +49,12 @@ FUNCTION vec2 level_to_frame(vec2 at)
 
 FUNCTION vec4 motion_near(Camera camera, vec2 at)
 {
-    return motion_at(camera, nearest_whole(at[0]), nearest_whole(at[1]));
+    return motion_at(camera, round_int(at[0]), round_int(at[1]));
 }
 
 /* How much each frame differs from both of the others. */
 FUNCTION vec4 novelty_of(vec4 texel)
 {
-    float high = most(texel[0], texel[2]);
-    return high < KNOWN ? texel - within(texel[1], least(texel[0], texel[2]), high) : ZERO4;
+    float high = max(texel[0], texel[2]);
+    return high < KNOWN ? texel - clampf(texel[1], min(texel[0], texel[2]), high) : ZERO4;
 }

@@ -14,7 +14,7 @@ FUNCTION Patch layer_texel(Tile tile, int index, int column, int row, Sighting s
     part.cover = 0.0F;
     if (clamps && sighting.verdict != SHOWS_NEARER) {
         Finding seen = sighted_colour(tile, index, vec2(column, row) + past, sighting);
-        part.colour = seen.colour / most(seen.weight, 1.0F);
+        part.colour = seen.colour / max(seen.weight, 1.0F);
         part.cover = sighting.verdict == SHOWS_LAYER ? 1.0F : 0.0F;
         return part;
     }
@@ -24,15 +24,15 @@ FUNCTION Patch layer_texel(Tile tile, int index, int column, int row, Sighting s
     for (int i = 0; i < looks; i++) {
         int side = i == 2 ? -1 : i;
         Patch beside = layer_within(
-            tile, index, column_within(i == 3 ? 2 * x - column : x + side * (row - y) / 2),
-            row_within(i == 3 ? 2 * y - row : y + side * (column - x) / 2));
+            tile, index, clamp_column(i == 3 ? 2 * x - column : x + side * (row - y) / 2),
+            clamp_row(i == 3 ? 2 * y - row : y + side * (column - x) / 2));
         part.colour += i == 3 ? ZERO4 : beside.colour;
-        part.cover = i == 0 ? beside.cover : i == 3 ? least(part.cover, beside.cover) : part.cover;
+        part.cover = i == 0 ? beside.cover : i == 3 ? min(part.cover, beside.cover) : part.cover;
         covers += i == 3 ? 0.0F : beside.cover;
     }
     part.colour *= !outside                                 ? 1.0F
                    : INT(velocity.edge) == EDGE_TRANSPARENT ? 0.0F
-                   : clamps                                 ? part.cover / most(covers, 1e-6F)
+                   : clamps                                 ? part.cover / max(covers, 1e-6F)
                                                             : 1.0F;
     return part;
 }

@@ -29,7 +29,7 @@ SHARED vec2 checked_places[CHECKED];
 FUNCTION vec4 perceived(vec4 colour)
 {
     for (int c = 0; c < 3; c++)
-        colour[c] = velocity.linear > 0.0F ? sqrtf(within(colour[c], 0.0F, 1.0F)) : colour[c];
+        colour[c] = velocity.linear > 0.0F ? sqrtf(clampf(colour[c], 0.0F, 1.0F)) : colour[c];
     colour[3] = 0.0F;
     return colour;
 }
@@ -47,17 +47,18 @@ FUNCTION vec2 choose_place(int index, int frame)
     vec2 best = ZERO2;
     float most_change = -1.0F;
     for (int i = 0; i < ROLLED(CANDIDATES); i++) {
-        int x = whole((FLOAT(column) + FLOAT((i + row * 5) % CANDIDATES) / FLOAT(CANDIDATES)) *
-                      velocity.width / FLOAT(CHECKED_COLUMNS)),
-            y = whole((FLOAT(row) + FLOAT((i * 7 + column * 3) % CANDIDATES) / FLOAT(CANDIDATES)) *
-                      velocity.height / FLOAT(CHECKED_ROWS));
+        int x = floor_int((FLOAT(column) + FLOAT((i + row * 5) % CANDIDATES) / FLOAT(CANDIDATES)) *
+                          velocity.width / FLOAT(CHECKED_COLUMNS)),
+            y = floor_int(
+                (FLOAT(row) + FLOAT((i * 7 + column * 3) % CANDIDATES) / FLOAT(CANDIDATES)) *
+                velocity.height / FLOAT(CHECKED_ROWS));
         vec4 own = perceived(READ(FRAME, x, y));
         float change = largest_channel(perceived(frame_texel(frame, x, y)) - own) -
                        largest_channel(perceived(frame_texel(0, x + 1, y + 1)) - own);
         change =
-            square(stored_toward(frame, x, y)) > 0.0F ? within(change, 0.01F, WHOLE_MISS) : 0.0F;
+            square(stored_toward(frame, x, y)) > 0.0F ? clampf(change, 0.01F, WHOLE_MISS) : 0.0F;
         best = change > most_change ? vec2(x, y) : best;
-        most_change = most(most_change, change);
+        most_change = max(most_change, change);
     }
     return best;
 }
@@ -65,9 +66,9 @@ FUNCTION vec2 choose_place(int index, int frame)
 FUNCTION float checked_miss(int index, int frame, vec2 at)
 {
     vec4 own = checked_colours[index],
-         apart = perceived(frame_texel(frame, nearest_whole(at[0]), nearest_whole(at[1]))) - own;
+         apart = perceived(frame_texel(frame, round_int(at[0]), round_int(at[1]))) - own;
     apart[3] = 0.0F;
-    return within((largest_channel(apart) - own[3]) / WHOLE_MISS, 0.0F, 1.0F);
+    return clampf((largest_channel(apart) - own[3]) / WHOLE_MISS, 0.0F, 1.0F);
 }
 
 /* `reading` is the two scales from stored values to pixels, and the rest value. */
@@ -112,8 +113,8 @@ FUNCTION void write_calibration(Camera camera)
         checked_places[i] = at;
         int x = INT(at[0]), y = INT(at[1]);
         vec4 own = perceived(READ(FRAME, x, y));
-        own[3] = 0.02F + 0.5F * most(largest_channel(perceived(frame_texel(0, x + 1, y)) - own),
-                                     largest_channel(perceived(frame_texel(0, x, y + 1)) - own));
+        own[3] = 0.02F + 0.5F * max(largest_channel(perceived(frame_texel(0, x + 1, y)) - own),
+                                    largest_channel(perceived(frame_texel(0, x, y + 1)) - own));
         checked_colours[i] = own;
         vec2 vector = stored_toward(frame, x, y), there = at + to_pixels(vector) * FLOAT(frame);
         float still = checked_miss(i, frame, at);
@@ -121,12 +122,12 @@ FUNCTION void write_calibration(Camera camera)
         checked_colours[i][3] = square(vector) == 0.0F ? ENDLESS : own[3];
         still = checked_colours[i][3] < ENDLESS ? still : 0.0F;
         checked_vectors[i] = join(
-            longer_part(vector) <= UNKNOWN_VECTOR ? vector + velocity.rest : ZERO2, vec2(still, 0));
+            max_norm(vector) <= UNKNOWN_VECTOR ? vector + velocity.rest : ZERO2, vec2(still, 0));
         sums += vec4(still, in_frame(there) ? checked_miss(i, frame, there) : still,
                      square(vector + velocity.rest) == 0.0F, 0);
     }
     sums = group_sum(sums);
-    bool doubts = sums[1] > most(FEW_MISSES * sums[0], FEWEST_MISSES);
+    bool doubts = sums[1] > max(FEW_MISSES * sums[0], FEWEST_MISSES);
     vec4 best = vec4(ENDLESS, 0, 0, 0), reading = ZERO4;
     for (int turn = 0; turn < (doubts ? 2 : 0); turn++) {
         best = vec4(ENDLESS, 0, 0, 0);
@@ -139,7 +140,7 @@ FUNCTION void write_calibration(Camera camera)
         best = group_min(best);
         reading = turn == 0 ? reading_numbered(INT(best[1])) : refined(reading, INT(best[1]));
     }
-    bool advises = best[0] < BETTER_BY * least(sums[0], sums[1]) && sums[0] > FEWEST_MISSES;
+    bool advises = best[0] < BETTER_BY * min(sums[0], sums[1]) && sums[0] > FEWEST_MISSES;
     vec2 unit = reading[3] > 0.0F ? vec2(velocity.width, velocity.height)
                                   : vec2(velocity.width / velocity.map_width,
                                          velocity.height / velocity.map_height);

@@ -30,7 +30,7 @@ FUNCTION bool can_use(Camera camera, int frame)
 FUNCTION vec2 from_middle(vec2 at)
 {
     vec2 size = vec2(velocity.width, velocity.height);
-    return (at * 2.0F + 1.0F - size) / longer_part(size);
+    return (at * 2.0F + 1.0F - size) / max_norm(size);
 }
 
 /* How the camera's turn alone moves this pixel, as it would a point infinitely far away. */
@@ -46,7 +46,7 @@ FUNCTION vec4 sky_motion(Camera camera, vec2 at)
 /* Of a pixel of the current frame, or of the nearest one. */
 FUNCTION vec4 motion_at(Camera camera, int x, int y)
 {
-    int column = column_within(x), row = row_within(y);
+    int column = clamp_column(x), row = clamp_row(y);
     vec4 motion = stored_motion(READ(MAP, column, row), velocity.two_way);
     bool follows = velocity.sky_follows > 0.0F && is_sky(nearness_at(column, row)) &&
                    norm(xy(motion)) <= 4.0F * camera.noise;

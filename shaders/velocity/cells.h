@@ -44,7 +44,7 @@ FUNCTION void load_points(Camera camera, int column, int row)
 {
     IN_PARALLEL (i, CELL_POINTS) {
         int across = point_column(i), down = i / (CELL_SIDE / 4);
-        int x = column_within(column * CELL_SIDE + across), y = row_within(row * CELL_SIDE + down);
+        int x = clamp_column(column * CELL_SIDE + across), y = clamp_row(row * CELL_SIDE + down);
         points[i].at = vec2(x, y);
         points[i].motion = motion_at(camera, x, y);
         points[i].nearness = nearness_at(x, y);
@@ -56,7 +56,7 @@ FUNCTION void load_points(Camera camera, int column, int row)
 /* The sums are of differences from `origin`. */
 FUNCTION Surface from_sums(Surface fit, vec4 with_x, vec4 with_y, Point origin)
 {
-    float each = 1.0F / most(fit.weight, 1.0F);
+    float each = 1.0F / max(fit.weight, 1.0F);
     vec2 mean = fit.centre * each;
     fit.motion *= each;
     fit.spread =
@@ -105,7 +105,7 @@ FUNCTION Surface fit_chosen(void)
     /* On a silhouette the depth may be that of what lies behind, and one of the sky would outweigh
      * all. */
     fit.nearness =
-        range[0] <= range[2] ? within(fit.nearness, range[0], range[2]) : most(range[3], -DEEPEST);
+        range[0] <= range[2] ? clampf(fit.nearness, range[0], range[2]) : max(range[3], -DEEPEST);
     return fit;
 }
 
@@ -142,7 +142,7 @@ FUNCTION Profile profile_of(Camera camera, Point point, int across, int down)
     float slack = 4.0F * camera.noise, steep = STEEP + slack;
     if (norm(gentler) > steep && norm(gentler) < STEEPEST) {
         vec2 further = xy(motion_at(camera, x + 2 * across, y + 2 * down)) - last;
-        if (most(norm(after - before), norm(further - after)) < 0.15F + slack)
+        if (max(norm(after - before), norm(further - after)) < 0.15F + slack)
             steep = STEEPEST;
     }
     Profile profile;
@@ -159,8 +159,8 @@ FUNCTION bool is_skyline(Point point)
     for (int i = 0; i < (is_sky(point.nearness) ? 4 : 0); i++)
         beside_something =
             beside_something ||
-            !is_sky(nearness_at(column_within(INT(point.at[0]) + (i < 2 ? 2 * i - 1 : 0)),
-                                row_within(INT(point.at[1]) + (i < 2 ? 0 : 2 * i - 5))));
+            !is_sky(nearness_at(clamp_column(INT(point.at[0]) + (i < 2 ? 2 * i - 1 : 0)),
+                                clamp_row(INT(point.at[1]) + (i < 2 ? 0 : 2 * i - 5))));
     return beside_something;
 }
 
@@ -238,12 +238,12 @@ FUNCTION Surface bend(Surface surface)
         vec2 there = points[i].at + guess + per_x * from[0] + per_y * from[1];
         if (points[i].state != POINT_CHOSEN || !in_frame(there))
             continue;
-        there = vec2(nearest_whole(there[0]), nearest_whole(there[1]));
+        there = vec2(round_int(there[0]), round_int(there[1]));
         vec2 way = xy(neighbour_motion(1, there));
         vec2 slope = xy(neighbour_motion(1, there + vec2(1, 0))) - way;
         from = there - way - surface.centre;
         way -= per_x * from[0] + per_y * from[1];
-        float change = most(norm(way - guess), SLIGHT_CHANGE);
+        float change = max(norm(way - guess), SLIGHT_CHANGE);
         if (change < best[0] && norm(slope - xy(surface.per_x)) < 0.1F + 0.25F * norm(per_x))
             best = join(vec2(change, n), way);
     }
@@ -287,15 +287,15 @@ FUNCTION void write_surface(int column, int row, int index, Surface surface)
  * darker than both. A vector that is merely wrong has neither. */
 FUNCTION bool stands_out(int x, int y, int across, int down)
 {
-    int left = column_within(x - across), top = row_within(y - down),
-        right = column_within(x + across), bottom = row_within(y + down);
+    int left = clamp_column(x - across), top = clamp_row(y - down),
+        right = clamp_column(x + across), bottom = clamp_row(y + down);
     float own = nearness_at(x, y);
     if (HAS(DEPTH))
-        return own - most(nearness_at(left, top), nearness_at(right, bottom)) >
-               THIN_DEPTH * least(fabsf(own), fabsf(own - velocity.nearer * velocity.far));
+        return own - max(nearness_at(left, top), nearness_at(right, bottom)) >
+               THIN_DEPTH * min(fabsf(own), fabsf(own - velocity.nearer * velocity.far));
     vec4 before = READ(FRAME, x, y) - READ(FRAME, left, top),
          after = READ(FRAME, x, y) - READ(FRAME, right, bottom);
-    return least(dot4(before, after), least(dot4(before, before), dot4(after, after))) >
+    return min(dot4(before, after), min(dot4(before, before), dot4(after, after))) >
            THIN_CONTRAST * THIN_CONTRAST;
 }
 
@@ -308,12 +308,12 @@ FUNCTION Surface thin_surface(Camera camera, int column, int row, int count)
 {
     vec4 best = vec4(0, 0, 0, 0);
     IN_PARALLEL (i, CELL_SIDE * CELL_SIDE) {
-        int x = column_within(column * CELL_SIDE + i % CELL_SIDE),
-            y = row_within(row * CELL_SIDE + i / CELL_SIDE);
+        int x = clamp_column(column * CELL_SIDE + i % CELL_SIDE),
+            y = clamp_row(row * CELL_SIDE + i / CELL_SIDE);
         vec2 vector = xy(motion_at(camera, x, y));
         float miss = ENDLESS;
         for (int n = 0; n < count; n++)
-            miss = least(miss, square(xy(surface_motion(cell_surfaces[n], vec2(x, y))) - vector));
+            miss = min(miss, square(xy(surface_motion(cell_surfaces[n], vec2(x, y))) - vector));
         float allowed = THIN_MISS * noisy_tolerance(camera, vector);
         miss = count > 0 ? miss : square(vector);
         if (miss > allowed * allowed && -miss < best[0] &&
@@ -335,8 +335,8 @@ FUNCTION void write_cell(Camera camera, int column, int row)
     load_points(camera, column, row);
     Surface all_points = fit_chosen();
     bool is_smooth = choose_points(camera, all_points) == CELL_POINTS &&
-                     longer_part(xy(all_points.per_x)) <= STEEP &&
-                     longer_part(xy(all_points.per_y)) <= STEEP;
+                     max_norm(xy(all_points.per_x)) <= STEEP &&
+                     max_norm(xy(all_points.per_y)) <= STEEP;
     int left = is_smooth ? CELL_POINTS : sift_points(camera);
     /* Among so much noise, the few that agree do so by chance. */
     left = left < CELL_POINTS / 4 ? 0 : left;

@@ -14,9 +14,9 @@
 layout(binding = STRETCHED) uniform highp sampler2DArray stretched;
 
 // For each layer at each instant, in that order. The last two are zero if it is edge on.
-shared vec2 origins[MOST_SAMPLINGS];
-shared vec4 axes[MOST_SAMPLINGS];
-shared vec2 stretches[MOST_LAYERS];
+shared vec2 origins[MAX_SAMPLINGS];
+shared vec4 axes[MAX_SAMPLINGS];
+shared vec2 stretches[MAX_LAYERS];
 
 // Whether any layer that this invocation has linked has a cover that is not its alpha.
 bool meets_translucent = false;
@@ -69,7 +69,7 @@ Patch sample_stretched(int index, vec2 at, bool has_covers)
         int plane = findLSB(own) / 4;
         vec4 colour = textureLod(stretched, vec3(place, plane), 0.0);
         float cover = has_covers
-                          ? textureLod(stretched, vec3(place, MOST_LAYERS + plane / 4), 0.0)[plane % 4]
+                          ? textureLod(stretched, vec3(place, MAX_LAYERS + plane / 4), 0.0)[plane % 4]
                           : colour.a;
         float share = min(1.0, (1.0 - sum.cover) / max(cover, 1e-6));
         sum.colour += colour * share;
@@ -88,7 +88,7 @@ Patch sample_beyond(Tile tile, int index, vec2 at, int instant)
     vec2 along = abs(stretch.x) >= abs(stretch.y) ? vec2(1, 0) : vec2(0, 1);
     stretch = taps > 1 ? stretch * sign(dot(stretch, along)) : along;
     float late = fract(dot(at, along)), rounds = float(taps > 1);
-    vec2 start = at - stretch * (late / longer_part(stretch));
+    vec2 start = at - stretch * (late / max_norm(stretch));
     vec2 corner = floor(start + mix(0.5 * along, vec2(0.1 + 0.8 * fract(0.618 * float(instant))), rounds));
     vec2 nearest = clamp(at, vec2(0), vec2(frame_size() - 1));
     // The neighbouring frames are asked once, about the end that lies further out.
@@ -102,7 +102,7 @@ Patch sample_beyond(Tile tile, int index, vec2 at, int instant)
     for (int i = 0; i < max(taps + 1, 4); i++) {
         int side = i / (taps + 1), tap = i - side * (taps + 1);
         vec2 pixel = corner + stretch_offset(stretch, taps, tap) + along.yx * float(side);
-        float size = clamp(longer_part(stretch), 1.0, float(taps)), from = float(tap - taps / 2) - late;
+        float size = clamp(max_norm(stretch), 1.0, float(taps)), from = float(tap - taps / 2) - late;
         // The stretch's box, over the width of one pixel.
         float weight = max(min(from + 0.5, size / 2.0) - max(from - 0.5, -size / 2.0), 0.0) / size;
         weight *= mix(abs(float(1 - side) - dot(past, along.yx)), 1.0, rounds);
@@ -128,7 +128,7 @@ Warp sampling_at(Tile tile, int instant, int index)
 // The share of a layer that shows through what is `open`.
 float share_shown(float open, float cover)
 {
-    return min(1.0, open / max(cover, LEAST_COVER));
+    return min(1.0, open / max(cover, MIN_COVER));
 }
 
 void expose_pixel(Tile tile, ivec2 pixel)

@@ -9,34 +9,32 @@ FUNCTION vec2 stretch_of(Tile tile, Layer layer)
     float half_step = (velocity.close - velocity.open) / FLOAT(2 * tile.instants);
     vec2 stretch = warp_of(tile, layer, middle + half_step).origin -
                    warp_of(tile, layer, middle - half_step).origin;
-    return stretch * (LONGEST_STRETCH / most(longer_part(stretch), LONGEST_STRETCH));
+    return stretch * (LONGEST_STRETCH / max(max_norm(stretch), LONGEST_STRETCH));
 }
 
 /* A stretch is a line of whole pixels, which blurs nothing across it. The two at its ends count by
  * how much of them it covers. */
 FUNCTION int stretch_taps(vec2 stretch)
 {
-    return 2 * within_int(INT(ceilf(longer_part(stretch) / 2.0F - 0.6F)), 0,
-                          MOST_STRETCH_TAPS / 2) +
-           1;
+    return 2 * clampi(INT(ceilf(max_norm(stretch) / 2.0F - 0.6F)), 0, MAX_STRETCH_TAPS / 2) + 1;
 }
 
 FUNCTION vec2 stretch_offset(vec2 stretch, int taps, int index)
 {
     int past = index - taps / 2;
-    vec2 along = stretch * (fabsf(FLOAT(past)) / within(longer_part(stretch), 1.0F, FLOAT(taps)));
-    return vec2(nearest_whole(along[0]), nearest_whole(along[1])) * (past < 0 ? -1.0F : 1.0F);
+    vec2 along = stretch * (fabsf(FLOAT(past)) / clampf(max_norm(stretch), 1.0F, FLOAT(taps)));
+    return vec2(round_int(along[0]), round_int(along[1])) * (past < 0 ? -1.0F : 1.0F);
 }
 
 FUNCTION float stretch_weight(vec2 stretch, int taps, int index)
 {
-    float size = within(longer_part(stretch), 1.0F, FLOAT(taps));
+    float size = clampf(max_norm(stretch), 1.0F, FLOAT(taps));
     return (taps > 1 && index % (taps - 1) == 0 ? (size + 2.0F - FLOAT(taps)) / 2.0F : 1.0F) / size;
 }
 
 /* Two parts of one surface add up, and an unrelated layer shows through what is left: a layer takes
  * all of the share that is still open, if it covers that much. */
-#define LEAST_COVER 0.5F
+#define MIN_COVER 0.5F
 /* A share that is only the rounding of none. */
 #define CLOSED 1e-6F
 
@@ -45,7 +43,7 @@ FUNCTION float stretch_weight(vec2 stretch, int taps, int index)
 
 FUNCTION vec4 resolve(vec4 sum, float holes, int instants, int x, int y)
 {
-    float shown = 1.0F - holes / FLOAT(instants), wanting = most(OWN_SHARE - shown, 0.0F);
+    float shown = 1.0F - holes / FLOAT(instants), wanting = max(OWN_SHARE - shown, 0.0F);
     if (wanting > 0.0F)
         sum += READ(FRAME, x, y) * (wanting * FLOAT(instants));
     /* What a silhouette's pixel holds beyond the layer behind it can be less than nothing. */

@@ -13,7 +13,7 @@
 /* The colour's alpha also carries its layer. */
 FUNCTION vec4 pack_hidden(vec4 colour, int layer)
 {
-    colour[3] = within(colour[3], 0.0F, 1.0F) + 2.0F * FLOAT(layer);
+    colour[3] = clampf(colour[3], 0.0F, 1.0F) + 2.0F * FLOAT(layer);
     return colour;
 }
 
@@ -101,7 +101,7 @@ FUNCTION Patch front_of(vec4 colour, float matte, vec4 next)
     part.cover = matte_cover(matte);
     /* A pixel that is darker than what lies behind it is covered by at least that much. */
     for (int c = 0; c < 3; c++)
-        part.cover = most(part.cover, (next[c] - most(colour[c], 0.0F)) / most(next[c], DIMMEST));
+        part.cover = max(part.cover, (next[c] - max(colour[c], 0.0F)) / max(next[c], DIMMEST));
     part.cover = hidden_layer(next) > 0 ? part.cover : 1.0F;
     part.colour = colour - hidden_colour(next) * (1.0F - part.cover);
     return part;

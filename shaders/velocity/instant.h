@@ -18,7 +18,7 @@
 /* Sharper than a bilinear sample. It rings to no less than half of the darkest pixel beside it. */
 FUNCTION vec4 frame_cubic(int frame, vec2 at)
 {
-    int x = whole(at[0]), y = whole(at[1]);
+    int x = floor_int(at[0]), y = floor_int(at[1]);
     vec4 across = cubic_weights(at[0] - FLOAT(x), INSTANT_SHARPNESS),
          down = cubic_weights(at[1] - FLOAT(y), INSTANT_SHARPNESS);
     vec4 sum = ZERO4, lowest = vec4(ENDLESS, ENDLESS, ENDLESS, ENDLESS);
@@ -27,9 +27,9 @@ FUNCTION vec4 frame_cubic(int frame, vec2 at)
         sum += (frame_texel(frame, x - 1, y + i - 1) * across[0] + left * across[1] +
                 right * across[2] + frame_texel(frame, x + 2, y + i - 1) * across[3]) *
                down[i];
-        lowest = i == 1 || i == 2 ? least4(lowest, least4(left, right)) : lowest;
+        lowest = i == 1 || i == 2 ? min4(lowest, min4(left, right)) : lowest;
     }
-    return most4(sum, least4(lowest, lowest * 0.5F));
+    return max4(sum, min4(lowest, lowest * 0.5F));
 }
 
 STRUCT(Offer)
@@ -50,10 +50,10 @@ FUNCTION Offer offer_at(Camera camera, Tile tile, int index, vec2 at)
     offer.cover = 0.0F;
     vec4 misses = ZERO4;
     for (int i = 0; i < 4; i++) {
-        int x = whole(at[0]) + i % 2, y = whole(at[1]) + i / 2;
+        int x = floor_int(at[0]) + i % 2, y = floor_int(at[1]) + i / 2;
         float share = (1.0F - fabsf(FLOAT(x) - at[0])) * (1.0F - fabsf(FLOAT(y) - at[1]));
-        x = column_within(x);
-        y = row_within(y);
+        x = clamp_column(x);
+        y = clamp_row(y);
         vec4 motion = motion_at(camera, x, y),
              miss = motion - layer_motion(tile, layers[index], vec2(x, y));
         share = layer_at(tile, x, y, motion) == index ? share : 0.0F;
@@ -62,7 +62,7 @@ FUNCTION Offer offer_at(Camera camera, Tile tile, int index, vec2 at)
                               ? share
                               : 0.0F);
     }
-    misses /= most(offer.cover, 1e-6F);
+    misses /= max(offer.cover, 1e-6F);
     offer.motion = layer_motion(tile, layers[index], at) + misses;
     offer.at = at - moved_by(misses, 0.0F, velocity.open);
     return offer;
@@ -75,7 +75,7 @@ FUNCTION bool is_contested(Camera camera, Tile tile, int index, int frame, vec2 
     bool contested = false;
     for (int i = 0; i < tile.count && !contested; i++) {
         vec2 now = warped(tile, warp_of(tile, layers[i], FLOAT(frame)), there);
-        int x = column_within(nearest_whole(now[0])), y = row_within(nearest_whole(now[1]));
+        int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
         contested = i != index && layer_at(tile, x, y, motion_at(camera, x, y)) == i;
     }
     return contested;
@@ -86,9 +86,9 @@ FUNCTION float arrival(Tile tile, int frame)
 {
     float arrived = 1.0F;
     for (int i = 0; i < tile.count; i++)
-        arrived = least(arrived, 1.0F - fabsf(FLOAT(frame) - velocity.open) *
-                                            most(norm(step_to(frame, layers[i].motion)), 1.0F));
-    return most(arrived, 0.0F);
+        arrived = min(arrived, 1.0F - fabsf(FLOAT(frame) - velocity.open) *
+                                          max(norm(step_to(frame, layers[i].motion)), 1.0F));
+    return max(arrived, 0.0F);
 }
 
 FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
@@ -108,9 +108,9 @@ FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
         vec4 own = frame_cubic(0, offer.at), other = has_there ? frame_cubic(frame, there) : own;
         float differs = has_own && has_there
                             ? largest_channel(own - other) /
-                                  (DOUBTFUL_DIFFERENCE * most(largest_channel(own), 1.0F))
+                                  (DOUBTFUL_DIFFERENCE * max(largest_channel(own), 1.0F))
                             : 1.0F;
-        float agrees = 1.0F / (1.0F + differs * differs), share = least(fabsf(velocity.open), 1.0F);
+        float agrees = 1.0F / (1.0F + differs * differs), share = min(fabsf(velocity.open), 1.0F);
         share = !has_own                                                       ? 1.0F
                 : has_there && is_contested(camera, tile, index, frame, there) ? share * agrees
                                                                                : share;
@@ -124,6 +124,6 @@ FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
     sum /= weights;
     if (has_other)
         sum += (frame_texel(frame, x, y) - sum) * arrival(tile, frame);
-    sum[3] = least(sum[3], 1.0F);
+    sum[3] = min(sum[3], 1.0F);
     return in_range(sum);
 }

@@ -3,18 +3,18 @@
 /* Bounds on the work. The blocks whose cells are looked at one by one; the cells a side that are
  * looked at; those a side that are merged; and the cells with a silhouette that are merged besides.
  */
-#define MOST_BLOCKS 32
-#define MOST_CELLS 80
+#define MAX_BLOCKS 32
+#define MAX_CELLS 80
 #define MERGED_CELLS 12
-#define MOST_SILHOUETTES 256
+#define MAX_SILHOUETTES 256
 /* What a surface counts for if it never enters the tile. */
 #define BYSTANDER 0.25F
 #define MERGE_TOLERANCE 0.7F
 
 #define VOTERS 96
 
-SHARED Surface found[MOST_LAYERS];
-SHARED float merge_costs[MOST_LAYERS];
+SHARED Surface found[MAX_LAYERS];
+SHARED float merge_costs[MAX_LAYERS];
 
 /* A bit for each invocation for which it is true. There are fewer than 32. */
 FUNCTION int group_ballot(bool vote)
@@ -29,13 +29,13 @@ FUNCTION vec4 moves_into(vec4 area)
     int columns = (cell_columns() + BLOCK_CELLS - 1) / BLOCK_CELLS, opened = 0;
     int blocks = columns * ((cell_rows() + BLOCK_CELLS - 1) / BLOCK_CELLS);
     for (int first = 0; first < blocks; first += INVOCATIONS) {
-        int own = within_int(first + INVOCATION, 0, blocks - 1);
+        int own = clampi(first + INVOCATION, 0, blocks - 1);
         int column = own % columns, row = own / columns;
         vec4 of_block = READ(BLOCKS, column, row);
         int meeting = group_ballot(
             own == first + INVOCATION &&
             bounds_meet(square_bounds(column, row, BLOCK_CELLS * CELL_SIDE) + of_block, area));
-        for (; meeting != 0 && opened < MOST_BLOCKS; meeting &= meeting - 1, opened++) {
+        for (; meeting != 0 && opened < MAX_BLOCKS; meeting &= meeting - 1, opened++) {
             int block = first + lowest_bit(meeting);
             IN_PARALLEL (i, BLOCK_CELLS * BLOCK_CELLS) {
                 int x = block % columns * BLOCK_CELLS + i % BLOCK_CELLS,
@@ -58,7 +58,7 @@ FUNCTION float merge_cost(Camera camera, Surface a, Surface b)
 {
     Surface both = merged(a, b);
     float allowed = MERGE_TOLERANCE * tolerance(xy(both.motion)) + camera.noise;
-    return most(misfit(both, a), misfit(both, b)) / (allowed * allowed);
+    return max(misfit(both, a), misfit(both, b)) / (allowed * allowed);
 }
 
 /* Into the layer that it fits best, or else as a new one. Returns how many there then are. */
@@ -71,19 +71,19 @@ FUNCTION int add_surface(Camera camera, Surface surface, int count)
     float best_cost = ENDLESS, least_weight = ENDLESS;
     for (int i = 0; i < count; i++) {
         best = merge_costs[i] < best_cost ? i : best;
-        best_cost = least(merge_costs[i], best_cost);
+        best_cost = min(merge_costs[i], best_cost);
         lightest = found[i].weight < least_weight ? i : lightest;
-        least_weight = least(found[i].weight, least_weight);
+        least_weight = min(found[i].weight, least_weight);
     }
     group_sync();
     if (INVOCATION == 0 &&
-        (best_cost < 1.0F || count < MOST_LAYERS || surface.weight > least_weight)) {
+        (best_cost < 1.0F || count < MAX_LAYERS || surface.weight > least_weight)) {
         if (best_cost < 1.0F)
             surface = merged(found[best], surface);
-        found[best_cost < 1.0F ? best : count < MOST_LAYERS ? count : lightest] = surface;
+        found[best_cost < 1.0F ? best : count < MAX_LAYERS ? count : lightest] = surface;
     }
     group_sync();
-    return best_cost < 1.0F || count == MOST_LAYERS ? count : count + 1;
+    return best_cost < 1.0F || count == MAX_LAYERS ? count : count + 1;
 }
 
 /* Whether a surface is only some pixels of a silhouette: it has no inner ones, and moves as a blend
@@ -95,8 +95,8 @@ FUNCTION bool is_blend(Surface surface, int count)
         Surface a = found[i / count], b = found[i % count];
         vec2 start = xy(surface_motion(a, surface.centre));
         vec2 way = xy(surface_motion(b, surface.centre)) - start, own = xy(surface.motion) - start;
-        float share = within(dot2(own, way) / most(square(way), 1e-6F), 0.0F, 1.0F);
-        blend = blend || (least(a.weight, b.weight) > surface.weight &&
+        float share = clampf(dot2(own, way) / max(square(way), 1e-6F), 0.0F, 1.0F);
+        blend = blend || (min(a.weight, b.weight) > surface.weight &&
                           square(own - way * share) < 0.02F * square(way));
     }
     return blend;
@@ -124,13 +124,13 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
 {
     vec4 moves = bounds_union(moves_into(area), ZERO4);
     vec4 reach = (area - join(zw(moves), xy(moves))) / FLOAT(CELL_SIDE);
-    int left = within_int(whole(reach[0]), 0, cell_columns() - 1);
-    int top = within_int(whole(reach[1]), 0, cell_rows() - 1);
-    int right = within_int(whole(reach[2]), 0, cell_columns() - 1);
-    int bottom = within_int(whole(reach[3]), 0, cell_rows() - 1);
+    int left = clampi(floor_int(reach[0]), 0, cell_columns() - 1);
+    int top = clampi(floor_int(reach[1]), 0, cell_rows() - 1);
+    int right = clampi(floor_int(reach[2]), 0, cell_columns() - 1);
+    int bottom = clampi(floor_int(reach[3]), 0, cell_rows() - 1);
     int count = 0, silhouettes = 0,
         side = right - left > bottom - top ? right - left : bottom - top;
-    int skip = 1 + side / MOST_CELLS, sparse = 1 + side / skip / MERGED_CELLS;
+    int skip = 1 + side / MAX_CELLS, sparse = 1 + side / skip / MERGED_CELLS;
     int own_x = INT(area[0]) / CELL_SIDE + 1, own_y = INT(area[1]) / CELL_SIDE + 1;
     for (int y = top + (own_y - top) % skip; y <= bottom; y += skip) {
         for (int first = left + (own_x - left) % skip; first <= right;
@@ -142,7 +142,7 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
             int sampled = group_ballot(is_sampled);
             int outlined = group_ballot(x <= right && !is_sampled && cell_enters(x, y, area) &&
                                         read_surface(x, y, 1).weight > 0.0F);
-            for (int cells = sampled | (silhouettes < MOST_SILHOUETTES ? outlined : 0); cells != 0;
+            for (int cells = sampled | (silhouettes < MAX_SILHOUETTES ? outlined : 0); cells != 0;
                  cells &= cells - 1) {
                 silhouettes += outlined >> lowest_bit(cells) & 1;
                 count = add_cell(camera, first + skip * lowest_bit(cells), y, area, count);
@@ -163,7 +163,7 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
 FUNCTION int claim(Camera camera, Tile tile, Layer layer, int frame, vec2 there)
 {
     vec2 now = warped(tile, warp_of(tile, layer, FLOAT(frame)), there);
-    int x = nearest_whole(now[0]), y = nearest_whole(now[1]);
+    int x = round_int(now[0]), y = round_int(now[1]);
     vec2 vector = xy(layer_motion(tile, layer, now));
     if (!in_frame(now) ||
         norm(xy(motion_at(camera, x, y)) - vector) > noisy_tolerance(camera, vector))
@@ -242,10 +242,10 @@ FUNCTION int count_instants(int count, float fewest)
     vec2 longest = ZERO2;
     for (int i = 0; i < count; i++) {
         vec2 travel = travel_of(layers[i]);
-        longest = vec2(most(longest[0], travel[0]), most(longest[1], travel[1]));
+        longest = vec2(max(longest[0], travel[0]), max(longest[1], travel[1]));
     }
-    return within_int(instants_for(longest, longest[0] < SHORT_STREAK ? LAYERED_INSTANTS : fewest),
-                      1, MOST_SAMPLINGS / within_int(count, 2, MOST_LAYERS));
+    return clampi(instants_for(longest, longest[0] < SHORT_STREAK ? LAYERED_INSTANTS : fewest), 1,
+                  MAX_SAMPLINGS / clampi(count, 2, MAX_LAYERS));
 }
 
 /* `fewest` is the fewest instants of a tile that has only one layer. */
@@ -260,7 +260,7 @@ FUNCTION void write_layers(Camera camera, int column, int row, float fewest)
     if (surfaces == 0 && INVOCATION == 0)
         found[0] = no_surface();
     group_sync();
-    surfaces = within_int(surfaces, 1, MOST_LAYERS);
+    surfaces = clampi(surfaces, 1, MAX_LAYERS);
     for (int i = 0; i < surfaces; i++) {
         Layer layer;
         layer.motion = surface_motion(found[i], tile_centre(column, row));
@@ -269,7 +269,7 @@ FUNCTION void write_layers(Camera camera, int column, int row, float fewest)
         layer.nearness = found[i].nearness;
         layer.range = vec2(-ENDLESS, ENDLESS);
         float parting = parting_of(i, surfaces);
-        if (parting < ENDLESS && tile.count + surfaces - i < MOST_LAYERS) {
+        if (parting < ENDLESS && tile.count + surfaces - i < MAX_LAYERS) {
             Layer front = layer;
             front.range[0] = layer.range[1] = parting;
             front.nearness = (parting + found[i].range[1]) / 2.0F;

@@ -47,7 +47,7 @@
 #define BLOCK_CELLS 8
 #define TILE_SIDE 32
 #define CELL_SURFACES 3
-#define MOST_LAYERS 8
+#define MAX_LAYERS 8
 
 /* How many texels, side by side, hold one record. None is wider than the pixels that it is about,
  * so that they fit a texture if the frame does. */
@@ -59,7 +59,7 @@
 #define SURFACE_TEXELS 5
 #define CELL_TEXELS (1 + CELL_SURFACES * SURFACE_TEXELS)
 #define LAYER_TEXELS 4
-#define TILE_TEXELS (MOST_LAYERS * LAYER_TEXELS)
+#define TILE_TEXELS (MAX_LAYERS * LAYER_TEXELS)
 
 /* Patches of the residual's level lie this far apart. */
 #define RESIDUAL_STRIDE 4
@@ -75,6 +75,6 @@
  * has a plane for its colour, and further planes hold the covers of four layers each. */
 #define SLOT_WIDTH (TILE_SIDE + 3)
 #define SLOT_HEIGHT (TILE_SIDE + 2)
-#define SLOT_PLANES (MOST_LAYERS + MOST_LAYERS / 4)
+#define SLOT_PLANES (MAX_LAYERS + MAX_LAYERS / 4)
 /* The bit after those of the layers: some layer's cover is not its alpha. */
-#define TRANSLUCENT (1 << MOST_LAYERS)
+#define TRANSLUCENT (1 << MAX_LAYERS)

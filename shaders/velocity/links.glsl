@@ -1,11 +1,11 @@
 // Each tile numbers its layers in its own way. A workgroup works out once, for each cell that it
 // will read, which layers of the open tile those of the cell's own tile are: that is a link.
 
-#define MOST_LINKS 2048
+#define MAX_LINKS 2048
 // A link has four bits for each layer of the cell's tile. These say that it is none of the open one.
 #define UNLINKED 15u
 
-shared uint links[MOST_LINKS];
+shared uint links[MAX_LINKS];
 
 // The cells that have links. Where there would be too many, a link is of a whole tile.
 struct Window {
@@ -57,9 +57,9 @@ Window choose_window(Tile tile, vec4 reads)
 {
     ivec4 bounds = shown_bounds(reads);
     Window chosen = window_over(bounds, findLSB(CELL_SIDE));
-    if (chosen.size.x * chosen.size.y > MOST_LINKS)
+    if (chosen.size.x * chosen.size.y > MAX_LINKS)
         chosen = window_over(bounds, findLSB(TILE_SIDE));
-    float excess = float(chosen.size.x * chosen.size.y) / float(MOST_LINKS);
+    float excess = float(chosen.size.x * chosen.size.y) / float(MAX_LINKS);
     if (excess > 1.0) {
         ivec2 size = max(ivec2(vec2(chosen.size) * inversesqrt(excess) - 0.01), 1);
         chosen.first = clamp(ivec2(tile.column, tile.row) - size / 2, chosen.first,

@@ -14,7 +14,7 @@
 
 /* A patch stands still if the mean square of its changes is under this, plus this share of that of
  * its slopes, which resampling alone would cause. */
-#define LEAST_CHANGE 0.00015F
+#define MIN_CHANGE 0.00015F
 #define RESAMPLING 0.25F
 /* What a vector costs for each coarse pixel that it is long, as a share of the change. */
 #define LENGTH_COST 0.032F
@@ -23,7 +23,7 @@
 #define DOUBTED_PIXELS 12.0F
 /* A vector is believed from the first of these shares of the change that it explains, and fully at
  * the second. */
-#define LEAST_GAIN 0.05F
+#define MIN_GAIN 0.05F
 #define FULL_GAIN 0.35F
 
 /* Sums over a patch, of the squares of four differences and of how many of each are known. */
@@ -64,7 +64,7 @@ FUNCTION float unexplained(Mismatch sum, float change)
                    (sum.counts[0] + sum.counts[1] + DOUBTED_PIXELS);
     float of_changes = (sum.squares[2] + sum.squares[3] + DOUBTED_PIXELS * change) /
                        (sum.counts[2] + sum.counts[3] + DOUBTED_PIXELS);
-    return least(direct, of_changes) / change;
+    return min(direct, of_changes) / change;
 }
 
 /* The mean square of its changes, or 0 if it stands still. */
@@ -81,7 +81,7 @@ FUNCTION float change_in_patch(void)
     }
     sums = group_sum(sums);
     float change = sums[0] / (sums[1] + DOUBTED_PIXELS);
-    return change > LEAST_CHANGE + RESAMPLING * sums[2] / FLOAT(PATCH_AREA) ? change : 0.0F;
+    return change > MIN_CHANGE + RESAMPLING * sums[2] / FLOAT(PATCH_AREA) ? change : 0.0F;
 }
 
 /* Patches overlap by half. */

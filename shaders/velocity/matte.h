@@ -2,7 +2,7 @@
  * the share of the pixel that it covers. The executor defines label_near, which remembers label_at.
  */
 
-#define LEAST_SPILL 0.025F
+#define MIN_SPILL 0.025F
 /* The share of its length by which a blend of two vectors may lie off the line between them. */
 #define BLEND_TOLERANCE 0.22F
 
@@ -13,7 +13,7 @@ FUNCTION bool has_spill(int x, int y, vec2 side)
     vec4 beyond = frame_texel(0, x - INT(side[0]), y - INT(side[1]));
     vec4 apart = frame_texel(0, x + INT(side[0]), y + INT(side[1])) - beyond;
     return dot4(frame_texel(0, x, y) - beyond, apart) * largest_channel(apart) >
-           LEAST_SPILL * dot4(apart, apart);
+           MIN_SPILL * dot4(apart, apart);
 }
 
 /* A hair may cover no pixel whole. This is the nearer layer that would give a pixel's vector if it
@@ -26,16 +26,16 @@ FUNCTION int blended_layer(Camera camera, Tile tile, int x, int y, int back, int
     for (int i = 0; i < back; i++) {
         vec2 apart = xy(layer_motion(tile, layers[i], at)) - behind;
         float miss =
-            square(own - apart * within(dot2(own, apart) / most(square(apart), 1e-6F), 0.0F, 1.0F));
+            square(own - apart * clampf(dot2(own, apart) / max(square(apart), 1e-6F), 0.0F, 1.0F));
         otherwise = miss < best ? i : otherwise;
-        best = least(miss, best);
+        best = min(miss, best);
     }
     return otherwise;
 }
 
 FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
 {
-    int own = label_near(tile, x, y), front = MOST_LAYERS, back = -1;
+    int own = label_near(tile, x, y), front = MAX_LAYERS, back = -1;
     bool pure = own < BLENDED;
     own %= BLENDED;
     int alike = 0;
@@ -72,5 +72,5 @@ FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
     float cover = square(apart) > 4.0F * pure_miss(camera)
                       ? dot2(xy(motion_at(camera, x, y)) - behind, apart) / square(apart)
                       : FLOAT(own == front);
-    return pack_matte(front, cover < 0.9F ? back : 0, within(cover, 0.0F, 1.0F));
+    return pack_matte(front, cover < 0.9F ? back : 0, clampf(cover, 0.0F, 1.0F));
 }

@@ -26,14 +26,14 @@ FUNCTION int frame_height(void)
     return INT(velocity.height);
 }
 
-FUNCTION int column_within(int x)
+FUNCTION int clamp_column(int x)
 {
-    return within_int(x, 0, frame_width() - 1);
+    return clampi(x, 0, frame_width() - 1);
 }
 
-FUNCTION int row_within(int y)
+FUNCTION int clamp_row(int y)
 {
-    return within_int(y, 0, frame_height() - 1);
+    return clampi(y, 0, frame_height() - 1);
 }
 
 FUNCTION bool in_frame(vec2 at)
@@ -45,7 +45,7 @@ FUNCTION bool in_frame(vec2 at)
 /* How far from the current frame the shutter reaches. */
 FUNCTION float longest_time(void)
 {
-    return most(fabsf(velocity.open), fabsf(velocity.close));
+    return max(fabsf(velocity.open), fabsf(velocity.close));
 }
 
 FUNCTION float instant_time(int instant, int instants)
@@ -57,7 +57,7 @@ FUNCTION float instant_time(int instant, int instants)
 FUNCTION vec2 to_pixels(vec2 stored)
 {
     vec2 moved = stored * vec2(velocity.scale_x, velocity.scale_y);
-    float size = longer_part(moved);
+    float size = max_norm(moved);
     bool known = fabsf(stored[0]) <= UNKNOWN_VECTOR && fabsf(stored[1]) <= UNKNOWN_VECTOR;
     return !known ? ZERO2 : size > LONGEST_VECTOR ? moved * (LONGEST_VECTOR / size) : moved;
 }
@@ -76,7 +76,7 @@ FUNCTION vec2 speed_of(vec4 motion)
 /* More is nearer. */
 FUNCTION float nearness_at(int x, int y)
 {
-    return HAS(DEPTH) ? velocity.nearer * within(READ_ONE(DEPTH, x, y), -DEEPEST, DEEPEST) : 0.0F;
+    return HAS(DEPTH) ? velocity.nearer * clampf(READ_ONE(DEPTH, x, y), -DEEPEST, DEEPEST) : 0.0F;
 }
 
 FUNCTION bool is_sky(float nearness)
@@ -87,7 +87,7 @@ FUNCTION bool is_sky(float nearness)
 /* A frame is -1, 0 or 1. A shader cannot choose an input by a variable. */
 FUNCTION vec4 frame_texel(int frame, int x, int y)
 {
-    int column = column_within(x), row = row_within(y);
+    int column = clamp_column(x), row = clamp_row(y);
     return frame == 0  ? READ(FRAME, column, row)
            : frame > 0 ? READ(NEXT, column, row)
                        : READ(PREVIOUS, column, row);
@@ -101,7 +101,7 @@ FUNCTION vec4 frame_sample(int frame, vec2 at)
 /* A sum of light, brought into the range that the output has. */
 FUNCTION vec4 in_range(vec4 colour)
 {
-    return velocity.bright > 0.0F ? colour : most4(least4(colour, vec4(1, 1, 1, 1)), ZERO4);
+    return velocity.bright > 0.0F ? colour : max4(min4(colour, vec4(1, 1, 1, 1)), ZERO4);
 }
 
 FUNCTION bool has_frame(int frame)
@@ -119,7 +119,7 @@ FUNCTION bool has_map(int frame)
 /* `at` is in the frame. */
 FUNCTION vec4 neighbour_motion(int frame, vec2 at)
 {
-    int x = column_within(nearest_whole(at[0])), y = row_within(nearest_whole(at[1]));
+    int x = clamp_column(round_int(at[0])), y = clamp_row(round_int(at[1]));
     return stored_motion(frame < 0 ? READ(PREVIOUS_MAP, x, y) : READ(NEXT_MAP, x, y),
                          velocity.all_two_way);
 }
@@ -132,16 +132,16 @@ FUNCTION vec2 step_to(int frame, vec4 motion)
 
 FUNCTION float largest_channel(vec4 colour)
 {
-    return most(longer_part(xy(colour)), longer_part(zw(colour)));
+    return max(max_norm(xy(colour)), max_norm(zw(colour)));
 }
 
 /* Whether a neighbouring frame shows at `at` what the current one shows at (x, y). */
 FUNCTION bool colours_match(int x, int y, int frame, vec2 at)
 {
     vec4 own = frame_texel(0, x, y);
-    float contrast = most(largest_channel(frame_texel(0, x + 1, y) - frame_texel(0, x - 1, y)),
-                          largest_channel(frame_texel(0, x, y + 1) - frame_texel(0, x, y - 1)));
-    float value = most(most(own[0], own[1]), own[2]);
+    float contrast = max(largest_channel(frame_texel(0, x + 1, y) - frame_texel(0, x - 1, y)),
+                         largest_channel(frame_texel(0, x, y + 1) - frame_texel(0, x, y - 1)));
+    float value = max(max(own[0], own[1]), own[2]);
     return largest_channel(frame_sample(frame, at) - own) <=
            MATCH_TOLERANCE + MATCH_SHARE * value + MATCH_CONTRAST * contrast;
 }

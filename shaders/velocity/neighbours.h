@@ -34,13 +34,13 @@ FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, 
 FUNCTION float likeness(Tile tile, int index, vec2 at, vec4 colour)
 {
     float best = ENDLESS, distance = 1.0F;
-    while (distance < least(best, LIKENESS_REACH)) {
+    while (distance < min(best, LIKENESS_REACH)) {
         for (int i = 1; i < 9; i++) {
             vec2 to = at + around(i) * distance;
-            int x = nearest_whole(to[0]), y = nearest_whole(to[1]);
+            int x = round_int(to[0]), y = round_int(to[1]);
             if (in_frame(to) && layer_shown(tile, x, y) == index)
-                best = least(best, distance + COLOUR_DISTANCE *
-                                                  largest_channel(READ(FRAME, x, y) - colour));
+                best = min(best, distance +
+                                     COLOUR_DISTANCE * largest_channel(READ(FRAME, x, y) - colour));
         }
         distance = ceilf(distance * 1.5F);
     }
@@ -57,7 +57,7 @@ FUNCTION int layers_show(Tile tile, int index, int frame, vec2 there, bool searc
         if (i == index)
             continue;
         vec2 now = warped(tile, warp_of(tile, layers[i], FLOAT(frame)), there);
-        int x = column_within(nearest_whole(now[0])), y = row_within(nearest_whole(now[1]));
+        int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
         int shown = layer_shown(tile, x, y);
         if (shown == i && i < index)
             return SHOWS_NEARER;
@@ -76,9 +76,9 @@ FUNCTION int layers_show(Tile tile, int index, int frame, vec2 there, bool searc
         float distance = likeness(tile, i, now, frame_sample(frame, there));
         /* The furthest layer is behind everything, however far off its pixels are. */
         if (i == tile.count - 1)
-            distance = least(distance, COLOUR_DISTANCE);
+            distance = min(distance, COLOUR_DISTANCE);
         owner = distance < best ? i : owner;
-        best = least(best, distance);
+        best = min(best, distance);
     }
     return owner < index ? SHOWS_NEARER : owner > index ? SHOWS_FURTHER : SHOWS_LAYER;
 }

@@ -14,7 +14,7 @@ FUNCTION vec2 paint_offset(vec2 way, int tap)
     float reach = norm(way) * longest_time(), along = FLOAT(steps) / FLOAT(SEARCH_STEPS);
     float distance = 2.0F + 0.6F * FLOAT(steps) + reach * along * along * along;
     way *= reach > 0.01F ? (tap % 2 == 0 ? distance : -distance) / norm(way) : 0.0F;
-    return vec2(nearest_whole(way[0]), nearest_whole(way[1]));
+    return vec2(round_int(way[0]), round_int(way[1]));
 }
 
 FUNCTION float paint_weight(vec2 offset)

@@ -8,8 +8,8 @@
 
 FUNCTION vec4 stored_texel(int x, int y)
 {
-    vec4 stored = READ(MAP, within_int(x, 0, INT(velocity.map_width) - 1),
-                       within_int(y, 0, INT(velocity.map_height) - 1));
+    vec4 stored = READ(MAP, clampi(x, 0, INT(velocity.map_width) - 1),
+                       clampi(y, 0, INT(velocity.map_height) - 1));
     /* Godot writes this where it has no vector. */
     bool is_missing = velocity.has_gaps > 0.0F && stored[0] == -1.0F && stored[1] == -1.0F;
     return is_missing ? ZERO4 : stored - velocity.rest;
@@ -26,17 +26,17 @@ FUNCTION vec4 prepare(int x, int y)
     vec4 own = READ(FRAME, x, y);
     float best = ENDLESS;
     for (int i = 0; i < 4; i++) {
-        vec2 texel = vec2(whole(at[0]) + (i & 1), whole(at[1]) + (i >> 1));
+        vec2 texel = vec2(floor_int(at[0]) + (i & 1), floor_int(at[1]) + (i >> 1));
         vec4 apart = frame_sample(0, (texel + 0.5F) / ratio - 0.5F) - own;
         float cost = dot4(apart, apart) + ENLARGING_DISTANCE * square(texel - at);
         chosen = cost < best ? texel : chosen;
-        best = least(cost, best);
+        best = min(cost, best);
     }
     vec4 value = stored_texel(INT(chosen[0]), INT(chosen[1])), change = ZERO4;
     for (int i = 0; i < 4; i++) {
-        vec2 texel = vec2(whole(at[0]) + (i & 1), whole(at[1]) + (i >> 1));
+        vec2 texel = vec2(floor_int(at[0]) + (i & 1), floor_int(at[1]) + (i >> 1));
         vec4 apart = stored_texel(INT(texel[0]), INT(texel[1])) - value;
-        if (longer_part(xy(apart)) <= SAME_SURFACE * longer_part(xy(value)))
+        if (max_norm(xy(apart)) <= SAME_SURFACE * max_norm(xy(value)))
             change += apart * ((1.0F - fabsf(texel[0] - at[0])) * (1.0F - fabsf(texel[1] - at[1])));
     }
     return value + change;

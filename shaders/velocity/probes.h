@@ -31,13 +31,13 @@ FUNCTION vec2 probe_at(int index)
     int row = index / PROBE_COLUMNS, column = index - row * PROBE_COLUMNS;
     float across = FLOAT(column) + FLOAT(row * 5 % 8) / 8.0F + 0.0625F;
     float down = FLOAT(row) + FLOAT(column * 3 % 8) / 8.0F + 0.0625F;
-    return vec2(whole(across * velocity.width / FLOAT(PROBE_COLUMNS)),
-                whole(down * velocity.height / FLOAT(PROBE_ROWS)));
+    return vec2(floor_int(across * velocity.width / FLOAT(PROBE_COLUMNS)),
+                floor_int(down * velocity.height / FLOAT(PROBE_ROWS)));
 }
 
 FUNCTION vec4 probe_motion(vec2 at)
 {
-    return stored_motion(READ(MAP, column_within(INT(at[0])), row_within(INT(at[1]))),
+    return stored_motion(READ(MAP, clamp_column(INT(at[0])), clamp_row(INT(at[1]))),
                          velocity.two_way);
 }
 
@@ -45,7 +45,7 @@ FUNCTION vec4 probe_motion(vec2 at)
 FUNCTION float disparity(float nearness)
 {
     bool is_distance = velocity.nearer < 0.0F && velocity.far > 1.0F;
-    return is_distance ? 1.0F / most(-nearness, 1e-6F) : nearness - velocity.nearer * velocity.far;
+    return is_distance ? 1.0F / max(-nearness, 1e-6F) : nearness - velocity.nearer * velocity.far;
 }
 
 /* Returns the sum of the logarithms of the map's second differences, the sum and the count of
@@ -155,7 +155,7 @@ FUNCTION float weigh_probes(float mean_disparity, float scatter)
             miss[axis] = dot4(own.first, terms.first) + dot4(own.second, terms.second) +
                          dot4(own.third, terms.third);
         }
-        float doubt = 1.0F + least(square(miss) / (scatter * scatter), 1e15F);
+        float doubt = 1.0F + min(square(miss) / (scatter * scatter), 1e15F);
         probe_places[probe][3] = 1.0F / (doubt * doubt);
         misses[0] += logf(norm(miss) + 0.02F);
     }
@@ -215,7 +215,7 @@ FUNCTION void solve_equations(void)
     IN_PARALLEL (term, CAMERA_TERMS) {
         Equation own = equations[term];
         vec2 value = vec2(own.third[1], own.third[2]) / factor_of(own, term);
-        camera_terms[term] = longer_part(value) < LONGEST_VECTOR ? value : ZERO2;
+        camera_terms[term] = max_norm(value) < LONGEST_VECTOR ? value : ZERO2;
     }
     group_sync();
 }
@@ -239,7 +239,7 @@ FUNCTION void write_camera(void)
 {
     vec4 sums = load_probes();
     /* A geometric mean of second differences, which the few that lie on edges hardly move. */
-    float noise = least(expf(sums[0] / FLOAT(PROBES)) / 2.6F, 2.0F);
+    float noise = min(expf(sums[0] / FLOAT(PROBES)) / 2.6F, 2.0F);
     vec2 usual = usual_motion(), cuts = ZERO2;
     for (int side = 0; side < 2; side++)
         cuts[side] = is_cut(2 * side - 1) ? 1.0F : 0.0F;

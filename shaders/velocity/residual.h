@@ -7,10 +7,10 @@
  * The executor defines sum_along(first, step, count), a sum of bilinear samples of the frame. */
 
 /* Evidence below this, in squares of lightness, is noise. */
-#define LEAST_EVIDENCE 2e-5F
+#define MIN_EVIDENCE 2e-5F
 #define EVIDENCE_TAPS 2
 /* Under this, a pixel of the level holds no part of a spark. */
-#define LEAST_NOVELTY 0.015F
+#define MIN_NOVELTY 0.015F
 /* How much a misfit of the vector counts against it: on a still surface, and more for each square
  * of a pixel of the level that the surface moves. */
 #define DOUBT 0.3F
@@ -21,9 +21,9 @@
 #define SPARK_BELIEF 0.3F
 /* In pixels, and for each half of the exposure. */
 #define CORRECTION_SPACING 1.5F
-#define MOST_CORRECTION_TAPS 24
+#define MAX_CORRECTION_TAPS 24
 /* A smaller share of the correction does not show. */
-#define LEAST_SHARE 0.05F
+#define MIN_SHARE 0.05F
 
 /* The halves meet at the current frame, if the shutter is open then. */
 FUNCTION vec2 half_of_exposure(int index)
@@ -42,13 +42,13 @@ FUNCTION vec2 evidence(vec2 from, vec2 to, vec2 vector)
     vec4 starts =
         vec4(start[0], start[2], level_sample(from - vector)[0], level_sample(from + vector)[2]);
     vec4 ends = vec4(end[0], end[2], level_sample(to - vector)[0], level_sample(to + vector)[2]);
-    vec4 known = are_known(most4(starts, ends)),
+    vec4 known = are_known(max4(starts, ends)),
          misses = (ends - starts - (end[1] - start[1])) * known;
-    misses = most4(misses, -misses);
+    misses = max4(misses, -misses);
     /* One neighbour stands in for the other, and with neither the patch's own match has to do. */
     misses += vec4(misses[1], misses[0], misses[3], misses[2]) * (1.0F - known);
-    vec2 stays = vec2(least(misses[0], misses[1]), most(misses[0], misses[1]));
-    vec2 travels = vec2(least(misses[2], misses[3]), most(misses[2], misses[3]));
+    vec2 stays = vec2(min(misses[0], misses[1]), max(misses[0], misses[1]));
+    vec2 travels = vec2(min(misses[2], misses[3]), max(misses[2], misses[3]));
     return vec2(stays[1] * (stays[0] + 0.02F * stays[1]),
                 travels[1] * (travels[0] + 0.12F * travels[1]));
 }
@@ -76,8 +76,8 @@ FUNCTION vec2 shares_moving(Camera camera, vec2 at, vec2 speed, vec2 vector)
     }
     /* A fast surface turns and changes by itself, and its own blur hides most of what is missed. */
     float doubt = DOUBT + DOUBT_OF_SPEED * square(speed / velocity.shrink);
-    return vec2(sums[0] / (sums[0] + doubt * sums[1] + LEAST_EVIDENCE),
-                sums[2] / (sums[2] + doubt * sums[3] + LEAST_EVIDENCE));
+    return vec2(sums[0] / (sums[0] + doubt * sums[1] + MIN_EVIDENCE),
+                sums[2] / (sums[2] + doubt * sums[3] + MIN_EVIDENCE));
 }
 
 /* A pixel of the level: its residual in pixels of the frame, and the two shares, which are
@@ -90,9 +90,9 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
     vec4 sum = ZERO4, sparks = ZERO4;
     float weights = 1e-12F;
     for (int i = 0; i < ROLLED(4); i++) {
-        int column = whole(place[0]) + i % 2, row = whole(place[1]) + i / 2;
-        vec4 match = READ(SETTLED, within_int(column, 0, (level_width() - 1) / RESIDUAL_STRIDE),
-                          within_int(row, 0, (level_height() - 1) / RESIDUAL_STRIDE));
+        int column = floor_int(place[0]) + i % 2, row = floor_int(place[1]) + i / 2;
+        vec4 match = READ(SETTLED, clampi(column, 0, (level_width() - 1) / RESIDUAL_STRIDE),
+                          clampi(row, 0, (level_height() - 1) / RESIDUAL_STRIDE));
         if (match[2] == 0.0F)
             continue;
         if (match[3] == 0.0F && square(xy(match) - tried) > 0.25F + 0.01F * square(xy(match))) {
@@ -109,9 +109,9 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
         weights += weight;
         sparks += join(xy(match) * near * near * near, vec2(near * near * near, near)) * match[3];
     }
-    if (sparks[3] > SPARK_MARGIN * most(sum[2], sum[3]))
-        return join(xy(sparks) * (velocity.shrink / most(sparks[2], 1e-20F)),
-                    ZERO2 - least(sparks[3] / SPARK_BELIEF, 1.0F));
+    if (sparks[3] > SPARK_MARGIN * max(sum[2], sum[3]))
+        return join(xy(sparks) * (velocity.shrink / max(sparks[2], 1e-20F)),
+                    ZERO2 - min(sparks[3] / SPARK_BELIEF, 1.0F));
     return join(xy(sum) * (velocity.shrink / weights), zw(sum));
 }
 
@@ -119,19 +119,19 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
 FUNCTION vec4 spark_at(Camera camera, vec2 at)
 {
     vec2 place = (at + 0.5F) / velocity.shrink;
-    if (fabsf(novelty_of(level_texel(whole(place[0]), whole(place[1])))[1]) < LEAST_NOVELTY)
+    if (fabsf(novelty_of(level_texel(floor_int(place[0]), floor_int(place[1])))[1]) < MIN_NOVELTY)
         return ZERO4;
     vec4 motion = motion_near(camera, at), own = frame_sample(0, at);
     vec4 before = frame_sample(-1, at + step_to(-1, motion)),
          after = frame_sample(1, at + step_to(1, motion));
-    return own - least4(most4(own, least4(before, after)), most4(before, after));
+    return own - min4(max4(own, min4(before, after)), max4(before, after));
 }
 
 /* The mean of the frame along a pixel's path, over some of the exposure. */
 FUNCTION vec4 mean_along(Camera camera, vec2 at, vec2 speed, vec2 times, bool of_sparks)
 {
-    int taps = within_int(INT(norm(speed) * (times[1] - times[0]) / CORRECTION_SPACING + 1.7F), 1,
-                          MOST_CORRECTION_TAPS);
+    int taps = clampi(INT(norm(speed) * (times[1] - times[0]) / CORRECTION_SPACING + 1.7F), 1,
+                      MAX_CORRECTION_TAPS);
     vec2 step = speed * ((times[0] - times[1]) / FLOAT(taps)),
          first = at - speed * times[0] + step * 0.5F;
     vec4 sum = sum_along(first, step, of_sparks ? 0 : taps);
@@ -147,7 +147,7 @@ FUNCTION vec4 residual_of(int x, int y)
 
 FUNCTION bool needs_correction(vec4 residual)
 {
-    return longer_part(zw(residual)) > LEAST_SHARE;
+    return max_norm(zw(residual)) > MIN_SHARE;
 }
 
 FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
@@ -158,8 +158,7 @@ FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
     vec4 sum = ZERO4;
     for (int i = 0; i < ROLLED(4); i++) {
         bool of_sparks = (i < 2 ? residual[2] : residual[3]) < 0.0F;
-        float share =
-            (fabsf(i < 2 ? residual[2] : residual[3]) - LEAST_SHARE) / (1.0F - LEAST_SHARE);
+        float share = (fabsf(i < 2 ? residual[2] : residual[3]) - MIN_SHARE) / (1.0F - MIN_SHARE);
         if (share <= 0.0F)
             continue;
         vec2 times = half_of_exposure(i / 2);
@@ -169,7 +168,7 @@ FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
                (i % 2 == 0 ? share : -share);
     }
     /* Beside a lamp, the two means may differ by more than there is. */
-    sum = most4(exposed + sum, least4(exposed, exposed * 0.1F));
-    sum[3] = least(sum[3], 1.0F);
+    sum = max4(exposed + sum, min4(exposed, exposed * 0.1F));
+    sum[3] = min(sum[3], 1.0F);
     return in_range(sum);
 }

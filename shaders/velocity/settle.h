@@ -8,16 +8,15 @@
 FUNCTION vec2 coarse_vector(int column, int row, int index)
 {
     int by = INT(velocity.coarser), stride = RESIDUAL_STRIDE * by;
-    int x = within_int((column + by / 2) / by - 1 + index % 2, 0, (level_width() - 1) / stride);
-    int y = within_int((row + by / 2) / by - 1 + index / 2, 0, (level_height() - 1) / stride);
+    int x = clampi((column + by / 2) / by - 1 + index % 2, 0, (level_width() - 1) / stride);
+    int y = clampi((row + by / 2) / by - 1 + index / 2, 0, (level_height() - 1) / stride);
     return index < 4 ? xy(READ(SEARCHED, x, y)) : ZERO2;
 }
 
 /* Where a parabola through three costs is lowest. */
 FUNCTION float lowest_between(float before, float own, float after)
 {
-    return within((before - after) / most(2.0F * (before + after - 2.0F * own), 1e-6F), -0.5F,
-                  0.5F);
+    return clampf((before - after) / max(2.0F * (before + after - 2.0F * own), 1e-6F), -0.5F, 0.5F);
 }
 
 /* Returns the cost, an index, and the vector. */
@@ -65,7 +64,7 @@ FUNCTION vec4 settle(int column, int row)
         spark = find_spark(left, top, peak);
     bool is_spark = spark[0] < best[0];
     best = is_spark ? spark : best;
-    return join(zw(best),
-                vec2(within((1.0F - best[0] - LEAST_GAIN) / (FULL_GAIN - LEAST_GAIN), 0.0F, 1.0F),
-                     is_spark));
+    return join(
+        zw(best),
+        vec2(clampf((1.0F - best[0] - MIN_GAIN) / (FULL_GAIN - MIN_GAIN), 0.0F, 1.0F), is_spark));
 }

@@ -1,12 +1,12 @@
 /* A smear averages each pixel along its own vector, with samples a pixel apart while they last. */
 
-#define LEAST_SAMPLES 6
-#define MOST_SAMPLES 256
+#define MIN_SAMPLES 6
+#define MAX_SAMPLES 256
 
 FUNCTION int smear_samples(vec2 vector)
 {
     float streak = (velocity.close - velocity.open) * norm(vector);
-    return streak > 0.0F ? within_int(LEAST_SAMPLES + INT(streak), 1, MOST_SAMPLES) : 1;
+    return streak > 0.0F ? clampi(MIN_SAMPLES + INT(streak), 1, MAX_SAMPLES) : 1;
 }
 
 FUNCTION vec4 edged_texel(int column, int row)
@@ -19,7 +19,7 @@ FUNCTION vec4 edged_texel(int column, int row)
 
 FUNCTION vec4 edged_sample(vec2 at)
 {
-    int left = whole(at[0]), top = whole(at[1]);
+    int left = floor_int(at[0]), top = floor_int(at[1]);
     vec2 share = at - vec2(left, top);
     vec4 upper = edged_texel(left, top), lower = edged_texel(left, top + 1);
     upper += (edged_texel(left + 1, top) - upper) * share[0];

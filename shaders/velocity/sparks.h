@@ -6,7 +6,7 @@
 #define LARGEST_SPARK 4.0F
 /* Pixels with this share of a patch's highest novelty are sparks too, and up to this many count. */
 #define SPARK_SHARE 0.3F
-#define MOST_SPARKS 8
+#define MAX_SPARKS 8
 /* The vectors are dealt into this many heats, and only the best of each is judged by all sparks. */
 #define SPARK_HEATS 64
 /* What each square of a pixel costs by which a spark strays from a straight path. */
@@ -20,8 +20,8 @@ FUNCTION float novelty_near(float own, int frame, int x, int y, int reach)
         for (int across = -reach; across <= reach; across++) {
             vec4 novelty = novelty_of(level_texel(x + across, y + down));
             float share = (frame < 0 ? novelty[0] : novelty[2]) / own;
-            found_share = most(found_share, least(share, 1.0F) -
-                                                SWERVE_COST * FLOAT(across * across + down * down));
+            found_share = max(found_share, min(share, 1.0F) -
+                                               SWERVE_COST * FLOAT(across * across + down * down));
         }
     }
     return found_share;
@@ -54,7 +54,7 @@ FUNCTION vec4 find_spark(int left, int top, vec4 peak)
         }
         /* The patch's other sparks go about the same way. */
         vec2 sums = vec2(winner[0], 1) * (peak[2] * peak[2]);
-        for (int n = 0, count = 1; n < PATCH_AREA && count < MOST_SPARKS && winner[0] < 1.0F; n++) {
+        for (int n = 0, count = 1; n < PATCH_AREA && count < MAX_SPARKS && winner[0] < 1.0F; n++) {
             float own = novelty_of(own_patch[n])[1];
             if (own / peak[2] < SPARK_SHARE || n == INT(peak[1]))
                 continue;
@@ -84,7 +84,7 @@ FUNCTION vec4 find_peak(int left, int top)
         vec4 texel = level_texel(left + INT(peak[1]) % PATCH_SIDE + i % 5 - 2,
                                  top + INT(peak[1]) / PATCH_SIDE + i / 5 - 2);
         sums[0] +=
-            most(texel[0], texel[2]) < KNOWN ? most(novelty_of(texel)[1] / peak[2], 0.0F) : 0.5F;
+            max(texel[0], texel[2]) < KNOWN ? max(novelty_of(texel)[1] / peak[2], 0.0F) : 0.5F;
     }
     return group_sum(sums)[0] < LARGEST_SPARK ? peak : ZERO4;
 }

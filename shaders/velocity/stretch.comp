@@ -14,8 +14,8 @@
 #define HALF_ROUNDING 0.001
 
 // For each tap of each layer: its offset, and its weight.
-shared vec3 taps[MOST_LAYERS * MOST_STRETCH_TAPS];
-shared int tap_counts[MOST_LAYERS];
+shared vec3 taps[MAX_LAYERS * MAX_STRETCH_TAPS];
+shared int tap_counts[MAX_LAYERS];
 
 int layers_present(Tile other)
 {
@@ -26,15 +26,15 @@ int layers_present(Tile other)
 // the fewest that any of them takes, so that none sees gaps.
 void lay_taps(Tile tile)
 {
-    IN_PARALLEL(i, tile.count * MOST_STRETCH_TAPS) {
-        Layer layer = layers[i / MOST_STRETCH_TAPS];
+    IN_PARALLEL(i, tile.count * MAX_STRETCH_TAPS) {
+        Layer layer = layers[i / MAX_STRETCH_TAPS];
         Tile alone = tile;
         alone.instants = min(tile.instants, instants_for(travel_of(layer), LAYERED_INSTANTS));
         vec2 stretch = stretch_of(alone, layer);
-        int count = stretch_taps(stretch), tap = i % MOST_STRETCH_TAPS;
+        int count = stretch_taps(stretch), tap = i % MAX_STRETCH_TAPS;
         taps[i] = vec3(stretch_offset(stretch, count, tap), stretch_weight(stretch, count, tap));
         if (tap == 0)
-            tap_counts[i / MOST_STRETCH_TAPS] = count;
+            tap_counts[i / MAX_STRETCH_TAPS] = count;
     }
 }
 
@@ -42,7 +42,7 @@ Patch stretched(Tile tile, int index, ivec2 at)
 {
     Patch sum = Patch(ZERO4, 0.0);
     for (int i = 0, count = tap_counts[index]; i < count; i++) {
-        vec3 tap = taps[index * MOST_STRETCH_TAPS + i];
+        vec3 tap = taps[index * MAX_STRETCH_TAPS + i];
         ivec2 from = clamp(at + ivec2(tap.xy), ivec2(0), frame_size() - 1);
         Patch part = layer_within(tile, index, from.x, from.y);
         sum.colour += part.colour * tap.z;
@@ -68,7 +68,7 @@ void run(ivec2 group)
             WRITE_PLANE(slot + at, index, part.colour);
             covers = mix(covers, vec4(part.cover), equal(ivec4(index % 4), ivec4(0, 1, 2, 3)));
             if (index % 4 == 3 || index == tile.count - 1)
-                WRITE_PLANE(slot + at, MOST_LAYERS + index / 4, covers);
+                WRITE_PLANE(slot + at, MAX_LAYERS + index / 4, covers);
             contents |= part.cover > 0.0 || part.colour != ZERO4 ? 1 << index : 0;
             contents |= abs(part.colour.a - part.cover) > HALF_ROUNDING ? TRANSLUCENT : 0;
         }

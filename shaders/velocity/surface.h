@@ -65,7 +65,7 @@ FUNCTION vec4 surface_motion(Surface surface, vec2 at)
 /* How far a vector of this size may be from a fit. */
 FUNCTION float tolerance(vec2 vector)
 {
-    return FIT_PIXELS / most(longest_time(), 0.1F) + FIT_SHARE * longer_part(vector);
+    return FIT_PIXELS / max(longest_time(), 0.1F) + FIT_SHARE * max_norm(vector);
 }
 
 FUNCTION int cell_columns(void)
@@ -87,7 +87,7 @@ FUNCTION float noisy_tolerance(Camera camera, vec2 vector)
 FUNCTION Surface with_slopes(Surface surface, vec4 with_x, vec4 with_y)
 {
     float xx = surface.spread[0] + RIDGE, mixed = surface.spread[1], yy = surface.spread[2] + RIDGE;
-    float area = 1.0F / most(xx * yy - mixed * mixed, RIDGE * RIDGE);
+    float area = 1.0F / max(xx * yy - mixed * mixed, RIDGE * RIDGE);
     surface.per_x = (with_x * yy - with_y * mixed) * area;
     surface.per_y = (with_y * xx - with_x * mixed) * area;
     return surface;
@@ -108,7 +108,7 @@ FUNCTION Surface merged(Surface a, Surface b)
     both.nearness = a_is_thin == b_is_thin ? a.nearness + (b.nearness - a.nearness) * q
                     : a_is_thin            ? b.nearness
                                            : a.nearness;
-    both.range = vec2(least(a.range[0], b.range[0]), most(a.range[1], b.range[1]));
+    both.range = vec2(min(a.range[0], b.range[0]), max(a.range[1], b.range[1]));
     both.spread = a.spread * p + b.spread * q +
                   vec4(apart[0] * apart[0], apart[0] * apart[1], apart[1] * apart[1], 0) * (p * q);
     vec4 of_a = (a.spread + vec4(RIDGE, 0, RIDGE, 0)) * p;
@@ -132,13 +132,13 @@ FUNCTION float misfit(Surface fit, Surface part)
 /* In radians a frame, for small turns. */
 FUNCTION float spin_of(vec4 per_x, vec4 per_y)
 {
-    return within((per_x[1] - per_y[0]) / 2.0F, -1.0F, 1.0F);
+    return clampf((per_x[1] - per_y[0]) / 2.0F, -1.0F, 1.0F);
 }
 
 /* How far a point has moved by time t. Through three points of a circle a parabola is too slow
  * in the middle, which the cubic term mends. Past the neighbouring frames the path is straight. */
 FUNCTION vec2 moved_by(vec4 motion, float spin, float t)
 {
-    float near = within(t, -1.0F, 1.0F), cubic = spin * (near - near * near * near) / 3.0F;
+    float near = clampf(t, -1.0F, 1.0F), cubic = spin * (near - near * near * near) / 3.0F;
     return speed_of(motion) * t + zw(motion) * (t * near) + vec2(motion[3], -motion[2]) * cubic;
 }

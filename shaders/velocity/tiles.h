@@ -5,11 +5,11 @@
 #define PURE_SHARE 0.15F
 /* A layer of another tile may miss by this many tolerances more, if that keeps the order. */
 #define ORDER_SLACK 2.5F
-#define BLENDED MOST_LAYERS
+#define BLENDED MAX_LAYERS
 
 /* Each instant stands for a stretch of the streak of at most this many pixels. */
 #define LONGEST_STRETCH 32.0F
-#define MOST_STRETCH_TAPS 33
+#define MAX_STRETCH_TAPS 33
 /* How far the ends of that stretch may be from where they belong, in a corner of the tile. */
 #define STRETCH_ERROR 1.0F
 /* The fewest instants of a tile with one layer on the CPU, and of any other. */
@@ -18,7 +18,7 @@
 /* Below this, fine detail would show that the executors take different instants. */
 #define SHORT_STREAK 14.0F
 /* The most that a tile's instants times its layers come to. */
-#define MOST_SAMPLINGS 96
+#define MAX_SAMPLINGS 96
 
 /* A matte is found from the labels of its tile, and this many pixels around it. */
 #define LABEL_MARGIN 2
@@ -47,7 +47,7 @@ STRUCT(Patch)
 };
 
 /* Those of the open tile. */
-SHARED Layer layers[MOST_LAYERS];
+SHARED Layer layers[MAX_LAYERS];
 
 FUNCTION vec2 tile_centre(int column, int row)
 {
@@ -65,7 +65,7 @@ FUNCTION vec4 tile_texel(Tile tile, int index)
            : part == 1 ? layer.per_x
            : part == 2 ? layer.per_y
                        : join(layer.range,
-                              vec2(layer.nearness, tile.count + 2 * MOST_LAYERS * tile.instants));
+                              vec2(layer.nearness, tile.count + 2 * MAX_LAYERS * tile.instants));
 }
 
 FUNCTION Tile read_tile(int column, int row)
@@ -74,8 +74,8 @@ FUNCTION Tile read_tile(int column, int row)
     Tile tile;
     tile.column = column;
     tile.row = row;
-    tile.count = counts & (2 * MOST_LAYERS - 1);
-    tile.instants = counts / (2 * MOST_LAYERS);
+    tile.count = counts & (2 * MAX_LAYERS - 1);
+    tile.instants = counts / (2 * MAX_LAYERS);
     return tile;
 }
 
@@ -113,7 +113,7 @@ FUNCTION Warp warp_of(Tile tile, Layer layer, float t)
     vec2 moved = moved_by(layer.motion, spin, t);
     float area = x[0] * y[1] - x[1] * y[0];
     Warp warp;
-    warp.seen = 2.5F * area > most(longer_part(x), longer_part(y));
+    warp.seen = 2.5F * area > max(max_norm(x), max_norm(y));
     warp.across = warp.seen ? vec2(y[1], -x[1]) / area : vec2(1, 0);
     warp.down = warp.seen ? vec2(-y[0], x[0]) / area : vec2(0, 1);
     warp.origin =
@@ -148,7 +148,7 @@ FUNCTION bool is_still(Tile tile)
 /* The length of a layer's streak, and how much its speed varies over the tile and the exposure. */
 FUNCTION vec2 travel_of(Layer layer)
 {
-    float bend = 2.0F * least(longest_time(), 1.0F) * norm(zw(layer.motion));
+    float bend = 2.0F * min(longest_time(), 1.0F) * norm(zw(layer.motion));
     float slope = (norm(xy(layer.per_x)) + norm(xy(layer.per_y))) * (FLOAT(TILE_SIDE) / 2.0F);
     return vec2(norm(xy(layer.motion)) + slope + bend, slope + bend) *
            (velocity.close - velocity.open);
@@ -157,9 +157,9 @@ FUNCTION vec2 travel_of(Layer layer)
 FUNCTION int instants_for(vec2 travel, float fewest)
 {
     float enough =
-        most(fewest, most(travel[0] / LONGEST_STRETCH, travel[1] / (2.0F * STRETCH_ERROR)));
-    return INT(within(ceilf(least(enough, travel[0] > 0.0F ? travel[0] + 2.0F : 0.0F)), 1.0F,
-                      FLOAT(MOST_SAMPLINGS)));
+        max(fewest, max(travel[0] / LONGEST_STRETCH, travel[1] / (2.0F * STRETCH_ERROR)));
+    return INT(clampf(ceilf(min(enough, travel[0] > 0.0F ? travel[0] + 2.0F : 0.0F)), 1.0F,
+                      FLOAT(MAX_SAMPLINGS)));
 }
 
 STRUCT(Choice)
@@ -183,9 +183,9 @@ FUNCTION Choice choose_layer(Tile tile, vec2 at, vec2 vector, float nearness)
     choice.miss = choice.next_miss = ENDLESS;
     for (int i = 0; i < tile.count; i++) {
         float miss = layer_miss(tile, i, at, vector, nearness);
-        choice.next_miss = least(choice.next_miss, most(miss, choice.miss));
+        choice.next_miss = min(choice.next_miss, max(miss, choice.miss));
         choice.layer = miss < choice.miss ? i : choice.layer;
-        choice.miss = least(miss, choice.miss);
+        choice.miss = min(miss, choice.miss);
     }
     return choice;
 }
@@ -212,7 +212,7 @@ FUNCTION int translate_layer(Tile tile, int x, int y, int index)
             float miss = layer_miss(tile, i, at, vector, layer.nearness) +
                          (i < before ? slack * slack : 0.0F);
             chosen = miss < best ? i : chosen;
-            best = least(miss, best);
+            best = min(miss, best);
         }
     }
     return chosen;
@@ -227,28 +227,28 @@ FUNCTION float pure_miss(Camera camera)
 /* The layer that best explains a pixel's vector, plus BLENDED unless it does so well. */
 FUNCTION int label_at(Camera camera, Tile tile, int x, int y)
 {
-    int column = column_within(x), row = row_within(y);
+    int column = clamp_column(x), row = clamp_row(y);
     Choice choice = choose_layer(tile, vec2(column, row), xy(motion_at(camera, column, row)),
                                  nearness_at(column, row));
-    float allowed = most(pure_miss(camera), PURE_SHARE * PURE_SHARE * choice.next_miss);
+    float allowed = max(pure_miss(camera), PURE_SHARE * PURE_SHARE * choice.next_miss);
     return choice.layer + (choice.miss <= allowed ? 0 : BLENDED);
 }
 
 /* A pixel's matte is one number: the cover, plus twice the number of its layers. */
 FUNCTION float pack_matte(int front, int back, float cover)
 {
-    return FLOAT(2 * (front + MOST_LAYERS * back)) + cover;
+    return FLOAT(2 * (front + MAX_LAYERS * back)) + cover;
 }
 
 FUNCTION int matte_layer(float matte)
 {
-    return INT(matte * 0.5F) % MOST_LAYERS;
+    return INT(matte * 0.5F) % MAX_LAYERS;
 }
 
 /* The further layer of a silhouette, and otherwise 0. */
 FUNCTION int matte_back(float matte)
 {
-    return INT(matte * 0.5F) / MOST_LAYERS;
+    return INT(matte * 0.5F) / MAX_LAYERS;
 }
 
 FUNCTION float matte_cover(float matte)

@@ -11,7 +11,7 @@
 /* clang-format on */
 
 /* Each side's count of strata may be rounded up. */
-_Static_assert((int)MOST_STRATA + (int)MOST_STRATA_ALONG + 4 <= MOST_RAYS, "a pixel's rays fit");
+_Static_assert((int)MAX_STRATA + (int)MAX_STRATA_ALONG + 4 <= MOST_RAYS, "a pixel's rays fit");
 
 /* In the last number of a probe, which is otherwise 0. */
 #define UNKNOWN_PROBE 1
@@ -43,12 +43,12 @@ INLINE vec4 image_at_point(const struct field *field, vec2 point)
 {
     const struct view *image = &field->image;
     vec2 at = point * field->scale - 0.5F;
-    int left = whole(at[0]), top = whole(at[1]);
+    int left = floor_int(at[0]), top = floor_int(at[1]);
     vec4 around[4];
     for (int i = 0; i < 4; i++)
         around[i] =
-            view_read(image, within_int(left + i % 2, image->rect.x.start, image->rect.x.end - 1),
-                      within_int(top + i / 2, image->rect.y.start, image->rect.y.end - 1));
+            view_read(image, clampi(left + i % 2, image->rect.x.start, image->rect.x.end - 1),
+                      clampi(top + i / 2, image->rect.y.start, image->rect.y.end - 1));
     return bilinear_field(around[0], around[1], around[2], around[3], at - vec2(left, top));
 }
 
@@ -67,7 +67,7 @@ INLINE vec4 field_at(const struct field *field, vec2 point)
 /* What bend_at gives where the distance has a gradient of 1, as it has for a lone pane. */
 INLINE vec4 bend_from_table(const struct displacement *how, float depth)
 {
-    float place = RIM_TABLE * sqrtf(within(depth / how->glass.bevel, 0, 1));
+    float place = RIM_TABLE * sqrtf(clampf(depth / how->glass.bevel, 0, 1));
     int index = min_int((int)place, RIM_TABLE - 1);
     return how->rim[index] + (place - (float)index) * (how->rim[index + 1] - how->rim[index]);
 }

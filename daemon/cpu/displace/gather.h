@@ -20,10 +20,10 @@ static struct rect bounds_of(const struct gathered *samples, int count)
 {
     vec4 left = samples->x, right = left, top = samples->y, bottom = top;
     for (const struct gathered *at = samples; at < samples + count; at++) {
-        left = least4(left, at->x);
-        right = most4(right, at->x);
-        top = least4(top, at->y);
-        bottom = most4(bottom, at->y);
+        left = min4(left, at->x);
+        right = max4(right, at->x);
+        top = min4(top, at->y);
+        bottom = max4(bottom, at->y);
     }
     struct rect bounds = {0};
     for (int c = 0; c < 3; c++)

@@ -122,7 +122,7 @@ FUNCTION vec4 still_pixels(int left, int top, vec2 vector)
     take_cells(&cells, left, top);
     for (int n = 0; n < STROKE_STEPS; n++) {
         vec2 step = stroke_step(n, vector);
-        contrasts(ours, theirs, &cells, nearest_whole(step[0]), nearest_whole(step[1]));
+        contrasts(ours, theirs, &cells, round_int(step[0]), round_int(step[1]));
         for (int i = 0; n == 0 && i < CELL_PARTS; i++)
             solids[i] = part_max(ours[i], theirs[i]);
         UNROLL for (int i = 0; i < CELL_PARTS; i++) strokes[i] =

@@ -25,15 +25,15 @@ static _Thread_local struct input inputs[FLOW_INPUTS];
 #define BILINEAR(type, name, read, role)                                      \
     FUNCTION type name(vec2 at)                                               \
     {                                                                         \
-        int x = whole(at[0]), y = whole(at[1]);                               \
+        int x = floor_int(at[0]), y = floor_int(at[1]);                       \
         vec2 share = at - vec2(x, y);                                         \
         int left = x, right = x + 1, upper = y, lower = y + 1;                \
         if ((unsigned)x >= (unsigned)WIDTH_OF(role) - 1 ||                    \
             (unsigned)y >= (unsigned)HEIGHT_OF(role) - 1) {                   \
-            left = within_int(left, 0, WIDTH_OF(role) - 1);                   \
-            right = within_int(right, 0, WIDTH_OF(role) - 1);                 \
-            upper = within_int(upper, 0, HEIGHT_OF(role) - 1);                \
-            lower = within_int(lower, 0, HEIGHT_OF(role) - 1);                \
+            left = clampi(left, 0, WIDTH_OF(role) - 1);                       \
+            right = clampi(right, 0, WIDTH_OF(role) - 1);                     \
+            upper = clampi(upper, 0, HEIGHT_OF(role) - 1);                    \
+            lower = clampi(lower, 0, HEIGHT_OF(role) - 1);                    \
         }                                                                     \
         type top = read(role, left, upper), bottom = read(role, left, lower); \
         top += (read(role, right, upper) - top) * share[0];                   \

@@ -43,23 +43,23 @@ INLINE void store_planes(vec4 *to, struct planes planes, int count)
 
 INLINE struct planes planes_at(int role, int x, int y)
 {
-    const vec4 *row = &READ(role, 0, within_int(y, 0, HEIGHT_OF(role) - 1));
+    const vec4 *row = &READ(role, 0, clampi(y, 0, HEIGHT_OF(role) - 1));
     if (x >= 0 && x + VEC_FLOATS <= WIDTH_OF(role))
         return planes_of(row + x);
     vec4 clamped[VEC_FLOATS];
     for (int i = 0; i < VEC_FLOATS; i++)
-        clamped[i] = row[within_int(x + i, 0, WIDTH_OF(role) - 1)];
+        clamped[i] = row[clampi(x + i, 0, WIDTH_OF(role) - 1)];
     return planes_of(clamped);
 }
 
 INLINE vec lumas_at(int role, int x, int y)
 {
-    const float *row = ROW_OF(role, within_int(y, 0, HEIGHT_OF(role) - 1));
+    const float *row = ROW_OF(role, clampi(y, 0, HEIGHT_OF(role) - 1));
     if (x >= 0 && x + VEC_FLOATS <= WIDTH_OF(role))
         return CONST_VEC(row + x);
     vec clamped;
     for (int i = 0; i < VEC_FLOATS; i++)
-        clamped[i] = row[within_int(x + i, 0, WIDTH_OF(role) - 1)];
+        clamped[i] = row[clampi(x + i, 0, WIDTH_OF(role) - 1)];
     return clamped;
 }
 
@@ -81,13 +81,13 @@ INLINE struct planes enlarged_planes(int role, vec2 first_pixel, float ratio, ve
         first_pixel[1] == floorf(first_pixel[1]))
         return planes_at(role, (int)first_pixel[0], (int)first_pixel[1]);
     vec2 at = (first_pixel + 0.5F) / ratio - 0.5F;
-    int left = whole(at[0]), top = whole(at[1]);
+    int left = floor_int(at[0]), top = floor_int(at[1]);
     const vec4 *upper = &CLAMPED(role, 0, top), *lower = &CLAMPED(role, 0, top + 1);
     float down = at[1] - (float)top, first = at[0] - (float)left;
     vec across = first + VEC_INDICES / ratio;
     struct planes planes = {0};
     for (int i = 0; (float)(i - 1) < first + (float)(VEC_FLOATS - 1) / ratio; i++) {
-        int column = within_int(left + i, 0, WIDTH_OF(role) - 1);
+        int column = clampi(left + i, 0, WIDTH_OF(role) - 1);
         vec4 value = (upper[column] + (lower[column] - upper[column]) * down) * gains;
         vec weight = vec_max(1 - vec_abs(across - (float)i), (vec){0});
         UNROLL for (int c = 0; c < 4; c++) planes.of[c] += weight * value[c];
@@ -107,10 +107,10 @@ INLINE struct range flow_range(struct rect rect, float ratio)
     int right = min_int((int)ceilf(corners[2]), WIDTH_OF(FLOW) - 1),
         bottom = min_int((int)ceilf(corners[3]), HEIGHT_OF(FLOW) - 1);
     struct range range = {ZERO4 + ENDLESS, ZERO4 - ENDLESS};
-    for (int y = within_int(whole(corners[1]), 0, bottom); y <= bottom; y++) {
-        for (int x = within_int(whole(corners[0]), 0, right); x <= right; x++)
-            range = (struct range){least4(range.low, READ(FLOW, x, y)),
-                                   most4(range.high, READ(FLOW, x, y))};
+    for (int y = clampi(floor_int(corners[1]), 0, bottom); y <= bottom; y++) {
+        for (int x = clampi(floor_int(corners[0]), 0, right); x <= right; x++)
+            range = (struct range){min4(range.low, READ(FLOW, x, y)),
+                                   max4(range.high, READ(FLOW, x, y))};
     }
     return range;
 }
@@ -118,8 +118,8 @@ INLINE struct range flow_range(struct rect rect, float ratio)
 /* The greatest size of any of the first `count` numbers. */
 INLINE float longest_vector(struct range range, int count)
 {
-    vec4 sizes = most4(range.high, -range.low);
-    return most(most(sizes[0], sizes[1]), count > 2 ? most(sizes[2], sizes[3]) : 0);
+    vec4 sizes = max4(range.high, -range.low);
+    return max(max(sizes[0], sizes[1]), count > 2 ? max(sizes[2], sizes[3]) : 0);
 }
 
 /* Bilinear samples of an input of luma. */
@@ -127,8 +127,8 @@ INLINE vec sample_lumas(int role, vec x, vec y)
 {
     x = vec_within(x, 0, (float)(WIDTH_OF(role) - 1));
     y = vec_within(y, 0, (float)(HEIGHT_OF(role) - 1));
-    vec column = vec_whole(vec_within(x, 0, most((float)WIDTH_OF(role) - 2, 0))),
-        row = vec_whole(vec_within(y, 0, most((float)HEIGHT_OF(role) - 2, 0)));
+    vec column = vec_whole(vec_within(x, 0, max((float)WIDTH_OF(role) - 2, 0))),
+        row = vec_whole(vec_within(y, 0, max((float)HEIGHT_OF(role) - 2, 0)));
     ivec offsets = TO_INTS(row) * (int)inputs[role].stride + TO_INTS(column);
     ptrdiff_t right = WIDTH_OF(role) > 1, below = HEIGHT_OF(role) > 1 ? inputs[role].stride : 0;
     vec4 squares[VEC_FLOATS];

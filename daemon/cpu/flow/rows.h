@@ -45,9 +45,9 @@ struct square {
 static __attribute__((noinline)) struct square copy_square(float *to, int role, int x, int y,
                                                            int side)
 {
-    int before = within_int(-x, 0, side), end = within_int(WIDTH_OF(role) - x, before, side);
+    int before = clampi(-x, 0, side), end = clampi(WIDTH_OF(role) - x, before, side);
     for (ptrdiff_t row = 0; row < side; row++) {
-        const float *from = ROW_OF(role, within_int(y + (int)row, 0, HEIGHT_OF(role) - 1));
+        const float *from = ROW_OF(role, clampi(y + (int)row, 0, HEIGHT_OF(role) - 1));
         float *line = to + row * side;
         if (end - before >= PART_FLOATS) {
             for (int i = before; i + PART_FLOATS < end; i += PART_FLOATS)
@@ -88,7 +88,7 @@ INLINE void take_patch(int column, int row)
 #define EACH_DIFFERENCE(corner, vector, ...)                                    \
     float spare[(PATCH_SIDE + 1) * (PATCH_SIDE + 1)];                           \
     vec2 there = (corner) + (vector);                                           \
-    int left = whole(there[0]), top = whole(there[1]);                          \
+    int left = floor_int(there[0]), top = floor_int(there[1]);                  \
     vec2 share = there - vec2(left, top);                                       \
     struct square other = square_at(spare, OTHER, left, top, PATCH_SIDE + 1);   \
     UNROLL for (ptrdiff_t x = 0; x < PATCH_SIDE; x += PART_FLOATS)              \
@@ -135,7 +135,7 @@ static Slopes patch_slopes(vec2 corner, vec2 vector)
     return (Slopes){first[0], first[1], 4 * second[3], second[0], second[1], second[2], zw(first)};
 }
 
-static _Thread_local vec2 tried[MOST_TRIED];
+static _Thread_local vec2 tried[MAX_TRIED];
 
 INLINE bool is_new(vec2 vector, int count)
 {
@@ -181,9 +181,9 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
                 int lane = __builtin_ctz(better);
                 vec2 own = vec2(across[lane], down);
                 float off = norm(own - usual),
-                      own_cost = with_prior(sqrtf(most(plain[lane], 0) / PATCH_PIXELS), off);
+                      own_cost = with_prior(sqrtf(max(plain[lane], 0) / PATCH_PIXELS), off);
                 if (own_cost < cost && across[lane] <= (float)reach && in_level(centre + own) &&
-                    (own_cost = most(own_cost, with_prior(patch_cost(corner, own), off))) < cost) {
+                    (own_cost = max(own_cost, with_prior(patch_cost(corner, own), off))) < cost) {
                     cost = own_cost;
                     vector = own;
                 }
@@ -197,7 +197,7 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
 INLINE void sample_square(vec4 rows[4], int role, vec2 corner)
 {
     float spare[5 * 5];
-    int x = whole(corner[0]), y = whole(corner[1]);
+    int x = floor_int(corner[0]), y = floor_int(corner[1]);
     vec2 share = corner - vec2(x, y);
     struct square from = square_at(spare, role, x, y, 5);
     vec4 lines[5];

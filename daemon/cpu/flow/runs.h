@@ -13,7 +13,7 @@ INLINE struct planes motion_planes(vec2 first_pixel)
 INLINE vec stretches_of(vec streak)
 {
     return vec_min(vec_max(vec_whole(vec_sqrt(streak / TAP_SPACING) + 0.5F), vec_all(1)),
-                   vec_all(MOST_STRETCHES));
+                   vec_all(MAX_STRETCHES));
 }
 
 /* is_overlay, for places within the frame. */
@@ -43,10 +43,10 @@ INLINE void begin_gathering(struct gathering *run, int x, int y, int count, bool
     *run = (struct gathering){.takes = VEC_INDICES < (float)count,
                               .x = x,
                               .y = y,
-                              .left = max_int(whole(bounds[0]) + 1, 0) - x,
-                              .top = max_int(whole(bounds[1]) + 1, 0) - y,
-                              .right = min_int(whole(bounds[2]), WIDTH_OF(ONE) - 1) - x,
-                              .bottom = min_int(whole(bounds[3]), HEIGHT_OF(ONE) - 1) - y,
+                              .left = max_int(floor_int(bounds[0]) + 1, 0) - x,
+                              .top = max_int(floor_int(bounds[1]) + 1, 0) - y,
+                              .right = min_int(floor_int(bounds[2]), WIDTH_OF(ONE) - 1) - x,
+                              .bottom = min_int(floor_int(bounds[3]), HEIGHT_OF(ONE) - 1) - y,
                               .is_masked = is_masked};
     run->outside = (VEC_INDICES < (float)run->left) | (VEC_INDICES > (float)run->right) |
                    -(run->top > 0 || run->bottom < 0);
@@ -138,7 +138,7 @@ static void gather_passed(struct gathering *run, struct planes motion, vec4 pass
 {
     float longest = streak_of(passer);
     for (int i = 0; i < VEC_FLOATS; i++)
-        longest = most(longest, belief[i] > 0 ? streak[i] : 0);
+        longest = max(longest, belief[i] > 0 ? streak[i] : 0);
     float taps = count_edge_taps(longest);
     vec apart = vec_max(square_apart(motion, speed_of(passer)), vec_all(1e-6F));
     for (int tap = 0; tap < (int)taps; tap++) {

@@ -75,9 +75,9 @@ bool FLOW_SYMBOL(struct tiler *tiler, const struct pass *pass, const struct view
     case FLOW_STRETCH: {
         /* Each axis is reached along only as far as the pixels move along it. */
         struct range range = flow_range(rect, flow.scale);
-        vec4 sizes = most4(range.high, -range.low) * (flow.scale * tap_time(false));
-        int across = (int)least(most(sizes[0], sizes[2]), LONGEST_STRETCH / 2.0F) + 2,
-            down = (int)least(most(sizes[1], sizes[3]), LONGEST_STRETCH / 2.0F) + 2;
+        vec4 sizes = max4(range.high, -range.low) * (flow.scale * tap_time(false));
+        int across = (int)min(max(sizes[0], sizes[2]), LONGEST_STRETCH / 2.0F) + 2,
+            down = (int)min(max(sizes[1], sizes[3]), LONGEST_STRETCH / 2.0F) + 2;
         if (!fetch_colour(tiler, pass, rect_grow(rect, across, down)))
             return false;
         render_streaks(to, false);

@@ -17,28 +17,28 @@
 /* How many times its motion a pixel's taps lie from it, at most. */
 INLINE float tap_time(bool exposes)
 {
-    float time = most(fabsf(flow.open), fabsf(flow.close));
-    return exposes ? time * most(time, 1) : (flow.close - flow.open) / 2;
+    float time = max(fabsf(flow.open), fabsf(flow.close));
+    return exposes ? time * max(time, 1) : (flow.close - flow.open) / 2;
 }
 
 /* The same in pixels, for any motion in a range. */
 INLINE float tap_reach(struct range range, bool exposes)
 {
     float reach = longest_vector(range, 4) * flow.scale * tap_time(exposes);
-    return exposes ? reach : least(reach, LONGEST_STRETCH / 2.0F);
+    return exposes ? reach : min(reach, LONGEST_STRETCH / 2.0F);
 }
 
 struct stencil {
     int count;
     struct rect reads; /* around the pixel */
-    ptrdiff_t offsets[4 * (int)MOST_STRETCHES];
-    float weights[4 * (int)MOST_STRETCHES];
+    ptrdiff_t offsets[4 * (int)MAX_STRETCHES];
+    float weights[4 * (int)MAX_STRETCHES];
 };
 
 /* Neighbouring taps share some of their four pixels. */
 INLINE void add_tap(struct stencil *stencil, vec2 at, float weight)
 {
-    int x = whole(at[0]), y = whole(at[1]), earlier = stencil->count;
+    int x = floor_int(at[0]), y = floor_int(at[1]), earlier = stencil->count;
     vec2 share = at - vec2(x, y);
     stencil->reads = rect_union(stencil->reads, (struct rect){{x, x + 2}, {y, y + 2}});
     for (int i = 0; i < 4; i++) {
@@ -58,7 +58,7 @@ INLINE void make_stencil(struct stencil *stencil, vec4 motion, bool exposes)
 {
     float streak = streak_of(motion),
           taps = exposes ? count_stretches(streak) : floorf(STRETCH_TAPS(stretch_span(streak)));
-    vec2 way = speed_of(motion) * (stretch_span(streak) / most(norm(speed_of(motion)), 1e-6F));
+    vec2 way = speed_of(motion) * (stretch_span(streak) / max(norm(speed_of(motion)), 1e-6F));
     stencil->count = 0;
     stencil->reads = rect_of_size(1, 1);
     for (int i = 0; i < (int)taps; i++) {
@@ -117,9 +117,9 @@ INLINE bool blur_alike(const struct view *to, struct rect block, struct range ra
     vec4 bounds = frame_bounds(),
          reads = vec4(block.x.start + stencil.reads.x.start, block.y.start + stencil.reads.y.start,
                       block.x.end + stencil.reads.x.end - 2, block.y.end + stencil.reads.y.end - 2);
-    if (reads[0] < most(bounds[0], 0) || reads[1] < most(bounds[1], 0) ||
-        reads[2] > least(bounds[2], (float)WIDTH_OF(ONE) - 1) ||
-        reads[3] > least(bounds[3], (float)HEIGHT_OF(ONE) - 1) || has_overlay_within(reads))
+    if (reads[0] < max(bounds[0], 0) || reads[1] < max(bounds[1], 0) ||
+        reads[2] > min(bounds[2], (float)WIDTH_OF(ONE) - 1) ||
+        reads[3] > min(bounds[3], (float)HEIGHT_OF(ONE) - 1) || has_overlay_within(reads))
         return false;
     apply_stencil(to, block, &stencil);
     return true;

@@ -85,10 +85,10 @@ static void sharp_run(vec4 *to, float *doubts, int x, int y, int count, vec4 saf
              vector = vec2(through.of[0][i], through.of[1][i]);
         if (!(left >> i & 1) && !(has_overlays && (is_overlay(at) || is_overlay(before) ||
                                                    is_overlay(before + vector)))) {
-            to[i] = least4(most4(sum_of_pixels(cubic_parts(&runs[0], ONE, i) +
-                                               cubic_parts(&runs[1], OTHER, i)),
-                                 lowest),
-                           highest);
+            to[i] = min4(
+                max4(sum_of_pixels(cubic_parts(&runs[0], ONE, i) + cubic_parts(&runs[1], OTHER, i)),
+                     lowest),
+                highest);
         } else if (stays(x + i, y)) {
             to[i] = still_colour(x + i, y);
             doubts[i] = 0;
@@ -115,11 +115,11 @@ static int list_taps(struct block_tap taps[18], float alike[3][3], int left, int
     vec2 home = xy(READ(COARSE, left / side, top / side));
     for (int i = 0; i < 9; i++) {
         vec4 block = CLAMPED(COARSE, left / side + i % 3 - 1, top / side + i / 3 - 1);
-        bool is_alike = longer_part(xy(block) - home) < SAME_BLOCK;
+        bool is_alike = max_norm(xy(block) - home) < SAME_BLOCK;
         alike[i % 3][i / 3] = is_alike ? block[2] + block[3] : 0;
         for (int n = 0; n < 2 && !is_alike; n++) {
             vec2 at = vec2(left, top) + xy(block) * ((float)n - flow.time);
-            int role = n ? OTHER : ONE, x = whole(at[0]), y = whole(at[1]);
+            int role = n ? OTHER : ONE, x = floor_int(at[0]), y = floor_int(at[1]);
             vec2 share = at - vec2(x, y);
             if (block[2 + n] > 0)
                 taps[count++] = (struct block_tap){(const float *)&READ(role, x, y),
@@ -196,10 +196,10 @@ static bool render_warp(struct tiler *tiler, const struct view *to)
     if (!doubts)
         return false;
     vec4 bounds = frame_bounds();
-    float margin = most(EDGE_FADE, 2) * flow.scale + 1;
-    vec4 safe = vec4(most(bounds[0], 0) + margin, most(bounds[1], 0) + margin,
-                     least(bounds[2], (float)WIDTH_OF(ONE) - 1) - margin,
-                     least(bounds[3], (float)HEIGHT_OF(ONE) - 1) - margin);
+    float margin = max(EDGE_FADE, 2) * flow.scale + 1;
+    vec4 safe = vec4(max(bounds[0], 0) + margin, max(bounds[1], 0) + margin,
+                     min(bounds[2], (float)WIDTH_OF(ONE) - 1) - margin,
+                     min(bounds[3], (float)HEIGHT_OF(ONE) - 1) - margin);
     if (is_cut() || safe[1] > safe[3])
         safe = vec4(2, 2, 1, 1);
     for (int left = rect.x.start; left < rect.x.end; left += STRIP_WIDTH) {
@@ -237,7 +237,7 @@ static void soften_run(vec4 *to, int x, int y, int count)
         vec sum = {0};
         UNROLL for (int down = -1; down <= 1; down++)
         {
-            const vec4 *at = &READ(ONE, x + i, within_int(y + down, 0, HEIGHT_OF(ONE) - 1));
+            const vec4 *at = &READ(ONE, x + i, clampi(y + down, 0, HEIGHT_OF(ONE) - 1));
             sum += (CONST_VEC(at - 1) + 2 * CONST_VEC(at) + CONST_VEC(at + 1)) *
                    (down ? 0.0625F : 0.125F);
         }

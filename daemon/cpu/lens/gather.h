@@ -100,8 +100,8 @@ static __attribute__((noinline)) bool load_sources(struct tiler *tiler, struct s
         struct line *line = &lines[y - around.y.start];
         *line = (struct line){at + reach, at + PLANES * width + reach, ENDLESS, 0};
         for (int i = 0; i < VEC_FLOATS; i++) {
-            line->smallest = least(line->smallest, smallest[i]);
-            line->largest = most(line->largest, largest[i]);
+            line->smallest = min(line->smallest, smallest[i]);
+            line->largest = max(line->largest, largest[i]);
         }
         if (line->largest == 0 || line->smallest < LEAST_SUMMED_RADIUS)
             line->smallest = 0;

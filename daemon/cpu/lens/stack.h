@@ -69,13 +69,13 @@ static void enlarge_row(struct row *to, int level, int side, int left, int y, in
     int role = LEVEL + level - 1, last = HEIGHT_OF(role) / LEVEL_TEXELS - 1;
     float step = 1.0F / (float)(1 << level), row = ((float)y + 0.5F) * step - 0.5F,
           at = ((float)left + 0.5F) * step - 0.5F;
-    int top = within_int(whole(row), 0, last) * LEVEL_TEXELS,
-        bottom = within_int(whole(row) + 1, 0, last) * LEVEL_TEXELS;
+    int top = clampi(floor_int(row), 0, last) * LEVEL_TEXELS,
+        bottom = clampi(floor_int(row) + 1, 0, last) * LEVEL_TEXELS;
     float down = row - floorf(row), across = at - floorf(at) + 2;
     Light before = no_light(), after = before;
-    for (int x = 0, next = whole(at); x < count; x++) {
+    for (int x = 0, next = floor_int(at); x < count; x++) {
         for (; across >= 1; next++) {
-            int column = within_int(next, 0, WIDTH_OF(role) - 1);
+            int column = clampi(next, 0, WIDTH_OF(role) - 1);
             vec4 above = READ(role, column, top + side);
             float cover = READ(role, column, top + 2)[side];
             before = after;

@@ -23,8 +23,7 @@ static bool write_radii(struct tiler *tiler, const struct view *to)
     EACH_PIXEL_OF(to->rect)
     {
         at = radii + (y - around.y.start) * stride + x - around.x.start;
-        *scalar_at(to, x, y) =
-            widened(*at, least(least(at[-1], at[1]), least(at[-stride], at[stride])));
+        *scalar_at(to, x, y) = widened(*at, min(min(at[-1], at[1]), min(at[-stride], at[stride])));
     }
     return true;
 }

@@ -8,8 +8,8 @@ static _Thread_local struct view input;
 
 static inline vec4 read_input(int x, int y)
 {
-    x = within_int(x, input.rect.x.start, input.rect.x.end - 1);
-    y = within_int(y, input.rect.y.start, input.rect.y.end - 1);
+    x = clampi(x, input.rect.x.start, input.rect.x.end - 1);
+    y = clampi(y, input.rect.y.start, input.rect.y.end - 1);
     return input.pitch == 1 ? ZERO4 + *view_at(&input, x, y) : view_read(&input, x, y);
 }
 
@@ -26,7 +26,7 @@ static bool is_deep_inside(const struct pass *pass, struct rect tile)
             const float *at = view_at(&input, x, y);
             if (pass->distance.step == DISTANCE_CROSSINGS
                     ? at[0] < 0.5F
-                    : at[2] < 0 || least(at[0], at[1]) < NO_CROSSING)
+                    : at[2] < 0 || min(at[0], at[1]) < NO_CROSSING)
                 return false;
         }
     }

@@ -18,7 +18,7 @@ static int border_of(const struct region *region)
 
 static void add_cover(float *shares, struct span columns, int y, const struct region *region)
 {
-    float down = least((float)y + 1, region->bottom) - most((float)y, region->top);
+    float down = min((float)y + 1, region->bottom) - max((float)y, region->top);
     if (down <= 0)
         return;
     struct rect bounds = region_bounds(region);
@@ -36,12 +36,12 @@ static void add_cover(float *shares, struct span columns, int y, const struct re
 static vec2 ramp_range(const struct ramp *ramp, struct rect rect)
 {
     vec4 box = vec4(rect.x.start, rect.y.start, rect.x.end - 1, rect.y.end - 1) + 0.5F;
-    float low = ramp_at(ramp, within(ramp->x, box[0], box[2]), within(ramp->y, box[1], box[3]));
+    float low = ramp_at(ramp, clampf(ramp->x, box[0], box[2]), clampf(ramp->y, box[1], box[3]));
     float high = low;
     for (int i = 0; i < 4; i++) {
         float corner = ramp_at(ramp, box[i & 2], box[1 + 2 * (i & 1)]);
-        low = least(low, corner);
-        high = most(high, corner);
+        low = min(low, corner);
+        high = max(high, corner);
     }
     return vec2(low, high);
 }
@@ -51,7 +51,7 @@ static void follow_ramp(float *shares, struct span columns, int y, const struct 
     float gain = 1 / (mix->mask_high - mix->mask_low);
     for (int x = columns.start; x < columns.end; x++) {
         float value = ramp_at(&mix->ramp, (float)x + 0.5F, (float)y + 0.5F);
-        shares[x - columns.start] *= within((value - mix->mask_low) * gain, 0, 1);
+        shares[x - columns.start] *= clampf((value - mix->mask_low) * gain, 0, 1);
     }
 }
 

@@ -28,8 +28,8 @@ static bool blur_patch(struct tiler *tiler, struct view *view, vec2 stretch, int
 {
     if (taps == 1 || !view->pixels)
         return true;
-    ptrdiff_t offsets[MOST_STRETCH_TAPS];
-    float weights[MOST_STRETCH_TAPS];
+    ptrdiff_t offsets[MAX_STRETCH_TAPS];
+    float weights[MAX_STRETCH_TAPS];
     for (int i = 0; i < taps; i++) {
         vec2 offset = stretch_offset(stretch, taps, i);
         offsets[i] = (ptrdiff_t)offset[1] * view->stride + 4 * (ptrdiff_t)offset[0];
@@ -57,8 +57,8 @@ static struct rect footprint(const struct exposure *job, Warp warp)
         bounds = bounds_union(bounds, join(at, at));
     }
     float slack = 0.01F + 1e-6F * largest_channel(bounds);
-    return (struct rect){{whole(bounds[0] - slack), whole(bounds[2] + slack) + 2},
-                         {whole(bounds[1] - slack), whole(bounds[3] + slack) + 2}};
+    return (struct rect){{floor_int(bounds[0] - slack), floor_int(bounds[2] + slack) + 2},
+                         {floor_int(bounds[1] - slack), floor_int(bounds[3] + slack) + 2}};
 }
 
 /* For a whole row whose samples lie at one offset from their pixels, as most do. */
@@ -68,13 +68,13 @@ INLINE bool sample_evenly(const struct view *from, vec2 at, vec2 drift, float *t
     /* A fit leaves a motion along an axis a hair off it, to either side. */
     int x = (int)(at[0] + HAIR), y = (int)(at[1] + HAIR);
     vec2 first = at - vec2(x, y), last = first + drift * (TILE_SIDE - 1);
-    if (least(last[0], last[1]) < -HAIR || most(last[0], last[1]) > 1 + HAIR)
+    if (min(last[0], last[1]) < -HAIR || max(last[0], last[1]) > 1 + HAIR)
         return false;
     const float *top = from->pixels + y * from->stride + (ptrdiff_t)4 * x,
                 *bottom = top + from->stride;
     vec across = first[0] + drift[0] * vec_spread(numbers),
         down = first[1] + drift[1] * vec_spread(numbers);
-    bool level = most(first[1], last[1]) < HAIR;
+    bool level = max(first[1], last[1]) < HAIR;
     UNROLL for (ptrdiff_t i = 0; i < (ptrdiff_t)4 * TILE_SIDE; i += VEC_FLOATS)
     {
         vec left = CONST_VEC(top + i), right = CONST_VEC(top + i + 4);
@@ -112,7 +112,7 @@ INLINE void composite(float *sum, float *open, const float *colours, const float
     {
         vec planes[4];
         vec_planes(planes, covers + 4 * x);
-        vec share = vec_min(vec_all(1), VEC(open + x) / vec_max(planes[3], vec_all(LEAST_COVER)));
+        vec share = vec_min(vec_all(1), VEC(open + x) / vec_max(planes[3], vec_all(MIN_COVER)));
         VEC(open + x) -= planes[3] * share;
         VEC(shares + x) = share;
     }
@@ -152,9 +152,9 @@ static bool add_layer(struct exposure *job, int index)
     vec2 stretch = stretch_of(job->tile, layers[index]);
     int taps = stretch_taps(stretch), instants = job->tile.instants;
     vec2 first = stretch_offset(stretch, taps, 0), last = stretch_offset(stretch, taps, taps - 1);
-    struct rect reach = {{INT(least(first[0], last[0])), INT(most(first[0], last[0]))},
-                         {INT(least(first[1], last[1])), INT(most(first[1], last[1]))}};
-    Warp warps[MOST_SAMPLINGS];
+    struct rect reach = {{INT(min(first[0], last[0])), INT(max(first[0], last[0]))},
+                         {INT(min(first[1], last[1])), INT(max(first[1], last[1]))}};
+    Warp warps[MAX_SAMPLINGS];
     for (int i = 0; i < instants; i++) {
         warps[i] = warp_of(job->tile, layers[index], instant_time(i, instants));
         job->missed += !warps[i].seen;

@@ -10,7 +10,7 @@ _Static_assert(TILE_SIDE == 32 && BLOCK_WIDTH == TILE_SIDE,
                "a row of a tile is one mask and one block");
 
 /* Which pixels in a row of some tile show each layer of the open one. */
-static _Thread_local uint32_t masks[MASKED_DOWN * MASKED_ACROSS][MOST_LAYERS];
+static _Thread_local uint32_t masks[MASKED_DOWN * MASKED_ACROSS][MAX_LAYERS];
 static _Thread_local unsigned masked[MASKED_DOWN * MASKED_ACROSS]; /* which row; 0 for none */
 
 /* For one layer in front and one behind. */
@@ -21,7 +21,7 @@ struct painting {
     Finding found[TILE_SIDE];
 };
 
-static _Thread_local struct painting (*paintings)[MOST_LAYERS];
+static _Thread_local struct painting (*paintings)[MAX_LAYERS];
 
 static __attribute__((noinline)) void make_masks(uint32_t *to, Tile tile, int left, int y)
 {
@@ -33,7 +33,7 @@ static __attribute__((noinline)) void make_masks(uint32_t *to, Tile tile, int le
             to[link->layers[0]] |= within_frame << (x - left);
         /* A stored row is a whole number of cells long. */
         for (int at = 0; link->count > 1 && at < CELL_SIDE; at += (int)VEC_FLOATS) {
-            ivec shown = TO_INTS(CONST_VEC(matte_row(y) + x + at) * 0.5F) & (MOST_LAYERS - 1);
+            ivec shown = TO_INTS(CONST_VEC(matte_row(y) + x + at) * 0.5F) & (MAX_LAYERS - 1);
             for (int i = 0; i < link->count; i++)
                 to[link->layers[i]] |= (vec_bits(shown == i) << at & within_frame) << (x - left);
         }
@@ -82,7 +82,7 @@ static __attribute__((noinline)) void paint_row(struct painting *painting, Tile 
     uint32_t wanted = aligned_mask(tile, front, left, y);
     for (int tap = 0; tap < PAINT_TAPS; tap++) {
         int row = y + painting->down[tap];
-        if (row == row_within(row))
+        if (row == clamp_row(row))
             add_tap(painting->found, tile, index, wanted, left + painting->across[tap], row,
                     painting->weights[tap]);
     }
@@ -119,7 +119,7 @@ INLINE vec4 behind_at(int x, int y)
 static __attribute__((noinline)) bool write_hidden(struct tiler *tiler, Camera camera, Tile tile,
                                                    const struct view *to)
 {
-    paintings = tile_allocate(tiler, MOST_LAYERS * sizeof *paintings);
+    paintings = tile_allocate(tiler, MAX_LAYERS * sizeof *paintings);
     if (!paintings)
         return false;
     for (int i = 0; i < tile.count * tile.count; i++)

@@ -15,8 +15,8 @@ INLINE bool label_run(Camera camera, Tile tile, int x, int y, unsigned char *to)
         stored[2] = stored[0];
         stored[3] = stored[1];
     }
-    float bound = least(UNKNOWN_VECTOR,
-                        LONGEST_VECTOR / longer_part(vec2(velocity.scale_x, velocity.scale_y)));
+    float bound =
+        min(UNKNOWN_VECTOR, LONGEST_VECTOR / max_norm(vec2(velocity.scale_x, velocity.scale_y)));
     if (vec_bits(vec_abs(stored[0]) + vec_abs(stored[1]) + vec_abs(stored[2]) +
                      vec_abs(stored[3]) <=
                  bound) != ALL_LANES)
@@ -60,7 +60,7 @@ static void label_tile(Camera camera, Tile tile)
         for (int x = left - (int)VEC_FLOATS; x <= left + TILE_SIDE; x += (int)VEC_FLOATS) {
             unsigned char *to = row + (x - left + VEC_FLOATS);
             if (x >= 0 && x + VEC_FLOATS <= frame_width() &&
-                label_run(camera, tile, x, row_within(top + y), to))
+                label_run(camera, tile, x, clamp_row(top + y), to))
                 continue;
             for (int i = 0; i < VEC_FLOATS; i++)
                 to[i] = (unsigned char)label_at(camera, tile, x + i, top + y);

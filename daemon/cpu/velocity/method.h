@@ -22,7 +22,7 @@ static _Thread_local unsigned char labels[LABEL_SIDE][LABEL_SIDE];
 /* What the layers of one cell's own tile are to the open one. */
 struct link {
     int count;
-    unsigned char layers[MOST_LAYERS];
+    unsigned char layers[MAX_LAYERS];
 };
 
 static _Thread_local struct link links[LINKED_CELLS * LINKED_CELLS];

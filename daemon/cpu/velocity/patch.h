@@ -68,7 +68,7 @@ INLINE void cut_row(struct patch *patch, int count, int layer_bits, struct span 
                 count > 2 ? vec_load(between + (ptrdiff_t)4 * x, pixels) : (vec){0}, &next_layer);
             next = vec_select(next_layer > 0, next, last);
             next_layer |= last_layer & (next_layer == 0);
-            ivec in_front = is_among(packed & (MOST_LAYERS - 1), layer_bits);
+            ivec in_front = is_among(packed & (MAX_LAYERS - 1), layer_bits);
             ivec is_next = is_among(next_layer, layer_bits & ~1),
                  is_last = is_among(last_layer, layer_bits & ~1);
             vec share = vec_select((next_layer > 0) & ~is_next,

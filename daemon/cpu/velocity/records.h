@@ -24,7 +24,7 @@ static float worst_miss(Surface fit, int left, int top)
     }
     float all = 0;
     for (int i = 0; i < VEC_FLOATS; i++)
-        all = most(all, worst[i]);
+        all = max(all, worst[i]);
     return all;
 }
 
@@ -62,11 +62,11 @@ static bool write_smooth_cell(Camera camera, int column, int row)
             with_y += motions[i] * (float)y;
             float own = depth ? depth[x][0] : 0;
             depths += own - first_depth;
-            low = least(low, own);
-            high = most(high, own);
+            low = min(low, own);
+            high = max(high, own);
         }
     }
-    float bound = least(UNKNOWN_VECTOR, LONGEST_VECTOR / (2 * largest_channel(scale)));
+    float bound = min(UNKNOWN_VECTOR, LONGEST_VECTOR / (2 * largest_channel(scale)));
     fit.range = velocity.nearer > 0 ? vec2(low, high) : vec2(-high, -low);
     if (!(sizes[0] + sizes[1] <= bound * bound) || !(fabsf(depths) < DEEPEST) ||
         (velocity.sky_follows > 0 && is_sky(fit.range[0])))
@@ -80,11 +80,10 @@ static bool write_smooth_cell(Camera camera, int column, int row)
     UNROLL for (int y = 0; y < CELL_SIDE; y++)
     {
         UNROLL for (int i = y * CELL_SIDE / 4; i < (y + 1) * CELL_SIDE / 4; i++) worst =
-            most(worst, square(xy(start + fit.per_x * (float)point_column(i) +
-                                  fit.per_y * (float)y - motions[i])));
+            max(worst, square(xy(start + fit.per_x * (float)point_column(i) + fit.per_y * (float)y -
+                                 motions[i])));
     }
-    if (worst > allowed * allowed ||
-        most(longer_part(xy(fit.per_x)), longer_part(xy(fit.per_y))) > STEEP)
+    if (worst > allowed * allowed || max(max_norm(xy(fit.per_x)), max_norm(xy(fit.per_y))) > STEEP)
         return false;
     if (velocity.shrink > 0 &&
         worst_miss(fit, left, top) > THIN_MISS * THIN_MISS * allowed * allowed)

@@ -64,15 +64,15 @@ static __attribute__((noinline)) bool correct_tile(struct tiler *tiler, Camera c
             vec2 speed = speed_of(motion_at(camera, x, y));
             vec4 at = vec4(x, y, x, y), ways = join(speed, speed + xy(residual));
             vec4 open = at - ways * velocity.open, close = at - ways * velocity.close;
-            vec4 low = least4(open, close), high = most4(open, close);
+            vec4 low = min4(open, close), high = max4(open, close);
             bounds = bounds_union(bounds,
                                   bounds_union(join(xy(low), xy(high)), join(zw(low), zw(high))));
         }
     }
     if (bounds[0] > bounds[2])
         return true;
-    struct rect reads = {{whole(bounds[0]) - 1, whole(bounds[2]) + 3},
-                         {whole(bounds[1]) - 1, whole(bounds[3]) + 3}};
+    struct rect reads = {{floor_int(bounds[0]) - 1, floor_int(bounds[2]) + 3},
+                         {floor_int(bounds[1]) - 1, floor_int(bounds[3]) + 3}};
     fetched.pixels = NULL;
     if (rect_area(reads) <= MOST_FETCHED_PIXELS &&
         !(tile_allocate_view(tiler, reads, &fetched) &&

@@ -15,8 +15,8 @@
 struct streak_stencil {
     vec2 vector;
     int count;
-    ptrdiff_t offsets[4 * MOST_SAMPLES + 1];
-    float weights[4 * MOST_SAMPLES + 1];
+    ptrdiff_t offsets[4 * MAX_SAMPLES + 1];
+    float weights[4 * MAX_SAMPLES + 1];
 };
 
 INLINE vec2 vector_at(int x, int y)
@@ -36,11 +36,11 @@ static struct rect smear_reads(struct rect rect)
     vec4 open = moves * -velocity.open, close = moves * -velocity.close;
     moves = bounds_union(bounds_union(open, join(zw(open), xy(open))),
                          bounds_union(close, join(zw(close), xy(close))));
-    return dot4(moves, moves) == 0
-               ? rect
-               : (struct rect){
-                     {rect.x.start + whole(moves[0]) - 1, rect.x.end + whole(moves[2]) + 2},
-                     {rect.y.start + whole(moves[1]) - 1, rect.y.end + whole(moves[3]) + 2}};
+    return dot4(moves, moves) == 0 ? rect
+                                   : (struct rect){{rect.x.start + floor_int(moves[0]) - 1,
+                                                    rect.x.end + floor_int(moves[2]) + 2},
+                                                   {rect.y.start + floor_int(moves[1]) - 1,
+                                                    rect.y.end + floor_int(moves[3]) + 2}};
 }
 
 static void smear_pixel(const struct view *from, int x, int y, vec2 vector, float *to)
@@ -49,8 +49,8 @@ static void smear_pixel(const struct view *from, int x, int y, vec2 vector, floa
     vec2 first =
         vec2(x - from->rect.x.start, y - from->rect.y.start) - vector * instant_time(0, samples);
     vec2 step = vector * ((velocity.open - velocity.close) / (float)samples);
-    int32_t offsets[MOST_SAMPLES];
-    float rights[MOST_SAMPLES], lowers[MOST_SAMPLES], uppers[MOST_SAMPLES];
+    int32_t offsets[MAX_SAMPLES];
+    float rights[MAX_SAMPLES], lowers[MAX_SAMPLES], uppers[MAX_SAMPLES];
     for (int i = 0; i < samples; i += (int)VEC_FLOATS) {
         vec across = first[0] + step[0] * (VEC_INDICES + (float)i),
             down = first[1] + step[1] * (VEC_INDICES + (float)i);
@@ -88,14 +88,14 @@ static void lay_stencil(struct streak_stencil *stencil, vec2 vector, ptrdiff_t s
     ptrdiff_t across = vector[0] > 0 ? -4 : 4, down = vector[1] > 0 ? -stride : stride;
     vec2 speed = vec2(fabsf(vector[0]), fabsf(vector[1])), first = speed * instant_time(0, samples);
     vec2 step = speed * ((velocity.close - velocity.open) / (float)samples);
-    int column = whole(first[0]), row = whole(first[1]);
+    int column = floor_int(first[0]), row = floor_int(first[1]);
     vec4 held = ZERO4;
     stencil->vector = vector;
     stencil->count = 0;
     for (int i = 0; i <= samples; i++) {
         /* A last turn leaves all four behind. */
         vec2 at = i < samples ? first + step * (float)i : vec2(column + 2, row);
-        int x = whole(at[0]), y = whole(at[1]);
+        int x = floor_int(at[0]), y = floor_int(at[1]);
         for (int left = column; left < min_int(x, column + 2); left++) {
             add_term(stencil, left * across + row * down, held[0]);
             add_term(stencil, left * across + (row + 1) * down, held[2]);
@@ -138,8 +138,7 @@ static void smear_row(const struct tiler *tiler, const struct view *from, const 
             middle++;
         vec2 shared = is_laid ? stencil->vector : vectors[middle];
         end = start + 1;
-        while (end < width &&
-               square(vectors[end] - shared) <= least(tolerance, square(vectors[end])))
+        while (end < width && square(vectors[end] - shared) <= min(tolerance, square(vectors[end])))
             end++;
         if (end - start < SHORTEST_RUN) {
             for (int i = start; i < end; i++)
