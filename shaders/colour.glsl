@@ -20,9 +20,9 @@ vec4 shade(ivec2 texel)
     vec4 value = texelFetch(first, texel + origins.xy, 0);
     value /= caps_alpha ? max(value.a, 1.0) : 1.0;
     float ceiling = levels.w > 0.0 ? 1e30 : max(value.a, 0.0), grey = dot(value.rgb, vec3(0.213, 0.715, 0.072));
-    vec3 least = levels.w * min(value.rgb, 0.0);
-    vec3 colour = clamp(grey + levels.x * (value.rgb - grey), least, vec3(ceiling));
-    colour = clamp(colour * levels.y + (1.0 - levels.y) / 2.0 * value.a, least, vec3(ceiling));
+    vec3 lowest = levels.w * min(value.rgb, 0.0);
+    vec3 colour = clamp(grey + levels.x * (value.rgb - grey), lowest, vec3(ceiling));
+    colour = clamp(colour * levels.y + (1.0 - levels.y) / 2.0 * value.a, lowest, vec3(ceiling));
     colour = min(colour * levels.z, ceiling) * tint.a + value.a * tint.rgb;
 
     vec3 speck = vec3(noise.x * grain(texel + origins.zw));

@@ -94,7 +94,7 @@ struct pass *plan_flow_blur(struct plan *plan, struct footage footage, double op
     struct rect frame = footage.current->frame, grid = shrunk(state.flows[0]->frame, CELL_SIDE);
     struct pass *map = merge_flows(estimate), *overlay = estimate_overlays(estimate, map);
     struct pass *cells = STEP(FLOW_CELLS, grid, [FLOW] = map, [VERDICT] = state.verdict);
-    struct pass *passers = STEP(FLOW_PASSING, grid, [FLOW] = cells, [VERDICT] = state.verdict);
+    struct pass *occluders = STEP(FLOW_OCCLUDERS, grid, [FLOW] = cells, [VERDICT] = state.verdict);
     struct pass *stretched =
         STEP(FLOW_STRETCH, frame,
              without_overlay(plan, footage, footage.current), [FLOW] = map, [BOUNDS] = state.bounds,
@@ -102,7 +102,7 @@ struct pass *plan_flow_blur(struct plan *plan, struct footage footage, double op
     struct pass *before = border_of(estimate, footage, footage.previous),
                 *after = border_of(estimate, footage, footage.next);
     struct pass *result = STEP(FLOW_EXPOSE, frame, stretched, before, map,
-                               passers, [VERDICT] = state.verdict, state.bounds, overlay, after);
+                               occluders, [VERDICT] = state.verdict, state.bounds, overlay, after);
     return finish(plan, footage, result, footage.current->opaque);
 }
 

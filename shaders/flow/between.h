@@ -36,11 +36,12 @@ FUNCTION vec4 middle(int x, int y)
     vec2 guess = xy(flow_at(at - here * t));
     float same = MIDDLE_SAME + MIDDLE_SAME_SHARE * norm(guess);
     /* Each place on the rings is asked of one flow, and the next texel asks the other. */
-    vec2 way = vec2(far, 0);
+    vec2 ring_offset = vec2(far, 0);
     for (int i = 0; i < 2 + 8; i++) {
         bool forward = (i + x + y) % 2 == 0;
-        way = i == 6 ? vec2(0.7F, 0.7F) * (far * MIDDLE_OUTER) : vec2(-way[1], way[0]);
-        vec2 from = i < 2 ? at : at + way;
+        ring_offset = i == 6 ? vec2(0.7F, 0.7F) * (far * MIDDLE_OUTER)
+                             : vec2(-ring_offset[1], ring_offset[0]);
+        vec2 from = i < 2 ? at : at + ring_offset;
         int column = round_int(from[0]), row = round_int(from[1]);
         vec2 last = forward ? xy(CLAMPED(FLOW, column, row)) : -xy(CLAMPED(REVERSE, column, row));
         if (i >= 2 && square(last - guess) < same * same)
@@ -71,14 +72,14 @@ FUNCTION vec4 middle(int x, int y)
     vec4 error = error_through(at, vector);
     float doubt = error[0] / (DOUBT_FLAT + DOUBT_CONTRAST * sqrtf(error[1])) *
                       (DOUBT_BASE + DOUBT_OFF * off + DOUBT_SPEED * norm(vector)) -
-                  DOUBT_LEAST;
+                  DOUBT_THRESHOLD;
     return join(vector,
                 vec2(clampf(doubt, 0.0F, 1.0F) * min(8.0F * t * (1.0F - t), 1.0F), error[3]));
 }
 
 /* Smooths the vectors that nothing has checked, with those that lie flow.reach away in FLOW. Left
  * as they are, they would marble the picture's edge. */
-FUNCTION vec4 calm(int x, int y)
+FUNCTION vec4 smooth_unchecked(int x, int y)
 {
     vec4 own = READ(FLOW, x, y);
     if (own[3] == 0.0F)

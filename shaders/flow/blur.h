@@ -8,7 +8,7 @@
 #define MAX_STRETCHES 24.0F
 #define MAX_EDGE_TAPS 32.0F
 /* How many cells away a passing thing is looked for. */
-#define PASSING_REACH 8
+#define OCCLUDER_REACH 8
 /* It is ignored if it goes no further than this past a pixel with that streak. */
 #define IGNORED(streak) (1.5F * flow.scale + 0.25F * (streak))
 
@@ -41,24 +41,25 @@ FUNCTION vec4 nearest_in_cell(int column, int row)
 }
 
 /* The nearest of the cells that touch this one while the shutter is open. */
-FUNCTION vec4 passing(int column, int row)
+FUNCTION vec4 find_occluder(int column, int row)
 {
     vec4 nearest = READ(FLOW, column, row);
     vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
     float nearness = nearness_of(nearest);
-    int left = clampi(column, 0, PASSING_REACH),
-        right = clampi(WIDTH_OF(FLOW) - 1 - column, 0, PASSING_REACH);
-    int above = clampi(row, 0, PASSING_REACH),
-        below = clampi(HEIGHT_OF(FLOW) - 1 - row, 0, PASSING_REACH);
+    int left = clampi(column, 0, OCCLUDER_REACH),
+        right = clampi(WIDTH_OF(FLOW) - 1 - column, 0, OCCLUDER_REACH);
+    int above = clampi(row, 0, OCCLUDER_REACH),
+        below = clampi(HEIGHT_OF(FLOW) - 1 - row, 0, OCCLUDER_REACH);
     for (int down = -above; down <= below; down++) {
         for (int across = -left; across <= right; across++) {
             vec4 motion = READ(FLOW, column + across, row + down);
             /* One that is hardly nearer would be ignored. */
             if (square(speed_of(motion) - background) <= nearness + 1.0F)
                 continue;
-            vec2 from = vec2(across, down), way = speed_of(motion) / FLOAT(CELL_SIDE);
-            float t = clampf(-dot2(from, way) / max(square(way), 1e-6F), flow.open, flow.close);
-            if (max_norm(from + way * t) <= 1.0F) {
+            vec2 from = vec2(across, down), displacement = speed_of(motion) / FLOAT(CELL_SIDE);
+            float t = clampf(-dot2(from, displacement) / max(square(displacement), 1e-6F),
+                             flow.open, flow.close);
+            if (max_norm(from + displacement * t) <= 1.0F) {
                 nearest = motion;
                 nearness = nearness_of(motion);
             }
@@ -93,10 +94,10 @@ FUNCTION vec4 stretch(int x, int y)
         return READ(ONE, x, y);
     vec4 motion = motion_at(vec2(x, y)), sum = ZERO4;
     float span = stretch_span(streak_of(motion)), taps = floorf(STRETCH_TAPS(span));
-    vec2 way = speed_of(motion) * (span / max(norm(speed_of(motion)), 1e-6F));
+    vec2 displacement = speed_of(motion) * (span / max(norm(speed_of(motion)), 1e-6F));
     float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
-        vec2 from = vec2(x, y) + way * ((FLOAT(i) + 0.5F) / taps - 0.5F);
+        vec2 from = vec2(x, y) + displacement * ((FLOAT(i) + 0.5F) / taps - 0.5F);
         if (!is_overlay(from)) {
             sum += one_at(off_the_bars(from, vec2(x, y)));
             weights += 1.0F;
@@ -155,14 +156,14 @@ FUNCTION float exposure_reach(void)
 }
 
 /* Under 1 if a pixel can ignore what passes it. */
-FUNCTION float contrast_of(vec4 own, vec4 passer)
+FUNCTION float occluder_strength(vec4 own, vec4 occluder)
 {
-    return nearness_of(passer / flow.scale) > nearness_of(own / flow.scale)
-               ? norm(speed_of(passer - own)) * exposure_reach() / IGNORED(streak_of(own))
+    return nearness_of(occluder / flow.scale) > nearness_of(own / flow.scale)
+               ? norm(speed_of(occluder - own)) * exposure_reach() / IGNORED(streak_of(own))
                : 0.0F;
 }
 
-FUNCTION vec4 passer_at(int x, int y)
+FUNCTION vec4 occluder_at(int x, int y)
 {
     return READ(REVERSE, x / INT(flow.scale) / CELL_SIDE, y / INT(flow.scale) / CELL_SIDE) *
            flow.scale;
@@ -170,7 +171,7 @@ FUNCTION vec4 passer_at(int x, int y)
 
 /* How much of a place is the passing thing, by how far its speed is from that thing's, as a share
  * of how far the pixel's own is. */
-#define PASSER_COVER(share) (2.0F - 2.5F * (share))
+#define OCCLUDER_COVER(share) (2.0F - 2.5F * (share))
 
 /* The edge of a passing thing is sharp in the stretched picture, and so takes more taps. */
 FUNCTION float count_edge_taps(float streak)
@@ -185,20 +186,21 @@ FUNCTION vec4 expose(int x, int y)
     if (is_bar(x, y) || is_overlay(vec2(x, y)))
         return READ(ONE, x, y);
     vec2 at = vec2(x, y);
-    vec4 own = motion_at(at), passer = passer_at(x, y), sum = ZERO4;
-    float belief = min(contrast_of(own, passer) - 1.0F, 1.0F),
+    vec4 own = motion_at(at), occluder = occluder_at(x, y), sum = ZERO4;
+    float belief = min(occluder_strength(own, occluder) - 1.0F, 1.0F),
           taps = count_stretches(streak_of(own));
     if (belief > 0.0F)
-        taps = count_edge_taps(max(streak_of(own), streak_of(passer)));
-    vec2 apart = speed_of(passer - own);
+        taps = count_edge_taps(max(streak_of(own), streak_of(occluder)));
+    vec2 apart = speed_of(occluder - own);
     float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
         float t = flow.open + (flow.close - flow.open) * (FLOAT(i) + 0.5F) / taps, cover = 0.0F;
-        vec2 from = at - moved_by(passer, t);
+        vec2 from = at - moved_by(occluder, t);
         if (belief > 0.0F)
-            cover = belief * clampf(PASSER_COVER(sqrtf(square(speed_of(motion_at(from) - passer)) /
-                                                       square(apart))),
-                                    0.0F, 1.0F);
+            cover = belief *
+                    clampf(OCCLUDER_COVER(
+                               sqrtf(square(speed_of(motion_at(from) - occluder)) / square(apart))),
+                           0.0F, 1.0F);
         if (cover > 0.0F && !is_overlay(from)) {
             sum += one_at(off_the_bars(from, at)) * cover;
             weights += cover;

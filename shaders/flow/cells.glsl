@@ -4,14 +4,14 @@
 float change_at(int x, int y)
 {
     float luma = LUMA(ONE, x, y);
-    return max(abs(LUMA(OTHER, x, y) - luma) * witnesses()[0], HAS(THIRD) ? abs(LUMA(THIRD, x, y) - luma) * witnesses()[1] : 0.0);
+    return max(abs(LUMA(OTHER, x, y) - luma) * usable_neighbours()[0], HAS(THIRD) ? abs(LUMA(THIRD, x, y) - luma) * usable_neighbours()[1] : 0.0);
 }
 
 // How badly a step toward OTHER explains a pixel of ONE, and the same pixel of the first witness: the
 // less, and the more. For a pixel that stands still, that is its contrast with the scene.
 vec2 contrast_at(int x, int y, int across, int down)
 {
-    bool has_other = witnesses()[0] > 0.0;
+    bool has_other = usable_neighbours()[0] > 0.0;
     float ours = abs(LUMA(ONE, x, y) - (has_other ? LUMA(OTHER, x + across, y + down) : LUMA(THIRD, x - across, y - down)));
     float theirs = abs(has_other ? LUMA(OTHER, x, y) - LUMA(ONE, x - across, y - down)
                                  : LUMA(THIRD, x, y) - LUMA(ONE, x + across, y + down));

@@ -35,7 +35,7 @@ FUNCTION vec2 from_coarse(vec2 at)
 }
 
 /* The vector that a patch is expected to have. It decides where the picture does not. */
-FUNCTION vec2 usual_at(vec2 centre)
+FUNCTION vec2 predicted_at(vec2 centre)
 {
     return HAS(COARSE) ? from_coarse(centre) : ZERO2;
 }

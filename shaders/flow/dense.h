@@ -1,9 +1,9 @@
 /* From patches to pixels, and smoothing that the pictures' edges stop. */
 
 /* How little the frames' difference at a pixel counts, and how much a neighbour's vector does. */
-#define DISTRUST(error, gradient) \
+#define INVERSE_DATA_WEIGHT(error, gradient) \
     ((NOISE_ERROR + (error) * (1.0F + OUTLIER_SLOPE * (error))) * ((gradient) + FLAT_GRADIENT))
-#define BOND(apart, contrast) \
+#define SMOOTHNESS_WEIGHT(apart, contrast) \
     (SMOOTHNESS / (flow.reach * (SMOOTH_STEP + (apart)) * (1.0F + EDGE_SLOPE * (contrast))))
 
 FUNCTION float difference_along(int x, int y, vec2 vector)
@@ -61,18 +61,20 @@ FUNCTION vec4 refine(int x, int y)
         vec2(LUMA(ONE, x + 1, y) - LUMA(ONE, x - 1, y), LUMA(ONE, x, y + 1) - LUMA(ONE, x, y - 1)) *
         0.5F;
     float error = fabsf(difference), xx = gradient[0] * gradient[0], yy = gradient[1] * gradient[1];
-    float trust = in_level(vec2(x, y) + vector) ? 1.0F / DISTRUST(error, sqrtf(xx + yy)) : 0.0F;
-    vec2 pull = gradient * (difference * -trust);
+    float data_weight =
+        in_level(vec2(x, y) + vector) ? 1.0F / INVERSE_DATA_WEIGHT(error, sqrtf(xx + yy)) : 0.0F;
+    vec2 pull = gradient * (difference * -data_weight);
     float stiffness = 0.0F;
     for (int i = 0; i < 4; i++) {
         int column = x + INT(ring(i)[0] * flow.reach), row = y + INT(ring(i)[1] * flow.reach);
         vec2 apart = xy(CLAMPED(FLOW, column, row)) - vector;
-        float weight = BOND(norm(apart), fabsf(LUMA(ONE, column, row) - luma));
+        float weight = SMOOTHNESS_WEIGHT(norm(apart), fabsf(LUMA(ONE, column, row) - luma));
         pull += apart * weight;
         stiffness += weight;
     }
-    vec2 change = solve((xx * trust + stiffness) * DAMPING, gradient[0] * gradient[1] * trust,
-                        (yy * trust + stiffness) * DAMPING, pull);
+    vec2 change =
+        solve((xx * data_weight + stiffness) * DAMPING, gradient[0] * gradient[1] * data_weight,
+              (yy * data_weight + stiffness) * DAMPING, pull);
     return join(vector + change, vec2(error, 0));
 }
 

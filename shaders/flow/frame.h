@@ -78,7 +78,7 @@ FUNCTION vec4 judge(void)
 FUNCTION vec4 background(void)
 {
     vec2 median = ZERO2;
-    for (int turn = 0; turn < 6; turn++) {
+    for (int iteration = 0; iteration < 6; iteration++) {
         vec4 sum = ZERO4;
         IN_PARALLEL (i, JUDGED_COLUMNS * JUDGED_ROWS / 3) {
             vec2 vector = xy(READ(FLOW, judged_column(3 * i), judged_row(3 * i)));

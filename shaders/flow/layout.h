@@ -28,7 +28,7 @@
 #define FLOW_SOFTEN 25
 #define FLOW_MERGE 26
 #define FLOW_CELLS 27
-#define FLOW_PASSING 28
+#define FLOW_OCCLUDERS 28
 #define FLOW_BORDER 29
 #define FLOW_STRETCH 30
 #define FLOW_EXPOSE 31

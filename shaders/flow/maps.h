@@ -87,10 +87,11 @@ FUNCTION vec2 enlarge(int x, int y)
 /* The hue is the direction, with red to the right. Half of the colour is reached at 8 px. */
 FUNCTION vec4 wheel(vec2 vector)
 {
-    vec2 way = vector / (norm(vector) + 8.0F);
-    vec4 colour = vec4(way[0], dot2(way, vec2(-0.5F, 0.866F)), dot2(way, vec2(-0.5F, -0.866F)), 0);
+    vec2 direction = vector / (norm(vector) + 8.0F);
+    vec4 colour = vec4(direction[0], dot2(direction, vec2(-0.5F, 0.866F)),
+                       dot2(direction, vec2(-0.5F, -0.866F)), 0);
     for (int c = 0; c < 3; c++) {
-        colour[c] = min(1.0F + (colour[c] - norm(way) * 0.5F), 1.0F);
+        colour[c] = min(1.0F + (colour[c] - norm(direction) * 0.5F), 1.0F);
         colour[c] = max(colour[c], 0.0F) * (flow.linear > 0.0F ? max(colour[c], 0.0F) : 1.0F);
     }
     colour[3] = 1.0F;

@@ -62,7 +62,7 @@ vec4 shade(ivec2 texel)
 #elif STEP == FLOW_SEARCH
     // A level with no window to search has no passes before this one.
     vec4 found = HAS(FLOW) ? READ(FLOW, texel.x, texel.y) : guess(texel.x, texel.y);
-    return join(descend(texel.x, texel.y, xy(found), DESCENT_TURNS), ZERO2);
+    return join(descend(texel.x, texel.y, xy(found), DESCENT_ITERATIONS), ZERO2);
 #elif STEP == FLOW_SPREAD
     return spread(texel.x, texel.y);
 #endif

@@ -4,7 +4,7 @@
  * The executor defines patch_cost and patch_slopes, and is_new(vector, count). That says whether a
  * vector is none of the first `count` that were tried, and makes it the next of them. */
 
-#define DESCENT_TURNS 2
+#define DESCENT_ITERATIONS 2
 
 STRUCT(Match)
 {
@@ -36,9 +36,9 @@ FUNCTION Candidate first_candidate(vec2 vector)
     return first;
 }
 
-FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual)
+FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 predicted)
 {
-    float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - usual);
+    float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - predicted);
     /* What has left the frame matches nothing, and is no worse for that. */
     if (!in_level(patch_centre(column, row) + vector))
         cost = OUTSIDE_COST + OUTSIDE_PRIOR * min(off, PRIOR_REACH);
@@ -51,10 +51,10 @@ FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual
 }
 
 /* The Lucas-Kanade step, with the patch's own gradients. */
-FUNCTION vec2 descend(int column, int row, vec2 vector, int turns)
+FUNCTION vec2 descend(int column, int row, vec2 vector, int iterations)
 {
     vec2 start = vector;
-    for (int turn = 0; turn < turns; turn++) {
+    for (int iteration = 0; iteration < iterations; iteration++) {
         Slopes slopes = patch_slopes(patch_corner(column, row), vector);
         float share = SHARED_DIFFERENCE / PATCH_PIXELS;
         float a = slopes.xx - slopes.x * slopes.x * share,
@@ -72,11 +72,12 @@ FUNCTION vec2 descend(int column, int row, vec2 vector, int turns)
 FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
 {
     for (last.index++; last.index < count; last.index++) {
-        int way = last.index - 3;
-        last.vector = way == -2 ? ZERO2
-                      : way == -1
-                          ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
-                          : from_coarse(centre + ring(way) * (way < 4 ? 1.0F : 2.0F) * GUESS_RING);
+        int place = last.index - 3;
+        last.vector =
+            place == -2 ? ZERO2
+            : place == -1
+                ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
+                : from_coarse(centre + ring(place) * (place < 4 ? 1.0F : 2.0F) * GUESS_RING);
         if (is_new(last.vector, last.index))
             break;
     }
@@ -86,12 +87,12 @@ FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
 /* The best vector that the level above offers, its cost, and the reach of the window to search. */
 FUNCTION vec4 guess(int column, int row)
 {
-    vec2 centre = patch_centre(column, row), usual = usual_at(centre);
+    vec2 centre = patch_centre(column, row), predicted = predicted_at(centre);
     Match best = no_match();
     int count = HAS(COARSE) ? MAX_TRIED : 1;
-    for (Candidate next = first_candidate(usual); next.index < count;
+    for (Candidate next = first_candidate(predicted); next.index < count;
          next = next_guess(next, centre, count)) {
-        best = consider(best, column, row, next.vector, usual);
+        best = consider(best, column, row, next.vector, predicted);
         count = best.cost > GOOD_MATCH ? count : 0;
     }
     /* What the frame on the other side shows is only hidden in this one, and would match by chance.
@@ -113,13 +114,14 @@ FUNCTION vec2 median_around(int column, int row)
 #define NEIGHBOURS_TRIED 10
 
 /* After a patch's own vector come the usual one, and those of the patches on two rings. */
-FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 usual)
+FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 predicted)
 {
     for (last.index++; last.index < NEIGHBOURS_TRIED; last.index++) {
-        int way = last.index - 2;
-        vec2 to = ring(way & 7) * (way < 4 ? 1.0F : 4.0F);
-        last.vector =
-            way < 0 ? usual : xy(CLAMPED(FLOW, column + round_int(to[0]), row + round_int(to[1])));
+        int place = last.index - 2;
+        vec2 to = ring(place & 7) * (place < 4 ? 1.0F : 4.0F);
+        last.vector = place < 0
+                          ? predicted
+                          : xy(CLAMPED(FLOW, column + round_int(to[0]), row + round_int(to[1])));
         if (is_new(last.vector, last.index))
             break;
     }
@@ -129,12 +131,12 @@ FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 usua
 /* Takes up a neighbour's vector, where that fits better. FLOW is the patches'. */
 FUNCTION vec4 spread(int column, int row)
 {
-    vec2 usual = median_around(column, row), own = xy(READ(FLOW, column, row));
+    vec2 predicted = median_around(column, row), own = xy(READ(FLOW, column, row));
     Match best = no_match();
     for (Candidate next = first_candidate(own); next.index < NEIGHBOURS_TRIED;
-         next = next_neighbour(next, column, row, usual))
-        best = consider(best, column, row, next.vector, usual);
-    return join(
-        descend(column, row, best.vector, square(best.vector - own) > 0.0F ? DESCENT_TURNS : 0),
-        vec2(best.cost, 0));
+         next = next_neighbour(next, column, row, predicted))
+        best = consider(best, column, row, next.vector, predicted);
+    return join(descend(column, row, best.vector,
+                        square(best.vector - own) > 0.0F ? DESCENT_ITERATIONS : 0),
+                vec2(best.cost, 0));
 }

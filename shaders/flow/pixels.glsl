@@ -66,7 +66,7 @@ vec4 shade(ivec2 texel)
 #elif STEP == FLOW_BEND
     return bend(x, y);
 #elif STEP == FLOW_CALM
-    return calm(x, y);
+    return smooth_unchecked(x, y);
 #elif STEP == FLOW_MEDIAN
     return median_texel(x, y);
 #elif STEP == FLOW_DISAGREE
@@ -83,8 +83,8 @@ vec4 shade(ivec2 texel)
     return merge(x, y);
 #elif STEP == FLOW_CELLS
     return nearest_in_cell(x, y);
-#elif STEP == FLOW_PASSING
-    return passing(x, y);
+#elif STEP == FLOW_OCCLUDERS
+    return find_occluder(x, y);
 #elif STEP == FLOW_STRETCH
     return stretch(x, y);
 #elif STEP == FLOW_EXPOSE

@@ -26,9 +26,9 @@ FUNCTION bool in_level(vec2 at)
 /* Four directions along the axes, and then four between them. */
 FUNCTION vec2 ring(int index)
 {
-    vec2 way = index < 4 ? vec2(1, 0) : vec2(0.7F, 0.7F);
-    way = index % 2 == 0 ? way : vec2(-way[1], way[0]);
-    return index % 4 < 2 ? way : -way;
+    vec2 direction = index < 4 ? vec2(1, 0) : vec2(0.7F, 0.7F);
+    direction = index % 2 == 0 ? direction : vec2(-direction[1], direction[0]);
+    return index % 4 < 2 ? direction : -direction;
 }
 
 /* Of the symmetric matrix (a, b; b, c). */

@@ -32,9 +32,9 @@ FUNCTION vec4 softness(int x, int y)
     vec4 sum = around_flow(x, y);
     vec2 shares = vec2(sum[0] / (sum[1] + SOFT_NOISE * SOFT_NOISE),
                        sum[2] / (sum[3] + SOFT_NOISE * SOFT_NOISE));
-    vec4 lost = vec4(SOFT_FINE * (shares[0] * (1.0F + SOFT_SPEED * speed) - SOFT_LEAST),
-                     SOFT_MEDIUM * (sqrtf(shares[0] * shares[1]) - SOFT_LEAST),
-                     SOFT_COARSE * (shares[1] - SOFT_LEAST), 0);
+    vec4 lost = vec4(SOFT_FINE * (shares[0] * (1.0F + SOFT_SPEED * speed) - SOFT_THRESHOLD),
+                     SOFT_MEDIUM * (sqrtf(shares[0] * shares[1]) - SOFT_THRESHOLD),
+                     SOFT_COARSE * (shares[1] - SOFT_THRESHOLD), 0);
     lost = min4(max4(lost, ZERO4), ZERO4 + 1.0F) * (4.0F * flow.time * (1.0F - flow.time));
     lost[1] = max(lost[1], lost[2]);
     lost[0] = max(lost[0], lost[1]);

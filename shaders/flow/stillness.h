@@ -22,7 +22,7 @@ FUNCTION vec4 surround(int column, int row)
 }
 
 /* 1 for each of the two neighbouring frames that is of the same scene, and no repeat. */
-FUNCTION vec2 witnesses(void)
+FUNCTION vec2 usable_neighbours(void)
 {
     vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
     return vec2(verdict[0] + verdict[2] == 0.0F, HAS(THIRD) && verdict[1] + verdict[3] == 0.0F);
@@ -45,10 +45,10 @@ FUNCTION vec2 stroke_step(int index, vec2 vector)
 
 /* From the sums of some pixels' changes and of their contrasts. Pixels that match by chance come
  * close to the change that is allowed, and those of an overlay stay far below it. */
-FUNCTION float evidence_of(vec2 sums, float least_contrast, float allowed_change)
+FUNCTION float evidence_of(vec2 sums, float min_contrast, float allowed_change)
 {
-    float margin = 1.0F - sums[0] / (allowed_change * max(sums[1], least_contrast));
-    return sums[1] > least_contrast && margin > 0.0F ? margin * margin : 0.0F;
+    float margin = 1.0F - sums[0] / (allowed_change * max(sums[1], min_contrast));
+    return sums[1] > min_contrast && margin > 0.0F ? margin * margin : 0.0F;
 }
 
 /* The scene's motion at a cell, and the evidence that the cell holds some overlay. Where FLOW
@@ -56,7 +56,7 @@ FUNCTION float evidence_of(vec2 sums, float least_contrast, float allowed_change
 FUNCTION vec4 vote(int column, int row)
 {
     vec2 vector = xy(READ(COARSE, column / SURROUND_CELLS, row / SURROUND_CELLS));
-    if (square(vector) == 0.0F || square(witnesses()) == 0.0F ||
+    if (square(vector) == 0.0F || square(usable_neighbours()) == 0.0F ||
         !has_edge(column * OVERLAY_SIDE, row * OVERLAY_SIDE))
         return ZERO4;
     vec2 own = xy(flow_at(to_level((vec2(column, row) + 0.5F) * FLOAT(OVERLAY_SIDE) - 0.5F))) *
@@ -87,7 +87,7 @@ FUNCTION vec4 mark(int column, int row)
         }
     }
     /* With a single witness, a weak vote counts only in the company of others. */
-    float evidence = square(witnesses()) > 1.0F && voted[2] > 0.0F ? ENDLESS : 0.0F;
+    float evidence = square(usable_neighbours()) > 1.0F && voted[2] > 0.0F ? ENDLESS : 0.0F;
     int side = 2 * COMPANY_CELLS + 1;
     for (int i = 0; voted[2] > 0.0F && evidence <= MARK_EVIDENCE && i < ROLLED(side * side); i++)
         evidence +=

@@ -116,8 +116,8 @@
 #define DOUBT_CONTRAST 0.43F /* and the share of the frames' own that adds to it */
 #define DOUBT_BASE 2.0F      /* the gain of any vector, */
 #define DOUBT_OFF 1.0F /* what each pixel adds by which the frames' own vectors differ from it, */
-#define DOUBT_SPEED 0.008F /* and what each pixel of its length adds */
-#define DOUBT_LEAST 0.055F /* less doubt than this is none */
+#define DOUBT_SPEED 0.008F     /* and what each pixel of its length adds */
+#define DOUBT_THRESHOLD 0.055F /* less doubt than this is none */
 
 /* The pixels of an in-between frame. */
 
@@ -129,7 +129,7 @@
     0.3F /* blocks whose vectors are this near, in the frame's pixels, move as one \
           */
 #define SOFT_NOISE 0.008F /* detail with less deviation than this is noise */
-#define SOFT_LEAST                                                                               \
+#define SOFT_THRESHOLD                                                                           \
     0.22F                /* frames that disagree on a smaller share of an octave lose none of it \
                           */
 #define SOFT_FINE 0.7F   /* by how much of the rest the finest octave is lost, */

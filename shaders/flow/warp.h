@@ -22,7 +22,7 @@ CUBIC(other_cubic, OTHER)
 
 /* How much say a frame has in a pixel that it shows at this place: none past its edge, or behind an
  * overlay. The least keeps two frames that have none in their usual proportion. */
-FUNCTION float say_at(vec2 at)
+FUNCTION float frame_weight(vec2 at)
 {
     return is_overlay(at) ? 0.0F : clampf(depth_in_picture(to_level(at)) / EDGE_FADE, 1e-3F, 1.0F);
 }
@@ -47,9 +47,9 @@ FUNCTION vec4 block_motion(int column, int row)
     vec2 centre = (vec2(column, row) + 0.5F) * FLOAT(block_side()) - 0.5F;
     vec4 through = middle_at(centre);
     vec2 before = centre - xy(through) * flow.time;
-    vec2 says = vec2((1.0F - flow.time) * shows_blocks(before),
-                     flow.time * shows_blocks(before + xy(through)));
-    return join(xy(through), says * (SOFT_WEIGHT * (1.0F + SOFT_SURE - through[2])));
+    vec2 frame_weights = vec2((1.0F - flow.time) * shows_blocks(before),
+                              flow.time * shows_blocks(before + xy(through)));
+    return join(xy(through), frame_weights * (SOFT_WEIGHT * (1.0F + SOFT_SURE - through[2])));
 }
 
 /* The quadratic B-spline: the weight of a pixel's own block, and of the next, where the pixel lies
@@ -75,12 +75,13 @@ FUNCTION vec4 still_colour(int x, int y)
 /* A pixel along its own vector. */
 FUNCTION vec4 sharp_colour(vec2 at, vec2 before, vec2 after)
 {
-    vec2 says = vec2((1.0F - flow.time) * say_at(before), flow.time * say_at(after));
-    if (says[0] + says[1] == 0.0F)
+    vec2 frame_weights =
+        vec2((1.0F - flow.time) * frame_weight(before), flow.time * frame_weight(after));
+    if (frame_weights[0] + frame_weights[1] == 0.0F)
         return still_colour(INT(at[0]), INT(at[1]));
-    vec4 colour = (one_cubic(off_the_bars(before, at)) * says[0] +
-                   other_cubic(off_the_bars(after, at)) * says[1]) /
-                  (says[0] + says[1]);
+    vec4 colour = (one_cubic(off_the_bars(before, at)) * frame_weights[0] +
+                   other_cubic(off_the_bars(after, at)) * frame_weights[1]) /
+                  (frame_weights[0] + frame_weights[1]);
     vec4 clamped = min4(max4(colour, ZERO4), ZERO4 + 1.0F);
     return flow.bright > 0.0F ? join(xy(colour), vec2(colour[2], clamped[3])) : clamped;
 }
@@ -112,13 +113,14 @@ FUNCTION vec4 warp(int x, int y)
     vec2 home = xy(READ(COARSE, x / block_side(), y / block_side()));
     for (int i = 0; through[2] > 0.0F && i < ROLLED(9); i++) {
         vec4 block = CLAMPED(COARSE, x / block_side() + i % 3 - 1, y / block_side() + i / 3 - 1);
-        vec2 says = zw(block) * (through[2] * block_weight(i % 3 - 1, share[0]) *
-                                 block_weight(i / 3 - 1, share[1]));
+        vec2 frame_weights = zw(block) * (through[2] * block_weight(i % 3 - 1, share[0]) *
+                                          block_weight(i / 3 - 1, share[1]));
         vec2 before = at - xy(block) * flow.time;
         sum += max_norm(xy(block) - home) < SAME_BLOCK
-                   ? sharp * (says[0] + says[1])
-                   : one_at(before) * says[0] + other_at(before + xy(block)) * says[1];
-        weights += says[0] + says[1];
+                   ? sharp * (frame_weights[0] + frame_weights[1])
+                   : one_at(before) * frame_weights[0] +
+                         other_at(before + xy(block)) * frame_weights[1];
+        weights += frame_weights[0] + frame_weights[1];
     }
     return sum / weights;
 }

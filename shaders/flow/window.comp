@@ -35,7 +35,7 @@ vec4 patch_costs(ivec2 corner, ivec2 vector)
 void run(ivec2 group)
 {
     vec4 guess = READ(FLOW, group.x, group.y);
-    vec2 centre = patch_centre(group.x, group.y), usual = usual_at(centre);
+    vec2 centre = patch_centre(group.x, group.y), predicted = predicted_at(centre);
     int reach = int(guess[3]), side = 2 * reach + 1, quads = (side + 3) / 4;
     // The cost, the place in the window, and the vector.
     vec4 best = vec4(guess[2] * WINDOW_MARGIN, -1, guess.xy);
@@ -44,7 +44,7 @@ void run(ivec2 group)
         vec4 costs = patch_costs(ivec2(patch_corner(group.x, group.y)), first);
         for (int i = 0; i < 4; i++) {
             vec2 vector = vec2(first.x + i, first.y);
-            float cost = with_prior(costs[i], norm(vector - usual));
+            float cost = with_prior(costs[i], norm(vector - predicted));
             if (cost < best[0] && first.x + i <= reach && in_level(centre + vector))
                 best = vec4(cost, 4 * quad + i, vector);
         }

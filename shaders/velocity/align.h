@@ -26,17 +26,17 @@ FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
     return is_rival;
 }
 
-/* Whether a neighbouring frame shows the surface that goes `way` from `at`. */
-FUNCTION bool stays_in_sight(Camera camera, int frame, vec2 at, vec2 way)
+/* Whether a neighbouring frame shows the surface that goes `displacement` from `at`. */
+FUNCTION bool stays_in_sight(Camera camera, int frame, vec2 at, vec2 displacement)
 {
-    if (!can_use(camera, frame) || !in_frame(at + way))
+    if (!can_use(camera, frame) || !in_frame(at + displacement))
         return false;
     if (!has_map(frame))
-        return !has_rival(camera, frame, at, at + way);
+        return !has_rival(camera, frame, at, at + displacement);
     /* A map that leads only back says no more of the way here than that it was about the same. */
     float share = velocity.all_two_way > 0.0F ? 0.05F : 0.3F;
-    return norm(way + step_to(-frame, seen_motion(camera, frame, at + way))) <=
-           1.0F + 3.0F * camera.noise + share * norm(way);
+    return norm(displacement + step_to(-frame, seen_motion(camera, frame, at + displacement))) <=
+           1.0F + 3.0F * camera.noise + share * norm(displacement);
 }
 
 FUNCTION vec4 channel_of(int frame)

@@ -4,7 +4,7 @@
 #define CHECKED_COLUMNS 24
 #define CHECKED_ROWS 16
 /* Each probe is the best of this many places in its cell. */
-#define CANDIDATES 16
+#define PROBE_CANDIDATES 16
 #define CHECKED (CHECKED_COLUMNS * CHECKED_ROWS)
 /* Scales go by half octaves from the first, times 1 or the picture's size. Then the best is
  * refined. */
@@ -13,11 +13,11 @@
 #define READINGS (HALF_OCTAVES * 16)
 #define REFINEMENTS 17
 /* A probe misses wholly once it differs by this much more than its tolerance. */
-#define WHOLE_MISS 0.15F
+#define FULL_MISS 0.15F
 /* Another reading is advised if it leaves under this share of the misses, and there were that many.
  */
 #define BETTER_BY 0.7F
-#define FEWEST_MISSES 3.0F
+#define MIN_MISSES 3.0F
 /* Keys that leave under this share of the misses of a still picture are not doubted. */
 #define FEW_MISSES 0.3F
 
@@ -45,20 +45,21 @@ FUNCTION vec2 choose_place(int index, int frame)
 {
     int row = index / CHECKED_COLUMNS, column = index - row * CHECKED_COLUMNS;
     vec2 best = ZERO2;
-    float most_change = -1.0F;
-    for (int i = 0; i < ROLLED(CANDIDATES); i++) {
-        int x = floor_int((FLOAT(column) + FLOAT((i + row * 5) % CANDIDATES) / FLOAT(CANDIDATES)) *
+    float max_change = -1.0F;
+    for (int i = 0; i < ROLLED(PROBE_CANDIDATES); i++) {
+        int x = floor_int((FLOAT(column) +
+                           FLOAT((i + row * 5) % PROBE_CANDIDATES) / FLOAT(PROBE_CANDIDATES)) *
                           velocity.width / FLOAT(CHECKED_COLUMNS)),
-            y = floor_int(
-                (FLOAT(row) + FLOAT((i * 7 + column * 3) % CANDIDATES) / FLOAT(CANDIDATES)) *
-                velocity.height / FLOAT(CHECKED_ROWS));
+            y = floor_int((FLOAT(row) + FLOAT((i * 7 + column * 3) % PROBE_CANDIDATES) /
+                                            FLOAT(PROBE_CANDIDATES)) *
+                          velocity.height / FLOAT(CHECKED_ROWS));
         vec4 own = perceived(READ(FRAME, x, y));
         float change = largest_channel(perceived(frame_texel(frame, x, y)) - own) -
                        largest_channel(perceived(frame_texel(0, x + 1, y + 1)) - own);
         change =
-            square(stored_toward(frame, x, y)) > 0.0F ? clampf(change, 0.01F, WHOLE_MISS) : 0.0F;
-        best = change > most_change ? vec2(x, y) : best;
-        most_change = max(most_change, change);
+            square(stored_toward(frame, x, y)) > 0.0F ? clampf(change, 0.01F, FULL_MISS) : 0.0F;
+        best = change > max_change ? vec2(x, y) : best;
+        max_change = max(max_change, change);
     }
     return best;
 }
@@ -68,7 +69,7 @@ FUNCTION float checked_miss(int index, int frame, vec2 at)
     vec4 own = checked_colours[index],
          apart = perceived(frame_texel(frame, round_int(at[0]), round_int(at[1]))) - own;
     apart[3] = 0.0F;
-    return clampf((largest_channel(apart) - own[3]) / WHOLE_MISS, 0.0F, 1.0F);
+    return clampf((largest_channel(apart) - own[3]) / FULL_MISS, 0.0F, 1.0F);
 }
 
 /* `reading` is the two scales from stored values to pixels, and the rest value. */
@@ -127,20 +128,21 @@ FUNCTION void write_calibration(Camera camera)
                      square(vector + velocity.rest) == 0.0F, 0);
     }
     sums = group_sum(sums);
-    bool doubts = sums[1] > max(FEW_MISSES * sums[0], FEWEST_MISSES);
+    bool doubts = sums[1] > max(FEW_MISSES * sums[0], MIN_MISSES);
     vec4 best = vec4(ENDLESS, 0, 0, 0), reading = ZERO4;
-    for (int turn = 0; turn < (doubts ? 2 : 0); turn++) {
+    for (int iteration = 0; iteration < (doubts ? 2 : 0); iteration++) {
         best = vec4(ENDLESS, 0, 0, 0);
-        IN_PARALLEL (i, turn > 0 ? REFINEMENTS : sums[2] > 0.0F ? READINGS / 2 : READINGS) {
-            float misses = misses_of(turn == 0 ? reading_numbered(i) : refined(reading, i), frame);
+        IN_PARALLEL (i, iteration > 0 ? REFINEMENTS : sums[2] > 0.0F ? READINGS / 2 : READINGS) {
+            float misses =
+                misses_of(iteration == 0 ? reading_numbered(i) : refined(reading, i), frame);
             int kind = i / HALF_OCTAVES;
-            misses += (misses + 10.0F) * (turn == 0 ? 0.01F * FLOAT(kind) : 0.004F * FLOAT(i));
+            misses += (misses + 10.0F) * (iteration == 0 ? 0.01F * FLOAT(kind) : 0.004F * FLOAT(i));
             best = misses < best[0] ? vec4(misses, i, 0, 0) : best;
         }
         best = group_min(best);
-        reading = turn == 0 ? reading_numbered(INT(best[1])) : refined(reading, INT(best[1]));
+        reading = iteration == 0 ? reading_numbered(INT(best[1])) : refined(reading, INT(best[1]));
     }
-    bool advises = best[0] < BETTER_BY * min(sums[0], sums[1]) && sums[0] > FEWEST_MISSES;
+    bool advises = best[0] < BETTER_BY * min(sums[0], sums[1]) && sums[0] > MIN_MISSES;
     vec2 unit = reading[3] > 0.0F ? vec2(velocity.width, velocity.height)
                                   : vec2(velocity.width / velocity.map_width,
                                          velocity.height / velocity.map_height);

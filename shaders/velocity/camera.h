@@ -4,9 +4,9 @@ STRUCT(Camera)
 {
     /* Each holds two terms for a, and the same two for b. */
     vec4 shift, roll_and_zoom, perspective;
-    vec2 usual;  /* the vector of the background */
-    float noise; /* in pixels */
-    vec2 cuts;   /* 1 if there is one before this frame, and likewise after it */
+    vec2 background; /* the vector of the background */
+    float noise;     /* in pixels */
+    vec2 cuts;       /* 1 if there is one before this frame, and likewise after it */
 };
 
 FUNCTION Camera read_camera(void)
@@ -16,7 +16,7 @@ FUNCTION Camera read_camera(void)
     camera.roll_and_zoom = READ(CAMERA, 1, 0);
     camera.perspective = READ(CAMERA, 2, 0);
     camera.cuts = xy(READ(CAMERA, CUTS_TEXEL, 0));
-    camera.usual = zw(READ(CAMERA, CUTS_TEXEL, 0));
+    camera.background = zw(READ(CAMERA, CUTS_TEXEL, 0));
     camera.noise = READ(CAMERA, 4, 0)[0];
     return camera;
 }

@@ -166,7 +166,7 @@ FUNCTION bool is_skyline(Point point)
 
 /* Takes out the points that belong to no surface: a blend of the two sides of a silhouette, or a
  * wrong vector that no neighbour shares. Returns how many are left. */
-FUNCTION int sift_points(Camera camera)
+FUNCTION int reject_outliers(Camera camera)
 {
     int count = 0;
     IN_PARALLEL (i, CELL_POINTS) {
@@ -204,7 +204,7 @@ FUNCTION Surface largest_surface(Camera camera, int left)
             }
         }
     }
-    for (int turn = 0; turn < 2; turn++) {
+    for (int iteration = 0; iteration < 2; iteration++) {
         choose_points(camera, best);
         best = fit_chosen();
     }
@@ -239,13 +239,13 @@ FUNCTION Surface bend(Surface surface)
         if (points[i].state != POINT_CHOSEN || !in_frame(there))
             continue;
         there = vec2(round_int(there[0]), round_int(there[1]));
-        vec2 way = xy(neighbour_motion(1, there));
-        vec2 slope = xy(neighbour_motion(1, there + vec2(1, 0))) - way;
-        from = there - way - surface.centre;
-        way -= per_x * from[0] + per_y * from[1];
-        float change = max(norm(way - guess), SLIGHT_CHANGE);
+        vec2 displacement = xy(neighbour_motion(1, there));
+        vec2 slope = xy(neighbour_motion(1, there + vec2(1, 0))) - displacement;
+        from = there - displacement - surface.centre;
+        displacement -= per_x * from[0] + per_y * from[1];
+        float change = max(norm(displacement - guess), SLIGHT_CHANGE);
         if (change < best[0] && norm(slope - xy(surface.per_x)) < 0.1F + 0.25F * norm(per_x))
-            best = join(vec2(change, n), way);
+            best = join(vec2(change, n), displacement);
     }
     best = group_min(best);
     if (best[0] < allowed) {
@@ -337,7 +337,7 @@ FUNCTION void write_cell(Camera camera, int column, int row)
     bool is_smooth = choose_points(camera, all_points) == CELL_POINTS &&
                      max_norm(xy(all_points.per_x)) <= STEEP &&
                      max_norm(xy(all_points.per_y)) <= STEEP;
-    int left = is_smooth ? CELL_POINTS : sift_points(camera);
+    int left = is_smooth ? CELL_POINTS : reject_outliers(camera);
     /* Among so much noise, the few that agree do so by chance. */
     left = left < CELL_POINTS / 4 ? 0 : left;
 

@@ -36,7 +36,7 @@ vec2 margin_of(vec2 stretch)
 }
 
 // Returns the bounds of what the pixels of `area` sample.
-vec4 lay_samplings(Tile tile, vec4 area)
+vec4 prepare_samplings(Tile tile, vec4 area)
 {
     vec4 reads = NO_BOUNDS;
     IN_PARALLEL(i, tile.count * tile.instants) {
@@ -195,7 +195,7 @@ void run(ivec2 group)
         hard_count = 0;
     Tile tile = open_tile(group.x, corner.y / TILE_SIDE);
     vec4 area = vec4(corner, min(corner + ivec2(TILE_SIDE, STRIP_ROWS), frame_size()) - 1);
-    vec4 reads = lay_samplings(tile, area);
+    vec4 reads = prepare_samplings(tile, area);
     if (ALL_MAPPED == 0 && !stays_inside(reads))
         reads = group_bounds(bounds_union(reads, rivals_reads(tile, reads)));
     open_links(tile, bounds_union(reads, area) + vec4(-1, -1, 1, 1));

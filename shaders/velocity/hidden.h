@@ -30,15 +30,15 @@ FUNCTION vec4 hidden_colour(vec4 hidden)
 }
 
 /* Layers that move almost as one are pieces of a surface, such as cloth. */
-FUNCTION bool is_pieced(Tile tile, int front, vec2 at)
+FUNCTION bool is_piecewise(Tile tile, int front, vec2 at)
 {
     vec2 own = xy(layer_motion(tile, layers[front], at));
-    bool pieced = false;
+    bool piecewise = false;
     for (int i = 0; i < tile.count - 1; i++)
-        pieced = pieced ||
-                 (i != front && norm(xy(layer_motion(tile, layers[i], at)) - own) * longest_time() <
-                                    PIECES_APART);
-    return pieced;
+        piecewise = piecewise || (i != front && norm(xy(layer_motion(tile, layers[i], at)) - own) *
+                                                        longest_time() <
+                                                    PIECES_APART);
+    return piecewise;
 }
 
 /* Takes the nearest layer that is known to be there, or else the one with most pixels close by. A
@@ -49,7 +49,7 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
 {
     int front = matte_layer(matte), known = between > 0 ? 0 : matte_back(matte),
         last = tile.count - 1;
-    bool pieced = last > 1 && is_pieced(tile, front, vec2(x, y)), is_seen = false;
+    bool piecewise = last > 1 && is_piecewise(tile, front, vec2(x, y)), is_seen = false;
     vec4 hidden = ZERO4;
     float best = 0.0F;
     for (int i = known > 0 ? known : (between > 0 ? between : front) + 1; i <= last; i++) {
@@ -66,18 +66,19 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
                     layers[i].range[0] == -ENDLESS;
         /* A floor may be nearer than a box in one place and lie behind it here. And what is far
          * behind a cloth could only show through the cracks between its pieces. */
-        bool sure = seen && !pieced && !is_seen && (i >= last - 1 || i == known);
+        bool sure = seen && !piecewise && !is_seen && (i >= last - 1 || i == known);
         /* More than white may be the fringe of a lamp in front. */
         bool glares = largest_channel(finding.colour) > 1.01F * finding.weight;
         float support = ENDLESS;
         if (!sure || glares) {
             Finding painted = paint_in(tile, front, i, x, y);
-            seen = seen && (!pieced || painted.weight > 0.0F);
+            seen = seen && (!piecewise || painted.weight > 0.0F);
             support = sure ? support : painted.weight + (seen ? SEEN_SUPPORT : 0.0F);
             /* A pixel has room for two hidden layers, and without the furthest it would leave a
              * hole. */
             support *= between > 0 && i == last ? FURTHEST_FAVOUR : 1.0F;
-            if (finding.weight == 0.0F || (pieced && i < last && painted.weight > CLOSE_SUPPORT) ||
+            if (finding.weight == 0.0F ||
+                (piecewise && i < last && painted.weight > CLOSE_SUPPORT) ||
                 (glares && painted.weight > 0.0F &&
                  largest_channel(painted.colour) < 1.01F * painted.weight))
                 finding = painted;

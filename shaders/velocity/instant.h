@@ -32,7 +32,7 @@ FUNCTION vec4 frame_cubic(int frame, vec2 at)
     return max4(sum, min4(lowest, lowest * 0.5F));
 }
 
-STRUCT(Offer)
+STRUCT(Candidate)
 {
     vec2 at;     /* the point, in the current frame */
     vec4 motion; /* its own */
@@ -44,10 +44,10 @@ FUNCTION int layer_at(Tile tile, int x, int y, vec4 motion)
     return choose_layer(tile, vec2(x, y), xy(motion), nearness_at(x, y)).layer;
 }
 
-FUNCTION Offer offer_at(Camera camera, Tile tile, int index, vec2 at)
+FUNCTION Candidate candidate_at(Camera camera, Tile tile, int index, vec2 at)
 {
-    Offer offer;
-    offer.cover = 0.0F;
+    Candidate candidate;
+    candidate.cover = 0.0F;
     vec4 misses = ZERO4;
     for (int i = 0; i < 4; i++) {
         int x = floor_int(at[0]) + i % 2, y = floor_int(at[1]) + i / 2;
@@ -57,15 +57,15 @@ FUNCTION Offer offer_at(Camera camera, Tile tile, int index, vec2 at)
         vec4 motion = motion_at(camera, x, y),
              miss = motion - layer_motion(tile, layers[index], vec2(x, y));
         share = layer_at(tile, x, y, motion) == index ? share : 0.0F;
-        offer.cover += share;
+        candidate.cover += share;
         misses += miss * (norm(xy(miss)) <= OWN_VECTOR_REACH * noisy_tolerance(camera, xy(motion))
                               ? share
                               : 0.0F);
     }
-    misses /= max(offer.cover, 1e-6F);
-    offer.motion = layer_motion(tile, layers[index], at) + misses;
-    offer.at = at - moved_by(misses, 0.0F, velocity.open);
-    return offer;
+    misses /= max(candidate.cover, 1e-6F);
+    candidate.motion = layer_motion(tile, layers[index], at) + misses;
+    candidate.at = at - moved_by(misses, 0.0F, velocity.open);
+    return candidate;
 }
 
 /* Whether a point of the current frame that is not of this layer leads to `there` in a neighbour.
@@ -99,13 +99,14 @@ FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
     float weights = EXPOSURE_WEIGHT, rank = 1.0F;
     for (int index = 0; index < tile.count; index++) {
         Warp warp = warp_of(tile, layers[index], velocity.open);
-        Offer offer = offer_at(camera, tile, index, warped(tile, warp, vec2(x, y)));
-        vec2 there = offer.at + step_to(frame, offer.motion);
-        bool has_own = in_frame(offer.at), has_there = has_other && in_frame(there);
-        if (!warp.seen || offer.cover == 0.0F ||
+        Candidate candidate = candidate_at(camera, tile, index, warped(tile, warp, vec2(x, y)));
+        vec2 there = candidate.at + step_to(frame, candidate.motion);
+        bool has_own = in_frame(candidate.at), has_there = has_other && in_frame(there);
+        if (!warp.seen || candidate.cover == 0.0F ||
             !(has_own || (has_there && INT(velocity.edge) == EDGE_CLAMP)))
             continue;
-        vec4 own = frame_cubic(0, offer.at), other = has_there ? frame_cubic(frame, there) : own;
+        vec4 own = frame_cubic(0, candidate.at),
+             other = has_there ? frame_cubic(frame, there) : own;
         float differs = has_own && has_there
                             ? largest_channel(own - other) /
                                   (DOUBTFUL_DIFFERENCE * max(largest_channel(own), 1.0F))
@@ -116,7 +117,7 @@ FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
                                                                                : share;
         /* One frame alone cannot tell a silhouette's fringe from what lies behind it. */
         float weight =
-            !has_other && tile.count > 1 ? 0.0F : offer.cover * offer.cover * rank * agrees;
+            !has_other && tile.count > 1 ? 0.0F : candidate.cover * candidate.cover * rank * agrees;
         sum += (own + (other - own) * share) * weight;
         weights += weight;
         rank *= HAS(DEPTH) ? BEHIND_BY_DEPTH : BEHIND_BY_GUESS;

@@ -8,7 +8,7 @@
 #define MERGED_CELLS 12
 #define MAX_SILHOUETTES 256
 /* What a surface counts for if it never enters the tile. */
-#define BYSTANDER 0.25F
+#define NON_ENTERING_WEIGHT 0.25F
 #define MERGE_TOLERANCE 0.7F
 
 #define VOTERS 96
@@ -68,16 +68,16 @@ FUNCTION int add_surface(Camera camera, Surface surface, int count)
         merge_costs[i] = merge_cost(camera, found[i], surface);
     group_sync();
     int best = 0, lightest = 0;
-    float best_cost = ENDLESS, least_weight = ENDLESS;
+    float best_cost = ENDLESS, min_weight = ENDLESS;
     for (int i = 0; i < count; i++) {
         best = merge_costs[i] < best_cost ? i : best;
         best_cost = min(merge_costs[i], best_cost);
-        lightest = found[i].weight < least_weight ? i : lightest;
-        least_weight = min(found[i].weight, least_weight);
+        lightest = found[i].weight < min_weight ? i : lightest;
+        min_weight = min(found[i].weight, min_weight);
     }
     group_sync();
     if (INVOCATION == 0 &&
-        (best_cost < 1.0F || count < MAX_LAYERS || surface.weight > least_weight)) {
+        (best_cost < 1.0F || count < MAX_LAYERS || surface.weight > min_weight)) {
         if (best_cost < 1.0F)
             surface = merged(found[best], surface);
         found[best_cost < 1.0F ? best : count < MAX_LAYERS ? count : lightest] = surface;
@@ -94,10 +94,12 @@ FUNCTION bool is_blend(Surface surface, int count)
     for (int i = 0; i < count * count && surface.range[0] > surface.range[1]; i++) {
         Surface a = found[i / count], b = found[i % count];
         vec2 start = xy(surface_motion(a, surface.centre));
-        vec2 way = xy(surface_motion(b, surface.centre)) - start, own = xy(surface.motion) - start;
-        float share = clampf(dot2(own, way) / max(square(way), 1e-6F), 0.0F, 1.0F);
+        vec2 displacement = xy(surface_motion(b, surface.centre)) - start,
+             own = xy(surface.motion) - start;
+        float share =
+            clampf(dot2(own, displacement) / max(square(displacement), 1e-6F), 0.0F, 1.0F);
         blend = blend || (min(a.weight, b.weight) > surface.weight &&
-                          square(own - way * share) < 0.02F * square(way));
+                          square(own - displacement * share) < 0.02F * square(displacement));
     }
     return blend;
 }
@@ -110,7 +112,7 @@ FUNCTION bool cell_enters(int x, int y, vec4 area)
 
 FUNCTION int add_cell(Camera camera, int x, int y, vec4 area, int count)
 {
-    float share = cell_enters(x, y, area) ? 1.0F : BYSTANDER;
+    float share = cell_enters(x, y, area) ? 1.0F : NON_ENTERING_WEIGHT;
     for (int n = 0; n < CELL_SURFACES && read_surface(x, y, n).weight > 0.0F; n++) {
         Surface surface = read_surface(x, y, n);
         surface.weight *= share;
@@ -160,7 +162,7 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
 
 /* Whether a neighbouring frame shows, at `there`, a pixel of a layer that the current frame shows
  * too: 1 if so, -1 if it shows something else, and 0 if the current frame has no such pixel. */
-FUNCTION int claim(Camera camera, Tile tile, Layer layer, int frame, vec2 there)
+FUNCTION int test_layer(Camera camera, Tile tile, Layer layer, int frame, vec2 there)
 {
     vec2 now = warped(tile, warp_of(tile, layer, FLOAT(frame)), there);
     int x = round_int(now[0]), y = round_int(now[1]);
@@ -179,12 +181,13 @@ FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
         int frame = i < VOTERS ? -1 : 1, n = i % VOTERS;
         /* They lie on a slanted lattice, over the tile and half way to where the two then are. */
         vec2 spot = vec2(n, n * 37 % VOTERS) / FLOAT(VOTERS) - 0.5F;
-        vec2 way = step_to(frame, n % 2 == 0 ? a.motion : b.motion);
+        vec2 displacement = step_to(frame, n % 2 == 0 ? a.motion : b.motion);
         vec2 there = tile_centre(tile.column, tile.row) + spot * (1.5F * FLOAT(TILE_SIDE)) +
-                     way * (FLOAT(n / 2 % 3) / 2.0F);
-        int first =
-            can_use(camera, frame) && in_frame(there) ? claim(camera, tile, a, frame, there) : 0;
-        int second = first != 0 ? claim(camera, tile, b, frame, there) : 0;
+                     displacement * (FLOAT(n / 2 % 3) / 2.0F);
+        int first = can_use(camera, frame) && in_frame(there)
+                        ? test_layer(camera, tile, a, frame, there)
+                        : 0;
+        int second = first != 0 ? test_layer(camera, tile, b, frame, there) : 0;
         votes += second != 0 ? (first - second) / 2 : 0;
     }
     return INT(group_sum(vec4(votes, 0, 0, 0))[0]);
@@ -200,7 +203,8 @@ FUNCTION bool is_in_front(Camera camera, Tile tile, Layer a, Layer b)
                 (velocity.sky_follows > 0.0F && is_sky(a.nearness) && is_sky(b.nearness));
     return !ties        ? a.nearness > b.nearness
            : votes != 0 ? votes > 0
-                        : square(xy(a.motion) - camera.usual) > square(xy(b.motion) - camera.usual);
+                        : square(xy(a.motion) - camera.background) >
+                              square(xy(b.motion) - camera.background);
 }
 
 /* Moves a layer forward, past those that it is in front of. */
@@ -222,34 +226,34 @@ FUNCTION void sort_in(Camera camera, Tile tile, int index)
 
 /* A fence and the wall behind it can move as one, with something between them. Returns the
  * nearness at which to part such a surface, or ENDLESS. */
-FUNCTION float parting_of(int index, int count)
+FUNCTION float split_nearness(int index, int count)
 {
-    float parting = ENDLESS, weight = 0.0F;
+    float split = ENDLESS, weight = 0.0F;
     vec2 range = found[index].range;
     for (int i = 0; i < count && HAS(DEPTH); i++) {
         Surface other = found[i];
         if (i != index && other.weight > weight && other.nearness > range[0] &&
             other.nearness < range[1] && other.range[1] < range[1] && other.range[0] > range[0]) {
-            parting = other.nearness;
+            split = other.nearness;
             weight = other.weight;
         }
     }
-    return parting;
+    return split;
 }
 
-FUNCTION int count_instants(int count, float fewest)
+FUNCTION int count_instants(int count, float minimum)
 {
     vec2 longest = ZERO2;
     for (int i = 0; i < count; i++) {
         vec2 travel = travel_of(layers[i]);
         longest = vec2(max(longest[0], travel[0]), max(longest[1], travel[1]));
     }
-    return clampi(instants_for(longest, longest[0] < SHORT_STREAK ? LAYERED_INSTANTS : fewest), 1,
+    return clampi(instants_for(longest, longest[0] < SHORT_STREAK ? LAYERED_INSTANTS : minimum), 1,
                   MAX_SAMPLINGS / clampi(count, 2, MAX_LAYERS));
 }
 
-/* `fewest` is the fewest instants of a tile that has only one layer. */
-FUNCTION void write_layers(Camera camera, int column, int row, float fewest)
+/* `minimum` is the fewest instants of a tile that has only one layer. */
+FUNCTION void write_layers(Camera camera, int column, int row, float minimum)
 {
     vec4 area = square_bounds(column, row, TILE_SIDE) + vec4(-2, -2, 2, 2);
     int surfaces = gather_surfaces(camera, area);
@@ -268,12 +272,12 @@ FUNCTION void write_layers(Camera camera, int column, int row, float fewest)
         layer.per_y = found[i].per_y;
         layer.nearness = found[i].nearness;
         layer.range = vec2(-ENDLESS, ENDLESS);
-        float parting = parting_of(i, surfaces);
-        if (parting < ENDLESS && tile.count + surfaces - i < MAX_LAYERS) {
+        float split = split_nearness(i, surfaces);
+        if (split < ENDLESS && tile.count + surfaces - i < MAX_LAYERS) {
             Layer front = layer;
-            front.range[0] = layer.range[1] = parting;
-            front.nearness = (parting + found[i].range[1]) / 2.0F;
-            layer.nearness = (parting + found[i].range[0]) / 2.0F;
+            front.range[0] = layer.range[1] = split;
+            front.nearness = (split + found[i].range[1]) / 2.0F;
+            layer.nearness = (split + found[i].range[0]) / 2.0F;
             if (INVOCATION == 0)
                 layers[tile.count] = front;
             tile.count++;
@@ -285,7 +289,7 @@ FUNCTION void write_layers(Camera camera, int column, int row, float fewest)
     group_sync();
     for (int i = 1; i < tile.count; i++)
         sort_in(camera, tile, i);
-    tile.instants = count_instants(tile.count, tile.count > 1 ? LAYERED_INSTANTS : fewest);
+    tile.instants = count_instants(tile.count, tile.count > 1 ? LAYERED_INSTANTS : minimum);
     IN_PARALLEL (i, TILE_TEXELS)
         WRITE(column * TILE_TEXELS + i, row, tile_texel(tile, i));
 }

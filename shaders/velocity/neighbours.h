@@ -17,9 +17,10 @@ FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, 
           other_miss = ENDLESS;
     int other = 0;
     for (int i = 0; i < tile.count; i++) {
-        vec2 way = step_to(frame, layer_motion(tile, layers[i], now));
-        if (square(way - own) > pure_miss(camera) && square(back + way) < other_miss) {
-            other_miss = square(back + way);
+        vec2 displacement = step_to(frame, layer_motion(tile, layers[i], now));
+        if (square(displacement - own) > pure_miss(camera) &&
+            square(back + displacement) < other_miss) {
+            other_miss = square(back + displacement);
             other = i;
         }
     }

@@ -18,9 +18,9 @@ int layers_present(Tile other)
 Finding paint_in(Tile tile, int front, int index, int x, int y)
 {
     Finding finding = no_finding();
-    vec2 way = xy(layers[front].motion - layers[index].motion);
+    vec2 displacement = xy(layers[front].motion - layers[index].motion);
     for (int tap = 0; tap < ROLLED(PAINT_TAPS); tap++) {
-        vec2 offset = paint_offset(way, tap);
+        vec2 offset = paint_offset(displacement, tap);
         ivec2 at = ivec2(x, y) + ivec2(offset);
         if (in_frame(vec2(at)) && layer_shown(tile, at.x, at.y) == index) {
             finding.colour += READ(FRAME, at.x, at.y) * paint_weight(offset);
@@ -37,8 +37,8 @@ vec4 paint_reads(Tile tile, vec4 area)
 {
     vec2 reach = vec2(2);
     IN_PARALLEL(pair, tile.count * tile.count) {
-        vec2 way = xy(layers[pair / tile.count].motion - layers[pair % tile.count].motion);
-        reach = max(reach, abs(paint_offset(way, PAINT_TAPS - 1)));
+        vec2 displacement = xy(layers[pair / tile.count].motion - layers[pair % tile.count].motion);
+        reach = max(reach, abs(paint_offset(displacement, PAINT_TAPS - 1)));
     }
     return area + vec4(-reach, reach);
 }

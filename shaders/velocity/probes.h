@@ -90,10 +90,10 @@ FUNCTION bool is_cut(int frame)
 
 /* The vector that most probes share, if many do. Otherwise the scene is taken for one of parallax,
  * where the furthest things stand still. Every 31st probe is a candidate, and every fifth votes. */
-FUNCTION vec2 usual_motion(void)
+FUNCTION vec2 background_motion(void)
 {
-    int fewest = PROBES / 16;
-    vec4 best = vec4(-fewest, -1, 0, 0);
+    int minimum = PROBES / 16;
+    vec4 best = vec4(-minimum, -1, 0, 0);
     IN_PARALLEL (i, PROBES / 31 + 1) {
         int candidate = 31 * i, sharing = 0;
         vec2 vector = xy(probe_motions[candidate]);
@@ -228,7 +228,7 @@ FUNCTION void fit_turn(float disparities, float hits)
     group_sync();
     float scatter = 4.0F; /* in pixels: the miss at which a probe counts a quarter */
     bool fits = velocity.sky_follows > 0.0F && HAS(DEPTH) && disparities > 0.0F;
-    for (int turn = 0; turn < CAMERA_ROUNDS && fits; turn++) {
+    for (int iteration = 0; iteration < CAMERA_ROUNDS && fits; iteration++) {
         scatter = 2.0F * expf(weigh_probes(disparities / hits, scatter) / hits);
         sum_equations(disparities / hits);
         solve_equations();
@@ -240,7 +240,7 @@ FUNCTION void write_camera(void)
     vec4 sums = load_probes();
     /* A geometric mean of second differences, which the few that lie on edges hardly move. */
     float noise = min(expf(sums[0] / FLOAT(PROBES)) / 2.6F, 2.0F);
-    vec2 usual = usual_motion(), cuts = ZERO2;
+    vec2 background = background_motion(), cuts = ZERO2;
     for (int side = 0; side < 2; side++)
         cuts[side] = is_cut(2 * side - 1) ? 1.0F : 0.0F;
     /* A transparent film has no sky to move, and often no scenery that tells how. */
@@ -251,7 +251,7 @@ FUNCTION void write_camera(void)
         WRITE(i, 0, vec4(first[0], second[0], first[1], second[1]));
     }
     if (INVOCATION == 0) {
-        WRITE(CUTS_TEXEL, 0, join(cuts, usual));
+        WRITE(CUTS_TEXEL, 0, join(cuts, background));
         WRITE(CUTS_TEXEL + 1, 0, vec4(noise, 0, 0, 0));
     }
 }

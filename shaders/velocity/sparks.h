@@ -8,7 +8,7 @@
 #define SPARK_SHARE 0.3F
 #define MAX_SPARKS 8
 /* The vectors are dealt into this many heats, and only the best of each is judged by all sparks. */
-#define SPARK_HEATS 64
+#define SPARK_BUCKETS 64
 /* What each square of a pixel costs by which a spark strays from a straight path. */
 #define SWERVE_COST 0.02F
 
@@ -43,14 +43,14 @@ FUNCTION vec4 find_spark(int left, int top, vec4 peak)
     vec4 best = vec4(1, -1, 0, 0);
     int reach = SEARCH_REACH * INT(velocity.coarser), side = 2 * reach + 1;
     int x = left + INT(peak[1]) % PATCH_SIDE, y = top + INT(peak[1]) / PATCH_SIDE;
-    IN_PARALLEL (heat, SPARK_HEATS) {
-        vec4 winner = vec4(1, heat, 0, 0);
-        for (int i = heat; i < side * side; i += SPARK_HEATS) {
+    IN_PARALLEL (bucket, SPARK_BUCKETS) {
+        vec4 winner = vec4(1, bucket, 0, 0);
+        for (int i = bucket; i < side * side; i += SPARK_BUCKETS) {
             int across = i % side - reach, down = i / side - reach;
             if (novelty_of(level_texel(x - across, y - down))[0] / peak[2] < SPARK_SHARE)
                 continue;
             float cost = spark_cost(peak[2], x, y, across, down);
-            winner = cost < winner[0] ? vec4(cost, heat, across, down) : winner;
+            winner = cost < winner[0] ? vec4(cost, bucket, across, down) : winner;
         }
         /* The patch's other sparks go about the same way. */
         vec2 sums = vec2(winner[0], 1) * (peak[2] * peak[2]);

@@ -24,7 +24,7 @@ int layers_present(Tile other)
 
 // The tiles that sample a layer have other layers, and so other instants. A layer is stretched for
 // the fewest that any of them takes, so that none sees gaps.
-void lay_taps(Tile tile)
+void prepare_taps(Tile tile)
 {
     IN_PARALLEL(i, tile.count * MAX_STRETCH_TAPS) {
         Layer layer = layers[i / MAX_STRETCH_TAPS];
@@ -54,7 +54,7 @@ Patch stretched(Tile tile, int index, ivec2 at)
 void run(ivec2 group)
 {
     Tile tile = open_tile(group.x, group.y);
-    lay_taps(tile);
+    prepare_taps(tile);
     float reach = LONGEST_STRETCH / 2.0 + 1.0;
     open_links(tile, clamp(square_bounds(group.x, group.y, TILE_SIDE) + vec4(-reach, -reach, reach, reach),
                            ZERO4, vec4(frame_size().xyxy - 1)));

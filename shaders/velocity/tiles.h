@@ -154,10 +154,10 @@ FUNCTION vec2 travel_of(Layer layer)
            (velocity.close - velocity.open);
 }
 
-FUNCTION int instants_for(vec2 travel, float fewest)
+FUNCTION int instants_for(vec2 travel, float minimum)
 {
     float enough =
-        max(fewest, max(travel[0] / LONGEST_STRETCH, travel[1] / (2.0F * STRETCH_ERROR)));
+        max(minimum, max(travel[0] / LONGEST_STRETCH, travel[1] / (2.0F * STRETCH_ERROR)));
     return INT(clampf(ceilf(min(enough, travel[0] > 0.0F ? travel[0] + 2.0F : 0.0F)), 1.0F,
                       FLOAT(MAX_SAMPLINGS)));
 }
@@ -260,7 +260,10 @@ FUNCTION float matte_cover(float matte)
 #define AROUND 13
 FUNCTION vec2 around(int index)
 {
-    vec2 way = index == 0 ? ZERO2 : index < 5 ? vec2(1, 0) : index < 9 ? vec2(1, 1) : vec2(2, 0);
-    way = index % 2 == 0 ? way : vec2(-way[1], way[0]);
-    return index % 4 < 2 ? way : -way;
+    vec2 direction = index == 0  ? ZERO2
+                     : index < 5 ? vec2(1, 0)
+                     : index < 9 ? vec2(1, 1)
+                                 : vec2(2, 0);
+    direction = index % 2 == 0 ? direction : vec2(-direction[1], direction[0]);
+    return index % 4 < 2 ? direction : -direction;
 }

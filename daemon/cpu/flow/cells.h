@@ -52,10 +52,10 @@ INLINE void take_cells(struct cells *cells, int left, int top)
 {
     cells->left = left;
     cells->top = top;
-    cells->first_role = witnesses()[0] > 0 ? OTHER : THIRD;
+    cells->first_role = usable_neighbours()[0] > 0 ? OTHER : THIRD;
     take_cell(&cells->own, ONE, left, top);
     take_cell(&cells->first, cells->first_role, left, top);
-    take_cell(&cells->last, witnesses()[1] > 0 ? THIRD : OTHER, left, top);
+    take_cell(&cells->last, usable_neighbours()[1] > 0 ? THIRD : OTHER, left, top);
 }
 
 INLINE part changes(const struct cells *cells, int index, int across, int down)

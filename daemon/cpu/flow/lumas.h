@@ -39,7 +39,7 @@ static bool take_luma(struct tiler *tiler, const struct pass *input, const struc
         int x = 0;
         for (; x + VEC_FLOATS <= width; x += (int)VEC_FLOATS) {
             struct planes rgb = planes_of(from + x);
-            vec luma = vec_within(LUMA_OF(rgb.of), 0, BRIGHTEST_LUMA);
+            vec luma = vec_clamp(LUMA_OF(rgb.of), 0, BRIGHTEST_LUMA);
             VEC(row + x) = flow.linear > 0 ? vec_sqrt(luma) : luma;
         }
         for (; x < width; x++)

@@ -93,7 +93,7 @@ FUNCTION vec4 search(int column, int row)
     vec2 best = guessed[3] > 0 ? search_window(column, row, (int)guessed[3], xy(guessed),
                                                guessed[2] * WINDOW_MARGIN)
                                : xy(guessed);
-    return join(descend(column, row, best, DESCENT_TURNS), ZERO2);
+    return join(descend(column, row, best, DESCENT_ITERATIONS), ZERO2);
 }
 
 INLINE vec4 flow_step(int number, int x, int y)
@@ -131,7 +131,7 @@ INLINE vec4 flow_step(int number, int x, int y)
     case FLOW_BEND:
         return bend(x, y);
     case FLOW_CALM:
-        return calm(x, y);
+        return smooth_unchecked(x, y);
     case FLOW_MEDIAN:
         return median_texel(x, y);
     case FLOW_DISAGREE:
@@ -144,8 +144,8 @@ INLINE vec4 flow_step(int number, int x, int y)
         return merge(x, y);
     case FLOW_CELLS:
         return nearest_in_cell(x, y);
-    case FLOW_PASSING:
-        return passing(x, y);
+    case FLOW_OCCLUDERS:
+        return find_occluder(x, y);
     case FLOW_VECTORS:
         return join(enlarge(x, y), vec2(0, 1));
     default:

@@ -63,12 +63,12 @@ INLINE vec lumas_at(int role, int x, int y)
     return clamped;
 }
 
-INLINE vec vec_whole(vec value)
+INLINE vec vec_floorf(vec value)
 {
     return TO_FLOATS(vec_floor(value));
 }
 
-INLINE vec vec_within(vec value, float low, float high)
+INLINE vec vec_clamp(vec value, float low, float high)
 {
     return vec_min(vec_max(value, vec_all(low)), vec_all(high));
 }
@@ -125,10 +125,10 @@ INLINE float longest_vector(struct range range, int count)
 /* Bilinear samples of an input of luma. */
 INLINE vec sample_lumas(int role, vec x, vec y)
 {
-    x = vec_within(x, 0, (float)(WIDTH_OF(role) - 1));
-    y = vec_within(y, 0, (float)(HEIGHT_OF(role) - 1));
-    vec column = vec_whole(vec_within(x, 0, max((float)WIDTH_OF(role) - 2, 0))),
-        row = vec_whole(vec_within(y, 0, max((float)HEIGHT_OF(role) - 2, 0)));
+    x = vec_clamp(x, 0, (float)(WIDTH_OF(role) - 1));
+    y = vec_clamp(y, 0, (float)(HEIGHT_OF(role) - 1));
+    vec column = vec_floorf(vec_clamp(x, 0, max((float)WIDTH_OF(role) - 2, 0))),
+        row = vec_floorf(vec_clamp(y, 0, max((float)HEIGHT_OF(role) - 2, 0)));
     ivec offsets = TO_INTS(row) * (int)inputs[role].stride + TO_INTS(column);
     ptrdiff_t right = WIDTH_OF(role) > 1, below = HEIGHT_OF(role) > 1 ? inputs[role].stride : 0;
     vec4 squares[VEC_FLOATS];

@@ -26,19 +26,22 @@ INLINE void refine_run(vec4 *to, const struct refining *from, ptrdiff_t at, int 
     vec down = (CONST_VEC(lumas + from->stride) - CONST_VEC(lumas - from->stride)) * 0.5F;
     ivec inside = (there_x >= -0.5F) & (there_y >= -0.5F) & (there_x < flow.width - 0.5F) &
                   (there_y < flow.height - 0.5F);
-    vec trust = vec_select(inside, 1 / DISTRUST(error, rough_norm(across, down)), (vec){0});
-    vec pull_x = across * difference * -trust, pull_y = down * difference * -trust, stiffness = {0};
+    vec data_weight =
+        vec_select(inside, 1 / INVERSE_DATA_WEIGHT(error, rough_norm(across, down)), (vec){0});
+    vec pull_x = across * difference * -data_weight, pull_y = down * difference * -data_weight,
+        stiffness = {0};
     UNROLL for (int i = 0; i < 4; i++)
     {
         ptrdiff_t step = (i % 2 ? from->stride : 1) * (i < 2 ? 1 : -1) * (ptrdiff_t)flow.reach;
         vec apart_x = CONST_VEC(xs + step) - own_x, apart_y = CONST_VEC(ys + step) - own_y;
-        vec weight = BOND(rough_norm(apart_x, apart_y), vec_abs(CONST_VEC(lumas + step) - luma));
+        vec weight = SMOOTHNESS_WEIGHT(rough_norm(apart_x, apart_y),
+                                       vec_abs(CONST_VEC(lumas + step) - luma));
         pull_x += apart_x * weight;
         pull_y += apart_y * weight;
         stiffness += weight;
     }
-    vec a = (across * across * trust + stiffness) * DAMPING, b = across * down * trust,
-        c = (down * down * trust + stiffness) * DAMPING;
+    vec a = (across * across * data_weight + stiffness) * DAMPING, b = across * down * data_weight,
+        c = (down * down * data_weight + stiffness) * DAMPING;
     vec each = 1 / (a * c - b * b);
     store_planes(to,
                  (struct planes){{own_x + (c * pull_x - b * pull_y) * each,

@@ -156,7 +156,7 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
     };
     float spare[SPARE_SIDE * SPARE_SIDE];
     vec2 corner = patch_corner(column, row), centre = patch_centre(column, row),
-         usual = usual_at(centre);
+         predicted = predicted_at(centre);
     struct square other = square_at(spare, OTHER, (int)corner[0] - reach, (int)corner[1] - reach,
                                     2 * reach + PATCH_SIDE + (int)VEC_FLOATS);
     for (int down = -reach; down <= reach; down++) {
@@ -180,7 +180,7 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
                  better &= better - 1) {
                 int lane = __builtin_ctz(better);
                 vec2 own = vec2(across[lane], down);
-                float off = norm(own - usual),
+                float off = norm(own - predicted),
                       own_cost = with_prior(sqrtf(max(plain[lane], 0) / PATCH_PIXELS), off);
                 if (own_cost < cost && across[lane] <= (float)reach && in_level(centre + own) &&
                     (own_cost = max(own_cost, with_prior(patch_cost(corner, own), off))) < cost) {

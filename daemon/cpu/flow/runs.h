@@ -12,7 +12,7 @@ INLINE struct planes motion_planes(vec2 first_pixel)
 
 INLINE vec stretches_of(vec streak)
 {
-    return vec_min(vec_max(vec_whole(vec_sqrt(streak / TAP_SPACING) + 0.5F), vec_all(1)),
+    return vec_min(vec_max(vec_floorf(vec_sqrt(streak / TAP_SPACING) + 0.5F), vec_all(1)),
                    vec_all(MAX_STRETCHES));
 }
 
@@ -105,7 +105,7 @@ static unsigned stretch_run(vec4 *to, int x, int y, int count, bool is_masked)
     vec size = vec_sqrt(speed_x * speed_x + speed_y * speed_y),
         streak = size * (flow.close - flow.open);
     vec span = vec_min(streak / stretches_of(streak), vec_all(LONGEST_STRETCH)),
-        taps = vec_whole(STRETCH_TAPS(span));
+        taps = vec_floorf(STRETCH_TAPS(span));
     vec step = span / (vec_max(size, vec_all(1e-6F)) * taps);
     struct gathering run;
     begin_gathering(&run, x, y, count, is_masked);
@@ -133,20 +133,20 @@ INLINE void gather_own(struct gathering *run, struct planes motion, vec t, vec w
 }
 
 /* For the pixels of a run that believe in one passing thing. They all take as many taps. */
-static void gather_passed(struct gathering *run, struct planes motion, vec4 passer, vec belief,
-                          vec streak)
+static void gather_occluded(struct gathering *run, struct planes motion, vec4 occluder, vec belief,
+                            vec streak)
 {
-    float longest = streak_of(passer);
+    float longest = streak_of(occluder);
     for (int i = 0; i < VEC_FLOATS; i++)
         longest = max(longest, belief[i] > 0 ? streak[i] : 0);
     float taps = count_edge_taps(longest);
-    vec apart = vec_max(square_apart(motion, speed_of(passer)), vec_all(1e-6F));
+    vec apart = vec_max(square_apart(motion, speed_of(occluder)), vec_all(1e-6F));
     for (int tap = 0; tap < (int)taps; tap++) {
         float t = flow.open + (flow.close - flow.open) * ((float)tap + 0.5F) / taps;
-        vec2 back = -moved_by(passer, t);
+        vec2 back = -moved_by(occluder, t);
         vec likeness =
-            square_apart(motion_planes(vec2(run->x, run->y) + back), speed_of(passer)) / apart;
-        vec cover = belief * vec_within(PASSER_COVER(vec_sqrt(likeness)), 0, 1);
+            square_apart(motion_planes(vec2(run->x, run->y) + back), speed_of(occluder)) / apart;
+        vec cover = belief * vec_clamp(OCCLUDER_COVER(vec_sqrt(likeness)), 0, 1);
         gather(run, vec_all(back[0]), vec_all(back[1]), cover);
         gather_own(run, motion, vec_all(t), vec_select(belief > 0, 1 - cover, (vec){0}));
     }
@@ -162,17 +162,18 @@ static unsigned expose_run(vec4 *to, int x, int y, int count, bool is_masked)
     begin_gathering(&run, x, y, count, is_masked);
     for (int start = 0, end, side = CELL_SIDE * (int)flow.scale; start < count; start = end) {
         end = min_int(start + side - (x + start) % side, count);
-        vec4 passer = passer_at(x + start, y);
+        vec4 occluder = occluder_at(x + start, y);
         vec contrast =
-            vec_sqrt(square_apart(motion, speed_of(passer))) * exposure_reach() / IGNORED(streak);
-        ivec is_passed = run.takes & (VEC_INDICES >= (float)start) & (VEC_INDICES < (float)end) &
-                         (contrast > 1) &
-                         (square_apart(motion, background) < square(speed_of(passer) - background));
-        if (vec_bits(is_passed))
-            gather_passed(&run, motion, passer,
-                          vec_select(is_passed, vec_min(contrast - 1, vec_all(1)), (vec){0}),
-                          streak);
-        taps = vec_select(is_passed, (vec){0}, taps);
+            vec_sqrt(square_apart(motion, speed_of(occluder))) * exposure_reach() / IGNORED(streak);
+        ivec is_occluded =
+            run.takes & (VEC_INDICES >= (float)start) & (VEC_INDICES < (float)end) &
+            (contrast > 1) &
+            (square_apart(motion, background) < square(speed_of(occluder) - background));
+        if (vec_bits(is_occluded))
+            gather_occluded(&run, motion, occluder,
+                            vec_select(is_occluded, vec_min(contrast - 1, vec_all(1)), (vec){0}),
+                            streak);
+        taps = vec_select(is_occluded, (vec){0}, taps);
     }
     vec step = (flow.close - flow.open) / vec_max(taps, vec_all(1));
     for (int tap = 0; vec_bits(run.takes & (taps > (float)tap)); tap++)

@@ -58,14 +58,15 @@ INLINE void make_stencil(struct stencil *stencil, vec4 motion, bool exposes)
 {
     float streak = streak_of(motion),
           taps = exposes ? count_stretches(streak) : floorf(STRETCH_TAPS(stretch_span(streak)));
-    vec2 way = speed_of(motion) * (stretch_span(streak) / max(norm(speed_of(motion)), 1e-6F));
+    vec2 displacement =
+        speed_of(motion) * (stretch_span(streak) / max(norm(speed_of(motion)), 1e-6F));
     stencil->count = 0;
     stencil->reads = rect_of_size(1, 1);
     for (int i = 0; i < (int)taps; i++) {
         float share = ((float)i + 0.5F) / taps;
         add_tap(stencil,
                 exposes ? -moved_by(motion, flow.open + (flow.close - flow.open) * share)
-                        : way * (share - 0.5F),
+                        : displacement * (share - 0.5F),
                 1 / taps);
     }
 }
@@ -90,12 +91,12 @@ INLINE void apply_stencil(const struct view *to, struct rect block, const struct
 }
 
 /* Whether something passes a block whose pixels all have that motion. */
-INLINE bool is_passed(struct rect block, vec4 motion)
+INLINE bool is_occluded(struct rect block, vec4 motion)
 {
     int side = CELL_SIDE * (int)flow.scale;
     for (int y = block.y.start / side * side; y < block.y.end; y += side) {
         for (int x = block.x.start / side * side; x < block.x.end; x += side) {
-            if (contrast_of(motion, passer_at(x, y)) > 1)
+            if (occluder_strength(motion, occluder_at(x, y)) > 1)
                 return true;
         }
     }
@@ -141,7 +142,7 @@ static void blur_block(const struct view *to, struct rect block, bool exposes)
     struct range range = flow_range(block, flow.scale);
     vec4 motion = (range.low + range.high) * (flow.scale / 2);
     float reach = tap_reach(range, exposes);
-    bool is_alone = !exposes || !is_passed(block, motion);
+    bool is_alone = !exposes || !is_occluded(block, motion);
     if ((is_alone && reach < STILL_PIXELS) || (HAS(OVERLAY) && is_covered(block))) {
         for (int y = block.y.start; y < block.y.end; y++)
             memcpy(view_at(to, block.x.start, y), &READ(ONE, block.x.start, y),

@@ -26,7 +26,7 @@ INLINE void cubic_weights_of(vec weights[4], vec t, vec gain)
 /* Returns a bit for each pixel at which the frame may not have its full say. */
 INLINE unsigned aim_cubics(struct cubic_run *run, int role, vec x, vec y, vec gain, vec4 safe)
 {
-    vec safe_x = vec_within(x, safe[0], safe[2]), safe_y = vec_within(y, safe[1], safe[3]);
+    vec safe_x = vec_clamp(x, safe[0], safe[2]), safe_y = vec_clamp(y, safe[1], safe[3]);
     ivec column = vec_floor(safe_x), row = vec_floor(safe_y);
     *(ivec *)run->offsets = (row - 1) * (int)inputs[role].stride + (column - 1) * 4;
     cubic_weights_of(run->across, safe_x - TO_FLOATS(column), vec_all(1));
@@ -152,7 +152,7 @@ static void overlap_blocks(const struct view *to, struct rect area, const float 
                 to->rect.x.start);
             if (!vec_bits(any > 0))
                 continue;
-            vec along = (vec_whole(VEC_INDICES / 4) + (float)(x - left) + 0.5F) / (float)side;
+            vec along = (vec_floorf(VEC_INDICES / 4) + (float)(x - left) + 0.5F) / (float)side;
             const vec across[] = {OUTER_BLOCK(1 - along), OWN_BLOCK(along), OUTER_BLOCK(along)};
             for (const struct block_tap *tap = taps; tap < taps + count; tap++) {
                 const float *from = tap->from + (y - top) * tap->stride + (ptrdiff_t)4 * (x - left);
