@@ -201,7 +201,7 @@ struct pass *estimate_overlays(struct estimate *estimate, struct pass *motion)
              shrunk(cells, SURROUND_CELLS), [FLOW] = motion, [VERDICT] = estimate->verdict);
     for (int step = FLOW_VOTE; step <= FLOW_MARK; step++)
         found =
-            STEP(step, cells, frames[0].octaves[0], frames[1].octaves[0], motion, [COARSE] = found,
+            STEP(step, cells, frames[0].octaves[0], frames[1].octaves[0], motion, [GRID] = found,
                  estimate->verdict, estimate->bounds, [THIRD] = frames[2].octaves[0]);
     return STEP(FLOW_GROW, cells, [OVERLAY] = found);
 }

@@ -144,7 +144,7 @@ static struct pass *soften(struct estimate *estimate, struct pass *picture, stru
         estimate->settings.reach = (float)(1 << band);
         shares = STEP(FLOW_DISAGREE, middle->frame, estimate->frames[0].octaves[band],
                       estimate->frames[1].octaves[band],
-                      middle, [COARSE] = shares, [BOUNDS] = estimate->bounds);
+                      middle, [GRID] = shares, [BOUNDS] = estimate->bounds);
     }
     struct pass *softness = STEP(FLOW_SOFTNESS, middle->frame, [FLOW] = shares,
                                  middle, [VERDICT] = estimate->verdict, estimate->bounds, overlay);

@@ -116,7 +116,7 @@ FUNCTION vec4 bend(int x, int y)
     vec2 at = (vec2(x, y) + 0.5F) * FLOAT(BEND_SIDE) - 0.5F;
     vec2 before = at - xy(flow_at(at - xy(flow_at(at)) * flow.time)) * flow.time,
          after = before + xy(flow_at(before));
-    vec4 behind = third_at(before), beyond = coarse_at(after);
+    vec4 behind = third_at(before), beyond = outer_pair_at(after);
     vec2 first = xy(flow_at(before)) * flow.scale + (flow.side < 0.0F ? xy(behind) : zw(behind));
     vec2 second = xy(reverse_at(after)) * flow.scale + (flow.side < 0.0F ? zw(beyond) : xy(beyond));
     if (!(fabsf(first[0]) + fabsf(first[1]) + fabsf(second[0]) + fabsf(second[1]) <

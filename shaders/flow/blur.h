@@ -165,7 +165,7 @@ FUNCTION float occluder_strength(vec4 own, vec4 occluder)
 
 FUNCTION vec4 occluder_at(int x, int y)
 {
-    return READ(REVERSE, x / INT(flow.scale) / CELL_SIDE, y / INT(flow.scale) / CELL_SIDE) *
+    return READ(OCCLUDERS, x / INT(flow.scale) / CELL_SIDE, y / INT(flow.scale) / CELL_SIDE) *
            flow.scale;
 }
 

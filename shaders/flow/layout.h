@@ -51,6 +51,11 @@
 #define THIRD 8   /* the next frame, where OTHER is the previous one */
 #define FLOW_INPUTS 9
 
+/* Later steps reuse two of those slots. */
+#define OCCLUDERS REVERSE /* for FLOW_EXPOSE: the motion of each cell's occluder */
+#define GRID COARSE       /* what an earlier step found for each cell, block or texel */
+#define OUTER_PAIR COARSE /* for FLOW_BEND: the packed pair beyond OTHER */
+
 /* The texels of a verdict. */
 #define VERDICT_LOST 0       /* for FLOW and REVERSE, 1 at a cut; then for each, 1 at a repeat */
 #define VERDICT_BACKGROUND 1 /* the median speed, and then the greatest one at the frame's edge */

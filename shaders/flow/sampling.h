@@ -16,6 +16,7 @@ SAMPLER(other_at, OTHER)
 SAMPLER(flow_at, FLOW)
 SAMPLER(reverse_at, REVERSE)
 SAMPLER(coarse_at, COARSE)
+SAMPLER(outer_pair_at, OUTER_PAIR)
 
 FUNCTION bool in_level(vec2 at)
 {

@@ -15,7 +15,7 @@ FUNCTION vec4 disagree(int x, int y)
     if (depth * flow.scale > flow.reach * FLOAT(WINDOW_SIDE) * 0.75F)
         window = compare_windows(before / flow.reach - 0.5F, (before + vector) / flow.reach - 0.5F);
     vec2 own = vec2(2.0F * window[2], window[1] + window[2]);
-    return HAS(COARSE) ? join(xy(READ(COARSE, x, y)), own) : join(own, ZERO2);
+    return HAS(GRID) ? join(xy(READ(GRID, x, y)), own) : join(own, ZERO2);
 }
 
 /* How much of each octave a place loses, which is no more of a coarser one than of a finer. FLOW is

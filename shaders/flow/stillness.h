@@ -55,7 +55,7 @@ FUNCTION float evidence_of(vec2 sums, float min_contrast, float allowed_change)
  * stands still, as an overlay may have made it, the motion is what surround found, in COARSE. */
 FUNCTION vec4 vote(int column, int row)
 {
-    vec2 vector = xy(READ(COARSE, column / SURROUND_CELLS, row / SURROUND_CELLS));
+    vec2 vector = xy(READ(GRID, column / SURROUND_CELLS, row / SURROUND_CELLS));
     if (square(vector) == 0.0F || square(usable_neighbours()) == 0.0F ||
         !has_edge(column * OVERLAY_SIDE, row * OVERLAY_SIDE))
         return ZERO4;
@@ -82,7 +82,7 @@ FUNCTION vec4 mark(int column, int row)
     vec4 voted = ZERO4;
     for (int down = -1; down <= 1; down++) {
         for (int across = -MARK_COLUMNS; across <= MARK_COLUMNS; across++) {
-            vec4 other = CLAMPED(COARSE, column + across, row + down);
+            vec4 other = CLAMPED(GRID, column + across, row + down);
             voted = other[2] > 0.0F ? other : voted;
         }
     }
@@ -91,7 +91,7 @@ FUNCTION vec4 mark(int column, int row)
     int side = 2 * COMPANY_CELLS + 1;
     for (int i = 0; voted[2] > 0.0F && evidence <= MARK_EVIDENCE && i < ROLLED(side * side); i++)
         evidence +=
-            CLAMPED(COARSE, column + i % side - COMPANY_CELLS, row + i / side - COMPANY_CELLS)[2];
+            CLAMPED(GRID, column + i % side - COMPANY_CELLS, row + i / side - COMPANY_CELLS)[2];
     bool is_inside = in_bounds(to_level((vec2(column, row) + 0.5F) * FLOAT(OVERLAY_SIDE)), 0.0F);
     return evidence > MARK_EVIDENCE && is_inside
                ? still_pixels(column * OVERLAY_SIDE, row * OVERLAY_SIDE, xy(voted))

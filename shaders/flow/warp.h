@@ -110,9 +110,9 @@ FUNCTION vec4 warp(int x, int y)
     sum = sharp_colour(at, start, start + xy(through));
     float weights = 1.0F;
     vec4 sharp = sum;
-    vec2 home = xy(READ(COARSE, x / block_side(), y / block_side()));
+    vec2 home = xy(READ(GRID, x / block_side(), y / block_side()));
     for (int i = 0; through[2] > 0.0F && i < ROLLED(9); i++) {
-        vec4 block = CLAMPED(COARSE, x / block_side() + i % 3 - 1, y / block_side() + i / 3 - 1);
+        vec4 block = CLAMPED(GRID, x / block_side() + i % 3 - 1, y / block_side() + i / 3 - 1);
         vec2 frame_weights = zw(block) * (through[2] * block_weight(i % 3 - 1, share[0]) *
                                           block_weight(i / 3 - 1, share[1]));
         vec2 before = at - xy(block) * flow.time;

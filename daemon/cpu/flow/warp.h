@@ -112,9 +112,9 @@ struct block_tap {
 static int list_taps(struct block_tap taps[18], float alike[3][3], int left, int top)
 {
     int count = 0, side = block_side();
-    vec2 home = xy(READ(COARSE, left / side, top / side));
+    vec2 home = xy(READ(GRID, left / side, top / side));
     for (int i = 0; i < 9; i++) {
-        vec4 block = CLAMPED(COARSE, left / side + i % 3 - 1, top / side + i / 3 - 1);
+        vec4 block = CLAMPED(GRID, left / side + i % 3 - 1, top / side + i / 3 - 1);
         bool is_alike = max_norm(xy(block) - home) < SAME_BLOCK;
         alike[i % 3][i / 3] = is_alike ? block[2] + block[3] : 0;
         for (int n = 0; n < 2 && !is_alike; n++) {
