@@ -100,14 +100,14 @@ FUNCTION vec4 warp(int x, int y)
         return still_colour(x, y);
     vec2 at = vec2(x, y),
          share = (vec2(x % block_side(), y % block_side()) + 0.5F) / FLOAT(block_side());
-    vec4 through = middle_at(at), sum = ZERO4;
+    vec4 through = middle_at(at);
     vec2 start = at - xy(through) * flow.time;
     if (HAS(REVERSE)) {
         /* What hardly moves takes no bend from the things around it. */
         vec2 lag = xy(reverse_at((at + 0.5F) / (flow.scale * FLOAT(BEND_SIDE)) - 0.5F));
         start += lag * min(BEND_LIMIT * sqrtf(square(xy(through)) / (square(lag) + 1e-6F)), 1.0F);
     }
-    sum = sharp_colour(at, start, start + xy(through));
+    vec4 sum = sharp_colour(at, start, start + xy(through));
     float weights = 1.0F;
     vec4 sharp = sum;
     vec2 home = xy(READ(GRID, x / block_side(), y / block_side()));

@@ -220,7 +220,7 @@ FUNCTION int translate_layer(Tile tile, int x, int y, int index)
 
 FUNCTION float pure_miss(Camera camera)
 {
-    float allowed = 1.0F * noisy_tolerance(camera, ZERO2);
+    float allowed = noisy_tolerance(camera, ZERO2);
     return allowed * allowed;
 }
 
