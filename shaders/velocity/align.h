@@ -1,12 +1,9 @@
 /* Makes the level that aligned.h describes. */
 
-/* A pixel of the level is the mean of at most this many bilinear samples each way. */
-#define MAX_ALIGNED_POINTS 3
-
 /* About as the eye sees it. A transparent pixel differs from a black one. */
 FUNCTION float lightness(vec4 colour)
 {
-    float grey = clampf(dot4(colour, vec4(0.3F, 0.5F, 0.2F, -0.2F)) + 0.2F, 0.0F, KNOWN);
+    float grey = clampf(dot4(colour, LIGHTNESS_WEIGHTS) + TRANSPARENT_LIGHTNESS, 0.0F, KNOWN);
     return velocity.linear > 0.0F ? sqrtf(grey) : grey;
 }
 
@@ -19,8 +16,9 @@ FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
         vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
         int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
         float apart = norm(now - at);
-        is_rival = apart > 1.0F &&
-                   norm(now + step_to(frame, motion_at(camera, x, y)) - there) < 0.5F * apart &&
+        is_rival = apart > RIVAL_DISTANCE &&
+                   norm(now + step_to(frame, motion_at(camera, x, y)) - there) <
+                       RIVAL_MISS_SHARE * apart &&
                    nearness_at(x, y) >= nearness_at(INT(at[0]), INT(at[1]));
     }
     return is_rival;
@@ -34,9 +32,9 @@ FUNCTION bool stays_in_sight(Camera camera, int frame, vec2 at, vec2 displacemen
     if (!has_map(frame))
         return !has_rival(camera, frame, at, at + displacement);
     /* A map that leads only back says no more of the way here than that it was about the same. */
-    float share = velocity.all_two_way > 0.0F ? 0.05F : 0.3F;
+    float share = velocity.all_two_way > 0.0F ? TWO_WAY_TRIP_SHARE : ONE_WAY_TRIP_SHARE;
     return norm(displacement + step_to(-frame, seen_motion(camera, frame, at + displacement))) <=
-           1.0F + 3.0F * camera.noise + share * norm(displacement);
+           ALIGN_TOLERANCE + NOISE_MARGIN * camera.noise + share * norm(displacement);
 }
 
 FUNCTION vec4 channel_of(int frame)
@@ -69,7 +67,8 @@ FUNCTION vec4 align(Camera camera, int column, int row)
             vec2 at = corner + (vec2(across, down) + 0.5F) * spacing - 0.5F;
             vec4 motion = motion_near(camera, at);
             /* On a silhouette no one vector carries a whole sample. */
-            if (norm(xy(motion - motions)) > 1.0F + 3.0F * camera.noise + 0.5F * velocity.shrink)
+            if (norm(xy(motion - motions)) >
+                ALIGN_TOLERANCE + NOISE_MARGIN * camera.noise + ALIGN_SLOPE * velocity.shrink)
                 unseen = vec4(UNSEEN, 0, UNSEEN, 0);
             sum += vec4(0, 1, 0, 1) * lightness(frame_sample(0, at));
             for (int frame = -1; frame <= 1; frame += 2) {

@@ -1,25 +1,8 @@
 /* Where the vectors do not lead to the neighbouring frame, this finds the scale, signs and rest
  * value with which they would. layout.h describes its record. */
 
-#define CHECKED_COLUMNS 24
-#define CHECKED_ROWS 16
-/* Each probe is the best of this many places in its cell. */
-#define PROBE_CANDIDATES 16
 #define CHECKED (CHECKED_COLUMNS * CHECKED_ROWS)
-/* Scales go by half octaves from the first, times 1 or the picture's size. Then the best is
- * refined. */
-#define LOWEST_OCTAVE (-4.0F)
-#define HALF_OCTAVES 25
 #define READINGS (HALF_OCTAVES * 16)
-#define REFINEMENTS 17
-/* A probe misses wholly once it differs by this much more than its tolerance. */
-#define FULL_MISS 0.15F
-/* Another reading is advised if it leaves under this share of the misses, and there were that many.
- */
-#define BETTER_BY 0.7F
-#define MIN_MISSES 3.0F
-/* Keys that leave under this share of the misses of a still picture are not doubted. */
-#define FEW_MISSES 0.3F
 
 /* Each probe's colour and tolerance; and its stored vector, with how it misses if it stands still.
  */
@@ -56,8 +39,9 @@ FUNCTION vec2 choose_place(int index, int frame)
         vec4 own = perceived(READ(FRAME, x, y));
         float change = largest_channel(perceived(frame_texel(frame, x, y)) - own) -
                        largest_channel(perceived(frame_texel(0, x + 1, y + 1)) - own);
-        change =
-            square(stored_toward(frame, x, y)) > 0.0F ? clampf(change, 0.01F, FULL_MISS) : 0.0F;
+        change = square(stored_toward(frame, x, y)) > 0.0F
+                     ? clampf(change, MIN_PROBE_CHANGE, FULL_MISS)
+                     : 0.0F;
         best = change > max_change ? vec2(x, y) : best;
         max_change = max(max_change, change);
     }
@@ -114,8 +98,10 @@ FUNCTION void write_calibration(Camera camera)
         checked_places[i] = at;
         int x = INT(at[0]), y = INT(at[1]);
         vec4 own = perceived(READ(FRAME, x, y));
-        own[3] = 0.02F + 0.5F * max(largest_channel(perceived(frame_texel(0, x + 1, y)) - own),
-                                    largest_channel(perceived(frame_texel(0, x, y + 1)) - own));
+        own[3] =
+            PROBE_TOLERANCE +
+            PROBE_CONTRAST_SHARE * max(largest_channel(perceived(frame_texel(0, x + 1, y)) - own),
+                                       largest_channel(perceived(frame_texel(0, x, y + 1)) - own));
         checked_colours[i] = own;
         vec2 vector = stored_toward(frame, x, y), there = at + to_pixels(vector) * FLOAT(frame);
         float still = checked_miss(i, frame, at);
@@ -136,7 +122,8 @@ FUNCTION void write_calibration(Camera camera)
             float misses =
                 misses_of(iteration == 0 ? reading_numbered(i) : refined(reading, i), frame);
             int kind = i / HALF_OCTAVES;
-            misses += (misses + 10.0F) * (iteration == 0 ? 0.01F * FLOAT(kind) : 0.004F * FLOAT(i));
+            misses += (misses + PENALTY_FLOOR) *
+                      (iteration == 0 ? KIND_PENALTY * FLOAT(kind) : REFINEMENT_PENALTY * FLOAT(i));
             best = misses < best[0] ? vec4(misses, i, 0, 0) : best;
         }
         best = group_min(best);

@@ -49,7 +49,7 @@ FUNCTION vec4 motion_at(Camera camera, int x, int y)
     int column = clamp_column(x), row = clamp_row(y);
     vec4 motion = stored_motion(READ(MAP, column, row), velocity.two_way);
     bool follows = velocity.sky_follows > 0.0F && is_sky(nearness_at(column, row)) &&
-                   norm(xy(motion)) <= 4.0F * camera.noise;
+                   norm(xy(motion)) <= STILL_SKY_NOISE * camera.noise;
     return follows ? sky_motion(camera, vec2(column, row)) : motion;
 }
 

@@ -2,20 +2,6 @@
 
 /* A quarter of a cell's pixels: some of every row, column and diagonal. */
 #define CELL_POINTS (CELL_SIDE * CELL_SIDE / 4)
-#define SEEDS 4
-/* The most that a surface's vector changes from one pixel to the next: as a rule, and where it
- * changes evenly, as on a fast wheel. */
-#define STEEP 0.7F
-#define STEEPEST 2.2F
-
-/* A change of a vector from one frame to the next that is as good as none, in pixels. */
-#define SLIGHT_CHANGE 0.25F
-
-/* A thin thing misses every surface by this many tolerances. It is nearer than what lies beside it
- * by this share, or differs from it by this much. */
-#define THIN_MISS 2.0F
-#define THIN_DEPTH 0.02F
-#define THIN_CONTRAST 0.25F
 
 #define POINT_FREE 0
 #define POINT_TAKEN 1
@@ -139,10 +125,10 @@ FUNCTION Profile profile_of(Camera camera, Point point, int across, int down)
     vec2 last = xy(motion_at(camera, x + across, y + down));
     vec2 before = xy(point.motion) - xy(motion_at(camera, x - across, y - down));
     vec2 after = last - xy(point.motion), gentler = square(before) < square(after) ? before : after;
-    float slack = 4.0F * camera.noise, steep = STEEP + slack;
+    float slack = SLOPE_NOISE * camera.noise, steep = STEEP + slack;
     if (norm(gentler) > steep && norm(gentler) < STEEPEST) {
         vec2 further = xy(motion_at(camera, x + 2 * across, y + 2 * down)) - last;
-        if (max(norm(after - before), norm(further - after)) < 0.15F + slack)
+        if (max(norm(after - before), norm(further - after)) < EVEN_SLOPE_CHANGE + slack)
             steep = STEEPEST;
     }
     Profile profile;
@@ -204,7 +190,7 @@ FUNCTION Surface largest_surface(Camera camera, int left)
             }
         }
     }
-    for (int iteration = 0; iteration < 2; iteration++) {
+    for (int iteration = 0; iteration < REFITS; iteration++) {
         choose_points(camera, best);
         best = fit_chosen();
     }
@@ -222,12 +208,12 @@ FUNCTION Surface bend(Surface surface)
 {
     vec2 x = vec2(1, 0) - xy(surface.per_x), y = vec2(0, 1) - xy(surface.per_y);
     float area = x[0] * y[1] - x[1] * y[0];
-    if (area < 0.25F)
+    if (area < MIN_BEND_AREA)
         return surface;
     vec2 per_x = vec2(y[1], -x[1]) / area - vec2(1, 0),
          per_y = vec2(-y[0], x[0]) / area - vec2(0, 1);
     vec2 since = xy(surface.motion);
-    float allowed = 1.0F + 0.5F * norm(since);
+    float allowed = BEND_TOLERANCE + BEND_SHARE * norm(since);
     vec4 best = vec4(allowed, 0, 0, 0); /* the change, the point, and its way */
     group_sync();
     IN_PARALLEL (n, best[0] > SLIGHT_CHANGE ? (CELL_POINTS + 2) / 3 : 0) {
@@ -244,7 +230,8 @@ FUNCTION Surface bend(Surface surface)
         from = there - displacement - surface.centre;
         displacement -= per_x * from[0] + per_y * from[1];
         float change = max(norm(displacement - guess), SLIGHT_CHANGE);
-        if (change < best[0] && norm(slope - xy(surface.per_x)) < 0.1F + 0.25F * norm(per_x))
+        if (change < best[0] &&
+            norm(slope - xy(surface.per_x)) < BEND_SLOPE_TOLERANCE + BEND_SLOPE_SHARE * norm(per_x))
             best = join(vec2(change, n), displacement);
     }
     best = group_min(best);
@@ -339,7 +326,7 @@ FUNCTION void write_cell(Camera camera, int column, int row)
                      max_norm(xy(all_points.per_y)) <= STEEP;
     int left = is_smooth ? CELL_POINTS : reject_outliers(camera);
     /* Among so much noise, the few that agree do so by chance. */
-    left = left < CELL_POINTS / 4 ? 0 : left;
+    left = left < CELL_POINTS / MIN_INLIER_DIVISOR ? 0 : left;
 
     vec4 moves = NO_BOUNDS;
     int count = 0;

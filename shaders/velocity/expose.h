@@ -16,7 +16,9 @@ FUNCTION vec2 stretch_of(Tile tile, Layer layer)
  * how much of them it covers. */
 FUNCTION int stretch_taps(vec2 stretch)
 {
-    return 2 * clampi(INT(ceilf(max_norm(stretch) / 2.0F - 0.6F)), 0, MAX_STRETCH_TAPS / 2) + 1;
+    return 2 * clampi(INT(ceilf(max_norm(stretch) / 2.0F - STRETCH_ROUNDING)), 0,
+                      MAX_STRETCH_TAPS / 2) +
+           1;
 }
 
 FUNCTION vec2 stretch_offset(vec2 stretch, int taps, int index)
@@ -32,14 +34,8 @@ FUNCTION float stretch_weight(vec2 stretch, int taps, int index)
     return (taps > 1 && index % (taps - 1) == 0 ? (size + 2.0F - FLOAT(taps)) / 2.0F : 1.0F) / size;
 }
 
-/* Two parts of one surface add up, and an unrelated layer shows through what is left: a layer takes
- * all of the share that is still open, if it covers that much. */
-#define MIN_COVER 0.5F
 /* A share that is only the rounding of none. */
 #define CLOSED 1e-6F
-
-/* Where no layer showed, those that did at other instants stand in, and else the pixel itself. */
-#define OWN_SHARE 0.001F
 
 FUNCTION vec4 resolve(vec4 sum, float holes, int instants, int x, int y)
 {

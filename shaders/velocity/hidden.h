@@ -1,15 +1,6 @@
 /* What lies behind each pixel: from a neighbouring frame that shows it, or else painted in from the
  * nearest pixels of its layer. The executor defines paint_in, with the taps of paint.h. */
 
-/* The ratio of two colours says nothing below this. */
-#define DIMMEST 0.02F
-/* In pixels, at the end of the exposure. */
-#define PIECES_APART 2.0F
-/* In the weights of paint.h: what a neighbouring frame's word counts for, and a pixel 3 px away. */
-#define SEEN_SUPPORT 0.1F
-#define CLOSE_SUPPORT 0.01F
-#define FURTHEST_FAVOUR 1e4F
-
 /* The colour's alpha also carries its layer. */
 FUNCTION vec4 pack_hidden(vec4 colour, int layer)
 {
@@ -68,7 +59,7 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
          * behind a cloth could only show through the cracks between its pieces. */
         bool sure = seen && !piecewise && !is_seen && (i >= last - 1 || i == known);
         /* More than white may be the fringe of a lamp in front. */
-        bool glares = largest_channel(finding.colour) > 1.01F * finding.weight;
+        bool glares = largest_channel(finding.colour) > GLARE * finding.weight;
         float support = ENDLESS;
         if (!sure || glares) {
             Finding painted = paint_in(tile, front, i, x, y);
@@ -80,7 +71,7 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
             if (finding.weight == 0.0F ||
                 (piecewise && i < last && painted.weight > CLOSE_SUPPORT) ||
                 (glares && painted.weight > 0.0F &&
-                 largest_channel(painted.colour) < 1.01F * painted.weight))
+                 largest_channel(painted.colour) < GLARE * painted.weight))
                 finding = painted;
         }
         if (support > best) {

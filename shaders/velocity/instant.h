@@ -3,18 +3,6 @@
  * offers a pixel the point that it would bring there. Where the map has that layer at that point,
  * and the neighbour agrees on its colour, the two frames' own pixels replace the exposure's. */
 
-/* With no depth the order of the layers is a guess, and each counts this much of the one before. */
-#define BEHIND_BY_GUESS 0.5F
-#define BEHIND_BY_DEPTH 0.01F
-/* Two frames that differ by this much at a point may be showing different things. */
-#define DOUBTFUL_DIFFERENCE 0.05F
-/* A pixel's own vector corrects its layer's, if it is within this many tolerances of it. */
-#define OWN_VECTOR_REACH 6.0F
-/* What the exposure counts for, beside an offer of the first rank on which the frames agree. */
-#define EXPOSURE_WEIGHT 0.05F
-
-#define INSTANT_SHARPNESS 0.75F /* of Keys' cubic */
-
 /* Sharper than a bilinear sample. It rings to no less than half of the darkest pixel beside it. */
 FUNCTION vec4 frame_cubic(int frame, vec2 at)
 {
@@ -29,7 +17,7 @@ FUNCTION vec4 frame_cubic(int frame, vec2 at)
                down[i];
         lowest = i == 1 || i == 2 ? min4(lowest, min4(left, right)) : lowest;
     }
-    return max4(sum, min4(lowest, lowest * 0.5F));
+    return max4(sum, min4(lowest, lowest * UNDERSHOOT_FLOOR));
 }
 
 STRUCT(Candidate)

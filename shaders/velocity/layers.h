@@ -1,18 +1,5 @@
 /* The fourth pass merges the surfaces around each tile into a few layers, nearest first. */
 
-/* Bounds on the work. The blocks whose cells are looked at one by one; the cells a side that are
- * looked at; those a side that are merged; and the cells with a silhouette that are merged besides.
- */
-#define MAX_BLOCKS 32
-#define MAX_CELLS 80
-#define MERGED_CELLS 12
-#define MAX_SILHOUETTES 256
-/* What a surface counts for if it never enters the tile. */
-#define NON_ENTERING_WEIGHT 0.25F
-#define MERGE_TOLERANCE 0.7F
-
-#define VOTERS 96
-
 SHARED Surface found[MAX_LAYERS];
 SHARED float merge_costs[MAX_LAYERS];
 
@@ -98,8 +85,9 @@ FUNCTION bool is_blend(Surface surface, int count)
              own = xy(surface.motion) - start;
         float share =
             clampf(dot2(own, displacement) / max(square(displacement), 1e-6F), 0.0F, 1.0F);
-        blend = blend || (min(a.weight, b.weight) > surface.weight &&
-                          square(own - displacement * share) < 0.02F * square(displacement));
+        blend = blend ||
+                (min(a.weight, b.weight) > surface.weight &&
+                 square(own - displacement * share) < BLEND_SURFACE_MISS * square(displacement));
     }
     return blend;
 }
@@ -182,7 +170,7 @@ FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
         /* They lie on a slanted lattice, over the tile and half way to where the two then are. */
         vec2 spot = vec2(n, n * 37 % VOTERS) / FLOAT(VOTERS) - 0.5F;
         vec2 displacement = step_to(frame, n % 2 == 0 ? a.motion : b.motion);
-        vec2 there = tile_centre(tile.column, tile.row) + spot * (1.5F * FLOAT(TILE_SIDE)) +
+        vec2 there = tile_centre(tile.column, tile.row) + spot * (VOTING_SPAN * FLOAT(TILE_SIDE)) +
                      displacement * (FLOAT(n / 2 % 3) / 2.0F);
         int first = can_use(camera, frame) && in_frame(there)
                         ? test_layer(camera, tile, a, frame, there)

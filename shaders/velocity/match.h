@@ -7,24 +7,8 @@
 
 #define PATCH_SIDE 8
 #define PATCH_AREA (PATCH_SIDE * PATCH_SIDE)
-/* In coarse pixels. */
-#define SEARCH_REACH 11
 #define SEARCH_SIDE (2 * SEARCH_REACH + 1)
 #define WINDOW_SIDE (PATCH_SIDE + 2 * SEARCH_REACH)
-
-/* A patch stands still if the mean square of its changes is under this, plus this share of that of
- * its slopes, which resampling alone would cause. */
-#define MIN_CHANGE 0.00015F
-#define RESAMPLING 0.25F
-/* What a vector costs for each coarse pixel that it is long, as a share of the change. */
-#define LENGTH_COST 0.032F
-/* A cost counts as if this many more pixels had not matched, so that a few cannot match by chance.
- */
-#define DOUBTED_PIXELS 12.0F
-/* A vector is believed from the first of these shares of the change that it explains, and fully at
- * the second. */
-#define MIN_GAIN 0.05F
-#define FULL_GAIN 0.35F
 
 /* Sums over a patch, of the squares of four differences and of how many of each are known. */
 STRUCT(Mismatch)

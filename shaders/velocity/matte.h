@@ -2,10 +2,6 @@
  * the share of the pixel that it covers. The executor defines label_near, which remembers label_at.
  */
 
-#define MIN_SPILL 0.025F
-/* The share of its length by which a blend of two vectors may lie off the line between them. */
-#define BLEND_TOLERANCE 0.22F
-
 /* A map may be sharp where the picture is antialiased. Whether a pixel has some of the colour of
  * its neighbour on one side, to judge by the one on the other. */
 FUNCTION bool has_spill(int x, int y, vec2 side)
@@ -69,8 +65,8 @@ FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
 
     vec2 at = vec2(x, y), behind = xy(layer_motion(tile, layers[back], at));
     vec2 apart = xy(layer_motion(tile, layers[front], at)) - behind;
-    float cover = square(apart) > 4.0F * pure_miss(camera)
+    float cover = square(apart) > MIN_MATTE_SEPARATION * pure_miss(camera)
                       ? dot2(xy(motion_at(camera, x, y)) - behind, apart) / square(apart)
                       : FLOAT(own == front);
-    return pack_matte(front, cover < 0.9F ? back : 0, clampf(cover, 0.0F, 1.0F));
+    return pack_matte(front, cover < SOLID_COVER ? back : 0, clampf(cover, 0.0F, 1.0F));
 }

@@ -4,6 +4,7 @@
 #include "maths.h"
 #include "velocity/settings.h"
 #include "velocity/layout.h"
+#include "velocity/tuning.h"
 
 #define SETTINGS Velocity velocity
 #define INPUTS PEELED

@@ -4,17 +4,9 @@
  * what a map holds: a if the map leads both ways, and otherwise a - b, the way from the previous
  * frame. Positions count from the centre of the first pixel. */
 
-/* Longer vectors are shortened to this, in pixels. */
-#define LONGEST_VECTOR 4096.0F
 /* A component past this means "unknown" in a .flo file. */
 #define UNKNOWN_VECTOR 1e9F
 #define DEEPEST 1e12F
-
-/* Two frames show the same point if no channel differs by more than this, plus these shares of
- * its value and of the contrast around it. */
-#define MATCH_TOLERANCE 0.008F
-#define MATCH_SHARE 0.14F
-#define MATCH_CONTRAST 0.5F
 
 FUNCTION int frame_width(void)
 {

@@ -1,8 +1,5 @@
 /* What the previous and the next frame show of a layer. The executor defines layer_shown. */
 
-/* How many pixels of distance a whole unit of difference in colour is worth. */
-#define COLOUR_DISTANCE 300.0F
-
 /* What a neighbouring frame shows at the place where a point of a layer would be. */
 #define SHOWS_FURTHER (-1) /* so the layer has no such point */
 #define SHOWS_NEARER 0     /* or nothing is known */
@@ -13,7 +10,7 @@ FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, 
 {
     vec2 back = step_to(-frame, seen_motion(camera, frame, there)), now = there + back;
     vec2 own = step_to(frame, layer_motion(tile, layers[index], now));
-    float allowed = 1.5F * noisy_tolerance(camera, back), miss = square(now - at),
+    float allowed = SIGHTING_TOLERANCE * noisy_tolerance(camera, back), miss = square(now - at),
           other_miss = ENDLESS;
     int other = 0;
     for (int i = 0; i < tile.count; i++) {
@@ -24,8 +21,9 @@ FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, 
             other = i;
         }
     }
-    return miss <= allowed * allowed && miss < other_miss * 0.25F ? SHOWS_LAYER
-           : other > index && other_miss <= allowed * allowed && miss > 4.0F * allowed * allowed
+    return miss <= allowed * allowed && miss < other_miss * SIGHTING_RATIO ? SHOWS_LAYER
+           : other > index && other_miss <= allowed * allowed &&
+                   miss > SIGHTING_REFUSAL * allowed * allowed
                ? SHOWS_FURTHER
                : SHOWS_NEARER;
 }
@@ -43,7 +41,7 @@ FUNCTION float likeness(Tile tile, int index, vec2 at, vec4 colour)
                 best = min(best, distance +
                                      COLOUR_DISTANCE * largest_channel(READ(FRAME, x, y) - colour));
         }
-        distance = ceilf(distance * 1.5F);
+        distance = ceilf(distance * LIKENESS_GROWTH);
     }
     return best;
 }

@@ -1,7 +1,6 @@
 /* Where no frame shows a layer, it is painted in from its own pixels: those close by, and others
  * along the way by which the layer in front will uncover the place. */
 
-#define PAINT_STEPS 8
 #define PAINT_TAPS (AROUND - 1 + 2 * PAINT_STEPS)
 
 /* In whole pixels. It is zero for a tap that is of no use. `displacement` is the vector of the
@@ -12,9 +11,9 @@ FUNCTION vec2 paint_offset(vec2 displacement, int tap)
         return around(tap + 1);
     int steps = (tap - (AROUND - 1)) / 2 + 1;
     float reach = norm(displacement) * longest_time(), along = FLOAT(steps) / FLOAT(PAINT_STEPS);
-    float distance = 2.0F + 0.6F * FLOAT(steps) + reach * along * along * along;
+    float distance = PAINT_START + PAINT_STRIDE * FLOAT(steps) + reach * along * along * along;
     displacement *=
-        reach > 0.01F ? (tap % 2 == 0 ? distance : -distance) / norm(displacement) : 0.0F;
+        reach > MIN_PAINT_REACH ? (tap % 2 == 0 ? distance : -distance) / norm(displacement) : 0.0F;
     return vec2(round_int(displacement[0]), round_int(displacement[1]));
 }
 

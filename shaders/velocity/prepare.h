@@ -1,11 +1,6 @@
 /* Makes a map or a depth, in MAP, what the other steps expect: of the frame's size, and 0 at rest.
  */
 
-/* What a pixel's distance from a texel counts for, squared, beside its difference in colour. */
-#define ENLARGING_DISTANCE 0.002F
-/* Values within this share of each other are of one surface. */
-#define SAME_SURFACE 0.1F
-
 FUNCTION vec4 stored_texel(int x, int y)
 {
     vec4 stored = READ(MAP, clampi(x, 0, INT(velocity.map_width) - 1),

@@ -1,16 +1,11 @@
 /* The first step looks at the whole frame, through a grid of probes. It finds how the camera turns,
  * how noisy the map is, and whether there was a cut. */
 
-#define PROBE_COLUMNS 24
-#define PROBE_ROWS 16
 #define PROBES (PROBE_COLUMNS * PROBE_ROWS)
-#define CAMERA_ROUNDS 8
 /* A pan, a tilt, a roll, a zoom, two terms of perspective, and three of parallax. */
 #define CAMERA_TERMS 9
 /* Each equation of the fit is summed in this many parts at once. */
 #define PROBE_SLICES 6
-/* Two frames are of different scenes if more than this share of the probes fails to match. */
-#define CUT_SHARE 0.55F
 
 /* A linear equation: a factor for each of the camera's terms, and after the ninth the right-hand
  * sides for a and for b. */
@@ -65,7 +60,7 @@ FUNCTION vec4 load_probes(void)
         float sky = hit[1] > 0.0F                                   ? 0.0F
                     : READ(FRAME, INT(at[0]), INT(at[1]))[3] > 0.5F ? 1.0F
                                                                     : -1.0F;
-        sums += vec4(logf(norm(xy(bend)) + 0.001F), hit[0], hit[1], sky);
+        sums += vec4(logf(norm(xy(bend)) + NOISE_FLOOR), hit[0], hit[1], sky);
     }
     return group_sum(sums);
 }
@@ -79,26 +74,27 @@ FUNCTION bool is_cut(int frame)
         vec2 at = probe_at(i), moved = step_to(frame, probe_motions[i]);
         if (!in_frame(at + moved) || probe_places[i][3] == 0.0F)
             continue;
-        vec2 kind = square(moved) > 0.25F ? vec2(1, 0) : vec2(0, 1);
+        vec2 kind = square(moved) > MOVING_SQUARED ? vec2(1, 0) : vec2(0, 1);
         counts +=
             join(kind, colours_match(INT(at[0]), INT(at[1]), frame, at + moved) ? ZERO2 : kind);
     }
     counts = group_sum(counts);
-    return (counts[2] > CUT_SHARE * counts[0] && counts[0] > counts[1] / 4.0F) ||
-           (counts[3] > CUT_SHARE * counts[1] && counts[1] > counts[0] / 4.0F);
+    return (counts[2] > CUT_SHARE * counts[0] && counts[0] > counts[1] / CUT_MINORITY) ||
+           (counts[3] > CUT_SHARE * counts[1] && counts[1] > counts[0] / CUT_MINORITY);
 }
 
 /* The vector that most probes share, if many do. Otherwise the scene is taken for one of parallax,
  * where the furthest things stand still. Every 31st probe is a candidate, and every fifth votes. */
 FUNCTION vec2 background_motion(void)
 {
-    int minimum = PROBES / 16;
+    int minimum = PROBES / BACKGROUND_QUORUM_DIVISOR;
     vec4 best = vec4(-minimum, -1, 0, 0);
-    IN_PARALLEL (i, PROBES / 31 + 1) {
-        int candidate = 31 * i, sharing = 0;
+    IN_PARALLEL (i, PROBES / BACKGROUND_CANDIDATE_STRIDE + 1) {
+        int candidate = BACKGROUND_CANDIDATE_STRIDE * i, sharing = 0;
         vec2 vector = xy(probe_motions[candidate]);
-        for (int n = 0; n < PROBES; n += 5)
-            sharing += norm(xy(probe_motions[n]) - vector) <= 0.1F * norm(vector) ? 1 : 0;
+        for (int n = 0; n < PROBES; n += BACKGROUND_VOTER_STRIDE)
+            sharing +=
+                norm(xy(probe_motions[n]) - vector) <= BACKGROUND_TOLERANCE * norm(vector) ? 1 : 0;
         best = FLOAT(-sharing) < best[0] ? join(vec2(-sharing, i), vector) : best;
     }
     return zw(group_min(best));
@@ -157,7 +153,7 @@ FUNCTION float weigh_probes(float mean_disparity, float scatter)
         }
         float doubt = 1.0F + min(square(miss) / (scatter * scatter), 1e15F);
         probe_places[probe][3] = 1.0F / (doubt * doubt);
-        misses[0] += logf(norm(miss) + 0.02F);
+        misses[0] += logf(norm(miss) + SCATTER_FLOOR);
     }
     return group_sum(misses)[0];
 }
@@ -189,9 +185,9 @@ FUNCTION void sum_equations(float mean_disparity)
             equation_of(vec4(term == 0, term == 1, term == 2, term == 3),
                         vec4(term == 4, term == 5, term == 6, term == 7), vec4(term == 8, 0, 0, 0));
         Equation sum = add_equation(equations[term], prior,
-                                    total * (term == 3  ? 1e-3F
-                                             : term < 2 ? 1e-6F
-                                                        : 1e-4F));
+                                    total * (term == 3  ? ZOOM_PRIOR
+                                             : term < 2 ? PAN_PRIOR
+                                                        : OTHER_PRIOR));
         for (int i = term + CAMERA_TERMS; i < CAMERA_TERMS * PROBE_SLICES; i += CAMERA_TERMS)
             sum = add_equation(sum, equations[i], 1.0F);
         equations[term] = sum;
@@ -226,10 +222,10 @@ FUNCTION void fit_turn(float disparities, float hits)
     IN_PARALLEL (term, CAMERA_TERMS)
         camera_terms[term] = ZERO2;
     group_sync();
-    float scatter = 4.0F; /* in pixels: the miss at which a probe counts a quarter */
+    float scatter = FIRST_SCATTER; /* in pixels: the miss at which a probe counts a quarter */
     bool fits = velocity.sky_follows > 0.0F && HAS(DEPTH) && disparities > 0.0F;
     for (int iteration = 0; iteration < CAMERA_ROUNDS && fits; iteration++) {
-        scatter = 2.0F * expf(weigh_probes(disparities / hits, scatter) / hits);
+        scatter = SCATTER_GAIN * expf(weigh_probes(disparities / hits, scatter) / hits);
         sum_equations(disparities / hits);
         solve_equations();
     }
@@ -239,7 +235,7 @@ FUNCTION void write_camera(void)
 {
     vec4 sums = load_probes();
     /* A geometric mean of second differences, which the few that lie on edges hardly move. */
-    float noise = min(expf(sums[0] / FLOAT(PROBES)) / 2.6F, 2.0F);
+    float noise = min(expf(sums[0] / FLOAT(PROBES)) / NOISE_DIVISOR, MAX_NOISE);
     vec2 background = background_motion(), cuts = ZERO2;
     for (int side = 0; side < 2; side++)
         cuts[side] = is_cut(2 * side - 1) ? 1.0F : 0.0F;

@@ -6,25 +6,6 @@
  *
  * The executor defines sum_along(first, step, count), a sum of bilinear samples of the frame. */
 
-/* Evidence below this, in squares of lightness, is noise. */
-#define MIN_EVIDENCE 2e-5F
-#define EVIDENCE_TAPS 2
-/* Under this, a pixel of the level holds no part of a spark. */
-#define MIN_NOVELTY 0.015F
-/* How much a misfit of the vector counts against it: on a still surface, and more for each square
- * of a pixel of the level that the surface moves. */
-#define DOUBT 0.3F
-#define DOUBT_OF_SPEED 0.016F
-/* Sparks take a pixel if they are believed this many times more than all else. */
-#define SPARK_MARGIN 1.5F
-/* A streak keeps its whole strength until its patches are believed less than this. */
-#define SPARK_BELIEF 0.3F
-/* In pixels, and for each half of the exposure. */
-#define CORRECTION_SPACING 1.5F
-#define MAX_CORRECTION_TAPS 24
-/* A smaller share of the correction does not show. */
-#define MIN_SHARE 0.05F
-
 /* The halves meet at the current frame, if the shutter is open then. */
 FUNCTION vec2 half_of_exposure(int index)
 {
@@ -49,14 +30,14 @@ FUNCTION vec2 evidence(vec2 from, vec2 to, vec2 vector)
     misses += vec4(misses[1], misses[0], misses[3], misses[2]) * (1.0F - known);
     vec2 stays = vec2(min(misses[0], misses[1]), max(misses[0], misses[1]));
     vec2 travels = vec2(min(misses[2], misses[3]), max(misses[2], misses[3]));
-    return vec2(stays[1] * (stays[0] + 0.02F * stays[1]),
-                travels[1] * (travels[0] + 0.12F * travels[1]));
+    return vec2(stays[1] * (stays[0] + STAYING_WORSE_SHARE * stays[1]),
+                travels[1] * (travels[0] + TRAVELLING_WORSE_SHARE * travels[1]));
 }
 
 FUNCTION bool is_same_surface(Camera camera, vec2 at, vec2 speed)
 {
     return norm(speed_of(motion_near(camera, level_to_frame(at))) - speed) <=
-           2.0F + 0.3F * norm(speed);
+           SAME_SPEED_PIXELS + SAME_SPEED_SHARE * norm(speed);
 }
 
 /* For each half of the exposure, how much of what `vector` would bring to a pixel does move so. */
@@ -71,7 +52,7 @@ FUNCTION vec2 shares_moving(Camera camera, vec2 at, vec2 speed, vec2 vector)
         vec2 misfits = evidence(from, to, vector);
         misfits = is_same_surface(camera, from, speed) && is_same_surface(camera, to, speed)
                       ? misfits
-                      : vec2(0, 2.0F * (misfits[0] + misfits[1]));
+                      : vec2(0, OTHER_SURFACE_PENALTY * (misfits[0] + misfits[1]));
         sums += i < EVIDENCE_TAPS ? join(misfits, ZERO2) : join(ZERO2, misfits);
     }
     /* A fast surface turns and changes by itself, and its own blur hides most of what is missed. */
@@ -95,7 +76,9 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
                           clampi(row, 0, (level_height() - 1) / RESIDUAL_STRIDE));
         if (match[2] == 0.0F)
             continue;
-        if (match[3] == 0.0F && square(xy(match) - tried) > 0.25F + 0.01F * square(xy(match))) {
+        if (match[3] == 0.0F &&
+            square(xy(match) - tried) >
+                SAME_RESIDUAL_SQUARED + SAME_RESIDUAL_SHARE * square(xy(match))) {
             tried = xy(match);
             shares =
                 shares_moving(camera, vec2(x, y),
@@ -103,7 +86,7 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
         }
         float near = (1.0F - fabsf(FLOAT(column) - place[0])) *
                      (1.0F - fabsf(FLOAT(row) - place[1])) * match[2];
-        float suits = shares[0] + shares[1] + 0.01F,
+        float suits = shares[0] + shares[1] + MIN_SUITABILITY,
               weight = match[3] > 0.0F ? 0.0F : near * suits * suits;
         sum += join(xy(match) * weight, shares * (near * (1.0F - match[3])));
         weights += weight;
@@ -130,8 +113,9 @@ FUNCTION vec4 spark_at(Camera camera, vec2 at)
 /* The mean of the frame along a pixel's path, over some of the exposure. */
 FUNCTION vec4 mean_along(Camera camera, vec2 at, vec2 speed, vec2 times, bool of_sparks)
 {
-    int taps = clampi(INT(norm(speed) * (times[1] - times[0]) / CORRECTION_SPACING + 1.7F), 1,
-                      MAX_CORRECTION_TAPS);
+    int taps = clampi(
+        INT(norm(speed) * (times[1] - times[0]) / CORRECTION_SPACING + CORRECTION_EXTRA_TAPS), 1,
+        MAX_CORRECTION_TAPS);
     vec2 step = speed * ((times[0] - times[1]) / FLOAT(taps)),
          first = at - speed * times[0] + step * 0.5F;
     vec4 sum = sum_along(first, step, of_sparks ? 0 : taps);
@@ -168,7 +152,7 @@ FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
                (i % 2 == 0 ? share : -share);
     }
     /* Beside a lamp, the two means may differ by more than there is. */
-    sum = max4(exposed + sum, min4(exposed, exposed * 0.1F));
+    sum = max4(exposed + sum, min4(exposed, exposed * DARKENING_FLOOR));
     sum[3] = min(sum[3], 1.0F);
     return in_range(sum);
 }

@@ -2,9 +2,6 @@
  * it is believed. The executor defines level_mismatch(left, top, across, down), add_pixel over a
  * patch. */
 
-/* A spark is looked for where the best vector leaves this much unexplained. */
-#define POOR_MATCH 0.65F
-
 FUNCTION vec2 coarse_vector(int column, int row, int index)
 {
     int by = INT(velocity.coarser), stride = RESIDUAL_STRIDE * by;

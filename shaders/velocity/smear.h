@@ -1,8 +1,5 @@
 /* A smear averages each pixel along its own vector, with samples a pixel apart while they last. */
 
-#define MIN_SAMPLES 6
-#define MAX_SAMPLES 256
-
 FUNCTION int smear_samples(vec2 vector)
 {
     float streak = (velocity.close - velocity.open) * norm(vector);

@@ -1,17 +1,6 @@
 /* Something small and fast is lost at the coarser size, but it is in each frame where the other two
  * have nothing: it is novel. */
 
-/* How novel a pixel has to be, and how many times that the 5x5 pixels around it may hold. */
-#define SPARK_CONTRAST 0.05F
-#define LARGEST_SPARK 4.0F
-/* Pixels with this share of a patch's highest novelty are sparks too, and up to this many count. */
-#define SPARK_SHARE 0.3F
-#define MAX_SPARKS 8
-/* The vectors are dealt into this many heats, and only the best of each is judged by all sparks. */
-#define SPARK_BUCKETS 64
-/* What each square of a pixel costs by which a spark strays from a straight path. */
-#define SWERVE_COST 0.02F
-
 /* The most of a pixel's novelty that a neighbour has within `reach` of a place. */
 FUNCTION float novelty_near(float own, int frame, int x, int y, int reach)
 {
@@ -33,8 +22,9 @@ FUNCTION float spark_cost(float own, int x, int y, int across, int down)
 {
     float shares = 1.0F;
     for (int frame = -1; frame <= 1; frame += 2)
-        shares *= novelty_near(own, frame, x + frame * across, y + frame * down, frame < 0 ? 1 : 2);
-    return 1.0F - shares + 1.25F * length_cost(across, down);
+        shares *= novelty_near(own, frame, x + frame * across, y + frame * down,
+                               frame < 0 ? SPARK_REACH_BEFORE : SPARK_REACH_AFTER);
+    return 1.0F - shares + SPARK_LENGTH_COST * length_cost(across, down);
 }
 
 /* Returns a cost, an index, and the vector of the spark at a patch's peak. */
@@ -83,8 +73,8 @@ FUNCTION vec4 find_peak(int left, int top)
     IN_PARALLEL (i, -peak[0] > SPARK_CONTRAST ? 25 : 0) {
         vec4 texel = level_texel(left + INT(peak[1]) % PATCH_SIDE + i % 5 - 2,
                                  top + INT(peak[1]) / PATCH_SIDE + i / 5 - 2);
-        sums[0] +=
-            max(texel[0], texel[2]) < KNOWN ? max(novelty_of(texel)[1] / peak[2], 0.0F) : 0.5F;
+        sums[0] += max(texel[0], texel[2]) < KNOWN ? max(novelty_of(texel)[1] / peak[2], 0.0F)
+                                                   : UNSEEN_NOVELTY;
     }
     return group_sum(sums)[0] < LARGEST_SPARK ? peak : ZERO4;
 }

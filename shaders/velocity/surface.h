@@ -1,11 +1,5 @@
 /* A surface is a set of pixels whose motion is an affine function of their position. */
 
-/* A fit may put a pixel this far from where its vector does, plus this share of the way. */
-#define FIT_PIXELS 0.35F
-#define FIT_SHARE 0.02F
-/* Added to the variance of positions, so that a thin surface has no slope across it. */
-#define RIDGE 0.25F
-
 STRUCT(Surface)
 {
     float weight;
@@ -65,7 +59,7 @@ FUNCTION vec4 surface_motion(Surface surface, vec2 at)
 /* How far a vector of this size may be from a fit. */
 FUNCTION float tolerance(vec2 vector)
 {
-    return FIT_PIXELS / max(longest_time(), 0.1F) + FIT_SHARE * max_norm(vector);
+    return FIT_PIXELS / max(longest_time(), MIN_FIT_TIME) + FIT_SHARE * max_norm(vector);
 }
 
 FUNCTION int cell_columns(void)
@@ -80,7 +74,7 @@ FUNCTION int cell_rows(void)
 
 FUNCTION float noisy_tolerance(Camera camera, vec2 vector)
 {
-    return tolerance(vector) + 3.0F * camera.noise;
+    return tolerance(vector) + NOISE_MARGIN * camera.noise;
 }
 
 /* Given how the motion varies together with x and with y. */

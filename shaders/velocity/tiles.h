@@ -1,30 +1,13 @@
 /* Each tile has a few layers, nearest first. A layer is a surface, carried on over the whole tile
  * and all that can come into it. */
 
-/* A vector is no blend if it is this much nearer to one layer than to any other. */
-#define PURE_SHARE 0.15F
-/* A layer of another tile may miss by this many tolerances more, if that keeps the order. */
-#define ORDER_SLACK 2.5F
 #define BLENDED MAX_LAYERS
 
-/* Each instant stands for a stretch of the streak of at most this many pixels. */
-#define LONGEST_STRETCH 32.0F
 #define MAX_STRETCH_TAPS 33
-/* How far the ends of that stretch may be from where they belong, in a corner of the tile. */
-#define STRETCH_ERROR 1.0F
-/* The fewest instants of a tile with one layer on the CPU, and of any other. */
-#define PLAIN_INSTANTS 4.0F
-#define LAYERED_INSTANTS 8.0F
-/* Below this, fine detail would show that the executors take different instants. */
-#define SHORT_STREAK 14.0F
-/* The most that a tile's instants times its layers come to. */
-#define MAX_SAMPLINGS 96
 
 /* A matte is found from the labels of its tile, and this many pixels around it. */
 #define LABEL_MARGIN 2
 #define LABEL_SIDE (TILE_SIDE + 2 * LABEL_MARGIN)
-/* How far from a place `likeness` looks, in pixels. */
-#define LIKENESS_REACH 42.0F
 
 STRUCT(Layer)
 {
@@ -113,7 +96,7 @@ FUNCTION Warp warp_of(Tile tile, Layer layer, float t)
     vec2 moved = moved_by(layer.motion, spin, t);
     float area = x[0] * y[1] - x[1] * y[0];
     Warp warp;
-    warp.seen = 2.5F * area > max(max_norm(x), max_norm(y));
+    warp.seen = MAX_SQUEEZE * area > max(max_norm(x), max_norm(y));
     warp.across = warp.seen ? vec2(y[1], -x[1]) / area : vec2(1, 0);
     warp.down = warp.seen ? vec2(-y[0], x[0]) / area : vec2(0, 1);
     warp.origin =

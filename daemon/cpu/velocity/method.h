@@ -6,6 +6,7 @@
 /* clang-format off */
 #include "cpu/velocity/inputs.h"
 #include "shaders/maths.h"
+#include "shaders/velocity/tuning.h"
 #include "shaders/velocity/motion.h"
 #include "shaders/velocity/camera.h"
 #include "shaders/velocity/surface.h"
