@@ -25,7 +25,7 @@ FUNCTION vec4 bands_in_cell(int column, int row)
 /* How far the light of that radius and band gets, with what its level's shrinking adds. */
 FUNCTION float spread_of(float radius, int band)
 {
-    return radius + FLOAT(3 << level_of(band));
+    return radius + FLOAT(LEVEL_SPREAD << level_of(band));
 }
 
 /* The same record, of all the light that can reach a cell. */

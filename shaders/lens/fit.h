@@ -1,11 +1,6 @@
 /* A map at the picture's size. With a GUIDE it is a joint bilateral upsampling (Kopf and others,
  * 2007): a pixel takes the map's values from where the shrunken picture has its own colour. */
 
-/* The difference in colour at which a pixel counts a sixteenth. */
-#define FIT_COLOUR 0.08F
-/* Fine detail is like nothing in the shrunken picture, and then goes by what is near. */
-#define FIT_FLOOR 1e-4F
-
 FUNCTION vec4 as_seen(vec4 colour)
 {
     for (int c = 0; c < 3 && lens.linear > 0.0F; c++)
@@ -32,8 +27,8 @@ FUNCTION vec4 fit(int x, int y)
             if (nearness <= 0.0F)
                 continue;
             vec4 apart = as_seen(READ(GUIDE, column, row)) - own;
-            float likeness =
-                1.0F / (1.0F + min(dot4(apart, apart), 4.0F) / (FIT_COLOUR * FIT_COLOUR));
+            float likeness = 1.0F / (1.0F + min(dot4(apart, apart), FIT_MAX_DIFFERENCE) /
+                                                (FIT_COLOUR * FIT_COLOUR));
             float weight = nearness * nearness * nearness *
                            (likeness * likeness * likeness * likeness + FIT_FLOOR * nearness);
             sum += READ(SCALED, column, row) * weight;

@@ -80,7 +80,7 @@ Light source_at(Band band, ivec2 at)
         source.colour = ZERO4;
 #endif
     radius = clamp(radius, 0.0, band.largest) / float(1 << band.level);
-    radius = sqrt(max(radius * radius - (STEP == LENS_COMPOSE ? PIXEL_SOFTNESS : LEVEL_SOFTNESS), 0.5 * radius * radius));
+    radius = sqrt(max(radius * radius - (STEP == LENS_COMPOSE ? PIXEL_SOFTNESS : LEVEL_SOFTNESS), MIN_SHARPENED_SQUARE * radius * radius));
     share = source.cover > 0.0 ? share / total_weight(band.area, radius) : 0.0;
     return Light(source.colour * share, source.cover * share, radius);
 }

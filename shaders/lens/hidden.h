@@ -1,11 +1,9 @@
 /* What lies behind a pixel: of a silhouette, which is a blend of two things, or of a blurred thing
  * in front. */
 
-/* Hardly anything shows from behind a pixel whose radius is above this. */
-#define SEE_THROUGH (-1.0F)
-
 /* Above this a radius is another surface's. */
-#define BEYOND_SURFACE(radius, size) ((radius) + 0.4F * (size) + 0.5F)
+#define BEYOND_SURFACE(radius, size) \
+    ((radius) + SURFACE_RADIUS_SHARE * (size) + SURFACE_RADIUS_STEP)
 
 STRUCT(Hidden)
 {
@@ -62,7 +60,7 @@ FUNCTION Hidden unmix(int x, int y)
             max(radius_near(x, y - 2), radius_near(x, y + 2))) <= beyond)
         return hidden;
     vec4 own = READ(LIGHT, x, y), front = ZERO4, back = ZERO4;
-    float fronts = 0.0F, backs = 0.0F, prior = 0.08F;
+    float fronts = 0.0F, backs = 0.0F, prior = INNER_PRIOR;
     for (int i = 0; i < 25; i++) {
         int across = i % 5 - 2, down = i / 5 - 2, distance = across * across + down * down;
         if (radius_near(x + across, y + down) <= beyond || !in_picture(x + across, y + down))
@@ -71,7 +69,7 @@ FUNCTION Hidden unmix(int x, int y)
         back += READ(LIGHT, x + across, y + down) * weight;
         hidden.radius += READ_ONE(RADII, x + across, y + down) * weight;
         backs += weight;
-        prior = distance == 1 ? 0.8F : prior;
+        prior = distance == 1 ? EDGE_PRIOR : prior;
         int steps = distance > 2 ? 1 : 4,
             column = x - (across * steps + (across > 0   ? 1
                                             : across < 0 ? -1
@@ -95,15 +93,16 @@ FUNCTION Hidden unmix(int x, int y)
     vec4 apart = back - front,
          miss = own - front -
                 apart * clampf(dot4(own - front, apart) / (dot4(apart, apart) + 1e-9F), 0.0F, 1.0F);
-    float doubt = 0.002F + 50.0F * dot4(miss, miss);
+    float doubt = PRIOR_WEIGHT + PRIOR_MISS_GAIN * dot4(miss, miss);
     hidden.shown = clampf((dot4(own - front, apart) + doubt * prior) / (dot4(apart, apart) + doubt),
-                          0.0F, 0.99F);
+                          0.0F, MAX_SHOWN);
     /* What neither explains is the back's if that has most of the pixel, or if it is a lamp's
      * light. */
     vec4 rest = own - front - apart * hidden.shown;
     float brightest = max(max(front[0], front[1]), max(front[2], 1.0F));
-    bool glares = max(max(own[0], own[1]), own[2]) > 1.5F * brightest && brightest < 1.5F;
-    hidden.colour = back + rest * (glares ? 1.0F / max(hidden.shown, 0.1F) : FLOAT(prior > 0.5F));
+    bool glares = max(max(own[0], own[1]), own[2]) > GLARE * brightest && brightest < GLARE;
+    hidden.colour =
+        back + rest * (glares ? 1.0F / max(hidden.shown, MIN_GLARE_SHARE) : FLOAT(prior > 0.5F));
     for (int c = 0; c < 4; c++)
         hidden.colour[c] = max(hidden.colour[c], min(back[c], 0.0F));
     hidden.colour[3] = min(hidden.colour[3], 1.0F);
@@ -141,7 +140,7 @@ FUNCTION Hidden paint_in(int x, int y)
     for (int i = 0; i < 4; i++) {
         int across = i == 1 ? 0 : 1, down = i == 0 ? 0 : i == 3 ? -1 : 1;
         float stride = i < 2 ? 1.0F : 1.414F;
-        int reach = INT(1.6F * -radius / stride) + 2;
+        int reach = INT(PAINT_REACH * -radius / stride) + 2;
         int ahead = steps_out(x, y, across, down, reach, beyond),
             behind = steps_out(x, y, -across, -down, reach, beyond);
         if (ahead + behind == 0)
@@ -155,7 +154,8 @@ FUNCTION Hidden paint_in(int x, int y)
         float share = both ? FLOAT(ahead) / FLOAT(ahead + behind) : 0.0F;
         float gap =
             stride * (both ? FLOAT(ahead * behind) / FLOAT(ahead + behind) : FLOAT(ahead + behind));
-        float doubt = both ? 0.1F + min(dot4(one - other, one - other), 1.0F) : 0.5F;
+        float doubt =
+            both ? TWO_ENDED_DOUBT + min(dot4(one - other, one - other), 1.0F) : ONE_ENDED_DOUBT;
         float weight = 1.0F / (gap * gap * doubt);
         sum += (one + (other - one) * share) * weight;
         radii += (vec2(one_radius, fabsf(one_radius)) * (1.0F - share) +

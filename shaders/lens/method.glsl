@@ -4,6 +4,7 @@
 #include "maths.h"
 #include "lens/settings.h"
 #include "lens/layout.h"
+#include "lens/tuning.h"
 
 #define SETTINGS Lens lens
 #define INPUTS SURFACES

@@ -4,8 +4,6 @@
 
 #define LAST_BAND 9
 #define LAST_FULL_BAND 3 /* the last that is spread at full size */
-/* The share of a border's radius, to either side of it, over which one band fades into the next. */
-#define BAND_FADE 0.2F
 
 FUNCTION int size_of(int band)
 {

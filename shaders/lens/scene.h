@@ -1,10 +1,5 @@
 /* Each pixel's radius and light. */
 
-/* A clipped light was at most this many times brighter, and a channel counts as clipped from here.
- */
-#define HIGHLIGHT_GAIN 24.0F
-#define HIGHLIGHT_START 0.9F
-
 FUNCTION bool in_picture(int x, int y)
 {
     return x >= 0 && y >= 0 && x < INT(lens.width) && y < INT(lens.height);
@@ -37,7 +32,7 @@ FUNCTION vec4 find_disparity(int x, int y)
 /* A pixel beside a nearer thing has some of its colour, and so goes with it. */
 FUNCTION float widened(float own, float nearest)
 {
-    return own + (nearest - own) * clampf(own - nearest - 0.5F, 0.0F, 1.0F);
+    return own + (nearest - own) * clampf(own - nearest - WIDENING_STEP, 0.0F, 1.0F);
 }
 
 FUNCTION float find_radius(int x, int y)
@@ -72,8 +67,8 @@ FUNCTION vec4 find_light(int x, int y)
     float radius = HAS(RADII) ? READ_ONE(RADII, x, y) : lens.radius, alpha = colour[3];
     float brightest = max(max(colour[0], colour[1]), colour[2]) / max(alpha, 1e-6F);
     float clipped = clampf((brightest - HIGHLIGHT_START) / (1.0F - HIGHLIGHT_START), 0.0F, 1.0F);
-    colour *=
-        1.0F + lens.highlights * clipped * clipped * min(0.25F * radius * radius, HIGHLIGHT_GAIN);
+    colour *= 1.0F + lens.highlights * clipped * clipped *
+                         min(HIGHLIGHT_PER_AREA * radius * radius, HIGHLIGHT_GAIN);
     colour[3] = alpha;
     return colour;
 }

@@ -1,10 +1,6 @@
 /* The shape of a pixel's light. */
 
 #define PI 3.14159265F
-/* What a soft outline adds to the square of a radius, and what shrinking and enlarging do, in
- * pixels of the level. */
-#define PIXEL_SOFTNESS 0.15F
-#define LEVEL_SOFTNESS 2.0F
 
 /* A shape of a pixel or two has no corners to show. */
 FUNCTION bool has_blades(int band)

@@ -25,6 +25,7 @@ static _Thread_local struct input inputs[LENS_INPUTS];
 /* The order matters. */
 /* clang-format off */
 #include "shaders/maths.h"
+#include "shaders/lens/tuning.h"
 #include "shaders/lens/fit.h"
 #include "shaders/lens/scene.h"
 #include "shaders/lens/octaves.h"
