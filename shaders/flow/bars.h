@@ -1,13 +1,6 @@
 /* Black bars. They stay as they are, and all else sees a picture that ends where they start. */
 
-#define LINE_SAMPLES 64
-#define WIDEST_BAR 1024
 #define NO_BAR 60000.0F
-/* A bar ends at a line of which this share is lit. A lone light in the dark makes none. */
-#define LIT_SHARE 0.4F
-/* A bar is darker than the first, or where luma is the root of light, than the second. */
-#define BLACK_LUMA 0.03F
-#define BLACK_ROOT 0.05F
 
 FUNCTION bool is_black(float luma)
 {

@@ -52,11 +52,12 @@ FUNCTION vec4 middle(int x, int y)
             continue;
         vec4 error = error_through(at, vector);
         float weight =
-            1.0F / to_the_fourth(error[0] / (1.0F + MIDDLE_CONTRAST * sqrtf(error[1])) +
-                                 MIDDLE_NOISE + MIDDLE_MISS * min(norm(vector - last), 8.0F));
+            1.0F /
+            to_the_fourth(error[0] / (1.0F + MIDDLE_CONTRAST * sqrtf(error[1])) + MIDDLE_NOISE +
+                          MIDDLE_MISS * min(norm(vector - last), MIDDLE_MAX_MISS));
         vec2 there =
             forward ? -xy(reverse_at(at + vector * (1.0F - t))) : xy(flow_at(at - vector * t));
-        weight /= to_the_fourth(1.0F + MIDDLE_TRIP * min(norm(there - vector), 8.0F));
+        weight /= to_the_fourth(1.0F + MIDDLE_TRIP * min(norm(there - vector), MIDDLE_MAX_MISS));
         weight *=
             1.0F + MIDDLE_FRONT * (1.0F - error[3]) *
                        min(square(vector - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)) * flow.side),
@@ -74,7 +75,7 @@ FUNCTION vec4 middle(int x, int y)
                       (DOUBT_BASE + DOUBT_OFF * off + DOUBT_SPEED * norm(vector)) -
                   DOUBT_THRESHOLD;
     return join(vector,
-                vec2(clampf(doubt, 0.0F, 1.0F) * min(8.0F * t * (1.0F - t), 1.0F), error[3]));
+                vec2(clampf(doubt, 0.0F, 1.0F) * min(DOUBT_RAMP * t * (1.0F - t), 1.0F), error[3]));
 }
 
 /* Smooths the vectors that nothing has checked, with those that lie flow.reach away in FLOW. Left

@@ -3,14 +3,10 @@
  * that of whatever passes in front of it. */
 
 /* A streak is cut into stretches. One pass blurs over a stretch, and the next adds them up. */
-#define TAP_SPACING max(1.5F, 0.375F * flow.scale)
-#define STRETCH_TAPS(span) ((span) / TAP_SPACING + 1.6F)
-#define MAX_STRETCHES 24.0F
-#define MAX_EDGE_TAPS 32.0F
-/* How many cells away a passing thing is looked for. */
-#define OCCLUDER_REACH 8
+#define TAP_SPACING max(MIN_TAP_SPACING, TAP_SPACING_PER_SCALE *flow.scale)
+#define STRETCH_TAPS(span) ((span) / TAP_SPACING + EXTRA_STRETCH_TAPS)
 /* It is ignored if it goes no further than this past a pixel with that streak. */
-#define IGNORED(streak) (1.5F * flow.scale + 0.25F * (streak))
+#define IGNORED(streak) (IGNORED_PIXELS * flow.scale + IGNORED_SHARE * (streak))
 
 /* A map holds the way since the previous frame, and that until the next. */
 FUNCTION vec2 speed_of(vec4 motion)
@@ -54,7 +50,7 @@ FUNCTION vec4 find_occluder(int column, int row)
         for (int across = -left; across <= right; across++) {
             vec4 motion = READ(FLOW, column + across, row + down);
             /* One that is hardly nearer would be ignored. */
-            if (square(speed_of(motion) - background) <= nearness + 1.0F)
+            if (square(speed_of(motion) - background) <= nearness + OCCLUDER_MARGIN)
                 continue;
             vec2 from = vec2(across, down), displacement = speed_of(motion) / FLOAT(CELL_SIDE);
             float t = clampf(-dot2(from, displacement) / max(square(displacement), 1e-6F),
@@ -171,12 +167,12 @@ FUNCTION vec4 occluder_at(int x, int y)
 
 /* How much of a place is the passing thing, by how far its speed is from that thing's, as a share
  * of how far the pixel's own is. */
-#define OCCLUDER_COVER(share) (2.0F - 2.5F * (share))
+#define OCCLUDER_COVER(share) (COVER_OFFSET - COVER_SLOPE * (share))
 
 /* The edge of a passing thing is sharp in the stretched picture, and so takes more taps. */
 FUNCTION float count_edge_taps(float streak)
 {
-    return clampf(floorf(streak / (2.0F + flow.scale) + 1.0F), count_stretches(streak),
+    return clampf(floorf(streak / (EDGE_TAP_SPACING + flow.scale) + 1.0F), count_stretches(streak),
                   MAX_EDGE_TAPS);
 }
 

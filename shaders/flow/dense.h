@@ -97,17 +97,17 @@ FUNCTION vec4 fill(int x, int y)
 {
     vec4 own = READ(FLOW, x, y), sum = own * 1e-6F;
     vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0)) * flow.toward;
-    float weights = 1e-6F, reach = 2.0F;
+    float weights = 1e-6F, reach = FILL_FIRST_RING;
     if (round_trip(x, y) <= 1.0F)
         return own;
     vec2 at = vec2(x, y), there = at + (in_level(at + xy(own)) ? background : xy(own));
     vec2 inward = vec2(clampf(there[0], FILL_INSET, flow.width - 1.0F - FILL_INSET),
                        clampf(there[1], FILL_INSET, flow.height - 1.0F - FILL_INSET)) -
                   there;
-    for (int i = 0; i < 16; i++) {
+    for (int i = 0; i < FILL_DONORS; i++) {
         vec2 step_by = ring(i % 8) * reach + (in_level(there) ? ZERO2 : inward);
         int column = x + round_int(step_by[0]), row = y + round_int(step_by[1]);
-        if (in_level(vec2(column, row)) && round_trip(column, row) < 0.5F) {
+        if (in_level(vec2(column, row)) && round_trip(column, row) < DONOR_TRIP) {
             vec4 other = READ(FLOW, column, row);
             float weight =
                 1.0F /

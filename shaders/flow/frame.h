@@ -1,9 +1,5 @@
 /* The steps that sum up a whole frame. */
 
-#define JUDGED_COLUMNS 32
-#define JUDGED_ROWS 24
-#define JUDGED_SIDE 5 /* of the square of samples that is compared at each of those places */
-
 FUNCTION int judged_column(int index)
 {
     return (2 * (index % JUDGED_COLUMNS) + 1) * WIDTH_OF(FLOW) / (2 * JUDGED_COLUMNS);
@@ -29,7 +25,7 @@ FUNCTION vec2 to_finest(vec2 at)
         for (int i = 0; i < ROLLED(JUDGED_SIDE * JUDGED_SIDE); i++) {                     \
             int column = i % JUDGED_SIDE - JUDGED_SIDE / 2,                               \
                 row = i / JUDGED_SIDE - JUDGED_SIDE / 2;                                  \
-            vec2 spot = at + vec2(column, row) * 2.0F;                                    \
+            vec2 spot = at + vec2(column, row) * JUDGED_SPACING;                          \
             vec2 pair = vec2(one_luma(spot), role(spot + vector));                        \
             sums += pair;                                                                 \
             squares += pair * pair;                                                       \
@@ -55,8 +51,8 @@ FUNCTION vec4 judge(void)
     IN_PARALLEL (i, JUDGED_COLUMNS * JUDGED_ROWS) {
         int x = judged_column(i), y = judged_row(i);
         vec4 first = READ(FLOW, x, y), second = READ(REVERSE, x, y);
-        counts += vec4(first[2] > FLASH_ERROR, second[2] > FLASH_ERROR, square(xy(first)) > 0.25F,
-                       square(xy(second)) > 0.25F);
+        counts += vec4(first[2] > FLASH_ERROR, second[2] > FLASH_ERROR,
+                       square(xy(first)) > MOVED_SQUARED, square(xy(second)) > MOVED_SQUARED);
         if ((i + i / JUDGED_COLUMNS) % 4 != 0)
             continue;
         vec2 at = (vec2(x, y) + 0.5F) * shrink - 0.5F,
@@ -70,19 +66,19 @@ FUNCTION vec4 judge(void)
     vec2 unexplained = vec2(texture_left[0] / (texture_left[1] + 1.0F),
                             texture_left[2] / (texture_left[3] + 1.0F));
     return vec4(failed[0] > FLASH_SHARE || unexplained[0] > CUT_SHARE,
-                failed[1] > FLASH_SHARE || unexplained[1] > CUT_SHARE, moved[0] * 20.0F < moved[1],
-                moved[1] * 20.0F < moved[0]);
+                failed[1] > FLASH_SHARE || unexplained[1] > CUT_SHARE,
+                moved[0] * REPEAT_RATIO < moved[1], moved[1] * REPEAT_RATIO < moved[0]);
 }
 
 /* The texel VERDICT_BACKGROUND. The median is the geometric one, of FLOW. */
 FUNCTION vec4 background(void)
 {
     vec2 median = ZERO2;
-    for (int iteration = 0; iteration < 6; iteration++) {
+    for (int iteration = 0; iteration < MEDIAN_ITERATIONS; iteration++) {
         vec4 sum = ZERO4;
         IN_PARALLEL (i, JUDGED_COLUMNS * JUDGED_ROWS / 3) {
             vec2 vector = xy(READ(FLOW, judged_column(3 * i), judged_row(3 * i)));
-            sum += join(vector, vec2(1, 0)) / (norm(vector - median) + 0.1F);
+            sum += join(vector, vec2(1, 0)) / (norm(vector - median) + MEDIAN_SOFTENING);
         }
         sum = group_sum(sum);
         median = xy(sum) / sum[2];

@@ -2,7 +2,6 @@
 
 /* BT.601's weights give blue and red more say than BT.709's would. */
 #define LUMA_OF(rgb) (0.299F * (rgb)[0] + 0.587F * (rgb)[1] + 0.114F * (rgb)[2])
-#define BRIGHTEST_LUMA 2.0F
 
 FUNCTION float luma_of(vec4 colour)
 {

@@ -53,7 +53,7 @@ FUNCTION vec4 merge(int x, int y)
             RETRY_SHARE * error_of_speed(x, y, since, lost))
             return join(other, other);
     }
-    return join(since, until) * clampf(1.5F - 1.5F * error / LOST_ERROR, 0.0F, 1.0F);
+    return join(since, until) * clampf(LOST_SLOPE - LOST_SLOPE * error / LOST_ERROR, 0.0F, 1.0F);
 }
 
 /* Both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
@@ -87,7 +87,7 @@ FUNCTION vec2 enlarge(int x, int y)
 /* The hue is the direction, with red to the right. Half of the colour is reached at 8 px. */
 FUNCTION vec4 wheel(vec2 vector)
 {
-    vec2 direction = vector / (norm(vector) + 8.0F);
+    vec2 direction = vector / (norm(vector) + WHEEL_HALF_LENGTH);
     vec4 colour = vec4(direction[0], dot2(direction, vec2(-0.5F, 0.866F)),
                        dot2(direction, vec2(-0.5F, -0.866F)), 0);
     for (int c = 0; c < 3; c++) {

@@ -4,8 +4,6 @@
  * The executor defines patch_cost and patch_slopes, and is_new(vector, count). That says whether a
  * vector is none of the first `count` that were tried, and makes it the next of them. */
 
-#define DESCENT_ITERATIONS 2
-
 STRUCT(Match)
 {
     vec2 vector;
@@ -64,8 +62,10 @@ FUNCTION vec2 descend(int column, int row, vec2 vector, int iterations)
         vec2 pull = slopes.pull - vec2(slopes.x, slopes.y) * (slopes.difference * share);
         vector -= solve(a + damping, b, c + damping, pull);
     }
-    return square(vector - start) < 4.0F && in_level(patch_centre(column, row) + vector) ? vector
-                                                                                         : start;
+    return square(vector - start) < MAX_DESCENT_SQUARED &&
+                   in_level(patch_centre(column, row) + vector)
+               ? vector
+               : start;
 }
 
 /* After the usual vector come no motion, the opposite flow, and the level above on two rings. */
@@ -77,7 +77,7 @@ FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
             place == -2 ? ZERO2
             : place == -1
                 ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
-                : from_coarse(centre + ring(place) * (place < 4 ? 1.0F : 2.0F) * GUESS_RING);
+                : from_coarse(centre + ring(place) * (place < 4 ? 1.0F : GUESS_OUTER) * GUESS_RING);
         if (is_new(last.vector, last.index))
             break;
     }
@@ -118,7 +118,7 @@ FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 pred
 {
     for (last.index++; last.index < NEIGHBOURS_TRIED; last.index++) {
         int place = last.index - 2;
-        vec2 to = ring(place & 7) * (place < 4 ? 1.0F : 4.0F);
+        vec2 to = ring(place & 7) * (place < 4 ? 1.0F : SPREAD_OUTER);
         last.vector = place < 0
                           ? predicted
                           : xy(CLAMPED(FLOW, column + round_int(to[0]), row + round_int(to[1])));

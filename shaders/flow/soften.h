@@ -12,7 +12,7 @@ FUNCTION vec4 disagree(int x, int y)
     vec4 window = ZERO4;
     float depth =
         min(depth_in_picture(to_level(before)), depth_in_picture(to_level(before + vector)));
-    if (depth * flow.scale > flow.reach * FLOAT(WINDOW_SIDE) * 0.75F)
+    if (depth * flow.scale > flow.reach * FLOAT(WINDOW_SIDE) * SOFT_EDGE_WINDOWS)
         window = compare_windows(before / flow.reach - 0.5F, (before + vector) / flow.reach - 0.5F);
     vec2 own = vec2(2.0F * window[2], window[1] + window[2]);
     return HAS(GRID) ? join(xy(READ(GRID, x, y)), own) : join(own, ZERO2);

@@ -40,7 +40,7 @@ FUNCTION vec4 still_pixels(int left, int top, vec2 vector);
 
 FUNCTION vec2 stroke_step(int index, vec2 vector)
 {
-    return index < 2 ? vector / FLOAT(index + 1) : ring(index) * 3.0F;
+    return index < 2 ? vector / FLOAT(index + 1) : ring(index) * STROKE_REACH;
 }
 
 /* From the sums of some pixels' changes and of their contrasts. Pixels that match by chance come

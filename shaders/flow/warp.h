@@ -24,7 +24,9 @@ CUBIC(other_cubic, OTHER)
  * overlay. The least keeps two frames that have none in their usual proportion. */
 FUNCTION float frame_weight(vec2 at)
 {
-    return is_overlay(at) ? 0.0F : clampf(depth_in_picture(to_level(at)) / EDGE_FADE, 1e-3F, 1.0F);
+    return is_overlay(at)
+               ? 0.0F
+               : clampf(depth_in_picture(to_level(at)) / EDGE_FADE, MIN_FRAME_WEIGHT, 1.0F);
 }
 
 /* The side of a block, in the frame's pixels. */
