@@ -1,4 +1,4 @@
-// Kernel align: an invocation makes one pixel of the residual's level.
+// Kernel align: an invocation makes one pixel of the aligned level, which aligned.h describes.
 
 #define INVOCATIONS 64
 #include "kernel.glsl"

@@ -1,13 +1,16 @@
-/* Makes the level that aligned.h describes. */
+/* The align step: makes the small, motion-compensated copy of the three frames that aligned.h
+ * describes. */
 
-/* About as the eye sees it. A transparent pixel differs from a black one. */
+/* Returns a colour's roughly perceptual lightness. Transparency adds to it, so that a transparent
+ * pixel differs from a black one. */
 FUNCTION float lightness(vec4 colour)
 {
     float grey = clampf(dot4(colour, LIGHTNESS_WEIGHTS) + TRANSPARENT_LIGHTNESS, 0.0F, KNOWN);
     return velocity.linear > 0.0F ? sqrtf(grey) : grey;
 }
 
-/* Whether another point of the current frame, which may be nearer, also leads to `there`. */
+/* Whether a point of the current frame other than `at`, and at least as near, also moves to `there`
+ * in the neighbouring frame, and so may hide `at` there. */
 FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
 {
     Tile tile = read_tile(INT(at[0]) / TILE_SIDE, INT(at[1]) / TILE_SIDE);
@@ -24,19 +27,22 @@ FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
     return is_rival;
 }
 
-/* Whether a neighbouring frame shows the surface that goes `displacement` from `at`. */
+/* Whether a neighbouring frame still shows the point at `at`, which moves by `displacement` to get
+ * there. */
 FUNCTION bool stays_in_sight(Camera camera, int frame, vec2 at, vec2 displacement)
 {
     if (!can_use(camera, frame) || !in_frame(at + displacement))
         return false;
     if (!has_map(frame))
         return !has_rival(camera, frame, at, at + displacement);
-    /* A map that leads only back says no more of the way here than that it was about the same. */
+    /* The forward-backward check is looser if the neighbour's map leads only back, since it can
+     * then only assume that the motion stays the same. */
     float share = velocity.all_two_way > 0.0F ? TWO_WAY_TRIP_SHARE : ONE_WAY_TRIP_SHARE;
     return norm(displacement + step_to(-frame, seen_motion(camera, frame, at + displacement))) <=
            ALIGN_TOLERANCE + NOISE_MARGIN * camera.noise + share * norm(displacement);
 }
 
+/* Returns a mask of the channel in which the level holds a neighbouring frame. */
 FUNCTION vec4 channel_of(int frame)
 {
     return frame < 0 ? vec4(1, 0, 0, 0) : vec4(0, 0, 1, 0);
@@ -47,7 +53,8 @@ FUNCTION vec4 align(Camera camera, int column, int row)
     int side = clampi((INT(velocity.shrink) + 1) / 2, 1, MAX_ALIGNED_POINTS);
     float spacing = velocity.shrink / FLOAT(side);
     vec2 corner = vec2(column, row) * velocity.shrink;
-    /* Two pixels just past opposite corners stand for all that the samples read. */
+    /* Visibility is tested at only two pixels, just past opposite corners of the footprint. The
+     * diagonal alternates from one pixel of the level to the next. */
     vec4 unseen = ZERO4, motions = ZERO4, sum = ZERO4;
     for (int i = 0; i < ROLLED(2); i++) {
         float past = i == 0 ? -1.0F : velocity.shrink;
@@ -66,7 +73,8 @@ FUNCTION vec4 align(Camera camera, int column, int row)
         for (int across = 0; across < side; across++) {
             vec2 at = corner + (vec2(across, down) + 0.5F) * spacing - 0.5F;
             vec4 motion = motion_near(camera, at);
-            /* On a silhouette no one vector carries a whole sample. */
+            /* A footprint that straddles a silhouette has no single vector, so both neighbours
+             * count as unseen. */
             if (norm(xy(motion - motions)) >
                 ALIGN_TOLERANCE + NOISE_MARGIN * camera.noise + ALIGN_SLOPE * velocity.shrink)
                 unseen = vec4(UNSEEN, 0, UNSEEN, 0);

@@ -1,15 +1,18 @@
-/* The vectors miss whatever moves over a surface: a shadow, a reflection, a spark. Its motion, less
- * the surface's own, is the residual. It is found in a small copy of the three frames, the level,
- * in which the neighbours have been carried along the vectors, so that all else stands still.
+/* Reads the aligned level, in which the residual motion is found.
+ *
+ * A renderer's vectors miss whatever moves over a surface: a shadow, a reflection, a spark. The
+ * motion of such a thing, less the surface's own, is the residual. The level is a small copy of the
+ * three frames with the neighbours warped along the vectors, so that only the residual moves.
  *
  * A pixel of the level holds its lightness in the previous, the current and the next frame, and
- * then that in the current one again. */
+ * then that in the current frame again. */
 
-/* A lightness that no frame shows. Even a small share of it in a bilinear sample is past KNOWN. */
+/* UNSEEN is the lightness of a point that a frame does not show. It is so large that even a small
+ * share of it in a bilinear sample exceeds KNOWN, the bound on real lightnesses. */
 #define UNSEEN 1e9F
 #define KNOWN 100.0F
 
-/* 1 for each difference of lightnesses that has no UNSEEN in it, and otherwise 0. */
+/* Returns 1 for each difference of lightnesses that has no UNSEEN in it, and otherwise 0. */
 FUNCTION vec4 are_known(vec4 values)
 {
     return max4(min4(KNOWN * KNOWN - values * values, vec4(1, 1, 1, 1)), ZERO4);
@@ -30,6 +33,8 @@ FUNCTION int level_height(void)
     return HEIGHT_OF(ALIGNED);
 }
 
+/* Outside the level the channels get different multiples of UNSEEN, so that they do not cancel in a
+ * difference between frames. */
 FUNCTION vec4 level_texel(int x, int y)
 {
     return x >= 0 && y >= 0 && x < level_width() && y < level_height()
@@ -52,7 +57,8 @@ FUNCTION vec4 motion_near(Camera camera, vec2 at)
     return motion_at(camera, round_int(at[0]), round_int(at[1]));
 }
 
-/* How much each frame differs from both of the others. */
+/* Returns each frame's novelty: its lightness less the median of the three frames'. It is 0 where a
+ * neighbour is unseen. */
 FUNCTION vec4 novelty_of(vec4 texel)
 {
     float high = max(texel[0], texel[2]);

@@ -1,9 +1,10 @@
-/* What an exposure takes from beyond the current frame. The executor defines layer_within, which
- * gives one layer by itself at a pixel of the frame. */
+/* Reads a layer beyond the edge of the frame, for the exposure. The executor defines layer_within,
+ * which returns one layer by itself at a pixel inside the frame. */
 
-/* A layer at any pixel. Past a clamped edge it goes on as the neighbouring frames show it, if
- * `sighting` says that they do. Otherwise, the further out it lies, the less the detail along the
- * edge says about it. Only those frames are read between the pixels, `past` this one. */
+/* Returns a layer's colour and cover at any pixel. Past a clamped edge they come from the
+ * neighbouring frames if `sighting` has a verdict. Otherwise the colour is the mean of three edge
+ * pixels, which lie further apart the further out the pixel is. `past` is a subpixel offset that
+ * applies only to the neighbouring frames. */
 FUNCTION Patch layer_texel(Tile tile, int index, int column, int row, Sighting sighting, vec2 past)
 {
     int x = fold(column, frame_width(), INT(velocity.edge)),
@@ -19,7 +20,8 @@ FUNCTION Patch layer_texel(Tile tile, int index, int column, int row, Sighting s
         return part;
     }
     float covers = 0.0F;
-    /* A thing that the edge cuts is taken to reach as far out as it reaches in. */
+    /* The fourth look, at the mirrored pixel, limits the cover: an object that the edge cuts is
+     * taken to reach as far out of the frame as it reaches in. */
     int looks = !clamps ? 1 : index < tile.count - 1 ? 4 : 3;
     for (int i = 0; i < looks; i++) {
         int side = i == 2 ? -1 : i;

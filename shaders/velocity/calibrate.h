@@ -1,11 +1,13 @@
-/* Where the vectors do not lead to the neighbouring frame, this finds the scale, signs and rest
- * value with which they would. layout.h describes its record. */
+/* The calibrate step: if the vectors do not lead to the neighbouring frame, finds the scale, signs
+ * and rest value with which they would. One such set is a "reading" of the map. layout.h describes
+ * the record. */
 
 #define CHECKED (CHECKED_COLUMNS * CHECKED_ROWS)
+/* Each scale is tried with two signs on each axis, in two units, and with two rest values. */
 #define READINGS (HALF_OCTAVES * 16)
 
-/* Each probe's colour and tolerance; and its stored vector, with how it misses if it stands still.
- */
+/* For each probe, checked_colours holds its RGB and its tolerance, and checked_vectors its stored
+ * vector and the miss that it would have with no motion. */
 SHARED vec4 checked_colours[CHECKED], checked_vectors[CHECKED];
 SHARED vec2 checked_places[CHECKED];
 
@@ -23,7 +25,8 @@ FUNCTION vec2 stored_toward(int frame, int x, int y)
     return frame > 0 && velocity.two_way > 0.0F ? zw(stored) : xy(stored);
 }
 
-/* A place tells most about the scale where the map has a vector, and the picture does change. */
+/* Chooses a probe's pixel within its grid cell. The best has a vector, and changes between the
+ * frames by more than it differs from the pixel beside it. */
 FUNCTION vec2 choose_place(int index, int frame)
 {
     int row = index / CHECKED_COLUMNS, column = index - row * CHECKED_COLUMNS;
@@ -48,6 +51,7 @@ FUNCTION vec2 choose_place(int index, int frame)
     return best;
 }
 
+/* Returns how badly the neighbouring frame at `at` matches a probe's colour, from 0 to 1. */
 FUNCTION float checked_miss(int index, int frame, vec2 at)
 {
     vec4 own = checked_colours[index],
@@ -56,7 +60,8 @@ FUNCTION float checked_miss(int index, int frame, vec2 at)
     return clampf((largest_channel(apart) - own[3]) / FULL_MISS, 0.0F, 1.0F);
 }
 
-/* `reading` is the two scales from stored values to pixels, and the rest value. */
+/* Returns the sum of the probes' misses under a reading: the two scales from stored values to
+ * pixels, and the rest value. */
 FUNCTION float misses_of(vec4 reading, int frame)
 {
     float misses = 0.0F;
@@ -68,8 +73,8 @@ FUNCTION float misses_of(vec4 reading, int frame)
     return misses;
 }
 
-/* Its last number is 1 if it is in fractions of the picture. The earlier ones are more like the
- * given keys. */
+/* Returns the reading with that index. Its last number is 1 if it is in fractions of the picture.
+ * Lower indices have signs and units more like those that the request gave. */
 FUNCTION vec4 reading_numbered(int index)
 {
     int kind = index / HALF_OCTAVES;
@@ -83,6 +88,7 @@ FUNCTION vec4 reading_numbered(int index)
                 vec2(FLOAT(kind >> 3) * 0.5F, in_fractions));
 }
 
+/* Scales a reading by up to half an octave either way. */
 FUNCTION vec4 refined(vec4 reading, int index)
 {
     return join(xy(reading) * expf(logf(2.0F) * FLOAT(zigzag(index)) / FLOAT(REFINEMENTS - 1)),
@@ -92,7 +98,7 @@ FUNCTION vec4 refined(vec4 reading, int index)
 FUNCTION void write_calibration(Camera camera)
 {
     int frame = has_frame(-1) ? -1 : 1;
-    vec4 sums = ZERO4; /* the misses with no motion and with the given keys, and the stored zeros */
+    vec4 sums = ZERO4; /* the misses if still and with the given keys, and the stored zeros */
     IN_PARALLEL (i, CHECKED) {
         vec2 at = choose_place(i, frame);
         checked_places[i] = at;
@@ -105,7 +111,7 @@ FUNCTION void write_calibration(Camera camera)
         checked_colours[i] = own;
         vec2 vector = stored_toward(frame, x, y), there = at + to_pixels(vector) * FLOAT(frame);
         float still = checked_miss(i, frame, at);
-        /* A vector of zero says nothing of its scale. */
+        /* A zero vector says nothing about the scale, so its probe can never miss. */
         checked_colours[i][3] = square(vector) == 0.0F ? ENDLESS : own[3];
         still = checked_colours[i][3] < ENDLESS ? still : 0.0F;
         checked_vectors[i] = join(

@@ -1,12 +1,14 @@
-/* What probes.h finds out about the whole frame. */
+/* Reads the camera record, which probes.h writes, and each pixel's motion with the sky following
+ * the camera. motion.h defines the terms a and b. */
 
 STRUCT(Camera)
 {
-    /* Each holds two terms for a, and the same two for b. */
+    /* The camera's turn as a polynomial in position. Each member holds two coefficients of a, and
+     * then the same two of b. */
     vec4 shift, roll_and_zoom, perspective;
-    vec2 background; /* the vector of the background */
-    float noise;     /* in pixels */
-    vec2 cuts;       /* 1 if there is one before this frame, and likewise after it */
+    vec2 background; /* the background's vector */
+    float noise;     /* the map's noise, in pixels */
+    vec2 cuts;       /* 1 if there is a cut before this frame, and likewise after it */
 };
 
 FUNCTION Camera read_camera(void)
@@ -26,7 +28,7 @@ FUNCTION bool can_use(Camera camera, int frame)
     return has_frame(frame) && (frame < 0 ? camera.cuts[0] : camera.cuts[1]) == 0.0F;
 }
 
-/* From -1 to 1 along the longer side. */
+/* Returns a position relative to the frame's centre, from -1 to 1 along the longer side. */
 FUNCTION vec2 from_middle(vec2 at)
 {
     vec2 size = vec2(velocity.width, velocity.height);
@@ -43,7 +45,8 @@ FUNCTION vec4 sky_motion(Camera camera, vec2 at)
                 turned * terms[2] + p * (terms[3] + dot2(zw(camera.perspective), p)));
 }
 
-/* Of a pixel of the current frame, or of the nearest one. */
+/* Returns the motion of a pixel of the current frame, clamped to the frame. With sky=follow, a sky
+ * pixel that has no vector gets the camera's turn. */
 FUNCTION vec4 motion_at(Camera camera, int x, int y)
 {
     int column = clamp_column(x), row = clamp_row(y);
@@ -53,7 +56,8 @@ FUNCTION vec4 motion_at(Camera camera, int x, int y)
     return follows ? sky_motion(camera, vec2(column, row)) : motion;
 }
 
-/* The same, of a neighbouring frame that has a map. Its depth is not known. */
+/* Returns the motion at a point of a neighbouring frame that has a map. That frame has no depth, so
+ * with sky=follow every zero vector counts as sky. */
 FUNCTION vec4 seen_motion(Camera camera, int frame, vec2 at)
 {
     vec4 seen = neighbour_motion(frame, at);

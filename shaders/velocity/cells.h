@@ -1,8 +1,11 @@
-/* The second pass fits a few surfaces to each cell, and the third sums up blocks of cells. */
+/* The cells step fits a few affine surfaces to the vectors of each cell. The blocks step then
+ * bounds the motion in each block of cells. */
 
-/* A quarter of a cell's pixels: some of every row, column and diagonal. */
+/* A fit uses a quarter of a cell's pixels, with some in every row, column and diagonal. */
 #define CELL_POINTS (CELL_SIDE * CELL_SIDE / 4)
 
+/* A point is free, taken (by an earlier surface, or as an outlier), or chosen for the current
+ * fit. */
 #define POINT_FREE 0
 #define POINT_TAKEN 1
 #define POINT_CHOSEN 2
@@ -13,11 +16,11 @@ STRUCT(Point)
     vec4 motion;
     vec2 per_x, per_y;
     float nearness;
-    bool inner; /* its neighbours are of its surface */
+    bool inner; /* its four neighbours lie on the same surface */
     int state;
 };
 
-/* Only the invocation that IN_PARALLEL gives a point changes it. */
+/* The cell's points. Each is changed only by the invocation that IN_PARALLEL gives it to. */
 SHARED Point points[CELL_POINTS];
 
 FUNCTION int point_column(int index)
@@ -39,7 +42,8 @@ FUNCTION void load_points(Camera camera, int column, int row)
     }
 }
 
-/* The sums are of differences from `origin`. */
+/* Turns sums over points, taken relative to `origin`, into their least-squares fit. `with_x` and
+ * `with_y` are the sums of the motion times x and times y. */
 FUNCTION Surface from_sums(Surface fit, vec4 with_x, vec4 with_y, Point origin)
 {
     float each = 1.0F / max(fit.weight, 1.0F);
@@ -55,12 +59,13 @@ FUNCTION Surface from_sums(Surface fit, vec4 with_x, vec4 with_y, Point origin)
     return fit;
 }
 
+/* Returns the least-squares fit to the chosen points. */
 FUNCTION Surface fit_chosen(void)
 {
     int first = CELL_POINTS - 1;
     IN_PARALLEL (i, first)
         first = points[i].state == POINT_CHOSEN ? i : first;
-    /* Sums of small differences keep their precision. */
+    /* The sums are taken relative to the first chosen point, to keep their precision. */
     Point origin = points[INT(group_min(vec4(first, 0, 0, 0))[0])];
     vec4 means = ZERO4, spread = ZERO4, motions = ZERO4, with_x = ZERO4, with_y = ZERO4;
     vec4 range = NO_BOUNDS;
@@ -88,14 +93,15 @@ FUNCTION Surface fit_chosen(void)
     fit.motion = group_sum(motions);
     with_x = group_sum(with_x);
     fit = from_sums(fit, with_x, group_sum(with_y), origin);
-    /* On a silhouette the depth may be that of what lies behind, and one of the sky would outweigh
-     * all. */
+    /* A silhouette's pixel may have the depth of what lies behind it, and the sky's depth would
+     * swamp the mean. So the mean is clamped to the range of the inner points, and with none of
+     * those the nearest point's depth is used. */
     fit.nearness =
         range[0] <= range[2] ? clampf(fit.nearness, range[0], range[2]) : max(range[3], -DEEPEST);
     return fit;
 }
 
-/* Chooses the points that are not taken and that a surface explains. Returns how many. */
+/* Chooses a surface's inliers among the points that are not taken, and returns their number. */
 FUNCTION int choose_points(Camera camera, Surface surface)
 {
     int count = 0;
@@ -111,12 +117,12 @@ FUNCTION int choose_points(Camera camera, Surface surface)
     return INT(group_sum(vec4(count, 0, 0, 0))[0]);
 }
 
-/* How a point's vector goes on along one axis. */
+/* How the vectors vary around a point, along one axis. */
 STRUCT(Profile)
 {
     vec2 slope;
-    int edges;    /* on how many of its two sides it jumps */
-    bool blended; /* it is a stair between two jumps */
+    int edges;    /* the number of its two sides on which the vector jumps */
+    bool blended; /* its vector lies between those of the two sides of a jump */
 };
 
 FUNCTION Profile profile_of(Camera camera, Point point, int across, int down)
@@ -138,7 +144,8 @@ FUNCTION Profile profile_of(Camera camera, Point point, int across, int down)
     return profile;
 }
 
-/* A renderer takes a pixel's depth from one of its samples, which beside the sky may miss. */
+/* Whether a point has the sky's depth, but a neighbour that does not. A renderer takes a pixel's
+ * depth from one sample, which may have missed the object there. */
 FUNCTION bool is_skyline(Point point)
 {
     bool beside_something = false;
@@ -150,8 +157,8 @@ FUNCTION bool is_skyline(Point point)
     return beside_something;
 }
 
-/* Takes out the points that belong to no surface: a blend of the two sides of a silhouette, or a
- * wrong vector that no neighbour shares. Returns how many are left. */
+/* Marks as taken the points that belong to no surface: blends of the two sides of a silhouette, and
+ * wrong vectors that no neighbour shares. Returns how many points are left. */
 FUNCTION int reject_outliers(Camera camera)
 {
     int count = 0;
@@ -168,7 +175,8 @@ FUNCTION int reject_outliers(Camera camera)
     return INT(group_sum(vec4(count, 0, 0, 0))[0]);
 }
 
-/* Tries a few of the `left` points as seeds, with and without their slopes, and grows the best. */
+/* Finds the surface with most inliers, as RANSAC would: tries a few of the `left` points as seeds,
+ * with and without their slopes, and refits the best to its inliers. */
 FUNCTION Surface largest_surface(Camera camera, int left)
 {
     Surface best = no_surface();
@@ -197,13 +205,15 @@ FUNCTION Surface largest_surface(Camera camera, int left)
     return best;
 }
 
+/* Whether paths are to be curved by the next frame's map: see `bend`. */
 FUNCTION bool bends(Camera camera)
 {
     return velocity.two_way == 0.0F && HAS(NEXT_MAP) && can_use(camera, 1);
 }
 
-/* Where the map leads only back, the next frame's own map tells how a surface goes on. It is taken
- * to turn and stretch as it did, and of a few points the one counts that has changed least. */
+/* Estimates a surface's acceleration from the next frame's map, for maps that lead only back. The
+ * surface is assumed to go on turning and stretching as it did. Every third point looks up its next
+ * vector, and the one closest to its prediction is used. */
 FUNCTION Surface bend(Surface surface)
 {
     vec2 x = vec2(1, 0) - xy(surface.per_x), y = vec2(0, 1) - xy(surface.per_y);
@@ -214,12 +224,13 @@ FUNCTION Surface bend(Surface surface)
          per_y = vec2(-y[0], x[0]) / area - vec2(0, 1);
     vec2 since = xy(surface.motion);
     float allowed = BEND_TOLERANCE + BEND_SHARE * norm(since);
-    vec4 best = vec4(allowed, 0, 0, 0); /* the change, the point, and its way */
+    vec4 best = vec4(allowed, 0, 0, 0); /* the change, the point, and its next vector */
     group_sync();
     IN_PARALLEL (n, best[0] > SLIGHT_CHANGE ? (CELL_POINTS + 2) / 3 : 0) {
         int i = 3 * n;
         vec2 from = points[i].at - surface.centre;
-        /* It may fly straight on, or go round with its turn. */
+        /* Points alternate between two predictions: straight on, and round with the surface's
+         * turn. */
         vec2 guess = i % 2 == 0 ? since : since + per_x * since[0] + per_y * since[1];
         vec2 there = points[i].at + guess + per_x * from[0] + per_y * from[1];
         if (points[i].state != POINT_CHOSEN || !in_frame(there))
@@ -243,12 +254,15 @@ FUNCTION Surface bend(Surface surface)
     return surface;
 }
 
+/* Returns bounds on the displacement of a surface's pixels at the start, middle and end of the
+ * exposure. */
 FUNCTION vec4 moves_of(Surface surface)
 {
     vec4 bounds = NO_BOUNDS;
     float spin = spin_of(surface.per_x, surface.per_y);
     for (int i = 0; i < 5; i++) {
-        /* With no map, what a neighbouring frame shows can only be told from what goes there. */
+        /* The bounds also reach to a neighbouring frame that has no map, since what it shows can
+         * only be told from the layers that move there. */
         int frame = 2 * i - 7;
         if (i >= 3 && (!has_frame(frame) || has_map(frame)))
             continue;
@@ -270,8 +284,8 @@ FUNCTION void write_surface(int column, int row, int index, Surface surface)
               surface_texel(surface, i));
 }
 
-/* Whether a pixel is nearer than those on both sides of it. With no depth, it has to be lighter or
- * darker than both. A vector that is merely wrong has neither. */
+/* Whether a pixel is nearer than those on both sides of it or, with no depth, lighter or darker
+ * than both. That tells a thin object from a vector that is merely wrong. */
 FUNCTION bool stands_out(int x, int y, int across, int down)
 {
     int left = clamp_column(x - across), top = clamp_row(y - down),
@@ -288,9 +302,9 @@ FUNCTION bool stands_out(int x, int y, int across, int down)
 
 SHARED Surface cell_surfaces[CELL_SURFACES];
 
-/* A hair or a drop of rain is too thin for a fit, and may lie between the points. Of the pixels
- * that stand out, this takes the one that the cell's surfaces miss by most, or else has no weight.
- */
+/* Finds an object that is too thin for a fit and may lie between the points, such as a hair or a
+ * raindrop. Returns a surface of one pixel: of those that stand out, the one that the cell's
+ * surfaces miss by most. Its weight is 0 if there is none. */
 FUNCTION Surface thin_surface(Camera camera, int column, int row, int count)
 {
     vec4 best = vec4(0, 0, 0, 0);
@@ -316,7 +330,7 @@ FUNCTION Surface thin_surface(Camera camera, int column, int row, int count)
     return thin;
 }
 
-/* A cell's record starts with the bounds of how far its pixels move while the shutter is open. */
+/* Writes a cell's record: the bounds on its pixels' displacement, and then its surfaces. */
 FUNCTION void write_cell(Camera camera, int column, int row)
 {
     load_points(camera, column, row);
@@ -325,7 +339,7 @@ FUNCTION void write_cell(Camera camera, int column, int row)
                      max_norm(xy(all_points.per_x)) <= STEEP &&
                      max_norm(xy(all_points.per_y)) <= STEEP;
     int left = is_smooth ? CELL_POINTS : reject_outliers(camera);
-    /* Among so much noise, the few that agree do so by chance. */
+    /* If nearly all points are outliers, the few that agree do so by chance. */
     left = left < CELL_POINTS / MIN_INLIER_DIVISOR ? 0 : left;
 
     vec4 moves = NO_BOUNDS;
@@ -358,7 +372,7 @@ FUNCTION void write_cell(Camera camera, int column, int row)
         WRITE(column * CELL_TEXELS, row, moves);
 }
 
-/* A block's record is the bounds of how far its pixels move. */
+/* Writes a block's record: the union of its cells' bounds on displacement. */
 FUNCTION void write_block(int column, int row)
 {
     vec4 moves = NO_BOUNDS;

@@ -13,7 +13,8 @@
 
 layout(binding = STRETCHED) uniform highp sampler2DArray stretched;
 
-// For each layer at each instant, in that order. The last two are zero if it is edge on.
+// `origins` and `axes` hold the warp of each layer at each instant, with the layer varying fastest.
+// The axes are zero if the layer is edge on.
 shared vec2 origins[MAX_SAMPLINGS];
 shared vec4 axes[MAX_SAMPLINGS];
 shared vec2 stretches[MAX_LAYERS];
@@ -29,13 +30,13 @@ int layers_present(Tile other)
     return contents & ~TRANSLUCENT;
 }
 
-// How far the samples of a stretch lie from its middle.
+// Returns how far the taps of a stretch reach from its middle, in pixels.
 vec2 margin_of(vec2 stretch)
 {
     return floor(abs(stretch) * 0.5 + 0.5);
 }
 
-// Returns the bounds of what the pixels of `area` sample.
+// Fills `origins`, `axes` and `stretches`. Returns the bounds on what the pixels of `area` sample.
 vec4 prepare_samplings(Tile tile, vec4 area)
 {
     vec4 reads = NO_BOUNDS;
@@ -55,7 +56,8 @@ vec4 prepare_samplings(Tile tile, vec4 area)
     return group_bounds(reads);
 }
 
-// The layer at a point of the frame: all that the tile there holds of it, nearest first.
+// Samples a stretched layer at a point of the frame. Several layers of the tile there may be linked
+// to it, and they are composited nearest first.
 Patch sample_stretched(int index, vec2 at, bool has_covers)
 {
     vec2 inside = clamp(at, vec2(0), vec2(frame_size() - 1));
@@ -78,9 +80,9 @@ Patch sample_stretched(int index, vec2 at, bool has_covers)
     return sum;
 }
 
-// The same where the stretch passes the frame's edge, beyond which nothing is stored. A short
-// stretch takes its four pixels. A longer one takes a line of them, which is interpolated along its
-// length, and which each instant rounds to another side.
+// Samples a layer whose stretch passes the frame's edge, beyond which nothing is stored. A short
+// stretch is one bilinear sample. A longer one is a line of pixels, interpolated along its length
+// and dithered across it by a golden-ratio sequence over the instants.
 Patch sample_beyond(Tile tile, int index, vec2 at, int instant)
 {
     vec2 stretch = stretches[index];
@@ -91,7 +93,8 @@ Patch sample_beyond(Tile tile, int index, vec2 at, int instant)
     vec2 start = at - stretch * (late / max_norm(stretch));
     vec2 corner = floor(start + mix(0.5 * along, vec2(0.1 + 0.8 * fract(0.618 * float(instant))), rounds));
     vec2 nearest = clamp(at, vec2(0), vec2(frame_size() - 1));
-    // The neighbouring frames are asked once, about the end that lies further out.
+    // The neighbouring frames are consulted only once, at the end of the stretch that lies further
+    // out.
     vec2 outward = dot(stretch, at - nearest + 1e-3 * (at - vec2(frame_size()) / 2.0)) < 0.0 ? -stretch : stretch;
     vec2 asked = in_frame(at) ? at + outward * 0.5 : at;
     Sighting sighting = no_sighting();
@@ -103,7 +106,7 @@ Patch sample_beyond(Tile tile, int index, vec2 at, int instant)
         int side = i / (taps + 1), tap = i - side * (taps + 1);
         vec2 pixel = corner + stretch_offset(stretch, taps, tap) + along.yx * float(side);
         float size = clamp(max_norm(stretch), 1.0, float(taps)), from = float(tap - taps / 2) - late;
-        // The stretch's box, over the width of one pixel.
+        // A tap's weight is the overlap of its pixel with the stretch's box filter.
         float weight = max(min(from + 0.5, size / 2.0) - max(from - 0.5, -size / 2.0), 0.0) / size;
         weight *= mix(abs(float(1 - side) - dot(past, along.yx)), 1.0, rounds);
         Patch part = layer_texel(tile, index, int(pixel.x), int(pixel.y), sighting, past * rounds);
@@ -115,7 +118,7 @@ Patch sample_beyond(Tile tile, int index, vec2 at, int instant)
 
 bool stays_inside(vec4 bounds)
 {
-    // A fit leaves what is still a hair off its place.
+    // The slack is there because a fit moves even a still layer very slightly.
     return all(greaterThan(bounds.xy, vec2(-0.01))) && all(lessThan(bounds.zw, vec2(frame_size()) - 0.99));
 }
 
@@ -125,12 +128,14 @@ Warp sampling_at(Tile tile, int instant, int index)
     return Warp(origins[instant * tile.count + index], axis.xy, axis.zw, axis != ZERO4);
 }
 
-// The share of a layer that shows through what is `open`.
+// Returns the factor by which a layer is added, where `open` is the share of the pixel that nearer
+// layers have left uncovered.
 float share_shown(float open, float cover)
 {
     return min(1.0, open / max(cover, MIN_COVER));
 }
 
+// Exposes one pixel in the general case: with translucent layers, or past the frame's edge.
 void expose_pixel(Tile tile, ivec2 pixel)
 {
     vec4 sum = ZERO4;
@@ -156,8 +161,9 @@ void expose_pixel(Tile tile, ivec2 pixel)
     WRITE(pixel.x, pixel.y, resolve(sum, holes, tile.instants, pixel.x, pixel.y));
 }
 
-// The same for a column of four pixels, which share each warp, where alpha is cover. Returns a bit
-// for each that has sampled too close to the frame's edge for it to be right.
+// The fast path of expose_pixel, for layers whose alpha is their cover: exposes a column of four
+// pixels, which share each warp. Returns a bit for each pixel that sampled too close to the frame's
+// edge and has to be redone.
 int expose_plainly(Tile tile, ivec2 top, int instants, out mat4 sums, out vec4 holes)
 {
     sums = mat4(0);
@@ -184,7 +190,7 @@ int expose_plainly(Tile tile, ivec2 top, int instants, out mat4 sums, out vec4 h
     return strays;
 }
 
-// The pixels that need all of expose_pixel. They are gathered so that invocations share them evenly.
+// The pixels that need expose_pixel are queued here, so that the invocations share them evenly.
 shared int hard_count;
 shared int hard_pixels[TILE_SIDE * STRIP_ROWS];
 

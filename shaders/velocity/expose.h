@@ -1,8 +1,9 @@
-/* The arithmetic of the last step. At each of a few instants, it takes each layer where it then is,
- * blurred by the way that it moves until the next instant, and composites them from front to back.
- */
+/* The arithmetic of the expose step. At each of a few instants, every layer is warped to where it
+ * then is, and the layers are composited from front to back. Each layer is first "stretched":
+ * box-blurred over its motion from one instant to the next. */
 
-/* How far a layer moves in one instant's share of the exposure, within the current frame. */
+/* Returns a layer's stretch: how far it moves in one instant's share of the exposure, in the
+ * current frame's coordinates. */
 FUNCTION vec2 stretch_of(Tile tile, Layer layer)
 {
     float middle = (velocity.open + velocity.close) / 2.0F;
@@ -12,8 +13,9 @@ FUNCTION vec2 stretch_of(Tile tile, Layer layer)
     return stretch * (LONGEST_STRETCH / max(max_norm(stretch), LONGEST_STRETCH));
 }
 
-/* A stretch is a line of whole pixels, which blurs nothing across it. The two at its ends count by
- * how much of them it covers. */
+/* Returns the odd number of taps in a stretch. The taps lie on pixel centres, so that they blur
+ * nothing across the line. The two at the ends are weighted by how much of them the stretch
+ * covers. */
 FUNCTION int stretch_taps(vec2 stretch)
 {
     return 2 * clampi(INT(ceilf(max_norm(stretch) / 2.0F - STRETCH_ROUNDING)), 0,
@@ -34,14 +36,17 @@ FUNCTION float stretch_weight(vec2 stretch, int taps, int index)
     return (taps > 1 && index % (taps - 1) == 0 ? (size + 2.0F - FLOAT(taps)) / 2.0F : 1.0F) / size;
 }
 
-/* A share that is only the rounding of none. */
+/* A pixel counts as fully covered once no more than this rounding error is left open. */
 #define CLOSED 1e-6F
 
+/* Turns a pixel's sum over the instants into its colour. `holes` is the sum of the shares that no
+ * layer covered. The other instants fill those in, or the pixel's own colour if nothing ever
+ * showed. */
 FUNCTION vec4 resolve(vec4 sum, float holes, int instants, int x, int y)
 {
     float shown = 1.0F - holes / FLOAT(instants), wanting = max(OWN_SHARE - shown, 0.0F);
     if (wanting > 0.0F)
         sum += READ(FRAME, x, y) * (wanting * FLOAT(instants));
-    /* What a silhouette's pixel holds beyond the layer behind it can be less than nothing. */
+    /* A silhouette's front layer is a difference of colours, so the sum can be negative. */
     return in_range(sum * (1.0F / ((shown + wanting) * FLOAT(instants))));
 }

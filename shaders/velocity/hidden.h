@@ -1,14 +1,15 @@
-/* What lies behind each pixel: from a neighbouring frame that shows it, or else painted in from the
- * nearest pixels of its layer. The executor defines paint_in, with the taps of paint.h. */
+/* Finds the layers hidden behind each pixel. Their colours come from a neighbouring frame that
+ * shows them, or else are inpainted from their nearest visible pixels. The executor defines
+ * paint_in, with the taps of paint.h. */
 
-/* The colour's alpha also carries its layer. */
+/* Packs a hidden layer's number into its colour's alpha. */
 FUNCTION vec4 pack_hidden(vec4 colour, int layer)
 {
     colour[3] = clampf(colour[3], 0.0F, 1.0F) + 2.0F * FLOAT(layer);
     return colour;
 }
 
-/* 0 if there is none, since the first layer is behind nothing. */
+/* Returns a packed colour's layer. Since layer 0 is never hidden, 0 means none. */
 FUNCTION int hidden_layer(vec4 hidden)
 {
     return INT(hidden[3] * 0.5F);
@@ -20,7 +21,8 @@ FUNCTION vec4 hidden_colour(vec4 hidden)
     return hidden;
 }
 
-/* Layers that move almost as one are pieces of a surface, such as cloth. */
+/* Whether the front layer moves almost as another does at `at`. They are then taken for pieces of
+ * one surface that is not affine, such as cloth. */
 FUNCTION bool is_piecewise(Tile tile, int front, vec2 at)
 {
     vec2 own = xy(layer_motion(tile, layers[front], at));
@@ -32,9 +34,11 @@ FUNCTION bool is_piecewise(Tile tile, int front, vec2 at)
     return piecewise;
 }
 
-/* Takes the nearest layer that is known to be there, or else the one with most pixels close by. A
- * first search finds what lies between a pixel and the furthest layer. The last is given that layer
- * as `between`, and finds what lies behind both. */
+/* Finds one hidden layer of a pixel, and returns its packed colour. It takes the nearest layer that
+ * is known to be there, or else the one with most visible pixels close by.
+ *
+ * A pixel is searched twice. The first search finds what lies between it and the furthest layer.
+ * The last is given that layer as `between`, and finds what lies behind both. */
 FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, int between,
                           bool is_last)
 {
@@ -51,22 +55,24 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
         if (sighting.verdict == SHOWS_FURTHER && i != known)
             continue;
         Finding finding = sighted_colour(tile, i, vec2(x, y), sighting);
-        /* That the furthest layer is there says nothing about the others. Nor can vectors tell the
-         * near part of a parted surface from the far one. */
+        /* A sighting of the furthest layer does not rule out a nearer candidate. Nor does a
+         * sighting count for the near part of a split surface, which vectors cannot tell from the
+         * far part. */
         bool seen = sighting.verdict == SHOWS_LAYER && (i < last || best == 0.0F) &&
                     layers[i].range[0] == -ENDLESS;
-        /* A floor may be nearer than a box in one place and lie behind it here. And what is far
-         * behind a cloth could only show through the cracks between its pieces. */
+        /* A sighting does not always end the search. A floor may be nearer than a box in one place
+         * and lie behind it here, and a layer far behind a cloth would show through the cracks
+         * between its pieces. */
         bool sure = seen && !piecewise && !is_seen && (i >= last - 1 || i == known);
-        /* More than white may be the fringe of a lamp in front. */
+        /* A sighted colour that is brighter than white may be the fringe of a lamp in front. */
         bool glares = largest_channel(finding.colour) > GLARE * finding.weight;
         float support = ENDLESS;
         if (!sure || glares) {
             Finding painted = paint_in(tile, front, i, x, y);
             seen = seen && (!piecewise || painted.weight > 0.0F);
             support = sure ? support : painted.weight + (seen ? SEEN_SUPPORT : 0.0F);
-            /* A pixel has room for two hidden layers, and without the furthest it would leave a
-             * hole. */
+            /* The last search favours the furthest layer: a pixel has room for only two hidden
+             * layers, and without that one it would leave a hole. */
             support *= between > 0 && i == last ? FURTHEST_FAVOUR : 1.0F;
             if (finding.weight == 0.0F ||
                 (piecewise && i < last && painted.weight > CLOSE_SUPPORT) ||
@@ -85,13 +91,14 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
     return hidden;
 }
 
-/* The layer that a pixel shows, by itself: all of the pixel's colour that `next`, which is hidden
- * behind it, does not explain. */
+/* Unmixes a pixel's front layer: returns its cover, and all of the pixel's colour that the hidden
+ * layer `next` does not explain. */
 FUNCTION Patch front_of(vec4 colour, float matte, vec4 next)
 {
     Patch part;
     part.cover = matte_cover(matte);
-    /* A pixel that is darker than what lies behind it is covered by at least that much. */
+    /* If the pixel is darker than the layer behind, the front layer has to cover at least enough to
+     * explain that. */
     for (int c = 0; c < 3; c++)
         part.cover = max(part.cover, (next[c] - max(colour[c], 0.0F)) / max(next[c], DIMMEST));
     part.cover = hidden_layer(next) > 0 ? part.cover : 1.0F;

@@ -1,4 +1,4 @@
-// Kernel instant: a workgroup sharpens a strip of a tile of the frame at one time.
+// Kernel instant: a workgroup makes one strip of a tile of the sharp frame at one time.
 
 #define INVOCATIONS 128
 #include "kernel.glsl"

@@ -1,9 +1,11 @@
-/* The sharp frame at one time. An exposure of no length has every layer in its place, but it is
- * soft, shows the error of each fit, and ignores the neighbour that it lies toward. So each layer
- * offers a pixel the point that it would bring there. Where the map has that layer at that point,
- * and the neighbour agrees on its colour, the two frames' own pixels replace the exposure's. */
+/* The instant step: makes a sharp frame at one time. An exposure of no length has every layer in
+ * its place, but it is soft, shows the error of each fit, and ignores the neighbouring frame. So
+ * each layer proposes, as a candidate, the point that it would bring to a pixel. Where the map has
+ * that layer at that point and the neighbour agrees on its colour, the two frames' own pixels
+ * replace the exposure's. */
 
-/* Sharper than a bilinear sample. It rings to no less than half of the darkest pixel beside it. */
+/* Samples a frame with Keys' cubic. Its undershoot is limited by the darkest of the four nearest
+ * pixels. */
 FUNCTION vec4 frame_cubic(int frame, vec2 at)
 {
     int x = floor_int(at[0]), y = floor_int(at[1]);
@@ -20,11 +22,12 @@ FUNCTION vec4 frame_cubic(int frame, vec2 at)
     return max4(sum, min4(lowest, lowest * UNDERSHOOT_FLOOR));
 }
 
+/* A point that a layer would bring to the pixel. */
 STRUCT(Candidate)
 {
-    vec2 at;     /* the point, in the current frame */
-    vec4 motion; /* its own */
-    float cover; /* the layer's share of the pixels around it */
+    vec2 at;     /* its position in the current frame */
+    vec4 motion; /* the layer's motion, corrected by the map's own vectors there */
+    float cover; /* the layer's share of the four pixels around it */
 };
 
 FUNCTION int layer_at(Tile tile, int x, int y, vec4 motion)
@@ -56,8 +59,8 @@ FUNCTION Candidate candidate_at(Camera camera, Tile tile, int index, vec2 at)
     return candidate;
 }
 
-/* Whether a point of the current frame that is not of this layer leads to `there` in a neighbour.
- */
+/* Whether a layer other than `index` has a visible point that also moves to `there` in a
+ * neighbouring frame. */
 FUNCTION bool is_contested(Camera camera, Tile tile, int index, int frame, vec2 there)
 {
     bool contested = false;
@@ -69,7 +72,8 @@ FUNCTION bool is_contested(Camera camera, Tile tile, int index, int frame, vec2 
     return contested;
 }
 
-/* Within a pixel of a neighbour's time, that frame is right whatever it shows. */
+/* Returns the share by which the neighbouring frame replaces the result. It rises from 0 to 1 as
+ * the fastest layer comes within a pixel of its place in that frame. */
 FUNCTION float arrival(Tile tile, int frame)
 {
     float arrived = 1.0F;
@@ -103,7 +107,8 @@ FUNCTION vec4 instant_pixel(Camera camera, Tile tile, int x, int y)
         share = !has_own                                                       ? 1.0F
                 : has_there && is_contested(camera, tile, index, frame, there) ? share * agrees
                                                                                : share;
-        /* One frame alone cannot tell a silhouette's fringe from what lies behind it. */
+        /* With one frame and several layers the exposure is kept, since a silhouette's fringe
+         * cannot be told from what lies behind it. */
         float weight =
             !has_other && tile.count > 1 ? 0.0F : candidate.cover * candidate.cover * rank * agrees;
         sum += (own + (other - own) * share) * weight;

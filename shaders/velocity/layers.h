@@ -1,15 +1,17 @@
-/* The fourth pass merges the surfaces around each tile into a few layers, nearest first. */
+/* The layers step: merges the surfaces that can enter each tile into a few layers, and sorts them
+ * nearest first. */
 
+/* The tile's surfaces as merged so far. */
 SHARED Surface found[MAX_LAYERS];
 SHARED float merge_costs[MAX_LAYERS];
 
-/* A bit for each invocation for which it is true. There are fewer than 32. */
+/* Returns a bit for each invocation whose vote is true. The workgroup must have fewer than 32. */
 FUNCTION int group_ballot(bool vote)
 {
     return group_or(vote ? 1 << INVOCATION : 0);
 }
 
-/* The bounds of how far the pixels move that can come into `area`. */
+/* Returns bounds on the displacement of all pixels that can enter `area`. */
 FUNCTION vec4 moves_into(vec4 area)
 {
     vec4 moves = NO_BOUNDS;
@@ -40,7 +42,7 @@ FUNCTION vec4 moves_into(vec4 area)
     return group_bounds(moves);
 }
 
-/* Under 1 if two surfaces can be one layer. */
+/* Returns the misfit of merging two surfaces, which is under 1 if they can be one layer. */
 FUNCTION float merge_cost(Camera camera, Surface a, Surface b)
 {
     Surface both = merged(a, b);
@@ -48,7 +50,8 @@ FUNCTION float merge_cost(Camera camera, Surface a, Surface b)
     return max(misfit(both, a), misfit(both, b)) / (allowed * allowed);
 }
 
-/* Into the layer that it fits best, or else as a new one. Returns how many there then are. */
+/* Merges a surface into the entry of `found` that it fits best, or else appends it. If `found` is
+ * full, it replaces the lightest entry, provided that it is heavier. Returns the new count. */
 FUNCTION int add_surface(Camera camera, Surface surface, int count)
 {
     IN_PARALLEL (i, count)
@@ -73,8 +76,8 @@ FUNCTION int add_surface(Camera camera, Surface surface, int count)
     return best_cost < 1.0F || count == MAX_LAYERS ? count : count + 1;
 }
 
-/* Whether a surface is only some pixels of a silhouette: it has no inner ones, and moves as a blend
- * of two heavier surfaces would. */
+/* Whether a surface is only the antialiased pixels of a silhouette: it has no inner pixels, and
+ * moves as a blend of two heavier surfaces would. */
 FUNCTION bool is_blend(Surface surface, int count)
 {
     bool blend = false;
@@ -109,7 +112,7 @@ FUNCTION int add_cell(Camera camera, int x, int y, vec4 area, int count)
     return count;
 }
 
-/* Fills `found`, and returns how many it holds. */
+/* Fills `found` with the merged surfaces that can enter `area`, and returns their number. */
 FUNCTION int gather_surfaces(Camera camera, vec4 area)
 {
     vec4 moves = bounds_union(moves_into(area), ZERO4);
@@ -125,7 +128,8 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
     for (int y = top + (own_y - top) % skip; y <= bottom; y += skip) {
         for (int first = left + (own_x - left) % skip; first <= right;
              first += skip * INVOCATIONS) {
-            /* A large surface shows in any few of its cells, but a small one only where it is. */
+            /* A sparse grid of cells finds the large surfaces. A small one may lie in a single
+             * cell, so cells with a silhouette are added besides. */
             int x = first + skip * INVOCATION;
             bool is_sampled = x <= right && (bounds_meet(square_bounds(x, y, CELL_SIDE), area) ||
                                              (x / skip % sparse == 0 && y / skip % sparse == 0));
@@ -142,14 +146,15 @@ FUNCTION int gather_surfaces(Camera camera, vec4 area)
     int blends = 0, kept = 0;
     IN_PARALLEL (i, count)
         blends |= is_blend(found[i], count) ? 1 << i : 0;
-    /* Those that began apart may have grown together. */
+    /* A second round of merging drops the blends, and joins surfaces whose fits have converged. */
     for (int rest = ~group_or(blends) & ((1 << count) - 1); rest != 0; rest &= rest - 1)
         kept = add_surface(camera, found[lowest_bit(rest)], kept);
     return kept;
 }
 
-/* Whether a neighbouring frame shows, at `there`, a pixel of a layer that the current frame shows
- * too: 1 if so, -1 if it shows something else, and 0 if the current frame has no such pixel. */
+/* Tests whether a neighbouring frame shows a layer at `there`, by following the layer back to the
+ * current frame. Returns 1 if the colours match, -1 if not, and 0 if the current frame does not
+ * show that point of the layer. */
 FUNCTION int test_layer(Camera camera, Tile tile, Layer layer, int frame, vec2 there)
 {
     vec2 now = warped(tile, warp_of(tile, layer, FLOAT(frame)), there);
@@ -161,13 +166,15 @@ FUNCTION int test_layer(Camera camera, Tile tile, Layer layer, int frame, vec2 t
     return colours_match(x, y, frame, there + vec2(x, y) - now) ? 1 : -1;
 }
 
-/* Of the places that both were in a frame ago, or will be in, how many more show `a` than `b`. */
+/* Votes on which of two layers is in front, where there is no depth. Of the places to which both
+ * move in a neighbouring frame, returns how many more show `a` than `b`. */
 FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
 {
     int votes = 0;
     IN_PARALLEL (i, HAS(DEPTH) ? 0 : 2 * VOTERS) {
         int frame = i < VOTERS ? -1 : 1, n = i % VOTERS;
-        /* They lie on a slanted lattice, over the tile and half way to where the two then are. */
+        /* The voters lie on a slanted lattice around the tile, shifted by none, half or all of
+         * either layer's motion. */
         vec2 spot = vec2(n, n * 37 % VOTERS) / FLOAT(VOTERS) - 0.5F;
         vec2 displacement = step_to(frame, n % 2 == 0 ? a.motion : b.motion);
         vec2 there = tile_centre(tile.column, tile.row) + spot * (VOTING_SPAN * FLOAT(TILE_SIDE)) +
@@ -186,7 +193,7 @@ FUNCTION int votes_for(Camera camera, Tile tile, Layer a, Layer b)
 FUNCTION bool is_in_front(Camera camera, Tile tile, Layer a, Layer b)
 {
     int votes = votes_for(camera, tile, a, b);
-    /* A silhouette's pixels may have the sky's depth. */
+    /* Depth cannot order two layers that both have the sky's, as a silhouette's pixels may. */
     bool ties = a.nearness == b.nearness ||
                 (velocity.sky_follows > 0.0F && is_sky(a.nearness) && is_sky(b.nearness));
     return !ties        ? a.nearness > b.nearness
@@ -195,7 +202,7 @@ FUNCTION bool is_in_front(Camera camera, Tile tile, Layer a, Layer b)
                               square(xy(b.motion) - camera.background);
 }
 
-/* Moves a layer forward, past those that it is in front of. */
+/* One step of an insertion sort: moves a layer forward past those that it is in front of. */
 FUNCTION void sort_in(Camera camera, Tile tile, int index)
 {
     bool moves = true;
@@ -212,8 +219,8 @@ FUNCTION void sort_in(Camera camera, Tile tile, int index)
     }
 }
 
-/* A fence and the wall behind it can move as one, with something between them. Returns the
- * nearness at which to part such a surface, or ENDLESS. */
+/* Returns the nearness at which to split a surface in two, or ENDLESS for none. A fence and the
+ * wall behind it can move as one surface, with another between them. */
 FUNCTION float split_nearness(int index, int count)
 {
     float split = ENDLESS, weight = 0.0F;
@@ -240,7 +247,7 @@ FUNCTION int count_instants(int count, float minimum)
                   MAX_SAMPLINGS / clampi(count, 2, MAX_LAYERS));
 }
 
-/* `minimum` is the fewest instants of a tile that has only one layer. */
+/* Writes a tile's record. `minimum` is the minimum number of instants if it has only one layer. */
 FUNCTION void write_layers(Camera camera, int column, int row, float minimum)
 {
     vec4 area = square_bounds(column, row, TILE_SIDE) + vec4(-2, -2, 2, 2);

@@ -1,20 +1,23 @@
-// Each tile numbers its layers in its own way. A workgroup works out once, for each cell that it
-// will read, which layers of the open tile those of the cell's own tile are: that is a link.
+// Translates layer numbers between tiles, each of which numbers its layers in its own way. For each
+// cell that a workgroup will read, it works out once which layer of its own tile (the open tile)
+// each layer of the cell's tile is. That table is the cell's link.
 
 #define MAX_LINKS 2048
-// A link has four bits for each layer of the cell's tile. These say that it is none of the open one.
+// A link has four bits for each layer of the cell's tile. This value means no layer of the open
+// tile.
 #define UNLINKED 15u
 
 shared uint links[MAX_LINKS];
 
-// The cells that have links. Where there would be too many, a link is of a whole tile.
+// The rectangle of cells that have links. If there would be too many, each link serves a whole
+// tile.
 struct Window {
-    ivec2 first, size, period; // past the frame's last link comes its first again
+    ivec2 first, size, period; // the links wrap around after `period`
     int shift;                 // from pixels to links
 };
 Window window;
 
-// A bit for each layer of a tile that has pixels of it. The kernel defines it.
+// Returns a bit for each layer that has pixels in a tile. The kernel defines it.
 int layers_present(Tile other);
 
 ivec2 frame_size()
@@ -22,8 +25,8 @@ ivec2 frame_size()
     return ivec2(frame_width(), frame_height());
 }
 
-// Bounds on the pixels that the edge mode shows for those in `reads`. With `wrap` they may still
-// pass the frame.
+// Returns bounds on the pixels that the edge mode shows for those in `reads`. With `wrap` they may
+// still pass the frame.
 ivec4 shown_bounds(vec4 reads)
 {
     ivec2 last = frame_size() - 1;
@@ -52,7 +55,8 @@ Window window_over(ivec4 bounds, int shift)
     return fitted;
 }
 
-// Only streaks of over a thousand pixels outgrow the links. They then end sooner.
+// Chooses the window that covers `reads`. Only streaks of over a thousand pixels outgrow the links,
+// and they are then cut short.
 Window choose_window(Tile tile, vec4 reads)
 {
     ivec4 bounds = shown_bounds(reads);
@@ -69,7 +73,7 @@ Window choose_window(Tile tile, vec4 reads)
     return chosen;
 }
 
-// Links all that the edge mode shows of `reads`, which is in pixels.
+// Fills `links` for all that the edge mode shows of `reads`, which is in pixels.
 void open_links(Tile tile, vec4 reads)
 {
     window = choose_window(tile, reads);
@@ -87,7 +91,7 @@ void open_links(Tile tile, vec4 reads)
     group_sync();
 }
 
-// For a pixel of the frame.
+// Returns the link for a pixel of the frame. Outside the window every layer is UNLINKED.
 uint link_at(ivec2 pixel)
 {
     ivec2 at = (pixel >> window.shift) - window.first;
@@ -100,7 +104,7 @@ int linked_layer(uint link, int layer)
     return int(link >> 4 * layer & UNLINKED);
 }
 
-// The open tile's layer that a pixel shows. On a silhouette that is the nearer one.
+// Returns the open tile's layer that a pixel shows. On a silhouette that is the nearer one.
 int layer_shown(Tile tile, int x, int y)
 {
     return linked_layer(link_at(ivec2(x, y)), matte_layer(READ_ONE(MATTE, x, y)));
@@ -111,8 +115,8 @@ vec2 corner_of(vec4 bounds, int corner)
     return mix(bounds.xy, bounds.zw, bvec2(corner & 1, corner & 2));
 }
 
-// This invocation's part of the bounds on what layers_show reads for the points of `area`. Only a
-// neighbouring frame with no map needs that.
+// Returns this invocation's part of the bounds on what layers_show reads for the points of `area`.
+// They are empty unless a neighbouring frame has no map.
 vec4 rivals_reads(Tile tile, vec4 area)
 {
     vec4 reads = NO_BOUNDS;

@@ -1,16 +1,17 @@
-/* Finds the residual of each patch of the level that changes: first among all vectors within reach,
- * at a coarser size, and then near the best of those.
+/* The cost of matching a patch of the aligned level. search.h uses it to try all vectors within
+ * reach at a coarser size, and settle.h to refine the best of those.
  *
- * A vector is judged in two ways. It may lead to the same lightness in the neighbours, as for a
- * mirror. Or it may lead from what has changed since the previous frame to what will change until
- * the next, in which a texture under a shadow cancels. */
+ * A vector gets the lower of two costs. One compares lightness with the neighbours', which suits a
+ * reflection. The other compares the change since the previous frame with the change until the
+ * next, in which a still texture under a shadow cancels. */
 
 #define PATCH_SIDE 8
 #define PATCH_AREA (PATCH_SIDE * PATCH_SIDE)
 #define SEARCH_SIDE (2 * SEARCH_REACH + 1)
 #define WINDOW_SIDE (PATCH_SIDE + 2 * SEARCH_REACH)
 
-/* Sums over a patch, of the squares of four differences and of how many of each are known. */
+/* Sums over a patch for each of add_pixel's four differences: of their squares, and of how many are
+ * known. */
 STRUCT(Mismatch)
 {
     vec4 squares, counts;
@@ -19,7 +20,8 @@ STRUCT(Mismatch)
 /* The patch that is being matched. */
 SHARED vec4 own_patch[PATCH_AREA];
 
-/* `before` and `after` are where a vector leads from a pixel of it, in the two neighbours. */
+/* Adds one pixel of the patch. `before` and `after` are the level's pixels to which the vector
+ * leads in the previous and the next frame. */
 FUNCTION Mismatch add_pixel(Mismatch sum, vec4 before, vec4 own, vec4 after)
 {
     vec4 differences = vec4(before[0], after[2], before[0] - before[1], after[2] - after[1]) -
@@ -41,7 +43,7 @@ FUNCTION float length_cost(int across, int down)
     return LENGTH_COST * norm(vec2(across, down)) / velocity.coarser;
 }
 
-/* The share of a patch's change that a vector leaves unexplained. */
+/* Returns the share of a patch's change that a vector leaves unexplained. */
 FUNCTION float unexplained(Mismatch sum, float change)
 {
     float direct = (sum.squares[0] + sum.squares[1] + DOUBTED_PIXELS * change) /
@@ -51,7 +53,7 @@ FUNCTION float unexplained(Mismatch sum, float change)
     return min(direct, of_changes) / change;
 }
 
-/* The mean square of its changes, or 0 if it stands still. */
+/* Returns the mean square of own_patch's changes between frames, or 0 if it stands still. */
 FUNCTION float change_in_patch(void)
 {
     group_sync();
@@ -68,7 +70,7 @@ FUNCTION float change_in_patch(void)
     return change > MIN_CHANGE + RESAMPLING * sums[2] / FLOAT(PATCH_AREA) ? change : 0.0F;
 }
 
-/* Patches overlap by half. */
+/* Returns a patch's first pixel along one axis. Patches overlap by half. */
 FUNCTION int patch_start(int index)
 {
     return index * RESIDUAL_STRIDE - (PATCH_SIDE - RESIDUAL_STRIDE) / 2;

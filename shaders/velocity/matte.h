@@ -1,9 +1,9 @@
-/* The fifth pass says which layer each pixel shows. On a silhouette that is the nearer layer, with
- * the share of the pixel that it covers. The executor defines label_near, which remembers label_at.
- */
+/* The matte step: finds which layer each pixel shows. On a silhouette that is the nearer layer,
+ * with the share of the pixel that it covers. The executor defines label_near, which caches
+ * label_at. */
 
-/* A map may be sharp where the picture is antialiased. Whether a pixel has some of the colour of
- * its neighbour on one side, to judge by the one on the other. */
+/* Whether a pixel has some of the colour of its neighbour at `side`, judged against the opposite
+ * neighbour. This finds antialiasing in the picture where the map has none. */
 FUNCTION bool has_spill(int x, int y, vec2 side)
 {
     vec4 beyond = frame_texel(0, x - INT(side[0]), y - INT(side[1]));
@@ -12,8 +12,8 @@ FUNCTION bool has_spill(int x, int y, vec2 side)
            MIN_SPILL * dot4(apart, apart);
 }
 
-/* A hair may cover no pixel whole. This is the nearer layer that would give a pixel's vector if it
- * were blended with `back`, or else `otherwise`. */
+/* Returns the nearer layer that would give a pixel's vector if it were blended with `back`, or else
+ * `otherwise`. This finds a hair that covers no pixel fully. */
 FUNCTION int blended_layer(Camera camera, Tile tile, int x, int y, int back, int otherwise)
 {
     vec2 at = vec2(x, y), behind = xy(layer_motion(tile, layers[back], at)),
@@ -29,6 +29,7 @@ FUNCTION int blended_layer(Camera camera, Tile tile, int x, int y, int back, int
     return otherwise;
 }
 
+/* Returns a pixel's matte, as pack_matte packs it. */
 FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
 {
     int own = label_near(tile, x, y), front = MAX_LAYERS, back = -1;
@@ -38,11 +39,12 @@ FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
     for (int i = 1; i < 5; i++) {
         int label = label_near(tile, x + INT(around(i)[0]), y + INT(around(i)[1]));
         alike += label == own ? 1 : 0;
-        /* A slight blend passes for pure, but not next to a stronger one whose colour it shares. */
+        /* A slight blend passes for pure, unless it lies next to a stronger one whose colour it
+         * shares. */
         pure = pure && (label < BLENDED || !has_spill(x, y, around(i)));
     }
-    /* On a silhouette the depth may be one side's and the vector the other's, which looks like the
-     * near part of a parted surface. */
+    /* The near part of a split surface is believed only if two neighbours agree. A silhouette's
+     * pixel can mimic it, by having one side's depth and the other's vector. */
     bool believed = layers[own].range[0] == -ENDLESS || alike > 1;
     pure = pure && believed;
     for (int i = pure ? 0 : 1; i < AROUND; i++) {
@@ -53,7 +55,7 @@ FUNCTION float find_matte(Camera camera, Tile tile, int x, int y)
             front = label;
         back = label > back ? label : back;
     }
-    /* A thin thing may have only blended pixels. */
+    /* The pixel's own label counts too, since a thin object may have only blended pixels. */
     front = own < front && (believed || back < 0) ? own : front;
     back = pure && own != front ? own : back;
     if (front >= back && !pure) {

@@ -1,11 +1,12 @@
-/* Reading the frames and their maps.
+/* Reads the frames and their maps.
  *
- * At time t, what is now at x lies at x + t a + t t b. A motion is a vector and b. The vector is
- * what a map holds: a if the map leads both ways, and otherwise a - b, the way from the previous
- * frame. Positions count from the centre of the first pixel. */
+ * At time t, the point now at x lies at x + t a + t t b. A "motion" is a vec4 of a vector and b.
+ * The vector is what a map holds: a if the map leads both ways, and otherwise a - b, the
+ * displacement since the previous frame. Positions count from the centre of the first pixel. */
 
 /* A component past this means "unknown" in a .flo file. */
 #define UNKNOWN_VECTOR 1e9F
+/* Depths are clamped to this magnitude. */
 #define DEEPEST 1e12F
 
 FUNCTION int frame_width(void)
@@ -34,7 +35,7 @@ FUNCTION bool in_frame(vec2 at)
            at[1] < velocity.height - 0.5F;
 }
 
-/* How far from the current frame the shutter reaches. */
+/* Returns how far from the current frame the shutter reaches, in frames. */
 FUNCTION float longest_time(void)
 {
     return max(fabsf(velocity.open), fabsf(velocity.close));
@@ -60,12 +61,13 @@ FUNCTION vec4 stored_motion(vec4 stored, float two_way)
     return join(until + since, until - since) * 0.5F;
 }
 
+/* Returns a motion's velocity at time 0, which is a. */
 FUNCTION vec2 speed_of(vec4 motion)
 {
     return xy(motion) + zw(motion) * (1.0F - velocity.two_way);
 }
 
-/* More is nearer. */
+/* Returns a pixel's depth, signed so that more is nearer, or 0 if there is no depth. */
 FUNCTION float nearness_at(int x, int y)
 {
     return HAS(DEPTH) ? velocity.nearer * clampf(READ_ONE(DEPTH, x, y), -DEEPEST, DEEPEST) : 0.0F;
@@ -76,7 +78,8 @@ FUNCTION bool is_sky(float nearness)
     return HAS(DEPTH) && nearness <= velocity.nearer * velocity.far;
 }
 
-/* A frame is -1, 0 or 1. A shader cannot choose an input by a variable. */
+/* Reads the previous (-1), current (0) or next (1) frame. It branches, since a shader cannot index
+ * its inputs by a variable. */
 FUNCTION vec4 frame_texel(int frame, int x, int y)
 {
     int column = clamp_column(x), row = clamp_row(y);
@@ -90,7 +93,7 @@ FUNCTION vec4 frame_sample(int frame, vec2 at)
     return frame == 0 ? SAMPLE(FRAME, at) : frame > 0 ? SAMPLE(NEXT, at) : SAMPLE(PREVIOUS, at);
 }
 
-/* A sum of light, brought into the range that the output has. */
+/* Clamps a colour to the range that the output has. */
 FUNCTION vec4 in_range(vec4 colour)
 {
     return velocity.bright > 0.0F ? colour : max4(min4(colour, vec4(1, 1, 1, 1)), ZERO4);
@@ -101,14 +104,14 @@ FUNCTION bool has_frame(int frame)
     return frame < 0 ? HAS(PREVIOUS) : HAS(NEXT);
 }
 
-/* Of a frame that is there. A shader is compiled without the ways round a missing map if it can be.
- */
+/* Whether a neighbouring frame, which must be present, has a map. ALL_MAPPED compiles out the
+ * fallbacks for a missing one. */
 FUNCTION bool has_map(int frame)
 {
     return ALL_MAPPED != 0 ? true : frame < 0 ? HAS(PREVIOUS_MAP) : HAS(NEXT_MAP);
 }
 
-/* `at` is in the frame. */
+/* Returns the motion in a neighbouring frame's own map, at the pixel nearest to `at`. */
 FUNCTION vec4 neighbour_motion(int frame, vec2 at)
 {
     int x = clamp_column(round_int(at[0])), y = clamp_row(round_int(at[1]));
@@ -116,7 +119,7 @@ FUNCTION vec4 neighbour_motion(int frame, vec2 at)
                          velocity.all_two_way);
 }
 
-/* How far a point has moved in the frame before this one, or will in the next. */
+/* Returns the displacement from a point to its place in the previous (-1) or the next (1) frame. */
 FUNCTION vec2 step_to(int frame, vec4 motion)
 {
     return speed_of(motion) * FLOAT(frame) + zw(motion);

@@ -1,11 +1,13 @@
-/* What the previous and the next frame show of a layer. The executor defines layer_shown. */
+/* Finds whether the previous and the next frame show a point of a layer that the current frame
+ * hides, and in what colour. The executor defines layer_shown. */
 
-/* What a neighbouring frame shows at the place where a point of a layer would be. */
-#define SHOWS_FURTHER (-1) /* so the layer has no such point */
-#define SHOWS_NEARER 0     /* or nothing is known */
+/* A verdict says what a neighbouring frame shows at the place where a point of a layer would be. */
+#define SHOWS_FURTHER (-1) /* a further layer, so this one has no such point */
+#define SHOWS_NEARER 0     /* a nearer layer, or nothing is known */
 #define SHOWS_LAYER 1
 
-/* By that frame's own vector at `there`, which leads back along some layer. */
+/* Returns the verdict by a forward-backward check: the neighbour's own vector at `there` has to
+ * lead back to `at`, and fit this layer clearly better than any other. */
 FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, vec2 there)
 {
     vec2 back = step_to(-frame, seen_motion(camera, frame, there)), now = there + back;
@@ -28,8 +30,8 @@ FUNCTION int map_shows(Camera camera, Tile tile, int index, int frame, vec2 at, 
                : SHOWS_NEARER;
 }
 
-/* How far from a place the nearest pixel of a layer is, where a difference in colour is distance.
- * It searches on ever wider rings. */
+/* Returns the distance from a place to the nearest pixel of a layer, where a difference from
+ * `colour` adds to the distance. It searches on ever wider rings. */
 FUNCTION float likeness(Tile tile, int index, vec2 at, vec4 colour)
 {
     float best = ENDLESS, distance = 1.0F;
@@ -46,9 +48,9 @@ FUNCTION float likeness(Tile tile, int index, vec2 at, vec4 colour)
     return best;
 }
 
-/* With no map, by which layers of the current frame lead to `there`. If several could that the
- * current frame does not show, it searches for the one that looks most alike, or takes the
- * furthest. */
+/* Returns the verdict for a neighbour with no map, from which layers of the current frame move to
+ * `there`. If several hidden ones could, it takes the one that looks most alike if `searches`, and
+ * otherwise the furthest. */
 FUNCTION int layers_show(Tile tile, int index, int frame, vec2 there, bool searches)
 {
     int rivals = 0;
@@ -73,7 +75,7 @@ FUNCTION int layers_show(Tile tile, int index, int frame, vec2 there, bool searc
             continue;
         vec2 now = warped(tile, warp_of(tile, layers[i], FLOAT(frame)), there);
         float distance = likeness(tile, i, now, frame_sample(frame, there));
-        /* The furthest layer is behind everything, however far off its pixels are. */
+        /* The furthest layer extends behind everything, however far off its visible pixels are. */
         if (i == tile.count - 1)
             distance = min(distance, COLOUR_DISTANCE);
         owner = distance < best ? i : owner;
@@ -93,7 +95,7 @@ FUNCTION int shows(Camera camera, Tile tile, int index, int frame, vec2 at, vec2
 STRUCT(Sighting)
 {
     int verdict;
-    vec2 shares; /* of the previous frame and of the next: 1 if it shows the layer, else 0 */
+    vec2 shares; /* for the previous and the next frame: 1 if it shows the layer, else 0 */
 };
 
 FUNCTION Sighting no_sighting(void)
@@ -136,7 +138,7 @@ FUNCTION Finding no_finding(void)
     return finding;
 }
 
-/* The layer's colour in the frames that show it. */
+/* Returns the sum of the layer's colours in the neighbouring frames that show it. */
 FUNCTION Finding sighted_colour(Tile tile, int index, vec2 at, Sighting sighting)
 {
     Finding finding = no_finding();

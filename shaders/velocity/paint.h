@@ -1,10 +1,10 @@
-/* Where no frame shows a layer, it is painted in from its own pixels: those close by, and others
- * along the way by which the layer in front will uncover the place. */
+/* The taps for inpainting a layer where no frame shows it. They read the layer's own pixels close
+ * by, and along the line on which the layer in front will uncover the place. */
 
 #define PAINT_TAPS (AROUND - 1 + 2 * PAINT_STEPS)
 
-/* In whole pixels. It is zero for a tap that is of no use. `displacement` is the vector of the
- * layer in front, less that of the layer to paint. */
+/* Returns a tap's offset, in whole pixels, or zero if the tap is of no use. `displacement` is the
+ * vector of the layer in front, less that of the layer to paint. */
 FUNCTION vec2 paint_offset(vec2 displacement, int tap)
 {
     if (tap < AROUND - 1)

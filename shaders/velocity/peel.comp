@@ -1,4 +1,4 @@
-// Kernel peel: parts each pixel into the layer that it shows and the two that lie behind that. The
+// Kernel peel: splits each pixel into the layer that it shows and the two that lie behind that. The
 // first three planes get their colours, and STACK_PLANE their numbers and the first one's cover.
 
 #define INVOCATIONS 128
@@ -32,7 +32,7 @@ Finding paint_in(Tile tile, int front, int index, int x, int y)
 
 #include "velocity/hidden.h"
 
-// This invocation's part of the bounds on what painting in reads.
+// Returns this invocation's part of the bounds on what paint_in reads.
 vec4 paint_reads(Tile tile, vec4 area)
 {
     vec2 reach = vec2(2);

@@ -2,7 +2,7 @@
 
 layout(binding = PEELED) uniform highp sampler2DArray peeled;
 
-// One layer of the open tile at a pixel of the frame.
+// Returns one layer of the open tile at a pixel of the frame.
 Patch layer_within(Tile tile, int index, int x, int y)
 {
     if (tile.count == 1)
@@ -10,7 +10,7 @@ Patch layer_within(Tile tile, int index, int x, int y)
     vec4 stack = texelFetch(peeled, ivec3(x, y, STACK_PLANE), 0);
     uint link = link_at(ivec2(x, y));
     ivec3 depths = ivec3(stack.xyz);
-    // The first layer is behind nothing, so it stands for none there.
+    // Layer 0 is never hidden, so in the two hidden places 0 means none.
     int depth = linked_layer(link, depths.x) == index                   ? 0
                 : depths.y > 0 && linked_layer(link, depths.y) == index ? 1
                 : depths.z > 0 && linked_layer(link, depths.z) == index ? 2

@@ -1,17 +1,18 @@
-/* Makes a map or a depth, in MAP, what the other steps expect: of the frame's size, and 0 at rest.
- */
+/* The prepare step: enlarges the map or depth in MAP to the frame's size, and subtracts its rest
+ * value. */
 
 FUNCTION vec4 stored_texel(int x, int y)
 {
     vec4 stored = READ(MAP, clampi(x, 0, INT(velocity.map_width) - 1),
                        clampi(y, 0, INT(velocity.map_height) - 1));
-    /* Godot writes this where it has no vector. */
+    /* Godot writes (-1, -1) where it has no vector. */
     bool is_missing = velocity.has_gaps > 0.0F && stored[0] == -1.0F && stored[1] == -1.0F;
     return is_missing ? ZERO4 : stored - velocity.rest;
 }
 
-/* A blend of two surfaces' values would be that of neither. So a pixel takes the texel that lies on
- * the colour most like its own, and is interpolated only with those of the same surface. */
+/* Enlarges without blending across silhouettes, where a blend would belong to neither surface. Of
+ * the four nearest texels, a pixel takes the one that lies on the colour most like its own, and
+ * interpolates only with those of the same surface. */
 FUNCTION vec4 prepare(int x, int y)
 {
     vec2 ratio = vec2(velocity.map_width / velocity.width, velocity.map_height / velocity.height);

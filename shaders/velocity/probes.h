@@ -1,26 +1,29 @@
-/* The first step looks at the whole frame, through a grid of probes. It finds how the camera turns,
- * how noisy the map is, and whether there was a cut. */
+/* The camera step: samples the whole frame on a grid of probes, to find how the camera turns, how
+ * noisy the map is, and whether there is a cut. camera.h reads its record. */
 
 #define PROBES (PROBE_COLUMNS * PROBE_ROWS)
-/* A pan, a tilt, a roll, a zoom, two terms of perspective, and three of parallax. */
+/* The camera's model has a pan, a tilt, a roll, a zoom, two terms of perspective, and three of
+ * parallax. */
 #define CAMERA_TERMS 9
-/* Each equation of the fit is summed in this many parts at once. */
+/* Each normal equation is summed in this many slices in parallel. */
 #define PROBE_SLICES 6
 
-/* A linear equation: a factor for each of the camera's terms, and after the ninth the right-hand
- * sides for a and for b. */
+/* A linear equation: a coefficient for each of the nine terms, and then the right-hand sides for a
+ * and for b, which motion.h defines. */
 STRUCT(Equation)
 {
     vec4 first, second, third;
 };
 
 SHARED vec4 probe_motions[PROBES];
-/* Each probe's place by from_middle, its disparity, and its weight in the fit: 0 for the sky. */
+/* For each probe: its position by from_middle, its disparity, and its weight in the fit, which is 0
+ * for the sky. */
 SHARED vec4 probe_places[PROBES];
 SHARED Equation equations[CAMERA_TERMS * PROBE_SLICES];
-SHARED vec2 camera_terms[CAMERA_TERMS]; /* for a and for b */
+SHARED vec2 camera_terms[CAMERA_TERMS]; /* the solution, for a and for b */
 
-/* The rows are staggered, so that no regular pattern hides between the probes. */
+/* Returns a probe's pixel. The grid is staggered, so that no regular pattern hides between the
+ * probes. */
 FUNCTION vec2 probe_at(int index)
 {
     int row = index / PROBE_COLUMNS, column = index - row * PROBE_COLUMNS;
@@ -36,15 +39,16 @@ FUNCTION vec4 probe_motion(vec2 at)
                          velocity.two_way);
 }
 
-/* The inverse of a distance. It falls to 0 at the sky, as parallax does. */
+/* Returns the inverse of a distance, which falls to 0 at the sky as parallax does. */
 FUNCTION float disparity(float nearness)
 {
     bool is_distance = velocity.nearer < 0.0F && velocity.far > 1.0F;
     return is_distance ? 1.0F / max(-nearness, 1e-6F) : nearness - velocity.nearer * velocity.far;
 }
 
-/* Returns the sum of the logarithms of the map's second differences, the sum and the count of
- * the disparities, and by how many more of the sky's probes are opaque than not. */
+/* Fills the probes' arrays. Returns the sum of the logarithms of the map's second differences, the
+ * sum and the count of the disparities, and the number of opaque sky probes less that of
+ * transparent ones. */
 FUNCTION vec4 load_probes(void)
 {
     vec4 sums = ZERO4;
@@ -65,11 +69,11 @@ FUNCTION vec4 load_probes(void)
     return group_sum(sums);
 }
 
-/* Probes are counted apart where they move and where they are still. A few stray ones of one kind
- * outvote nothing. */
+/* Whether there is a cut between the current frame and a neighbour. Moving and still probes are
+ * counted apart, and either kind can show a cut unless it is a small minority. */
 FUNCTION bool is_cut(int frame)
 {
-    vec4 counts = ZERO4; /* those that land in the frame, and those that differ there */
+    vec4 counts = ZERO4; /* moving and still probes that land in the frame, and those that differ */
     IN_PARALLEL (i, has_frame(frame) ? PROBES : 0) {
         vec2 at = probe_at(i), moved = step_to(frame, probe_motions[i]);
         if (!in_frame(at + moved) || probe_places[i][3] == 0.0F)
@@ -83,8 +87,8 @@ FUNCTION bool is_cut(int frame)
            (counts[3] > CUT_SHARE * counts[1] && counts[1] > counts[0] / CUT_MINORITY);
 }
 
-/* The vector that most probes share, if many do. Otherwise the scene is taken for one of parallax,
- * where the furthest things stand still. Every 31st probe is a candidate, and every fifth votes. */
+/* Returns the background's vector: the one that most probes share, if enough do. Otherwise it
+ * returns zero, taking the scene for one of parallax in which the furthest things stand still. */
 FUNCTION vec2 background_motion(void)
 {
     int minimum = PROBES / BACKGROUND_QUORUM_DIVISOR;
@@ -121,7 +125,7 @@ FUNCTION float factor_of(Equation equation, int term)
     return part[term % 4];
 }
 
-/* What a probe says of the terms by its motion along x, which is axis 0, or along y. */
+/* Returns the equation that a probe's motion gives along x (axis 0) or y (axis 1). */
 FUNCTION Equation probe_equation(int probe, int axis, float mean_disparity)
 {
     vec4 place = probe_places[probe], motion = probe_motions[probe];
@@ -133,8 +137,8 @@ FUNCTION Equation probe_equation(int probe, int axis, float mean_disparity)
                        vec4(y * parallax, motion[1], motion[3], 0));
 }
 
-/* Gives less weight to the probes that the terms miss, which move by themselves. Returns the sum of
- * the logarithms of the misses. */
+/* Reweights the probes by Geman-McClure, so that those that move by themselves count less. Returns
+ * the sum of the logarithms of the misses. */
 FUNCTION float weigh_probes(float mean_disparity, float scatter)
 {
     Equation terms = equation_of(
@@ -158,7 +162,7 @@ FUNCTION float weigh_probes(float mean_disparity, float scatter)
     return group_sum(misses)[0];
 }
 
-/* Leaves the normal equations in the first slice. */
+/* Sums the weighted normal equations, and leaves them in the first slice of `equations`. */
 FUNCTION void sum_equations(float mean_disparity)
 {
     IN_PARALLEL (i, CAMERA_TERMS * PROBE_SLICES) {
@@ -180,7 +184,7 @@ FUNCTION void sum_equations(float mean_disparity)
     }
     group_sync();
     IN_PARALLEL (term, CAMERA_TERMS) {
-        /* Where a bare floor or wall leaves it open, a zoom is the least likely, then parallax. */
+        /* A ridge prior settles what a bare floor or wall leaves open. */
         Equation prior =
             equation_of(vec4(term == 0, term == 1, term == 2, term == 3),
                         vec4(term == 4, term == 5, term == 6, term == 7), vec4(term == 8, 0, 0, 0));
@@ -195,7 +199,7 @@ FUNCTION void sum_equations(float mean_disparity)
     group_sync();
 }
 
-/* By Gauss-Jordan elimination. */
+/* Solves the normal equations into camera_terms, by Gauss-Jordan elimination. */
 FUNCTION void solve_equations(void)
 {
     for (int term = 0; term < CAMERA_TERMS; term++) {
@@ -216,13 +220,13 @@ FUNCTION void solve_equations(void)
     group_sync();
 }
 
-/* Fills camera_terms by iteratively reweighted least squares over the probes that hit something. */
+/* Fills camera_terms by iteratively reweighted least squares over the probes that are not sky. */
 FUNCTION void fit_turn(float disparities, float hits)
 {
     IN_PARALLEL (term, CAMERA_TERMS)
         camera_terms[term] = ZERO2;
     group_sync();
-    float scatter = FIRST_SCATTER; /* in pixels: the miss at which a probe counts a quarter */
+    float scatter = FIRST_SCATTER; /* the miss, in pixels, at which a probe counts a quarter */
     bool fits = velocity.sky_follows > 0.0F && HAS(DEPTH) && disparities > 0.0F;
     for (int iteration = 0; iteration < CAMERA_ROUNDS && fits; iteration++) {
         scatter = SCATTER_GAIN * expf(weigh_probes(disparities / hits, scatter) / hits);
@@ -234,12 +238,14 @@ FUNCTION void fit_turn(float disparities, float hits)
 FUNCTION void write_camera(void)
 {
     vec4 sums = load_probes();
-    /* A geometric mean of second differences, which the few that lie on edges hardly move. */
+    /* The noise comes from a geometric mean of second differences, which the few that lie on edges
+     * hardly move. */
     float noise = min(expf(sums[0] / FLOAT(PROBES)) / NOISE_DIVISOR, MAX_NOISE);
     vec2 background = background_motion(), cuts = ZERO2;
     for (int side = 0; side < 2; side++)
         cuts[side] = is_cut(2 * side - 1) ? 1.0F : 0.0F;
-    /* A transparent film has no sky to move, and often no scenery that tells how. */
+    /* No turn is fitted if most of the sky is transparent: there is then no sky to move, and often
+     * no scenery that tells how. */
     fit_turn(sums[3] < 0.0F ? 0.0F : sums[1], sums[2]);
     IN_PARALLEL (i, CUTS_TEXEL) {
         int term = 2 * i;

@@ -1,12 +1,14 @@
-/* The exposure has averaged each pixel along its surface's path. Where something passes over that
- * surface, these steps exchange that for the mean along the thing's own path.
+/* The residual and correct steps. The exposure has averaged each pixel along its surface's path.
+ * Where something moves over that surface, these steps replace that mean with the one along the
+ * thing's own path.
  *
- * They judge the first and the second half of the exposure apart. So the ground keeps its texture
- * on either side of a shadow's edge, and only what the edge sweeps is blurred.
+ * They judge the two halves of the exposure apart. So the ground keeps its texture on either side
+ * of a shadow's edge, and only what the edge sweeps is blurred.
  *
  * The executor defines sum_along(first, step, count), a sum of bilinear samples of the frame. */
 
-/* The halves meet at the current frame, if the shutter is open then. */
+/* Returns the start and end of one half of the exposure. The halves meet at the current frame, if
+ * the shutter is open then. */
 FUNCTION vec2 half_of_exposure(int index)
 {
     float middle = velocity.open < 0.0F && velocity.close > 0.0F
@@ -15,8 +17,8 @@ FUNCTION vec2 half_of_exposure(int index)
     return index == 0 ? vec2(velocity.open, middle) : vec2(middle, velocity.close);
 }
 
-/* Does the difference between two points of the level travel along `vector`, or stay where it is?
- * Returns how badly each of those fits the neighbours. */
+/* Tests whether the difference in lightness between two points of the level stays where it is or
+ * travels along `vector`. Returns how badly each of those two fits the neighbouring frames. */
 FUNCTION vec2 evidence(vec2 from, vec2 to, vec2 vector)
 {
     vec4 start = level_sample(from), end = level_sample(to);
@@ -26,7 +28,7 @@ FUNCTION vec2 evidence(vec2 from, vec2 to, vec2 vector)
     vec4 known = are_known(max4(starts, ends)),
          misses = (ends - starts - (end[1] - start[1])) * known;
     misses = max4(misses, -misses);
-    /* One neighbour stands in for the other, and with neither the patch's own match has to do. */
+    /* An unseen neighbour takes the other's miss. If both are unseen, the miss is 0. */
     misses += vec4(misses[1], misses[0], misses[3], misses[2]) * (1.0F - known);
     vec2 stays = vec2(min(misses[0], misses[1]), max(misses[0], misses[1]));
     vec2 travels = vec2(min(misses[2], misses[3]), max(misses[2], misses[3]));
@@ -40,7 +42,8 @@ FUNCTION bool is_same_surface(Camera camera, vec2 at, vec2 speed)
            SAME_SPEED_PIXELS + SAME_SPEED_SHARE * norm(speed);
 }
 
-/* For each half of the exposure, how much of what `vector` would bring to a pixel does move so. */
+/* Returns, for each half of the exposure, the share of what `vector` would bring to a pixel that
+ * really moves with it. */
 FUNCTION vec2 shares_moving(Camera camera, vec2 at, vec2 speed, vec2 vector)
 {
     vec4 sums = ZERO4;
@@ -55,15 +58,16 @@ FUNCTION vec2 shares_moving(Camera camera, vec2 at, vec2 speed, vec2 vector)
                       : vec2(0, OTHER_SURFACE_PENALTY * (misfits[0] + misfits[1]));
         sums += i < EVIDENCE_TAPS ? join(misfits, ZERO2) : join(ZERO2, misfits);
     }
-    /* A fast surface turns and changes by itself, and its own blur hides most of what is missed. */
+    /* A residual is doubted more on a fast surface, which turns and changes by itself, and whose
+     * own blur hides most of what is missed. */
     float doubt = DOUBT + DOUBT_OF_SPEED * square(speed / velocity.shrink);
     return vec2(sums[0] / (sums[0] + doubt * sums[1] + MIN_EVIDENCE),
                 sums[2] / (sums[2] + doubt * sums[3] + MIN_EVIDENCE));
 }
 
-/* A pixel of the level: its residual in pixels of the frame, and the two shares, which are
- * negative where only sparks move. The four patches over it count by how near they are, and by how
- * well they suit it. */
+/* Returns a pixel of the residual: its vector in pixels of the frame, and the two shares_moving,
+ * which are negative where only sparks move. The four patches over the pixel are weighted by how
+ * near they are, and by how well they suit it. */
 FUNCTION vec4 residual_at(Camera camera, int x, int y)
 {
     vec2 place = (vec2(x, y) + 0.5F) / FLOAT(RESIDUAL_STRIDE) - 0.5F, tried = vec2(ENDLESS, 0),
@@ -98,7 +102,8 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
     return join(xy(sum) * (velocity.shrink / weights), zw(sum));
 }
 
-/* What the current frame has at a point, and neither neighbour does. */
+/* Returns a spark's own light at a point: the current frame's colour less the median of the three
+ * frames'. */
 FUNCTION vec4 spark_at(Camera camera, vec2 at)
 {
     vec2 place = (at + 0.5F) / velocity.shrink;
@@ -110,7 +115,7 @@ FUNCTION vec4 spark_at(Camera camera, vec2 at)
     return own - min4(max4(own, min4(before, after)), max4(before, after));
 }
 
-/* The mean of the frame along a pixel's path, over some of the exposure. */
+/* Returns the mean of the frame, or only of its sparks, along a pixel's path between two times. */
 FUNCTION vec4 mean_along(Camera camera, vec2 at, vec2 speed, vec2 times, bool of_sparks)
 {
     int taps = clampi(
@@ -134,6 +139,8 @@ FUNCTION bool needs_correction(vec4 residual)
     return max_norm(zw(residual)) > MIN_SHARE;
 }
 
+/* Corrects an exposed pixel. For each half of the exposure it adds the mean along the whole motion
+ * and subtracts the mean along the surface's, both times that half's share. */
 FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
 {
     if (!needs_correction(residual))
@@ -151,7 +158,8 @@ FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
                           of_sparks) *
                (i % 2 == 0 ? share : -share);
     }
-    /* Beside a lamp, the two means may differ by more than there is. */
+    /* The correction's darkening is limited, since beside a lamp the two means may differ by more
+     * light than the pixel has. */
     sum = max4(exposed + sum, min4(exposed, exposed * DARKENING_FLOOR));
     sum[3] = min(sum[3], 1.0F);
     return in_range(sum);

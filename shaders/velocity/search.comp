@@ -1,4 +1,4 @@
-// Kernel search: a workgroup matches one patch.
+// Kernel search: a workgroup finds one coarse patch's residual by exhaustive search.
 
 #define INVOCATIONS 64
 #include "kernel.glsl"

@@ -1,5 +1,6 @@
-/* The first part of match.h's search. Its record is a vector in pixels of the level. The executor
- * defines `window`, and window_mismatch(step): add_pixel over the patch in its middle. */
+/* The search step: tries every vector within reach of a patch, on a coarser copy of the aligned
+ * level. Its record is the best vector, in pixels of the level. The executor defines `window`, and
+ * window_mismatch(step), which sums add_pixel over the patch in the window's middle. */
 
 FUNCTION vec4 coarse_texel(int x, int y)
 {

@@ -1,4 +1,4 @@
-// Kernel settle: a workgroup matches one patch.
+// Kernel settle: a workgroup refines one patch's residual.
 
 #define INVOCATIONS 64
 #include "kernel.glsl"

@@ -1,7 +1,9 @@
-/* The second part of match.h's search. Its record is a vector in pixels of the level, and how far
- * it is believed. The executor defines level_mismatch(left, top, across, down), add_pixel over a
+/* The settle step: refines the search step's vectors for each patch of the aligned level, or finds
+ * a spark. Its record is a vector in pixels of the level, the confidence in it, and 1 for a spark.
+ * The executor defines level_mismatch(left, top, across, down), which sums add_pixel over a
  * patch. */
 
+/* Returns the vector of one of the four coarse patches around a patch, or zero for index 4. */
 FUNCTION vec2 coarse_vector(int column, int row, int index)
 {
     int by = INT(velocity.coarser), stride = RESIDUAL_STRIDE * by;
@@ -10,18 +12,19 @@ FUNCTION vec2 coarse_vector(int column, int row, int index)
     return index < 4 ? xy(READ(SEARCHED, x, y)) : ZERO2;
 }
 
-/* Where a parabola through three costs is lowest. */
+/* Returns the offset of the minimum of the parabola through three costs. */
 FUNCTION float lowest_between(float before, float own, float after)
 {
     return clampf((before - after) / max(2.0F * (before + after - 2.0F * own), 1e-6F), -0.5F, 0.5F);
 }
 
-/* Returns the cost, an index, and the vector. */
+/* Searches around the coarse vectors, to a fraction of a pixel. Returns the cost, an index that
+ * breaks ties, and the vector. */
 FUNCTION vec4 match_nearby(int column, int row, float change)
 {
     int left = patch_start(column), top = patch_start(row), side = INT(velocity.coarser) + 1;
     vec4 best = vec4(1, -1, 0, 0), beside = ZERO4;
-    /* Around each coarse patch's vector, and around none. */
+    /* The candidates lie in a square around each of the five coarse_vector results. */
     IN_PARALLEL (i, 5 * side * side) {
         int index = i / (side * side), near = i - index * side * side;
         vec2 vector = coarse_vector(column, row, index);

@@ -1,4 +1,5 @@
-/* A smear averages each pixel along its own vector, with samples a pixel apart while they last. */
+/* The smear: averages each pixel along its own vector, with about one sample for each pixel of the
+ * streak. */
 
 FUNCTION int smear_samples(vec2 vector)
 {
@@ -33,7 +34,8 @@ FUNCTION vec4 smear(int x, int y)
 {
     vec2 at = vec2(x, y), vector = xy(stored_motion(READ(MAP, x, y), velocity.two_way));
     int samples = smear_samples(vector);
-    /* A GPU's own bilinear samples clamp. */
+    /* The fast samples clamp at the edge, so other edge modes can use them only inside the
+     * frame. */
     bool clamps = samples > 1 && (INT(velocity.edge) == EDGE_CLAMP ||
                                   (is_between_pixels(at - vector * velocity.open) &&
                                    is_between_pixels(at - vector * velocity.close)));

@@ -1,7 +1,9 @@
-/* Something small and fast is lost at the coarser size, but it is in each frame where the other two
- * have nothing: it is novel. */
+/* Finds the motion of sparks: things so small and fast that the coarse search loses them. A spark
+ * shows in each frame where the other two have nothing, so it is matched by its novelty: see
+ * novelty_of in aligned.h. */
 
-/* The most of a pixel's novelty that a neighbour has within `reach` of a place. */
+/* Returns the largest share of the novelty `own` that a neighbouring frame has within `reach` of a
+ * pixel, less a cost for the distance. */
 FUNCTION float novelty_near(float own, int frame, int x, int y, int reach)
 {
     float found_share = 0.0F;
@@ -16,8 +18,8 @@ FUNCTION float novelty_near(float own, int frame, int x, int y, int reach)
     return found_share;
 }
 
-/* How much of a pixel's novelty a vector fails to find in both neighbours, and its length's cost.
- */
+/* Returns a vector's cost for one spark: the share of its novelty that is not found in both
+ * neighbours, plus a cost for the vector's length. */
 FUNCTION float spark_cost(float own, int x, int y, int across, int down)
 {
     float shares = 1.0F;
@@ -27,7 +29,8 @@ FUNCTION float spark_cost(float own, int x, int y, int across, int down)
     return 1.0F - shares + SPARK_LENGTH_COST * length_cost(across, down);
 }
 
-/* Returns a cost, an index, and the vector of the spark at a patch's peak. */
+/* Searches for the spark at a patch's peak. Returns the cost, an index that breaks ties, and the
+ * vector. */
 FUNCTION vec4 find_spark(int left, int top, vec4 peak)
 {
     vec4 best = vec4(1, -1, 0, 0);
@@ -42,7 +45,8 @@ FUNCTION vec4 find_spark(int left, int top, vec4 peak)
             float cost = spark_cost(peak[2], x, y, across, down);
             winner = cost < winner[0] ? vec4(cost, bucket, across, down) : winner;
         }
-        /* The patch's other sparks go about the same way. */
+        /* The bucket's best vector is also scored on the patch's other sparks, which should move
+         * about the same way. */
         vec2 sums = vec2(winner[0], 1) * (peak[2] * peak[2]);
         for (int n = 0, count = 1; n < PATCH_AREA && count < MAX_SPARKS && winner[0] < 1.0F; n++) {
             float own = novelty_of(own_patch[n])[1];
@@ -60,8 +64,8 @@ FUNCTION vec4 find_spark(int left, int top, vec4 peak)
     return group_min(best);
 }
 
-/* The patch's most novel pixel: minus the size of its novelty, its index, and that novelty. It is
- * zero if the pixels around share much of it, as along a thin shadow. */
+/* Finds a patch's most novel pixel. Returns minus the magnitude of its novelty, its index, and that
+ * novelty. Returns zero if the pixels around share much of the novelty, as along a thin shadow. */
 FUNCTION vec4 find_peak(int left, int top)
 {
     vec4 peak = ZERO4, sums = ZERO4;

@@ -1,5 +1,5 @@
-// Kernel stretch: a workgroup cuts each layer out of one tile, and blurs it over the way from one
-// instant to the next. layout.h describes the slot that it fills.
+// Kernel stretch: a workgroup cuts each layer out of one tile, and blurs it over its motion from
+// one instant to the next. layout.h describes the slot that it fills.
 
 #define INVOCATIONS 128
 #define PLANES
@@ -10,7 +10,7 @@
 #include "velocity/peeled.glsl"
 #include "velocity/expose.h"
 
-// Half floats differ by this much where they stand for the same number.
+// Two half floats that stand for the same number may differ by this much.
 #define HALF_ROUNDING 0.001
 
 // For each tap of each layer: its offset, and its weight.
@@ -22,8 +22,8 @@ int layers_present(Tile other)
     return (1 << other.count) - 1;
 }
 
-// The tiles that sample a layer have other layers, and so other instants. A layer is stretched for
-// the fewest that any of them takes, so that none sees gaps.
+// Fills `taps`. The tiles that sample a layer may take different numbers of instants, so the layer
+// is stretched for the fewest that any of them can take, and none sees gaps.
 void prepare_taps(Tile tile)
 {
     IN_PARALLEL(i, tile.count * MAX_STRETCH_TAPS) {

@@ -1,13 +1,14 @@
-/* A surface is a set of pixels whose motion is an affine function of their position. */
+/* Surfaces, and how they are stored and merged. A surface is a set of pixels whose motion is an
+ * affine function of their position. */
 
 STRUCT(Surface)
 {
     float weight;
     vec2 centre;
-    vec4 spread;               /* of the positions: xx, xy, yy */
-    vec4 motion, per_x, per_y; /* at the centre, and its slopes */
-    float nearness;            /* the mean */
-    vec2 range;                /* of the nearness, away from its edges */
+    vec4 spread;               /* the covariance of the positions: xx, xy, yy */
+    vec4 motion, per_x, per_y; /* the motion at the centre, and its derivatives */
+    float nearness;            /* the mean over its pixels */
+    vec2 range;                /* the range of its inner pixels' nearness; empty if it has none */
 };
 
 FUNCTION Surface no_surface(void)
@@ -20,7 +21,8 @@ FUNCTION Surface no_surface(void)
     return none;
 }
 
-/* In a cell the weight is a count, and the spread is below this, so the two share a number. */
+/* In a cell the weight is a whole number and the spread is below this bound, so the two are packed
+ * into one float. */
 #define PAST_SPREAD (FLOAT(CELL_SIDE) * FLOAT(CELL_SIDE) / 2.0F)
 
 FUNCTION vec4 surface_texel(Surface surface, int index)
@@ -56,7 +58,7 @@ FUNCTION vec4 surface_motion(Surface surface, vec2 at)
     return surface.motion + surface.per_x * from[0] + surface.per_y * from[1];
 }
 
-/* How far a vector of this size may be from a fit. */
+/* Returns how far a vector of this size may be from a fit, in pixels a frame. */
 FUNCTION float tolerance(vec2 vector)
 {
     return FIT_PIXELS / max(longest_time(), MIN_FIT_TIME) + FIT_SHARE * max_norm(vector);
@@ -77,7 +79,7 @@ FUNCTION float noisy_tolerance(Camera camera, vec2 vector)
     return tolerance(vector) + NOISE_MARGIN * camera.noise;
 }
 
-/* Given how the motion varies together with x and with y. */
+/* Solves for a surface's slopes, given the covariances of its motion with x and with y. */
 FUNCTION Surface with_slopes(Surface surface, vec4 with_x, vec4 with_y)
 {
     float xx = surface.spread[0] + RIDGE, mixed = surface.spread[1], yy = surface.spread[2] + RIDGE;
@@ -87,7 +89,7 @@ FUNCTION Surface with_slopes(Surface surface, vec4 with_x, vec4 with_y)
     return surface;
 }
 
-/* The least-squares fit to the pixels of both. */
+/* Returns the least-squares fit to the pixels of both surfaces. */
 FUNCTION Surface merged(Surface a, Surface b)
 {
     Surface both;
@@ -97,7 +99,7 @@ FUNCTION Surface merged(Surface a, Surface b)
     vec4 differs = b.motion - a.motion;
     both.centre = a.centre + apart * q;
     both.motion = a.motion + differs * q;
-    /* One with no inner pixels says little of the depth. */
+    /* A surface with no inner pixels has an unreliable depth, so the other's is used. */
     bool a_is_thin = a.range[0] > a.range[1], b_is_thin = b.range[0] > b.range[1];
     both.nearness = a_is_thin == b_is_thin ? a.nearness + (b.nearness - a.nearness) * q
                     : a_is_thin            ? b.nearness
@@ -114,7 +116,7 @@ FUNCTION Surface merged(Surface a, Surface b)
                            b.per_y * of_b[2] + differs * (apart[1] * p * q));
 }
 
-/* The mean square by which a fit misses the pixels of a part. */
+/* Returns the mean square by which a fit misses the pixels of a part. */
 FUNCTION float misfit(Surface fit, Surface part)
 {
     vec2 across = xy(fit.per_x - part.per_x), down = xy(fit.per_y - part.per_y);
@@ -123,14 +125,15 @@ FUNCTION float misfit(Surface fit, Surface part)
            square(down) * (part.spread[2] + 1.0F);
 }
 
-/* In radians a frame, for small turns. */
+/* Returns the rotation in a motion's slopes, in radians a frame, for small turns. */
 FUNCTION float spin_of(vec4 per_x, vec4 per_y)
 {
     return clampf((per_x[1] - per_y[0]) / 2.0F, -1.0F, 1.0F);
 }
 
-/* How far a point has moved by time t. Through three points of a circle a parabola is too slow
- * in the middle, which the cubic term mends. Past the neighbouring frames the path is straight. */
+/* Returns a point's displacement at time t. A parabola through three points of a circle is too slow
+ * in the middle, which the cubic term corrects. Past the neighbouring frames the path is
+ * straight. */
 FUNCTION vec2 moved_by(vec4 motion, float spin, float t)
 {
     float near = clampf(t, -1.0F, 1.0F), cubic = spin * (near - near * near * near) / 3.0F;

@@ -1,8 +1,11 @@
-/* Each tile has a few layers, nearest first. A layer is a surface, carried on over the whole tile
- * and all that can come into it. */
+/* Reads tiles and their layers, and packs the pixels' mattes. Each tile has a few layers, nearest
+ * first. A layer is a surface, extrapolated over the whole tile and all that can enter it. The
+ * "open" tile is the one that is being worked on. */
 
+/* A pixel's label is its layer, plus this if its vector is a blend. */
 #define BLENDED MAX_LAYERS
 
+/* A stretch of LONGEST_STRETCH takes this many taps. */
 #define MAX_STRETCH_TAPS 33
 
 /* A matte is found from the labels of its tile, and this many pixels around it. */
@@ -11,9 +14,9 @@
 
 STRUCT(Layer)
 {
-    vec4 motion, per_x, per_y; /* at the tile's centre */
+    vec4 motion, per_x, per_y; /* the motion at the tile's centre, and its derivatives */
     float nearness;
-    vec2 range; /* of the nearness of its pixels, where another layer shares its motion */
+    vec2 range; /* the nearness that it is limited to, if it is part of a split surface */
 };
 
 STRUCT(Tile)
@@ -22,14 +25,15 @@ STRUCT(Tile)
     int count, instants;
 };
 
-/* Premultiplied by `cover`, the share of the pixel in which the layer hides what is behind it. */
+/* One layer at one pixel. The colour is premultiplied by `cover`, the share of the pixel in which
+ * the layer hides what is behind it. */
 STRUCT(Patch)
 {
     vec4 colour;
     float cover;
 };
 
-/* Those of the open tile. */
+/* The layers of the open tile. */
 SHARED Layer layers[MAX_LAYERS];
 
 FUNCTION vec2 tile_centre(int column, int row)
@@ -37,7 +41,8 @@ FUNCTION vec2 tile_centre(int column, int row)
     return (vec2(column, row) + 0.5F) * FLOAT(TILE_SIDE) - 0.5F;
 }
 
-/* The last number of each layer holds the tile's two counts. */
+/* Returns one texel of a tile's record. The last number of each layer packs the tile's counts of
+ * layers and of instants. */
 FUNCTION vec4 tile_texel(Tile tile, int index)
 {
     int which = index / LAYER_TEXELS, part = index % LAYER_TEXELS;
@@ -80,12 +85,12 @@ FUNCTION vec4 layer_motion(Tile tile, Layer layer, vec2 at)
     return layer.motion + layer.per_x * from[0] + layer.per_y * from[1];
 }
 
-/* From where a layer is at some time back to where it is now: origin + x across + y down, with
- * x and y counted from the tile's centre. */
+/* An affine map from where a layer is at some time back to where it is now: origin + x across + y
+ * down, with x and y counted from the tile's centre. */
 STRUCT(Warp)
 {
     vec2 origin, across, down;
-    bool seen; /* it is not edge on */
+    bool seen; /* false if the layer is then edge on or flipped */
 };
 
 FUNCTION Warp warp_of(Tile tile, Layer layer, float t)
@@ -110,7 +115,7 @@ FUNCTION vec2 warped(Tile tile, Warp warp, vec2 at)
     return warp.origin + warp.across * from[0] + warp.down * from[1];
 }
 
-/* Makes `layers` those of a tile. */
+/* Opens a tile: reads it, and loads its layers into `layers`. */
 FUNCTION Tile open_tile(int column, int row)
 {
     Tile tile = read_tile(column, row);
@@ -128,7 +133,8 @@ FUNCTION bool is_still(Tile tile)
                                   0.0F;
 }
 
-/* The length of a layer's streak, and how much its speed varies over the tile and the exposure. */
+/* Returns the length of a layer's streak, and how much that varies over the tile and the exposure,
+ * in pixels. */
 FUNCTION vec2 travel_of(Layer layer)
 {
     float bend = 2.0F * min(longest_time(), 1.0F) * norm(zw(layer.motion));
@@ -137,6 +143,7 @@ FUNCTION vec2 travel_of(Layer layer)
            (velocity.close - velocity.open);
 }
 
+/* Returns how many instants a layer with that travel_of needs. A still one needs only one. */
 FUNCTION int instants_for(vec2 travel, float minimum)
 {
     float enough =
@@ -148,17 +155,18 @@ FUNCTION int instants_for(vec2 travel, float minimum)
 STRUCT(Choice)
 {
     int layer;
-    float miss, next_miss; /* squared; the second is of the best layer that moves otherwise */
+    float miss, next_miss; /* the squared misses of the best layer and of the next best */
 };
 
-/* Squared. It is ENDLESS for the wrong part of a parted surface. */
+/* Returns the square by which a layer misses a vector, or ENDLESS for the wrong part of a split
+ * surface. */
 FUNCTION float layer_miss(Tile tile, int index, vec2 at, vec2 vector, float nearness)
 {
     bool allowed = nearness > layers[index].range[0] && nearness <= layers[index].range[1];
     return allowed ? square(xy(layer_motion(tile, layers[index], at)) - vector) : ENDLESS;
 }
 
-/* The layer of the open tile that best explains a vector. */
+/* Finds the layer of the open tile that best explains a vector. */
 FUNCTION Choice choose_layer(Tile tile, vec2 at, vec2 vector, float nearness)
 {
     Choice choice;
@@ -173,7 +181,8 @@ FUNCTION Choice choose_layer(Tile tile, vec2 at, vec2 vector, float nearness)
     return choice;
 }
 
-/* Which layer of the open tile a layer of another tile is, in the cell that holds (x, y). */
+/* Returns the open tile's layer that corresponds to layer `index` of the tile at (x, y), judged at
+ * the centre of that pixel's cell. */
 FUNCTION int translate_layer(Tile tile, int x, int y, int index)
 {
     Tile other = tile;
@@ -182,8 +191,8 @@ FUNCTION int translate_layer(Tile tile, int x, int y, int index)
     if (other.column == tile.column && other.row == tile.row)
         return index;
     vec2 at = vec2(x - x % CELL_SIDE, y - y % CELL_SIDE) + FLOAT(CELL_SIDE - 1) / 2.0F;
-    /* A wall and a fence may move almost alike, so the nearest motion is not enough. A layer should
-     * stay behind the one before it, which is therefore translated first. */
+    /* The closest motion is not enough, since a wall and a fence may move almost alike. A layer
+     * should stay behind the one before it, which is therefore translated first. */
     int chosen = 0;
     for (int from = index > 0 && layers[0].nearness != layers[tile.count - 1].nearness ? index - 1
                                                                                        : index;
@@ -201,13 +210,15 @@ FUNCTION int translate_layer(Tile tile, int x, int y, int index)
     return chosen;
 }
 
+/* Returns the squared miss up to which a vector is always pure, and no blend. */
 FUNCTION float pure_miss(Camera camera)
 {
     float allowed = noisy_tolerance(camera, ZERO2);
     return allowed * allowed;
 }
 
-/* The layer that best explains a pixel's vector, plus BLENDED unless it does so well. */
+/* Returns a pixel's label: the layer that best explains its vector, plus BLENDED if it does so
+ * badly. */
 FUNCTION int label_at(Camera camera, Tile tile, int x, int y)
 {
     int column = clamp_column(x), row = clamp_row(y);
@@ -217,7 +228,7 @@ FUNCTION int label_at(Camera camera, Tile tile, int x, int y)
     return choice.layer + (choice.miss <= allowed ? 0 : BLENDED);
 }
 
-/* A pixel's matte is one number: the cover, plus twice the number of its layers. */
+/* Packs a pixel's matte into one float: the cover, plus twice a code for its two layers. */
 FUNCTION float pack_matte(int front, int back, float cover)
 {
     return FLOAT(2 * (front + MAX_LAYERS * back)) + cover;
@@ -228,7 +239,7 @@ FUNCTION int matte_layer(float matte)
     return INT(matte * 0.5F) % MAX_LAYERS;
 }
 
-/* The further layer of a silhouette, and otherwise 0. */
+/* Returns the further layer of a silhouette's pixel, and otherwise 0. */
 FUNCTION int matte_back(float matte)
 {
     return INT(matte * 0.5F) / MAX_LAYERS;
@@ -239,7 +250,8 @@ FUNCTION float matte_cover(float matte)
     return matte - 2.0F * FLOAT(INT(matte * 0.5F));
 }
 
-/* The pixel itself, its four neighbours, and eight more around those. */
+/* `around` gives this many offsets: zero, the four neighbours, the four diagonal ones, and four at
+ * two pixels along the axes. */
 #define AROUND 13
 FUNCTION vec2 around(int index)
 {
