@@ -1,5 +1,7 @@
-/* Black bars. They stay as they are, and all else sees a picture that ends where they start. */
+/* Finds black bars. They stay as they are, and every other step sees a picture that ends where they
+ * start. */
 
+/* The bounds lie this far out on a side with no bar. */
 #define NO_BAR 60000.0F
 
 FUNCTION bool is_black(float luma)
@@ -7,7 +9,7 @@ FUNCTION bool is_black(float luma)
     return luma < (flow.linear > 0.0F && flow.white == 0.0F ? BLACK_ROOT : BLACK_LUMA);
 }
 
-/* How much of a column, or else of a row, is lit in ONE and in OTHER. */
+/* Returns the share of a column, or else of a row, that is lit in ONE and in OTHER. */
 FUNCTION vec4 lit_shares(int line, bool of_column)
 {
     vec2 lit = ZERO2;
@@ -24,7 +26,7 @@ FUNCTION vec2 to_level(vec2 at)
     return (at + 0.5F) / flow.scale - 0.5F;
 }
 
-/* In pixels of the frame. */
+/* Returns the picture's bounds inside the bars, in pixels of the frame. */
 FUNCTION vec4 frame_bounds(void)
 {
     return (READ(BOUNDS, 0, 0) + 0.5F) * flow.scale - 0.5F;
@@ -42,7 +44,7 @@ FUNCTION bool in_picture(vec2 spot)
     return in_level(spot) && in_bounds(spot, 0.5F);
 }
 
-/* How far inside the picture's edge a place lies. It is negative outside. */
+/* Returns how far inside the picture's edge a place lies, which is negative outside. */
 FUNCTION float depth_in_picture(vec2 spot)
 {
     vec4 bounds = READ(BOUNDS, 0, 0);
@@ -58,14 +60,14 @@ FUNCTION float without_bars(int x, int y)
                     clampi(y, INT(bounds[1]), INT(bounds[3])));
 }
 
-/* For a pixel of the frame, which ONE is. */
+/* Whether a pixel of the frame belongs to a bar. ONE has to be that frame. */
 FUNCTION bool is_bar(int x, int y)
 {
     vec2 spot = to_level(vec2(x, y));
     return !in_bounds(spot, 0.0F) && (!in_bounds(spot, 2.0F) || is_black(luma_of(READ(ONE, x, y))));
 }
 
-/* A place in the frame, no closer to a bar than the bounds or `home` are. */
+/* Clamps a place in the frame to the picture's bounds, widened to include `home`. */
 FUNCTION vec2 off_the_bars(vec2 at, vec2 home)
 {
     vec4 bounds = frame_bounds();

@@ -1,12 +1,12 @@
-/* The motion through a frame that lies between two others, at flow.time. */
+/* Finds the motion through an in-between frame, which lies at flow.time between ONE and OTHER. */
 
-/* Compares squares of WINDOW_SIDE pixels around those places in ONE and in OTHER. Returns the mean
- * size of their differences, the variance of their sum, and that of their difference. The executor
+/* Compares squares of WINDOW_SIDE pixels around `before` in ONE and `after` in OTHER. Returns their
+ * mean absolute difference, the variance of their sum, and that of their difference. The executor
  * defines it. */
 FUNCTION vec4 compare_windows(vec2 before, vec2 after);
 
-/* From the sums of the differences' sizes, of the sums and their squares, and of the differences
- * and theirs. */
+/* Makes the result of compare_windows. `sizes` is the sum of the absolute differences. `sums` and
+ * `differences` each hold a total and a total of squares. */
 FUNCTION vec4 window_result(float sizes, vec2 sums, vec2 differences)
 {
     float count = FLOAT(WINDOW_SIDE * WINDOW_SIDE);
@@ -15,7 +15,8 @@ FUNCTION vec4 window_result(float sizes, vec2 sums, vec2 differences)
            count;
 }
 
-/* The last number is 1 if the vector leaves the picture, where the frames cannot be compared. */
+/* Returns compare_windows for a vector through `at`. The last number is 1 if the vector leaves the
+ * picture, where the frames cannot be compared. */
 FUNCTION vec4 error_through(vec2 at, vec2 vector)
 {
     vec2 before = at - vector * flow.time, after = before + vector;
@@ -23,19 +24,20 @@ FUNCTION vec4 error_through(vec2 at, vec2 vector)
                                                    : vec4(MIDDLE_OUTSIDE, 1, 0, 1);
 }
 
-/* The flow through a pixel of that frame: the mean of the vectors of either frame that pass close
- * to it, by how well the frames agree along each. After it comes how much the pixel is in doubt,
- * from 0 to 1, and 1 if the vector leaves the picture, so that nothing has checked it. */
+/* Returns the flow through a pixel of the in-between frame: the mean of the vectors of either frame
+ * that pass close to it, weighted by how well the frames agree along each. Then come the doubt in
+ * it, from 0 to 1, and 1 if it leaves the picture and so is unchecked. */
 FUNCTION vec4 middle(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * FLOAT(MIDDLE_SIDE) - 0.5F, sum = ZERO2;
     float t = flow.time, weights = 0.0F;
     vec2 here = xy(flow_at(at));
     float far = MIDDLE_RING + MIDDLE_RING_SHARE * max(norm(here), norm(xy(reverse_at(at))));
-    /* Most pixels lie where all is smooth. */
+    /* Most pixels lie in smooth flow, so candidates close to this first guess are skipped. */
     vec2 guess = xy(flow_at(at - here * t));
     float same = MIDDLE_SAME + MIDDLE_SAME_SHARE * norm(guess);
-    /* Each place on the rings is asked of one flow, and the next texel asks the other. */
+    /* The candidates are both flows at the pixel, and eight places on two rings. Each place reads
+     * only one flow, alternating from texel to texel. */
     vec2 ring_offset = vec2(far, 0);
     for (int i = 0; i < 2 + 8; i++) {
         bool forward = (i + x + y) % 2 == 0;
@@ -67,7 +69,7 @@ FUNCTION vec4 middle(int x, int y)
         weights += weight;
     }
     vec2 vector = sum / weights;
-    /* A frame that has another vector at its end of this one shows something else there. */
+    /* A frame whose own vector differs at its end of this path shows something else there. */
     float off = norm(xy(flow_at(at - vector * t)) - vector) +
                 norm(xy(reverse_at(at + vector * (1.0F - t))) + vector);
     vec4 error = error_through(at, vector);
@@ -78,8 +80,8 @@ FUNCTION vec4 middle(int x, int y)
                 vec2(clampf(doubt, 0.0F, 1.0F) * min(DOUBT_RAMP * t * (1.0F - t), 1.0F), error[3]));
 }
 
-/* Smooths the vectors that nothing has checked, with those that lie flow.reach away in FLOW. Left
- * as they are, they would marble the picture's edge. */
+/* Smooths the unchecked vectors of `middle` with those that lie flow.reach away in FLOW. Left as
+ * they are, they would distort the picture's edge. */
 FUNCTION vec4 smooth_unchecked(int x, int y)
 {
     vec4 own = READ(FLOW, x, y);
@@ -91,27 +93,28 @@ FUNCTION vec4 smooth_unchecked(int x, int y)
             xy(CLAMPED(FLOW, x + (i % 3 - 1) * INT(flow.reach), y + (i / 3 - 1) * INT(flow.reach)));
         sum += nearby[i];
     }
-    /* A mean from afar would spread a few wrong vectors over many right ones. */
+    /* Far neighbours give a median, since their mean would spread a few wrong vectors over many
+     * right ones. */
     return join(flow.reach > 1.0F ? median_of(nearby) : sum / 9.0F, zw(own));
 }
 
-/* What `middle` found for a place in the frame, with the vector in the frame's pixels. */
+/* Returns what `middle` found for a place in the frame, with the vector in the frame's pixels. */
 FUNCTION vec4 middle_at(vec2 at)
 {
     return flow_at((at + 0.5F) / (flow.scale * FLOAT(MIDDLE_SIDE)) - 0.5F) *
            vec4(flow.scale, flow.scale, 1, 1);
 }
 
-/* The mean of two numbers, but no more than twice the one that is nearer to 0, and 0 if their signs
- * differ: the monotonised central limiter. */
+/* The monotonised central limiter: the mean of two numbers, but no more than twice the one that is
+ * nearer to 0, and 0 if their signs differ. */
 FUNCTION float limited_mean(float a, float b)
 {
     return median_of_three(0.5F * (a + b), 2.0F * median_of_three(a, b, 0.0F), 0.0F);
 }
 
-/* By how much a path that bends lags behind the straight one, in the frame's pixels. The path's
+/* Returns how far a curved path lags behind the straight one, in the frame's pixels. Its
  * acceleration is that on which both its ends agree. THIRD is the packed pair on the far side of
- * ONE, and COARSE that on the far side of OTHER. */
+ * ONE, and OUTER_PAIR that on the far side of OTHER. */
 FUNCTION vec4 bend(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * FLOAT(BEND_SIDE) - 0.5F;
@@ -127,7 +130,7 @@ FUNCTION vec4 bend(int x, int y)
            (0.5F * flow.time * (1.0F - flow.time));
 }
 
-/* Of FLOW's 3x3 texels that lie flow.reach apart. */
+/* Returns the median vector of FLOW's 3x3 texels that lie flow.reach apart. */
 FUNCTION vec4 median_texel(int x, int y)
 {
     vec2 nearby[9];

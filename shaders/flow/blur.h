@@ -1,14 +1,15 @@
-/* An exposure along an estimated map. Such a map is soft and has no depth, so nothing here parts
- * the picture into layers, whose edges would tear: each pixel gathers along its own path, and along
- * that of whatever passes in front of it. */
+/* Motion blur along an estimated map. Such a map is soft and has no depth, so nothing here splits
+ * the picture into layers, whose edges would tear. Each pixel gathers along its own path, and along
+ * that of its occluder: whatever passes in front of it. */
 
-/* A streak is cut into stretches. One pass blurs over a stretch, and the next adds them up. */
+/* A streak is cut into stretches. `stretch` blurs over one of them, and `expose` adds them up. */
 #define TAP_SPACING max(MIN_TAP_SPACING, TAP_SPACING_PER_SCALE *flow.scale)
 #define STRETCH_TAPS(span) ((span) / TAP_SPACING + EXTRA_STRETCH_TAPS)
-/* It is ignored if it goes no further than this past a pixel with that streak. */
+/* A pixel with that streak ignores an occluder that moves no further than this relative to it. */
 #define IGNORED(streak) (IGNORED_PIXELS * flow.scale + IGNORED_SHARE * (streak))
 
-/* A map holds the way since the previous frame, and that until the next. */
+/* Returns the velocity at time 0. A motion holds the displacement since the previous frame, and
+ * that until the next. */
 FUNCTION vec2 speed_of(vec4 motion)
 {
     return (xy(motion) + zw(motion)) * 0.5F;
@@ -19,7 +20,7 @@ FUNCTION vec2 moved_by(vec4 motion, float t)
     return (speed_of(motion) + (zw(motion) - xy(motion)) * (0.5F * t)) * t;
 }
 
-/* What moves least like the background is taken to be in front. */
+/* Returns a stand-in for depth: what moves least like the background is taken to be nearest. */
 FUNCTION float nearness_of(vec4 motion)
 {
     return square(speed_of(motion) - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)));
@@ -36,7 +37,8 @@ FUNCTION vec4 nearest_in_cell(int column, int row)
     return nearest;
 }
 
-/* The nearest of the cells that touch this one while the shutter is open. */
+/* Returns the motion of a cell's occluder: the nearest of the cells that touch it while the shutter
+ * is open. */
 FUNCTION vec4 find_occluder(int column, int row)
 {
     vec4 nearest = READ(FLOW, column, row);
@@ -49,7 +51,7 @@ FUNCTION vec4 find_occluder(int column, int row)
     for (int down = -above; down <= below; down++) {
         for (int across = -left; across <= right; across++) {
             vec4 motion = READ(FLOW, column + across, row + down);
-            /* One that is hardly nearer would be ignored. */
+            /* A cell that is hardly nearer is skipped, since `expose` would ignore it. */
             if (square(speed_of(motion) - background) <= nearness + OCCLUDER_MARGIN)
                 continue;
             vec2 from = vec2(across, down), displacement = speed_of(motion) / FLOAT(CELL_SIDE);
@@ -102,13 +104,15 @@ FUNCTION vec4 stretch(int x, int y)
     return weights > 0.0F ? sum / weights : READ(ONE, x, y);
 }
 
-/* Whether what passes the picture's edge may show at this place in a neighbouring frame. */
+/* Whether a place is close enough to the picture's edge to show, in a neighbouring frame, something
+ * that crosses that edge. */
 FUNCTION bool is_border(vec2 spot, float slack)
 {
     return depth_in_picture(spot) < READ(VERDICT, VERDICT_BACKGROUND, 0)[2] + 2.0F + slack;
 }
 
-/* A neighbouring frame at the size of the finest level, of which only the border is read. */
+/* Shrinks a neighbouring frame to the size of the finest level. Only its border is needed, and the
+ * rest is left 0. */
 FUNCTION vec4 shrink_border(int x, int y)
 {
     int side = INT(flow.scale), step_by = side < 4 ? 1 : side / 4;
@@ -129,8 +133,8 @@ FUNCTION bool shows_scene(vec2 spot)
            !is_overlay((spot + 0.5F) * flow.scale - 0.5F);
 }
 
-/* Past the frame, a neighbour may show what comes in: OTHER is the previous one and THIRD the
- * next. */
+/* Samples the stretched picture. Past its edge, a neighbouring frame may show what comes in: OTHER
+ * is the previous one and THIRD the next. */
 FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
 {
     vec2 spot = to_level(at), before = spot - xy(motion) / flow.scale,
@@ -151,7 +155,8 @@ FUNCTION float exposure_reach(void)
     return max(flow.close - flow.open, fabsf(flow.open));
 }
 
-/* Under 1 if a pixel can ignore what passes it. */
+/* Returns how much an occluder matters to a pixel. Under 1 it is ignored, and at 2 it counts
+ * fully. */
 FUNCTION float occluder_strength(vec4 own, vec4 occluder)
 {
     return nearness_of(occluder / flow.scale) > nearness_of(own / flow.scale)
@@ -165,18 +170,19 @@ FUNCTION vec4 occluder_at(int x, int y)
            flow.scale;
 }
 
-/* How much of a place is the passing thing, by how far its speed is from that thing's, as a share
- * of how far the pixel's own is. */
+/* The occluder's cover of a place. `share` is how far the velocity there is from the occluder's,
+ * over how far the pixel's own is. */
 #define OCCLUDER_COVER(share) (COVER_OFFSET - COVER_SLOPE * (share))
 
-/* The edge of a passing thing is sharp in the stretched picture, and so takes more taps. */
+/* Returns the number of taps for a pixel with an occluder. It needs more, since the occluder's edge
+ * is still sharp in the stretched picture. */
 FUNCTION float count_edge_taps(float streak)
 {
     return clampf(floorf(streak / (EDGE_TAP_SPACING + flow.scale) + 1.0F), count_stretches(streak),
                   MAX_EDGE_TAPS);
 }
 
-/* ONE is the stretched picture, and REVERSE says what passes each cell. */
+/* Returns an exposed pixel. ONE is the stretched picture. */
 FUNCTION vec4 expose(int x, int y)
 {
     if (is_bar(x, y) || is_overlay(vec2(x, y)))

@@ -1,14 +1,15 @@
-// What stillness.h asks of an executor: the pixels of one cell, one at a time.
+// The GPU's functions for stillness.h, which visit the pixels of one cell one at a time.
 
-// How much a pixel differs from the same one in the witnesses.
+// Returns how much a pixel differs from the same one in the usable neighbours, at most.
 float change_at(int x, int y)
 {
     float luma = LUMA(ONE, x, y);
     return max(abs(LUMA(OTHER, x, y) - luma) * usable_neighbours()[0], HAS(THIRD) ? abs(LUMA(THIRD, x, y) - luma) * usable_neighbours()[1] : 0.0);
 }
 
-// How badly a step toward OTHER explains a pixel of ONE, and the same pixel of the first witness: the
-// less, and the more. For a pixel that stands still, that is its contrast with the scene.
+// Returns how badly a displacement toward OTHER explains a pixel of ONE, and the same pixel of the
+// first usable neighbour: the lower error, and then the higher. For a pixel that stands still, that
+// is its contrast with the scene.
 vec2 contrast_at(int x, int y, int across, int down)
 {
     bool has_other = usable_neighbours()[0] > 0.0;
@@ -23,15 +24,15 @@ bool is_edge(int x, int y)
     return max(abs(LUMA(ONE, x + 1, y) - LUMA(ONE, x - 1, y)), abs(LUMA(ONE, x, y + 1) - LUMA(ONE, x, y - 1))) > OVERLAY_EDGE;
 }
 
-// cell_sums finds that out anyway.
+// A GPU skips this early test, since cell_sums finds the edges anyway.
 bool has_edge(int left, int top)
 {
     return true;
 }
 
-// For each of the two contrasts, over the pixels on edges at which it is high: the sums of their
-// changes, and of that contrast. The first pair tells of thin strokes, and the second of the ends
-// of solid shapes.
+// For each of the two contrasts, sums the changes and that contrast over the edge pixels at which
+// it is high. The first pair is evidence of thin strokes, and the second of the ends of solid
+// shapes.
 vec4 cell_sums(int left, int top, int across, int down)
 {
     vec4 sums = ZERO4;
@@ -46,9 +47,9 @@ vec4 cell_sums(int left, int top, int across, int down)
     return sums;
 }
 
-// A pixel of a stroke is still beside its contrast, and one of a solid shape is still together with
-// its four neighbours. Neither counts if the scene's motion explains it too.
-// Returns their bits, as overlay.h has them.
+// Returns the bits of a cell's still pixels, as overlay.h packs them. A stroke's pixel is still if
+// it changes little for its contrast, and a solid shape's if neither it nor its four neighbours
+// change. Neither counts if the scene's motion explains it too.
 vec4 still_pixels(int left, int top, vec2 vector)
 {
     vec4 bits = ZERO4;

@@ -1,6 +1,8 @@
-/* From patches to pixels, and smoothing that the pictures' edges stop. */
+/* Turns the patches' vectors into a dense flow, smooths it up to the picture's edges, and fills in
+ * its occlusions. */
 
-/* How little the frames' difference at a pixel counts, and how much a neighbour's vector does. */
+/* The two robust weights of `refine`: the inverse of the data term's, and that of one neighbour in
+ * the smoothness term. */
 #define INVERSE_DATA_WEIGHT(error, gradient) \
     ((NOISE_ERROR + (error) * (1.0F + OUTLIER_SLOPE * (error))) * ((gradient) + FLAT_GRADIENT))
 #define SMOOTHNESS_WEIGHT(apart, contrast) \
@@ -11,13 +13,13 @@ FUNCTION float difference_along(int x, int y, vec2 vector)
     return other_luma(vec2(x, y) + vector) - READ_ONE(ONE, x, y);
 }
 
-/* How little a patch suits a pixel at which the frames differ by that much, and its weight there.
- */
+/* A patch's error at a pixel where the frames differ by that much along its vector, and the weight
+ * that follows from it. */
 #define PATCH_ERROR(patch_flow, difference) \
     (DENSE_NOISE + DENSE_PATCH * (patch_flow)[2] + (difference))
 #define PATCH_WEIGHT(error) (1.0F / ((error) * (error) * (error)))
 
-/* The mean vector of 2x2 patches, and the sum of their squared distances from the first. */
+/* Returns the mean vector of 2x2 patches, and the sum of their squared distances from the first. */
 FUNCTION vec4 mean_of_patches(int column, int row)
 {
     vec2 sum = ZERO2, first = xy(CLAMPED(FLOW, column, row));
@@ -29,7 +31,7 @@ FUNCTION vec4 mean_of_patches(int column, int row)
     return join(sum / 4.0F, vec2(apart, 0));
 }
 
-/* The mean of the patches over a pixel, by how well each suits it. */
+/* Returns the mean vector of the patches over a pixel, weighted by how well each suits it. */
 FUNCTION vec4 densify(int x, int y)
 {
     int column = (x + PATCH_STRIDE / 2) / PATCH_STRIDE - 1,
@@ -51,8 +53,8 @@ FUNCTION vec4 densify(int x, int y)
     return join(sum / weights, ZERO2);
 }
 
-/* One Jacobi step toward the least of two robust sums: of how the frames differ along the flow, and
- * of how the flow differs from its neighbours', `reach` away. */
+/* Takes one Jacobi step toward the minimum of two robust terms: how the frames differ along the
+ * flow, and how the flow differs from its neighbours flow.reach away. */
 FUNCTION vec4 refine(int x, int y)
 {
     vec2 vector = xy(READ(FLOW, x, y));
@@ -78,7 +80,8 @@ FUNCTION vec4 refine(int x, int y)
     return join(vector + change, vec2(error, 0));
 }
 
-/* How far the flow back misses a pixel, as a share of what it may. */
+/* The forward-backward check: returns how far the flow back misses a pixel, as a share of what is
+ * allowed. */
 FUNCTION float round_trip(int x, int y)
 {
     vec2 vector = xy(CLAMPED(FLOW, x, y)), there = vec2(x, y) + vector;
@@ -89,10 +92,10 @@ FUNCTION float round_trip(int x, int y)
                : 2.0F;
 }
 
-/* A pixel that the flow back misses is occluded in the other frame. It takes the vectors of those
- * that are not, as far as they are close and look alike. What is occluded is behind, so unless
- * flow.reach is 0, donors that move as the background does count for more. A pixel that leaves the
- * frame looks for them where the first ones are that stay. */
+/* Fills in a pixel that fails round_trip, and so is occluded in the other frame. It takes the
+ * vectors of donors that pass, weighted by closeness and likeness. What is occluded is behind, so
+ * unless flow.reach is 0, donors that move as the background does count for more. A pixel that
+ * leaves the frame looks for donors among the first pixels that stay in it. */
 FUNCTION vec4 fill(int x, int y)
 {
     vec4 own = READ(FLOW, x, y), sum = own * 1e-6F;

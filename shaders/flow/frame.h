@@ -1,4 +1,4 @@
-/* The steps that sum up a whole frame. */
+/* The steps that sum up a whole frame: cuts and repeats, the background's motion, and the bars. */
 
 FUNCTION int judged_column(int index)
 {
@@ -15,8 +15,9 @@ FUNCTION vec2 to_finest(vec2 at)
     return (at + 0.5F) / flow.reach - 0.5F;
 }
 
-/* Compares a square of ONE with where a vector says that it went, whatever their brightness and
- * contrast. Returns the share of its texture that stays unexplained times its say, and that say. */
+/* Defines a function that compares a square of ONE with where a vector says that it went, whatever
+ * their brightness. It returns the unexplained share of the texture times a weight, and that
+ * weight, which is low where the square is flat. */
 #define UNEXPLAINED(name, role)                                                           \
     FUNCTION vec2 name(vec2 at, vec2 vector)                                              \
     {                                                                                     \
@@ -42,8 +43,8 @@ FUNCTION vec2 to_finest(vec2 at)
 UNEXPLAINED(unexplained_by_other, other_luma)
 UNEXPLAINED(unexplained_by_third, third_luma)
 
-/* The texel VERDICT_LOST. ONE, OTHER and THIRD are a coarse level, where noise has averaged out.
- * flow.reach is its size as a share of the flows'. */
+/* Returns the texel VERDICT_LOST. ONE, OTHER and THIRD are a coarse level, where noise has averaged
+ * out. flow.reach is that level's size as a share of the flows'. */
 FUNCTION vec4 judge(void)
 {
     vec4 counts = ZERO4, texture_left = ZERO4;
@@ -70,7 +71,8 @@ FUNCTION vec4 judge(void)
                 moved[0] * REPEAT_RATIO < moved[1], moved[1] * REPEAT_RATIO < moved[0]);
 }
 
-/* The texel VERDICT_BACKGROUND. The median is the geometric one, of FLOW. */
+/* Returns the texel VERDICT_BACKGROUND. The background's vector is the geometric median of FLOW, by
+ * Weiszfeld's iteration. */
 FUNCTION vec4 background(void)
 {
     vec2 median = ZERO2;
@@ -93,8 +95,8 @@ FUNCTION vec4 background(void)
     return join(median * flow.side, vec2(-group_min(vec4(-fastest, 0, 0, 0))[0], 0));
 }
 
-/* The first and last lines that are clear of the bars: left, top, right and bottom. ONE has what
- * lit_shares found. */
+/* Returns the first and last lines that are clear of the bars: left, top, right and bottom. ONE
+ * holds what lit_shares found. */
 FUNCTION vec4 find_bounds(void)
 {
     vec4 bounds = vec4(-NO_BAR, -NO_BAR, NO_BAR, NO_BAR);
@@ -105,7 +107,7 @@ FUNCTION vec4 find_bounds(void)
         IN_PARALLEL (i, depth)
             depth = square(xy(READ(ONE, line + step * i, axis))) > 0.0F ? i : depth;
         depth = INT(group_min(vec4(depth, 0, 0, 0))[0]);
-        /* In a shrunken picture the next line is a blend. */
+        /* In a shrunken picture the line next to a bar is a blend, so it is left out too. */
         line += step * (flow.scale > 1.0F ? depth + 1 : depth);
         vec2 lit = xy(CLAMPED(ONE, line + step, axis));
         if (depth > 0 && depth + 2 < count / 2 && min(lit[0], lit[1]) > LIT_SHARE)

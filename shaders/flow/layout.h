@@ -35,16 +35,17 @@
 #define FLOW_PACK 32
 #define FLOW_VECTORS 33
 #define FLOW_WHEEL 34
-/* A GPU does the first two parts of FLOW_SEARCH in passes of their own, where there is a window. */
+/* A GPU does the first two parts of FLOW_SEARCH in passes of their own, on levels that search a
+ * window. */
 #define FLOW_GUESS 35
 #define FLOW_WINDOW 36
 
-/* The roles of their inputs. A flow leads from each pixel of ONE to where it is in OTHER. */
+/* The roles of the steps' inputs. A flow leads from each pixel of ONE to where it is in OTHER. */
 #define ONE 0
 #define OTHER 1
-#define FLOW 2    /* as far as it is known: a vector, and how badly the two frames agree along it */
-#define REVERSE 3 /* a flow that should be about its opposite */
-#define COARSE 4  /* the flow of the level above, or a grid of cells */
+#define FLOW 2    /* the flow so far: a vector, and how badly the two frames agree along it */
+#define REVERSE 3 /* a flow that should be about the opposite of FLOW */
+#define COARSE 4  /* the flow of the next coarser level */
 #define VERDICT 5 /* what FLOW_JUDGE found */
 #define BOUNDS 6  /* what FLOW_BOUNDS found */
 #define OVERLAY 7 /* a bit for each pixel of the frame: see overlay.h */
@@ -58,22 +59,25 @@
 
 /* The texels of a verdict. */
 #define VERDICT_LOST 0       /* for FLOW and REVERSE, 1 at a cut; then for each, 1 at a repeat */
-#define VERDICT_BACKGROUND 1 /* the median speed, and then the greatest one at the frame's edge */
+#define VERDICT_BACKGROUND 1 /* the median vector, and then the greatest speed near the edge */
 #define VERDICT_TEXELS 2
 
 /* Patches overlap by half. */
 #define PATCH_SIDE 8
 #define PATCH_STRIDE 4
-#define WIDEST_WINDOW 16 /* to each side, in a level's pixels */
-#define WINDOW_SIDE 4    /* of the square in which a vector of an in-between frame is tested */
+#define WIDEST_WINDOW 16 /* a search's reach to each side, in a level's pixels */
+#define WINDOW_SIDE 4    /* the side of the square that tests an in-between frame's vector */
 
-#define MIDDLE_SIDE 2  /* of one texel of FLOW_MIDDLE, in pixels of the finest level */
-#define BLOCK_SIDE 8   /* of the blocks whose vectors an in-between frame overlaps, in the same */
-#define BEND_SIDE 8    /* of one texel of FLOW_BEND, in the same */
-#define SOFT_BANDS 3   /* octaves of detail that an in-between frame may lose, from the finest on */
-#define CELL_SIDE 4    /* of an exposure's cells, in pixels of the finest level */
-#define OVERLAY_SIDE 8 /* of an overlay's cells, in pixels of the frame */
-#define SURROUND_CELLS 4   /* of those, along the side of one texel of FLOW_SURROUND */
+/* These three are sides in pixels of the finest level: of a texel of FLOW_MIDDLE, of the blocks
+ * whose vectors an in-between frame overlaps, and of a texel of FLOW_BEND. */
+#define MIDDLE_SIDE 2
+#define BLOCK_SIDE 8
+#define BEND_SIDE 8
+/* An in-between frame may lose this many octaves of detail, from the finest on. */
+#define SOFT_BANDS 3
+#define CELL_SIDE 4        /* the side of an exposure's cells, in pixels of the finest level */
+#define OVERLAY_SIDE 8     /* the side of an overlay's cells, in pixels of the frame */
+#define SURROUND_CELLS 4   /* the side of a texel of FLOW_SURROUND, in an overlay's cells */
 #define LONGEST_STRETCH 16 /* in pixels of the frame */
 
 /* Every number of a packed pair is this if a cut lies between its frames. */

@@ -1,6 +1,7 @@
-/* From two flows to one map, and to and from the images that clients hold. */
+/* Merges two flows into one map, and converts flows to and from the images that clients hold. */
 
-/* How badly the better of the neighbours that are not `lost` shows five pixels moved at a speed. */
+/* Returns the mean error of five pixels moved at `speed`, in the better of the neighbouring frames
+ * that are not `lost`. */
 FUNCTION float error_of_speed(int x, int y, vec2 speed, vec2 lost)
 {
     vec2 errors = lost;
@@ -14,9 +15,9 @@ FUNCTION float error_of_speed(int x, int y, vec2 speed, vec2 lost)
     return min(errors[0], errors[1]);
 }
 
-/* The way from the previous frame, and to the next. Where the two disagree, one of those frames
- * hides the pixel, and the flow to the other stands for both. Where neither matches, it is short.
- */
+/* Returns a pixel's displacement since the previous frame, and that until the next. Where the two
+ * disagree, one of those frames hides the pixel, and the flow to the other stands for both. Where
+ * neither matches, both are shortened. */
 FUNCTION vec4 merge(int x, int y)
 {
     vec2 at = vec2(x, y);
@@ -40,9 +41,9 @@ FUNCTION vec4 merge(int x, int y)
         since = until = (since * own + until * other) / max(own + other, 1e-20F);
     }
     float error = min(errors[0] + lost[0], errors[1] + lost[1]);
-    /* Beside a thing with strong edges, such as an overlay, the flows are often that thing's. So
-     * the motion a step along the background's path is tried too, on the side that is more like
-     * that. */
+    /* Beside something with strong edges, such as an overlay, the flows are often that thing's. So
+     * the motion one step along the background's path is tried too, on whichever side moves more
+     * like the background. */
     vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
     if (error > RETRY_ERROR && norm(since - background) > MERGE_SLACK) {
         vec2 ahead = HAS(REVERSE) ? xy(reverse_at(at + background))
@@ -56,14 +57,14 @@ FUNCTION vec4 merge(int x, int y)
     return join(since, until) * clampf(LOST_SLOPE - LOST_SLOPE * error / LOST_ERROR, 0.0F, 1.0F);
 }
 
-/* Both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
+/* Packs both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
 FUNCTION vec4 pack(int x, int y)
 {
     return is_cut() ? ZERO4 + CUT_VECTOR
                     : join(xy(READ(FLOW, x, y)), xy(READ(REVERSE, x, y))) * flow.scale;
 }
 
-/* One flow of a packed pair, which may hold any numbers at all. */
+/* Unpacks one flow of a packed pair. A client gave the pair, so it may hold any numbers at all. */
 FUNCTION vec4 unpack(int x, int y)
 {
     vec4 both = READ(FLOW, x, y);
@@ -76,7 +77,7 @@ FUNCTION vec4 unpack(int x, int y)
         vec2(in_level(vec2(x, y) + vector) ? fabsf(difference_along(x, y, vector)) : 0.0F, 0));
 }
 
-/* The way since the previous frame, in the frame's own pixels. */
+/* Returns a pixel's displacement since the previous frame, in the frame's own pixels. */
 FUNCTION vec2 enlarge(int x, int y)
 {
     vec2 spot = to_level(vec2(x, y));
@@ -84,7 +85,7 @@ FUNCTION vec2 enlarge(int x, int y)
                                                             : ZERO2;
 }
 
-/* The hue is the direction, with red to the right. Half of the colour is reached at 8 px. */
+/* Shows a vector on a colour wheel. The hue is the direction, with red to the right. */
 FUNCTION vec4 wheel(vec2 vector)
 {
     vec2 direction = vector / (norm(vector) + WHEEL_HALF_LENGTH);

@@ -1,4 +1,4 @@
-// The start of each of the shaders that estimate motion.
+// The common start of the shaders that estimate motion: their settings, inputs and basic helpers.
 
 #include "dialect.glsl"
 #include "maths.h"

@@ -1,6 +1,6 @@
-/* Reading the mask of overlays: of things such as a crosshair or a subtitle, which stand still in
- * front of a scene that moves. A texel holds one cell of 8x8 pixels, as four whole numbers of 16
- * bits. Each number has two rows, and the lowest bit is the top left pixel. */
+/* Reads the mask of overlays: things such as a crosshair or a subtitle, which stand still in front
+ * of a moving scene. A texel holds one cell of 8x8 pixels, as four integers of 16 bits. Each has
+ * two rows, and its lowest bit is the top left pixel. */
 
 FUNCTION bool has_overlay(int column, int row)
 {
@@ -8,7 +8,7 @@ FUNCTION bool has_overlay(int column, int row)
     return bits[0] + bits[1] + bits[2] + bits[3] > 0.0F;
 }
 
-/* The eight bits of one row of pixels in a column of cells. */
+/* Returns the eight bits of one row of pixels in a column of cells. */
 FUNCTION int overlay_row(int column, int y)
 {
     if (column < 0 || y < 0 || column >= WIDTH_OF(OVERLAY) ||
@@ -19,7 +19,7 @@ FUNCTION int overlay_row(int column, int y)
     return INT((y & 2) == 0 ? half_cell[0] : half_cell[1]) >> (y & 1) * 8 & 255;
 }
 
-/* Of the pixel nearest to a place in the frame. */
+/* Whether the pixel nearest to a place in the frame belongs to an overlay. */
 FUNCTION bool is_overlay(vec2 at)
 {
     if (!HAS(OVERLAY))

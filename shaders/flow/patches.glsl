@@ -40,7 +40,8 @@ Slopes patch_slopes(vec2 corner, vec2 vector)
     return slopes;
 }
 
-// Its indices are all constants once the loop is unrolled, so it stays in registers.
+// The vectors tried so far. Once is_new's loop is unrolled every index is a constant, so the array
+// stays in registers.
 vec2 tried[MAX_TRIED];
 
 bool is_new(vec2 vector, int count)

@@ -1,8 +1,8 @@
-/* Each patch of a level looks for itself in the other frame: among the vectors that its neighbours
- * have, then in a window, and last between the pixels.
+/* The inverse search: each patch of a level finds its match in the other frame, first among its
+ * neighbours' vectors, then in a window, and last to a fraction of a pixel.
  *
- * The executor defines patch_cost and patch_slopes, and is_new(vector, count). That says whether a
- * vector is none of the first `count` that were tried, and makes it the next of them. */
+ * The executor defines patch_cost, patch_slopes and is_new(vector, count). The last says whether a
+ * vector differs from the first `count` that were tried, and records it as the next. */
 
 STRUCT(Match)
 {
@@ -37,7 +37,8 @@ FUNCTION Candidate first_candidate(vec2 vector)
 FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 predicted)
 {
     float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - predicted);
-    /* What has left the frame matches nothing, and is no worse for that. */
+    /* A patch that has left the frame cannot be compared, so its cost depends only on the
+     * prediction. */
     if (!in_level(patch_centre(column, row) + vector))
         cost = OUTSIDE_COST + OUTSIDE_PRIOR * min(off, PRIOR_REACH);
     cost = with_prior(cost, off);
@@ -48,7 +49,8 @@ FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 predi
     return best;
 }
 
-/* The Lucas-Kanade step, with the patch's own gradients. */
+/* Refines a vector by Lucas-Kanade steps, with the patch's own gradients. It is left unchanged if
+ * it would move too far or leave the frame. */
 FUNCTION vec2 descend(int column, int row, vec2 vector, int iterations)
 {
     vec2 start = vector;
@@ -68,7 +70,8 @@ FUNCTION vec2 descend(int column, int row, vec2 vector, int iterations)
                : start;
 }
 
-/* After the usual vector come no motion, the opposite flow, and the level above on two rings. */
+/* Returns the next untried candidate. After the predicted vector come no motion, the opposite flow,
+ * and the coarser level's vectors on two rings. */
 FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
 {
     for (last.index++; last.index < count; last.index++) {
@@ -84,7 +87,8 @@ FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
     return last;
 }
 
-/* The best vector that the level above offers, its cost, and the reach of the window to search. */
+/* Returns the best vector that the coarser level offers, its cost, and the reach of the window to
+ * search, which is 0 for none. */
 FUNCTION vec4 guess(int column, int row)
 {
     vec2 centre = patch_centre(column, row), predicted = predicted_at(centre);
@@ -95,8 +99,8 @@ FUNCTION vec4 guess(int column, int row)
         best = consider(best, column, row, next.vector, predicted);
         count = best.cost > GOOD_MATCH ? count : 0;
     }
-    /* What the frame on the other side shows is only hidden in this one, and would match by chance.
-     */
+    /* A patch that matches the frame on the other side is merely occluded in this one, where a
+     * search could only match by chance. */
     bool is_hidden = flow.three_frames > 0.0F && HAS(COARSE) &&
                      reverse_at(centre * 0.5F - 0.25F)[2] < SEEN_MATCH;
     bool searches = (best.cost > BAD_MATCH && !is_hidden) || !HAS(COARSE);
@@ -113,7 +117,8 @@ FUNCTION vec2 median_around(int column, int row)
 
 #define NEIGHBOURS_TRIED 10
 
-/* After a patch's own vector come the usual one, and those of the patches on two rings. */
+/* Returns the next untried candidate. After a patch's own vector come the predicted one, and those
+ * of the patches on two rings. */
 FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 predicted)
 {
     for (last.index++; last.index < NEIGHBOURS_TRIED; last.index++) {
@@ -128,7 +133,8 @@ FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 pred
     return last;
 }
 
-/* Takes up a neighbour's vector, where that fits better. FLOW is the patches'. */
+/* Propagation: a patch takes a neighbour's vector where that fits better. FLOW holds the patches'
+ * vectors. */
 FUNCTION vec4 spread(int column, int row)
 {
     vec2 predicted = median_around(column, row), own = xy(READ(FLOW, column, row));

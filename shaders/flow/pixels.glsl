@@ -1,4 +1,4 @@
-// The steps that work on each pixel, or each cell, by itself.
+// The steps of estimating motion that work on each pixel, or each cell, by itself.
 
 #include "flow/method.glsl"
 #include "flow/dense.h"

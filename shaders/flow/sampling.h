@@ -1,6 +1,6 @@
-/* Reading past an input's edge, and between its pixels. Positions count from the centre of the
- * first. The executor defines SAMPLER and LUMA_SAMPLER, which make a function for bilinear samples
- * of an input of four numbers and of one. */
+/* Reads inputs past their edges and between their pixels, with a few helpers on vectors. Positions
+ * count from the centre of the first pixel. The executor defines SAMPLER and LUMA_SAMPLER, which
+ * each define a function for bilinear samples of an input: of four channels, and of one. */
 
 #define CLAMPED(role, x, y) \
     READ(role, clampi(x, 0, WIDTH_OF(role) - 1), clampi(y, 0, HEIGHT_OF(role) - 1))
@@ -24,7 +24,7 @@ FUNCTION bool in_level(vec2 at)
            at[1] < flow.height - 0.5F;
 }
 
-/* Four directions along the axes, and then four between them. */
+/* Returns one of eight directions: four along the axes, and then four diagonal ones. */
 FUNCTION vec2 ring(int index)
 {
     vec2 direction = index < 4 ? vec2(1, 0) : vec2(0.7F, 0.7F);
@@ -32,7 +32,7 @@ FUNCTION vec2 ring(int index)
     return index % 4 < 2 ? direction : -direction;
 }
 
-/* Of the symmetric matrix (a, b; b, c). */
+/* Solves the 2x2 system with the symmetric matrix (a, b; b, c). */
 FUNCTION vec2 solve(float a, float b, float c, vec2 right)
 {
     return vec2(c * right[0] - b * right[1], a * right[1] - b * right[0]) / (a * c - b * b);
@@ -43,7 +43,7 @@ FUNCTION float to_the_fourth(float value)
     return value * value * (value * value);
 }
 
-/* For two flows that are each other's reverse. */
+/* Whether a cut lies between a pair of frames, whose two flows are each other's reverse. */
 FUNCTION bool is_cut(void)
 {
     vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
@@ -55,11 +55,11 @@ FUNCTION float median_of_three(float a, float b, float c)
     return max(min(a, b), min(max(a, b), c));
 }
 
-/* The median of nine vectors, along each axis. */
+/* Returns the median of nine vectors, along each axis. */
 FUNCTION vec2 median_of(vec2 nine[9])
 {
-    /* With each three in order, it is the median of the greatest low, the middle one of the
-     * middles, and the least high. Both axes of two vectors are sorted at once. */
+    /* With each triple sorted, the median of nine is that of the greatest low, the median of the
+     * middles, and the least high. Both axes of two triples are sorted at once. */
     vec4 a = join(nine[0], nine[3]), b = join(nine[1], nine[4]), c = join(nine[2], nine[5]);
     vec4 lows = min4(min4(a, b), c), highs = max4(max4(a, b), c);
     vec4 middles = max4(min4(a, b), min4(max4(a, b), c));
@@ -74,7 +74,8 @@ FUNCTION vec2 median_of(vec2 nine[9])
     return median;
 }
 
-/* The mean of an input's first two numbers over 3x3 texels, and that of the others over 5x5. */
+/* Defines a function that averages an input: its first two channels over 3x3 texels, and the others
+ * over nine texels spread across 5x5. */
 #define AROUND(name, role)                                                                         \
     FUNCTION vec4 name(int x, int y)                                                               \
     {                                                                                              \

@@ -1,9 +1,9 @@
-/* Where the two frames disagree about some detail, the frame between them cannot know it, and so it
- * loses that octave, as under a Wiener filter. */
+/* Softens an in-between frame. Where the two frames disagree about some detail, the frame between
+ * them cannot know it, and so it loses that octave, as under a Wiener filter. */
 
-/* The variance of the frames' difference along FLOW, and the sum of their own. ONE and OTHER are
- * their luma, flow.reach times smaller than the frame. Two such steps fill a texel: the second
- * follows what the first has left in COARSE. */
+/* Measures one octave: twice the variance of the frames' difference along FLOW, and twice the sum
+ * of their own variances. ONE and OTHER are their luma, flow.reach times smaller than the frame.
+ * The step runs for two octaves, and the second appends to what the first left in GRID. */
 FUNCTION vec4 disagree(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * (flow.scale * FLOAT(MIDDLE_SIDE)),
@@ -18,9 +18,9 @@ FUNCTION vec4 disagree(int x, int y)
     return HAS(GRID) ? join(xy(READ(GRID, x, y)), own) : join(own, ZERO2);
 }
 
-/* How much of each octave a place loses, which is no more of a coarser one than of a finer. FLOW is
- * what `disagree` found. Beside an overlay or a bar nothing is lost, since their colours would
- * spread. */
+/* Returns the share of each octave that a place loses, never more of a coarser one than of a finer.
+ * FLOW is what `disagree` found, and REVERSE what `middle` did. Beside an overlay or a bar nothing
+ * is lost, since their colours would spread. */
 FUNCTION vec4 softness(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * (flow.scale * FLOAT(MIDDLE_SIDE)) - 0.5F;
@@ -46,8 +46,8 @@ FUNCTION vec4 softness(int x, int y)
     ((sharp) + ((fine) - (sharp)) * (lost)[0] + ((medium) - (fine)) * (lost)[1] + \
      ((coarse) - (medium)) * (lost)[2])
 
-/* ONE is the picture, OTHER and THIRD are that at a half and a quarter of its size, and FLOW is the
- * softness. */
+/* Returns a softened pixel. ONE is the picture, OTHER and THIRD are its copies at a half and a
+ * quarter of its size, and FLOW is the softness. */
 FUNCTION vec4 soften(int x, int y)
 {
     vec2 at = vec2(x, y) + 0.5F;

@@ -1,8 +1,8 @@
-/* Finding overlays: pixels that stay as they are, though the motion around them would have changed
+/* Finds overlays: pixels that stay as they are, though the motion around them would have changed
  * them. ONE, OTHER and THIRD are the frames' luma at full size. */
 
-/* The motion around a square of cells, in the frame's pixels: the median of a ring, so that most of
- * that has to move. Inside a large overlay none does, and the background's stands in. */
+/* Returns the scene's motion around a square of cells, in the frame's pixels: the median over a
+ * ring, if most of the ring moves. Otherwise, as inside a large overlay, it is the background's. */
 FUNCTION vec4 surround(int column, int row)
 {
     vec2 centre =
@@ -21,20 +21,21 @@ FUNCTION vec4 surround(int column, int row)
     return join(norm(vector) < SURROUND_SPEED ? ZERO2 : vector, ZERO2);
 }
 
-/* 1 for each of the two neighbouring frames that is of the same scene, and no repeat. */
+/* Returns 1 for each of OTHER and THIRD that is of the same scene, and is no repeated frame. */
 FUNCTION vec2 usable_neighbours(void)
 {
     vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
     return vec2(verdict[0] + verdict[2] == 0.0F, HAS(THIRD) && verdict[1] + verdict[3] == 0.0F);
 }
 
-/* The executor defines these three, for the cell with that corner. shaders/flow/cells.glsl has
- * their definitions. */
+/* The executor defines these three, for the cell with that corner. shaders/flow/cells.glsl explains
+ * them. */
 FUNCTION bool has_edge(int left, int top);
 FUNCTION vec4 cell_sums(int left, int top, int across, int down);
 FUNCTION vec4 still_pixels(int left, int top, vec2 vector);
 
-/* A stroke has contrast along the scene's motion, or half of that, or with what lies close by. */
+/* A stroke's contrast is tested at four offsets: the scene's motion, half of that, and two close
+ * by. */
 #define STROKE_STEPS 4
 #define STROKE_ALLOWANCE(contrast) (OVERLAY_NOISE + STROKE_CHANGE * (contrast))
 
@@ -43,16 +44,18 @@ FUNCTION vec2 stroke_step(int index, vec2 vector)
     return index < 2 ? vector / FLOAT(index + 1) : ring(index) * STROKE_REACH;
 }
 
-/* From the sums of some pixels' changes and of their contrasts. Pixels that match by chance come
- * close to the change that is allowed, and those of an overlay stay far below it. */
+/* Returns the evidence of an overlay, from 0 to 1, given the sums of some pixels' changes and of
+ * their contrasts. Pixels that match by chance come close to the change that is allowed, and those
+ * of an overlay stay far below it. */
 FUNCTION float evidence_of(vec2 sums, float min_contrast, float allowed_change)
 {
     float margin = 1.0F - sums[0] / (allowed_change * max(sums[1], min_contrast));
     return sums[1] > min_contrast && margin > 0.0F ? margin * margin : 0.0F;
 }
 
-/* The scene's motion at a cell, and the evidence that the cell holds some overlay. Where FLOW
- * stands still, as an overlay may have made it, the motion is what surround found, in COARSE. */
+/* Returns the scene's motion around a cell, which `surround` left in GRID, and the evidence that
+ * the cell holds some overlay. The test uses FLOW's own vector unless that stands still, as an
+ * overlay may have made it. */
 FUNCTION vec4 vote(int column, int row)
 {
     vec2 vector = xy(READ(GRID, column / SURROUND_CELLS, row / SURROUND_CELLS));
@@ -69,14 +72,15 @@ FUNCTION vec4 vote(int column, int row)
                              0));
 }
 
+/* Adds the eight bits of row `y` to a cell's packed bits. */
 FUNCTION vec4 with_row(vec4 bits, int y, int row_bits)
 {
     return bits +
            vec4(y / 2 == 0, y / 2 == 1, y / 2 == 2, y / 2 == 3) * FLOAT(row_bits << y % 2 * 8);
 }
 
-/* The pixels that stand still, in a cell that holds some overlay or lies near one that does. COARSE
- * has the votes. */
+/* Returns the bits of the still pixels, in a cell that holds some overlay or lies near one that
+ * does. GRID holds the votes. */
 FUNCTION vec4 mark(int column, int row)
 {
     vec4 voted = ZERO4;
@@ -86,7 +90,7 @@ FUNCTION vec4 mark(int column, int row)
             voted = other[2] > 0.0F ? other : voted;
         }
     }
-    /* With a single witness, a weak vote counts only in the company of others. */
+    /* With only one usable neighbour, a weak vote counts only together with others nearby. */
     float evidence = square(usable_neighbours()) > 1.0F && voted[2] > 0.0F ? ENDLESS : 0.0F;
     int side = 2 * COMPANY_CELLS + 1;
     for (int i = 0; voted[2] > 0.0F && evidence <= MARK_EVIDENCE && i < ROLLED(side * side); i++)
@@ -98,7 +102,7 @@ FUNCTION vec4 mark(int column, int row)
                : ZERO4;
 }
 
-/* One row of three cells. */
+/* Returns the 24 bits of one row of pixels across three cells. */
 FUNCTION int wide_row(int column, int y)
 {
     return overlay_row(column - 1, y) | overlay_row(column, y) << 8 |

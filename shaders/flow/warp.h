@@ -1,4 +1,5 @@
-/* The pixels of a frame between two others. FLOW is what `middle` found, and REVERSE the bends. */
+/* Makes the pixels of an in-between frame. FLOW is what `middle` found, and REVERSE what `bend`
+ * did. */
 
 #define CUBIC(name, role)                                                                          \
     FUNCTION vec4 name(vec2 at)                                                                    \
@@ -20,8 +21,8 @@
 CUBIC(one_cubic, ONE)
 CUBIC(other_cubic, OTHER)
 
-/* How much say a frame has in a pixel that it shows at this place: none past its edge, or behind an
- * overlay. The least keeps two frames that have none in their usual proportion. */
+/* Returns a frame's weight for a sample at this place: 0 behind an overlay, and fading toward the
+ * picture's edge. It never fades to 0, so that two samples outside keep their usual proportion. */
 FUNCTION float frame_weight(vec2 at)
 {
     return is_overlay(at)
@@ -29,13 +30,14 @@ FUNCTION float frame_weight(vec2 at)
                : clampf(depth_in_picture(to_level(at)) / EDGE_FADE, MIN_FRAME_WEIGHT, 1.0F);
 }
 
-/* The side of a block, in the frame's pixels. */
+/* Returns the side of a block, in the frame's pixels. */
 FUNCTION int block_side(void)
 {
     return BLOCK_SIDE * INT(flow.scale);
 }
 
-/* 1 if a frame shows nothing but the scene in the 3x3 blocks around a place. */
+/* Returns 1 if the 3x3 blocks around a place hold no overlay and lie inside the picture, and
+ * otherwise 0. */
 FUNCTION float shows_blocks(vec2 centre)
 {
     float reach = 1.5F * FLOAT(block_side()) + 1.0F;
@@ -43,7 +45,7 @@ FUNCTION float shows_blocks(vec2 centre)
     return FLOAT(is_clear && !has_overlay_within(join(centre - reach, centre + reach)));
 }
 
-/* A block's vector, and the weights of ONE and of OTHER along it. */
+/* Returns a block's vector, and the weights of ONE and of OTHER along it. */
 FUNCTION vec4 block_motion(int column, int row)
 {
     vec2 centre = (vec2(column, row) + 0.5F) * FLOAT(block_side()) - 0.5F;
@@ -54,7 +56,7 @@ FUNCTION vec4 block_motion(int column, int row)
     return join(xy(through), frame_weights * (SOFT_WEIGHT * (1.0F + SOFT_SURE - through[2])));
 }
 
-/* The quadratic B-spline: the weight of a pixel's own block, and of the next, where the pixel lies
+/* The quadratic B-spline's weights for a pixel's own block and for the next, where the pixel lies
  * that share of the way through its own. */
 #define OWN_BLOCK(share) (0.5F + (share) * (1.0F - (share)))
 #define OUTER_BLOCK(share) (0.5F * (share) * (share))
@@ -64,7 +66,8 @@ FUNCTION float block_weight(int which, float share)
     return which == 0 ? OWN_BLOCK(share) : OUTER_BLOCK(which < 0 ? 1.0F - share : share);
 }
 
-/* An overlay fades from one frame to the other, but a digit that changes in it is never both. */
+/* Returns a pixel that does not move. An overlay fades from one frame to the other, but a cut or a
+ * changing digit takes the nearer frame. */
 FUNCTION vec4 still_colour(int x, int y)
 {
     vec4 first = READ(ONE, x, y), second = READ(OTHER, x, y);
@@ -74,7 +77,7 @@ FUNCTION vec4 still_colour(int x, int y)
                                                                            : second;
 }
 
-/* A pixel along its own vector. */
+/* Returns a pixel's colour along its own vector, from `before` in ONE and `after` in OTHER. */
 FUNCTION vec4 sharp_colour(vec2 at, vec2 before, vec2 after)
 {
     vec2 frame_weights =
@@ -93,9 +96,10 @@ FUNCTION bool stays(int x, int y)
     return is_cut() || is_bar(x, y) || is_overlay(vec2(x, y));
 }
 
-/* As far as a pixel is in doubt it also follows the vectors of the blocks around it, which are in
- * COARSE, as in overlapped block motion compensation. So a wrong vector blurs and does not tear. No
- * weight depends on the colours that are found, since that would make speckle. */
+/* Returns a pixel of the in-between frame. As far as it is in doubt, it also follows the vectors of
+ * the blocks around it, which are in GRID, as in overlapped block motion compensation. So a wrong
+ * vector blurs and does not tear. No weight depends on the sampled colours, since that would make
+ * speckle. */
 FUNCTION vec4 warp(int x, int y)
 {
     if (stays(x, y))
@@ -105,7 +109,8 @@ FUNCTION vec4 warp(int x, int y)
     vec4 through = middle_at(at);
     vec2 start = at - xy(through) * flow.time;
     if (HAS(REVERSE)) {
-        /* What hardly moves takes no bend from the things around it. */
+        /* The bend is limited by the vector's length, so that what hardly moves takes none from the
+         * things around it. */
         vec2 lag = xy(reverse_at((at + 0.5F) / (flow.scale * FLOAT(BEND_SIDE)) - 0.5F));
         start += lag * min(BEND_LIMIT * sqrtf(square(xy(through)) / (square(lag) + 1e-6F)), 1.0F);
     }

@@ -5,8 +5,8 @@
 #include "kernel.glsl"
 #include "flow/method.glsl"
 
-// Of the vector, and of the three to its right. Each is the greater of the costs over all rows, and
-// over every other one, since a match by chance is seldom good on both.
+// Returns the costs of a vector and of the three to its right. Each is the greater of the costs
+// over all rows and over every other row, since a chance match is seldom good on both.
 vec4 patch_costs(ivec2 corner, ivec2 vector)
 {
     vec4 sums = ZERO4, squares = ZERO4, odd_sums = ZERO4, odd_squares = ZERO4;
@@ -37,7 +37,7 @@ void run(ivec2 group)
     vec4 guess = READ(FLOW, group.x, group.y);
     vec2 centre = patch_centre(group.x, group.y), predicted = predicted_at(centre);
     int reach = int(guess[3]), side = 2 * reach + 1, quads = (side + 3) / 4;
-    // The cost, the place in the window, and the vector.
+    // `best` holds the cost, the index in the window, and the vector.
     vec4 best = vec4(guess[2] * WINDOW_MARGIN, -1, guess.xy);
     IN_PARALLEL(quad, reach > 0 ? side * quads : 0) {
         ivec2 first = ivec2(quad % quads * 4, quad / quads) - reach;
