@@ -1,4 +1,4 @@
-// bands.h, over what surfaces.comp has written.
+// Reads the surfaces that surfaces.comp writes, and sorts their light into bands.
 
 #include "lens/hidden.h"
 
@@ -13,7 +13,7 @@ Surfaces surfaces_at(int x, int y)
 
 #include "lens/bands.h"
 
-// ramp_after for the borders before and after some bands.
+// Returns ramp_after for the two borders of the bands from `first` to `last`.
 vec4 ramps_around(int first, int last)
 {
     return vec4(ramp_after(first - 1), ramp_after(last));
@@ -25,7 +25,8 @@ float share_between(vec4 ramps, float radius)
     return shares.x - shares.y;
 }
 
-// Adds what a pixel shows and what it hides, as far as they are in those bands.
+// Adds the light that a pixel shows and the light that it hides, as far as each lies between the
+// ramps.
 Light add_pixel(Light sum, vec4 ramps, ivec2 at, float weight)
 {
     int column = folded(at.x, int(lens.width)), row = folded(at.y, int(lens.height));
@@ -38,7 +39,8 @@ Light add_pixel(Light sum, vec4 ramps, ivec2 at, float weight)
         vec4 hidden = here.hidden * lit;
         float shown = matte_shown(here.matte), radius = matte_radius(here.matte);
         sum = add_light(sum, hidden, -share * weight * shown, abs(here.radius));
-        // Within one band there is no behind.
+        // The hidden light is left out as far as the front surface is in the same bands, since
+        // nothing can lie behind another thing within a band.
         weight *= 1.0 - share * (1.0 - shown);
         sum = add_light(sum, hidden, share_between(ramps, radius) * weight, abs(radius));
     }

@@ -1,10 +1,11 @@
-/* The light of a pixel that lies in some bands. */
+/* Sums of the light that pixels have in some bands, and which bands a level holds. octaves.h
+ * defines bands and levels. */
 
 STRUCT(Light)
 {
     vec4 colour;
     float cover;
-    float radius; /* of a source, times its prominence */
+    float radius; /* the sum of the sources' radii, each times its prominence */
 };
 
 FUNCTION Light no_light(void)
@@ -15,7 +16,8 @@ FUNCTION Light no_light(void)
     return light;
 }
 
-/* Where two radii meet in one source, a lamp keeps its own. */
+/* Returns a source's weight in a mean of radii. It grows with brightness, so that a lamp keeps its
+ * own radius. */
 FUNCTION float prominence(vec4 colour, float cover)
 {
     return cover + colour[0] + colour[1] + colour[2];
@@ -29,20 +31,21 @@ FUNCTION Light add_light(Light sum, vec4 colour, float share, float radius)
     return sum;
 }
 
-/* Which pixel the edge mode shows. */
+/* Returns the pixel that the edge mode shows at a coordinate. */
 FUNCTION int folded(int at, int size)
 {
     return at >= 0 && at < size ? at : fold(at, size, INT(lens.edge));
 }
 
+/* Returns a bit for each band in the record of the cell that holds a pixel. */
 FUNCTION int bands_at(int x, int y)
 {
     return INT(READ(CELLS, folded(x, INT(lens.width)) / CELL_SIDE,
                     folded(y, INT(lens.height)) / CELL_SIDE)[0]);
 }
 
-/* The nearer of a level's two bands on one side of the focus: 0 is the near side, and 1 the far
- * one. */
+/* Returns the nearer of a level's two bands on one side of the focus. Side 0 is in front, and side
+ * 1 behind. */
 FUNCTION int first_band(int level, int side)
 {
     return side == 0 ? -2 * level - 3 : 2 * level + 2;

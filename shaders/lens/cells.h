@@ -1,5 +1,5 @@
-/* A cell's record has a bit for each band, and then the largest radius in front of the focus and
- * the largest behind it. */
+/* The cells and nearby steps, which let later steps skip empty bands. A cell's record has a bit for
+ * each band, and then the largest radius in front of the focus and the largest behind it. */
 
 FUNCTION vec4 bands_in_cell(int column, int row)
 {
@@ -22,13 +22,14 @@ FUNCTION vec4 bands_in_cell(int column, int row)
     return vec4(group_or(bands), max(-range[0], 0.0F), max(range[2], 0.0F), 0);
 }
 
-/* How far the light of that radius and band gets, with what its level's shrinking adds. */
+/* Returns how far the light of that radius and band reaches, including the blur of shrinking to its
+ * level. */
 FUNCTION float spread_of(float radius, int band)
 {
     return radius + FLOAT(LEVEL_SPREAD << level_of(band));
 }
 
-/* The same record, of all the light that can reach a cell. */
+/* Returns a record like a cell's own, for all the light that can reach the cell. */
 FUNCTION vec4 bands_nearby(int column, int row)
 {
     int bands = 0, slack = INT(lens.edge) == EDGE_WRAP ? 2 : 1,

@@ -1,9 +1,9 @@
-/* Bands are added from front to back until a pixel is covered, so the parts of one surface add up
- * and a nearer surface hides a further one. What is then uncovered was hidden from the camera, and
- * is made up mostly from the furthest. */
+/* The order in which bands are composited. They are added from front to back until a pixel is
+ * covered, so the parts of one surface add up and a nearer surface hides a further one. What then
+ * stays uncovered was hidden from the camera, and is filled mostly from the furthest layer. */
 
-/* From front to back come the near sides of the levels, the seven bands at full size, and the far
- * sides. */
+/* The layers are, from front to back: the levels' near sides, the seven bands at full size, and the
+ * levels' far sides. */
 #define LAYERS (2 * LEVELS + 2 * LAST_FULL_BAND + 1)
 
 FUNCTION int level_in(int layer)
@@ -17,6 +17,8 @@ FUNCTION bool has_layer(int bands, int layer)
                                : (bands & bit_of(layer - LAYERS / 2)) != 0;
 }
 
+/* Returns a layer's weight in filling what stays uncovered. It doubles with each layer further
+ * back. */
 FUNCTION float filling_of(int layer)
 {
     return FLOAT(1 << layer);

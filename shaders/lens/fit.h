@@ -1,5 +1,6 @@
-/* A map at the picture's size. With a GUIDE it is a joint bilateral upsampling (Kopf and others,
- * 2007): a pixel takes the map's values from where the shrunken picture has its own colour. */
+/* The fit step: scales a depth or a mask to the picture's size. With a GUIDE it is a joint
+ * bilateral upsampling (Kopf and others, 2007): a pixel takes the map's values from where the
+ * shrunken picture has its own colour. */
 
 FUNCTION vec4 as_seen(vec4 colour)
 {

@@ -13,7 +13,7 @@
 #define SLICE (INVOCATION / PATCHES)
 
 shared float exchanged[8 * INVOCATIONS];
-// What `gather` has found.
+// The result of `gather`, for the pixels that this invocation owns.
 Light gathered[OWNED];
 
 ivec2 patch_corner(ivec2 group)
@@ -44,7 +44,7 @@ vec4 exchange(vec4 top, vec4 bottom)
     return totals;
 }
 
-// What is the same for all sources of a band.
+// The values that all sources of a band share.
 struct Band {
     int number, level;
     vec4 ramps;
@@ -61,8 +61,8 @@ Band describe_band(int band)
     return Band(band, STEP == LENS_COMPOSE ? 0 : level, ramps, largest_in(band), area_in(band));
 }
 
-// A band's share of a pixel of its level. Its radius is in those pixels, and its light is divided
-// by the sum of its weights.
+// Returns a band's share of a pixel of its level, as a source. Its radius is in that level's
+// pixels, and its light is divided by the sum of its weights.
 Light source_at(Band band, ivec2 at)
 {
 #if STEP == LENS_COMPOSE
@@ -85,7 +85,7 @@ Light source_at(Band band, ivec2 at)
     return Light(source.colour * share, source.cover * share, radius);
 }
 
-// `nearby` is the record of bands_nearby for the block.
+// Fills `gathered` with one band's light. `nearby` is the record of bands_nearby for the block.
 void gather(int band, ivec2 group, vec4 nearby)
 {
     float largest = band == 0 ? max(nearby[1], nearby[2]) : band < 0 ? nearby[1] : nearby[2];
@@ -93,7 +93,7 @@ void gather(int band, ivec2 group, vec4 nearby)
     Band described = describe_band(band);
     int shape = has_blades(band) ? sign(band) + 1 : 1, reach = int(rim);
     ivec2 corner = patch_corner(group), table = ivec2(0, shape * OUTLINE_SIDE) + OUTLINE_SIDE / 2;
-    // Each column is a channel, of four pixels.
+    // Each matrix column is one channel of a row of four pixels.
     mat4 top = mat4(0), bottom = mat4(0);
     vec4 top_cover = ZERO4, bottom_cover = ZERO4;
     for (int row = SLICE - reach; row <= reach + 1; row += SLICES) {
@@ -119,7 +119,8 @@ void gather(int band, ivec2 group, vec4 nearby)
         gathered[i] = Light(transpose(top)[i], top_cover[i], 0.0);
 }
 
-// What has been added from front to back, and all of it by how much it would fill a gap.
+// `shown` is what has been composited from front to back. `fill` is the sum of all layers by
+// filling_of, which fills what stays uncovered.
 struct Stack {
     Light shown, fill;
 };

@@ -1,7 +1,7 @@
-/* What lies behind a pixel: of a silhouette, which is a blend of two things, or of a blurred thing
- * in front. */
+/* Finds what lies behind a pixel: behind a silhouette, which is a blend of two surfaces, or behind
+ * the rim of a blurred object in front. */
 
-/* Above this a radius is another surface's. */
+/* A radius above this bound belongs to a further surface. `size` is the magnitude of `radius`. */
 #define BEYOND_SURFACE(radius, size) \
     ((radius) + SURFACE_RADIUS_SHARE * (size) + SURFACE_RADIUS_STEP)
 
@@ -9,14 +9,14 @@ STRUCT(Hidden)
 {
     vec4 colour;
     float radius;
-    float shown; /* its share of the pixel's own colour; negative if nothing is hidden */
+    float shown; /* its share of the pixel's colour; negative if nothing is hidden */
 };
 
 /* What is stored of a pixel, besides its light. */
 STRUCT(Surfaces)
 {
     float radius, matte;
-    vec4 hidden; /* its colour, where the matte is not 0 */
+    vec4 hidden; /* the hidden colour, where the matte is not 0 */
 };
 
 FUNCTION Hidden nothing_hidden(void)
@@ -28,7 +28,8 @@ FUNCTION Hidden nothing_hidden(void)
     return hidden;
 }
 
-/* One number holds all but the colour. It is 0 if nothing is hidden. */
+/* Packs the hidden radius, in eighths of a pixel, and the shown share into one float. It is 0 if
+ * nothing is hidden. */
 FUNCTION float pack_matte(Hidden hidden)
 {
     return hidden.shown < 0.0F
@@ -51,7 +52,8 @@ FUNCTION float radius_near(int x, int y)
     return READ_ONE(RADII, clampi(x, 0, INT(lens.width) - 1), clampi(y, 0, INT(lens.height) - 1));
 }
 
-/* The last two pixels of a surface are parted between the colours to either side of them. */
+/* Unmixes a pixel within two pixels of a further surface. Its colour is taken for a blend of the
+ * colours on either side of the silhouette. */
 FUNCTION Hidden unmix(int x, int y)
 {
     Hidden hidden = nothing_hidden();
@@ -89,15 +91,16 @@ FUNCTION Hidden unmix(int x, int y)
     front /= fronts;
     back /= backs;
     hidden.radius /= backs;
-    /* The depth says which side has most of it, and the colour corrects that as far as it can. */
+    /* The depth gives a prior on the further surface's share, and the colour corrects that as far
+     * as it fits a blend. */
     vec4 apart = back - front,
          miss = own - front -
                 apart * clampf(dot4(own - front, apart) / (dot4(apart, apart) + 1e-9F), 0.0F, 1.0F);
     float doubt = PRIOR_WEIGHT + PRIOR_MISS_GAIN * dot4(miss, miss);
     hidden.shown = clampf((dot4(own - front, apart) + doubt * prior) / (dot4(apart, apart) + doubt),
                           0.0F, MAX_SHOWN);
-    /* What neither explains is the back's if that has most of the pixel, or if it is a lamp's
-     * light. */
+    /* The colour that the blend leaves unexplained goes to the further surface if the prior gives
+     * that most of the pixel, or if it is a lamp's light. */
     vec4 rest = own - front - apart * hidden.shown;
     float brightest = max(max(front[0], front[1]), max(front[2], 1.0F));
     bool glares = max(max(own[0], own[1]), own[2]) > GLARE * brightest && brightest < GLARE;
@@ -109,7 +112,8 @@ FUNCTION Hidden unmix(int x, int y)
     return hidden;
 }
 
-/* How many steps lead to a pixel whose radius is above `beyond`, or 0 if `reach` of them do not. */
+/* Returns how many steps in one direction lead to a pixel whose radius is above `beyond`, or 0 if
+ * none is found within `reach`. It probes at doubling distances, and then bisects. */
 FUNCTION int steps_out(int x, int y, int across, int down, int reach, float beyond)
 {
     int inside = 0, outside = 0, room = reach;
@@ -129,13 +133,13 @@ FUNCTION int steps_out(int x, int y, int across, int down, int reach, float beyo
     return outside;
 }
 
-/* Near its edge, a blurred thing in front lets through what it hides. That is painted in along four
- * lines, of which those count most that are short and whose two ends agree. */
+/* Inpaints what a blurred object in front lets through near its edge. It interpolates along four
+ * lines, and favours those that are short and whose two ends agree. */
 FUNCTION Hidden paint_in(int x, int y)
 {
     float radius = READ_ONE(RADII, x, y), beyond = BEYOND_SURFACE(radius, fabsf(radius)),
           weights = 0.0F;
-    vec2 radii = ZERO2; /* with their signs, and without */
+    vec2 radii = ZERO2; /* the sums of the radii, and of their magnitudes */
     vec4 sum = ZERO4;
     for (int i = 0; i < 4; i++) {
         int across = i == 1 ? 0 : 1, down = i == 0 ? 0 : i == 3 ? -1 : 1;
@@ -166,7 +170,7 @@ FUNCTION Hidden paint_in(int x, int y)
     Hidden hidden = nothing_hidden();
     if (weights > 0.0F) {
         hidden.colour = sum / weights;
-        /* The mean of a near thing and a far one must not come into focus. */
+        /* The magnitudes are averaged, so that a near and a far radius do not cancel into focus. */
         hidden.radius = radii[1] / (radii[0] < 0.0F ? -weights : weights);
         hidden.shown = 0.0F;
     }

@@ -1,4 +1,4 @@
-// Writes one pixel of a level, as layout.h has it.
+// Writes one pixel of a level, in the three texels that layout.h describes.
 void write_level(ivec2 at, Light near, Light far)
 {
     if (!in_picture(at.x << int(lens.level), at.y << int(lens.level)))

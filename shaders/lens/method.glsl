@@ -1,4 +1,4 @@
-// The start of each of the lens blur's shaders.
+// The common start of the lens blur's shaders: its settings, inputs and basic helpers.
 
 #include "dialect.glsl"
 #include "maths.h"

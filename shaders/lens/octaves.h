@@ -1,9 +1,10 @@
-/* Pixels are sorted into bands, each an octave of radii: band 0 is under a pixel, band n reaches to
- * 2^n, and the negative ones are in front. A pixel close to the border is partly in both. Those to
- * 8 pixels are spread at full size, and each further pair at half the size again. */
+/* Bands and levels. Pixels are sorted into bands, each an octave of radii: band 0 is under a pixel,
+ * band n reaches to 2^n, and negative bands are in front of the focus. A pixel close to a border is
+ * partly in both bands. Bands up to 8 pixels are spread at full size, which is level 0, and each
+ * further pair on a level of half the size again. */
 
 #define LAST_BAND 9
-#define LAST_FULL_BAND 3 /* the last that is spread at full size */
+#define LAST_FULL_BAND 3 /* the last band that is spread at full size */
 
 FUNCTION int size_of(int band)
 {
@@ -20,14 +21,14 @@ FUNCTION int bit_of(int band)
     return 1 << (band + LAST_BAND);
 }
 
-/* The radius between a band and the next, with 0 in the middle of band 0. */
+/* Returns the signed radius at the border between a band and the next. */
 FUNCTION float border_after(int band)
 {
     return band >= 0 ? FLOAT(1 << band) : -FLOAT(1 << (-band - 1));
 }
 
-/* How much of a pixel lies in the bands behind that one, as a line to be clamped: its value at a
- * radius of 0, and its slope. */
+/* Returns the ramp that gives a pixel's share in the bands behind `band`, from its radius: the
+ * value at a radius of 0, and the slope. The share is clamped to 0..1. */
 FUNCTION vec2 ramp_after(int band)
 {
     if (band >= LAST_BAND || band < -LAST_BAND)

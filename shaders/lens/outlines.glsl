@@ -1,4 +1,5 @@
-// A table of outline_through, which layout.h describes. A polygon then costs no more than a disc.
+// Tabulates outline_through, so that a polygon costs no more than a disc. layout.h describes the
+// table.
 
 #include "lens/method.glsl"
 #include "lens/shapes.h"

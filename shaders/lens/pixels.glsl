@@ -1,4 +1,4 @@
-// The steps that work on each pixel by itself.
+// The lens blur's steps that work on each pixel by itself.
 
 #include "lens/method.glsl"
 #include "lens/fit.h"

@@ -1,4 +1,5 @@
-/* Each pixel's radius and light. */
+/* Finds each pixel's light, and its radius: that of its circle of confusion, negative in front of
+ * the focus. */
 
 FUNCTION bool in_picture(int x, int y)
 {
@@ -9,7 +10,7 @@ FUNCTION float radius_for(int x, int y, float focus)
 {
     float depth =
         READ_ONE(SCALED, clampi(x, 0, INT(lens.width) - 1), clampi(y, 0, INT(lens.height) - 1));
-    /* What is not a number is far away. GLES loads it as -ENDLESS. */
+    /* A depth that is NaN or infinite is far away. GLES loads NaN as -ENDLESS. */
     float share = !(fabsf(depth) < ENDLESS) ? 1.0F
                   : lens.disparity > 0.0F
                       ? (focus - max(depth, 0.0F)) / max(focus, lens.nearest - focus)
@@ -23,13 +24,14 @@ FUNCTION float find_focus(void)
     return fabsf(focus) < 1e12F ? max(focus, 1e-12F) : 1e12F;
 }
 
-/* It is 1 at the focus, and bounded as radii are. */
+/* Returns a pixel's disparity, scaled to be 1 at the focus, and bounded as radii are. */
 FUNCTION vec4 find_disparity(int x, int y)
 {
     return vec4(1.0F - radius_for(x, y, find_focus()) / max(lens.radius, 1e-6F), 0, 0, 0);
 }
 
-/* A pixel beside a nearer thing has some of its colour, and so goes with it. */
+/* Gives a pixel the radius of a clearly nearer neighbour, since it has some of that neighbour's
+ * colour. */
 FUNCTION float widened(float own, float nearest)
 {
     return own + (nearest - own) * clampf(own - nearest - WIDENING_STEP, 0.0F, 1.0F);
@@ -43,7 +45,8 @@ FUNCTION float find_radius(int x, int y)
                        min(radius_for(x, y - 1, focus), radius_for(x, y + 1, focus))));
 }
 
-/* Far and near have a channel each, so that a mix of the two does not come into focus. */
+/* Encodes a radius as a colour. Far and near have a channel each, so that a blend of the two does
+ * not cancel into focus. */
 FUNCTION vec4 radius_as_colour(int x, int y)
 {
     float radius = READ_ONE(RADII, x, y) / LARGEST_RADIUS;
@@ -58,7 +61,8 @@ FUNCTION float colour_as_radius(int x, int y)
     return colour[0] < colour[1] ? -radius : radius;
 }
 
-/* What stays sharp is left as it is. */
+/* Returns a pixel's colour with clipped highlights restored. The gain grows with the radius, so
+ * what stays sharp is unchanged. */
 FUNCTION vec4 find_light(int x, int y)
 {
     vec4 colour = READ(PICTURE, x, y);

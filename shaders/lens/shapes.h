@@ -1,15 +1,15 @@
-/* The shape of a pixel's light. */
+/* The shape of the aperture, over which a pixel's light is spread: a disc or a polygon. */
 
 #define PI 3.14159265F
 
-/* A shape of a pixel or two has no corners to show. */
+/* Whether a band's shape is a polygon. One of only a pixel or two has no corners to show. */
 FUNCTION bool has_blades(int band)
 {
     return lens.blades > 0.0F && size_of(band) > 1;
 }
 
-/* The radius whose outline goes through an offset from its source. In front of the focus the shape
- * is upside down. */
+/* Returns the radius of the shape whose outline passes through an offset from its centre. In front
+ * of the focus the shape is upside down. */
 FUNCTION float outline_through(int band, vec2 offset)
 {
     if (!has_blades(band))
@@ -20,13 +20,14 @@ FUNCTION float outline_through(int band, vec2 offset)
            cosf(0.5F * sector);
 }
 
-/* Of the shape of radius 1. */
+/* Returns the area of the band's shape at radius 1. */
 FUNCTION float area_in(int band)
 {
     return has_blades(band) ? 0.5F * lens.blades * sinf(2.0F * PI / lens.blades) : PI;
 }
 
-/* The sum of a source's weights, which fall from 1 to 0 across its outline. */
+/* Returns the sum of a source's weights, which fall from 1 to 0 across its outline. A small disc is
+ * summed exactly over its 3x3 pixels. */
 FUNCTION float total_weight(float area, float radius)
 {
     float reach = radius + 0.5F;

@@ -1,4 +1,5 @@
-// Kernel spread: the light of a level's two bands on either side of the focus, each pair composited.
+// Kernel spread: spreads the light of a level's two bands on either side of the focus, and
+// composites each pair.
 
 #define INVOCATIONS 64
 #define SLICES 8
