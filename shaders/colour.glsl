@@ -1,10 +1,11 @@
-// Changes each pixel's colour by itself. daemon/cpu/kernels/colour.h has the same formulas.
+// Adjusts each pixel's saturation, contrast and brightness, then tints it and adds grain.
+// daemon/cpu/kernels/colour.h has the same formulas.
 
 // The offsets from the target's texels to the input's, and to positions in the picture.
 uniform ivec4 origins;
 uniform vec4 levels; // saturation, contrast, brightness, and 1 for a bright picture
-uniform vec4 tint;   // premultiplied, and the share of the colour that is kept
-uniform vec2 noise;  // its range, and 1 in linear light
+uniform vec4 tint;   // a premultiplied colour, and the share of the pixel's own that is kept
+uniform vec2 noise;  // the grain's range, and 1 in linear light
 uniform bool caps_alpha;
 
 float grain(ivec2 position)
@@ -26,7 +27,7 @@ vec4 shade(ivec2 texel)
     colour = min(colour * levels.z, ceiling) * tint.a + value.a * tint.rgb;
 
     vec3 speck = vec3(noise.x * grain(texel + origins.zw));
-    // In linear light, a little less than the slope of the sRGB curve.
+    // In linear light the grain is scaled by a little less than the slope of the sRGB curve.
     if (noise.y > 0.0)
         speck *= max(2.2 * pow(max(colour, 0.0) / (value.a + 1e-20) + 1e-20, vec3(0.625)), 0.077);
     return vec4(clamp(colour + speck * value.a, levels.w * min(colour, 0.0), vec3(ceiling)), value.a);

@@ -1,5 +1,6 @@
-// A shader is this file, stored.glsl, one kind of pass, then output.glsl. The pass defines
-// `vec4 shade(ivec2 texel)`, premultiplied. The daemon defines the capitalised switches.
+// The start of every shader. A pass's shader is this file, stored.glsl, the pass's own file, and
+// then output.glsl. The pass defines `vec4 shade(ivec2 texel)`, which returns premultiplied colour.
+// The daemon defines the capitalised switches.
 
 precision highp float;
 precision highp int;
@@ -15,16 +16,18 @@ precision highp sampler2D;
 
 uniform sampler2D first;
 uniform sampler2D second;
-// The heights of an image being loaded and of the target, where their bottom rows come first. Else 0.
+// The heights of the image being loaded and of the target, if their rows are stored bottom up, and
+// otherwise 0.
 uniform ivec2 flips;
 
-// An alpha of `faintest` or less has no colour.
+// Returns the straight colour, or black if alpha is `faintest` or less.
 vec3 unpremultiply(vec4 value, float faintest, int format)
 {
     return value.a > faintest ? min(value.rgb / value.a, IS_FLOATING(format) ? LARGEST_HALF : 1.0) : vec3(0);
 }
 
-// At texture coordinates. The sampler's wrap mode holds either way.
+// Samples at texture coordinates, under the sampler's wrap mode. BY_HAND interpolates in the
+// shader, for textures that the driver cannot filter.
 vec4 bilinear(sampler2D image, vec2 at)
 {
 #if BY_HAND

@@ -1,4 +1,4 @@
-// What GLSL needs to take the files that end in .h. daemon/plan/glsl.h is the other half.
+// Lets GLSL compile the .h files, which are shared with C. daemon/plan/glsl.h does the same for C.
 
 #define FLOAT float
 #define INT int

@@ -1,4 +1,5 @@
-// Each pixel is the mean of a few rays into the first input: see rays.h. STEP is the kind of field.
+// Glass and displacement: each pixel is the mean of a few rays into the first input, as rays.h
+// describes. STEP is one of glass.h's FIELD_ kinds.
 
 #include "regions.glsl"
 #include "glass.h"
@@ -17,7 +18,8 @@ vec4 picture_at(vec2 point)
     return inside.x * inside.y * bilinear(first, point / size);
 }
 
-// A sampler's own weights are too coarse for a field.
+// Returns the map's vector at a point, or the distance to the outline and its gradient. It
+// interpolates by hand, since a sampler's weights are too coarse for that.
 vec4 field_at(ivec2 texel, vec2 point)
 {
 #if STEP == FIELD_REGIONS

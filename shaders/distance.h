@@ -4,10 +4,10 @@
  * each pixel's nearest crossing in its own row and column, and the next the nearest of all those.
  * The includer defines INPUT(x, y), which reads the step before, with a clamped edge. */
 
-/* In pixels: distances outside the mask end here. */
+/* Distances outside the mask are clamped to this, in pixels. */
 #define OUTSIDE_LIMIT 3.0F
-/* Crossings of neighbouring lines are joined, unless they lie further apart along them than this.
- */
+/* Crossings of neighbouring lines are joined by a segment if they are less than this many pixels
+ * apart along the lines. */
 #define JOINED_CROSSINGS 1.5F
 #define NO_CROSSING 1e4F
 
@@ -21,7 +21,7 @@ FUNCTION float smoothed_grey(int x, int y)
     return dot4(sum, vec4(0.2126F, 0.7152F, 0.0722F, 0)) / 16.0F;
 }
 
-/* The offset to the nearest crossing along one axis. */
+/* Returns the signed offset to the nearest crossing along one axis, or NO_CROSSING. */
 FUNCTION float nearest_crossing(int x, int y, int across, int down, float limit)
 {
     float ahead = INPUT(x, y)[0] - 0.5F, behind = ahead;
@@ -39,21 +39,23 @@ FUNCTION float nearest_crossing(int x, int y, int across, int down, float limit)
     return NO_CROSSING;
 }
 
-/* The offsets to the crossings in the row and in the column, and the sign of the distance. */
+/* Returns the offsets to the crossings in the row and in the column, and the sign of the
+ * distance. */
 FUNCTION vec4 find_crossings(int x, int y, float limit)
 {
     return vec4(nearest_crossing(x, y, 1, 0, limit), nearest_crossing(x, y, 0, 1, limit),
                 INPUT(x, y)[0] >= 0.5F ? 1 : -1, 0);
 }
 
-/* As a point: the crossing of the row that many below, or else of the column that many right. */
+/* Returns the crossing of the row `line` below the pixel, or of the column `line` to its right, as
+ * an offset along that line and across it. */
 FUNCTION vec2 crossing_of_line(int x, int y, int line, bool of_rows)
 {
     return vec2(of_rows ? INPUT(x, y + line)[0] : INPUT(x + line, y)[1], line);
 }
 
-/* The squared distance to the nearest crossing of a row, or of a column, and to the outline from
- * there to the lines beside it. */
+/* Returns the squared distance to the outline as the rows, or the columns, know it: to the nearest
+ * crossing, or to a segment from there to the next line's. */
 FUNCTION float nearest_among_lines(int x, int y, bool of_rows, float limit)
 {
     vec2 nearest = crossing_of_line(x, y, 0, of_rows);
@@ -81,7 +83,7 @@ FUNCTION float find_distance(int x, int y, float limit)
                       furthest);
 }
 
-/* The distance, and its gradient by Sobel's weights, which also round a ridge. */
+/* Returns the distance, and its gradient by Sobel's weights, which also round off a ridge. */
 FUNCTION vec4 with_gradient(int x, int y)
 {
     vec2 sum = ZERO2;

@@ -1,9 +1,9 @@
 // One axis of a separable filter whose weights differ from one output pixel to the next.
 
-// `second` is a table, TABLE_WIDTH texels wide. Each output pixel has `count` texels in it, and each
-// of those holds two pairs of a texture coordinate and a weight.
+// `second` is a table, TABLE_WIDTH texels wide. Each output pixel has `count` texels in it, and
+// each of those holds two pairs of a texture coordinate and a weight.
 uniform int count;
-// (1, 0) for a filter along x, (0, 1) along y.
+// The filter's direction: (1, 0) along x, or (0, 1) along y.
 uniform vec2 axis;
 // The table's row for texel 0, and the offset across the axis from target to input texels.
 uniform ivec4 origins;

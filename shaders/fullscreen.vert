@@ -1,7 +1,9 @@
 #version 300 es
-// One triangle that covers the viewport, or a strip of two that make a parallelogram.
+// The vertex shader of every draw: one triangle that covers the viewport, or a strip of two that
+// make a parallelogram.
 
-// Its left and right ends at the bottom, and how far the top is moved. All 0 for the triangle.
+// The parallelogram's left and right ends at the bottom, and how far its top is shifted. All are 0
+// for the triangle.
 uniform vec3 slant;
 
 void main()

@@ -1,5 +1,5 @@
 // The start of a kernel: a compute shader whose workgroups each write one record or one block of
-// pixels. It defines INVOCATIONS, a power of two, before this file, and `run` after it.
+// pixels. A kernel defines INVOCATIONS, a power of two, before this file, and `run` after it.
 // daemon/plan/glsl.h has the same names for the CPU, where a workgroup is one invocation.
 
 layout(local_size_x = INVOCATIONS) in;
@@ -50,9 +50,9 @@ shared vec4 group_partials[INVOCATIONS];
     }
 
 GROUP_REDUCTION(group_sum, a + b)
-// The union of bounds: the lowest of the first two numbers, and the highest of the others.
+// Returns the union of bounds: the lowest of the first two numbers, and the highest of the others.
 GROUP_REDUCTION(group_bounds, vec4(min(a.xy, b.xy), max(a.zw, b.zw)))
-// The vector whose first number is lowest, and among those, whose second is.
+// Returns the vector whose first number is lowest. Its second number breaks ties.
 GROUP_REDUCTION(group_min, b.x < a.x || (b.x == a.x && b.y < a.y) ? b : a)
 
 shared int group_bits;

@@ -8,13 +8,14 @@ vec3 to_linear(vec3 stored)
                lessThanEqual(stored, vec3(0.04045)));
 }
 
-// A compiler may assume that isnan is false.
+// Tests the bits, since a compiler may assume that isnan is false.
 bvec4 is_nan(vec4 value)
 {
     return greaterThan(floatBitsToUint(value) & 0x7fffffffu, uvec4(0x7f800000u));
 }
 
-// See enum pass_type. NaN becomes a number that is past every bound.
+// Converts a pixel of vectors or of a scalar: see enum pass_type. NaN becomes -1e30, which is past
+// every bound. Integer vectors map to -1..1, with both middle codes at 0.
 vec4 as_data(vec4 value)
 {
 #if IS_FLOATING(IN_FORMAT)

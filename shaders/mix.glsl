@@ -1,4 +1,5 @@
-// Two pictures combined pixel by pixel. daemon/cpu/kernels/mix.h has the same formulas.
+// Combines two pictures pixel by pixel. MIX_MODE is an enum mix_mode. daemon/cpu/kernels/mix.h has
+// the same formulas.
 
 #define MIX_OVER 0
 #define MIX_KEEP_ALPHA 1
@@ -21,7 +22,7 @@ uniform bool joins;
 uniform bool has_mask;
 uniform sampler2D mask;
 uniform int ramp_shape; // an enum ramp_shape
-uniform vec4 ramp;      // its origin, and its rise for each pixel
+uniform vec4 ramp;      // the ramp's origin, and its rise for each pixel
 uniform vec2 fade;      // the values of the mask or the ramp at which the fade starts and ends
 #endif
 
@@ -53,7 +54,8 @@ vec4 shade(ivec2 texel)
     grey = ramp_shape == 1 ? rise.x + rise.y : ramp_shape == 2 ? length(rise) : grey;
     return a + min(part, 1.0) * clamp((grey - fade.x) / (fade.y - fade.x), 0.0, 1.0) * (b - a);
 #else
-    // A trace of the first keeps its colour where the second is wholly transparent.
+    // A trace of the first input is added, so that its colour remains where the second is fully
+    // transparent.
     vec4 blend = b + a * 1e-4;
     return blend * (a.a / (blend.a + 1e-20));
 #endif

@@ -1,5 +1,5 @@
-// Writes a pass's result: as it is to a working texture, or as an image's bytes. Pixels of more
-// than four bytes are written as whole numbers.
+// The end of a pass's shader: writes its result unchanged to a working texture, or encodes it in an
+// image's format. Pixels of more than four bytes are written as integers.
 
 #if SAMPLES(OUT_FORMAT) >= SAMPLE_UNORM16 && !OUT_NATIVE
 #define TEXEL uvec4

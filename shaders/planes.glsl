@@ -1,16 +1,16 @@
-// Step 0 makes a picture from its YUV planes, and step 1 one plane from a picture. A plane's texture
-// holds its bytes, so that a sample of 16 bits takes two channels. The uniforms are those of struct
-// plane_coding.
+// Converts between a picture and its YUV planes. Step 0 makes the picture, and step 1 makes one
+// plane. A plane's texture holds its bytes, so a sample of 16 bits takes two channels. The uniforms
+// come from struct plane_coding.
 
 uniform ivec4 origins;
 uniform sampler2D third, fourth;
 // The bytes of a sample, the number of planes, the enum alpha_mode, and the plane that it makes.
 uniform ivec4 format;
 uniform ivec2 shifts;
-uniform vec4 shares; // before, across and down, and then after
+uniform vec4 shares; // struct chroma_axis's `before` for x and y, and then its `after`
 uniform vec3 weights[2];
 uniform vec4 black;
-uniform vec2 levels; // top and scale
+uniform vec2 levels; // the largest code, and a stored sample over its code
 
 vec4 fetch(sampler2D image, ivec2 texel)
 {
@@ -19,7 +19,7 @@ vec4 fetch(sampler2D image, ivec2 texel)
 
 #if STEP == 0
 
-// One sample, or two that alternate.
+// Reads one sample of a plane, or two if the plane interleaves them.
 vec2 read_samples(sampler2D plane, ivec2 texel)
 {
     vec4 bytes = round(fetch(plane, texel) * 255.0);

@@ -1,11 +1,12 @@
-// Takes colours to another matrix or curve. daemon/cpu/kernels/recode.h has the same formulas.
+// Converts colours to another matrix, gamut or transfer curve. daemon/cpu/kernels/recode.h has the
+// same formulas.
 
 #include "curves.h"
 
 uniform ivec4 origins;
-// As in struct recoding. Each column is one of its rows.
+// The matrices of struct recoding, transposed.
 uniform mat3x4 before, gamut, after;
-// The curves from and to, or -1 if it converts none, and 1 if it flattens.
+// The curves to convert from and to, or -1 for no conversion, and then 1 to make alpha opaque.
 uniform ivec3 how;
 
 vec3 power(vec3 base, float exponent)
@@ -13,7 +14,7 @@ vec3 power(vec3 base, float exponent)
     return pow(max(base, 1e-30), vec3(exponent));
 }
 
-// These two take values from 0 up.
+// The next two functions take only values from 0 up.
 
 vec3 curve_to_light(vec3 signal, int transfer)
 {

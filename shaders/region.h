@@ -7,7 +7,7 @@ FUNCTION float corner_radius(vec2 from_middle, vec4 corners)
                                  : (from_middle[0] < 0.0F ? corners[3] : corners[2]);
 }
 
-/* How much of the pixel with that top left corner lies in the region. */
+/* Returns how much of the pixel with that top left corner lies in the region. */
 FUNCTION float region_cover(vec2 corner, vec4 sides, vec4 corners)
 {
     float across = max(min(corner[0] + 1.0F, sides[2]) - max(corner[0], sides[0]), 0.0F);
@@ -20,7 +20,8 @@ FUNCTION float region_cover(vec2 corner, vec4 sides, vec4 corners)
     return min(across * down, is_curved ? max(radius + 0.5F - norm(past), 0.0F) : 1.0F);
 }
 
-/* The signed distance from a point to the outline, positive inside, and then its gradient. */
+/* Returns the signed distance from a point to the outline, positive inside, and then its
+ * gradient. */
 FUNCTION vec4 region_distance(vec2 point, vec4 sides, vec4 corners)
 {
     vec2 half_size = (zw(sides) - xy(sides)) / 2.0F, from_middle = point - xy(sides) - half_size;

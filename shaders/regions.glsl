@@ -4,7 +4,7 @@
 #include "maths.h"
 #include "region.h"
 
-uniform ivec2 position; // of the target's first texel
+uniform ivec2 position; // the position of the target's first texel in the picture
 uniform int count;
 layout(std140) uniform Regions {
     vec4 regions[1024]; // left, top, right and bottom
@@ -28,7 +28,8 @@ int take_bit(inout uvec4 bits)
     return 32 * word + (floatBitsToInt(float(chosen.x | chosen.y | chosen.z | chosen.w)) >> 23) - 127;
 }
 
-// Of 128 regions, those that touch both the texel's column and its row.
+// Returns a bit for each region, in a group of 128, that touches both the texel's column and its
+// row.
 uvec4 regions_near(ivec2 texel, int group)
 {
     ivec2 strips = texel / strip_sides * 8;
@@ -40,7 +41,7 @@ float cover(ivec2 texel, int index)
     return region_cover(vec2(texel + position), regions[index], corners[index]);
 }
 
-// The sum of all the regions' cover, which may pass 1.
+// Returns the sum of all the regions' cover, which may pass 1.
 float total_cover(ivec2 texel)
 {
     float sum = 0.0;

@@ -2,7 +2,7 @@
 
 uniform highp usampler2D first_words;
 
-// Channels that a format lacks are of no use.
+// Decodes one pixel. Channels that the format lacks have no meaning in the result.
 vec4 stored_pixel(highp usampler2D image, int format, ivec2 pixel)
 {
     uvec4 words = texelFetch(image, pixel, 0);

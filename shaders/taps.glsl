@@ -1,12 +1,13 @@
-// Weighted bilinear samples, each under an affine transform. The samplers clamp, mirror or wrap.
+// Sums weighted bilinear samples, each under an affine transform. The samplers clamp, mirror or
+// wrap.
 
-// Two vectors a tap: (xx, xy, x0, weight) and (yx, yy, y0, unused), from texels of the target to
-// texture coordinates.
+// Each tap is two vectors, (xx, xy, x0, weight) and (yx, yy, y0, unused), which map texels of the
+// target to texture coordinates.
 layout(std140) uniform Taps {
     vec4 taps[2 * MAX_TAPS];
 };
 
-// Those before `split` read the first input, and the rest the second.
+// The taps before `split` read the first input, and the rest the second.
 uniform int split;
 uniform int count;
 

@@ -1,7 +1,8 @@
 /* Two changes of colour that desktops are known by: Hyprland's vibrancy, and the luminosity blend
  * of Windows' acrylic. Both work on straight colour. */
 
-/* Hyprland's constants. The angle, 0.93 radians, weighs saturation against brightness. */
+/* These are Hyprland's constants. The cosine and sine are of 0.93 radians, and weigh saturation
+ * against brightness. */
 #define VIBRANCY_COSINE 0.597834F
 #define VIBRANCY_SINE 0.80162F
 #define VIBRANCY_THRESHOLD 0.11F
@@ -57,7 +58,8 @@ FUNCTION vec4 with_luminosity(vec4 colour, float luminosity)
     return luminosity + min(fit, 1.0F) * chroma;
 }
 
-/* `how` is the vibrancy, its darkness, the share of the luminosity blend, and that luminosity. */
+/* Applies both changes to a premultiplied pixel. `how` is the vibrancy, its darkness, the share of
+ * the luminosity blend, and that blend's luminosity. */
 FUNCTION vec4 toned(vec4 pixel, vec4 how)
 {
     vec4 colour = pixel / max(pixel[3], 1e-6F);
