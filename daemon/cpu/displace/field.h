@@ -1,36 +1,37 @@
-/* The rays of a displacement's pixels, by shaders/rays.h. */
+/* Traces the rays of a displacement's pixels, with the arithmetic of shaders/rays.h. */
 #pragma once
 
 #include "cpu/displace/gather.h"
 
-/* The order matters. */
+/* Each of these files uses those before it. */
 /* clang-format off */
 #include "shaders/maths.h"
 #include "shaders/region.h"
 #include "shaders/rays.h"
 /* clang-format on */
 
-/* Each side's count of strata may be rounded up. */
+/* The number of strata along each axis may be rounded up. */
 _Static_assert((int)MAX_STRATA + (int)MAX_STRATA_ALONG + 4 <= MOST_RAYS, "a pixel's rays fit");
 
-/* In the last number of a probe, which is otherwise 0. */
+/* This value in a probe's last number, which is otherwise 0, marks it as not yet traced. */
 #define UNKNOWN_PROBE 1
 
-/* What is known of a displacement's field about one rectangle. */
+/* A displacement's field, as far as one rectangle needs it. */
 struct field {
     const struct displacement *how;
     const struct region *const *near; /* the regions that reach the rectangle */
     int near_count;
-    struct view image; /* of a map or a distance */
+    struct view image; /* the map or the distance field */
     vec2 scale;        /* that image's pixels for each of the picture's */
-    /* Optional: the probes at the corners of a block's pixels, which neighbours share. */
+    /* An optional cache of the probes at the corners of a block's pixels, which neighbours
+     * share. */
     vec4 *corners;
     struct rect block;
 };
 
 struct traced {
-    int ray_count; /* 0 if the cover is */
-    float cover;   /* of the glass over what lies below it */
+    int ray_count; /* 0 if the cover is 0 */
+    float cover;   /* how much of the pixel the glass covers */
     float shine;
 };
 
@@ -64,7 +65,7 @@ INLINE vec4 field_at(const struct field *field, vec2 point)
     return merged_panes(sum, field->how->glass.blend);
 }
 
-/* What bend_at gives where the distance has a gradient of 1, as it has for a lone pane. */
+/* Looks up bend_at for a distance whose gradient has length 1, as a lone pane's does. */
 INLINE vec4 bend_from_table(const struct displacement *how, float depth)
 {
     float place = RIM_TABLE * sqrtf(clampf(depth / how->glass.bevel, 0, 1));
@@ -84,7 +85,7 @@ INLINE Ray ray_at(const struct field *field, vec2 corner, vec4 stratum)
     return bent_ray(how->glass, bend_from_table(how, inside[0]), inward, inside[1]);
 }
 
-/* The probe at a pixel's top left corner. */
+/* Returns the probe at a pixel's top left corner. */
 INLINE vec4 corner_probe(const struct field *field, int x, int y)
 {
     vec4 probe, *kept = &probe;
@@ -105,7 +106,7 @@ INLINE float cover_of(const struct field *field, vec2 corner, vec4 outline)
     return glass_cover(field->how->glass, sum, outline);
 }
 
-/* Fills in up to MOST_RAYS rays, with weights that sum to 1, but not where they are summed. */
+/* Fills in up to MOST_RAYS rays, whose weights sum to 1. The caller sets each one's `sum`. */
 static struct traced trace_pixel(const struct field *field, int x, int y,
                                  struct gathered *restrict rays)
 {

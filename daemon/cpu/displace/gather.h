@@ -4,15 +4,15 @@
 #include "cpu/displace/steps.h"
 #include "cpu/kernels/simd.h"
 
-/* Adds weight · input(x, y) to `*sum`, where each channel has a position of its own. Positions
- * count from the centre of the input's first pixel. */
+/* A sample to take: it adds weight · input(x, y) to `*sum`, where each channel has a position of
+ * its own. Positions count from the centre of the input's first pixel. */
 struct gathered {
     vec4 x, y;
     vec4 *sum;
     float weight;
 };
 
-/* A fetch may have this many pixels for each sample, and this many besides. */
+/* One fetch may cover this many pixels for each sample, plus this many. A larger one is split. */
 #define PIXELS_PER_SAMPLE 8
 #define SPARE_PIXELS 1024
 
@@ -43,7 +43,7 @@ INLINE vec4 sample(const struct view *from, float x, float y)
     return a + down * (c + across * (d - c) - a);
 }
 
-/* The pitch is given apart so that it is a constant. */
+/* The pitch is passed separately so that it is a constant after inlining. */
 INLINE void add_samples(struct view from, int pitch, const struct gathered *samples, int count)
 {
     from.pitch = pitch;
@@ -57,7 +57,7 @@ INLINE void add_samples(struct view from, int pitch, const struct gathered *samp
     }
 }
 
-/* Samples that lie close together share one fetch. */
+/* Takes the samples. Those that lie close together share one fetch of the input. */
 static bool gather(struct tiler *tiler, const struct pass *pass, const struct gathered *samples,
                    int count)
 {

@@ -1,5 +1,5 @@
-/* Cuts a tile into parts that are outside the glass, flat, along a straight side, or anything else.
- * Only the last kind is traced pixel by pixel. */
+/* Renders a displacement. A tile is cut into parts that are outside the glass, flat, along a
+ * straight side, or anything else. Only the last kind is traced pixel by pixel. */
 #include "cpu/displace/straight.h"
 
 /* The side of a block that is traced together. */
@@ -44,14 +44,14 @@ static bool render_block(struct tiler *tiler, const struct pass *pass, struct fi
     return true;
 }
 
-/* The pixels that lie wholly further than `margin` from every side of a region. */
+/* Returns the pixels that lie wholly further than `margin` inside every side of a region. */
 static struct rect inside_of(const struct region *region, float margin)
 {
     return (struct rect){{(int)ceilf(region->left + margin), (int)floorf(region->right - margin)},
                          {(int)ceilf(region->top + margin), (int)floorf(region->bottom - margin)}};
 }
 
-/* The part of a pane that lies past both its rim and its corners. */
+/* Returns a pane's core: the part that lies past both its rim and its corners. */
 static struct rect core_of(const struct region *region, float bevel)
 {
     const float *radii = region->corners;
@@ -59,7 +59,7 @@ static struct rect core_of(const struct region *region, float bevel)
                      fmaxf(fmaxf(fmaxf(radii[0], radii[1]), fmaxf(radii[2], radii[3])), bevel));
 }
 
-/* Where to cut a span so that it lies on one side of `core`'s ends, or 0 if it does. */
+/* Returns the offset at which the first end of `core` cuts a span, or 0 if neither does. */
 static int cut_at_ends(struct span span, struct span core)
 {
     int at = core.start > span.start ? core.start : core.end;
@@ -69,7 +69,7 @@ static int cut_at_ends(struct span span, struct span core)
 static bool render_part(struct tiler *tiler, const struct pass *pass, struct field field,
                         const struct view *to);
 
-/* The first part is `size` long. */
+/* Renders a view in two parts along an axis, the first of which is `size` long. */
 static bool render_split(struct tiler *tiler, const struct pass *pass, struct field field,
                          enum axis axis, int size, const struct view *to)
 {
@@ -82,7 +82,7 @@ static bool render_split(struct tiler *tiler, const struct pass *pass, struct fi
     return render_part(tiler, pass, field, &a) && render_part(tiler, pass, field, &b);
 }
 
-/* Keeps the regions that reach the rectangle. */
+/* Narrows a field's regions down to those that reach the rectangle. */
 static bool narrow_down(struct tiler *tiler, struct field *field, struct rect rect)
 {
     const struct region **near =

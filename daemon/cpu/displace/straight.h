@@ -1,5 +1,6 @@
-/* Along a straight side of a pane every pixel has the same rays. They are traced once for each line
- * of pixels, and become a short filter across the side. An upright side is transposed for that. */
+/* Renders a straight side of a pane. Every pixel of a line along that side has the same rays, so
+ * they are traced once and become a short filter across the side. An upright side is transposed for
+ * that. */
 #pragma once
 
 #include "cpu/displace/field.h"
@@ -39,14 +40,14 @@ static bool trace_line(struct tiler *tiler, const struct field *field, enum axis
     return rows;
 }
 
-/* One line of a rectangle, at that position across the side. */
+/* Returns one line of a rectangle, at that position across the side. */
 static struct rect line_of(struct rect rect, enum axis along, int position)
 {
     *(along == AXIS_X ? &rect.y : &rect.x) = (struct span){position, position + 1};
     return rect;
 }
 
-/* Gives a view of a part of an input, in which lines along the side are rows. */
+/* Fetches a part of an input, transposed if need be so that lines along the side are rows. */
 static bool fetch_lines(struct tiler *tiler, const struct pass *pass, int input, enum axis along,
                         struct rect rect, struct view *lines)
 {
@@ -82,7 +83,7 @@ static bool render_line(struct tiler *tiler, const struct pass *pass, enum axis 
     return true;
 }
 
-/* The side runs along that axis. */
+/* Renders a part of a side that runs along the axis `along`. */
 static bool render_straight_side(struct tiler *tiler, const struct pass *pass,
                                  const struct field *field, enum axis along, const struct view *to)
 {

@@ -1,5 +1,6 @@
-/* What stillness.h asks of an executor: the pixels of one cell, a whole row at a time. It follows
- * that file, and shaders/flow/cells.glsl has the same for one pixel at a time. */
+/* The CPU's functions for shaders/flow/stillness.h, which visit the pixels of one cell a row at a
+ * time. Include this after that file. shaders/flow/cells.glsl has the scalar versions, and explains
+ * them. */
 #pragma once
 
 #define CELL_PARTS (OVERLAY_SIDE * OVERLAY_SIDE / PART_FLOATS)
@@ -24,7 +25,7 @@ INLINE part part_min(part a, part b)
     return (part)(((a < b) & (part_mask)a) | (~(a < b) & (part_mask)b));
 }
 
-/* A cell of one frame's luma, around which one more pixel can be read. */
+/* A cell of one frame's luma, with a readable margin of one pixel. */
 struct cell {
     struct square square;
     float spare[(OVERLAY_SIDE + 2) * (OVERLAY_SIDE + 2)];
@@ -35,14 +36,14 @@ INLINE void take_cell(struct cell *cell, int role, int left, int top)
     cell->square = square_at(cell->spare, role, left - 1, top - 1, OVERLAY_SIDE + 2);
 }
 
-/* One of the cell's parts, from that far beside it. */
+/* Returns one of a cell's parts, shifted by that many pixels. */
 INLINE part cell_part(const struct cell *cell, int index, int across, int down)
 {
     int x = index * PART_FLOATS % OVERLAY_SIDE, y = index * PART_FLOATS / OVERLAY_SIDE;
     return PART(cell->square.first + (y + down + 1) * cell->square.stride + x + across + 1);
 }
 
-/* A cell in ONE and in the first and the last of its witnesses. */
+/* The same cell in ONE, and in the first and the last of its usable neighbours. */
 struct cells {
     int left, top, first_role;
     struct cell own, first, last;
@@ -65,7 +66,8 @@ INLINE part changes(const struct cells *cells, int index, int across, int down)
                     part_abs(cell_part(&cells->last, index, across, down) - own));
 }
 
-/* How badly a step toward OTHER explains each pixel of ONE, and each of the first witness. */
+/* Finds how badly a displacement toward OTHER explains each pixel of ONE, and each of the first
+ * usable neighbour. */
 INLINE void contrasts(part ours[CELL_PARTS], part theirs[CELL_PARTS], const struct cells *cells,
                       int across, int down)
 {

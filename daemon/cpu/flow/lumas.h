@@ -5,7 +5,7 @@
 #include "cpu/flow/planes.h"
 #include "cpu/tile/planes.h"
 
-/* The first pixel of a row of a view of one number for each. */
+/* Returns the first pixel of a row, in a view with one number for each pixel. */
 INLINE float *luma_row(const struct view *to, int y)
 {
     return to->pixels + (y - to->rect.y.start) * to->stride;
@@ -48,7 +48,7 @@ static bool take_luma(struct tiler *tiler, const struct pass *input, const struc
     return true;
 }
 
-/* Four pixels each way are weighed by 1, 3, 3 and 1. */
+/* Makes one row of a halved level, weighing four pixels each way by 1, 3, 3 and 1. */
 static void halve_row(float *to, struct span columns, int y, float *spare)
 {
 #define EVEN_LANES(part) 8 * (part), 8 * (part) + 2, 8 * (part) + 4, 8 * (part) + 6

@@ -1,15 +1,15 @@
-/* The text of shaders/flow/ up to its sums, and how it reaches its inputs on the CPU. As in a
- * shader these are globals, which each thread has for as long as it works on one rectangle. */
+/* Gives the shared code of shaders/flow/ its inputs on the CPU, and includes its first files. As in
+ * a shader the inputs are globals, which each thread has for as long as it works on one
+ * rectangle. */
 #pragma once
 
 #include "cpu/flow/steps.h"
 #include "cpu/kernels/simd.h"
 
 struct input {
-    const float
-        *values;       /* of the pixel at (0, 0), even if only a part around another was fetched */
-    ptrdiff_t stride;  /* in floats */
-    int width, height; /* the width is 0 if there is none */
+    const float *values; /* where pixel (0, 0) is, or would be if only a part was fetched */
+    ptrdiff_t stride;    /* in floats */
+    int width, height;   /* the width is 0 if the input is absent */
 };
 
 static _Thread_local Flow flow;
@@ -43,7 +43,7 @@ static _Thread_local struct input inputs[FLOW_INPUTS];
 #define SAMPLER(name, role) BILINEAR(vec4, name, READ, role)
 #define LUMA_SAMPLER(name, role) BILINEAR(float, name, READ_ONE, role)
 
-/* The order matters. */
+/* Each of these files uses those before it. */
 /* clang-format off */
 #include "shaders/maths.h"
 #include "shaders/flow/tuning.h"

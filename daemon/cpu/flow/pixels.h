@@ -1,4 +1,5 @@
-/* One pixel of any step that writes four numbers. */
+/* Includes the rest of shaders/flow/, and renders one pixel of any step that writes four
+ * numbers. */
 #pragma once
 
 #include "cpu/flow/rows.h"
@@ -37,8 +38,8 @@ FUNCTION vec4 compare_windows(vec2 before, vec2 after)
     return window_result(dot4(sizes, ZERO4 + 1), xy(sums), zw(sums));
 }
 
-/* densify, for the 4x4 pixels that lie under the same four patches. Those of them in `to` are
- * written. */
+/* Does `densify` for the 4x4 pixels that lie under the same four patches, and writes those that are
+ * in `to`. */
 static void densify_block(const struct view *to, int column, int row)
 {
     int left = column * PATCH_STRIDE + PATCH_STRIDE / 2,

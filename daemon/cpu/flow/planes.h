@@ -1,4 +1,4 @@
-/* Runs of pixels with a vec for each channel. */
+/* SIMD helpers for runs of pixels in planar form, with one vec for each channel. */
 #pragma once
 
 #include "cpu/flow/method.h"
@@ -8,7 +8,7 @@ struct planes {
     vec of[4];
 };
 
-/* One pixel, and those that follow it at steps of four. */
+/* Loads every fourth pixel, as many as a vec holds. */
 INLINE vec every_fourth(const vec4 *pixels)
 {
 #if VEC_PIXELS == 1
@@ -29,7 +29,7 @@ INLINE struct planes planes_of(const vec4 *pixels)
     return planes;
 }
 
-/* The reverse, for the first `count` pixels. */
+/* Stores the first `count` pixels of some planes, interleaved again. */
 INLINE void store_planes(vec4 *to, struct planes planes, int count)
 {
     swap_channels(planes.of);
@@ -73,8 +73,8 @@ INLINE vec vec_clamp(vec value, float low, float high)
     return vec_min(vec_max(value, vec_all(low)), vec_all(high));
 }
 
-/* An input at VEC_FLOATS pixels of a frame that is `ratio` times its size, times `gains`. The
- * pixels between two of its own share all that they read. */
+/* Enlarges an input by `ratio` at a run of VEC_FLOATS pixels, and multiplies it by `gains`. The
+ * pixels between two texels share all that they read. At a ratio of 1 the gains have to be 1. */
 INLINE struct planes enlarged_planes(int role, vec2 first_pixel, float ratio, vec4 gains)
 {
     if (ratio == 1 && first_pixel[0] == floorf(first_pixel[0]) &&
@@ -99,7 +99,7 @@ struct range {
     vec4 low, high;
 };
 
-/* Of FLOW, under a rectangle of a frame that is `ratio` times its size. */
+/* Returns the range of FLOW under a rectangle of a frame that is `ratio` times its size. */
 INLINE struct range flow_range(struct rect rect, float ratio)
 {
     vec4 corners =
@@ -115,14 +115,14 @@ INLINE struct range flow_range(struct rect rect, float ratio)
     return range;
 }
 
-/* The greatest size of any of the first `count` numbers. */
+/* Returns the greatest magnitude in a range's first `count` channels, which is 2 or 4. */
 INLINE float longest_vector(struct range range, int count)
 {
     vec4 sizes = max4(range.high, -range.low);
     return max(max(sizes[0], sizes[1]), count > 2 ? max(sizes[2], sizes[3]) : 0);
 }
 
-/* Bilinear samples of an input of luma. */
+/* Takes a bilinear sample of an input of luma for each lane. */
 INLINE vec sample_lumas(int role, vec x, vec y)
 {
     x = vec_clamp(x, 0, (float)(WIDTH_OF(role) - 1));

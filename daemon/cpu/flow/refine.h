@@ -1,11 +1,11 @@
-/* FLOW_REFINE, on runs of pixels. It follows `refine` in shaders/flow/dense.h. */
+/* FLOW_REFINE for runs of pixels: the SIMD version of `refine` in shaders/flow/dense.h. */
 #pragma once
 
 #include "cpu/flow/planes.h"
 
 /* A tile and its surroundings, with a plane each for the flow's x, its y and ONE's luma. */
 struct refining {
-    const float *planes[3]; /* at the tile's first pixel */
+    const float *planes[3]; /* each points at the tile's first pixel */
     ptrdiff_t stride;
 };
 

@@ -1,16 +1,15 @@
-/* What patches.h asks of an executor: sums over squares of pixels of luma, a whole row at a time.
- */
+/* The CPU's functions for shaders/flow/patches.h: sums over squares of luma, a row at a time. */
 #pragma once
 
 #include "cpu/flow/method.h"
 
-/* A row, or as much of one as a register holds. */
+/* A `part` is a row of eight pixels, or as much of one as a register holds. */
 #define PART_FLOATS (VEC_PIXELS > 1 ? 8 : 4)
 typedef float part __attribute__((vector_size(4 * PART_FLOATS), aligned(4), may_alias));
 typedef int32_t part_mask __attribute__((vector_size(4 * PART_FLOATS)));
 #define PART(pointer) (*(const part *)(pointer))
 
-/* The sum of the lanes of each. */
+/* Returns the sum of the lanes of each argument. */
 INLINE vec4 totals4(vec4 a, vec4 b, vec4 c, vec4 d)
 {
     vec4 first =
@@ -41,7 +40,7 @@ struct square {
     ptrdiff_t stride;
 };
 
-/* Copies a square of an input whose edge repeats. */
+/* Copies a square of an input, with its edge clamped. */
 static __attribute__((noinline)) struct square copy_square(float *to, int role, int x, int y,
                                                            int side)
 {
@@ -65,7 +64,7 @@ static __attribute__((noinline)) struct square copy_square(float *to, int role, 
     return (struct square){to, side};
 }
 
-/* `spare` is used where the square passes the input's edge. */
+/* Returns a square of an input in place or, if it passes the input's edge, as a copy in `spare`. */
 INLINE struct square square_at(float *spare, int role, int x, int y, int side)
 {
     return x >= 0 && y >= 0 && x + side <= WIDTH_OF(role) && y + side <= HEIGHT_OF(role)
@@ -73,7 +72,7 @@ INLINE struct square square_at(float *spare, int role, int x, int y, int side)
                : copy_square(spare, role, x, y, side);
 }
 
-/* The patch that is being matched. One more pixel can be read all around it. */
+/* The patch that is being matched, with a readable margin of one pixel. */
 static _Thread_local struct square own_patch;
 
 INLINE void take_patch(int column, int row)
@@ -146,9 +145,9 @@ INLINE bool is_new(vec2 vector, int count)
     return fresh;
 }
 
-/* Returns the vector of whole pixels, up to `reach` from none, that costs least, if that is less
- * than `cost`, and otherwise `vector`. Each lane tries a vector of its own on every other row, and
- * those that do well there are tried on all. */
+/* Searches the whole-pixel vectors up to `reach` from zero. Returns the cheapest if it costs less
+ * than `cost`, and otherwise `vector`. Each lane tries one vector on every other row, and those
+ * that do well there are tried on all rows. */
 static vec2 search_window(int column, int row, int reach, vec2 vector, float cost)
 {
     enum {
@@ -193,7 +192,7 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
     return vector;
 }
 
-/* Bilinear samples of 4x4 pixels of luma, whose first lies at `corner`. */
+/* Takes bilinear samples of 4x4 pixels of luma, the first of which lies at `corner`. */
 INLINE void sample_square(vec4 rows[4], int role, vec2 corner)
 {
     float spare[5 * 5];

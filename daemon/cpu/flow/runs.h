@@ -1,5 +1,6 @@
-/* FLOW_STRETCH and FLOW_EXPOSE for runs of pixels, each with a motion of its own. They follow
- * shaders/flow/blur.h, to which they leave the pixels whose paths come to the picture's edge. */
+/* FLOW_STRETCH and FLOW_EXPOSE for runs of pixels that each have their own motion. This is the SIMD
+ * version of shaders/flow/blur.h, whose scalar code still does the pixels whose paths reach the
+ * picture's edge. */
 #pragma once
 
 #include "cpu/flow/pixels.h"
@@ -16,7 +17,7 @@ INLINE vec stretches_of(vec streak)
                    vec_all(MAX_STRETCHES));
 }
 
-/* is_overlay, for places within the frame. */
+/* Does is_overlay for each lane. The places have to be inside the frame. */
 INLINE ivec are_overlay(vec x, vec y)
 {
     ivec column = TO_INTS(x + 0.5F), row = TO_INTS(y + 0.5F);
@@ -31,10 +32,11 @@ INLINE ivec are_overlay(vec x, vec y)
 struct gathering {
     vec4 sums[VEC_FLOATS];
     vec total;
-    ivec takes;                         /* the pixels that are to be blurred */
-    ivec outside;                       /* those of them that are left to the plain text */
-    int x, y, left, top, right, bottom; /* the run's start, and from there the picture's bounds */
-    bool is_masked;                     /* an overlay may lie within reach */
+    ivec takes;   /* the pixels that are to be blurred */
+    ivec outside; /* those of them that are left to the scalar code */
+    int x, y, left, top, right,
+        bottom;     /* the run's start, and the picture's bounds relative to it */
+    bool is_masked; /* an overlay may lie within reach */
 };
 
 INLINE void begin_gathering(struct gathering *run, int x, int y, int count, bool is_masked)
@@ -55,7 +57,7 @@ INLINE void begin_gathering(struct gathering *run, int x, int y, int count, bool
                                    vec_all((float)y));
 }
 
-/* Adds a sample from that far beside each pixel. */
+/* Adds a weighted sample at that offset from each pixel. */
 INLINE void gather(struct gathering *run, vec across, vec down, vec weight)
 {
     across += VEC_INDICES;
@@ -68,7 +70,8 @@ INLINE void gather(struct gathering *run, vec across, vec down, vec weight)
                                vec_select(wanted, down, (vec){0}) + (float)run->y);
     if (!vec_bits(wanted))
         return;
-    /* A pixel that takes nothing reads what the first does that does, and weighs it by nothing. */
+    /* A lane that wants no sample reads the address of the first lane that does, with a weight of
+     * 0. */
     int stride = (int)inputs[ONE].stride / 4;
     ivec offsets = (row & wanted) * stride + (column & wanted);
     offsets += ~wanted & offsets[__builtin_ctz(vec_bits(wanted))];
@@ -88,7 +91,7 @@ INLINE void gather(struct gathering *run, vec across, vec down, vec weight)
     }
 }
 
-/* Returns a bit for each pixel that is left to the plain text. */
+/* Writes the run's means. Returns a bit for each pixel that is left to the scalar code. */
 INLINE unsigned end_gathering(const struct gathering *run, vec4 *to, int count)
 {
     vec each = 1 / vec_max(run->total, vec_all(1e-6F));
@@ -116,7 +119,7 @@ static unsigned stretch_run(vec4 *to, int x, int y, int count, bool is_masked)
     return end_gathering(&run, to, count);
 }
 
-/* The square of how far the speed of each of some pixels is from another. */
+/* Returns the squared distance of each pixel's velocity from `speed`. */
 INLINE vec square_apart(struct planes motion, vec2 speed)
 {
     vec across = (motion.of[0] + motion.of[2]) * 0.5F - speed[0],
@@ -132,7 +135,8 @@ INLINE void gather_own(struct gathering *run, struct planes motion, vec t, vec w
     gather(run, moved[0], moved[1], weight);
 }
 
-/* For the pixels of a run that believe in one passing thing. They all take as many taps. */
+/* Gathers for the pixels of a run that share one occluder, which are those whose `belief` is above
+ * 0. They all take the same number of taps. */
 static void gather_occluded(struct gathering *run, struct planes motion, vec4 occluder, vec belief,
                             vec streak)
 {

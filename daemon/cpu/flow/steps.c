@@ -1,3 +1,5 @@
+/* Renders a rectangle of any step of estimating motion. This file is built once for each
+ * instruction set. */
 #include "cpu/flow/lumas.h"
 
 #include "cpu/flow/refine.h"
@@ -38,7 +40,7 @@ static void bind_inputs(const struct tiler *tiler, const struct pass *pass)
     }
 }
 
-/* Of a step that the plain text does. */
+/* Renders a step that has no SIMD version, pixel by pixel. */
 static void render_pixels(const struct view *to, int number)
 {
     /* Under GCC each step gets a loop of its own, which clang would refuse with a warning. */
@@ -73,7 +75,7 @@ bool FLOW_SYMBOL(struct tiler *tiler, const struct pass *pass, const struct view
         render_soften(to);
         return true;
     case FLOW_STRETCH: {
-        /* Each axis is reached along only as far as the pixels move along it. */
+        /* The fetch reaches along each axis only as far as the pixels move along it. */
         struct range range = flow_range(rect, flow.scale);
         vec4 sizes = max4(range.high, -range.low) * (flow.scale * tap_time(false));
         int across = (int)min(max(sizes[0], sizes[2]), LONGEST_STRETCH / 2.0F) + 2,

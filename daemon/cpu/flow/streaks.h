@@ -1,5 +1,5 @@
-/* FLOW_STRETCH and FLOW_EXPOSE. A block whose pixels all move alike is one stencil. Any other goes
- * by runs of pixels, which runs.h has. */
+/* FLOW_STRETCH and FLOW_EXPOSE, block by block. A block whose pixels all move alike is one stencil.
+ * Any other is done in runs of pixels, by runs.h. */
 #pragma once
 
 #include "cpu/flow/runs.h"
@@ -10,18 +10,19 @@
  * pixels, plus this share of the streak. */
 #define ALIKE_PIXELS 0.15F
 #define ALIKE_SHARE 0.04F
-#define ALIKE_STRETCH_SHARE 0.2F /* a stretch is only a small part of the streak */
+#define ALIKE_STRETCH_SHARE \
+    0.2F /* the share for FLOW_STRETCH, whose taps span little of the streak */
 /* A block whose taps all lie this near to their pixels is still. */
 #define STILL_PIXELS 0.1F
 
-/* How many times its motion a pixel's taps lie from it, at most. */
+/* Returns how far a pixel's taps can lie from it, as a multiple of its motion. */
 INLINE float tap_time(bool exposes)
 {
     float time = max(fabsf(flow.open), fabsf(flow.close));
     return exposes ? time * max(time, 1) : (flow.close - flow.open) / 2;
 }
 
-/* The same in pixels, for any motion in a range. */
+/* Returns how far a pixel's taps can lie from it, in pixels, for any motion in a range. */
 INLINE float tap_reach(struct range range, bool exposes)
 {
     float reach = longest_vector(range, 4) * flow.scale * tap_time(exposes);
@@ -30,12 +31,12 @@ INLINE float tap_reach(struct range range, bool exposes)
 
 struct stencil {
     int count;
-    struct rect reads; /* around the pixel */
+    struct rect reads; /* the pixels that it reads, relative to its own */
     ptrdiff_t offsets[4 * (int)MAX_STRETCHES];
     float weights[4 * (int)MAX_STRETCHES];
 };
 
-/* Neighbouring taps share some of their four pixels. */
+/* Adds a bilinear tap to a stencil, merging the pixels that it shares with the tap before. */
 INLINE void add_tap(struct stencil *stencil, vec2 at, float weight)
 {
     int x = floor_int(at[0]), y = floor_int(at[1]), earlier = stencil->count;
@@ -53,7 +54,7 @@ INLINE void add_tap(struct stencil *stencil, vec2 at, float weight)
     }
 }
 
-/* The taps of `stretch` or `expose` for a pixel with that motion. */
+/* Makes the stencil of `stretch` or `expose` for a pixel with that motion. */
 INLINE void make_stencil(struct stencil *stencil, vec4 motion, bool exposes)
 {
     float streak = streak_of(motion),
@@ -90,7 +91,7 @@ INLINE void apply_stencil(const struct view *to, struct rect block, const struct
     }
 }
 
-/* Whether something passes a block whose pixels all have that motion. */
+/* Whether an occluder matters to a block whose pixels all have that motion. */
 INLINE bool is_occluded(struct rect block, vec4 motion)
 {
     int side = CELL_SIDE * (int)flow.scale;
@@ -103,7 +104,8 @@ INLINE bool is_occluded(struct rect block, vec4 motion)
     return false;
 }
 
-/* Returns false, having done nothing, if no one stencil suits the block. */
+/* Blurs a block with one stencil. Returns false, having done nothing, if no one stencil suits
+ * it. */
 INLINE bool blur_alike(const struct view *to, struct rect block, struct range range, vec4 motion,
                        bool exposes)
 {

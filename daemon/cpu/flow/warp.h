@@ -1,16 +1,16 @@
-/* FLOW_WARP: first each pixel along its own vector, and then the blocks, each of which moves whole
- * rows of both frames. FLOW_SOFTEN follows it. */
+/* FLOW_WARP and FLOW_SOFTEN in SIMD. The warp first samples each pixel along its own vector, and
+ * then mixes in the blocks, each of which moves whole rows of both frames. */
 #pragma once
 
 #include "cpu/flow/pixels.h"
 #include "cpu/flow/planes.h"
 
-/* A tile is asked whether an overlay is near in strips of this many columns. */
+/* A tile is tested for nearby overlays in strips of this many columns. */
 #define STRIP_WIDTH 64
 
 /* Cubic samples of one frame, for a run of pixels. */
 struct cubic_run {
-    int offsets[VEC_FLOATS]; /* of each one's first tap, in floats */
+    int offsets[VEC_FLOATS]; /* the offset of each sample's first tap, in floats */
     vec across[4], down[4];
 };
 
@@ -23,7 +23,8 @@ INLINE void cubic_weights_of(vec weights[4], vec t, vec gain)
     weights[3] = CUBIC_OUTER(WARP_SHARPNESS, s, t) * gain;
 }
 
-/* Returns a bit for each pixel at which the frame may not have its full say. */
+/* Sets up a run's cubic samples. Returns a bit for each that lies outside `safe`, where the frame
+ * may not have its full weight. */
 INLINE unsigned aim_cubics(struct cubic_run *run, int role, vec x, vec y, vec gain, vec4 safe)
 {
     vec safe_x = vec_clamp(x, safe[0], safe[2]), safe_y = vec_clamp(y, safe[1], safe[3]);
@@ -34,7 +35,7 @@ INLINE unsigned aim_cubics(struct cubic_run *run, int role, vec x, vec y, vec ga
     return vec_bits((safe_x != x) | (safe_y != y));
 }
 
-/* The pixels of the result add up to the sample. */
+/* Returns one lane's cubic sample as partial sums, which sum_of_pixels adds up. */
 INLINE vec cubic_parts(const struct cubic_run *run, int role, int lane)
 {
     const float *from = inputs[role].values + run->offsets[lane];
@@ -51,8 +52,8 @@ INLINE vec cubic_parts(const struct cubic_run *run, int role, int lane)
     return sum;
 }
 
-/* Writes sharp_colour, and each pixel's doubt. `safe` bounds the places at which a frame has its
- * full say, but for overlays. */
+/* Writes sharp_colour and the doubt for a run of pixels. `safe` bounds the places at which a frame
+ * has its full weight, overlays aside. */
 static void sharp_run(vec4 *to, float *doubts, int x, int y, int count, vec4 safe,
                       bool has_overlays)
 {
@@ -98,17 +99,17 @@ static void sharp_run(vec4 *to, float *doubts, int x, int y, int count, vec4 saf
     }
 }
 
-/* One frame along the vector of one of the 3x3 blocks around a block. */
+/* A bilinear tap of one frame, along the vector of one of the 3x3 blocks around a block. */
 struct block_tap {
-    const float *from; /* the upper left of the four pixels that the block's first reads */
+    const float *from; /* the upper left of the four pixels that the block's first pixel reads */
     ptrdiff_t stride;
     vec2 share;
     float weight;
-    int column, row; /* of that block, from 0 to 2 */
+    int column, row; /* which of the 3x3 blocks, each from 0 to 2 */
 };
 
-/* Returns how many taps have any weight. A block that moves as the middle one does gives none, but
- * has its weight in `alike`. */
+/* Lists a block's taps that have any weight, and returns their number. A block that moves as the
+ * middle one does gives no tap, and has its weight in `alike`. */
 static int list_taps(struct block_tap taps[18], float alike[3][3], int left, int top)
 {
     int count = 0, side = block_side();
@@ -133,8 +134,8 @@ static int list_taps(struct block_tap taps[18], float alike[3][3], int left, int
     return count;
 }
 
-/* Mixes the blocks' samples into some of one block, by its pixels' doubts. Four rows go together,
- * since they share most of what they read. */
+/* Mixes the blocks' samples into `area`, which lies in one block, by its pixels' doubts. Four rows
+ * go together, since they share most of what they read. */
 static void overlap_blocks(const struct view *to, struct rect area, const float *doubts,
                            ptrdiff_t doubt_stride)
 {
