@@ -1,13 +1,11 @@
-// What GLSL needs to take the files that end in .h. daemon/plan/glsl.h is the other half.
+// Lets GLSL compile the .h files, which are shared with C. daemon/plan/glsl.h does the same for C.
 
 #define FLOAT float
 #define INT int
 #define FUNCTION
 #define STRUCT(name) struct name
-#define least min
-#define most max
-#define least4 min
-#define most4 max
+#define min4 min
+#define max4 max
 #define dot2 dot
 #define dot4 dot
 #define fabsf abs

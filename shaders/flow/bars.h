@@ -1,20 +1,15 @@
-/* Black bars. They stay as they are, and all else sees a picture that ends where they start. */
+/* Finds black bars. They stay as they are, and every other step sees a picture that ends where they
+ * start. */
 
-#define LINE_SAMPLES 64
-#define WIDEST_BAR 1024
+/* The bounds lie this far out on a side with no bar. */
 #define NO_BAR 60000.0F
-/* A bar ends at a line of which this share is lit. A lone light in the dark makes none. */
-#define LIT_SHARE 0.4F
-/* A bar is darker than the first, or where luma is the root of light, than the second. */
-#define BLACK_LUMA 0.03F
-#define BLACK_ROOT 0.05F
 
 FUNCTION bool is_black(float luma)
 {
     return luma < (flow.linear > 0.0F && flow.white == 0.0F ? BLACK_ROOT : BLACK_LUMA);
 }
 
-/* How much of a column, or else of a row, is lit in ONE and in OTHER. */
+/* Returns the share of a column, or else of a row, that is lit in ONE and in OTHER. */
 FUNCTION vec4 lit_shares(int line, bool of_column)
 {
     vec2 lit = ZERO2;
@@ -31,7 +26,7 @@ FUNCTION vec2 to_level(vec2 at)
     return (at + 0.5F) / flow.scale - 0.5F;
 }
 
-/* In pixels of the frame. */
+/* Returns the picture's bounds inside the bars, in pixels of the frame. */
 FUNCTION vec4 frame_bounds(void)
 {
     return (READ(BOUNDS, 0, 0) + 0.5F) * flow.scale - 0.5F;
@@ -49,34 +44,33 @@ FUNCTION bool in_picture(vec2 spot)
     return in_level(spot) && in_bounds(spot, 0.5F);
 }
 
-/* How far inside the picture's edge a place lies. It is negative outside. */
+/* Returns how far inside the picture's edge a place lies, which is negative outside. */
 FUNCTION float depth_in_picture(vec2 spot)
 {
     vec4 bounds = READ(BOUNDS, 0, 0);
-    vec2 low = spot - vec2(most(bounds[0], 0.0F), most(bounds[1], 0.0F));
-    vec2 high =
-        vec2(least(bounds[2], flow.width - 1.0F), least(bounds[3], flow.height - 1.0F)) - spot;
-    return least(least(low[0], low[1]), least(high[0], high[1])) + 0.5F;
+    vec2 low = spot - vec2(max(bounds[0], 0.0F), max(bounds[1], 0.0F));
+    vec2 high = vec2(min(bounds[2], flow.width - 1.0F), min(bounds[3], flow.height - 1.0F)) - spot;
+    return min(min(low[0], low[1]), min(high[0], high[1])) + 0.5F;
 }
 
 FUNCTION float without_bars(int x, int y)
 {
     vec4 bounds = READ(BOUNDS, 0, 0);
-    return READ_ONE(ONE, within_int(x, INT(bounds[0]), INT(bounds[2])),
-                    within_int(y, INT(bounds[1]), INT(bounds[3])));
+    return READ_ONE(ONE, clampi(x, INT(bounds[0]), INT(bounds[2])),
+                    clampi(y, INT(bounds[1]), INT(bounds[3])));
 }
 
-/* For a pixel of the frame, which ONE is. */
+/* Whether a pixel of the frame belongs to a bar. ONE has to be that frame. */
 FUNCTION bool is_bar(int x, int y)
 {
     vec2 spot = to_level(vec2(x, y));
     return !in_bounds(spot, 0.0F) && (!in_bounds(spot, 2.0F) || is_black(luma_of(READ(ONE, x, y))));
 }
 
-/* A place in the frame, no closer to a bar than the bounds or `home` are. */
+/* Clamps a place in the frame to the picture's bounds, widened to include `home`. */
 FUNCTION vec2 off_the_bars(vec2 at, vec2 home)
 {
     vec4 bounds = frame_bounds();
-    return vec2(within(at[0], least(bounds[0], home[0]), most(bounds[2], home[0])),
-                within(at[1], least(bounds[1], home[1]), most(bounds[3], home[1])));
+    return vec2(clampf(at[0], min(bounds[0], home[0]), max(bounds[2], home[0])),
+                clampf(at[1], min(bounds[1], home[1]), max(bounds[3], home[1])));
 }

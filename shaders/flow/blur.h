@@ -1,18 +1,15 @@
-/* An exposure along an estimated map. Such a map is soft and has no depth, so nothing here parts
- * the picture into layers, whose edges would tear: each pixel gathers along its own path, and along
- * that of whatever passes in front of it. */
+/* Motion blur along an estimated map. Such a map is soft and has no depth, so nothing here splits
+ * the picture into layers, whose edges would tear. Each pixel gathers along its own path, and along
+ * that of its occluder: whatever passes in front of it. */
 
-/* A streak is cut into stretches. One pass blurs over a stretch, and the next adds them up. */
-#define TAP_SPACING most(1.5F, 0.375F * flow.scale)
-#define STRETCH_TAPS(span) ((span) / TAP_SPACING + 1.6F)
-#define MOST_STRETCHES 24.0F
-#define MOST_EDGE_TAPS 32.0F
-/* How many cells away a passing thing is looked for. */
-#define PASSING_REACH 8
-/* It is ignored if it goes no further than this past a pixel with that streak. */
-#define IGNORED(streak) (1.5F * flow.scale + 0.25F * (streak))
+/* A streak is cut into stretches. `stretch` blurs over one of them, and `expose` adds them up. */
+#define TAP_SPACING max(MIN_TAP_SPACING, TAP_SPACING_PER_SCALE *flow.scale)
+#define STRETCH_TAPS(span) ((span) / TAP_SPACING + EXTRA_STRETCH_TAPS)
+/* A pixel with that streak ignores an occluder that moves no further than this relative to it. */
+#define IGNORED(streak) (IGNORED_PIXELS * flow.scale + IGNORED_SHARE * (streak))
 
-/* A map holds the way since the previous frame, and that until the next. */
+/* Returns the velocity at time 0. A motion holds the displacement since the previous frame, and
+ * that until the next. */
 FUNCTION vec2 speed_of(vec4 motion)
 {
     return (xy(motion) + zw(motion)) * 0.5F;
@@ -23,7 +20,7 @@ FUNCTION vec2 moved_by(vec4 motion, float t)
     return (speed_of(motion) + (zw(motion) - xy(motion)) * (0.5F * t)) * t;
 }
 
-/* What moves least like the background is taken to be in front. */
+/* Returns a stand-in for depth: what moves least like the background is taken to be nearest. */
 FUNCTION float nearness_of(vec4 motion)
 {
     return square(speed_of(motion) - xy(READ(VERDICT, VERDICT_BACKGROUND, 0)));
@@ -40,25 +37,27 @@ FUNCTION vec4 nearest_in_cell(int column, int row)
     return nearest;
 }
 
-/* The nearest of the cells that touch this one while the shutter is open. */
-FUNCTION vec4 passing(int column, int row)
+/* Returns the motion of a cell's occluder: the nearest of the cells that touch it while the shutter
+ * is open. */
+FUNCTION vec4 find_occluder(int column, int row)
 {
     vec4 nearest = READ(FLOW, column, row);
     vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
     float nearness = nearness_of(nearest);
-    int left = within_int(column, 0, PASSING_REACH),
-        right = within_int(WIDTH_OF(FLOW) - 1 - column, 0, PASSING_REACH);
-    int above = within_int(row, 0, PASSING_REACH),
-        below = within_int(HEIGHT_OF(FLOW) - 1 - row, 0, PASSING_REACH);
+    int left = clampi(column, 0, OCCLUDER_REACH),
+        right = clampi(WIDTH_OF(FLOW) - 1 - column, 0, OCCLUDER_REACH);
+    int above = clampi(row, 0, OCCLUDER_REACH),
+        below = clampi(HEIGHT_OF(FLOW) - 1 - row, 0, OCCLUDER_REACH);
     for (int down = -above; down <= below; down++) {
         for (int across = -left; across <= right; across++) {
             vec4 motion = READ(FLOW, column + across, row + down);
-            /* One that is hardly nearer would be ignored. */
-            if (square(speed_of(motion) - background) <= nearness + 1.0F)
+            /* A cell that is hardly nearer is skipped, since `expose` would ignore it. */
+            if (square(speed_of(motion) - background) <= nearness + OCCLUDER_MARGIN)
                 continue;
-            vec2 from = vec2(across, down), way = speed_of(motion) / FLOAT(CELL_SIDE);
-            float t = within(-dot2(from, way) / most(square(way), 1e-6F), flow.open, flow.close);
-            if (longer_part(from + way * t) <= 1.0F) {
+            vec2 from = vec2(across, down), displacement = speed_of(motion) / FLOAT(CELL_SIDE);
+            float t = clampf(-dot2(from, displacement) / max(square(displacement), 1e-6F),
+                             flow.open, flow.close);
+            if (max_norm(from + displacement * t) <= 1.0F) {
                 nearest = motion;
                 nearness = nearness_of(motion);
             }
@@ -79,12 +78,12 @@ FUNCTION float streak_of(vec4 motion)
 
 FUNCTION float count_stretches(float streak)
 {
-    return within(floorf(sqrtf(streak / TAP_SPACING) + 0.5F), 1.0F, MOST_STRETCHES);
+    return clampf(floorf(sqrtf(streak / TAP_SPACING) + 0.5F), 1.0F, MAX_STRETCHES);
 }
 
 FUNCTION float stretch_span(float streak)
 {
-    return least(streak / count_stretches(streak), FLOAT(LONGEST_STRETCH));
+    return min(streak / count_stretches(streak), FLOAT(LONGEST_STRETCH));
 }
 
 FUNCTION vec4 stretch(int x, int y)
@@ -93,10 +92,10 @@ FUNCTION vec4 stretch(int x, int y)
         return READ(ONE, x, y);
     vec4 motion = motion_at(vec2(x, y)), sum = ZERO4;
     float span = stretch_span(streak_of(motion)), taps = floorf(STRETCH_TAPS(span));
-    vec2 way = speed_of(motion) * (span / most(norm(speed_of(motion)), 1e-6F));
+    vec2 displacement = speed_of(motion) * (span / max(norm(speed_of(motion)), 1e-6F));
     float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
-        vec2 from = vec2(x, y) + way * ((FLOAT(i) + 0.5F) / taps - 0.5F);
+        vec2 from = vec2(x, y) + displacement * ((FLOAT(i) + 0.5F) / taps - 0.5F);
         if (!is_overlay(from)) {
             sum += one_at(off_the_bars(from, vec2(x, y)));
             weights += 1.0F;
@@ -105,13 +104,15 @@ FUNCTION vec4 stretch(int x, int y)
     return weights > 0.0F ? sum / weights : READ(ONE, x, y);
 }
 
-/* Whether what passes the picture's edge may show at this place in a neighbouring frame. */
+/* Whether a place is close enough to the picture's edge to show, in a neighbouring frame, something
+ * that crosses that edge. */
 FUNCTION bool is_border(vec2 spot, float slack)
 {
     return depth_in_picture(spot) < READ(VERDICT, VERDICT_BACKGROUND, 0)[2] + 2.0F + slack;
 }
 
-/* A neighbouring frame at the size of the finest level, of which only the border is read. */
+/* Shrinks a neighbouring frame to the size of the finest level. Only its border is needed, and the
+ * rest is left 0. */
 FUNCTION vec4 shrink_border(int x, int y)
 {
     int side = INT(flow.scale), step_by = side < 4 ? 1 : side / 4;
@@ -123,7 +124,7 @@ FUNCTION vec4 shrink_border(int x, int y)
             count += 1.0F;
         }
     }
-    return sum / most(count, 1.0F);
+    return sum / max(count, 1.0F);
 }
 
 FUNCTION bool shows_scene(vec2 spot)
@@ -132,15 +133,15 @@ FUNCTION bool shows_scene(vec2 spot)
            !is_overlay((spot + 0.5F) * flow.scale - 0.5F);
 }
 
-/* Past the frame, a neighbour may show what comes in: OTHER is the previous one and THIRD the
- * next. */
+/* Samples the stretched picture. Past its edge, a neighbouring frame may show what comes in: OTHER
+ * is the previous one and THIRD the next. */
 FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
 {
     vec2 spot = to_level(at), before = spot - xy(motion) / flow.scale,
          after = spot + zw(motion) / flow.scale;
     vec2 inside = off_the_bars(at, home);
     vec4 own = one_at(inside);
-    if (in_level(spot) && longer_part(inside - at) < 0.5F)
+    if (in_level(spot) && max_norm(inside - at) < 0.5F)
         return own;
     vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
     vec2 lost = xy(verdict) + zw(verdict);
@@ -151,54 +152,57 @@ FUNCTION vec4 colour_at(vec2 at, vec4 motion, vec2 home)
 
 FUNCTION float exposure_reach(void)
 {
-    return most(flow.close - flow.open, fabsf(flow.open));
+    return max(flow.close - flow.open, fabsf(flow.open));
 }
 
-/* Under 1 if a pixel can ignore what passes it. */
-FUNCTION float contrast_of(vec4 own, vec4 passer)
+/* Returns how much an occluder matters to a pixel. Under 1 it is ignored, and at 2 it counts
+ * fully. */
+FUNCTION float occluder_strength(vec4 own, vec4 occluder)
 {
-    return nearness_of(passer / flow.scale) > nearness_of(own / flow.scale)
-               ? norm(speed_of(passer - own)) * exposure_reach() / IGNORED(streak_of(own))
+    return nearness_of(occluder / flow.scale) > nearness_of(own / flow.scale)
+               ? norm(speed_of(occluder - own)) * exposure_reach() / IGNORED(streak_of(own))
                : 0.0F;
 }
 
-FUNCTION vec4 passer_at(int x, int y)
+FUNCTION vec4 occluder_at(int x, int y)
 {
-    return READ(REVERSE, x / INT(flow.scale) / CELL_SIDE, y / INT(flow.scale) / CELL_SIDE) *
+    return READ(OCCLUDERS, x / INT(flow.scale) / CELL_SIDE, y / INT(flow.scale) / CELL_SIDE) *
            flow.scale;
 }
 
-/* How much of a place is the passing thing, by how far its speed is from that thing's, as a share
- * of how far the pixel's own is. */
-#define PASSER_COVER(share) (2.0F - 2.5F * (share))
+/* The occluder's cover of a place. `share` is how far the velocity there is from the occluder's,
+ * over how far the pixel's own is. */
+#define OCCLUDER_COVER(share) (COVER_OFFSET - COVER_SLOPE * (share))
 
-/* The edge of a passing thing is sharp in the stretched picture, and so takes more taps. */
+/* Returns the number of taps for a pixel with an occluder. It needs more, since the occluder's edge
+ * is still sharp in the stretched picture. */
 FUNCTION float count_edge_taps(float streak)
 {
-    return within(floorf(streak / (2.0F + flow.scale) + 1.0F), count_stretches(streak),
-                  MOST_EDGE_TAPS);
+    return clampf(floorf(streak / (EDGE_TAP_SPACING + flow.scale) + 1.0F), count_stretches(streak),
+                  MAX_EDGE_TAPS);
 }
 
-/* ONE is the stretched picture, and REVERSE says what passes each cell. */
+/* Returns an exposed pixel. ONE is the stretched picture. */
 FUNCTION vec4 expose(int x, int y)
 {
     if (is_bar(x, y) || is_overlay(vec2(x, y)))
         return READ(ONE, x, y);
     vec2 at = vec2(x, y);
-    vec4 own = motion_at(at), passer = passer_at(x, y), sum = ZERO4;
-    float belief = least(contrast_of(own, passer) - 1.0F, 1.0F),
+    vec4 own = motion_at(at), occluder = occluder_at(x, y), sum = ZERO4;
+    float belief = min(occluder_strength(own, occluder) - 1.0F, 1.0F),
           taps = count_stretches(streak_of(own));
     if (belief > 0.0F)
-        taps = count_edge_taps(most(streak_of(own), streak_of(passer)));
-    vec2 apart = speed_of(passer - own);
+        taps = count_edge_taps(max(streak_of(own), streak_of(occluder)));
+    vec2 apart = speed_of(occluder - own);
     float weights = 0.0F;
     for (int i = 0; i < INT(taps); i++) {
         float t = flow.open + (flow.close - flow.open) * (FLOAT(i) + 0.5F) / taps, cover = 0.0F;
-        vec2 from = at - moved_by(passer, t);
+        vec2 from = at - moved_by(occluder, t);
         if (belief > 0.0F)
-            cover = belief * within(PASSER_COVER(sqrtf(square(speed_of(motion_at(from) - passer)) /
-                                                       square(apart))),
-                                    0.0F, 1.0F);
+            cover = belief *
+                    clampf(OCCLUDER_COVER(
+                               sqrtf(square(speed_of(motion_at(from) - occluder)) / square(apart))),
+                           0.0F, 1.0F);
         if (cover > 0.0F && !is_overlay(from)) {
             sum += one_at(off_the_bars(from, at)) * cover;
             weights += cover;

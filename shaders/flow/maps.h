@@ -1,6 +1,7 @@
-/* From two flows to one map, and to and from the images that clients hold. */
+/* Merges two flows into one map, and converts flows to and from the images that clients hold. */
 
-/* How badly the better of the neighbours that are not `lost` shows five pixels moved at a speed. */
+/* Returns the mean error of five pixels moved at `speed`, in the better of the neighbouring frames
+ * that are not `lost`. */
 FUNCTION float error_of_speed(int x, int y, vec2 speed, vec2 lost)
 {
     vec2 errors = lost;
@@ -11,12 +12,12 @@ FUNCTION float error_of_speed(int x, int y, vec2 speed, vec2 lost)
                        HAS(THIRD) ? fabsf(third_luma(at + speed) - own) : 1.0F) /
                   5.0F;
     }
-    return least(errors[0], errors[1]);
+    return min(errors[0], errors[1]);
 }
 
-/* The way from the previous frame, and to the next. Where the two disagree, one of those frames
- * hides the pixel, and the flow to the other stands for both. Where neither matches, it is short.
- */
+/* Returns a pixel's displacement since the previous frame, and that until the next. Where the two
+ * disagree, one of those frames hides the pixel, and the flow to the other stands for both. Where
+ * neither matches, both are shortened. */
 FUNCTION vec4 merge(int x, int y)
 {
     vec2 at = vec2(x, y);
@@ -30,19 +31,19 @@ FUNCTION vec4 merge(int x, int y)
         lost = vec2(verdict[0], 1);
     vec2 since = first * flow.side, until = second;
     if (lost[0] + lost[1] > 0.0F ||
-        norm(since - until) > MERGE_SLACK + MERGE_SHARE * least(norm(since), norm(until))) {
+        norm(since - until) > MERGE_SLACK + MERGE_SHARE * min(norm(since), norm(until))) {
         float own = lost[0] > 0.0F
                         ? 0.0F
                         : to_the_fourth(errors[1] + MERGE_NOISE + MERGE_LENGTH * norm(second));
         float other = lost[1] > 0.0F
                           ? 0.0F
                           : to_the_fourth(errors[0] + MERGE_NOISE + MERGE_LENGTH * norm(first));
-        since = until = (since * own + until * other) / most(own + other, 1e-20F);
+        since = until = (since * own + until * other) / max(own + other, 1e-20F);
     }
-    float error = least(errors[0] + lost[0], errors[1] + lost[1]);
-    /* Beside a thing with strong edges, such as an overlay, the flows are often that thing's. So
-     * the motion a step along the background's path is tried too, on the side that is more like
-     * that. */
+    float error = min(errors[0] + lost[0], errors[1] + lost[1]);
+    /* Beside something with strong edges, such as an overlay, the flows are often that thing's. So
+     * the motion one step along the background's path is tried too, on whichever side moves more
+     * like the background. */
     vec2 background = xy(READ(VERDICT, VERDICT_BACKGROUND, 0));
     if (error > RETRY_ERROR && norm(since - background) > MERGE_SLACK) {
         vec2 ahead = HAS(REVERSE) ? xy(reverse_at(at + background))
@@ -53,17 +54,17 @@ FUNCTION vec4 merge(int x, int y)
             RETRY_SHARE * error_of_speed(x, y, since, lost))
             return join(other, other);
     }
-    return join(since, until) * within(1.5F - 1.5F * error / LOST_ERROR, 0.0F, 1.0F);
+    return join(since, until) * clampf(LOST_SLOPE - LOST_SLOPE * error / LOST_ERROR, 0.0F, 1.0F);
 }
 
-/* Both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
+/* Packs both flows of a pair, in the frame's own pixels: from the earlier frame, and back to it. */
 FUNCTION vec4 pack(int x, int y)
 {
     return is_cut() ? ZERO4 + CUT_VECTOR
                     : join(xy(READ(FLOW, x, y)), xy(READ(REVERSE, x, y))) * flow.scale;
 }
 
-/* One flow of a packed pair, which may hold any numbers at all. */
+/* Unpacks one flow of a packed pair. A client gave the pair, so it may hold any numbers at all. */
 FUNCTION vec4 unpack(int x, int y)
 {
     vec4 both = READ(FLOW, x, y);
@@ -76,7 +77,7 @@ FUNCTION vec4 unpack(int x, int y)
         vec2(in_level(vec2(x, y) + vector) ? fabsf(difference_along(x, y, vector)) : 0.0F, 0));
 }
 
-/* The way since the previous frame, in the frame's own pixels. */
+/* Returns a pixel's displacement since the previous frame, in the frame's own pixels. */
 FUNCTION vec2 enlarge(int x, int y)
 {
     vec2 spot = to_level(vec2(x, y));
@@ -84,14 +85,15 @@ FUNCTION vec2 enlarge(int x, int y)
                                                             : ZERO2;
 }
 
-/* The hue is the direction, with red to the right. Half of the colour is reached at 8 px. */
+/* Shows a vector on a colour wheel. The hue is the direction, with red to the right. */
 FUNCTION vec4 wheel(vec2 vector)
 {
-    vec2 way = vector / (norm(vector) + 8.0F);
-    vec4 colour = vec4(way[0], dot2(way, vec2(-0.5F, 0.866F)), dot2(way, vec2(-0.5F, -0.866F)), 0);
+    vec2 direction = vector / (norm(vector) + WHEEL_HALF_LENGTH);
+    vec4 colour = vec4(direction[0], dot2(direction, vec2(-0.5F, 0.866F)),
+                       dot2(direction, vec2(-0.5F, -0.866F)), 0);
     for (int c = 0; c < 3; c++) {
-        colour[c] = least(1.0F + (colour[c] - norm(way) * 0.5F), 1.0F);
-        colour[c] = most(colour[c], 0.0F) * (flow.linear > 0.0F ? most(colour[c], 0.0F) : 1.0F);
+        colour[c] = min(1.0F + (colour[c] - norm(direction) * 0.5F), 1.0F);
+        colour[c] = max(colour[c], 0.0F) * (flow.linear > 0.0F ? max(colour[c], 0.0F) : 1.0F);
     }
     colour[3] = 1.0F;
     return colour;

@@ -40,13 +40,14 @@ Slopes patch_slopes(vec2 corner, vec2 vector)
     return slopes;
 }
 
-// Its indices are all constants once the loop is unrolled, so it stays in registers.
-vec2 tried[MOST_TRIED];
+// The vectors tried so far. Once is_new's loop is unrolled every index is a constant, so the array
+// stays in registers.
+vec2 tried[MAX_TRIED];
 
 bool is_new(vec2 vector, int count)
 {
     bool fresh = true;
-    for (int i = 0; i < MOST_TRIED; i++) {
+    for (int i = 0; i < MAX_TRIED; i++) {
         fresh = fresh && (i >= count || square(vector - tried[i]) > SAME_VECTOR * SAME_VECTOR);
         tried[i] = i != count ? tried[i] : fresh ? vector : NO_VECTOR;
     }
@@ -62,7 +63,7 @@ vec4 shade(ivec2 texel)
 #elif STEP == FLOW_SEARCH
     // A level with no window to search has no passes before this one.
     vec4 found = HAS(FLOW) ? READ(FLOW, texel.x, texel.y) : guess(texel.x, texel.y);
-    return join(descend(texel.x, texel.y, xy(found), DESCENT_TURNS), ZERO2);
+    return join(descend(texel.x, texel.y, xy(found), DESCENT_ITERATIONS), ZERO2);
 #elif STEP == FLOW_SPREAD
     return spread(texel.x, texel.y);
 #endif

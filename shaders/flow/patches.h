@@ -1,10 +1,8 @@
-/* Each patch of a level looks for itself in the other frame: among the vectors that its neighbours
- * have, then in a window, and last between the pixels.
+/* The inverse search: each patch of a level finds its match in the other frame, first among its
+ * neighbours' vectors, then in a window, and last to a fraction of a pixel.
  *
- * The executor defines patch_cost and patch_slopes, and is_new(vector, count). That says whether a
- * vector is none of the first `count` that were tried, and makes it the next of them. */
-
-#define DESCENT_TURNS 2
+ * The executor defines patch_cost, patch_slopes and is_new(vector, count). The last says whether a
+ * vector differs from the first `count` that were tried, and records it as the next. */
 
 STRUCT(Match)
 {
@@ -36,12 +34,13 @@ FUNCTION Candidate first_candidate(vec2 vector)
     return first;
 }
 
-FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual)
+FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 predicted)
 {
-    float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - usual);
-    /* What has left the frame matches nothing, and is no worse for that. */
+    float cost = patch_cost(patch_corner(column, row), vector), off = norm(vector - predicted);
+    /* A patch that has left the frame cannot be compared, so its cost depends only on the
+     * prediction. */
     if (!in_level(patch_centre(column, row) + vector))
-        cost = OUTSIDE_COST + OUTSIDE_PRIOR * least(off, PRIOR_REACH);
+        cost = OUTSIDE_COST + OUTSIDE_PRIOR * min(off, PRIOR_REACH);
     cost = with_prior(cost, off);
     if (cost < best.cost) {
         best.cost = cost;
@@ -50,11 +49,12 @@ FUNCTION Match consider(Match best, int column, int row, vec2 vector, vec2 usual
     return best;
 }
 
-/* The Lucas-Kanade step, with the patch's own gradients. */
-FUNCTION vec2 descend(int column, int row, vec2 vector, int turns)
+/* Refines a vector by Lucas-Kanade steps, with the patch's own gradients. It is left unchanged if
+ * it would move too far or leave the frame. */
+FUNCTION vec2 descend(int column, int row, vec2 vector, int iterations)
 {
     vec2 start = vector;
-    for (int turn = 0; turn < turns; turn++) {
+    for (int iteration = 0; iteration < iterations; iteration++) {
         Slopes slopes = patch_slopes(patch_corner(column, row), vector);
         float share = SHARED_DIFFERENCE / PATCH_PIXELS;
         float a = slopes.xx - slopes.x * slopes.x * share,
@@ -64,38 +64,43 @@ FUNCTION vec2 descend(int column, int row, vec2 vector, int turns)
         vec2 pull = slopes.pull - vec2(slopes.x, slopes.y) * (slopes.difference * share);
         vector -= solve(a + damping, b, c + damping, pull);
     }
-    return square(vector - start) < 4.0F && in_level(patch_centre(column, row) + vector) ? vector
-                                                                                         : start;
+    return square(vector - start) < MAX_DESCENT_SQUARED &&
+                   in_level(patch_centre(column, row) + vector)
+               ? vector
+               : start;
 }
 
-/* After the usual vector come no motion, the opposite flow, and the level above on two rings. */
+/* Returns the next untried candidate. After the predicted vector come no motion, the opposite flow,
+ * and the coarser level's vectors on two rings. */
 FUNCTION Candidate next_guess(Candidate last, vec2 centre, int count)
 {
     for (last.index++; last.index < count; last.index++) {
-        int way = last.index - 3;
-        last.vector = way == -2 ? ZERO2
-                      : way == -1
-                          ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
-                          : from_coarse(centre + ring(way) * (way < 4 ? 1.0F : 2.0F) * GUESS_RING);
+        int place = last.index - 3;
+        last.vector =
+            place == -2 ? ZERO2
+            : place == -1
+                ? xy(reverse_at(centre * 0.5F - 0.25F)) * -2.0F
+                : from_coarse(centre + ring(place) * (place < 4 ? 1.0F : GUESS_OUTER) * GUESS_RING);
         if (is_new(last.vector, last.index))
             break;
     }
     return last;
 }
 
-/* The best vector that the level above offers, its cost, and the reach of the window to search. */
+/* Returns the best vector that the coarser level offers, its cost, and the reach of the window to
+ * search, which is 0 for none. */
 FUNCTION vec4 guess(int column, int row)
 {
-    vec2 centre = patch_centre(column, row), usual = usual_at(centre);
+    vec2 centre = patch_centre(column, row), predicted = predicted_at(centre);
     Match best = no_match();
-    int count = HAS(COARSE) ? MOST_TRIED : 1;
-    for (Candidate next = first_candidate(usual); next.index < count;
+    int count = HAS(COARSE) ? MAX_TRIED : 1;
+    for (Candidate next = first_candidate(predicted); next.index < count;
          next = next_guess(next, centre, count)) {
-        best = consider(best, column, row, next.vector, usual);
+        best = consider(best, column, row, next.vector, predicted);
         count = best.cost > GOOD_MATCH ? count : 0;
     }
-    /* What the frame on the other side shows is only hidden in this one, and would match by chance.
-     */
+    /* A patch that matches the frame on the other side is merely occluded in this one, where a
+     * search could only match by chance. */
     bool is_hidden = flow.three_frames > 0.0F && HAS(COARSE) &&
                      reverse_at(centre * 0.5F - 0.25F)[2] < SEEN_MATCH;
     bool searches = (best.cost > BAD_MATCH && !is_hidden) || !HAS(COARSE);
@@ -112,30 +117,32 @@ FUNCTION vec2 median_around(int column, int row)
 
 #define NEIGHBOURS_TRIED 10
 
-/* After a patch's own vector come the usual one, and those of the patches on two rings. */
-FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 usual)
+/* Returns the next untried candidate. After a patch's own vector come the predicted one, and those
+ * of the patches on two rings. */
+FUNCTION Candidate next_neighbour(Candidate last, int column, int row, vec2 predicted)
 {
     for (last.index++; last.index < NEIGHBOURS_TRIED; last.index++) {
-        int way = last.index - 2;
-        vec2 to = ring(way & 7) * (way < 4 ? 1.0F : 4.0F);
-        last.vector =
-            way < 0 ? usual
-                    : xy(CLAMPED(FLOW, column + nearest_whole(to[0]), row + nearest_whole(to[1])));
+        int place = last.index - 2;
+        vec2 to = ring(place & 7) * (place < 4 ? 1.0F : SPREAD_OUTER);
+        last.vector = place < 0
+                          ? predicted
+                          : xy(CLAMPED(FLOW, column + round_int(to[0]), row + round_int(to[1])));
         if (is_new(last.vector, last.index))
             break;
     }
     return last;
 }
 
-/* Takes up a neighbour's vector, where that fits better. FLOW is the patches'. */
+/* Propagation: a patch takes a neighbour's vector where that fits better. FLOW holds the patches'
+ * vectors. */
 FUNCTION vec4 spread(int column, int row)
 {
-    vec2 usual = median_around(column, row), own = xy(READ(FLOW, column, row));
+    vec2 predicted = median_around(column, row), own = xy(READ(FLOW, column, row));
     Match best = no_match();
     for (Candidate next = first_candidate(own); next.index < NEIGHBOURS_TRIED;
-         next = next_neighbour(next, column, row, usual))
-        best = consider(best, column, row, next.vector, usual);
-    return join(
-        descend(column, row, best.vector, square(best.vector - own) > 0.0F ? DESCENT_TURNS : 0),
-        vec2(best.cost, 0));
+         next = next_neighbour(next, column, row, predicted))
+        best = consider(best, column, row, next.vector, predicted);
+    return join(descend(column, row, best.vector,
+                        square(best.vector - own) > 0.0F ? DESCENT_ITERATIONS : 0),
+                vec2(best.cost, 0));
 }

@@ -1,11 +1,11 @@
-/* Reading past an input's edge, and between its pixels. Positions count from the centre of the
- * first. The executor defines SAMPLER and LUMA_SAMPLER, which make a function for bilinear samples
- * of an input of four numbers and of one. */
+/* Reads inputs past their edges and between their pixels, with a few helpers on vectors. Positions
+ * count from the centre of the first pixel. The executor defines SAMPLER and LUMA_SAMPLER, which
+ * each define a function for bilinear samples of an input: of four channels, and of one. */
 
 #define CLAMPED(role, x, y) \
-    READ(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
+    READ(role, clampi(x, 0, WIDTH_OF(role) - 1), clampi(y, 0, HEIGHT_OF(role) - 1))
 #define LUMA(role, x, y) \
-    READ_ONE(role, within_int(x, 0, WIDTH_OF(role) - 1), within_int(y, 0, HEIGHT_OF(role) - 1))
+    READ_ONE(role, clampi(x, 0, WIDTH_OF(role) - 1), clampi(y, 0, HEIGHT_OF(role) - 1))
 
 LUMA_SAMPLER(one_luma, ONE)
 LUMA_SAMPLER(other_luma, OTHER)
@@ -16,6 +16,7 @@ SAMPLER(other_at, OTHER)
 SAMPLER(flow_at, FLOW)
 SAMPLER(reverse_at, REVERSE)
 SAMPLER(coarse_at, COARSE)
+SAMPLER(outer_pair_at, OUTER_PAIR)
 
 FUNCTION bool in_level(vec2 at)
 {
@@ -23,15 +24,15 @@ FUNCTION bool in_level(vec2 at)
            at[1] < flow.height - 0.5F;
 }
 
-/* Four directions along the axes, and then four between them. */
+/* Returns one of eight directions: four along the axes, and then four diagonal ones. */
 FUNCTION vec2 ring(int index)
 {
-    vec2 way = index < 4 ? vec2(1, 0) : vec2(0.7F, 0.7F);
-    way = index % 2 == 0 ? way : vec2(-way[1], way[0]);
-    return index % 4 < 2 ? way : -way;
+    vec2 direction = index < 4 ? vec2(1, 0) : vec2(0.7F, 0.7F);
+    direction = index % 2 == 0 ? direction : vec2(-direction[1], direction[0]);
+    return index % 4 < 2 ? direction : -direction;
 }
 
-/* Of the symmetric matrix (a, b; b, c). */
+/* Solves the 2x2 system with the symmetric matrix (a, b; b, c). */
 FUNCTION vec2 solve(float a, float b, float c, vec2 right)
 {
     return vec2(c * right[0] - b * right[1], a * right[1] - b * right[0]) / (a * c - b * b);
@@ -42,7 +43,7 @@ FUNCTION float to_the_fourth(float value)
     return value * value * (value * value);
 }
 
-/* For two flows that are each other's reverse. */
+/* Whether a cut lies between a pair of frames, whose two flows are each other's reverse. */
 FUNCTION bool is_cut(void)
 {
     vec4 verdict = READ(VERDICT, VERDICT_LOST, 0);
@@ -51,39 +52,40 @@ FUNCTION bool is_cut(void)
 
 FUNCTION float median_of_three(float a, float b, float c)
 {
-    return most(least(a, b), least(most(a, b), c));
+    return max(min(a, b), min(max(a, b), c));
 }
 
-/* The median of nine vectors, along each axis. */
+/* Returns the median of nine vectors, along each axis. */
 FUNCTION vec2 median_of(vec2 nine[9])
 {
-    /* With each three in order, it is the median of the greatest low, the middle one of the
-     * middles, and the least high. Both axes of two vectors are sorted at once. */
+    /* With each triple sorted, the median of nine is that of the greatest low, the median of the
+     * middles, and the least high. Both axes of two triples are sorted at once. */
     vec4 a = join(nine[0], nine[3]), b = join(nine[1], nine[4]), c = join(nine[2], nine[5]);
-    vec4 lows = least4(least4(a, b), c), highs = most4(most4(a, b), c);
-    vec4 middles = most4(least4(a, b), least4(most4(a, b), c));
+    vec4 lows = min4(min4(a, b), c), highs = max4(max4(a, b), c);
+    vec4 middles = max4(min4(a, b), min4(max4(a, b), c));
     vec2 median = ZERO2;
     for (int i = 0; i < 2; i++) {
         float d = nine[6][i], e = nine[7][i], f = nine[8][i];
         median[i] =
-            median_of_three(most(most(lows[i], lows[i + 2]), least(least(d, e), f)),
+            median_of_three(max(max(lows[i], lows[i + 2]), min(min(d, e), f)),
                             median_of_three(middles[i], middles[i + 2], median_of_three(d, e, f)),
-                            least(least(highs[i], highs[i + 2]), most(most(d, e), f)));
+                            min(min(highs[i], highs[i + 2]), max(max(d, e), f)));
     }
     return median;
 }
 
-/* The mean of an input's first two numbers over 3x3 texels, and that of the others over 5x5. */
+/* Defines a function that averages an input: its first two channels over 3x3 texels, and the others
+ * over nine texels spread across 5x5. */
 #define AROUND(name, role)                                                                         \
     FUNCTION vec4 name(int x, int y)                                                               \
     {                                                                                              \
-        int last = WIDTH_OF(role) - 1, left = within_int(x - 1, 0, last),                          \
-            right = within_int(x + 1, 0, last);                                                    \
-        int far_left = within_int(x - 2, 0, last), far_right = within_int(x + 2, 0, last);         \
+        int last = WIDTH_OF(role) - 1, left = clampi(x - 1, 0, last),                              \
+            right = clampi(x + 1, 0, last);                                                        \
+        int far_left = clampi(x - 2, 0, last), far_right = clampi(x + 2, 0, last);                 \
         vec4 near = ZERO4, far = ZERO4;                                                            \
         for (int down = -1; down <= 1; down++) {                                                   \
-            int row = within_int(y + down, 0, HEIGHT_OF(role) - 1),                                \
-                far_row = within_int(y + 2 * down, 0, HEIGHT_OF(role) - 1);                        \
+            int row = clampi(y + down, 0, HEIGHT_OF(role) - 1),                                    \
+                far_row = clampi(y + 2 * down, 0, HEIGHT_OF(role) - 1);                            \
             near += (READ(role, left, row) + READ(role, x, row) * 2.0F + READ(role, right, row)) * \
                     (down == 0 ? 2.0F : 1.0F);                                                     \
             far += READ(role, far_left, far_row) + READ(role, x, far_row) +                        \

@@ -1,9 +1,9 @@
-/* Where the two frames disagree about some detail, the frame between them cannot know it, and so it
- * loses that octave, as under a Wiener filter. */
+/* Softens an in-between frame. Where the two frames disagree about some detail, the frame between
+ * them cannot know it, and so it loses that octave, as under a Wiener filter. */
 
-/* The variance of the frames' difference along FLOW, and the sum of their own. ONE and OTHER are
- * their luma, flow.reach times smaller than the frame. Two such steps fill a texel: the second
- * follows what the first has left in COARSE. */
+/* Measures one octave: twice the variance of the frames' difference along FLOW, and twice the sum
+ * of their own variances. ONE and OTHER are their luma, flow.reach times smaller than the frame.
+ * The step runs for two octaves, and the second appends to what the first left in GRID. */
 FUNCTION vec4 disagree(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * (flow.scale * FLOAT(MIDDLE_SIDE)),
@@ -11,16 +11,16 @@ FUNCTION vec4 disagree(int x, int y)
     vec2 before = at - vector * flow.time;
     vec4 window = ZERO4;
     float depth =
-        least(depth_in_picture(to_level(before)), depth_in_picture(to_level(before + vector)));
-    if (depth * flow.scale > flow.reach * FLOAT(WINDOW_SIDE) * 0.75F)
+        min(depth_in_picture(to_level(before)), depth_in_picture(to_level(before + vector)));
+    if (depth * flow.scale > flow.reach * FLOAT(WINDOW_SIDE) * SOFT_EDGE_WINDOWS)
         window = compare_windows(before / flow.reach - 0.5F, (before + vector) / flow.reach - 0.5F);
     vec2 own = vec2(2.0F * window[2], window[1] + window[2]);
-    return HAS(COARSE) ? join(xy(READ(COARSE, x, y)), own) : join(own, ZERO2);
+    return HAS(GRID) ? join(xy(READ(GRID, x, y)), own) : join(own, ZERO2);
 }
 
-/* How much of each octave a place loses, which is no more of a coarser one than of a finer. FLOW is
- * what `disagree` found. Beside an overlay or a bar nothing is lost, since their colours would
- * spread. */
+/* Returns the share of each octave that a place loses, never more of a coarser one than of a finer.
+ * FLOW is what `disagree` found, and REVERSE what `middle` did. Beside an overlay or a bar nothing
+ * is lost, since their colours would spread. */
 FUNCTION vec4 softness(int x, int y)
 {
     vec2 at = (vec2(x, y) + 0.5F) * (flow.scale * FLOAT(MIDDLE_SIDE)) - 0.5F;
@@ -32,12 +32,12 @@ FUNCTION vec4 softness(int x, int y)
     vec4 sum = around_flow(x, y);
     vec2 shares = vec2(sum[0] / (sum[1] + SOFT_NOISE * SOFT_NOISE),
                        sum[2] / (sum[3] + SOFT_NOISE * SOFT_NOISE));
-    vec4 lost = vec4(SOFT_FINE * (shares[0] * (1.0F + SOFT_SPEED * speed) - SOFT_LEAST),
-                     SOFT_MEDIUM * (sqrtf(shares[0] * shares[1]) - SOFT_LEAST),
-                     SOFT_COARSE * (shares[1] - SOFT_LEAST), 0);
-    lost = least4(most4(lost, ZERO4), ZERO4 + 1.0F) * (4.0F * flow.time * (1.0F - flow.time));
-    lost[1] = most(lost[1], lost[2]);
-    lost[0] = most(lost[0], lost[1]);
+    vec4 lost = vec4(SOFT_FINE * (shares[0] * (1.0F + SOFT_SPEED * speed) - SOFT_THRESHOLD),
+                     SOFT_MEDIUM * (sqrtf(shares[0] * shares[1]) - SOFT_THRESHOLD),
+                     SOFT_COARSE * (shares[1] - SOFT_THRESHOLD), 0);
+    lost = min4(max4(lost, ZERO4), ZERO4 + 1.0F) * (4.0F * flow.time * (1.0F - flow.time));
+    lost[1] = max(lost[1], lost[2]);
+    lost[0] = max(lost[0], lost[1]);
     return lost;
 }
 
@@ -46,8 +46,8 @@ FUNCTION vec4 softness(int x, int y)
     ((sharp) + ((fine) - (sharp)) * (lost)[0] + ((medium) - (fine)) * (lost)[1] + \
      ((coarse) - (medium)) * (lost)[2])
 
-/* ONE is the picture, OTHER and THIRD are that at a half and a quarter of its size, and FLOW is the
- * softness. */
+/* Returns a softened pixel. ONE is the picture, OTHER and THIRD are its copies at a half and a
+ * quarter of its size, and FLOW is the softness. */
 FUNCTION vec4 soften(int x, int y)
 {
     vec2 at = vec2(x, y) + 0.5F;

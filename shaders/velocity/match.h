@@ -1,32 +1,17 @@
-/* Finds the residual of each patch of the level that changes: first among all vectors within reach,
- * at a coarser size, and then near the best of those.
+/* The cost of matching a patch of the aligned level. search.h uses it to try all vectors within
+ * reach at a coarser size, and settle.h to refine the best of those.
  *
- * A vector is judged in two ways. It may lead to the same lightness in the neighbours, as for a
- * mirror. Or it may lead from what has changed since the previous frame to what will change until
- * the next, in which a texture under a shadow cancels. */
+ * A vector gets the lower of two costs. One compares lightness with the neighbours', which suits a
+ * reflection. The other compares the change since the previous frame with the change until the
+ * next, in which a still texture under a shadow cancels. */
 
 #define PATCH_SIDE 8
 #define PATCH_AREA (PATCH_SIDE * PATCH_SIDE)
-/* In coarse pixels. */
-#define SEARCH_REACH 11
 #define SEARCH_SIDE (2 * SEARCH_REACH + 1)
 #define WINDOW_SIDE (PATCH_SIDE + 2 * SEARCH_REACH)
 
-/* A patch stands still if the mean square of its changes is under this, plus this share of that of
- * its slopes, which resampling alone would cause. */
-#define LEAST_CHANGE 0.00015F
-#define RESAMPLING 0.25F
-/* What a vector costs for each coarse pixel that it is long, as a share of the change. */
-#define LENGTH_COST 0.032F
-/* A cost counts as if this many more pixels had not matched, so that a few cannot match by chance.
- */
-#define DOUBTED_PIXELS 12.0F
-/* A vector is believed from the first of these shares of the change that it explains, and fully at
- * the second. */
-#define LEAST_GAIN 0.05F
-#define FULL_GAIN 0.35F
-
-/* Sums over a patch, of the squares of four differences and of how many of each are known. */
+/* Sums over a patch for each of add_pixel's four differences: of their squares, and of how many are
+ * known. */
 STRUCT(Mismatch)
 {
     vec4 squares, counts;
@@ -35,7 +20,8 @@ STRUCT(Mismatch)
 /* The patch that is being matched. */
 SHARED vec4 own_patch[PATCH_AREA];
 
-/* `before` and `after` are where a vector leads from a pixel of it, in the two neighbours. */
+/* Adds one pixel of the patch. `before` and `after` are the level's pixels to which the vector
+ * leads in the previous and the next frame. */
 FUNCTION Mismatch add_pixel(Mismatch sum, vec4 before, vec4 own, vec4 after)
 {
     vec4 differences = vec4(before[0], after[2], before[0] - before[1], after[2] - after[1]) -
@@ -57,17 +43,17 @@ FUNCTION float length_cost(int across, int down)
     return LENGTH_COST * norm(vec2(across, down)) / velocity.coarser;
 }
 
-/* The share of a patch's change that a vector leaves unexplained. */
+/* Returns the share of a patch's change that a vector leaves unexplained. */
 FUNCTION float unexplained(Mismatch sum, float change)
 {
     float direct = (sum.squares[0] + sum.squares[1] + DOUBTED_PIXELS * change) /
                    (sum.counts[0] + sum.counts[1] + DOUBTED_PIXELS);
     float of_changes = (sum.squares[2] + sum.squares[3] + DOUBTED_PIXELS * change) /
                        (sum.counts[2] + sum.counts[3] + DOUBTED_PIXELS);
-    return least(direct, of_changes) / change;
+    return min(direct, of_changes) / change;
 }
 
-/* The mean square of its changes, or 0 if it stands still. */
+/* Returns the mean square of own_patch's changes between frames, or 0 if it stands still. */
 FUNCTION float change_in_patch(void)
 {
     group_sync();
@@ -81,10 +67,10 @@ FUNCTION float change_in_patch(void)
     }
     sums = group_sum(sums);
     float change = sums[0] / (sums[1] + DOUBTED_PIXELS);
-    return change > LEAST_CHANGE + RESAMPLING * sums[2] / FLOAT(PATCH_AREA) ? change : 0.0F;
+    return change > MIN_CHANGE + RESAMPLING * sums[2] / FLOAT(PATCH_AREA) ? change : 0.0F;
 }
 
-/* Patches overlap by half. */
+/* Returns a patch's first pixel along one axis. Patches overlap by half. */
 FUNCTION int patch_start(int index)
 {
     return index * RESIDUAL_STRIDE - (PATCH_SIDE - RESIDUAL_STRIDE) / 2;

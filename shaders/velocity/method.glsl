@@ -1,9 +1,10 @@
-// The start of each of the velocity blur's shaders.
+// The common start of the velocity blur's shaders: its settings, inputs and basic helpers.
 
 #include "dialect.glsl"
 #include "maths.h"
 #include "velocity/settings.h"
 #include "velocity/layout.h"
+#include "velocity/tuning.h"
 
 #define SETTINGS Velocity velocity
 #define INPUTS PEELED

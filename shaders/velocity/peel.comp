@@ -1,4 +1,4 @@
-// Kernel peel: parts each pixel into the layer that it shows and the two that lie behind that. The
+// Kernel peel: splits each pixel into the layer that it shows and the two that lie behind that. The
 // first three planes get their colours, and STACK_PLANE their numbers and the first one's cover.
 
 #define INVOCATIONS 128
@@ -18,9 +18,9 @@ int layers_present(Tile other)
 Finding paint_in(Tile tile, int front, int index, int x, int y)
 {
     Finding finding = no_finding();
-    vec2 way = xy(layers[front].motion - layers[index].motion);
+    vec2 displacement = xy(layers[front].motion - layers[index].motion);
     for (int tap = 0; tap < ROLLED(PAINT_TAPS); tap++) {
-        vec2 offset = paint_offset(way, tap);
+        vec2 offset = paint_offset(displacement, tap);
         ivec2 at = ivec2(x, y) + ivec2(offset);
         if (in_frame(vec2(at)) && layer_shown(tile, at.x, at.y) == index) {
             finding.colour += READ(FRAME, at.x, at.y) * paint_weight(offset);
@@ -32,13 +32,13 @@ Finding paint_in(Tile tile, int front, int index, int x, int y)
 
 #include "velocity/hidden.h"
 
-// This invocation's part of the bounds on what painting in reads.
+// Returns this invocation's part of the bounds on what paint_in reads.
 vec4 paint_reads(Tile tile, vec4 area)
 {
     vec2 reach = vec2(2);
     IN_PARALLEL(pair, tile.count * tile.count) {
-        vec2 way = xy(layers[pair / tile.count].motion - layers[pair % tile.count].motion);
-        reach = max(reach, abs(paint_offset(way, PAINT_TAPS - 1)));
+        vec2 displacement = xy(layers[pair / tile.count].motion - layers[pair % tile.count].motion);
+        reach = max(reach, abs(paint_offset(displacement, PAINT_TAPS - 1)));
     }
     return area + vec4(-reach, reach);
 }

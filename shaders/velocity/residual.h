@@ -1,31 +1,14 @@
-/* The exposure has averaged each pixel along its surface's path. Where something passes over that
- * surface, these steps exchange that for the mean along the thing's own path.
+/* The residual and correct steps. The exposure has averaged each pixel along its surface's path.
+ * Where something moves over that surface, these steps replace that mean with the one along the
+ * thing's own path.
  *
- * They judge the first and the second half of the exposure apart. So the ground keeps its texture
- * on either side of a shadow's edge, and only what the edge sweeps is blurred.
+ * They judge the two halves of the exposure apart. So the ground keeps its texture on either side
+ * of a shadow's edge, and only what the edge sweeps is blurred.
  *
  * The executor defines sum_along(first, step, count), a sum of bilinear samples of the frame. */
 
-/* Evidence below this, in squares of lightness, is noise. */
-#define LEAST_EVIDENCE 2e-5F
-#define EVIDENCE_TAPS 2
-/* Under this, a pixel of the level holds no part of a spark. */
-#define LEAST_NOVELTY 0.015F
-/* How much a misfit of the vector counts against it: on a still surface, and more for each square
- * of a pixel of the level that the surface moves. */
-#define DOUBT 0.3F
-#define DOUBT_OF_SPEED 0.016F
-/* Sparks take a pixel if they are believed this many times more than all else. */
-#define SPARK_MARGIN 1.5F
-/* A streak keeps its whole strength until its patches are believed less than this. */
-#define SPARK_BELIEF 0.3F
-/* In pixels, and for each half of the exposure. */
-#define CORRECTION_SPACING 1.5F
-#define MOST_CORRECTION_TAPS 24
-/* A smaller share of the correction does not show. */
-#define LEAST_SHARE 0.05F
-
-/* The halves meet at the current frame, if the shutter is open then. */
+/* Returns the start and end of one half of the exposure. The halves meet at the current frame, if
+ * the shutter is open then. */
 FUNCTION vec2 half_of_exposure(int index)
 {
     float middle = velocity.open < 0.0F && velocity.close > 0.0F
@@ -34,32 +17,33 @@ FUNCTION vec2 half_of_exposure(int index)
     return index == 0 ? vec2(velocity.open, middle) : vec2(middle, velocity.close);
 }
 
-/* Does the difference between two points of the level travel along `vector`, or stay where it is?
- * Returns how badly each of those fits the neighbours. */
+/* Tests whether the difference in lightness between two points of the level stays where it is or
+ * travels along `vector`. Returns how badly each of those two fits the neighbouring frames. */
 FUNCTION vec2 evidence(vec2 from, vec2 to, vec2 vector)
 {
     vec4 start = level_sample(from), end = level_sample(to);
     vec4 starts =
         vec4(start[0], start[2], level_sample(from - vector)[0], level_sample(from + vector)[2]);
     vec4 ends = vec4(end[0], end[2], level_sample(to - vector)[0], level_sample(to + vector)[2]);
-    vec4 known = are_known(most4(starts, ends)),
+    vec4 known = are_known(max4(starts, ends)),
          misses = (ends - starts - (end[1] - start[1])) * known;
-    misses = most4(misses, -misses);
-    /* One neighbour stands in for the other, and with neither the patch's own match has to do. */
+    misses = max4(misses, -misses);
+    /* An unseen neighbour takes the other's miss. If both are unseen, the miss is 0. */
     misses += vec4(misses[1], misses[0], misses[3], misses[2]) * (1.0F - known);
-    vec2 stays = vec2(least(misses[0], misses[1]), most(misses[0], misses[1]));
-    vec2 travels = vec2(least(misses[2], misses[3]), most(misses[2], misses[3]));
-    return vec2(stays[1] * (stays[0] + 0.02F * stays[1]),
-                travels[1] * (travels[0] + 0.12F * travels[1]));
+    vec2 stays = vec2(min(misses[0], misses[1]), max(misses[0], misses[1]));
+    vec2 travels = vec2(min(misses[2], misses[3]), max(misses[2], misses[3]));
+    return vec2(stays[1] * (stays[0] + STAYING_WORSE_SHARE * stays[1]),
+                travels[1] * (travels[0] + TRAVELLING_WORSE_SHARE * travels[1]));
 }
 
 FUNCTION bool is_same_surface(Camera camera, vec2 at, vec2 speed)
 {
     return norm(speed_of(motion_near(camera, level_to_frame(at))) - speed) <=
-           2.0F + 0.3F * norm(speed);
+           SAME_SPEED_PIXELS + SAME_SPEED_SHARE * norm(speed);
 }
 
-/* For each half of the exposure, how much of what `vector` would bring to a pixel does move so. */
+/* Returns, for each half of the exposure, the share of what `vector` would bring to a pixel that
+ * really moves with it. */
 FUNCTION vec2 shares_moving(Camera camera, vec2 at, vec2 speed, vec2 vector)
 {
     vec4 sums = ZERO4;
@@ -71,18 +55,19 @@ FUNCTION vec2 shares_moving(Camera camera, vec2 at, vec2 speed, vec2 vector)
         vec2 misfits = evidence(from, to, vector);
         misfits = is_same_surface(camera, from, speed) && is_same_surface(camera, to, speed)
                       ? misfits
-                      : vec2(0, 2.0F * (misfits[0] + misfits[1]));
+                      : vec2(0, OTHER_SURFACE_PENALTY * (misfits[0] + misfits[1]));
         sums += i < EVIDENCE_TAPS ? join(misfits, ZERO2) : join(ZERO2, misfits);
     }
-    /* A fast surface turns and changes by itself, and its own blur hides most of what is missed. */
+    /* A residual is doubted more on a fast surface, which turns and changes by itself, and whose
+     * own blur hides most of what is missed. */
     float doubt = DOUBT + DOUBT_OF_SPEED * square(speed / velocity.shrink);
-    return vec2(sums[0] / (sums[0] + doubt * sums[1] + LEAST_EVIDENCE),
-                sums[2] / (sums[2] + doubt * sums[3] + LEAST_EVIDENCE));
+    return vec2(sums[0] / (sums[0] + doubt * sums[1] + MIN_EVIDENCE),
+                sums[2] / (sums[2] + doubt * sums[3] + MIN_EVIDENCE));
 }
 
-/* A pixel of the level: its residual in pixels of the frame, and the two shares, which are
- * negative where only sparks move. The four patches over it count by how near they are, and by how
- * well they suit it. */
+/* Returns a pixel of the residual: its vector in pixels of the frame, and the two shares_moving,
+ * which are negative where only sparks move. The four patches over the pixel are weighted by how
+ * near they are, and by how well they suit it. */
 FUNCTION vec4 residual_at(Camera camera, int x, int y)
 {
     vec2 place = (vec2(x, y) + 0.5F) / FLOAT(RESIDUAL_STRIDE) - 0.5F, tried = vec2(ENDLESS, 0),
@@ -90,12 +75,14 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
     vec4 sum = ZERO4, sparks = ZERO4;
     float weights = 1e-12F;
     for (int i = 0; i < ROLLED(4); i++) {
-        int column = whole(place[0]) + i % 2, row = whole(place[1]) + i / 2;
-        vec4 match = READ(SETTLED, within_int(column, 0, (level_width() - 1) / RESIDUAL_STRIDE),
-                          within_int(row, 0, (level_height() - 1) / RESIDUAL_STRIDE));
+        int column = floor_int(place[0]) + i % 2, row = floor_int(place[1]) + i / 2;
+        vec4 match = READ(SETTLED, clampi(column, 0, (level_width() - 1) / RESIDUAL_STRIDE),
+                          clampi(row, 0, (level_height() - 1) / RESIDUAL_STRIDE));
         if (match[2] == 0.0F)
             continue;
-        if (match[3] == 0.0F && square(xy(match) - tried) > 0.25F + 0.01F * square(xy(match))) {
+        if (match[3] == 0.0F &&
+            square(xy(match) - tried) >
+                SAME_RESIDUAL_SQUARED + SAME_RESIDUAL_SHARE * square(xy(match))) {
             tried = xy(match);
             shares =
                 shares_moving(camera, vec2(x, y),
@@ -103,35 +90,37 @@ FUNCTION vec4 residual_at(Camera camera, int x, int y)
         }
         float near = (1.0F - fabsf(FLOAT(column) - place[0])) *
                      (1.0F - fabsf(FLOAT(row) - place[1])) * match[2];
-        float suits = shares[0] + shares[1] + 0.01F,
+        float suits = shares[0] + shares[1] + MIN_SUITABILITY,
               weight = match[3] > 0.0F ? 0.0F : near * suits * suits;
         sum += join(xy(match) * weight, shares * (near * (1.0F - match[3])));
         weights += weight;
         sparks += join(xy(match) * near * near * near, vec2(near * near * near, near)) * match[3];
     }
-    if (sparks[3] > SPARK_MARGIN * most(sum[2], sum[3]))
-        return join(xy(sparks) * (velocity.shrink / most(sparks[2], 1e-20F)),
-                    ZERO2 - least(sparks[3] / SPARK_BELIEF, 1.0F));
+    if (sparks[3] > SPARK_MARGIN * max(sum[2], sum[3]))
+        return join(xy(sparks) * (velocity.shrink / max(sparks[2], 1e-20F)),
+                    ZERO2 - min(sparks[3] / SPARK_BELIEF, 1.0F));
     return join(xy(sum) * (velocity.shrink / weights), zw(sum));
 }
 
-/* What the current frame has at a point, and neither neighbour does. */
+/* Returns a spark's own light at a point: the current frame's colour less the median of the three
+ * frames'. */
 FUNCTION vec4 spark_at(Camera camera, vec2 at)
 {
     vec2 place = (at + 0.5F) / velocity.shrink;
-    if (fabsf(novelty_of(level_texel(whole(place[0]), whole(place[1])))[1]) < LEAST_NOVELTY)
+    if (fabsf(novelty_of(level_texel(floor_int(place[0]), floor_int(place[1])))[1]) < MIN_NOVELTY)
         return ZERO4;
     vec4 motion = motion_near(camera, at), own = frame_sample(0, at);
     vec4 before = frame_sample(-1, at + step_to(-1, motion)),
          after = frame_sample(1, at + step_to(1, motion));
-    return own - least4(most4(own, least4(before, after)), most4(before, after));
+    return own - min4(max4(own, min4(before, after)), max4(before, after));
 }
 
-/* The mean of the frame along a pixel's path, over some of the exposure. */
+/* Returns the mean of the frame, or only of its sparks, along a pixel's path between two times. */
 FUNCTION vec4 mean_along(Camera camera, vec2 at, vec2 speed, vec2 times, bool of_sparks)
 {
-    int taps = within_int(INT(norm(speed) * (times[1] - times[0]) / CORRECTION_SPACING + 1.7F), 1,
-                          MOST_CORRECTION_TAPS);
+    int taps = clampi(
+        INT(norm(speed) * (times[1] - times[0]) / CORRECTION_SPACING + CORRECTION_EXTRA_TAPS), 1,
+        MAX_CORRECTION_TAPS);
     vec2 step = speed * ((times[0] - times[1]) / FLOAT(taps)),
          first = at - speed * times[0] + step * 0.5F;
     vec4 sum = sum_along(first, step, of_sparks ? 0 : taps);
@@ -147,9 +136,11 @@ FUNCTION vec4 residual_of(int x, int y)
 
 FUNCTION bool needs_correction(vec4 residual)
 {
-    return longer_part(zw(residual)) > LEAST_SHARE;
+    return max_norm(zw(residual)) > MIN_SHARE;
 }
 
+/* Corrects an exposed pixel. For each half of the exposure it adds the mean along the whole motion
+ * and subtracts the mean along the surface's, both times that half's share. */
 FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
 {
     if (!needs_correction(residual))
@@ -158,8 +149,7 @@ FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
     vec4 sum = ZERO4;
     for (int i = 0; i < ROLLED(4); i++) {
         bool of_sparks = (i < 2 ? residual[2] : residual[3]) < 0.0F;
-        float share =
-            (fabsf(i < 2 ? residual[2] : residual[3]) - LEAST_SHARE) / (1.0F - LEAST_SHARE);
+        float share = (fabsf(i < 2 ? residual[2] : residual[3]) - MIN_SHARE) / (1.0F - MIN_SHARE);
         if (share <= 0.0F)
             continue;
         vec2 times = half_of_exposure(i / 2);
@@ -168,8 +158,9 @@ FUNCTION vec4 correct(Camera camera, int x, int y, vec4 residual, vec4 exposed)
                           of_sparks) *
                (i % 2 == 0 ? share : -share);
     }
-    /* Beside a lamp, the two means may differ by more than there is. */
-    sum = most4(exposed + sum, least4(exposed, exposed * 0.1F));
-    sum[3] = least(sum[3], 1.0F);
+    /* The correction's darkening is limited, since beside a lamp the two means may differ by more
+     * light than the pixel has. */
+    sum = max4(exposed + sum, min4(exposed, exposed * DARKENING_FLOOR));
+    sum[3] = min(sum[3], 1.0F);
     return in_range(sum);
 }

@@ -1,31 +1,30 @@
-/* The second part of match.h's search. Its record is a vector in pixels of the level, and how far
- * it is believed. The executor defines level_mismatch(left, top, across, down), add_pixel over a
+/* The settle step: refines the search step's vectors for each patch of the aligned level, or finds
+ * a spark. Its record is a vector in pixels of the level, the confidence in it, and 1 for a spark.
+ * The executor defines level_mismatch(left, top, across, down), which sums add_pixel over a
  * patch. */
 
-/* A spark is looked for where the best vector leaves this much unexplained. */
-#define POOR_MATCH 0.65F
-
+/* Returns the vector of one of the four coarse patches around a patch, or zero for index 4. */
 FUNCTION vec2 coarse_vector(int column, int row, int index)
 {
     int by = INT(velocity.coarser), stride = RESIDUAL_STRIDE * by;
-    int x = within_int((column + by / 2) / by - 1 + index % 2, 0, (level_width() - 1) / stride);
-    int y = within_int((row + by / 2) / by - 1 + index / 2, 0, (level_height() - 1) / stride);
+    int x = clampi((column + by / 2) / by - 1 + index % 2, 0, (level_width() - 1) / stride);
+    int y = clampi((row + by / 2) / by - 1 + index / 2, 0, (level_height() - 1) / stride);
     return index < 4 ? xy(READ(SEARCHED, x, y)) : ZERO2;
 }
 
-/* Where a parabola through three costs is lowest. */
+/* Returns the offset of the minimum of the parabola through three costs. */
 FUNCTION float lowest_between(float before, float own, float after)
 {
-    return within((before - after) / most(2.0F * (before + after - 2.0F * own), 1e-6F), -0.5F,
-                  0.5F);
+    return clampf((before - after) / max(2.0F * (before + after - 2.0F * own), 1e-6F), -0.5F, 0.5F);
 }
 
-/* Returns the cost, an index, and the vector. */
+/* Searches around the coarse vectors, to a fraction of a pixel. Returns the cost, an index that
+ * breaks ties, and the vector. */
 FUNCTION vec4 match_nearby(int column, int row, float change)
 {
     int left = patch_start(column), top = patch_start(row), side = INT(velocity.coarser) + 1;
     vec4 best = vec4(1, -1, 0, 0), beside = ZERO4;
-    /* Around each coarse patch's vector, and around none. */
+    /* The candidates lie in a square around each of the five coarse_vector results. */
     IN_PARALLEL (i, 5 * side * side) {
         int index = i / (side * side), near = i - index * side * side;
         vec2 vector = coarse_vector(column, row, index);
@@ -65,7 +64,7 @@ FUNCTION vec4 settle(int column, int row)
         spark = find_spark(left, top, peak);
     bool is_spark = spark[0] < best[0];
     best = is_spark ? spark : best;
-    return join(zw(best),
-                vec2(within((1.0F - best[0] - LEAST_GAIN) / (FULL_GAIN - LEAST_GAIN), 0.0F, 1.0F),
-                     is_spark));
+    return join(
+        zw(best),
+        vec2(clampf((1.0F - best[0] - MIN_GAIN) / (FULL_GAIN - MIN_GAIN), 0.0F, 1.0F), is_spark));
 }

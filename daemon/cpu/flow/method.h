@@ -1,15 +1,15 @@
-/* The text of shaders/flow/ up to its sums, and how it reaches its inputs on the CPU. As in a
- * shader these are globals, which each thread has for as long as it works on one rectangle. */
+/* Gives the shared code of shaders/flow/ its inputs on the CPU, and includes its first files. As in
+ * a shader the inputs are globals, which each thread has for as long as it works on one
+ * rectangle. */
 #pragma once
 
 #include "cpu/flow/steps.h"
 #include "cpu/kernels/simd.h"
 
 struct input {
-    const float
-        *values;       /* of the pixel at (0, 0), even if only a part around another was fetched */
-    ptrdiff_t stride;  /* in floats */
-    int width, height; /* the width is 0 if there is none */
+    const float *values; /* where pixel (0, 0) is, or would be if only a part was fetched */
+    ptrdiff_t stride;    /* in floats */
+    int width, height;   /* the width is 0 if the input is absent */
 };
 
 static _Thread_local Flow flow;
@@ -25,15 +25,15 @@ static _Thread_local struct input inputs[FLOW_INPUTS];
 #define BILINEAR(type, name, read, role)                                      \
     FUNCTION type name(vec2 at)                                               \
     {                                                                         \
-        int x = whole(at[0]), y = whole(at[1]);                               \
+        int x = floor_int(at[0]), y = floor_int(at[1]);                       \
         vec2 share = at - vec2(x, y);                                         \
         int left = x, right = x + 1, upper = y, lower = y + 1;                \
         if ((unsigned)x >= (unsigned)WIDTH_OF(role) - 1 ||                    \
             (unsigned)y >= (unsigned)HEIGHT_OF(role) - 1) {                   \
-            left = within_int(left, 0, WIDTH_OF(role) - 1);                   \
-            right = within_int(right, 0, WIDTH_OF(role) - 1);                 \
-            upper = within_int(upper, 0, HEIGHT_OF(role) - 1);                \
-            lower = within_int(lower, 0, HEIGHT_OF(role) - 1);                \
+            left = clampi(left, 0, WIDTH_OF(role) - 1);                       \
+            right = clampi(right, 0, WIDTH_OF(role) - 1);                     \
+            upper = clampi(upper, 0, HEIGHT_OF(role) - 1);                    \
+            lower = clampi(lower, 0, HEIGHT_OF(role) - 1);                    \
         }                                                                     \
         type top = read(role, left, upper), bottom = read(role, left, lower); \
         top += (read(role, right, upper) - top) * share[0];                   \
@@ -43,7 +43,7 @@ static _Thread_local struct input inputs[FLOW_INPUTS];
 #define SAMPLER(name, role) BILINEAR(vec4, name, READ, role)
 #define LUMA_SAMPLER(name, role) BILINEAR(float, name, READ_ONE, role)
 
-/* The order matters. */
+/* Each of these files uses those before it. */
 /* clang-format off */
 #include "shaders/maths.h"
 #include "shaders/flow/tuning.h"

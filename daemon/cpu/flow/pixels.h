@@ -1,4 +1,5 @@
-/* One pixel of any step that writes four numbers. */
+/* Includes the rest of shaders/flow/, and renders one pixel of any step that writes four
+ * numbers. */
 #pragma once
 
 #include "cpu/flow/rows.h"
@@ -37,8 +38,8 @@ FUNCTION vec4 compare_windows(vec2 before, vec2 after)
     return window_result(dot4(sizes, ZERO4 + 1), xy(sums), zw(sums));
 }
 
-/* densify, for the 4x4 pixels that lie under the same four patches. Those of them in `to` are
- * written. */
+/* Does `densify` for the 4x4 pixels that lie under the same four patches, and writes those that are
+ * in `to`. */
 static void densify_block(const struct view *to, int column, int row)
 {
     int left = column * PATCH_STRIDE + PATCH_STRIDE / 2,
@@ -93,7 +94,7 @@ FUNCTION vec4 search(int column, int row)
     vec2 best = guessed[3] > 0 ? search_window(column, row, (int)guessed[3], xy(guessed),
                                                guessed[2] * WINDOW_MARGIN)
                                : xy(guessed);
-    return join(descend(column, row, best, DESCENT_TURNS), ZERO2);
+    return join(descend(column, row, best, DESCENT_ITERATIONS), ZERO2);
 }
 
 INLINE vec4 flow_step(int number, int x, int y)
@@ -131,7 +132,7 @@ INLINE vec4 flow_step(int number, int x, int y)
     case FLOW_BEND:
         return bend(x, y);
     case FLOW_CALM:
-        return calm(x, y);
+        return smooth_unchecked(x, y);
     case FLOW_MEDIAN:
         return median_texel(x, y);
     case FLOW_DISAGREE:
@@ -144,8 +145,8 @@ INLINE vec4 flow_step(int number, int x, int y)
         return merge(x, y);
     case FLOW_CELLS:
         return nearest_in_cell(x, y);
-    case FLOW_PASSING:
-        return passing(x, y);
+    case FLOW_OCCLUDERS:
+        return find_occluder(x, y);
     case FLOW_VECTORS:
         return join(enlarge(x, y), vec2(0, 1));
     default:

@@ -1,4 +1,4 @@
-/* Runs of pixels with a vec for each channel. */
+/* SIMD helpers for runs of pixels in planar form, with one vec for each channel. */
 #pragma once
 
 #include "cpu/flow/method.h"
@@ -8,7 +8,7 @@ struct planes {
     vec of[4];
 };
 
-/* One pixel, and those that follow it at steps of four. */
+/* Loads every fourth pixel, as many as a vec holds. */
 INLINE vec every_fourth(const vec4 *pixels)
 {
 #if VEC_PIXELS == 1
@@ -29,7 +29,7 @@ INLINE struct planes planes_of(const vec4 *pixels)
     return planes;
 }
 
-/* The reverse, for the first `count` pixels. */
+/* Stores the first `count` pixels of some planes, interleaved again. */
 INLINE void store_planes(vec4 *to, struct planes planes, int count)
 {
     swap_channels(planes.of);
@@ -43,51 +43,51 @@ INLINE void store_planes(vec4 *to, struct planes planes, int count)
 
 INLINE struct planes planes_at(int role, int x, int y)
 {
-    const vec4 *row = &READ(role, 0, within_int(y, 0, HEIGHT_OF(role) - 1));
+    const vec4 *row = &READ(role, 0, clampi(y, 0, HEIGHT_OF(role) - 1));
     if (x >= 0 && x + VEC_FLOATS <= WIDTH_OF(role))
         return planes_of(row + x);
     vec4 clamped[VEC_FLOATS];
     for (int i = 0; i < VEC_FLOATS; i++)
-        clamped[i] = row[within_int(x + i, 0, WIDTH_OF(role) - 1)];
+        clamped[i] = row[clampi(x + i, 0, WIDTH_OF(role) - 1)];
     return planes_of(clamped);
 }
 
 INLINE vec lumas_at(int role, int x, int y)
 {
-    const float *row = ROW_OF(role, within_int(y, 0, HEIGHT_OF(role) - 1));
+    const float *row = ROW_OF(role, clampi(y, 0, HEIGHT_OF(role) - 1));
     if (x >= 0 && x + VEC_FLOATS <= WIDTH_OF(role))
         return CONST_VEC(row + x);
     vec clamped;
     for (int i = 0; i < VEC_FLOATS; i++)
-        clamped[i] = row[within_int(x + i, 0, WIDTH_OF(role) - 1)];
+        clamped[i] = row[clampi(x + i, 0, WIDTH_OF(role) - 1)];
     return clamped;
 }
 
-INLINE vec vec_whole(vec value)
+INLINE vec vec_floorf(vec value)
 {
     return TO_FLOATS(vec_floor(value));
 }
 
-INLINE vec vec_within(vec value, float low, float high)
+INLINE vec vec_clamp(vec value, float low, float high)
 {
     return vec_min(vec_max(value, vec_all(low)), vec_all(high));
 }
 
-/* An input at VEC_FLOATS pixels of a frame that is `ratio` times its size, times `gains`. The
- * pixels between two of its own share all that they read. */
+/* Enlarges an input by `ratio` at a run of VEC_FLOATS pixels, and multiplies it by `gains`. The
+ * pixels between two texels share all that they read. At a ratio of 1 the gains have to be 1. */
 INLINE struct planes enlarged_planes(int role, vec2 first_pixel, float ratio, vec4 gains)
 {
     if (ratio == 1 && first_pixel[0] == floorf(first_pixel[0]) &&
         first_pixel[1] == floorf(first_pixel[1]))
         return planes_at(role, (int)first_pixel[0], (int)first_pixel[1]);
     vec2 at = (first_pixel + 0.5F) / ratio - 0.5F;
-    int left = whole(at[0]), top = whole(at[1]);
+    int left = floor_int(at[0]), top = floor_int(at[1]);
     const vec4 *upper = &CLAMPED(role, 0, top), *lower = &CLAMPED(role, 0, top + 1);
     float down = at[1] - (float)top, first = at[0] - (float)left;
     vec across = first + VEC_INDICES / ratio;
     struct planes planes = {0};
     for (int i = 0; (float)(i - 1) < first + (float)(VEC_FLOATS - 1) / ratio; i++) {
-        int column = within_int(left + i, 0, WIDTH_OF(role) - 1);
+        int column = clampi(left + i, 0, WIDTH_OF(role) - 1);
         vec4 value = (upper[column] + (lower[column] - upper[column]) * down) * gains;
         vec weight = vec_max(1 - vec_abs(across - (float)i), (vec){0});
         UNROLL for (int c = 0; c < 4; c++) planes.of[c] += weight * value[c];
@@ -99,7 +99,7 @@ struct range {
     vec4 low, high;
 };
 
-/* Of FLOW, under a rectangle of a frame that is `ratio` times its size. */
+/* Returns the range of FLOW under a rectangle of a frame that is `ratio` times its size. */
 INLINE struct range flow_range(struct rect rect, float ratio)
 {
     vec4 corners =
@@ -107,28 +107,28 @@ INLINE struct range flow_range(struct rect rect, float ratio)
     int right = min_int((int)ceilf(corners[2]), WIDTH_OF(FLOW) - 1),
         bottom = min_int((int)ceilf(corners[3]), HEIGHT_OF(FLOW) - 1);
     struct range range = {ZERO4 + ENDLESS, ZERO4 - ENDLESS};
-    for (int y = within_int(whole(corners[1]), 0, bottom); y <= bottom; y++) {
-        for (int x = within_int(whole(corners[0]), 0, right); x <= right; x++)
-            range = (struct range){least4(range.low, READ(FLOW, x, y)),
-                                   most4(range.high, READ(FLOW, x, y))};
+    for (int y = clampi(floor_int(corners[1]), 0, bottom); y <= bottom; y++) {
+        for (int x = clampi(floor_int(corners[0]), 0, right); x <= right; x++)
+            range = (struct range){min4(range.low, READ(FLOW, x, y)),
+                                   max4(range.high, READ(FLOW, x, y))};
     }
     return range;
 }
 
-/* The greatest size of any of the first `count` numbers. */
+/* Returns the greatest magnitude in a range's first `count` channels, which is 2 or 4. */
 INLINE float longest_vector(struct range range, int count)
 {
-    vec4 sizes = most4(range.high, -range.low);
-    return most(most(sizes[0], sizes[1]), count > 2 ? most(sizes[2], sizes[3]) : 0);
+    vec4 sizes = max4(range.high, -range.low);
+    return max(max(sizes[0], sizes[1]), count > 2 ? max(sizes[2], sizes[3]) : 0);
 }
 
-/* Bilinear samples of an input of luma. */
+/* Takes a bilinear sample of an input of luma for each lane. */
 INLINE vec sample_lumas(int role, vec x, vec y)
 {
-    x = vec_within(x, 0, (float)(WIDTH_OF(role) - 1));
-    y = vec_within(y, 0, (float)(HEIGHT_OF(role) - 1));
-    vec column = vec_whole(vec_within(x, 0, most((float)WIDTH_OF(role) - 2, 0))),
-        row = vec_whole(vec_within(y, 0, most((float)HEIGHT_OF(role) - 2, 0)));
+    x = vec_clamp(x, 0, (float)(WIDTH_OF(role) - 1));
+    y = vec_clamp(y, 0, (float)(HEIGHT_OF(role) - 1));
+    vec column = vec_floorf(vec_clamp(x, 0, max((float)WIDTH_OF(role) - 2, 0))),
+        row = vec_floorf(vec_clamp(y, 0, max((float)HEIGHT_OF(role) - 2, 0)));
     ivec offsets = TO_INTS(row) * (int)inputs[role].stride + TO_INTS(column);
     ptrdiff_t right = WIDTH_OF(role) > 1, below = HEIGHT_OF(role) > 1 ? inputs[role].stride : 0;
     vec4 squares[VEC_FLOATS];

@@ -1,16 +1,15 @@
-/* What patches.h asks of an executor: sums over squares of pixels of luma, a whole row at a time.
- */
+/* The CPU's functions for shaders/flow/patches.h: sums over squares of luma, a row at a time. */
 #pragma once
 
 #include "cpu/flow/method.h"
 
-/* A row, or as much of one as a register holds. */
+/* A `part` is a row of eight pixels, or as much of one as a register holds. */
 #define PART_FLOATS (VEC_PIXELS > 1 ? 8 : 4)
 typedef float part __attribute__((vector_size(4 * PART_FLOATS), aligned(4), may_alias));
 typedef int32_t part_mask __attribute__((vector_size(4 * PART_FLOATS)));
 #define PART(pointer) (*(const part *)(pointer))
 
-/* The sum of the lanes of each. */
+/* Returns the sum of the lanes of each argument. */
 INLINE vec4 totals4(vec4 a, vec4 b, vec4 c, vec4 d)
 {
     vec4 first =
@@ -41,13 +40,13 @@ struct square {
     ptrdiff_t stride;
 };
 
-/* Copies a square of an input whose edge repeats. */
+/* Copies a square of an input, with its edge clamped. */
 static __attribute__((noinline)) struct square copy_square(float *to, int role, int x, int y,
                                                            int side)
 {
-    int before = within_int(-x, 0, side), end = within_int(WIDTH_OF(role) - x, before, side);
+    int before = clampi(-x, 0, side), end = clampi(WIDTH_OF(role) - x, before, side);
     for (ptrdiff_t row = 0; row < side; row++) {
-        const float *from = ROW_OF(role, within_int(y + (int)row, 0, HEIGHT_OF(role) - 1));
+        const float *from = ROW_OF(role, clampi(y + (int)row, 0, HEIGHT_OF(role) - 1));
         float *line = to + row * side;
         if (end - before >= PART_FLOATS) {
             for (int i = before; i + PART_FLOATS < end; i += PART_FLOATS)
@@ -65,7 +64,7 @@ static __attribute__((noinline)) struct square copy_square(float *to, int role, 
     return (struct square){to, side};
 }
 
-/* `spare` is used where the square passes the input's edge. */
+/* Returns a square of an input in place or, if it passes the input's edge, as a copy in `spare`. */
 INLINE struct square square_at(float *spare, int role, int x, int y, int side)
 {
     return x >= 0 && y >= 0 && x + side <= WIDTH_OF(role) && y + side <= HEIGHT_OF(role)
@@ -73,7 +72,7 @@ INLINE struct square square_at(float *spare, int role, int x, int y, int side)
                : copy_square(spare, role, x, y, side);
 }
 
-/* The patch that is being matched. One more pixel can be read all around it. */
+/* The patch that is being matched, with a readable margin of one pixel. */
 static _Thread_local struct square own_patch;
 
 INLINE void take_patch(int column, int row)
@@ -88,7 +87,7 @@ INLINE void take_patch(int column, int row)
 #define EACH_DIFFERENCE(corner, vector, ...)                                    \
     float spare[(PATCH_SIDE + 1) * (PATCH_SIDE + 1)];                           \
     vec2 there = (corner) + (vector);                                           \
-    int left = whole(there[0]), top = whole(there[1]);                          \
+    int left = floor_int(there[0]), top = floor_int(there[1]);                  \
     vec2 share = there - vec2(left, top);                                       \
     struct square other = square_at(spare, OTHER, left, top, PATCH_SIDE + 1);   \
     UNROLL for (ptrdiff_t x = 0; x < PATCH_SIDE; x += PART_FLOATS)              \
@@ -135,7 +134,7 @@ static Slopes patch_slopes(vec2 corner, vec2 vector)
     return (Slopes){first[0], first[1], 4 * second[3], second[0], second[1], second[2], zw(first)};
 }
 
-static _Thread_local vec2 tried[MOST_TRIED];
+static _Thread_local vec2 tried[MAX_TRIED];
 
 INLINE bool is_new(vec2 vector, int count)
 {
@@ -146,9 +145,9 @@ INLINE bool is_new(vec2 vector, int count)
     return fresh;
 }
 
-/* Returns the vector of whole pixels, up to `reach` from none, that costs least, if that is less
- * than `cost`, and otherwise `vector`. Each lane tries a vector of its own on every other row, and
- * those that do well there are tried on all. */
+/* Searches the whole-pixel vectors up to `reach` from zero. Returns the cheapest if it costs less
+ * than `cost`, and otherwise `vector`. Each lane tries one vector on every other row, and those
+ * that do well there are tried on all rows. */
 static vec2 search_window(int column, int row, int reach, vec2 vector, float cost)
 {
     enum {
@@ -156,7 +155,7 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
     };
     float spare[SPARE_SIDE * SPARE_SIDE];
     vec2 corner = patch_corner(column, row), centre = patch_centre(column, row),
-         usual = usual_at(centre);
+         predicted = predicted_at(centre);
     struct square other = square_at(spare, OTHER, (int)corner[0] - reach, (int)corner[1] - reach,
                                     2 * reach + PATCH_SIDE + (int)VEC_FLOATS);
     for (int down = -reach; down <= reach; down++) {
@@ -180,10 +179,10 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
                  better &= better - 1) {
                 int lane = __builtin_ctz(better);
                 vec2 own = vec2(across[lane], down);
-                float off = norm(own - usual),
-                      own_cost = with_prior(sqrtf(most(plain[lane], 0) / PATCH_PIXELS), off);
+                float off = norm(own - predicted),
+                      own_cost = with_prior(sqrtf(max(plain[lane], 0) / PATCH_PIXELS), off);
                 if (own_cost < cost && across[lane] <= (float)reach && in_level(centre + own) &&
-                    (own_cost = most(own_cost, with_prior(patch_cost(corner, own), off))) < cost) {
+                    (own_cost = max(own_cost, with_prior(patch_cost(corner, own), off))) < cost) {
                     cost = own_cost;
                     vector = own;
                 }
@@ -193,11 +192,11 @@ static vec2 search_window(int column, int row, int reach, vec2 vector, float cos
     return vector;
 }
 
-/* Bilinear samples of 4x4 pixels of luma, whose first lies at `corner`. */
+/* Takes bilinear samples of 4x4 pixels of luma, the first of which lies at `corner`. */
 INLINE void sample_square(vec4 rows[4], int role, vec2 corner)
 {
     float spare[5 * 5];
-    int x = whole(corner[0]), y = whole(corner[1]);
+    int x = floor_int(corner[0]), y = floor_int(corner[1]);
     vec2 share = corner - vec2(x, y);
     struct square from = square_at(spare, role, x, y, 5);
     vec4 lines[5];

@@ -1,5 +1,6 @@
-/* FLOW_STRETCH and FLOW_EXPOSE for runs of pixels, each with a motion of its own. They follow
- * shaders/flow/blur.h, to which they leave the pixels whose paths come to the picture's edge. */
+/* FLOW_STRETCH and FLOW_EXPOSE for runs of pixels that each have their own motion. This is the SIMD
+ * version of shaders/flow/blur.h, whose scalar code still does the pixels whose paths reach the
+ * picture's edge. */
 #pragma once
 
 #include "cpu/flow/pixels.h"
@@ -12,11 +13,11 @@ INLINE struct planes motion_planes(vec2 first_pixel)
 
 INLINE vec stretches_of(vec streak)
 {
-    return vec_min(vec_max(vec_whole(vec_sqrt(streak / TAP_SPACING) + 0.5F), vec_all(1)),
-                   vec_all(MOST_STRETCHES));
+    return vec_min(vec_max(vec_floorf(vec_sqrt(streak / TAP_SPACING) + 0.5F), vec_all(1)),
+                   vec_all(MAX_STRETCHES));
 }
 
-/* is_overlay, for places within the frame. */
+/* Does is_overlay for each lane. The places have to be inside the frame. */
 INLINE ivec are_overlay(vec x, vec y)
 {
     ivec column = TO_INTS(x + 0.5F), row = TO_INTS(y + 0.5F);
@@ -31,10 +32,11 @@ INLINE ivec are_overlay(vec x, vec y)
 struct gathering {
     vec4 sums[VEC_FLOATS];
     vec total;
-    ivec takes;                         /* the pixels that are to be blurred */
-    ivec outside;                       /* those of them that are left to the plain text */
-    int x, y, left, top, right, bottom; /* the run's start, and from there the picture's bounds */
-    bool is_masked;                     /* an overlay may lie within reach */
+    ivec takes;   /* the pixels that are to be blurred */
+    ivec outside; /* those of them that are left to the scalar code */
+    int x, y, left, top, right,
+        bottom;     /* the run's start, and the picture's bounds relative to it */
+    bool is_masked; /* an overlay may lie within reach */
 };
 
 INLINE void begin_gathering(struct gathering *run, int x, int y, int count, bool is_masked)
@@ -43,10 +45,10 @@ INLINE void begin_gathering(struct gathering *run, int x, int y, int count, bool
     *run = (struct gathering){.takes = VEC_INDICES < (float)count,
                               .x = x,
                               .y = y,
-                              .left = max_int(whole(bounds[0]) + 1, 0) - x,
-                              .top = max_int(whole(bounds[1]) + 1, 0) - y,
-                              .right = min_int(whole(bounds[2]), WIDTH_OF(ONE) - 1) - x,
-                              .bottom = min_int(whole(bounds[3]), HEIGHT_OF(ONE) - 1) - y,
+                              .left = max_int(floor_int(bounds[0]) + 1, 0) - x,
+                              .top = max_int(floor_int(bounds[1]) + 1, 0) - y,
+                              .right = min_int(floor_int(bounds[2]), WIDTH_OF(ONE) - 1) - x,
+                              .bottom = min_int(floor_int(bounds[3]), HEIGHT_OF(ONE) - 1) - y,
                               .is_masked = is_masked};
     run->outside = (VEC_INDICES < (float)run->left) | (VEC_INDICES > (float)run->right) |
                    -(run->top > 0 || run->bottom < 0);
@@ -55,7 +57,7 @@ INLINE void begin_gathering(struct gathering *run, int x, int y, int count, bool
                                    vec_all((float)y));
 }
 
-/* Adds a sample from that far beside each pixel. */
+/* Adds a weighted sample at that offset from each pixel. */
 INLINE void gather(struct gathering *run, vec across, vec down, vec weight)
 {
     across += VEC_INDICES;
@@ -68,7 +70,8 @@ INLINE void gather(struct gathering *run, vec across, vec down, vec weight)
                                vec_select(wanted, down, (vec){0}) + (float)run->y);
     if (!vec_bits(wanted))
         return;
-    /* A pixel that takes nothing reads what the first does that does, and weighs it by nothing. */
+    /* A lane that wants no sample reads the address of the first lane that does, with a weight of
+     * 0. */
     int stride = (int)inputs[ONE].stride / 4;
     ivec offsets = (row & wanted) * stride + (column & wanted);
     offsets += ~wanted & offsets[__builtin_ctz(vec_bits(wanted))];
@@ -88,7 +91,7 @@ INLINE void gather(struct gathering *run, vec across, vec down, vec weight)
     }
 }
 
-/* Returns a bit for each pixel that is left to the plain text. */
+/* Writes the run's means. Returns a bit for each pixel that is left to the scalar code. */
 INLINE unsigned end_gathering(const struct gathering *run, vec4 *to, int count)
 {
     vec each = 1 / vec_max(run->total, vec_all(1e-6F));
@@ -105,7 +108,7 @@ static unsigned stretch_run(vec4 *to, int x, int y, int count, bool is_masked)
     vec size = vec_sqrt(speed_x * speed_x + speed_y * speed_y),
         streak = size * (flow.close - flow.open);
     vec span = vec_min(streak / stretches_of(streak), vec_all(LONGEST_STRETCH)),
-        taps = vec_whole(STRETCH_TAPS(span));
+        taps = vec_floorf(STRETCH_TAPS(span));
     vec step = span / (vec_max(size, vec_all(1e-6F)) * taps);
     struct gathering run;
     begin_gathering(&run, x, y, count, is_masked);
@@ -116,7 +119,7 @@ static unsigned stretch_run(vec4 *to, int x, int y, int count, bool is_masked)
     return end_gathering(&run, to, count);
 }
 
-/* The square of how far the speed of each of some pixels is from another. */
+/* Returns the squared distance of each pixel's velocity from `speed`. */
 INLINE vec square_apart(struct planes motion, vec2 speed)
 {
     vec across = (motion.of[0] + motion.of[2]) * 0.5F - speed[0],
@@ -132,21 +135,22 @@ INLINE void gather_own(struct gathering *run, struct planes motion, vec t, vec w
     gather(run, moved[0], moved[1], weight);
 }
 
-/* For the pixels of a run that believe in one passing thing. They all take as many taps. */
-static void gather_passed(struct gathering *run, struct planes motion, vec4 passer, vec belief,
-                          vec streak)
+/* Gathers for the pixels of a run that share one occluder, which are those whose `belief` is above
+ * 0. They all take the same number of taps. */
+static void gather_occluded(struct gathering *run, struct planes motion, vec4 occluder, vec belief,
+                            vec streak)
 {
-    float longest = streak_of(passer);
+    float longest = streak_of(occluder);
     for (int i = 0; i < VEC_FLOATS; i++)
-        longest = most(longest, belief[i] > 0 ? streak[i] : 0);
+        longest = max(longest, belief[i] > 0 ? streak[i] : 0);
     float taps = count_edge_taps(longest);
-    vec apart = vec_max(square_apart(motion, speed_of(passer)), vec_all(1e-6F));
+    vec apart = vec_max(square_apart(motion, speed_of(occluder)), vec_all(1e-6F));
     for (int tap = 0; tap < (int)taps; tap++) {
         float t = flow.open + (flow.close - flow.open) * ((float)tap + 0.5F) / taps;
-        vec2 back = -moved_by(passer, t);
+        vec2 back = -moved_by(occluder, t);
         vec likeness =
-            square_apart(motion_planes(vec2(run->x, run->y) + back), speed_of(passer)) / apart;
-        vec cover = belief * vec_within(PASSER_COVER(vec_sqrt(likeness)), 0, 1);
+            square_apart(motion_planes(vec2(run->x, run->y) + back), speed_of(occluder)) / apart;
+        vec cover = belief * vec_clamp(OCCLUDER_COVER(vec_sqrt(likeness)), 0, 1);
         gather(run, vec_all(back[0]), vec_all(back[1]), cover);
         gather_own(run, motion, vec_all(t), vec_select(belief > 0, 1 - cover, (vec){0}));
     }
@@ -162,17 +166,18 @@ static unsigned expose_run(vec4 *to, int x, int y, int count, bool is_masked)
     begin_gathering(&run, x, y, count, is_masked);
     for (int start = 0, end, side = CELL_SIDE * (int)flow.scale; start < count; start = end) {
         end = min_int(start + side - (x + start) % side, count);
-        vec4 passer = passer_at(x + start, y);
+        vec4 occluder = occluder_at(x + start, y);
         vec contrast =
-            vec_sqrt(square_apart(motion, speed_of(passer))) * exposure_reach() / IGNORED(streak);
-        ivec is_passed = run.takes & (VEC_INDICES >= (float)start) & (VEC_INDICES < (float)end) &
-                         (contrast > 1) &
-                         (square_apart(motion, background) < square(speed_of(passer) - background));
-        if (vec_bits(is_passed))
-            gather_passed(&run, motion, passer,
-                          vec_select(is_passed, vec_min(contrast - 1, vec_all(1)), (vec){0}),
-                          streak);
-        taps = vec_select(is_passed, (vec){0}, taps);
+            vec_sqrt(square_apart(motion, speed_of(occluder))) * exposure_reach() / IGNORED(streak);
+        ivec is_occluded =
+            run.takes & (VEC_INDICES >= (float)start) & (VEC_INDICES < (float)end) &
+            (contrast > 1) &
+            (square_apart(motion, background) < square(speed_of(occluder) - background));
+        if (vec_bits(is_occluded))
+            gather_occluded(&run, motion, occluder,
+                            vec_select(is_occluded, vec_min(contrast - 1, vec_all(1)), (vec){0}),
+                            streak);
+        taps = vec_select(is_occluded, (vec){0}, taps);
     }
     vec step = (flow.close - flow.open) / vec_max(taps, vec_all(1));
     for (int tap = 0; vec_bits(run.takes & (taps > (float)tap)); tap++)

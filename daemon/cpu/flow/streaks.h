@@ -1,5 +1,5 @@
-/* FLOW_STRETCH and FLOW_EXPOSE. A block whose pixels all move alike is one stencil. Any other goes
- * by runs of pixels, which runs.h has. */
+/* FLOW_STRETCH and FLOW_EXPOSE, block by block. A block whose pixels all move alike is one stencil.
+ * Any other is done in runs of pixels, by runs.h. */
 #pragma once
 
 #include "cpu/flow/runs.h"
@@ -10,35 +10,36 @@
  * pixels, plus this share of the streak. */
 #define ALIKE_PIXELS 0.15F
 #define ALIKE_SHARE 0.04F
-#define ALIKE_STRETCH_SHARE 0.2F /* a stretch is only a small part of the streak */
+#define ALIKE_STRETCH_SHARE \
+    0.2F /* the share for FLOW_STRETCH, whose taps span little of the streak */
 /* A block whose taps all lie this near to their pixels is still. */
 #define STILL_PIXELS 0.1F
 
-/* How many times its motion a pixel's taps lie from it, at most. */
+/* Returns how far a pixel's taps can lie from it, as a multiple of its motion. */
 INLINE float tap_time(bool exposes)
 {
-    float time = most(fabsf(flow.open), fabsf(flow.close));
-    return exposes ? time * most(time, 1) : (flow.close - flow.open) / 2;
+    float time = max(fabsf(flow.open), fabsf(flow.close));
+    return exposes ? time * max(time, 1) : (flow.close - flow.open) / 2;
 }
 
-/* The same in pixels, for any motion in a range. */
+/* Returns how far a pixel's taps can lie from it, in pixels, for any motion in a range. */
 INLINE float tap_reach(struct range range, bool exposes)
 {
     float reach = longest_vector(range, 4) * flow.scale * tap_time(exposes);
-    return exposes ? reach : least(reach, LONGEST_STRETCH / 2.0F);
+    return exposes ? reach : min(reach, LONGEST_STRETCH / 2.0F);
 }
 
 struct stencil {
     int count;
-    struct rect reads; /* around the pixel */
-    ptrdiff_t offsets[4 * (int)MOST_STRETCHES];
-    float weights[4 * (int)MOST_STRETCHES];
+    struct rect reads; /* the pixels that it reads, relative to its own */
+    ptrdiff_t offsets[4 * (int)MAX_STRETCHES];
+    float weights[4 * (int)MAX_STRETCHES];
 };
 
-/* Neighbouring taps share some of their four pixels. */
+/* Adds a bilinear tap to a stencil, merging the pixels that it shares with the tap before. */
 INLINE void add_tap(struct stencil *stencil, vec2 at, float weight)
 {
-    int x = whole(at[0]), y = whole(at[1]), earlier = stencil->count;
+    int x = floor_int(at[0]), y = floor_int(at[1]), earlier = stencil->count;
     vec2 share = at - vec2(x, y);
     stencil->reads = rect_union(stencil->reads, (struct rect){{x, x + 2}, {y, y + 2}});
     for (int i = 0; i < 4; i++) {
@@ -53,19 +54,20 @@ INLINE void add_tap(struct stencil *stencil, vec2 at, float weight)
     }
 }
 
-/* The taps of `stretch` or `expose` for a pixel with that motion. */
+/* Makes the stencil of `stretch` or `expose` for a pixel with that motion. */
 INLINE void make_stencil(struct stencil *stencil, vec4 motion, bool exposes)
 {
     float streak = streak_of(motion),
           taps = exposes ? count_stretches(streak) : floorf(STRETCH_TAPS(stretch_span(streak)));
-    vec2 way = speed_of(motion) * (stretch_span(streak) / most(norm(speed_of(motion)), 1e-6F));
+    vec2 displacement =
+        speed_of(motion) * (stretch_span(streak) / max(norm(speed_of(motion)), 1e-6F));
     stencil->count = 0;
     stencil->reads = rect_of_size(1, 1);
     for (int i = 0; i < (int)taps; i++) {
         float share = ((float)i + 0.5F) / taps;
         add_tap(stencil,
                 exposes ? -moved_by(motion, flow.open + (flow.close - flow.open) * share)
-                        : way * (share - 0.5F),
+                        : displacement * (share - 0.5F),
                 1 / taps);
     }
 }
@@ -89,20 +91,21 @@ INLINE void apply_stencil(const struct view *to, struct rect block, const struct
     }
 }
 
-/* Whether something passes a block whose pixels all have that motion. */
-INLINE bool is_passed(struct rect block, vec4 motion)
+/* Whether an occluder matters to a block whose pixels all have that motion. */
+INLINE bool is_occluded(struct rect block, vec4 motion)
 {
     int side = CELL_SIDE * (int)flow.scale;
     for (int y = block.y.start / side * side; y < block.y.end; y += side) {
         for (int x = block.x.start / side * side; x < block.x.end; x += side) {
-            if (contrast_of(motion, passer_at(x, y)) > 1)
+            if (occluder_strength(motion, occluder_at(x, y)) > 1)
                 return true;
         }
     }
     return false;
 }
 
-/* Returns false, having done nothing, if no one stencil suits the block. */
+/* Blurs a block with one stencil. Returns false, having done nothing, if no one stencil suits
+ * it. */
 INLINE bool blur_alike(const struct view *to, struct rect block, struct range range, vec4 motion,
                        bool exposes)
 {
@@ -117,9 +120,9 @@ INLINE bool blur_alike(const struct view *to, struct rect block, struct range ra
     vec4 bounds = frame_bounds(),
          reads = vec4(block.x.start + stencil.reads.x.start, block.y.start + stencil.reads.y.start,
                       block.x.end + stencil.reads.x.end - 2, block.y.end + stencil.reads.y.end - 2);
-    if (reads[0] < most(bounds[0], 0) || reads[1] < most(bounds[1], 0) ||
-        reads[2] > least(bounds[2], (float)WIDTH_OF(ONE) - 1) ||
-        reads[3] > least(bounds[3], (float)HEIGHT_OF(ONE) - 1) || has_overlay_within(reads))
+    if (reads[0] < max(bounds[0], 0) || reads[1] < max(bounds[1], 0) ||
+        reads[2] > min(bounds[2], (float)WIDTH_OF(ONE) - 1) ||
+        reads[3] > min(bounds[3], (float)HEIGHT_OF(ONE) - 1) || has_overlay_within(reads))
         return false;
     apply_stencil(to, block, &stencil);
     return true;
@@ -141,7 +144,7 @@ static void blur_block(const struct view *to, struct rect block, bool exposes)
     struct range range = flow_range(block, flow.scale);
     vec4 motion = (range.low + range.high) * (flow.scale / 2);
     float reach = tap_reach(range, exposes);
-    bool is_alone = !exposes || !is_passed(block, motion);
+    bool is_alone = !exposes || !is_occluded(block, motion);
     if ((is_alone && reach < STILL_PIXELS) || (HAS(OVERLAY) && is_covered(block))) {
         for (int y = block.y.start; y < block.y.end; y++)
             memcpy(view_at(to, block.x.start, y), &READ(ONE, block.x.start, y),

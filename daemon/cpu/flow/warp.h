@@ -1,16 +1,16 @@
-/* FLOW_WARP: first each pixel along its own vector, and then the blocks, each of which moves whole
- * rows of both frames. FLOW_SOFTEN follows it. */
+/* FLOW_WARP and FLOW_SOFTEN in SIMD. The warp first samples each pixel along its own vector, and
+ * then mixes in the blocks, each of which moves whole rows of both frames. */
 #pragma once
 
 #include "cpu/flow/pixels.h"
 #include "cpu/flow/planes.h"
 
-/* A tile is asked whether an overlay is near in strips of this many columns. */
+/* A tile is tested for nearby overlays in strips of this many columns. */
 #define STRIP_WIDTH 64
 
 /* Cubic samples of one frame, for a run of pixels. */
 struct cubic_run {
-    int offsets[VEC_FLOATS]; /* of each one's first tap, in floats */
+    int offsets[VEC_FLOATS]; /* the offset of each sample's first tap, in floats */
     vec across[4], down[4];
 };
 
@@ -23,10 +23,11 @@ INLINE void cubic_weights_of(vec weights[4], vec t, vec gain)
     weights[3] = CUBIC_OUTER(WARP_SHARPNESS, s, t) * gain;
 }
 
-/* Returns a bit for each pixel at which the frame may not have its full say. */
+/* Sets up a run's cubic samples. Returns a bit for each that lies outside `safe`, where the frame
+ * may not have its full weight. */
 INLINE unsigned aim_cubics(struct cubic_run *run, int role, vec x, vec y, vec gain, vec4 safe)
 {
-    vec safe_x = vec_within(x, safe[0], safe[2]), safe_y = vec_within(y, safe[1], safe[3]);
+    vec safe_x = vec_clamp(x, safe[0], safe[2]), safe_y = vec_clamp(y, safe[1], safe[3]);
     ivec column = vec_floor(safe_x), row = vec_floor(safe_y);
     *(ivec *)run->offsets = (row - 1) * (int)inputs[role].stride + (column - 1) * 4;
     cubic_weights_of(run->across, safe_x - TO_FLOATS(column), vec_all(1));
@@ -34,7 +35,7 @@ INLINE unsigned aim_cubics(struct cubic_run *run, int role, vec x, vec y, vec ga
     return vec_bits((safe_x != x) | (safe_y != y));
 }
 
-/* The pixels of the result add up to the sample. */
+/* Returns one lane's cubic sample as partial sums, which sum_of_pixels adds up. */
 INLINE vec cubic_parts(const struct cubic_run *run, int role, int lane)
 {
     const float *from = inputs[role].values + run->offsets[lane];
@@ -51,8 +52,8 @@ INLINE vec cubic_parts(const struct cubic_run *run, int role, int lane)
     return sum;
 }
 
-/* Writes sharp_colour, and each pixel's doubt. `safe` bounds the places at which a frame has its
- * full say, but for overlays. */
+/* Writes sharp_colour and the doubt for a run of pixels. `safe` bounds the places at which a frame
+ * has its full weight, overlays aside. */
 static void sharp_run(vec4 *to, float *doubts, int x, int y, int count, vec4 safe,
                       bool has_overlays)
 {
@@ -85,10 +86,10 @@ static void sharp_run(vec4 *to, float *doubts, int x, int y, int count, vec4 saf
              vector = vec2(through.of[0][i], through.of[1][i]);
         if (!(left >> i & 1) && !(has_overlays && (is_overlay(at) || is_overlay(before) ||
                                                    is_overlay(before + vector)))) {
-            to[i] = least4(most4(sum_of_pixels(cubic_parts(&runs[0], ONE, i) +
-                                               cubic_parts(&runs[1], OTHER, i)),
-                                 lowest),
-                           highest);
+            to[i] = min4(
+                max4(sum_of_pixels(cubic_parts(&runs[0], ONE, i) + cubic_parts(&runs[1], OTHER, i)),
+                     lowest),
+                highest);
         } else if (stays(x + i, y)) {
             to[i] = still_colour(x + i, y);
             doubts[i] = 0;
@@ -98,28 +99,28 @@ static void sharp_run(vec4 *to, float *doubts, int x, int y, int count, vec4 saf
     }
 }
 
-/* One frame along the vector of one of the 3x3 blocks around a block. */
+/* A bilinear tap of one frame, along the vector of one of the 3x3 blocks around a block. */
 struct block_tap {
-    const float *from; /* the upper left of the four pixels that the block's first reads */
+    const float *from; /* the upper left of the four pixels that the block's first pixel reads */
     ptrdiff_t stride;
     vec2 share;
     float weight;
-    int column, row; /* of that block, from 0 to 2 */
+    int column, row; /* which of the 3x3 blocks, each from 0 to 2 */
 };
 
-/* Returns how many taps have any weight. A block that moves as the middle one does gives none, but
- * has its weight in `alike`. */
+/* Lists a block's taps that have any weight, and returns their number. A block that moves as the
+ * middle one does gives no tap, and has its weight in `alike`. */
 static int list_taps(struct block_tap taps[18], float alike[3][3], int left, int top)
 {
     int count = 0, side = block_side();
-    vec2 home = xy(READ(COARSE, left / side, top / side));
+    vec2 home = xy(READ(GRID, left / side, top / side));
     for (int i = 0; i < 9; i++) {
-        vec4 block = CLAMPED(COARSE, left / side + i % 3 - 1, top / side + i / 3 - 1);
-        bool is_alike = longer_part(xy(block) - home) < SAME_BLOCK;
+        vec4 block = CLAMPED(GRID, left / side + i % 3 - 1, top / side + i / 3 - 1);
+        bool is_alike = max_norm(xy(block) - home) < SAME_BLOCK;
         alike[i % 3][i / 3] = is_alike ? block[2] + block[3] : 0;
         for (int n = 0; n < 2 && !is_alike; n++) {
             vec2 at = vec2(left, top) + xy(block) * ((float)n - flow.time);
-            int role = n ? OTHER : ONE, x = whole(at[0]), y = whole(at[1]);
+            int role = n ? OTHER : ONE, x = floor_int(at[0]), y = floor_int(at[1]);
             vec2 share = at - vec2(x, y);
             if (block[2 + n] > 0)
                 taps[count++] = (struct block_tap){(const float *)&READ(role, x, y),
@@ -133,8 +134,8 @@ static int list_taps(struct block_tap taps[18], float alike[3][3], int left, int
     return count;
 }
 
-/* Mixes the blocks' samples into some of one block, by its pixels' doubts. Four rows go together,
- * since they share most of what they read. */
+/* Mixes the blocks' samples into `area`, which lies in one block, by its pixels' doubts. Four rows
+ * go together, since they share most of what they read. */
 static void overlap_blocks(const struct view *to, struct rect area, const float *doubts,
                            ptrdiff_t doubt_stride)
 {
@@ -152,7 +153,7 @@ static void overlap_blocks(const struct view *to, struct rect area, const float 
                 to->rect.x.start);
             if (!vec_bits(any > 0))
                 continue;
-            vec along = (vec_whole(VEC_INDICES / 4) + (float)(x - left) + 0.5F) / (float)side;
+            vec along = (vec_floorf(VEC_INDICES / 4) + (float)(x - left) + 0.5F) / (float)side;
             const vec across[] = {OUTER_BLOCK(1 - along), OWN_BLOCK(along), OUTER_BLOCK(along)};
             for (const struct block_tap *tap = taps; tap < taps + count; tap++) {
                 const float *from = tap->from + (y - top) * tap->stride + (ptrdiff_t)4 * (x - left);
@@ -196,10 +197,10 @@ static bool render_warp(struct tiler *tiler, const struct view *to)
     if (!doubts)
         return false;
     vec4 bounds = frame_bounds();
-    float margin = most(EDGE_FADE, 2) * flow.scale + 1;
-    vec4 safe = vec4(most(bounds[0], 0) + margin, most(bounds[1], 0) + margin,
-                     least(bounds[2], (float)WIDTH_OF(ONE) - 1) - margin,
-                     least(bounds[3], (float)HEIGHT_OF(ONE) - 1) - margin);
+    float margin = max(EDGE_FADE, 2) * flow.scale + 1;
+    vec4 safe = vec4(max(bounds[0], 0) + margin, max(bounds[1], 0) + margin,
+                     min(bounds[2], (float)WIDTH_OF(ONE) - 1) - margin,
+                     min(bounds[3], (float)HEIGHT_OF(ONE) - 1) - margin);
     if (is_cut() || safe[1] > safe[3])
         safe = vec4(2, 2, 1, 1);
     for (int left = rect.x.start; left < rect.x.end; left += STRIP_WIDTH) {
@@ -237,7 +238,7 @@ static void soften_run(vec4 *to, int x, int y, int count)
         vec sum = {0};
         UNROLL for (int down = -1; down <= 1; down++)
         {
-            const vec4 *at = &READ(ONE, x + i, within_int(y + down, 0, HEIGHT_OF(ONE) - 1));
+            const vec4 *at = &READ(ONE, x + i, clampi(y + down, 0, HEIGHT_OF(ONE) - 1));
             sum += (CONST_VEC(at - 1) + 2 * CONST_VEC(at) + CONST_VEC(at + 1)) *
                    (down ? 0.0625F : 0.125F);
         }

@@ -6,6 +6,7 @@
 /* clang-format off */
 #include "cpu/velocity/inputs.h"
 #include "shaders/maths.h"
+#include "shaders/velocity/tuning.h"
 #include "shaders/velocity/motion.h"
 #include "shaders/velocity/camera.h"
 #include "shaders/velocity/surface.h"
@@ -22,7 +23,7 @@ static _Thread_local unsigned char labels[LABEL_SIDE][LABEL_SIDE];
 /* What the layers of one cell's own tile are to the open one. */
 struct link {
     int count;
-    unsigned char layers[MOST_LAYERS];
+    unsigned char layers[MAX_LAYERS];
 };
 
 static _Thread_local struct link links[LINKED_CELLS * LINKED_CELLS];
