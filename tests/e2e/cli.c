@@ -149,7 +149,8 @@ static void info_effects_and_bench_describe_the_daemon(void **state)
 static void the_effects_page_is_current(void **state)
 {
     (void)state;
-    shell("diff <(sed -n '/^## /,$p' \"$SOURCE\"/docs/effects.md) <(blurctl effects --markdown)");
+    shell("diff <(sed -n '/^## Keys of every effect/,$p' \"$SOURCE\"/docs/effects.md) "
+          "<(blurctl effects --markdown | \"$SOURCE\"/scripts/gallery.sh insert)");
     shell("diff <(sed -n '/^## png/,$p' \"$SOURCE\"/docs/files.md) <(blurctl formats --markdown)");
 }
 
