@@ -321,7 +321,7 @@ static void the_manual_s_recipes_do_what_it_says(void **state)
           "-loop 1 -framerate 10 -i ../sample.png -t 2.5 -vf scale=320:200 -qp 0 -pix_fmt yuv420p "
           "in.mp4 && " FFMPEG
           "-i in.mp4 -frames 2 -vf crop=112:200,scale=720:1280,setsar=1 portrait.mp4 && "
-          "sed -n '/^## Recipes/,/^## blurctl/p' \"$SOURCE\"/docs/video.md | sed -n "
+          "sed -n '/^## Recipes/,/^## Rates/p' \"$SOURCE\"/docs/video.md | sed -n "
           "'/^```sh/,/^```$/p' | grep -v '^```' | bash -e && "
           "for name in in hit pull pan wide; do " FFMPEG
           "-i $name.mp4 -start_number 0 -vf 'select=lt(n\\,25)+eq(n\\,45)' -fps_mode passthrough "
