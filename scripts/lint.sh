@@ -12,7 +12,7 @@ if [[ $1 == --format ]]; then
 fi
 
 clang-format --dry-run --Werror "${sources[@]}" "${headers[@]}"
-shellcheck -x dev .ci/run tests/arm/run tests/files/*.sh tests/vm/{run,boot-systemd,*.sh} scripts/*.sh packaging/{blurctl.bash,blurd/*}
+shellcheck -x dev .ci/run tests/arm/run tests/{files,manual}/*.sh tests/vm/{run,boot-systemd,*.sh} scripts/*.sh packaging/{blurctl.bash,blurd/*}
 scripts/check-shaders.sh
 flake8 --max-line-length 120 scripts client tests
 /usr/bin/python3 -m mypy --config-file client/python/pyproject.toml --cache-dir "$1/mypy" client/python/blurd
