@@ -9,8 +9,16 @@ endforeach()
 install(FILES ../systemd/sysusers.conf DESTINATION lib/sysusers.d RENAME blurd.conf COMPONENT blurd)
 install(FILES blurctl.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
     RENAME blurctl COMPONENT blurd)
-install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT blurd
-    FILES_MATCHING REGEX "\\.(md|jpg|png|svg)$")
+# The manual, and each file that it links to, lie as they do in the checkout, so its links hold.
+install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT blurd
+    FILES_MATCHING REGEX "\\.(md|jpg|png|svg|webp)$")
+install(DIRECTORY ../client/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/client COMPONENT blurd
+    FILES_MATCHING REGEX "\\.[ch]$")
+foreach(file IN ITEMS README.md CHANGELOG.md LICENSE proto/blurd.proto client/include/blurd.h
+        client/include/blurd_gl.h client/programs/http/haproxy.cfg)
+    cmake_path(GET file PARENT_PATH folder)
+    install(FILES ../${file} DESTINATION ${CMAKE_INSTALL_DOCDIR}/${folder} COMPONENT blurd)
+endforeach()
 install(FILES ../LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT blurd)
 if(HAVE_HTTP)
     install(FILES ../systemd/system/blurd-http.service DESTINATION lib/systemd/system COMPONENT http)

@@ -72,6 +72,12 @@ static void each_command_has_a_man_page(void **state)
     expect_shell(0, "codec", "cat prefix/share/man/man1/blurd.1");
 }
 
+static void the_manual_s_links_lead_to_installed_files(void **state)
+{
+    (void)state;
+    shell("\"$SOURCE\"/tests/manual/links.py prefix/share/doc/blurd");
+}
+
 static const char *completions(const char *line)
 {
     return shell(text(
@@ -104,6 +110,7 @@ int main(void)
         cmocka_unit_test(the_library_exports_its_header_and_no_more),
         cmocka_unit_test(the_library_is_thin_and_silent),
         cmocka_unit_test(each_command_has_a_man_page),
+        cmocka_unit_test(the_manual_s_links_lead_to_installed_files),
         cmocka_unit_test(completion_knows_commands_effects_and_keys),
     };
     test_enter_sandbox();

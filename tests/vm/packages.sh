@@ -22,6 +22,7 @@ apt-get -qq --simulate install ./*.deb >/dev/null
 for package in blurd libblurd0 libblurd-dev blurd-codec blurd-http; do
     dpkg-deb --extract "$package"_*.deb root
 done
+"$here/../manual/links.py" root/usr/share/doc/blurd
 # It stands in for NVIDIA's helper, and notes whether it could have gained privileges.
 # shellcheck disable=SC2016
 printf '#!/bin/sh\necho "$* $(grep NoNewPrivs /proc/self/status)" >>/run/nvidia-modprobe.log\n' >root/usr/bin/nvidia-modprobe
