@@ -6,10 +6,13 @@
 
 #include <math.h>
 
-/* In pixels. The shrink ratio is the cube root of the radius over SHRINK_RADIUS. Below
- * LEAST_SHRUNK_RADIUS the picture is not shrunk. */
+/* In pixels. The shrink ratio is the cube root of the radius over this, rounded to halves so that
+ * an animated blur reuses its textures. */
 #define SHRINK_RADIUS 2.5
-#define LEAST_SHRUNK_RADIUS 14
+/* In pixels: the smallest radii that stay within 50 dB of the definition on a photograph, when the
+ * picture is shrunk by 1.5 and by 2. */
+#define MIN_SHRUNK_RADIUS 7.5
+#define MIN_HALVED_RADIUS 10.5
 #define DISC_SIDES 128
 /* Shrunk pixels kept beyond each edge. The outer one lies wholly outside the picture. */
 #define MARGIN 2
@@ -74,9 +77,9 @@ struct pass *plan_aperture(struct plan *plan, struct pass *input, struct iris ir
 {
     if (!input)
         return NULL;
-    /* The ratio is rounded to halves, so that an animated blur reuses its textures. */
-    double wanted = iris.radius < LEAST_SHRUNK_RADIUS
-                        ? 1
+    double wanted = iris.radius < MIN_SHRUNK_RADIUS ? 1
+                    : iris.radius < MIN_HALVED_RADIUS
+                        ? 1.5
                         : fmax(2, round(2 * cbrt(iris.radius / SHRINK_RADIUS)) / 2);
     plan_reach(plan, iris.radius + 4 * wanted, iris.radius + 4 * wanted);
     if (wanted == 1)

@@ -17,10 +17,6 @@
 /* In pixels: the length that the coarse passes leave to the fine one, where the streak is
  * longest. */
 #define SWEEP_FINE_LENGTH 13.0
-/* How far below a step in the count of coarse taps the fade to the next count starts, in taps. */
-#define SWEEP_FADE_PARTS 0.3
-/* In pixels: the maximum distance between the taps of the fine pass. */
-#define SWEEP_TAP_SPACING 1.6
 
 struct affine path_at(const struct path *path, double t)
 {
@@ -83,36 +79,24 @@ struct pass *cascade_fine(struct plan *plan, struct pass *input, const struct pa
     return even_taps(plan, input, path, count, from + step / 2, step);
 }
 
-static struct pass *cascade(struct plan *plan, struct pass *input, const struct path *path,
-                            double length, double parts, double from, double to)
-{
-    double pixels_per_unit = length / (to - from);
-    input = cascade_coarse(plan, input, path, parts, &from, &to);
-    int count = (int)ceil((to - from) * pixels_per_unit / SWEEP_TAP_SPACING);
-    return cascade_fine(plan, input, path, count, from, to);
-}
-
-static struct pass *fade(struct plan *plan, struct pass *first, struct pass *second, double share)
-{
-    return plan_mean(plan, (struct pass *[]){first, second},
-                     (const double[]){fmax(1 - share, 0), fmax(share, 0)}, 2);
-}
-
 struct pass *cascade_sweep(struct plan *plan, struct pass *input, const struct path *path,
                            double length, double from, double to)
 {
-    double parts = fmax(length / SWEEP_FINE_LENGTH, 2);
-    struct pass *sweep = cascade(plan, input, path, fmax(length, 1), parts, from, to);
-    if (length < SWEEP_CASCADE_LENGTH)
-        return fade(
-            plan,
-            cascade_fine(plan, input, path, 3 + (int)ceil(length / SWEEP_TAP_SPACING), from, to),
-            sweep, (length - SWEEP_SINGLE_LENGTH) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH));
-
-    /* A centred sweep gains its coarse taps two at a time, and fades over those steps too. */
-    int next = (int)ceil(parts) | 1;
-    if (from == 0 || next > MAX_FACTOR)
+    /* A centred sweep would gain its coarse taps two at a time, and that would show. So it starts
+     * with all of them, which leaves as many fewer to the fine pass. */
+    double parts = fmax(length / SWEEP_FINE_LENGTH, from < 0 ? MAX_FACTOR : 2), fine_from = from,
+           fine_to = to;
+    struct pass *coarse = cascade_coarse(plan, input, path, parts, &fine_from, &fine_to);
+    double fine_length = fmax(length, 1) * (fine_to - fine_from) / (to - from);
+    struct pass *sweep = cascade_fine(
+        plan, coarse, path, (int)ceil(fine_length / CASCADE_TAP_SPACING), fine_from, fine_to);
+    if (sweep)
+        sweep->taps.liberty = TAPS_THINNED;
+    if (length >= SWEEP_CASCADE_LENGTH)
         return sweep;
-    return fade(plan, sweep, cascade(plan, input, path, length, next + 0.5, from, to),
-                1 - (next - parts) / SWEEP_FADE_PARTS);
+    struct pass *single =
+        cascade_fine(plan, input, path, 3 + (int)ceil(length / CASCADE_TAP_SPACING), from, to);
+    double share =
+        fmax(length - SWEEP_SINGLE_LENGTH, 0) / (SWEEP_CASCADE_LENGTH - SWEEP_SINGLE_LENGTH);
+    return plan_mean(plan, (struct pass *[]){single, sweep}, (const double[]){1 - share, share}, 2);
 }

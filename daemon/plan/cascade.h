@@ -10,6 +10,9 @@
 
 #include "plan/plan.h"
 
+/* In pixels: the maximum distance between the taps of the fine pass. */
+#define CASCADE_TAP_SPACING 1.6
+
 /* The transform at position t is exp(t · generator), about `centre`. */
 struct path {
     struct point shift;

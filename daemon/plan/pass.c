@@ -125,13 +125,16 @@ static struct rect box_reads(const struct pass *pass, int input, struct rect rec
     return pass->box.axis == AXIS_X ? rect_grow(rect, reach, 0) : rect_grow(rect, 0, reach);
 }
 
+/* In pixels: how far to the side of a line the shifts of cpu/passes/shear.c may read. */
+#define LINE_MARGIN 5
+
 static struct rect line_reads(const struct pass *pass, int input, struct rect rect)
 {
     (void)input;
     double x = pass->line.shift.x, y = pass->line.shift.y;
     struct tap from = {.transform = affine_shift(pass->line.from * x, pass->line.from * y)};
     struct tap to = {.transform = affine_shift(pass->line.to * x, pass->line.to * y)};
-    return rect_union(tap_reads(&from, rect), tap_reads(&to, rect));
+    return rect_grow(rect_union(tap_reads(&from, rect), tap_reads(&to, rect)), LINE_MARGIN, 0);
 }
 
 static struct rect streak_reads(const struct pass *pass, int input, struct rect rect)
@@ -151,7 +154,8 @@ static struct rect taps_reads(const struct pass *pass, int input, struct rect re
         if (pass->taps.list[i].input == input)
             reads = rect_union(reads, tap_reads(&pass->taps.list[i], rect));
     }
-    return pass->taps.liberty != TAPS_EXACT ? rect_grow(reads, 2, 2) : reads;
+    int slack = pass->taps.liberty == TAPS_AS_SHIFTS ? 3 : pass->taps.liberty != TAPS_EXACT ? 2 : 0;
+    return rect_grow(reads, slack, slack);
 }
 
 static struct rect trace_reads(const struct pass *pass, int input, struct rect rect)

@@ -75,6 +75,7 @@ enum taps_liberty {
     TAPS_EXACT,
     TAPS_TURNED,    /* ignore their rotation over a few pixels; it is symmetrical */
     TAPS_MERGED,    /* merge taps that lie close together, and ignore their rotation */
+    TAPS_THINNED,   /* the same for the last pass of a cascade, which can spare more of its taps */
     TAPS_AS_SHIFTS, /* treat the taps as plain shifts */
 };
 

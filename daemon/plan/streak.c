@@ -31,7 +31,8 @@ static struct affine choose_grid(struct rect frame, struct point step, double wi
     double length = hypot(step.x, step.y), cosine = fabs(step.x) / length;
     double sine = fabs(step.y) / length;
     double level_rows = rect_height(frame) * cosine, upright_rows = rect_width(frame) * sine;
-    bool level = sine > 0.4 ? level_rows <= 4 * upright_rows : 4 * level_rows < upright_rows;
+    bool level = sine > STREAK_MIN_LEVEL_SINE ? level_rows <= 4 * upright_rows
+                                              : 4 * level_rows < upright_rows;
 
     /* Columns that are a pixel apart along a row are only the sine or cosine apart across. Along an
      * axis they fall on the pixels themselves. */

@@ -9,6 +9,10 @@
 
 #include "plan/plan.h"
 
+/* The sine of the shallowest streak whose working rows run along the picture's rows. A shallower
+ * one has them run down its columns, which costs the CPU two transpositions. */
+#define STREAK_MIN_LEVEL_SINE 0.3
+
 /* Replaces a PASS_LINE by taps, a box and taps. The working image is slanted. Any box that this
  * adds goes through `rewrite`. */
 struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite);

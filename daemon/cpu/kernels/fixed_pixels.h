@@ -77,13 +77,12 @@ static void fade_fixed(float *first, const float *second, const float *shares, c
 }
 
 /* Noise alone needs no floats. Colour stays within 0 and alpha. */
-INLINE strip add_noise(strip value, vec noise)
+INLINE strip add_noise(strip value, strip noise)
 {
 #define ALPHAS(part) EACH_CHANNEL(part, 3, 3, 3, 3)
     strip alpha = __builtin_shufflevector(value, value, EACH_PART(ALPHAS));
-    strip change = strip_times(strip_weights(noise), alpha) & ~fixed_alpha(0xffff);
-    strip room = alpha - value, fits = change < room;
-    return strip_positive(value + ((change & fits) | (room & ~fits)));
+    strip change = strip_times(noise, alpha) & ~fixed_alpha(0xffff);
+    return strip_positive(value + shorts_min(change, alpha - value));
 }
 
 INLINE void colour_block(float *to, const float *from, int x, int y, int count,
@@ -91,6 +90,8 @@ INLINE void colour_block(float *to, const float *from, int x, int y, int count,
 {
     float noise[VEC_FLOATS];
     VEC(noise) = how->noise * grain(x, y);
+    if (!adjusts)
+        hold_weights(noise, noise, VEC_FLOATS);
     UNROLL for (int i = 0; i < FIXED_BLOCK; i += STRIP_PIXELS)
     {
         int pixels = min_int(count - i, STRIP_PIXELS);
@@ -103,7 +104,7 @@ INLINE void colour_block(float *to, const float *from, int x, int y, int count,
                 colour_vec(fixed_to_floats(value, 1), vec_spread(noise + i + VEC_PIXELS), how,
                            true));
         else
-            value = add_noise(value, strip_spread(noise + i));
+            value = add_noise(value, (strip)strip_spread(noise + i));
         strip_store(to + PITCH * i, value, pixels);
     }
 }

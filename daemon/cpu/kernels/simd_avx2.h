@@ -149,6 +149,21 @@ INLINE shorts shorts_product(shorts a, shorts b)
     return (shorts)_mm256_mulhrs_epi16((__m256i)a, (__m256i)b);
 }
 
+INLINE shorts shorts_saturated_difference(shorts a, shorts b)
+{
+    return (shorts)_mm256_subs_epi16((__m256i)a, (__m256i)b);
+}
+
+INLINE shorts shorts_max(shorts a, shorts b)
+{
+    return (shorts)_mm256_max_epi16((__m256i)a, (__m256i)b);
+}
+
+INLINE shorts shorts_min(shorts a, shorts b)
+{
+    return (shorts)_mm256_min_epi16((__m256i)a, (__m256i)b);
+}
+
 INLINE __m256i first_pixels(int pixels)
 {
     return _mm256_cmpgt_epi64(_mm256_set1_epi64x(pixels), _mm256_setr_epi64x(0, 1, 2, 3));

@@ -134,6 +134,21 @@ INLINE shorts shorts_product(shorts a, shorts b)
     return (shorts)_mm512_mulhrs_epi16((__m512i)a, (__m512i)b);
 }
 
+INLINE shorts shorts_saturated_difference(shorts a, shorts b)
+{
+    return (shorts)_mm512_subs_epi16((__m512i)a, (__m512i)b);
+}
+
+INLINE shorts shorts_max(shorts a, shorts b)
+{
+    return (shorts)_mm512_max_epi16((__m512i)a, (__m512i)b);
+}
+
+INLINE shorts shorts_min(shorts a, shorts b)
+{
+    return (shorts)_mm512_min_epi16((__m512i)a, (__m512i)b);
+}
+
 INLINE shorts shorts_load_part(const void *from, int pixels)
 {
     return (shorts)_mm512_maskz_loadu_epi64((__mmask8)((1U << pixels) - 1), from);

@@ -174,6 +174,21 @@ INLINE shorts shorts_product(shorts a, shorts b)
     return vqrdmulhq_s16(a, b);
 }
 
+INLINE shorts shorts_saturated_difference(shorts a, shorts b)
+{
+    return vqsubq_s16(a, b);
+}
+
+INLINE shorts shorts_max(shorts a, shorts b)
+{
+    return vmaxq_s16(a, b);
+}
+
+INLINE shorts shorts_min(shorts a, shorts b)
+{
+    return vminq_s16(a, b);
+}
+
 INLINE void shorts_to_bytes(unsigned char *to, shorts first, shorts second)
 {
     vst1q_u8(to, vqmovun_high_s16(vqmovun_s16(first), second));

@@ -31,18 +31,44 @@ struct across {
     int reads;
 };
 
-/* `first` is each pixel's weight of the one under it, as `tent` takes it. */
-INLINE struct across prepare_across(vec first, bool wide, int pixels)
+/* Where a tap reads for each of a few blocks in a row. All its weights are as a strip holds them.
+ */
+struct stretched_columns {
+    strip ramp_x, ramp_y; /* by how much each pixel of a strip has less weight than the first */
+    int32_t offsets[VEC_FLOATS]; /* in floats */
+    float firsts[VEC_FLOATS];    /* the first pixel's weight of the one at that offset */
+    unsigned wide, tall;         /* a bit for each block that drifts past two columns, or rows */
+    /* If the tap turns, the same weight for rows. If not, the weights of each row. */
+    float rows[3 * STRETCHED_ROWS];
+    float weight, step; /* the tap's own, and the change of `rows` from one row to the next */
+#if STRIP_PIXELS == WIDEST_STRIP
+    float exact_firsts[VEC_FLOATS], drift;
+#endif
+};
+
+INLINE vec pixel_numbers(void)
+{
+    static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    return strip_spread(numbers);
+}
+
+INLINE struct across prepare_across(const struct stretched_columns *columns, int block, bool wide,
+                                    int pixels)
 {
     struct across across = {.reads = pixels};
-    if (STRIP_PIXELS == WIDEST_STRIP && wide) {
+#if STRIP_PIXELS == WIDEST_STRIP
+    if (wide) {
+        vec first = columns->exact_firsts[block] - columns->drift * pixel_numbers();
         ivec past = vec_floor(1 - first);
-        first += TO_FLOATS(past);
         across.picks = past + (TO_INTS(VEC_INDICES) >> 1);
         across.reads = across.picks[2 * pixels - 1] + 2;
-        wide = false;
+        tent(across.weights, strip_weights(first + TO_FLOATS(past)), strip_weight(1), 2);
+        return across;
     }
-    tent(across.weights, strip_weights(first), strip_weight(1), 2 + wide);
+#endif
+    tent(across.weights,
+         strip_weight_difference(strip_held(&columns->firsts[block]), columns->ramp_x),
+         strip_weight(1), 2 + wide);
     return across;
 }
 
@@ -60,11 +86,12 @@ INLINE strip sample_across(const struct across *across, const float *from, bool 
 }
 
 INLINE void stretch_tap(strip sums[], struct stretched_rows down, bool turns, const float *from,
-                        ptrdiff_t stride, vec first, bool wide, int terms, int rows, int pixels)
+                        ptrdiff_t stride, const struct stretched_columns *columns, int block,
+                        bool wide, int terms, int rows, int pixels)
 {
     /* Or the compiler does the loads that the variants share first, and runs out of registers. */
     __asm__ volatile("" : "+r"(from), "+r"(down.even));
-    struct across across = prepare_across(first, wide, pixels);
+    struct across across = prepare_across(columns, block, wide, pixels);
     strip lines[3];
     UNROLL
     for (int line = 0; line < rows + terms - 1; line++, from += stride) {
@@ -83,15 +110,6 @@ INLINE void stretch_tap(strip sums[], struct stretched_rows down, bool turns, co
     }
 }
 
-/* Where a tap reads for each of a few blocks in a row. */
-struct stretched_columns {
-    int32_t offsets[VEC_FLOATS]; /* in floats */
-    float firsts[VEC_FLOATS];    /* the first pixel's weight of the one at that offset */
-    unsigned wide, tall;         /* a bit for each block that drifts past two columns, or rows */
-    /* If the tap turns, the same weight for rows. If not, its weights as a strip holds them. */
-    float rows[3 * STRETCHED_ROWS];
-};
-
 INLINE void locate_columns(struct stretched_columns *to, const struct stretched_tap *tap, vec x)
 {
     vec start = tap->x + x * tap->drift;
@@ -99,7 +117,11 @@ INLINE void locate_columns(struct stretched_columns *to, const struct stretched_
     vec least = start + (change < 0 ? change : 0);
     vec column = TO_FLOATS(vec_floor(STRIP_PIXELS == WIDEST_STRIP ? start : least));
     *(ivec *)to->offsets = (int32_t)PITCH * TO_INTS(x + column);
-    VEC(to->firsts) = 1 - (start - column);
+    VEC(to->firsts) = (vec)strip_weights(1 - (start - column));
+#if STRIP_PIXELS == WIDEST_STRIP
+    VEC(to->exact_firsts) = 1 - (start - column);
+    to->drift = tap->drift;
+#endif
     to->wide = vec_bits((least < column) | (least - column + fabsf(change) > 1));
 }
 
@@ -112,40 +134,42 @@ INLINE void locate_rows(struct stretched_columns *to, const struct stretched_tap
     ivec top = vec_floor(least);
     *(ivec *)to->offsets += top * (int32_t)stride;
     to->tall = vec_bits(least - TO_FLOATS(top) + (fabsf(down) + fabsf(along)) > 1);
-    VEC(to->rows) = tap->weight * (1 - (start - TO_FLOATS(top)));
+    VEC(to->rows) = (vec)strip_weights(tap->weight * (1 - (start - TO_FLOATS(top))));
 }
 
 INLINE void stretch_block(const struct stretching *job, const struct stretched_columns *columns,
                           int block, int x, int rows, int pixels, bool turns)
 {
-    static const float numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
     strip sums[STRETCHED_ROWS] = {0};
-    vec steps = strip_spread(numbers);
     for (const struct stretched_tap *tap = job->taps; tap < job->taps + job->tap_count;
          tap++, columns++) {
         const float *from = tap->top + columns->offsets[block];
         if (tap->still) {
             UNROLL for (int row = 0; row < rows; row++) sums[row] += strip_times(
-                strip_weight(tap->weight), strip_load(from + row * job->stride, pixels));
+                strip_held(&columns->weight), strip_load(from + row * job->stride, pixels));
             continue;
         }
-        vec first = columns->firsts[block] - tap->drift * steps;
         struct stretched_rows down = {.even = columns->rows};
         if (turns) {
-            down.first = strip_weights(columns->rows[block] - tap->weight * tap->lean * steps);
-            down.step = strip_weight(-tap->weight * tap->drift_y);
-            down.whole = strip_weight(tap->weight);
+            down.first =
+                strip_weight_difference(strip_held(&columns->rows[block]), columns->ramp_y);
+            down.step = strip_held(&columns->step);
+            down.whole = strip_held(&columns->weight);
         }
         bool wide = STRIP_PIXELS > 1 && columns->wide >> block & 1;
         bool tall = turns ? columns->tall >> block & 1 : rows > 1 && tap->terms == 3;
         if (!wide && !tall)
-            stretch_tap(sums, down, turns, from, job->stride, first, false, 2, rows, pixels);
+            stretch_tap(sums, down, turns, from, job->stride, columns, block, false, 2, rows,
+                        pixels);
         else if (!wide)
-            stretch_tap(sums, down, turns, from, job->stride, first, false, 3, rows, pixels);
+            stretch_tap(sums, down, turns, from, job->stride, columns, block, false, 3, rows,
+                        pixels);
         else if (!tall)
-            stretch_tap(sums, down, turns, from, job->stride, first, true, 2, rows, pixels);
+            stretch_tap(sums, down, turns, from, job->stride, columns, block, true, 2, rows,
+                        pixels);
         else
-            stretch_tap(sums, down, turns, from, job->stride, first, true, 3, rows, pixels);
+            stretch_tap(sums, down, turns, from, job->stride, columns, block, true, 3, rows,
+                        pixels);
     }
     UNROLL
     for (int row = 0; row < rows; row++)
@@ -155,8 +179,17 @@ INLINE void stretch_block(const struct stretching *job, const struct stretched_c
 INLINE void stretch_rows(const struct stretching *job, int count, int rows, bool turns)
 {
     struct stretched_columns columns[STRETCHED_TAPS];
-    for (int i = 0; !turns && i < job->tap_count; i++)
-        hold_weights(columns[i].rows, job->taps[i].weights, 3 * STRETCHED_ROWS);
+    for (int i = 0; i < job->tap_count; i++) {
+        const struct stretched_tap *tap = &job->taps[i];
+        columns[i].ramp_x = strip_weights(tap->drift * pixel_numbers());
+        hold_weights(&columns[i].weight, &tap->weight, 1);
+        if (turns) {
+            columns[i].ramp_y = strip_weights(tap->weight * tap->lean * pixel_numbers());
+            hold_weights(&columns[i].step, &(float){-tap->weight * tap->drift_y}, 1);
+        } else {
+            hold_weights(columns[i].rows, tap->weights, 3 * STRETCHED_ROWS);
+        }
+    }
     for (int x = 0; x < count; x += STRIP_PIXELS) {
         int block = x / STRIP_PIXELS % (int)VEC_FLOATS;
         vec starts = (float)x + STRIP_PIXELS * VEC_INDICES;

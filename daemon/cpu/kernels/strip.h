@@ -35,7 +35,7 @@ INLINE strip strip_change(strip weights, strip entering, strip leaving)
 
 INLINE strip strip_positive(strip value)
 {
-    return value & (value > 0);
+    return shorts_max(value, (strip){0});
 }
 
 /* Each of the first STRIP_PIXELS numbers, in all the floats of its pixel. */
@@ -63,6 +63,7 @@ INLINE strip strip_evens(strip first, strip second)
                                           EACH_PART(EVENS));
 }
 
+#define strip_weight_difference shorts_saturated_difference
 #define strip_load_part shorts_load_part
 #define strip_store_part shorts_store_part
 
@@ -90,6 +91,11 @@ INLINE strip strip_change(strip weights, strip entering, strip leaving)
 INLINE strip strip_positive(strip value)
 {
     return vec_max(value, vec_all(0));
+}
+
+INLINE strip strip_weight_difference(strip a, strip b)
+{
+    return a - b;
 }
 
 #define strip_spread vec_spread

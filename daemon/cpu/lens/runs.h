@@ -125,7 +125,7 @@ INLINE void to_source(struct run *run, int band, float area, vec2 middle, int x,
     }
     radius = vec_within(radius, 0, largest_in(band)) * (1.0F / (float)(1 << level));
     radius = vec_sqrt(vec_max(radius * radius - (level > 0 ? LEVEL_SOFTNESS : PIXEL_SOFTNESS),
-                              0.5F * radius * radius));
+                              MIN_SHARPENED_SQUARE * radius * radius));
     vec reach = radius + 0.5F,
         small = vec_min(reach, vec_all(1)) +
                 4 * (vec_max(reach - 1, (vec){0}) + vec_max(reach - 1.414F, (vec){0}));

@@ -1,5 +1,7 @@
 /* Taps that are simplified anew in each cell of a quadtree: to one stencil, or to fewer taps. */
 #include "cpu/passes/cells.h"
+#include "cpu/passes/path_stencil.h"
+#include "plan/cascade.h"
 #include "plan/trace.h"
 
 #include <math.h>
@@ -23,6 +25,7 @@ struct cells {
     struct view from;
     const struct view *to;
     double drift;
+    struct path_stencil stencil; /* for TAPS_AS_SHIFTS */
 };
 
 static double drift_of(const struct pass *pass)
@@ -64,14 +67,19 @@ static int as_shifts(const struct pass *pass, struct point at, struct tap *taps)
     return pass->taps.count;
 }
 
-static struct tap mean_of(const struct tap *taps, int count)
+/* The mean of a part of the path, which goes from one share of its weight to another. */
+static struct tap mean_of(const struct tap *taps, int count, double from, double to)
 {
-    struct tap mean = {0};
+    double total = 0, passed = 0;
     for (int i = 0; i < count; i++)
-        mean.weight += taps[i].weight;
-    for (int i = 0; i < count; i++)
-        mean.transform = affine_combine(1, &mean.transform, (double)taps[i].weight / mean.weight,
-                                        &taps[i].transform);
+        total += taps[i].weight;
+    struct tap mean = {.weight = (float)(total * (to - from))};
+    for (int i = 0; i < count; passed += taps[i++].weight / total) {
+        double share = fmin(passed + taps[i].weight / total, to) - fmax(passed, from);
+        if (share > 0)
+            mean.transform =
+                affine_combine(1, &mean.transform, share / (to - from), &taps[i].transform);
+    }
     return mean;
 }
 
@@ -88,14 +96,31 @@ static double variance_at(const struct tap *taps, int count, const struct tap *m
     return sum;
 }
 
-/* The means of runs of taps lie within a shorter streak, so they are spread to its variance. */
-static int merged(const struct pass *pass, struct point at, double length, struct tap *taps)
+/* How many taps a cell needs. Thinned ones lie no further apart, anywhere in it, than those of a
+ * cascade do where its streak is longest. */
+static int taps_needed(const struct pass *pass, struct rect cell, double length)
+{
+    if (pass->taps.liberty == TAPS_MERGED)
+        return (int)(length / MERGED_SPACING) + 2;
+    int total = pass->taps.count;
+    for (int i = 0; i < 4; i++)
+        length = fmax(length, taps_length(pass->taps.list, total,
+                                          (struct point){i & 1 ? cell.x.end : cell.x.start,
+                                                         i & 2 ? cell.y.end : cell.y.start}));
+    return max_int((int)ceil(length * total / max_int(total - 1, 1) / CASCADE_TAP_SPACING), 2);
+}
+
+/* Replaces a path's taps by at most `count` means of its parts. Those lie within a shorter streak,
+ * so they are spread to the path's variance at one point. Returns how many there are. */
+static int merged(const struct pass *pass, struct point at, int count, struct tap *taps)
 {
     const struct tap *all = pass->taps.list;
-    int total = pass->taps.count, count = min_int((int)(length / MERGED_SPACING) + 2, total);
+    int total = pass->taps.count;
+    count = min_int(count, total);
     for (int i = 0; i < count; i++)
-        taps[i] = mean_of(all + i * total / count, (i + 1) * total / count - i * total / count);
-    struct tap mean = mean_of(all, total);
+        taps[i] =
+            count == total ? all[i] : mean_of(all, total, (double)i / count, (i + 1.0) / count);
+    struct tap mean = mean_of(all, total, 0, 1);
     double spread = sqrt(fmin((variance_at(all, total, &mean, at) + 1e-9) /
                                   (variance_at(taps, count, &mean, at) + 1e-9),
                               1.5));
@@ -104,15 +129,22 @@ static int merged(const struct pass *pass, struct point at, double length, struc
     return count;
 }
 
+/* Thinned taps keep their own kernels, which are quickest along long rows. */
+static int cell_aspect(const struct pass *pass)
+{
+    return pass->taps.liberty == TAPS_THINNED ? 4 : 1;
+}
+
 static bool render_cell(const struct cells *cells, int x, int y, int side)
 {
     const struct pass *pass = cells->pass;
-    struct rect rect =
-        rect_intersection(cells->to->rect, (struct rect){{x, x + side}, {y, y + side}});
+    int width = side * cell_aspect(pass);
+    struct rect bounds = {{x, x + width}, {y, y + side}},
+                rect = rect_intersection(cells->to->rect, bounds);
     if (rect_is_empty(rect))
         return true;
     int half = side / 2;
-    struct point middle = {x + half, y + half};
+    struct point middle = {x + 0.5 * width, y + half};
     double length = taps_length(pass->taps.list, pass->taps.count, middle);
     if (pass->taps.liberty == TAPS_AS_SHIFTS && side > SMALLEST_CELL &&
         cells->drift * half > MOST_STRAY + ROUGH_STRAY * length)
@@ -120,14 +152,19 @@ static bool render_cell(const struct cells *cells, int x, int y, int side)
                render_cell(cells, x, y + half, half) &&
                render_cell(cells, x + half, y + half, half);
 
+    struct view cell = view_part(cells->to, rect);
+    cell.drain = cells->to->drain;
+    if (pass->taps.liberty == TAPS_AS_SHIFTS) {
+        path_stencil_run(&cells->stencil, cells->tiler, middle, &cells->from, &cell);
+        return true;
+    }
     struct tap taps[GROUP_TAPS];
     taps[0] = *pass->taps.list;
     struct group group = {taps, .from = cells->from};
-    group.count = pass->taps.liberty == TAPS_MERGED ? merged(pass, middle, length, taps)
-                                                    : as_shifts(pass, middle, taps);
-    struct view cell = view_part(cells->to, rect);
-    cell.drain = cells->to->drain;
-    if (pass->taps.liberty == TAPS_MERGED && !affine_keeps_axes(&taps->transform) &&
+    group.count = pass->taps.liberty >= TAPS_MERGED
+                      ? merged(pass, middle, taps_needed(pass, bounds, length), taps)
+                      : as_shifts(pass, middle, taps);
+    if (pass->taps.liberty >= TAPS_MERGED && !affine_keeps_axes(&taps->transform) &&
         group_turns_slightly(&group, MOST_TURN)) {
         run_turned(cells->tiler, &group, &cell);
         return true;
@@ -140,10 +177,14 @@ bool render_cells(struct tiler *tiler, const struct pass *pass, struct rect read
                   const struct view *to)
 {
     struct cells cells = {tiler, pass, .to = to, .drift = drift_of(pass)};
-    if (!tile_fetch(tiler, pass, 0, reads, &cells.from))
+    if (!tile_fetch(tiler, pass, 0, reads, &cells.from) ||
+        (pass->taps.liberty == TAPS_AS_SHIFTS &&
+         !path_stencil_init(&cells.stencil, tiler, pass,
+                            rect_grow(to->rect, LARGEST_CELL / 2, LARGEST_CELL / 2))))
         return false;
     for (int y = to->rect.y.start & -LARGEST_CELL; y < to->rect.y.end; y += LARGEST_CELL) {
-        for (int x = to->rect.x.start & -LARGEST_CELL; x < to->rect.x.end; x += LARGEST_CELL) {
+        for (int width = LARGEST_CELL * cell_aspect(pass), x = to->rect.x.start & -width;
+             x < to->rect.x.end; x += width) {
             if (!render_cell(&cells, x, y, LARGEST_CELL))
                 return false;
         }

@@ -73,6 +73,21 @@ bool group_lies_in_columns(const struct group *group)
     return build_columns(group, list, weights);
 }
 
+void convolve_in_bands(const struct tiler *tiler, const struct columns *columns,
+                       const struct view *from, const struct view *to)
+{
+    /* The last band overlaps the one before it. */
+    int rows = min_int(tiler->kernels->convolved_rows, rect_height(to->rect));
+    for (int next = to->rect.y.start; next < to->rect.y.end; next += rows) {
+        int y = min_int(next, to->rect.y.end - rows);
+        struct view band = view_band(to, y, rows);
+        tiler->kernels->convolve_columns(band.pixels, band.stride,
+                                         view_at(from, to->rect.x.start, y), from->stride, columns,
+                                         rect_width(to->rect), rows);
+        tile_drain(tiler, &band);
+    }
+}
+
 bool run_columns(const struct tiler *tiler, const struct group *group, const struct view *to)
 {
     struct column list[MOST_COLUMNS];
@@ -85,15 +100,6 @@ bool run_columns(const struct tiler *tiler, const struct group *group, const str
     for (int i = 0; i < group->count; i++)
         columns.total += group->taps[i].weight;
 
-    /* The last band overlaps the one before it. */
-    int rows = min_int(tiler->kernels->convolved_rows, rect_height(to->rect));
-    for (int next = to->rect.y.start; next < to->rect.y.end; next += rows) {
-        int y = min_int(next, to->rect.y.end - rows);
-        struct view band = view_band(to, y, rows);
-        tiler->kernels->convolve_columns(band.pixels, band.stride,
-                                         view_at(&group->from, to->rect.x.start, y),
-                                         group->from.stride, &columns, rect_width(to->rect), rows);
-        tile_drain(tiler, &band);
-    }
+    convolve_in_bands(tiler, &columns, &group->from, to);
     return true;
 }

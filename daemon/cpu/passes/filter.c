@@ -8,6 +8,33 @@
 #define MOST_WINDOW 65536
 #define TURNED_ROWS 8
 
+/* In fixed point a window's tails are left out, for as long as they weigh less than this on each
+ * side. That is a sixth of a level at the most. */
+#define FAINT_TAIL 6e-4F
+
+/* The weights of a uniform axis, as the kernels hold them. */
+struct window {
+    float weights[PASS_MAX_TAPS];
+    int skipped, terms; /* pixels at its start that are left out, and pixels that are not */
+};
+
+static void hold_window(const struct tiler *tiler, const struct filter_axis *axis,
+                        struct window *window)
+{
+    int all = span_length(axis->windows[0]), skipped = 0;
+    const float *own = axis->weights;
+    float tails = 0;
+    for (; tile_is_fixed(tiler) && 2 * skipped + 2 < all &&
+           tails + own[skipped] + own[all - 1 - skipped] < 2 * FAINT_TAIL;
+         skipped++)
+        tails += own[skipped] + own[all - 1 - skipped];
+    window->skipped = skipped;
+    window->terms = all - 2 * skipped;
+    for (int i = 0; i < window->terms; i++)
+        window->weights[i] = own[skipped + i] / (1 - tails);
+    tiler->kernels->hold_weights(window->weights, window->weights, window->terms);
+}
+
 /* Adds the rows of `from` to each row of `to` whose window holds them. */
 static void filter_vertically(struct tiler *tiler, const struct filter_axis *axis,
                               const struct view *from, const struct view *to)
@@ -53,12 +80,13 @@ static bool filter_horizontally(struct tiler *tiler, const struct filter_axis *a
 {
     if (!axis->uniform)
         return filter_turned(tiler, axis, from, to);
-    float weights[PASS_MAX_TAPS];
-    tiler->kernels->hold_weights(weights, axis->weights, span_length(axis->windows[0]));
+    struct window window;
+    hold_window(tiler, axis, &window);
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         struct view band = view_band(to, y, 1);
-        tiler->kernels->convolve_along(band.pixels, view_at(from, from->rect.x.start, y), weights,
-                                       span_length(axis->windows[0]), rect_width(to->rect));
+        tiler->kernels->convolve_along(band.pixels,
+                                       view_at(from, from->rect.x.start + window.skipped, y),
+                                       window.weights, window.terms, rect_width(to->rect));
         tile_drain(tiler, &band);
     }
     return true;
@@ -108,16 +136,16 @@ static bool convolve(struct tiler *tiler, const struct pass *pass, struct rect r
     if (!fetch(tiler, pass, in_pairs, in_pairs ? pairs_of(reads) : reads, &from) ||
         !tile_allocate_view(tiler, (struct rect){from.rect.x, {0, rows}}, &sums))
         return false;
-    float weights[PASS_MAX_TAPS];
-    tiler->kernels->hold_weights(weights, along_y->weights, span_length(along_y->windows[0]));
+    struct window window;
+    hold_window(tiler, along_y, &window);
     unsigned char *mark = tiler->scratch;
     for (int y = to->rect.y.start; y < to->rect.y.end; y += rows, tiler->scratch = mark) {
         struct view band = view_band(to, y, min_int(rows, to->rect.y.end - y)), half = sums;
         half.rect.y = band.rect.y;
         tiler->kernels->convolve_down(
             half.pixels, half.stride,
-            view_at(&from, from.rect.x.start, filter_window(along_y, y).start), from.stride,
-            weights, span_length(along_y->windows[0]), rect_width(from.rect),
+            view_at(&from, from.rect.x.start, filter_window(along_y, y).start + window.skipped),
+            from.stride, window.weights, window.terms, rect_width(from.rect),
             rect_height(band.rect));
         if (!as_pixels(tiler, in_pairs, reads.x, &half))
             return false;

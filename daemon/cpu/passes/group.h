@@ -26,6 +26,10 @@ bool run_stencil(struct tiler *tiler, const struct group *group, const struct vi
 bool group_lies_in_columns(const struct group *group);
 bool run_columns(const struct tiler *tiler, const struct group *group, const struct view *to);
 
+/* Applies columns whose weights the kernels hold already. */
+void convolve_in_bands(const struct tiler *tiler, const struct columns *columns,
+                       const struct view *from, const struct view *to);
+
 /* Whether some of the taps stretch, and the rest only shift. */
 bool group_stretches(const struct group *group);
 void run_stretched(const struct tiler *tiler, const struct group *group, const struct view *to);

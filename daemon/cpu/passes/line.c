@@ -1,4 +1,4 @@
-#include "cpu/tile/tile.h"
+#include "cpu/passes/shear.h"
 #include "plan/streak.h"
 
 #include <math.h>
@@ -6,7 +6,7 @@
 /* Up to these lengths a line is one exact stencil. Running sums are quickest along an axis, and
  * slowest at a shallow angle, where their image is transposed. */
 #define SINGLE_LENGTH 38
-#define SINGLE_LENGTH_IF_STEEP 31
+#define SINGLE_LENGTH_IF_STEEP 25
 #define SINGLE_LENGTH_ON_AXIS 24
 
 #define GRID (SINGLE_LENGTH + 3)
@@ -67,16 +67,28 @@ static struct pass *line_stencil(struct plan *plan, struct pass *input, struct p
 
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
+    if (line_suits_shear(pass))
+        return pass;
     struct point shift = pass->line.shift;
     double from = pass->line.from, to = pass->line.to;
     double across = fabs(shift.x) * (to - from), down = fabs(shift.y) * (to - from);
     double length = hypot(across, down);
-    if (length > (fmin(across, down) < 0.4 ? SINGLE_LENGTH_ON_AXIS
-                  : down > 0.4 * length    ? SINGLE_LENGTH_IF_STEEP
-                                           : SINGLE_LENGTH))
+    if (length > (fmin(across, down) < 0.4                ? SINGLE_LENGTH_ON_AXIS
+                  : down > STREAK_MIN_LEVEL_SINE * length ? SINGLE_LENGTH_IF_STEEP
+                                                          : SINGLE_LENGTH))
         return streak_by_lattice(plan, pass, again);
     return line_stencil(plan, pass->inputs[0], (struct point){from * shift.x, from * shift.y},
                         (struct point){to * shift.x, to * shift.y});
 }
 
-const struct cpu_kind cpu_line = {.rewrite = rewrite};
+/* A line that is left as it is goes by running sums, which start afresh in each tile. */
+static bool shape_tile(const struct pass *pass, int *width, int *height)
+{
+    (void)pass;
+    *width = 2 * TILE_WIDTH;
+    *height = 2 * TILE_HEIGHT;
+    return true;
+}
+
+const struct cpu_kind cpu_line = {rewrite, shape_tile, render_sheared, .drains = true,
+                                  .roundings = shear_roundings};

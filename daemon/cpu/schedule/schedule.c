@@ -97,8 +97,8 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
     /* Each group of taps would compute it anew. */
     bool regroups = reader->kind == PASS_TAPS && reader->taps.count > GROUP_TAPS;
     int width, height;
-    return pass->reader_count == 1 && reader->kind != PASS_STREAK && !regroups &&
-           inner->depth < MOST_FUSED && pass_density(reader) <= 2 &&
+    return pass->reader_count == 1 && reader->kind != PASS_STREAK && reader->kind != PASS_LINE &&
+           !regroups && inner->depth < MOST_FUSED && pass_density(reader) <= 2 &&
            largest <= MOST_OVERLAP * inner->tile_area && !choose_tile(pass, &width, &height);
 }
 

@@ -27,7 +27,8 @@ INLINE bool label_run(Camera camera, Tile tile, int x, int y, unsigned char *to)
         velocity.nearer *
         vec_min(vec_select(depths[0] > -DEEPEST, depths[0], vec_all(-DEEPEST)), vec_all(DEEPEST));
     ivec sky = (nearness <= velocity.nearer * velocity.far) &
-               (across * across + down * down <= 16 * camera.noise * camera.noise);
+               (across * across + down * down <=
+                STILL_SKY_NOISE * STILL_SKY_NOISE * camera.noise * camera.noise);
     for (unsigned lanes = velocity.sky_follows > 0 && HAS(DEPTH) ? vec_bits(sky) : 0; lanes;
          lanes &= lanes - 1) {
         int lane = __builtin_ctz(lanes);
