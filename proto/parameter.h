@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <strings.h>
 
 /* The values are those of ParameterType in blurd.proto. */
 enum parameter_type {
@@ -37,3 +38,20 @@ struct parameter {
     const char *help;
     size_t offset; /* for an encoder's option: its offset in struct encoder_options */
 };
+
+/* Turns any spelling of a boolean choice into "yes" or "no". Other text is returned as it is. */
+static inline const char *parameter_answer(const char *text)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "off", "on", "0", "1"};
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strcasecmp(text, words[i]) == 0)
+            return words[i % 2];
+    }
+    return text;
+}
+
+/* `text` may be NULL, for a key that was not given. */
+static inline bool parameter_says_yes(const char *text)
+{
+    return text && strcasecmp(parameter_answer(text), "yes") == 0;
+}

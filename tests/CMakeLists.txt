@@ -44,6 +44,11 @@ function(add_tests folder)
 endfunction()
 
 add_tests(unit effects cpu)
+file(GLOB kernel_sources CONFIGURE_DEPENDS kernels/*.c)
+add_executable(test-kernels ${kernel_sources})
+target_link_libraries(test-kernels PRIVATE support cpu)
+set_target_properties(test-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_test(NAME kernels COMMAND ${runner} $<TARGET_FILE:test-kernels>)
 add_tests(effects)
 # The long ones start first, so that no core ends up waiting for them.
 set_tests_properties(velocity photo accuracy compositing properties extremes residual PROPERTIES COST 100)

@@ -43,6 +43,13 @@ static bool varies(const Blurd__Effect *effect, const struct blurd_effect *descr
     return varies;
 }
 
+static bool says_no(const Blurd__Argument *argument)
+{
+    return argument->value_case == BLURD__ARGUMENT__VALUE_TEXT
+               ? strcmp(parameter_answer(argument->text), "no") == 0
+               : argument->number == 0;
+}
+
 /* Whether the effect has keys for neighbouring frames. One with `lookahead` on is not given them,
  * since it has asked for the stream to supply its neighbours. */
 static bool takes_neighbours(const Blurd__Effect *effect, const struct blurd_effect *description)
@@ -50,7 +57,7 @@ static bool takes_neighbours(const Blurd__Effect *effect, const struct blurd_eff
     const struct argument *lookahead = effect_argument(effect, description, "lookahead");
     for (const struct blurd_parameter *const *key = description->parameters; *key; key++) {
         if ((*key)->frame)
-            return !lookahead || has_text(lookahead, "no");
+            return !lookahead || says_no(&lookahead->message);
     }
     return false;
 }

@@ -36,14 +36,11 @@ bool blurd_get_size(struct blurd *blurd, const struct blurd_request *request, ui
     return true;
 }
 
-static bool takes_integers(const struct blurd_effect *const *effects, const char *name,
-                           const char *key)
+static bool takes_integers(const struct blurd_effect *effect, const char *key)
 {
-    for (; *effects; effects++) {
-        for (const struct blurd_parameter *const *at = (*effects)->parameters; *at; at++) {
-            if (strcmp((*effects)->name, name) == 0 && strcmp((*at)->name, key) == 0)
-                return (*at)->type == BLURD_TYPE_INTEGER;
-        }
+    for (size_t i = 0; effect && effect->parameters[i]; i++) {
+        if (*key ? strcmp(effect->parameters[i]->name, key) == 0 : i == 0)
+            return effect->parameters[i]->type == BLURD_TYPE_INTEGER;
     }
     return false;
 }
@@ -58,7 +55,7 @@ bool blurd_warm_up(struct blurd *blurd, const struct blurd_request *request,
         !blurd_chain_set_number(chain, effect, key, from, error) ||
         !(effects = blurd_describe(blurd, error)))
         return false;
-    bool is_integer = takes_integers(effects, chain->effects[effect]->name, key);
+    bool is_integer = takes_integers(description_of(effects, chain->effects[effect]), key);
     step.size = sizeof step;
     step.chain = chain;
     struct blurd_result result;

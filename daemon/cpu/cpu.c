@@ -242,7 +242,7 @@ static void destroy(struct executor *executor)
     free(cpu);
 }
 
-static const struct kernels *best_kernels(enum simd widest)
+const struct kernels *cpu_kernels(enum simd widest)
 {
 #ifdef HAS_WIDE_KERNELS
     if (widest <= SIMD_AVX512 && __builtin_cpu_supports("avx512bw") &&
@@ -270,7 +270,7 @@ struct executor *cpu_create(int threads, enum simd widest, struct error *error)
         return NULL;
     }
     cpu->executor = (struct executor){.impl = &impl, .name = "cpu"};
-    cpu->kernels = best_kernels(widest);
+    cpu->kernels = cpu_kernels(widest);
     cpu->thread_count = threads;
     snprintf(cpu->executor.device, sizeof cpu->executor.device, "%s, %d thread%s",
              cpu->kernels->name, threads, threads == 1 ? "" : "s");

@@ -14,3 +14,6 @@ struct executor *cpu_create(int threads, enum simd widest, struct error *error);
 
 /* Its `prepare`, which needs no executor. */
 bool cpu_prepare(struct plan *plan);
+
+/* The float kernels of the widest instruction set that this processor has, up to that one. */
+const struct kernels *cpu_kernels(enum simd widest);

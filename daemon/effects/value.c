@@ -77,15 +77,9 @@ static bool read_number(const char *effect, const struct parameter *parameter,
 /* Turns a spelling of a boolean into "yes" or "no". Other text is returned as it is. */
 static const char *as_answer(const struct value *value)
 {
-    static const char *const words[][2] = {
-        {"no", "yes"}, {"false", "true"}, {"off", "on"}, {"0", "1"}};
     if (value->kind == VALUE_NUMBER)
         return value->number == 0 ? "no" : value->number == 1 ? "yes" : "";
-    for (int i = 0; i < 2 * COUNT_OF(words); i++) {
-        if (strcasecmp(value->text, words[i / 2][i % 2]) == 0)
-            return words[0][i % 2];
-    }
-    return value->text;
+    return parameter_answer(value->text);
 }
 
 static bool read_choice(const char *effect, const struct parameter *parameter,

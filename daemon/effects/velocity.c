@@ -49,7 +49,9 @@ static bool check(const struct call *call, struct error *error)
             return fail(error, ERROR_INVALID,
                         "velocity: %s needs a map (engine=blender takes it from an input that is "
                         "an EXR file)",
-                        velocity_parameters[of_maps[i]].name);
+                        of_maps[i] == METHOD && smears(call)
+                            ? "method=smear"
+                            : velocity_parameters[of_maps[i]].name);
     }
     for (int i = 0; call_count(call, KEY_MAP) && i < COUNT_OF(of_estimates); i++) {
         if (call_count(call, of_estimates[i]))

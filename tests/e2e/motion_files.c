@@ -62,6 +62,10 @@ static void stream_keeps_order_and_history(void **state)
         "blurctl stream --size 1x1 trail:frames=2 | od -An -v -w4 -tu1 | awk '{print $1}' | xargs");
     expect_shell(0, "600", "head -c 240 /dev/zero | blurctl stream --size 4x3 pad:size=1 | wc -c");
     assert_string_equal(shell("blurctl stream --size 4x3 </dev/null"), "");
+    assert_string_equal(
+        shell("for word in yes True on 1; do printf AAAABBBBCCCC | blurctl stream --size 1x1 "
+              "velocity:shutter=0,lookahead=$word; echo; done | uniq -c | xargs"),
+        "4 AAAABBBBCCCC\n");
 }
 
 static void stream_advances_the_time_of_a_shake(void **state)

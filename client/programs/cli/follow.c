@@ -3,6 +3,7 @@
 
 #include "cli/pursuit.h"
 #include "cli/saving.h"
+#include "proto/parameter.h"
 #include "proto/timecode.h"
 
 #include <errno.h>
@@ -20,15 +21,9 @@ static bool names_a_file(const char *region)
     return extension && (strcasecmp(extension, ".csv") == 0 || strcasecmp(extension, ".txt") == 0);
 }
 
-/* Whether the effect has follow=yes. These are the words that the daemon takes for yes. */
 static bool follows(const struct blurd_chain *chain, size_t effect)
 {
-    static const char *const words[] = {"yes", "true", "on", "1"};
-    const char *text = blurd_chain_text(chain, effect, "follow");
-    bool is_yes = false;
-    for (int i = 0; text && i < COUNT_OF(words); i++)
-        is_yes |= strcasecmp(text, words[i]) == 0;
-    return is_yes;
+    return parameter_says_yes(blurd_chain_text(chain, effect, "follow"));
 }
 
 static bool is_followed(const struct blurd_chain *chain, size_t effect)

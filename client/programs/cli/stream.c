@@ -1,6 +1,7 @@
 /* blurctl stream: raw frames from stdin to stdout, with reading, rendering and writing
  * overlapped. */
 #include "cli/chain.h"
+#include "proto/parameter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -123,8 +124,7 @@ static void pump(struct pipeline *pipeline)
 
 static bool looks_ahead(const struct blurd_chain *chain, size_t effect)
 {
-    const char *text = blurd_chain_text(chain, effect, "lookahead");
-    return text && strcmp(text, "yes") == 0;
+    return parameter_says_yes(blurd_chain_text(chain, effect, "lookahead"));
 }
 
 /* Drains the frame that each effect that looks ahead still holds. */

@@ -51,7 +51,7 @@ function python(request) {
     const effects = chain.steps.map(({ effect, values }) => {
         const keys = effect.parameters.filter((key) => values[key.name]?.length).map((key) => {
             const list = values[key.name].map((value) => (key.max !== undefined && /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value) ? value : text(value)));
-            return `${key.name.replaceAll("-", "_")}=${list.length > 1 ? `[${list.join(", ")}]` : list[0]}`;
+            return `${key.name.replaceAll("-", "_").replace(/^from$/, "from_")}=${list.length > 1 ? `[${list.join(", ")}]` : list[0]}`;
         });
         return `blurd.${effect.name}(${keys.join(", ")})`;
     });
