@@ -143,7 +143,8 @@ static struct run *start(struct executor *executor, struct plan *plan, struct er
     size_t bytes = (size_t)plan->working_bytes;
     if (!bytes)
         return run;
-    run->block = find_block(run->cpu, bytes);
+    /* A warm-up tries only some strengths, and those between them may need a little more. */
+    run->block = find_block(run->cpu, plan->rehearsal ? bytes + bytes / 2 : bytes);
     if (!run->block) {
         error_set(error, ERROR_RESOURCES, "there is no memory for %lld MiB of working images",
                   ceil_mib(plan->working_bytes));

@@ -253,6 +253,13 @@ static int filter_cost(const struct pass *pass)
     return (int)inputs + pass->filter[AXIS_X].stride + pass->filter[AXIS_Y].stride;
 }
 
+/* The weights of a line that the CPU shears. Any other line is rewritten before it is costed. */
+static int line_cost(const struct pass *pass)
+{
+    (void)pass;
+    return 10;
+}
+
 static int taps_cost(const struct pass *pass)
 {
     return pass->taps.count;
@@ -296,7 +303,7 @@ static const struct {
     [PASS_SOURCE] = {.method = METHOD_TRANSFER},
     [PASS_FILTER] = {filter_reads, filter_cost, METHOD_FILTER},
     [PASS_BOX] = {box_reads, NULL, METHOD_TAPS},
-    [PASS_LINE] = {line_reads, NULL, METHOD_TAPS},
+    [PASS_LINE] = {line_reads, line_cost, METHOD_TAPS},
     [PASS_STREAK] = {streak_reads, NULL, METHOD_TAPS},
     [PASS_TAPS] = {taps_reads, taps_cost, METHOD_TAPS},
     [PASS_TRACE] = {trace_reads, method_cost, METHOD_TAPS},

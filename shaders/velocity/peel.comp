@@ -30,11 +30,6 @@ Finding paint_in(Tile tile, int front, int index, int x, int y)
     return finding;
 }
 
-Sighting sight_hidden(Camera camera, Tile tile, int index, int x, int y)
-{
-    return sight_layer(camera, tile, index, vec2(x, y), true);
-}
-
 #include "velocity/hidden.h"
 
 // Returns this invocation's part of the bounds on what paint_in reads.

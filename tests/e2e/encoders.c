@@ -10,7 +10,7 @@
 static void every_listed_format_is_written(void **state)
 {
     (void)state;
-    expect_shell(0, "png jpeg webp avif gif tiff exr pfm ppm pgm pam blurhash thumbhash",
+    expect_shell(0, "png jpeg webp avif jxl gif tiff exr pfm ppm pgm pam blurhash thumbhash",
                  "blurctl formats | grep -Po '^[a-z]+(?=  )' | tee listed | xargs");
     shell("for format in $(grep -v hash listed); do blurctl --backend cpu apply " SAMPLE
           " small.$format resize:64 && blurctl identify small.$format | grep 64x40 || exit; done");

@@ -75,7 +75,8 @@ static void a_name_picks_a_pass_or_channels(void **state)
     }
     shell("blurctl apply a.exr o.pfm velocity:map=a.exr#Vector,depth=a.exr#Depth,at=1");
     assert_pixel("o.pfm", 33, 18, 1e-3, 1, 1, 0.25);
-    expect_shell(2, "only OpenEXR files have passes", "blurctl apply o.pfm#Depth o.png");
+    expect_shell(2, "this PFM file has no Depth pass", "blurctl apply o.pfm#Depth o.png");
+    expect_shell(2, "only OpenEXR files have passes", "blurctl apply o.pfm#Mist o.png");
     shell("cp a.exr 'o.pfm#2' && blurctl apply 'o.pfm#2' o.png");
     expect_shell(1, "truncated", "head -c -300 a.exr | blurctl apply -- -#Vector o.png");
 }

@@ -36,7 +36,7 @@ static void missing_vectors_say_which_box_to_tick(void **state)
     (void)state;
     expect_shell(2, "tick Vector under View Layer",
                  "write-exr a.exr 3 half bare && blurctl apply a.exr a.png" BLUR);
-    expect_shell(2, "a PNG file has no Vector pass",
+    expect_shell(2, "this PNG file has no Vector pass",
                  "blurctl apply a.exr a.png && blurctl apply a.png b.png" BLUR);
     expect_shell(0, "untick Motion Blur",
                  "write-exr a.exr 3 half blank && blurctl apply a.exr a.png" BLUR);

@@ -15,8 +15,14 @@
 #define MIN_SLOPE 0.85
 /* The variance of the softest shift by linear interpolation, in square pixels. */
 #define HALFWAY_VARIANCE 0.25
+/* The weights of the shift there, and of the shift back with its two ends. */
+#define SHIFT_TERMS 11
 /* The rows that one streak touches, and the one that it has just left. */
 #define RING_ROWS (MAX_ROWS + 3)
+/* Two more rows follow those. The sums are kept doubled and less white, so that they fill the whole
+ * range of fixed point, which halves their roundings. */
+#define SUM_ROW RING_ROWS
+#define WHITE_ROW (RING_ROWS + 1)
 
 struct shear {
     double slope;    /* pixels to the right for each row down */
@@ -31,12 +37,18 @@ static struct shear measure(const struct pass *line)
     double top = fmin(line->line.from * shift.y, line->line.to * shift.y),
            rows = fabs(shift.y) * (line->line.to - line->line.from), slope = shift.x / shift.y;
     int first = (int)floor(top + 0.5), last = (int)floor(top + rows + 0.5);
+    /* Fixed point holds this weight exactly, so that its rounding is not multiplied by the rows.
+     * The two ends share what is left. */
+    double weight = floor(2 * INT16_MAX / rows) / (2 * INT16_MAX),
+           rest = 1 - (last - first - 1) * weight, first_cover = first + 0.5 - top,
+           last_cover = top + rows + 0.5 - last,
+           first_weight = rest * first_cover / (first_cover + last_cover);
     return (struct shear){slope,
                           first,
                           last,
-                          (float)(1 / rows),
-                          (float)((first + 0.5 - top) / rows),
-                          (float)((top + rows + 0.5 - last) / rows),
+                          (float)weight,
+                          (float)first_weight,
+                          (float)(rest - first_weight),
                           (1 + slope * slope) / 6};
 }
 
@@ -51,7 +63,9 @@ bool line_suits_shear(const struct pass *line)
 int shear_roundings(const struct pass *line)
 {
     struct shear shear = measure(line);
-    return 4 * (shear.last - shear.first - 1);
+    /* Weights that stay the same along a row count double, and those of the sums are halved again.
+     */
+    return shear.last - shear.first - 1 + 2 * SHIFT_TERMS;
 }
 
 /* Weights of three neighbouring samples, none negative, whose mean lies `shift` from the middle
@@ -122,15 +136,15 @@ static bool shear_row(struct rows *rows, int y)
 /* Sums the whole rows of row y's streaks afresh, for some samples. */
 static void start_sums(const struct rows *rows, int y, struct span samples)
 {
-    ptrdiff_t offsets[RING_ROWS];
-    float weights[RING_ROWS];
-    int count = rows->shear.last - rows->shear.first - 1;
-    for (int i = 0; i < count; i++) {
-        offsets[i] = offset_of(rows, y + rows->shear.first + 1 + i);
-        weights[i] = rows->shear.weight;
+    ptrdiff_t offsets[RING_ROWS] = {WHITE_ROW * rows->ring.stride};
+    float weights[RING_ROWS] = {-1};
+    int count = rows->shear.last - rows->shear.first;
+    for (int i = 1; i < count; i++) {
+        offsets[i] = offset_of(rows, y + rows->shear.first + i);
+        weights[i] = 2 * rows->shear.weight;
     }
     if (samples.start < samples.end)
-        rows->tiler->kernels->weigh(view_at(&rows->ring, samples.start, RING_ROWS),
+        rows->tiler->kernels->weigh(view_at(&rows->ring, samples.start, SUM_ROW),
                                     view_at(&rows->ring, samples.start, 0), offsets, weights, count,
                                     span_length(samples), false);
 }
@@ -145,10 +159,10 @@ static void advance_sums(const struct rows *rows, int y)
         return;
     }
     float *top = view_at(&rows->ring, both.start, 0),
-          *sums = view_at(&rows->ring, both.start, RING_ROWS);
+          *sums = view_at(&rows->ring, both.start, SUM_ROW);
     rows->tiler->kernels->slide(sums, sums, top + offset_of(rows, y + rows->shear.last - 1),
-                                top + offset_of(rows, y + rows->shear.first), rows->shear.weight,
-                                span_length(both));
+                                top + offset_of(rows, y + rows->shear.first),
+                                2 * rows->shear.weight, span_length(both));
     start_sums(rows, y, (struct span){wanted.start, both.start});
     start_sums(rows, y, (struct span){both.end, wanted.end});
 }
@@ -162,18 +176,21 @@ static void shift_back(const struct rows *rows, int y, float *to)
     for (int k = shear->first; k <= shear->last; k++)
         spent += rows->variances[slot_of(y + k)] / (shear->last - shear->first + 1);
     int middle = samples_of(rows, y, y).start + 1;
-    ptrdiff_t pitch = kernels->pitch, sums = RING_ROWS * rows->ring.stride,
+    ptrdiff_t pitch = kernels->pitch, sums = SUM_ROW * rows->ring.stride,
               before = start < middle ? -pitch : 0,
               first = offset_of(rows, y + shear->first) + before,
               last = offset_of(rows, y + shear->last) + before;
     const ptrdiff_t offsets[] = {sums - pitch,  sums, sums + pitch, first,
-                                 first + pitch, last, last + pitch};
+                                 first + pitch, last, last + pitch, WHITE_ROW * rows->ring.stride};
     float right = (float)(start - floor(start));
     float weights[] = {[3] = shear->first_weight * (1 - right),
                        shear->first_weight * right,
                        shear->last_weight * (1 - right),
-                       shear->last_weight * right};
+                       shear->last_weight * right,
+                       0.5F};
     interpolate(weights, start - middle, shear->variance - spent);
+    for (int i = 0; i < 3; i++)
+        weights[i] /= 2;
     kernels->weigh(to, view_at(&rows->ring, middle, 0), offsets, weights, COUNT_OF(weights),
                    rect_width(rows->tile), false);
 }
@@ -182,9 +199,11 @@ bool render_sheared(struct tiler *tiler, const struct pass *line, const struct v
 {
     struct rows rows = {tiler, line, measure(line), .tile = to->rect};
     struct span samples = samples_of(&rows, to->rect.y.start, to->rect.y.end - 1);
-    if (!tile_allocate_view(tiler, (struct rect){samples, {0, RING_ROWS + 1}}, &rows.ring) ||
+    if (!tile_allocate_view(tiler, (struct rect){samples, {0, WHITE_ROW + 1}}, &rows.ring) ||
         !tile_allocate_view(tiler, rect_of_size(span_length(samples) + 2, 1), &rows.source))
         return false;
+    for (int x = samples.start; x < samples.end; x++)
+        view_write(&rows.ring, x, WHITE_ROW, (vec4){1, 1, 1, 1});
     for (int y = to->rect.y.start + rows.shear.first - rows.shear.last; y < to->rect.y.end; y++) {
         if (!shear_row(&rows, y + rows.shear.last))
             return false;

@@ -96,42 +96,6 @@ INLINE Finding paint_in(Tile tile, int front, int index, int x, int y)
     return painting->found[x % TILE_SIDE];
 }
 
-/* In pixels. Unless quality is best, the neighbouring frames are consulted on a grid of this
- * spacing, and between its points only where those disagree. */
-#define SIGHTING_SPACING 4
-#define SIGHTING_POINTS (TILE_SIDE / SIGHTING_SPACING + 1)
-
-static _Thread_local struct grid_point {
-    Sighting sighting;
-    bool is_known;
-} (*sighting_grids)[SIGHTING_POINTS][SIGHTING_POINTS]; /* by layer, for the open tile */
-
-INLINE Sighting sighting_at_point(Camera camera, Tile tile, int index, int column, int row)
-{
-    struct grid_point *point = &sighting_grids[index][row][column];
-    if (!point->is_known)
-        *point = (struct grid_point){
-            sight_layer(camera, tile, index,
-                        vec2(tile.column * TILE_SIDE + column * SIGHTING_SPACING,
-                             tile.row * TILE_SIDE + row * SIGHTING_SPACING),
-                        true),
-            true};
-    return point->sighting;
-}
-
-INLINE Sighting sight_hidden(Camera camera, Tile tile, int index, int x, int y)
-{
-    int column = x % TILE_SIDE / SIGHTING_SPACING, row = y % TILE_SIDE / SIGHTING_SPACING;
-    bool agree = sighting_grids;
-    Sighting first = agree ? sighting_at_point(camera, tile, index, column, row) : no_sighting();
-    for (int i = 1; agree && i < 4; i++) {
-        Sighting other = sighting_at_point(camera, tile, index, column + i % 2, row + i / 2);
-        agree = other.verdict == first.verdict && other.shares[0] == first.shares[0] &&
-                other.shares[1] == first.shares[1];
-    }
-    return agree ? first : sight_layer(camera, tile, index, vec2(x, y), true);
-}
-
 #include "shaders/velocity/hidden.h"
 
 /* The first of the two passes finds what lies between a pixel and the furthest layer, and the
@@ -160,10 +124,6 @@ static __attribute__((noinline)) bool write_hidden(struct tiler *tiler, Camera c
         return false;
     for (int i = 0; i < tile.count * tile.count; i++)
         paintings[i / tile.count][i % tile.count].row = -1;
-    size_t grid_bytes = (size_t)tile.count * sizeof *sighting_grids;
-    sighting_grids = velocity.coarser > 2 ? NULL : tile_allocate(tiler, grid_bytes);
-    if (sighting_grids)
-        memset(sighting_grids, 0, grid_bytes);
     memset(masked, 0, sizeof masked);
     int last = tile.count - (HAS(BETWEEN) ? 1 : 2);
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
