@@ -52,8 +52,7 @@ if(BLURD_WIDE_SIMD AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
 endif()
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
-embed_shaders(${CMAKE_CURRENT_BINARY_DIR}/generated/shaders.h ${PROJECT_SOURCE_DIR}/shaders ${shaders})
-target_include_directories(gles SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+embed_shaders(gles ${PROJECT_SOURCE_DIR}/shaders ${shaders})
 
 add_executable(blurd main.c)
 target_link_libraries(blurd PRIVATE server strict)

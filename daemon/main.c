@@ -135,9 +135,10 @@ static bool parse_options(int argc, char **argv, struct server_options *options,
     if (shaders)
         options->runner.shaders = (enum shaders)choose("BLURD_SHADERS", shaders, "auto", "fragment",
                                                        "compute", &in_variables);
-    if (getenv("BLURD_SIMD"))
-        options->runner.simd = (enum simd)choose("BLURD_SIMD", getenv("BLURD_SIMD"), "avx512",
-                                                 "avx2", "portable", &in_variables);
+    const char *simd = getenv("BLURD_SIMD");
+    if (simd)
+        options->runner.simd =
+            (enum simd)choose("BLURD_SIMD", simd, "avx512", "avx2", "portable", &in_variables);
     if (given_limits)
         limits_parse(given_limits, &in_variables);
     for (int code; (code = getopt_long(argc, argv, "h", table, NULL)) != -1;) {

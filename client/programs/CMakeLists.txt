@@ -31,9 +31,8 @@ if(HAVE_HTTP)
     file(GLOB http_sources CONFIGURE_DEPENDS http/*.c)
     add_executable(blurd-http ${http_sources})
     file(GLOB page_files CONFIGURE_DEPENDS page/*.html page/*.css page/*.js)
-    embed_files(${CMAKE_CURRENT_BINARY_DIR}/generated/page_files.h page_files ${page_files}
+    embed_files(blurd-http page_files ${page_files}
         ${PROJECT_SOURCE_DIR}/docs/images/sample.png)
-    target_include_directories(blurd-http SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
     target_include_directories(blurd-http PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
     target_link_libraries(blurd-http PRIVATE libblurd common m PkgConfig::HTTP strict)
     add_to_part(HTTP blurd-http)

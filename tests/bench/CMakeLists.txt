@@ -6,15 +6,13 @@ find_library(OPENCV_CORE opencv_core REQUIRED)
 find_library(OPENCV_IMGPROC opencv_imgproc REQUIRED)
 find_library(OPENCV_VIDEO opencv_video REQUIRED)
 
-file(GLOB peer_shaders CONFIGURE_DEPENDS *.frag)
-embed_shaders(${CMAKE_CURRENT_BINARY_DIR}/generated/peer_shaders.h ${CMAKE_CURRENT_SOURCE_DIR} ${peer_shaders})
-
 pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(blurd-bench ${sources})
-target_include_directories(blurd-bench SYSTEM PRIVATE
-    ${OPENCV_INCLUDE} ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(GLOB peer_shaders CONFIGURE_DEPENDS *.frag)
+embed_shaders(blurd-bench ${CMAKE_CURRENT_SOURCE_DIR} ${peer_shaders})
+target_include_directories(blurd-bench SYSTEM PRIVATE ${OPENCV_INCLUDE})
 target_link_libraries(blurd-bench PRIVATE pictures gles proto PkgConfig::vips ${OPENCV_CORE} ${OPENCV_IMGPROC}
     ${OPENCV_VIDEO})
 add_dependencies(blurd-bench programs)

@@ -3,7 +3,7 @@
 #include "bench/bench.h"
 #include "gles/compiler.h"
 #include "gles/context.h"
-#include "peer_shaders.h"
+#include <shaders.h>
 
 struct target {
     GLuint texture, framebuffer;

@@ -35,7 +35,7 @@ static void assert_classic_streak(struct picture input, int taps, double step_x,
                                             (taps - 1) * hypot(step_x, step_y),
                                             atan2(step_y, step_x) * 180 / M_PI, taps)};
     struct picture classic = reference_classic_streak(input, taps, step_x, step_y);
-    assert_int_equal(count_below_psnr(input, recipe, STRAIGHT8, classic, 54), 0);
+    assert_int_equal(count_below_psnr(input, recipe, STRAIGHT8, classic, 58), 0);
     picture_destroy(classic);
 }
 
@@ -56,7 +56,7 @@ static void the_impact_shader_is_reproduced(void **state)
     (void)state;
     struct picture classic = reference_classic_impact(sample);
     struct recipe recipe = {.effects = "zoom:amount=0.0563,alpha=keep"};
-    assert_int_equal(count_below_psnr(sample, recipe, STRAIGHT8, classic, 42), 0);
+    assert_int_equal(count_below_psnr(sample, recipe, STRAIGHT8, classic, 47.5), 0);
     picture_destroy(classic);
 }
 

@@ -19,7 +19,7 @@ static int count_off(struct picture input, const char *const *effects, int count
     for (int i = 0; i < count; i++)
         failures += count_off_definition(
             input, (struct recipe){effects[i], (enum blurd_edge)(i % 4), i % 3 == 2, images},
-            i % 2 ? STRAIGHT8 : PREMULTIPLIED8, 45);
+            i % 2 ? STRAIGHT8 : PREMULTIPLIED8, 46.5);
     return failures;
 }
 
@@ -82,7 +82,7 @@ static void the_rim_follows_a_mask(void **state)
         assert_int_equal(count_below_psnr(sample,
                                           (struct recipe){text("%s,mask=0%s", keys[i], places[i]),
                                                           .images = &mask},
-                                          STRAIGHT8, expected, 45),
+                                          STRAIGHT8, expected, 57),
                          0);
         picture_destroy(expected);
     }

@@ -15,19 +15,15 @@ static struct picture sample;
 static void apertures_match_their_definitions(void **state)
 {
     (void)state;
-    static const char *const keys[] = {"0.4", "0.8,blades=3",
-                                       "1.5", "3,blades=5,rotation=20",
-                                       "7.3", "13.9,blades=6",
-                                       "14",  "14,blades=3",
-                                       "20",  "32,blades=4,rotation=45",
-                                       "32",  "60,blades=7,rotation=-100",
-                                       "128", "200,blades=3",
-                                       "256", "256,blades=16"};
+    static const char *const keys[] = {
+        "0.4", "0.8,blades=3", "1.5", "3,blades=5,rotation=20",  "7.5", "13.9,blades=6",
+        "14",  "14,blades=3",  "20",  "32,blades=4,rotation=45", "32",  "60,blades=7,rotation=-100",
+        "128", "200,blades=3", "256", "256,blades=16",           "7.3", "10.5"};
     int count = 0;
     for (int i = 0; i < COUNT_OF(keys); i++) {
         struct recipe recipe = {text("lens:radius=%s", keys[i]), (enum blurd_edge)(i % 5 % 4),
                                 i % 3 == 2};
-        count += count_off_definition(sample, recipe, PREMULTIPLIED8, 48);
+        count += count_off_definition(sample, recipe, PREMULTIPLIED8, 49);
     }
     assert_int_equal(count, 0);
 }

@@ -16,7 +16,7 @@ static void zoom_stands_in_for_the_impact_shader(void **state)
     (void)state;
     struct picture classic = reference_classic_impact(photo);
     struct recipe recipe = {.effects = "zoom:amount=0.0563,alpha=keep"};
-    assert_int_equal(count_below_psnr(photo, recipe, STRAIGHT8, classic, 42), 0);
+    assert_int_equal(count_below_psnr(photo, recipe, STRAIGHT8, classic, 44.5), 0);
     picture_destroy(classic);
 }
 
@@ -30,7 +30,7 @@ static void the_main_job_runs_from_the_command_line(void **state)
                    "motion:length=40,angle=30",
                    gles ? "gles" : "cpu"));
         struct picture actual = picture_load(executors[0].blurd, "out.png");
-        assert_true(picture_difference(actual, expected).psnr >= 50);
+        assert_true(picture_difference(actual, expected).psnr >= 54);
         picture_destroy(actual);
     }
     picture_destroy(expected);

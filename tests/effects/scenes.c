@@ -46,13 +46,13 @@ static void two_frames_with_depth(void **state)
 {
     (void)state;
     assert_scores("map=velocity.flo,depth=depth.png,previous=previous.png", "truth-trailing.png",
-                  49, 40);
+                  50.2, 41.2);
 }
 
 static void two_frames_without_depth(void **state)
 {
     (void)state;
-    assert_scores("map=velocity.flo,previous=previous.png", "truth-trailing.png", 43, 0);
+    assert_scores("map=velocity.flo,previous=previous.png", "truth-trailing.png", 50.8, 41.2);
 }
 
 static void one_frame(void **state)
@@ -91,13 +91,14 @@ static double score_renders(int executor, const char *keys, double scores[6])
 static void frames_from_cycles(void **state)
 {
     (void)state;
+    static const double floors[] = {43.4, 41.1, 41.1, 43.7, 49.2, 36.4};
     EACH_EXECUTOR (e) {
         double one[6], two[6], three[6];
-        assert_true(score_renders(e, "", one) >= 37);
-        score_renders(e, ",previous=f0009.exr", two);
-        assert_true(score_renders(e, ",previous=f0009.exr,next=f0011.exr", three) >= 39.5);
+        assert_true(score_renders(e, "", one) >= 39);
+        assert_true(score_renders(e, ",previous=f0009.exr", two) >= 41.8);
+        assert_true(score_renders(e, ",previous=f0009.exr,next=f0011.exr", three) >= 42.7);
         for (int i = 0; i < COUNT_OF(one); i++)
-            assert_true(three[i] >= 33 && two[i] > one[i] && three[i] > two[i] - 0.05);
+            assert_true(three[i] >= floors[i] && two[i] > one[i] && three[i] > two[i] - 0.05);
     }
 }
 
@@ -149,7 +150,7 @@ static void frames_with_no_vectors(void **state)
             means[i / 6] += psnr / 6;
         }
         print_message("means %.2f and %.2f  %s\n", means[0], means[1], executor_names[e]);
-        assert_true(means[0] >= 33.25 && means[1] >= 31);
+        assert_true(means[0] >= 33.25 && means[1] >= 31.3);
     }
 }
 
@@ -178,7 +179,7 @@ static void depth_of_field_from_cycles(void **state)
         double dof = score_effect(e, "../renders/dof", "f0010.exr", lens, "truth.png"),
                near = score_effect(e, "../renders/near", "f0010.exr", lens, "truth.png");
         print_message("dof %.2f  near %.2f  %s\n", dof, near, executor_names[e]);
-        assert_true(dof >= 38 && near >= 32);
+        assert_true(dof >= 38 && near >= 33.6);
     }
 }
 

@@ -60,11 +60,12 @@ static void exposures_match_the_truth(void **state)
     (void)state;
     static const struct {
         const char *name;
-        double two_frames, no_depth, one_frame;
+        double two_frames, two_maps, no_depth, one_frame;
     } scenes[] = {
-        {"ball", 57, 57, 33.5},     {"sprite", 60, 60, 60},         {"dart", 60, 60, 45},
-        {"fence", 41.5, 25.5, 32},  {"pan", 42.5, 35, 35},          {"swarm", 42, 42, 34.5},
-        {"crossing", 40.5, 30, 37}, {"approach", 49.5, 49.5, 44.5},
+        {"ball", 59, 59, 59, 33.5},       {"sprite", 68, 68, 68, 68},
+        {"dart", 66, 66, 66, 45},         {"fence", 41.5, 49, 25.5, 33},
+        {"pan", 42.5, 47, 36, 36},        {"swarm", 42, 42.5, 42, 34.5},
+        {"crossing", 40.5, 53.5, 30, 37}, {"approach", 49.5, 49.5, 49.5, 44.5},
     };
     int short_of_it = 0;
     for (int i = 0; i < COUNT_OF(scenes); i++) {
@@ -74,7 +75,7 @@ static void exposures_match_the_truth(void **state)
         print_message("%s\n", scenes[i].name);
         short_of_it += count_below(&shot, MAP DEPTH PREVIOUS, trailing, scenes[i].two_frames);
         short_of_it +=
-            count_below(&shot, MAP DEPTH PREVIOUS PREVIOUS_MAP, trailing, scenes[i].two_frames);
+            count_below(&shot, MAP DEPTH PREVIOUS PREVIOUS_MAP, trailing, scenes[i].two_maps);
         short_of_it += count_below(&shot, MAP PREVIOUS, trailing, scenes[i].no_depth);
         short_of_it += count_below(&shot, MAP DEPTH ",phase=-0.5", centred, scenes[i].one_frame);
         picture_destroy(trailing);

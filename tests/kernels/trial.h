@@ -62,7 +62,7 @@ double trial_clock(void);
     do {                                              \
         (trial)->seconds = -trial_clock();            \
         for (int n_ = 0; n_ < (trial)->repeats; n_++) \
-            call;                                     \
+            (call);                                   \
         (trial)->seconds += trial_clock();            \
     } while (0)
 

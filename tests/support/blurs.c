@@ -12,6 +12,12 @@ static const char *const blurs[] = {
     "motion:length=20,angle=45",
     "motion:length=20.1,angle=45",
     "motion:length=24,angle=-60,phase=-1",
+    "motion:length=17,angle=45",
+    "motion:length=34.7,angle=-30",
+    "motion:length=25.1,angle=18",
+    "motion:length=25.1,angle=60",
+    "motion:length=30,angle=49.5,phase=0",
+    "motion:length=43.8,angle=135,phase=-1",
     "motion:length=24.1,angle=3",
     "motion:length=20.1,angle=0.01",
     "motion:length=24.1,angle=3.7",
@@ -72,6 +78,7 @@ static const char *const blurs[] = {
 /* These also run with each other edge mode, and in linear light. */
 static const char *const varied[] = {
     "motion:length=5,angle=70",
+    "motion:length=30,angle=40",
     "motion:length=64,angle=30",
     "motion:length=1200,angle=110",
     "zoom:amount=-0.2",
@@ -83,10 +90,20 @@ static const char *const varied[] = {
     "box:radius=900",
 };
 
+/* In dB, a little under the worst that any executor scores on the tests' pictures. A chain has the
+ * floor of its first effect in this list. */
+static const struct {
+    const char *effect;
+    double stored, linear;
+} floors[] = {{"zoom", 46, 45}, {"spin", 47.5, 45.5}, {"motion", 53, 50.5}, {"", 55.5, 52}};
+
 int count_inaccurate(struct picture input, struct recipe recipe, struct coding coding)
 {
-    bool warps = strstr(recipe.effects, "zoom") || strstr(recipe.effects, "spin");
-    return count_off_definition(input, recipe, coding, warps ? 45 : 50);
+    int i = 0;
+    while (!strstr(recipe.effects, floors[i].effect))
+        i++;
+    return count_off_definition(input, recipe, coding,
+                                recipe.linear ? floors[i].linear : floors[i].stored);
 }
 
 static int check(struct picture input, struct recipe recipe)
@@ -138,6 +155,6 @@ int count_inaccurate_moves(struct picture input)
     int count = 0;
     for (int i = 0; i < COUNT_OF(moves); i++)
         count += count_off_definition(input, (struct recipe){moves[i], (enum blurd_edge)(i % 4)},
-                                      PREMULTIPLIED8, 45);
+                                      PREMULTIPLIED8, 46.5);
     return count;
 }

@@ -26,7 +26,7 @@ static void put_number(unsigned char *to, size_t number)
 static unsigned char *wrap_bitmap(struct bytes bitmap, size_t pixels, struct picture *picture)
 {
     unsigned char *file = picture->owned = g_try_malloc0(FILE_HEADER + bitmap.size);
-    if (!file)
+    if (!file || !bitmap.data)
         return NULL;
     file[0] = 'B';
     file[1] = 'M';
@@ -104,7 +104,7 @@ static bool add_icon_alpha(struct bytes pixels, size_t bits, struct picture *pic
     bool has_own = false;
     for (size_t i = 0; bits == 32 && i < width * height; i++)
         has_own |= bytes_number(pixels, 4 * i + 3, 1) != 0;
-    g_autofree unsigned char *values = g_try_malloc(width * height);
+    unsigned char *values = g_try_malloc(width * height);
     for (size_t i = 0; values && i < width * height; i++) {
         size_t x = i % width, row = height - 1 - i / width;
         values[i] =
@@ -116,6 +116,7 @@ static bool add_icon_alpha(struct bytes pixels, size_t bits, struct picture *pic
         values ? vips_image_new_from_memory_copy(values, width * height, picture->width,
                                                  picture->height, 1, VIPS_FORMAT_UCHAR)
                : NULL;
+    g_free(values);
     VipsImage *next, **image = &picture->pipeline;
     return alpha && APPLY(image, vips_extract_band, 0, "n", 3, NULL) &&
            libvips_advance(image, &next, vips_bandjoin2(*image, alpha, &next, NULL));

@@ -56,12 +56,13 @@ static void read_icc(JxlDecoder *decoder, struct colour *colour)
 {
     size_t size = 0;
     JxlDecoderGetICCProfileSize(PROFILE_OF(decoder, ORIGINAL), &size);
-    g_autofree uint8_t *icc = g_try_malloc(size);
+    uint8_t *icc = g_try_malloc(size);
     if (icc &&
         JxlDecoderGetColorAsICCProfile(PROFILE_OF(decoder, ORIGINAL), icc, size) ==
             JXL_DEC_SUCCESS &&
         !colour_set_icc(colour, (struct bytes){icc, size}))
         colour_set_grey_icc(colour, (struct bytes){icc, size});
+    g_free(icc);
 }
 
 /* A lossy file holds absolute colours, and libjxl cannot convert those back to an ICC profile. It

@@ -163,8 +163,8 @@ static bool open_svg(struct bytes file, const struct reading *how, struct pictur
                      struct error *error)
 {
     g_autoptr(GError) failure = NULL;
-    RsvgHandle *svg = parse(file, &failure);
-    g_autoptr(GObject) owner = G_OBJECT(svg);
+    g_autoptr(GObject) parsed = G_OBJECT(parse(file, &failure));
+    RsvgHandle *svg = RSVG_HANDLE(parsed);
     if (!svg && strstr(failure->message, "more than"))
         return fail(error, ERROR_LIMIT, "the SVG file is past a limit of librsvg: %s",
                     failure->message);

@@ -9,6 +9,8 @@
  * would not keep its precision in fixed point. */
 #define MIN_ROWS 12
 #define MAX_ROWS 31
+/* An end is rounded over as many pixels as the slope, so a shallower streak needs more rows. */
+#define MIN_ROWS_PER_SLOPE 10
 /* In pixels across for each row down. A shallower streak has ends that are rounded too far. */
 #define MAX_SLOPE 1.8
 /* Below this slope the definition is sharper along a row than two shifts can be. */
@@ -56,8 +58,8 @@ bool line_suits_shear(const struct pass *line)
 {
     double share = line->line.to - line->line.from, rows = fabs(line->line.shift.y) * share,
            across = fabs(line->line.shift.x) * share;
-    return rows >= MIN_ROWS && rows <= MAX_ROWS && across <= MAX_SLOPE * rows &&
-           across >= MIN_SLOPE * rows;
+    return rows >= MIN_ROWS && rows * rows >= MIN_ROWS_PER_SLOPE * across && rows <= MAX_ROWS &&
+           across <= MAX_SLOPE * rows && across >= MIN_SLOPE * rows;
 }
 
 int shear_roundings(const struct pass *line)
