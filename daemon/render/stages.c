@@ -262,8 +262,24 @@ static bool map_imports(struct job *job)
     return !output->attachment || buffer_map(job->target, true, output, &job->error);
 }
 
+/* Whether the job only decodes an opaque file to new pixels of the format that the decoder gave. */
+static bool only_decodes(const struct job *job)
+{
+    const struct job_source *source = STAILQ_FIRST(&job->sources);
+    const struct image *decoded = &source->image, *wanted = &job->outputs->image;
+    return job->mode == JOB_RENDER && !job->call_count && job->output_count == 1 && !job->target &&
+           !job->outputs->writing.encoder && source->decoded && !source->is_kept &&
+           decoded->alpha == ALPHA_OPAQUE && decoded->format == PIXEL_RGBA8 &&
+           wanted->format == PIXEL_RGBA8;
+}
+
 static bool submit_plans(struct job *job)
 {
+    if (only_decodes(job)) {
+        job->outputs->pixels = buffer_retain(STAILQ_FIRST(&job->sources)->decoded);
+        job->outputs->pixels->image.alpha = job->outputs->image.alpha;
+        job_drop_plans(job);
+    }
     for (struct job_output *output = job->outputs; output < job->outputs + job->output_count;
          output++) {
         int frames = job_output_frames(job, output);

@@ -285,6 +285,11 @@ static bool fill_target(struct picture *picture, const struct reading *how, stru
         unpremultiply(target);
     if (picture->floating && !how->numbers)
         mend_infinities(target);
+    /* The daemon may pass such pixels on as they are, and some decoders leave their alpha at 0. */
+    bool lacks_alpha =
+        picture->alpha == ALPHA_OPAQUE && target->format == PIXEL_RGBA8 && !target->pixels[3];
+    for (size_t at = 3; lacks_alpha && at < image_extent(target); at += 4)
+        target->pixels[at] = UINT8_MAX;
     if (picture->part == PART_DEPTH)
         to_disparity(target, picture->depth);
     return true;
