@@ -8,7 +8,7 @@
 /* The rows that a streak crosses. With fewer, its rounded ends would show, and with more, its sum
  * would not keep its precision in fixed point. */
 #define MIN_ROWS 12
-#define MAX_ROWS 31
+#define MAX_ROWS 40
 /* An end is rounded over as many pixels as the slope, so a shallower streak needs more rows. */
 #define MIN_ROWS_PER_SLOPE 10
 /* In pixels across for each row down. A shallower streak has ends that are rounded too far. */
