@@ -1,13 +1,12 @@
-# Draws the "blurs" table of docs/performance.md as an SVG: blurd's time beside each peer's.
+# Draws the first table of docs/performance.md as an SVG: blurd's time beside each peer's.
 BEGIN { FS = " *\\| *" }
-/^### / { inside = $0 == "### blurs" }
+/^### / { inside = $0 == "### Blurs beside their peers" }
 inside && /as fast/ {
     rows++
     work[rows] = $2
     peer[rows] = $4
     ours[rows] = $3
     theirs[rows] = $5
-    sub(/^CPU /, "", work[rows])
 }
 
 function bar(y, share, colour, label) {
