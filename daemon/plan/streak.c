@@ -20,8 +20,10 @@ static int radius_for(double length)
 static struct affine inverse(const struct affine *t)
 {
     if (t->yx == 0)
-        return (struct affine){.xx = 1 / t->xx, .xy = -t->xy / (t->xx * t->yy), .yy = 1 / t->yy};
-    return (struct affine){.xx = -t->yy / (t->xy * t->yx), .xy = 1 / t->yx, .yx = 1 / t->xy};
+        return (struct affine){
+            .xx = 1 / t->xx, .xy = -t->xy / (t->xx * t->yy), .x0 = -t->x0 / t->xx, .yy = 1 / t->yy};
+    return (struct affine){
+        .xx = -t->yy / (t->xy * t->yx), .xy = 1 / t->yx, .x0 = -t->y0 / t->yx, .yx = 1 / t->xy};
 }
 
 /* Chooses the transform from the working image to the picture. The working rows run along the
@@ -38,18 +40,24 @@ static struct affine choose_grid(struct rect frame, struct point step, double wi
      * axis they fall on the pixels themselves. */
     double across = level ? sine : cosine;
     double spacing = across == 1 ? 1 : exp2(floor(log2(widest / across)));
-    return (struct affine){
-        .xx = level ? spacing : 0, .xy = step.x, .yx = level ? 0 : spacing, .yy = step.y};
+
+    /* One column runs through the centre of the first pixel. At 45 degrees every pixel then lies on
+     * a column, and is not softened by being interpolated between two. */
+    double slope = level ? step.x / step.y : step.y / step.x,
+           origin = remainder((1 - spacing - slope) / 2, spacing);
+    return level ? (struct affine){.xx = spacing, .xy = step.x, .x0 = origin, .yy = step.y}
+                 : (struct affine){.xy = step.x, .yx = spacing, .yy = step.y, .y0 = origin};
 }
 
 /* The columns that streaks from within the frame pass through, `reach` rows to either side. */
 static struct slant slant_of(struct rect frame, const struct affine *grid, double reach)
 {
     bool level = grid->xx != 0;
-    double spacing = level ? grid->xx : grid->yx;
+    double spacing = level ? grid->xx : grid->yx, origin = level ? grid->x0 : grid->y0;
     struct span side = level ? frame.x : frame.y;
     double per_row = -(level ? grid->xy : grid->yy) / spacing, margin = reach * fabs(per_row) + 3;
-    return (struct slant){side.start / spacing - margin, side.end / spacing + margin, per_row};
+    return (struct slant){(side.start - origin) / spacing - margin,
+                          (side.end - origin) / spacing + margin, per_row};
 }
 
 struct streak {
@@ -116,8 +124,9 @@ static struct pass *resample(struct plan *plan, struct pass *input, const struct
         double along = (i + 1.0) / per_row - 1;
         taps[i] = (struct tap){
             .transform = {grid->xx, step.x - moved.x,
-                          streak->middle.x + along * step.x + moved.x / 2, grid->yx,
-                          step.y - moved.y, streak->middle.y + along * step.y + moved.y / 2},
+                          grid->x0 + streak->middle.x + along * step.x + moved.x / 2, grid->yx,
+                          step.y - moved.y,
+                          grid->y0 + streak->middle.y + along * step.y + moved.y / 2},
             .weight = (float)((1 - fabs(along)) / per_row),
         };
     }

@@ -94,6 +94,7 @@ int reply_rendered(struct channel *channel, uint64_t id, const struct job *job)
         body.gpu_nanoseconds += job->plans[i].gpu_nanoseconds;
     Blurd__Fence fence = BLURD__FENCE__INIT;
     if (job->release_fence >= 0) {
+        fence.fd = (uint32_t)fds.count;
         body.release_fence = &fence;
         fds.fds[fds.count++] = job->release_fence;
     }

@@ -169,6 +169,20 @@ static void every_level_stays_flat(void **state)
     }
 }
 
+static void black_stays_exactly_zero_in_floats(void **state)
+{
+    (void)state;
+    static const struct coding floats = {BLURD_FORMAT_RGBA32F, BLURD_ALPHA_PREMULTIPLIED};
+    struct picture clear = picture_flat(72, 72, 0);
+    for (int angle = 0; angle < 90; angle += 10) {
+        struct recipe recipe = {text("motion:length=30,angle=%d", angle)};
+        struct picture actual = render(executors[EXECUTOR_CPU].blurd, clear, recipe, floats);
+        assert_close(actual, clear, 0, recipe.effects);
+        picture_destroy(actual);
+    }
+    picture_destroy(clear);
+}
+
 /* Sixteen-bit pixels take floats. Rounding to eight bits accounts for half a level. */
 static void fixed_point_agrees_with_floats(void **state)
 {
@@ -437,6 +451,7 @@ int main(void)
         cmocka_unit_test_setup(zero_strength_changes_nothing, reseed),
         cmocka_unit_test_setup(a_flat_colour_stays_exactly_flat, reseed),
         cmocka_unit_test(every_level_stays_flat),
+        cmocka_unit_test(black_stays_exactly_zero_in_floats),
         cmocka_unit_test_setup(fixed_point_agrees_with_floats, reseed),
         cmocka_unit_test(frost_s_dither_rounds_away_on_a_flat_colour),
         cmocka_unit_test_setup(tiny_and_odd_sizes_follow_the_definition, reseed),

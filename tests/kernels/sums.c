@@ -28,6 +28,11 @@ static bool check_stencil(struct trial *trial, int step)
     float even[MAX_TERMS], odd[MAX_TERMS];
     trial_weights(trial, even, terms, total_for(add));
     trial_weights(trial, odd, terms, total_for(add));
+    /* Sharpening and the shear have negative weights, and sums below zero. */
+    if (trial_below(trial, 2)) {
+        even[0] = -even[0];
+        odd[0] = -odd[0];
+    }
     int furthest = 0;
     for (int i = 0; i < terms; i++) {
         int offset = trial_below(trial, 40);

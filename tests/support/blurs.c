@@ -17,6 +17,7 @@ static const char *const blurs[] = {
     "motion:length=25.1,angle=18",
     "motion:length=25.1,angle=60",
     "motion:length=30,angle=49.5,phase=0",
+    "motion:length=43.8,angle=135,phase=-1",
     "motion:length=56.5,angle=135,phase=-1",
     "motion:length=24.1,angle=3",
     "motion:length=20.1,angle=0.01",
@@ -29,6 +30,7 @@ static const char *const blurs[] = {
     "motion:length=33,angle=90",
     "motion:length=40,angle=30",
     "motion:length=55.9,angle=45",
+    "motion:length=56,angle=45",
     "motion:length=56.6,angle=45",
     "motion:length=57,angle=180,phase=-0.8",
     "motion:length=64,angle=30",
@@ -95,7 +97,7 @@ static const char *const varied[] = {
 static const struct {
     const char *effect;
     double stored, linear;
-} floors[] = {{"zoom", 46, 45}, {"spin", 47.5, 45.5}, {"motion", 52, 50.5}, {"", 55.5, 52}};
+} floors[] = {{"zoom", 46, 45}, {"spin", 47.5, 45.5}, {"motion", 53, 50.5}, {"", 55.5, 52}};
 
 int count_inaccurate(struct picture input, struct recipe recipe, struct coding coding)
 {

@@ -22,7 +22,8 @@
 /* The rows that one streak touches, and the one that it has just left. */
 #define RING_ROWS (MAX_ROWS + 3)
 /* Two more rows follow those. The sums are kept doubled and less white, so that they fill the whole
- * range of fixed point, which halves their roundings. */
+ * range of fixed point, which halves their roundings. Floats are most precise near zero, so for
+ * them the row of white holds black. */
 #define SUM_ROW RING_ROWS
 #define WHITE_ROW (RING_ROWS + 1)
 
@@ -204,8 +205,9 @@ bool render_sheared(struct tiler *tiler, const struct pass *line, const struct v
     if (!tile_allocate_view(tiler, (struct rect){samples, {0, WHITE_ROW + 1}}, &rows.ring) ||
         !tile_allocate_view(tiler, rect_of_size(span_length(samples) + 2, 1), &rows.source))
         return false;
+    float white = tile_is_fixed(tiler) ? 1 : 0;
     for (int x = samples.start; x < samples.end; x++)
-        view_write(&rows.ring, x, WHITE_ROW, (vec4){1, 1, 1, 1});
+        view_write(&rows.ring, x, WHITE_ROW, (vec4){white, white, white, white});
     for (int y = to->rect.y.start + rows.shear.first - rows.shear.last; y < to->rect.y.end; y++) {
         if (!shear_row(&rows, y + rows.shear.last))
             return false;
