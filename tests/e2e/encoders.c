@@ -37,7 +37,7 @@ static void a_missing_encoder_is_not_offered_and_its_package_is_named(void **sta
     (void)state;
     if (*shell("ldd $(pkg-config --variable=libdir libheif)/libheif.so | grep libaom; true"))
         skip();
-    expect_shell(0, "png jpeg webp gif", "blurctl formats | grep -Po '^[a-z]+(?=  )' | xargs");
+    expect_shell(0, "png jpeg webp jxl gif", "blurctl formats | grep -Po '^[a-z]+(?=  )' | xargs");
     expect_shell(1, "libheif-plugin-aomenc", "blurctl formats avif");
     expect_shell(1, "libheif-plugin-aomenc", "blurctl apply " SAMPLE " missing.avif");
     expect_shell(1, "", "test -e missing.avif");
