@@ -17,7 +17,7 @@ static int size_of(uint64_t left)
 void shares_deal(struct shares *shares, int tiles, int threads)
 {
     uint64_t all = (uint64_t)tiles,
-             count = (uint64_t)(shares->count = min_int(threads, MOST_SHARES));
+             count = (uint64_t)(shares->count = min_int(threads, MAX_SHARES));
     for (uint64_t i = 0; i < count; i++)
         shares->each[i].left = all * i / count + all * (i + 1) / count * ONE_AT_END;
 }

@@ -5,14 +5,14 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define MOST_SHARES 16
+#define MAX_SHARES 16
 
 struct shares {
     int count;
     struct {
         _Atomic uint64_t left; /* the first tile, and in the high half, the end */
         char rest_of_line[56];
-    } each[MOST_SHARES];
+    } each[MAX_SHARES];
 };
 
 void shares_deal(struct shares *shares, int tiles, int threads);

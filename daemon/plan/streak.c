@@ -6,7 +6,7 @@
 /* In pixels: the maximum distance from one resampling tap to the next. */
 #define TAP_SPACING 1.18
 /* In pixels: a streak that strays less than this from an axis is left to along_axis. */
-#define LEAST_DRIFT 1.6
+#define MIN_DRIFT 1.6
 
 /* The box's radius, in rows of the working image. Nine leave an error of a third of a level on a
  * photograph, and longer streaks can afford more. */
@@ -135,7 +135,7 @@ static struct pass *resample(struct plan *plan, struct pass *input, const struct
 
 struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
-    if (drift_of(line) > 0 && drift_of(line) < LEAST_DRIFT)
+    if (drift_of(line) > 0 && drift_of(line) < MIN_DRIFT)
         return along_axis(plan, line, rewrite);
     struct streak streak = measure(line);
     struct pass *resampled = resample(plan, line->inputs[0], &streak, 0);
@@ -154,7 +154,7 @@ struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewr
 
 struct pass *streak_by_lattice(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
-    if (drift_of(line) < LEAST_DRIFT)
+    if (drift_of(line) < MIN_DRIFT)
         return along_axis(plan, line, rewrite);
     struct streak streak = measure(line);
     const struct affine *grid = &streak.grid;

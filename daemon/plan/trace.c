@@ -7,16 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A path is sampled at up to MOST_POSES poses, once PROBES poses have given its length. */
-#define MOST_POSES 2048
+/* A path is sampled at up to MAX_POSES poses, once PROBES poses have given its length. */
+#define MAX_POSES 2048
 #define PROBES 64
 /* In pixels: the longest stretch that is one pass, the distance between its taps, the length that
  * blocks aim for, and how far a block's ends may lie from those of the shared blur. */
 #define DIRECT_LENGTH 13.0
 #define TAP_SPACING 1.5
 #define BLOCK_LENGTH 6.0
-#define MOST_MISFIT 1.1
-#define MOST_BLOCKS 8
+#define MAX_MISFIT 1.1
+#define MAX_BLOCKS 8
 /* In pixels: a shared blur's margin is a multiple of this, so that an animation reuses its
  * textures. */
 #define MARGIN_STEP 32
@@ -25,7 +25,7 @@
 #define LEVEL_SPAN 1.5
 /* The maximum of a shared blur's pixels per output pixel, unless the blur fades out near the
  * picture. */
-#define MOST_SHARED_AREA 6
+#define MAX_SHARED_AREA 6
 
 /* In pixels: a mean streak of this length hides the softness of a second interpolation. */
 #define SOFTNESS_HIDDEN 11.0
@@ -138,7 +138,7 @@ static bool find_shared_span(const struct stretch *blocks, const struct tap *tap
     for (int i = 0; i < count; i++) {
         const struct affine *mean = &taps[i].transform;
         double area = mean->xx * mean->yy - mean->xy * mean->yx;
-        if (area < 1e-4 || (area > MOST_SHARED_AREA && !fades))
+        if (area < 1e-4 || (area > MAX_SHARED_AREA && !fades))
             return false;
         struct affine own = affine_then(affine_inverse(mean), span_of(blocks[i]));
         *span = affine_combine(1, span, 1.0 / count, &own);
@@ -150,8 +150,8 @@ static bool find_shared_span(const struct stretch *blocks, const struct tap *tap
         struct affine middle =
             affine_combine(0.5, &block.moments->pose, 0.5, &last_of(block)->pose);
         struct rect shown = shown_in(block);
-        if (distance(&shared, &own, shown) > MOST_MISFIT + 0.02 * length_of(block) ||
-            distance(&middle, &taps[i].transform, shown) > MOST_MISFIT / 2)
+        if (distance(&shared, &own, shown) > MAX_MISFIT + 0.02 * length_of(block) ||
+            distance(&middle, &taps[i].transform, shown) > MAX_MISFIT / 2)
             return false;
     }
     return true;
@@ -173,7 +173,7 @@ static struct stretch sample_path(struct plan *plan, struct rect frame, trace_fn
         length += distance(&from, &to, frame);
         from = to;
     }
-    int count = length > 0 ? (int)fmin(PROBES + 6 * length, MOST_POSES) : 1;
+    int count = length > 0 ? (int)fmin(PROBES + 6 * length, MAX_POSES) : 1;
     struct moment *moments = malloc((size_t)count * sizeof *moments);
     if (!moments) {
         error_set_memory(&plan->error);
@@ -247,7 +247,7 @@ static void add_stretch(struct trace *trace, struct stretch whole)
     double length = length_of(whole);
     if (!plan_may_go_on(trace->plan))
         return;
-    if (length <= DIRECT_LENGTH || whole.count <= 2 * MOST_BLOCKS) {
+    if (length <= DIRECT_LENGTH || whole.count <= 2 * MAX_BLOCKS) {
         /* An inner blur is blurred again, which hides wider gaps between its taps. */
         int most = (int)fmin(ceil(length / TAP_SPACING) + (trace->inner ? 0 : 2), COUNT_OF(taps));
         add_taps(trace, trace->input, taps,
@@ -255,7 +255,7 @@ static void add_stretch(struct trace *trace, struct stretch whole)
         return;
     }
 
-    int count = cut(whole, (int)fmin(ceil(length / BLOCK_LENGTH), MOST_BLOCKS), blocks, taps);
+    int count = cut(whole, (int)fmin(ceil(length / BLOCK_LENGTH), MAX_BLOCKS), blocks, taps);
     struct affine span;
     if (count > 1 && find_shared_span(blocks, taps, count, fades_out(trace), &span)) {
         add_taps(trace, shared_blur(trace, &span, taps, count), taps, count, whole.count);
@@ -311,14 +311,14 @@ static struct pass *taps_with_liberty(struct plan *plan, struct pass *input, con
 
 struct pass *trace_by_cells(struct plan *plan, const struct pass *pass)
 {
-    struct stretch whole = {pass->trace.moments, pass->trace.count}, blocks[TRACE_MOST_TAPS];
-    struct tap taps[TRACE_MOST_TAPS], warp = {mean_pose(whole), pass->trace.gain, 0};
-    int count = cut(whole, (int)fmin(3 * length_of(whole) + 4, TRACE_MOST_TAPS), blocks, taps);
+    struct stretch whole = {pass->trace.moments, pass->trace.count}, blocks[TRACE_MAX_TAPS];
+    struct tap taps[TRACE_MAX_TAPS], warp = {mean_pose(whole), pass->trace.gain, 0};
+    int count = cut(whole, (int)fmin(3 * length_of(whole) + 4, TRACE_MAX_TAPS), blocks, taps);
     double streak = mean_streak(taps, count, shown_in(whole));
     bool hides_softness =
         streak >= SOFTNESS_HIDDEN && streak * (double)rect_area(pass->frame) > FEW_SAMPLES;
     if (hides_softness)
-        count = cut(whole, (int)fmin(1.5 * length_of(whole), TRACE_MOST_TAPS), blocks, taps);
+        count = cut(whole, (int)fmin(1.5 * length_of(whole), TRACE_MAX_TAPS), blocks, taps);
     for (int i = 0; i < count; i++) {
         if (hides_softness)
             taps[i].transform = affine_then(affine_inverse(&warp.transform), taps[i].transform);
@@ -340,7 +340,7 @@ static bool is_short_and_steady(struct stretch whole)
         return false;
     for (int i = 0; i < whole.count; i++) {
         struct affine rest = affine_then(affine_inverse(&mean), whole.moments[i].pose);
-        if (affine_drift(&rest) > TRACE_MOST_DRIFT ||
+        if (affine_drift(&rest) > TRACE_MAX_DRIFT ||
             fmax(fabs(rest.xx - 1), fabs(rest.yy - 1)) > STEADY_SCALE)
             return false;
     }

@@ -15,8 +15,8 @@ typedef struct affine trace_fn(const void *context, double time);
 struct pass *plan_trace(struct plan *plan, struct pass *input, trace_fn *path, const void *context);
 
 /* The poses of a PASS_TRACE differ from their mean by no more than this affine_drift. */
-#define TRACE_MOST_DRIFT 0.02
-#define TRACE_MOST_TAPS 64
+#define TRACE_MAX_DRIFT 0.02
+#define TRACE_MAX_TAPS 64
 
 /* Two ways to rewrite a PASS_TRACE. trace_by_blocks treats it like any other path. trace_by_cells
  * takes many taps, for an executor that simplifies them in each cell of the picture. */

@@ -24,7 +24,7 @@ static double time_once(const struct client *client, const char *effect, enum bl
 /* It is played several times, so that the slowest frame is the costliest and not the unluckiest. */
 double time_frames(const struct bench *bench, const struct animation *animation, double *medians)
 {
-    double times[MOST_FRAMES][ROUNDS], warps[ROUNDS];
+    double times[MAX_FRAMES][ROUNDS], warps[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         warps[round] = time_opencv_warp(bench->frame);
         for (int i = 0; i < animation->count; i++) {
@@ -43,7 +43,7 @@ double time_frames(const struct bench *bench, const struct animation *animation,
 void report_slowest(struct bench *bench, const char *label, const struct animation *animation,
                     double target)
 {
-    double medians[MOST_FRAMES], warp = time_frames(bench, animation, medians);
+    double medians[MAX_FRAMES], warp = time_frames(bench, animation, medians);
     report_cost(bench, label, percentile(medians, animation->count, 1), "OpenCV warpAffine", warp,
                 target);
 }

@@ -105,12 +105,12 @@ double time_ffmpeg_dblur(const uint8_t *frame, double length, double degrees);
 double time_ffmpeg_minterpolate(const uint8_t *first, const uint8_t *second);
 
 void bench_animations(struct bench *bench);
-#define MOST_FRAMES 100
+#define MAX_FRAMES 100
 
 struct animation {
     enum blurd_edge edge;
     int count;
-    char frames[MOST_FRAMES][160];
+    char frames[MAX_FRAMES][160];
 };
 
 /* Fills in the median time of each frame, which $BLURD_BENCH_FRAMES also prints. Returns the time

@@ -8,12 +8,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_CONNECTIONS 20
+#define MAX_CONNECTIONS 20
 #define WATCH_MS 2500
 
 struct flood {
-    struct blurd *clients[MOST_CONNECTIONS];
-    struct blurd_request requests[MOST_CONNECTIONS];
+    struct blurd *clients[MAX_CONNECTIONS];
+    struct blurd_request requests[MAX_CONNECTIONS];
     int count, each, under_way;
     enum blurd_code refusal;
 };

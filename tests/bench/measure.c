@@ -6,8 +6,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#define LEAST_CALLS 7
-#define MOST_CALLS 20000
+#define MIN_CALLS 7
+#define MAX_CALLS 20000
 #define RUN_MS 600
 
 void give_up(const char *why)
@@ -36,11 +36,11 @@ double percentile(double *times, int count, double share)
 
 double median_ms(void (*work)(void *context), void *context)
 {
-    static double times[MOST_CALLS];
+    static double times[MAX_CALLS];
     work(context);
     work(context);
     int count = 0;
-    for (double total = 0; count < LEAST_CALLS || (count < MOST_CALLS && total < RUN_MS);) {
+    for (double total = 0; count < MIN_CALLS || (count < MAX_CALLS && total < RUN_MS);) {
         double start = now_ms();
         work(context);
         total += times[count++] = now_ms() - start;

@@ -23,7 +23,7 @@ static void report_cliff(struct bench *bench, const char *key, double from, doub
     for (int i = 0; i < STEPS; i++)
         snprintf(sweep.frames[i], sizeof sweep.frames[i], "%s%.3g", key,
                  from * pow(to / from, i / (STEPS - 1.0)));
-    double times[MOST_FRAMES];
+    double times[MAX_FRAMES];
     time_frames(bench, &sweep, times);
     int weak = 0, strong = 1;
     for (int i = 0; i < STEPS; i++) {

@@ -9,7 +9,7 @@
 
 #define QUALITY 80
 #define SOAK_IMAGES 2000
-#define MOST_CORES 256
+#define MAX_CORES 256
 
 struct work {
     int side, sigma;
@@ -69,8 +69,8 @@ static void *vips_thread(void *argument)
 static double time_vips(int side, int sigma, int images)
 {
     struct work work = {side, sigma, images};
-    pthread_t threads[MOST_CORES];
-    int count = MIN((int)g_get_num_processors(), MOST_CORES);
+    pthread_t threads[MAX_CORES];
+    int count = MIN((int)g_get_num_processors(), MAX_CORES);
     double start = now_ms();
     for (int i = 0; i < count; i++)
         require(pthread_create(&threads[i], NULL, vips_thread, &work) == 0, "there is no thread");

@@ -7,14 +7,14 @@
 #include <unistd.h>
 
 #define LIMITED "blurd --backend cpu --limit memory=256"
-#define MOST_RESIDENT 320e6
-#define MOST_CONNECTIONS 128
+#define MAX_RESIDENT 320e6
+#define MAX_CONNECTIONS 128
 #define OTHER_USER 54321
 
 static struct blurd_error error;
 
 struct flood {
-    struct blurd *clients[MOST_CONNECTIONS];
+    struct blurd *clients[MAX_CONNECTIONS];
     int count, sent;
     struct outcomes outcomes;
 };
@@ -44,7 +44,7 @@ static void end_flood(struct flood *flood, const struct daemon *daemon)
     for (int i = 0; i < flood->count; i++)
         blurd_disconnect(flood->clients[i]);
     wait_until(figure(daemon->blurd, "memory.reserved_bytes") == 0);
-    assert_true(process_peak_memory(daemon->pid) < MOST_RESIDENT);
+    assert_true(process_peak_memory(daemon->pid) < MAX_RESIDENT);
 }
 
 /* The benchmark times this. Here a bystander's renders have to be done before the hog's. */
@@ -89,7 +89,7 @@ static void large_plans_wait_their_turn_and_are_all_rendered(void **state)
         assert_string_equal(flood.outcomes.last_message, "");
         end_flood(&flood, &daemon);
     }
-    assert_true(process_peak_memory(daemon.pid) < MOST_RESIDENT / 2);
+    assert_true(process_peak_memory(daemon.pid) < MAX_RESIDENT / 2);
     daemon_stop(&daemon);
 }
 
@@ -235,7 +235,7 @@ static void one_user_cannot_take_what_another_needs(void **state)
     assert_contains(error.message, "(--limit user-share)");
     assert_int_equal(flood.count, 30);
 
-    struct blurd_buffer *kept[MOST_CONNECTIONS];
+    struct blurd_buffer *kept[MAX_CONNECTIONS];
     int refused = 0;
     for (int i = 0; i < flood.count; i++) {
         kept[i] = square_buffer(flood.clients[i], 1600);

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define MOST_FRAMES 128
+#define MAX_FRAMES 128
 /* 128x64 of some clouds, `x` pixels from their left. In `x`, n is the number of the frame. */
 #define CLOUDS(rate, frames, x)                                        \
     FFMPEG "-loop 1 -framerate " rate " -i clouds.png -frames " frames \
@@ -20,7 +20,7 @@ static int make_inputs(void **state)
 }
 
 /* Finds how far from the clouds' left each frame of a video lies. Returns how many it has. */
-static int find_positions(const char *video, double positions[MOST_FRAMES])
+static int find_positions(const char *video, double positions[MAX_FRAMES])
 {
     const char *at = shell(text(
         FFMPEG "-i clouds.png -f rawvideo -pix_fmt gray clouds.raw && " FFMPEG
@@ -35,7 +35,7 @@ static int find_positions(const char *video, double positions[MOST_FRAMES])
                "    print(i - 32 + (a - c) / (a - 2 * b + c) / 2)'",
         video));
     int count = 0;
-    for (char *end; count < MOST_FRAMES && (positions[count] = strtod(at, &end), end != at);
+    for (char *end; count < MAX_FRAMES && (positions[count] = strtod(at, &end), end != at);
          at = end)
         count++;
     return count;
@@ -43,7 +43,7 @@ static int find_positions(const char *video, double positions[MOST_FRAMES])
 
 static void assert_even(const char *video, int count, int first, int last, double step)
 {
-    double positions[MOST_FRAMES];
+    double positions[MAX_FRAMES];
     assert_int_equal(find_positions(video, positions), count);
     for (int i = first; i < last; i++) {
         if (fabs(positions[i + 1] - positions[i] - step) > 0.4)

@@ -15,10 +15,10 @@
 
 #if defined BLURD_ASAN || defined BLURD_TSAN
 #define REQUESTS 2000
-#define MOST_GROWTH 1e12 /* a sanitizer keeps what is freed */
+#define MAX_GROWTH 1e12 /* a sanitizer keeps what is freed */
 #else
 #define REQUESTS 100000
-#define MOST_GROWTH 1e6
+#define MAX_GROWTH 1e6
 #endif
 
 static atomic_int *answered;
@@ -130,7 +130,7 @@ static void the_daemon_ends_as_it_began(void **state)
     sleep(2);
     print_message("%d requests: %d fds, and %.1f MB resident before, %.1f MB after\n", *answered,
                   fds, resident / 1e6, figure(daemon.blurd, "memory.resident_bytes") / 1e6);
-    wait_until(figure(daemon.blurd, "memory.resident_bytes") <= resident + MOST_GROWTH);
+    wait_until(figure(daemon.blurd, "memory.resident_bytes") <= resident + MAX_GROWTH);
     expect_shell(1, "", "grep -A40 Sanitizer log");
     daemon_stop(&daemon);
 }

@@ -1,6 +1,6 @@
 /* Any legal request gets a right answer or a clear refusal, in bounded time and memory.
  *
- *     test-extremes [FIRST-SEED [COUNT [MOST-PIXELS]]]
+ *     test-extremes [FIRST-SEED [COUNT [MAX-PIXELS]]]
  *
  * A failure names its seed, which repeats it. */
 #include "support/draws.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_RESIDENT 320e6
+#define MAX_RESIDENT 320e6
 /* Far more than that much work takes: this only tells a hang. */
 #define DEADLINE_MS 200000
 
@@ -122,7 +122,7 @@ static void every_legal_request_is_answered_rightly_or_refused_clearly(void **st
 
     EACH_EXECUTOR (e) {
         wait_until(figure(executors[e].blurd, "memory.reserved_bytes") == idle);
-        assert_true(e >= EXECUTOR_GLES || process_peak_memory(executors[e].pid) < MOST_RESIDENT);
+        assert_true(e >= EXECUTOR_GLES || process_peak_memory(executors[e].pid) < MAX_RESIDENT);
     }
 }
 

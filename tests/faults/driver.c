@@ -76,14 +76,14 @@ void glShaderSource(GLuint shader, GLsizei count, const GLchar *const *texts, co
 
 /* A slow GPU, on which each pixel takes $GPU_PIXEL_MICROSECONDS. The most microseconds of work that
  * it ever had ahead of it are written to a file. */
-#define MOST_FENCES 64
+#define MAX_FENCES 64
 
 static _Thread_local struct {
     long viewport, busy_until, most_queued;
     struct {
         GLsync sync;
         long time;
-    } fences[MOST_FENCES];
+    } fences[MAX_FENCES];
     unsigned fence_count;
 } gpu;
 
@@ -135,7 +135,7 @@ void glDispatchCompute(GLuint columns, GLuint rows, GLuint layers)
 
 GLsync glFenceSync(GLenum condition, GLbitfield flags)
 {
-    unsigned slot = gpu.fence_count++ % MOST_FENCES;
+    unsigned slot = gpu.fence_count++ % MAX_FENCES;
     gpu.fences[slot].time = gpu.busy_until;
     return gpu.fences[slot].sync = REAL(glFenceSync)(condition, flags);
 }
@@ -144,8 +144,8 @@ GLenum glClientWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)
 {
     /* A driver reuses a handle, so the latest with it counts. */
     long left = 0;
-    for (unsigned i = 0; i < MOST_FENCES; i++) {
-        unsigned slot = (gpu.fence_count + i) % MOST_FENCES;
+    for (unsigned i = 0; i < MAX_FENCES; i++) {
+        unsigned slot = (gpu.fence_count + i) % MAX_FENCES;
         left = gpu.fences[slot].sync == sync ? gpu.fences[slot].time - now() : left;
     }
     if (left > 0 && !timeout)

@@ -3,7 +3,7 @@
 
 #include "pictures/picture.h"
 
-#define STAGE_MOST_ACTORS 200
+#define STAGE_MAX_ACTORS 200
 
 enum outline {
     OUTLINE_NONE,
@@ -27,7 +27,7 @@ struct stage {
     int width, height;
     bool blends; /* a silhouette's vectors are a mean of both sides, as a path tracer's are */
     int count;
-    struct actor actors[STAGE_MOST_ACTORS]; /* back to front */
+    struct actor actors[STAGE_MAX_ACTORS]; /* back to front */
 };
 
 /* ball, fence, pan, swarm, dart, crossing, approach, sprite, throw, glide, and street, which is as

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #define RAYS_A_SIDE 16
-#define MOST_PANES 8
+#define MAX_PANES 8
 #define SMALL_STEP 1e-5
 
 struct panes {
-    double boxes[MOST_PANES][8];
+    double boxes[MAX_PANES][8];
     int count;
     double blend;
 };

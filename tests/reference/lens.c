@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #define TERM_BUDGET 2e7
-#define LEAST_PIXELS 500.0
+#define MIN_PIXELS 500.0
 
 struct shape {
     double radius, rotation;
@@ -44,7 +44,7 @@ struct picture defocus(const struct step *step)
     for (int i = 0; i < side * side; i++)
         total += weights[i] = covered_share(&shape, i % side - reach, i / side - reach);
 
-    double pixels = step->last ? fmax(TERM_BUDGET / (side * side), LEAST_PIXELS) : INFINITY;
+    double pixels = step->last ? fmax(TERM_BUDGET / (side * side), MIN_PIXELS) : INFINITY;
     uint64_t seed = 1;
     for (int i = 0; i < picture_area(input); i++) {
         int x = i % input.width, y = i / input.width;

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #define SAMPLES_PER_PIXEL 3
-#define LEAST_SAMPLES 32
+#define MIN_SAMPLES 32
 /* For one picture, unless that leaves too few pixels. $BLURD_TEST_ALL gives it five times this. */
 #define SAMPLE_BUDGET 5e6
-#define LEAST_PIXELS 1000.0
+#define MIN_PIXELS 1000.0
 
 bool is(const struct step *step, const char *name)
 {
@@ -83,7 +83,7 @@ static void keep_alpha(double sum[4], const float original[4])
         sum[c] = sum[3] > 1e-9 ? sum[c] / sum[3] * original[3] : original[c];
 }
 
-#define MOST_SHRUNK_TERMS 512
+#define MAX_SHRUNK_TERMS 512
 
 /* Along one axis: the weights of a bilinear sample at `at`, after the gaussian that the definition
  * gives a picture shrunk by `minification`. Returns their number. */
@@ -107,8 +107,8 @@ static int shrunk_weights(double at, double minification, int *first, double wei
 
 static colour shrunk_sample(const struct step *step, const struct pose *pose, const double at[2])
 {
-    double weights[2][MOST_SHRUNK_TERMS];
-    int first[2], counts[2], columns[MOST_SHRUNK_TERMS];
+    double weights[2][MAX_SHRUNK_TERMS];
+    int first[2], counts[2], columns[MAX_SHRUNK_TERMS];
     for (int axis = 0; axis < 2; axis++)
         counts[axis] = shrunk_weights(at[axis], minification_of(step, pose, axis), &first[axis],
                                       weights[axis]);
@@ -145,7 +145,7 @@ static struct picture mean_of_poses(const struct step *step)
 {
     struct picture input = step->input, output = picture_create(input.width, input.height);
     int stepped = (int)key(step, "samples", 0);
-    int count = stepped ? stepped : LEAST_SAMPLES + (int)(SAMPLES_PER_PIXEL * longest_path(step));
+    int count = stepped ? stepped : MIN_SAMPLES + (int)(SAMPLES_PER_PIXEL * longest_path(step));
     struct pose *poses = calloc((size_t)count, sizeof *poses);
     double samples = 0;
     for (int n = 0; n < count; n++) {
@@ -157,7 +157,7 @@ static struct picture mean_of_poses(const struct step *step)
 
     double budget = SAMPLE_BUDGET * (getenv("BLURD_TEST_ALL") ? 5 : 1);
     double share =
-        step->last ? fmax(budget / samples, LEAST_PIXELS) / (double)picture_area(input) : 1;
+        step->last ? fmax(budget / samples, MIN_PIXELS) / (double)picture_area(input) : 1;
     bool keeps_alpha = strstr(step->text, "alpha=keep");
     uint64_t seed = 1;
     for (int i = 0; i < picture_area(input); i++) {
@@ -322,8 +322,7 @@ static struct picture smear(const struct step *step)
     for (int i = 0; i < picture_area(output); i++) {
         int x = i % output.width, y = i / output.width;
         const float *vector = picture_at(map, x, y);
-        int count =
-            LEAST_SAMPLES + (int)(SAMPLES_PER_PIXEL * shutter * hypotf(vector[0], vector[1]));
+        int count = MIN_SAMPLES + (int)(SAMPLES_PER_PIXEL * shutter * hypotf(vector[0], vector[1]));
         double sum[4] = {0};
         for (int n = 0; n < count; n++) {
             double time = (phase + (n + 0.5) / count) * shutter;

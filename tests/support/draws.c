@@ -114,7 +114,7 @@ static void add_image(struct drawing *drawing, const char *name)
     struct drawn *drawn = drawing->drawn;
     int width = drawn->input.width, height = drawn->input.height, index = drawn->image_count;
     bool numbers = is_among(name, " map previous-map next-map depth ");
-    if (index == DRAW_MOST_IMAGES)
+    if (index == DRAW_MAX_IMAGES)
         return;
     if (strcmp(name, "image") == 0)
         width = 1 + random_below(&drawing->seed, width);

@@ -4,10 +4,10 @@
 
 #include "support/executors.h"
 
-#define DRAW_MOST_IMAGES 12
+#define DRAW_MAX_IMAGES 12
 
 struct drawn {
-    struct picture input, images[DRAW_MOST_IMAGES];
+    struct picture input, images[DRAW_MAX_IMAGES];
     int image_count;
     char effects[6000];
     struct recipe recipe;

@@ -3,21 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct daemon executors[MOST_EXECUTORS];
-const char *const executor_names[MOST_EXECUTORS] = {"cpu", "avx2", "portable", "gles", "compute"};
+struct daemon executors[MAX_EXECUTORS];
+const char *const executor_names[MAX_EXECUTORS] = {"cpu", "avx2", "portable", "gles", "compute"};
 
 int executor_count = EXECUTOR_COMPUTE;
 
 int executors_start_all(void **state)
 {
-    executor_count = MOST_EXECUTORS;
+    executor_count = MAX_EXECUTORS;
     return executors_start(state);
 }
 
 int executors_start(void **state)
 {
     if (getenv("BLURD_TEST_ALL"))
-        executor_count = MOST_EXECUTORS;
+        executor_count = MAX_EXECUTORS;
     (void)state;
     daemon_start(&executors[EXECUTOR_CPU], "blurd --backend cpu --threads 3");
     const char *portable = getenv("BLURD_TEST_PORTABLE"); /* for another architecture's */

@@ -11,11 +11,11 @@ enum {
     EXECUTOR_PORTABLE,
     EXECUTOR_GLES,
     EXECUTOR_COMPUTE,
-    MOST_EXECUTORS
+    MAX_EXECUTORS
 };
 
-extern struct daemon executors[MOST_EXECUTORS];
-extern const char *const executor_names[MOST_EXECUTORS];
+extern struct daemon executors[MAX_EXECUTORS];
+extern const char *const executor_names[MAX_EXECUTORS];
 
 /* Compute shaders are slow on software GL, so a program gets that executor only if it calls
  * executors_start_all, or $BLURD_TEST_ALL is set. */

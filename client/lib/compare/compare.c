@@ -7,9 +7,9 @@
 #include <sys/param.h>
 
 /* For is_small_edit: a few characters, with a difference that is plain to see. */
-#define EDIT_MOST_PIXELS 150
-#define EDIT_LEAST_LEVELS 40
-#define EDIT_LEAST_NET_SHARE 0.12
+#define EDIT_MAX_PIXELS 150
+#define EDIT_MIN_LEVELS 40
+#define EDIT_MIN_NET_SHARE 0.12
 
 static bool view(const struct blurd_buffer *buffer, struct pixels *pixels)
 {
@@ -101,8 +101,8 @@ static bool is_small_edit(const struct sums *sums)
     double net = 0;
     for (int c = 0; c < 4; c++)
         net += fabs(sums->net[c]);
-    return sums->differing <= EDIT_MOST_PIXELS && sums->largest >= EDIT_LEAST_LEVELS * LEVEL &&
-           net >= EDIT_LEAST_NET_SHARE * sums->gross;
+    return sums->differing <= EDIT_MAX_PIXELS && sums->largest >= EDIT_MIN_LEVELS * LEVEL &&
+           net >= EDIT_MIN_NET_SHARE * sums->gross;
 }
 
 static void mark_all_as_changed(struct pair *pair)

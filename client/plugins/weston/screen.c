@@ -8,7 +8,7 @@
 
 /* Each sheet costs a buffer of the output's size, so only this many of the topmost translucent
  * windows get one. */
-#define MOST_PANES 16
+#define MAX_PANES 16
 
 struct screen {
     struct wl_list link;
@@ -90,8 +90,8 @@ static struct weston_view *main_view_of(struct weston_view *view)
 
 /* The views that get a pane. */
 struct panes {
-    struct weston_view *views[MOST_PANES];
-    struct placement placements[MOST_PANES];
+    struct weston_view *views[MAX_PANES];
+    struct placement placements[MAX_PANES];
     int count;
 };
 
@@ -100,7 +100,7 @@ static void choose_panes(const struct screen *screen, struct panes *panes)
     struct weston_paint_node *node;
     panes->count = 0;
     wl_list_for_each (node, &screen->output->paint_node_z_order_list, z_order_link) {
-        if (panes->count == MOST_PANES || node->view->parent_view ||
+        if (panes->count == MAX_PANES || node->view->parent_view ||
             !pixman_region32_not_empty(&node->visible))
             continue;
         panes->views[panes->count] = node->view;

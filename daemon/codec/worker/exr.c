@@ -3,8 +3,8 @@
 #include "codec/worker/openexr.h"
 #include "codec/worker/picture.h"
 
-#define MOST_PARTS 256
-#define MOST_CHANNELS 1024
+#define MAX_PARTS 256
+#define MAX_CHANNELS 1024
 
 struct channel {
     struct openexr_channel stored;
@@ -15,7 +15,7 @@ struct channel {
 
 struct catalogue {
     int count;
-    struct channel channels[MOST_CHANNELS];
+    struct channel channels[MAX_CHANNELS];
 };
 
 /* Channels in the places of red, green, blue and alpha. */
@@ -46,14 +46,14 @@ static bool list_channels(const struct openexr *file, struct catalogue *list, GP
                           struct error *error)
 {
     int parts = openexr_part_count(file);
-    if (parts > MOST_PARTS)
+    if (parts > MAX_PARTS)
         return fail(error, ERROR_LIMIT, "the OpenEXR file has %d parts, past the limit of %d",
-                    parts, MOST_PARTS);
+                    parts, MAX_PARTS);
     for (int p = 0; p < parts; p++) {
         struct openexr_part part = openexr_part(file, p);
-        if (part.channel_count > MOST_CHANNELS - list->count)
+        if (part.channel_count > MAX_CHANNELS - list->count)
             return fail(error, ERROR_LIMIT, "the OpenEXR file is past the limit of %d channels",
-                        MOST_CHANNELS);
+                        MAX_CHANNELS);
         for (int c = 0; c < part.channel_count; c++) {
             struct openexr_channel stored = openexr_channel(file, p, c);
             const char *dot = strrchr(stored.name, '.');

@@ -5,7 +5,7 @@
 #include "codec/worker/xmp.h"
 
 /* More stops than this would take white past the largest half float. */
-#define MOST_STOPS 15.9
+#define MAX_STOPS 15.9
 #define XMP_DEFAULT_OFFSET (1.0 / 64)
 #define ISO_HAS_THREE_CHANNELS 0x80
 #define APPLE_TAG_HEADROOM 33
@@ -16,7 +16,7 @@ static bool accept(struct gain_map *gain, const struct gain_map *found)
     bool brightens = false, is_sound = true;
     for (const struct gain_channel *own = found->channels; own < found->channels + 3; own++) {
         brightens |= own->most_stops > 0;
-        is_sound &= fabs(own->least_stops) <= MOST_STOPS && fabs(own->most_stops) <= MOST_STOPS &&
+        is_sound &= fabs(own->least_stops) <= MAX_STOPS && fabs(own->most_stops) <= MAX_STOPS &&
                     own->gamma > 0 && fabs(own->base_offset) <= 1 &&
                     fabs(own->alternate_offset) <= 1;
     }

@@ -16,8 +16,8 @@
 /* In bytes: the junk that is tolerated after a scan. Cameras pad a scan with one byte repeated, or
  * leave a few bytes of junk. Some leave more at the file's end, where it cannot be told from a
  * block or two that damage has left over. */
-#define MOST_RUBBISH 8
-#define MOST_FINAL_RUBBISH 64
+#define MAX_RUBBISH 8
+#define MAX_FINAL_RUBBISH 64
 
 struct reader {
     struct jpeg_decompress_struct jpeg;
@@ -48,8 +48,8 @@ static bool has_data_left(struct reader *reader)
         return false;
     for (const unsigned char *at = marker - count; at + 1 < marker; at++)
         varied += at[0] != at[1];
-    reader->is_doubtful |= varied > MOST_RUBBISH;
-    return varied > (reader->errors.msg_parm.i[1] == JPEG_EOI ? MOST_FINAL_RUBBISH : MOST_RUBBISH);
+    reader->is_doubtful |= varied > MAX_RUBBISH;
+    return varied > (reader->errors.msg_parm.i[1] == JPEG_EOI ? MAX_FINAL_RUBBISH : MAX_RUBBISH);
 }
 
 /* libjpeg only warns of lost data, and paints it grey. A missing end marker loses none, but

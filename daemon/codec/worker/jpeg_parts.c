@@ -12,7 +12,7 @@
 #define ISO_GAIN_MAP_NAME "urn:iso:std:iso:ts:21496:-1"
 /* Phones append a handful of pictures. This limit bounds the search in a file full of start
  * markers. */
-#define MOST_APPENDED 32
+#define MAX_APPENDED 32
 
 /* The payload of the next segment that starts with `name` and a NUL, from `*at` on. */
 static struct bytes next_segment(struct bytes jpeg, const char *name, size_t *at)
@@ -47,7 +47,7 @@ static bool has_index_of_pictures(struct bytes file)
 struct bytes jpeg_find_gain_map(struct bytes file, struct gain_map *gain)
 {
     struct bytes part = file;
-    for (int i = has_index_of_pictures(file) ? MOST_APPENDED : 0;
+    for (int i = has_index_of_pictures(file) ? MAX_APPENDED : 0;
          i && (part = next_appended(part)).size; i--) {
         struct bytes xmp = first_segment(part, XMP_NAME);
         if (gain_map_read_iso(gain, first_segment(part, ISO_GAIN_MAP_NAME)) ||
@@ -62,7 +62,7 @@ struct bytes jpeg_find_gain_map(struct bytes file, struct gain_map *gain)
 static struct bytes find_apple_depth(struct bytes file)
 {
     struct bytes part = file;
-    for (int i = has_index_of_pictures(file) ? MOST_APPENDED : 0;
+    for (int i = has_index_of_pictures(file) ? MAX_APPENDED : 0;
          i && (part = next_appended(part)).size; i--) {
         if (bytes_find(first_segment(part, XMP_NAME), "ns.apple.com/depthData/").size)
             return part;

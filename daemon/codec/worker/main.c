@@ -24,7 +24,7 @@
 
 #define DAEMON_FD 3
 /* The maximum of bytes in the names of passes, so that they fit a packet. */
-#define MOST_LISTED_BYTES 60000
+#define MAX_LISTED_BYTES 60000
 /* In bytes: for the worker's libraries and stacks, on top of what the limit allows for images. */
 #define OWN_MEMORY ((uint64_t)128 << 20)
 
@@ -168,7 +168,7 @@ static bool send_findings(struct channel *channel, struct picture *picture, cons
     identity.passes = (char **)picture->passes->pdata;
     for (size_t bytes = 0;
          identity.n_passes < picture->passes->len &&
-         (bytes += strlen(identity.passes[identity.n_passes]) + 4) < MOST_LISTED_BYTES;)
+         (bytes += strlen(identity.passes[identity.n_passes]) + 4) < MAX_LISTED_BYTES;)
         identity.n_passes++;
     Codec__Outcome outcome = CODEC__OUTCOME__INIT;
     outcome.pixels = &pixels;

@@ -5,8 +5,8 @@
 
 #include <libexif/exif-data.h>
 
-#define MOST_FIELD_BYTES 4096
-#define MOST_BLOCK_BYTES ((size_t)1 << 20)
+#define MAX_FIELD_BYTES 4096
+#define MAX_BLOCK_BYTES ((size_t)1 << 20)
 #define EXIF_START "Exif\0\0"
 
 enum {
@@ -44,7 +44,7 @@ void original_read_timing(struct original *original, const struct picture *pictu
 /* Text that is no UTF-8 is taken for Latin-1. A second value is joined to the first. */
 static void add_text(char **field, const char *text, size_t size)
 {
-    size = strnlen(text, MIN(size, MOST_FIELD_BYTES));
+    size = strnlen(text, MIN(size, MAX_FIELD_BYTES));
     g_autoptr(GString) converted = g_string_new("");
     bool is_utf8 = g_utf8_validate_len(text, size, NULL);
     for (size_t i = 0; i < size; i++) {
@@ -55,7 +55,7 @@ static void add_text(char **field, const char *text, size_t size)
     }
     char *own = converted->str;
     g_autofree char *before = *field;
-    bool adds = *g_strstrip(own) && (!before || strlen(before) < MOST_FIELD_BYTES);
+    bool adds = *g_strstrip(own) && (!before || strlen(before) < MAX_FIELD_BYTES);
     *field =
         adds ? g_strjoin("; ", before ? before : own, before ? own : NULL, NULL) : g_strdup(before);
 }
@@ -78,7 +78,7 @@ static struct bytes find_block(const VipsImage *image, const char *name, struct 
     const unsigned char *found =
         blob(image, name).size ? NULL : memmem(file.data, file.size, start, length);
     return found ? (struct bytes){found,
-                                  MIN((size_t)(file.data + file.size - found), MOST_BLOCK_BYTES)}
+                                  MIN((size_t)(file.data + file.size - found), MAX_BLOCK_BYTES)}
                  : blob(image, name);
 }
 

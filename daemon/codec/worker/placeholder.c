@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_TERMS 81
+#define MAX_TERMS 81
 
 /* Four numbers a pixel. */
 struct planes {
@@ -66,7 +66,7 @@ static char *blurhash(struct planes *planes, const struct writing *how)
     int count = columns * (down ? down : 3 + tall);
     flatten_to_light(planes, how->options.background >> 8);
 
-    double terms[MOST_TERMS][3], largest = 0;
+    double terms[MAX_TERMS][3], largest = 0;
     for (int i = 1; i < count; i++) {
         for (int c = 0; c < 3; c++) {
             terms[i][c] = 2 * term(planes, c, i % columns, i / columns);
@@ -122,7 +122,7 @@ static void to_opponent_colours(struct planes *planes)
 }
 
 struct spectrum {
-    double mean, scale, terms[MOST_TERMS];
+    double mean, scale, terms[MAX_TERMS];
     int count;
 };
 

@@ -8,11 +8,11 @@
 #include <stdio.h>
 #include <tiffio.h>
 
-#define MOST_SAMPLES 64
+#define MAX_SAMPLES 64
 #define PHOTOMETRIC_LINEAR_RAW 34892
 /* A ratio of resolutions past this, or within a hundredth of 1, is taken for a mistake and not for
  * the pixels' shape. */
-#define MOST_ASPECT 4.5
+#define MAX_ASPECT 4.5
 
 struct layout {
     uint16_t samples, bits, type, photometric, planes;
@@ -197,15 +197,15 @@ static bool read_directory(TIFF *tiff, struct bytes file, const struct reading *
                             .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE),
                             .type = short_field(tiff, TIFFTAG_SAMPLEFORMAT),
                             .photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC)};
-    if (layout.samples > MOST_SAMPLES)
+    if (layout.samples > MAX_SAMPLES)
         return fail(error, ERROR_LIMIT, "the TIFF file has %d channels, past the limit of %d",
-                    layout.samples, MOST_SAMPLES);
+                    layout.samples, MAX_SAMPLES);
     layout.planes =
         short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? layout.samples : 1;
     float across, down;
     if (TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &across) &&
-        TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &down) && down < MOST_ASPECT * across &&
-        across < MOST_ASPECT * down && fabsf(down - across) > across / 100)
+        TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &down) && down < MAX_ASPECT * across &&
+        across < MAX_ASPECT * down && fabsf(down - across) > across / 100)
         picture->pixel_aspect = down / across;
 
     uint16_t extra_count = 0, *extras;

@@ -11,7 +11,7 @@
 /* clang-format on */
 
 /* The number of strata along each axis may be rounded up. */
-_Static_assert((int)MAX_STRATA + (int)MAX_STRATA_ALONG + 4 <= MOST_RAYS, "a pixel's rays fit");
+_Static_assert((int)MAX_STRATA + (int)MAX_STRATA_ALONG + 4 <= MAX_RAYS, "a pixel's rays fit");
 
 /* This value in a probe's last number, which is otherwise 0, marks it as not yet traced. */
 #define UNKNOWN_PROBE 1
@@ -106,7 +106,7 @@ INLINE float cover_of(const struct field *field, vec2 corner, vec4 outline)
     return glass_cover(field->how->glass, sum, outline);
 }
 
-/* Fills in up to MOST_RAYS rays, whose weights sum to 1. The caller sets each one's `sum`. */
+/* Fills in up to MAX_RAYS rays, whose weights sum to 1. The caller sets each one's `sum`. */
 static struct traced trace_pixel(const struct field *field, int x, int y,
                                  struct gathered *restrict rays)
 {

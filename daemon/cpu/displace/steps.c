@@ -11,7 +11,7 @@ static bool render_block(struct tiler *tiler, const struct pass *pass, struct fi
                          const struct view *to)
 {
     size_t area = (size_t)rect_area(to->rect);
-    struct gathered *rays = tile_allocate(tiler, (BATCH_RAYS + MOST_RAYS) * sizeof *rays);
+    struct gathered *rays = tile_allocate(tiler, (BATCH_RAYS + MAX_RAYS) * sizeof *rays);
     struct traced *traced = tile_allocate(tiler, area * sizeof *traced);
     vec4 *means = tile_allocate(tiler, area * sizeof *means);
     size_t corners = area + (size_t)(rect_width(to->rect) + rect_height(to->rect) + 1);

@@ -25,7 +25,7 @@ static void add_weight(struct refraction *filter, int position, int channel, flo
 static bool trace_line(struct tiler *tiler, const struct field *field, enum axis along,
                        struct rect pixels, struct line *line)
 {
-    struct gathered rays[MOST_RAYS];
+    struct gathered rays[MAX_RAYS];
     struct traced traced = trace_pixel(field, pixels.x.start, pixels.y.start, rays);
     struct refracted_row *rows = tile_allocate(tiler, 6 * (size_t)traced.ray_count * sizeof *rows);
     *line = (struct line){{rows, 0, traced.shine, field->how->is_bright}, traced.cover};

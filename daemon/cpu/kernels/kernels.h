@@ -36,7 +36,7 @@ struct warped_tap {
 #define TURNED_BLOCK 4
 #define WIDEST_STRIP 8
 /* How far a block of pixels may drift against its source, and still lie among three of those. */
-#define MOST_DRIFT 0.98F
+#define MAX_DRIFT 0.98F
 
 /* Some rows' samples under one tap that stretches, or that only shifts. */
 struct stretched_tap {
@@ -80,8 +80,8 @@ struct columns {
 };
 
 /* Each of a ray's three colours may have two rows to itself. */
-#define MOST_RAYS 64
-#define MOST_REFRACTED_ROWS (6 * MOST_RAYS)
+#define MAX_RAYS 64
+#define MAX_REFRACTED_ROWS (6 * MAX_RAYS)
 
 struct refracted_row {
     ptrdiff_t offset; /* in floats */

@@ -17,7 +17,7 @@
 /* with_shine of shaders/rays.h, on the sums of a few rows. */
 static void refract(float *to, const float *from, const struct refraction *how, int count)
 {
-    strip weights[MOST_REFRACTED_ROWS], shine = strip_weight(how->shine);
+    strip weights[MAX_REFRACTED_ROWS], shine = strip_weight(how->shine);
     for (int n = 0; n < how->row_count; n++) {
         const float *own = how->rows[n].weights;
         strip held = strip_weights((vec)EACH_PIXEL(own[0], own[1], own[2], own[3]));

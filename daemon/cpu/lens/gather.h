@@ -10,7 +10,7 @@ struct row {
 };
 
 /* Smaller shapes gain nothing from running sums. */
-#define LEAST_SUMMED_RADIUS 3.5F
+#define MIN_SUMMED_RADIUS 3.5F
 
 struct offset {
     int across;
@@ -103,7 +103,7 @@ static __attribute__((noinline)) bool load_sources(struct tiler *tiler, struct s
             line->smallest = min(line->smallest, smallest[i]);
             line->largest = max(line->largest, largest[i]);
         }
-        if (line->largest == 0 || line->smallest < LEAST_SUMMED_RADIUS)
+        if (line->largest == 0 || line->smallest < MIN_SUMMED_RADIUS)
             line->smallest = 0;
         else
             sum_up(at + PLANES * width, at, width);

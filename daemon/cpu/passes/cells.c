@@ -10,14 +10,14 @@
 #define SMALLEST_CELL 8
 /* How far a tap may be off at a cell's corner: in pixels, and with TAPS_AS_SHIFTS also as a share
  * of the streak there. */
-#define MOST_STRAY 0.03
+#define MAX_STRAY 0.03
 #define ROUGH_STRAY 0.015
 /* The widest gap between merged taps, in pixels. */
 #define MERGED_SPACING 1.1
 /* In radians. No sample is then off by more than a twentieth of a pixel. */
-#define MOST_TURN 0.033
+#define MAX_TURN 0.033
 
-_Static_assert(TRACE_MOST_TAPS <= GROUP_TAPS, "a trace is one group");
+_Static_assert(TRACE_MAX_TAPS <= GROUP_TAPS, "a trace is one group");
 
 struct cells {
     struct tiler *tiler;
@@ -49,7 +49,7 @@ bool taps_suit_cells(const struct pass *pass)
     }
     double most = drift_of(pass);
     return pass->input_count == 1 && pass->taps.count <= GROUP_TAPS &&
-           most * LARGEST_CELL / 2 <= MOST_STRAY && affine_drift(&mean) < most / 20;
+           most * LARGEST_CELL / 2 <= MAX_STRAY && affine_drift(&mean) < most / 20;
 }
 
 static struct point shift_at(const struct tap *tap, struct point at)
@@ -147,7 +147,7 @@ static bool render_cell(const struct cells *cells, int x, int y, int side)
     struct point middle = {x + 0.5 * width, y + half};
     double length = taps_length(pass->taps.list, pass->taps.count, middle);
     if (pass->taps.liberty == TAPS_AS_SHIFTS && side > SMALLEST_CELL &&
-        cells->drift * half > MOST_STRAY + ROUGH_STRAY * length)
+        cells->drift * half > MAX_STRAY + ROUGH_STRAY * length)
         return render_cell(cells, x, y, half) && render_cell(cells, x + half, y, half) &&
                render_cell(cells, x, y + half, half) &&
                render_cell(cells, x + half, y + half, half);
@@ -165,7 +165,7 @@ static bool render_cell(const struct cells *cells, int x, int y, int side)
                       ? merged(pass, middle, taps_needed(pass, bounds, length), taps)
                       : as_shifts(pass, middle, taps);
     if (pass->taps.liberty >= TAPS_MERGED && !affine_keeps_axes(&taps->transform) &&
-        group_turns_slightly(&group, MOST_TURN)) {
+        group_turns_slightly(&group, MAX_TURN)) {
         run_turned(cells->tiler, &group, &cell);
         return true;
     }

@@ -5,10 +5,10 @@
 #include <limits.h>
 #include <math.h>
 
-#define MOST_COLUMNS GROUP_TAPS
-#define MOST_TERMS (4 * GROUP_TAPS)
+#define MAX_COLUMNS GROUP_TAPS
+#define MAX_TERMS (4 * GROUP_TAPS)
 /* With fewer terms to a column there is little to share. */
-#define LEAST_TERMS 1.5
+#define MIN_TERMS 1.5
 
 struct term {
     int x, y;
@@ -40,17 +40,17 @@ static int build_columns(const struct group *group, struct column *columns, floa
         left = min_int(left, terms[i].x);
         right = max_int(right, terms[i].x + 1);
     }
-    if (!count || right - left > MOST_COLUMNS)
+    if (!count || right - left > MAX_COLUMNS)
         return 0;
-    struct span rows[MOST_COLUMNS] = {0};
-    int starts[MOST_COLUMNS] = {0};
+    struct span rows[MAX_COLUMNS] = {0};
+    int starts[MAX_COLUMNS] = {0};
     for (int x = 0; x < right - left; x++)
         rows[x] = (struct span){INT_MAX, INT_MIN};
     for (int i = 0; i < count; i++) {
         struct span *own = &rows[terms[i].x - left];
         *own = (struct span){min_int(own->start, terms[i].y), max_int(own->end, terms[i].y + 1)};
     }
-    for (int x = 0; x < right - left && used <= MOST_TERMS; x++) {
+    for (int x = 0; x < right - left && used <= MAX_TERMS; x++) {
         if (rows[x].start > rows[x].end)
             continue;
         starts[x] = used - rows[x].start;
@@ -59,7 +59,7 @@ static int build_columns(const struct group *group, struct column *columns, floa
                                            weights + used, span_length(rows[x])};
         used += span_length(rows[x]);
     }
-    if (used > min_int(2 * count, MOST_TERMS) || used < LEAST_TERMS * width)
+    if (used > min_int(2 * count, MAX_TERMS) || used < MIN_TERMS * width)
         return 0;
     for (int i = 0; i < count; i++)
         weights[starts[terms[i].x - left] + terms[i].y] += terms[i].weight;
@@ -68,8 +68,8 @@ static int build_columns(const struct group *group, struct column *columns, floa
 
 bool group_lies_in_columns(const struct group *group)
 {
-    struct column list[MOST_COLUMNS];
-    float weights[MOST_TERMS] = {0};
+    struct column list[MAX_COLUMNS];
+    float weights[MAX_TERMS] = {0};
     return build_columns(group, list, weights);
 }
 
@@ -90,8 +90,8 @@ void convolve_in_bands(const struct tiler *tiler, const struct columns *columns,
 
 bool run_columns(const struct tiler *tiler, const struct group *group, const struct view *to)
 {
-    struct column list[MOST_COLUMNS];
-    float weights[MOST_TERMS] = {0};
+    struct column list[MAX_COLUMNS];
+    float weights[MAX_TERMS] = {0};
     struct columns columns = {list, group->add ? 0 : build_columns(group, list, weights), 0};
     if (!columns.count)
         return false;

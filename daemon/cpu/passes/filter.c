@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The pixels under one output, past which even a small tile would read too many. */
-#define MOST_WINDOW 65536
+#define MAX_WINDOW 65536
 #define TURNED_ROWS 8
 
 /* In fixed point a window's tails are left out, for as long as they weigh less than this on each
@@ -223,7 +223,7 @@ static bool render_pairs(struct tiler *tiler, const struct pass *pass, const str
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
     (void)again;
-    if ((int64_t)pass->filter[AXIS_X].stride * pass->filter[AXIS_Y].stride <= MOST_WINDOW)
+    if ((int64_t)pass->filter[AXIS_X].stride * pass->filter[AXIS_Y].stride <= MAX_WINDOW)
         return pass;
     struct rect input = pass->inputs[0]->frame;
     bool across_first = (int64_t)rect_width(pass->frame) * rect_height(input) <=

@@ -7,12 +7,12 @@
 #define SCALED_GROUP_TAPS 12
 
 /* A tap glides if this many pixels in a row lie at one whole offset from their sources. */
-#define LEAST_GLIDE 16
+#define MIN_GLIDE 16
 #define WARPED_ROWS 4
 
 static bool glides(const struct tap *tap)
 {
-    return LEAST_GLIDE * (fabs(tap->transform.xx - 1) + fabs(tap->transform.yx)) <= 1;
+    return MIN_GLIDE * (fabs(tap->transform.xx - 1) + fabs(tap->transform.yx)) <= 1;
 }
 
 /* Where a tap samples for pixel (x, y), counted from the centre of the first fetched pixel. */

@@ -12,11 +12,11 @@
 
 /* Weights reach this many pixels past the taps' bounds, on each side. */
 #define MARGIN 2
-#define MAX_TERMS (4 * TRACE_MOST_TAPS)
+#define MAX_TERMS (4 * TRACE_MAX_TAPS)
 
 /* Each tap's shift at one point, counted from the corner of a box around them all. */
 struct shifts {
-    float x[TRACE_MOST_TAPS], y[TRACE_MOST_TAPS];
+    float x[TRACE_MAX_TAPS], y[TRACE_MAX_TAPS];
     struct rect box;
 };
 

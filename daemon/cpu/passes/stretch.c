@@ -52,7 +52,7 @@ void run_stretched(const struct tiler *tiler, const struct group *group, const s
     struct stretched_tap taps[GROUP_TAPS];
     int most = STRETCHED_ROWS;
     for (int i = 0; i < group->count; i++) {
-        if ((STRETCHED_ROWS - 1) * fabs(group->taps[i].transform.yy - 1) > MOST_DRIFT)
+        if ((STRETCHED_ROWS - 1) * fabs(group->taps[i].transform.yy - 1) > MAX_DRIFT)
             most = TURNED_BLOCK;
     }
     for (int y = to->rect.y.start, rows; y < to->rect.y.end; y += rows) {
@@ -109,7 +109,7 @@ void run_turned(const struct tiler *tiler, const struct group *group, const stru
     for (const struct tap *tap = group->taps; tap < group->taps + group->count; tap++) {
         if ((TURNED_BLOCK - 1) * fabs(tap->transform.yy - 1) +
                 (WIDEST_STRIP - 1) * fabs(tap->transform.yx) >
-            MOST_DRIFT)
+            MAX_DRIFT)
             most = 1;
     }
     for (int y = to->rect.y.start, rows; y < to->rect.y.end; y += rows) {

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define MOST_EVEN_TURN 0.1
-#define LEAST_TURNED_AREA 4096
+#define MAX_EVEN_TURN 0.1
+#define MIN_TURNED_AREA 4096
 
 /* Takes further taps for as long as one fetch is less work than two. */
 static int gather_group(const struct tiler *tiler, const struct tap *taps, int available,
@@ -65,10 +65,10 @@ static bool render(struct tiler *tiler, const struct pass *pass, const struct vi
     struct group all = {taps, .count = pass->taps.count};
     /* Blocks show beside the centre of a turn, and a small picture is all beside it. */
     if (pass->taps.liberty == TAPS_TURNED && all.count <= GROUP_TAPS &&
-        rect_area(pass->frame) > LEAST_TURNED_AREA && group_turns_slightly(&all, MOST_EVEN_TURN)) {
+        rect_area(pass->frame) > MIN_TURNED_AREA && group_turns_slightly(&all, MAX_EVEN_TURN)) {
         struct rect reads = pass_reads(pass, 0, to->rect);
         if (rect_area(reads) > 2 * tile_fetch_pixels(tiler) &&
-            rect_area(to->rect) > LEAST_TURNED_AREA)
+            rect_area(to->rect) > MIN_TURNED_AREA)
             return render_halves(tiler, pass, to);
         if (rect_area(reads) <= 2 * tile_fetch_pixels(tiler)) {
             if (!tile_fetch(tiler, pass, 0, reads, &all.from))

@@ -7,9 +7,9 @@
 
 /* A rounding is off by 1/226 of a level at most, and few go the same way. With no more than these
  * in a pass, and on the way from any source to the output, a flat colour stays what it is. */
-#define MOST_IN_PASS 128
-#define MOST_IN_ALL 256
-#define MOST_GAIN 3
+#define MAX_IN_PASS 128
+#define MAX_IN_ALL 256
+#define MAX_GAIN 3
 
 /* How many times the plan's changes of colour may enlarge an error. */
 static double gain_of(struct plan *plan)
@@ -34,7 +34,7 @@ const bool *passes_that_suit_fixed_point(struct plan *plan)
     int *behind = plan_allocate(plan, plan->pass_count, sizeof *behind);
     if (plan->error.code)
         return NULL;
-    if (plan->storage != STORAGE_FIXED16 || plan->linear || gain_of(plan) > MOST_GAIN ||
+    if (plan->storage != STORAGE_FIXED16 || plan->linear || gain_of(plan) > MAX_GAIN ||
         plan->output_count > 1 || !pixel_format_has_bytes(plan->outputs->image->format))
         return suits;
     const struct plan_output *output = plan->outputs;
@@ -51,7 +51,7 @@ const bool *passes_that_suit_fixed_point(struct plan *plan)
             own = NEEDS_FLOATS;
         for (int n = 0; n < pass->input_count; n++)
             behind[i] = max_int(behind[i], behind[pass->inputs[n]->index]);
-        suits[i] = own != NEEDS_FLOATS && own <= MOST_IN_PASS && behind[i] + own <= MOST_IN_ALL;
+        suits[i] = own != NEEDS_FLOATS && own <= MAX_IN_PASS && behind[i] + own <= MAX_IN_ALL;
         behind[i] += suits[i] ? own : 0;
     }
     return suits;

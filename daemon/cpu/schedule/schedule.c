@@ -8,15 +8,15 @@
 #include <math.h>
 
 /* How many times its own area a pass may be recomputed before it is stored instead. */
-#define MOST_OVERLAP 1.5
+#define MAX_OVERLAP 1.5
 /* Bounds the scratch memory. */
-#define MOST_FUSED 8
+#define MAX_FUSED 8
 
 /* A stage that reads this many bytes of stored passes takes in no further mix, so that the terms of
  * a long sum do not all have to exist at once. */
-#define MOST_STORED_INPUTS ((int64_t)30 << 20)
+#define MAX_STORED_INPUTS ((int64_t)30 << 20)
 /* In samples, of a nanosecond or two each. */
-#define MOST_TILE_WORK 2e6
+#define MAX_TILE_WORK 2e6
 
 #define CORNERS 4
 
@@ -98,8 +98,8 @@ static bool try_fusing(const struct plan *plan, const struct pass *reader, int i
     bool regroups = reader->kind == PASS_TAPS && reader->taps.count > GROUP_TAPS;
     int width, height;
     return pass->reader_count == 1 && reader->kind != PASS_STREAK && reader->kind != PASS_LINE &&
-           !regroups && inner->depth < MOST_FUSED && pass_density(reader) <= 2 &&
-           largest <= MOST_OVERLAP * inner->tile_area && !choose_tile(pass, &width, &height);
+           !regroups && inner->depth < MAX_FUSED && pass_density(reader) <= 2 &&
+           largest <= MAX_OVERLAP * inner->tile_area && !choose_tile(pass, &width, &height);
 }
 
 /* Of rendering `rect`, with all that is computed in the same tiles. */
@@ -135,7 +135,7 @@ static void bound_tile(struct stage *stage, const struct placement *places)
         int y = rect.y.start + (rect_height(rect) - height) / 2;
         struct rect tile = {{x, x + width}, {y, y + height}}, left = tile, top = tile;
         double work = tile_work(places, stage->pass, tile);
-        if (work <= MOST_TILE_WORK)
+        if (work <= MAX_TILE_WORK)
             return;
         left.x.end = x + divide_up(width, 2);
         top.y.end = y + divide_up(height, 2);
@@ -176,7 +176,7 @@ bool schedule_build(struct schedule *schedule, struct plan *plan)
         const struct pass *pass = plan->order[i];
         struct placement *place = &places[i];
         place->stored |= pass->kind == PASS_MIX && place->depth > 0 &&
-                         place->stage->stored_inputs > MOST_STORED_INPUTS;
+                         place->stage->stored_inputs > MAX_STORED_INPUTS;
         if (place->stored) {
             if (pass->reader_count == 1)
                 place->stage->stored_inputs +=

@@ -258,13 +258,13 @@ void view_to_pairs(const struct tiler *tiler, struct view *view)
 int tile_rows_to_fetch(const struct tiler *tiler, const struct pass *reader, struct rect reads)
 {
     enum {
-        LEAST_ROWS = 4,
+        MIN_ROWS = 4,
         CACHED_FLOATS = 5120
     };
     bool whole = reader->inputs[0]->kind != PASS_SOURCE &&
                  (reader->kind == PASS_BOX || rect_area(reads) <= tile_fetch_pixels(tiler));
     return whole ? rect_height(reads)
-                 : max_int(LEAST_ROWS, CACHED_FLOATS / tiler->kernels->pitch / rect_width(reads));
+                 : max_int(MIN_ROWS, CACHED_FLOATS / tiler->kernels->pitch / rect_width(reads));
 }
 
 void tile_drain(const struct tiler *tiler, const struct view *band)

@@ -8,7 +8,7 @@
 #define PATCH_PIXELS 16384
 #define TILE_AREA (TILE_SIDE * TILE_SIDE)
 /* A sample glides if this many pixels in a row lie at one whole offset from their sources. */
-#define LEAST_GLIDE 8
+#define MIN_GLIDE 8
 /* In pixels. It is within the slack of a footprint. */
 #define HAIR 0.002F
 
@@ -98,7 +98,7 @@ INLINE void sample_row(const struct exposure *job, const struct view *from, Warp
         sample_evenly(from, at, warp.across - vec2(1, 0), to, add))
         return;
     struct warped_tap tap = {at[0], at[1], warp.across[0], warp.across[1], 1};
-    bool glides = LEAST_GLIDE * (fabsf(tap.step_x - 1) + fabsf(tap.step_y)) <= 1;
+    bool glides = MIN_GLIDE * (fabsf(tap.step_x - 1) + fabsf(tap.step_y)) <= 1;
     (glides ? job->tiler->kernels->sample_gliding : job->tiler->kernels->sample_warped)(
         to, from->pixels, from->stride, &tap, rect_width(job->rect), add);
 }

@@ -4,7 +4,7 @@
 #include "cpu/kernels/pair.h"
 #include "cpu/velocity/matching.h"
 
-#define MOST_FETCHED_PIXELS 65536
+#define MAX_FETCHED_PIXELS 65536
 
 /* All that the open tile's paths read of the frame, unless that is too much. */
 static _Thread_local struct view fetched;
@@ -74,7 +74,7 @@ static __attribute__((noinline)) bool correct_tile(struct tiler *tiler, Camera c
     struct rect reads = {{floor_int(bounds[0]) - 1, floor_int(bounds[2]) + 3},
                          {floor_int(bounds[1]) - 1, floor_int(bounds[3]) + 3}};
     fetched.pixels = NULL;
-    if (rect_area(reads) <= MOST_FETCHED_PIXELS &&
+    if (rect_area(reads) <= MAX_FETCHED_PIXELS &&
         !(tile_allocate_view(tiler, reads, &fetched) &&
           tile_render(tiler, inputs[FRAME].pass, EDGE_CLAMP, &fetched)))
         return false;

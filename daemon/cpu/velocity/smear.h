@@ -5,7 +5,7 @@
 #include "cpu/velocity/method.h"
 #include "shaders/velocity/smear.h"
 
-#define MOST_SMEARED_PIXELS 262144
+#define MAX_SMEARED_PIXELS 262144
 /* Pixels in a row share a stencil if there are this many, and their streaks end within this many
  * pixels of the stencil's, times the root of its length. */
 #define SHORTEST_RUN 4
@@ -159,7 +159,7 @@ static bool smear_tile(struct tiler *tiler, const struct pass *pass, const struc
     if (rect_contains(to->rect, reads) && rect_contains(reads, to->rect))
         return tile_render(tiler, pass->inputs[0], pass->edge, to);
     struct view from = {0};
-    if (rect_area(reads) <= MOST_SMEARED_PIXELS && !tile_fetch(tiler, pass, 0, reads, &from))
+    if (rect_area(reads) <= MAX_SMEARED_PIXELS && !tile_fetch(tiler, pass, 0, reads, &from))
         return false;
     struct streak_stencil stencil;
     stencil.count = 0;
