@@ -1,6 +1,6 @@
 /* The sharpen effect: an unsharp mask. */
-#include "effects/effect.h"
 #include "effects/gaussian.h"
+#include "effects/region.h"
 
 enum {
     AMOUNT,
@@ -23,16 +23,25 @@ static const struct parameter parameters[] = {
                .help = "The gaussian blur has this standard deviation."},
 };
 
+/* Makes only the blur. With bleed=no this is divided by its effect on the mask, which the negative
+ * weights of the whole unsharp mask could bring to zero. */
 static struct pass *lower(struct plan *plan, struct pass *input, const struct call *call)
 {
-    double amount = call_number(call, AMOUNT), sigma = call_number(call, SIGMA);
-    if (amount == 0 || sigma == 0)
+    return call_number(call, AMOUNT) == 0 ? input
+                                          : gaussian_blur(plan, input, call_number(call, SIGMA));
+}
+
+static struct pass *compose(struct plan *plan, struct pass *input, struct pass *blurred,
+                            const struct call *call, const struct shape *shape)
+{
+    if (blurred == input)
         return input;
     plan->overshoots = plan->reach.amplified = true;
-    struct pass *pass = plan_mix(plan, MIX_BLEND, input, gaussian_blur(plan, input, sigma));
+    struct pass *pass = plan_mix(plan, MIX_BLEND, input, blurred);
     if (pass)
-        pass->mix.share = (float)-amount;
-    return plan_clamp(plan, pass);
+        pass->mix.share = (float)-call_number(call, AMOUNT);
+    pass = plan_clamp(plan, pass);
+    return pass && call_is_confined(call) ? lay_shape(plan, input, pass, shape) : pass;
 }
 
 const struct effect effect_sharpen = {
@@ -43,4 +52,5 @@ const struct effect effect_sharpen = {
     .parameter_count = COUNT_OF(parameters),
     .is_stationary = true,
     .lower = lower,
+    .compose = compose,
 };

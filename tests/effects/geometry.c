@@ -42,6 +42,23 @@ static void sharpen_matches_its_definition(void **state)
     assert_int_equal(short_of_it, 0);
 }
 
+/* The picture is flat wherever the mask is not black, so there is nothing to sharpen. */
+static void sharpen_with_no_bleed_leaves_a_rough_mask_solid(void **state)
+{
+    (void)state;
+    uint64_t seed = 1;
+    struct picture mask = picture_noise(64, 48, true, &seed),
+                   input = picture_flat(64, 48, 0x4080c0ff);
+    for (int i = 0; i < picture_area(mask); i += 7) {
+        picture_set(mask, i % 64, i / 64, 0x000000ff);
+        picture_set(input, i % 64, i / 64, 0xff0000ff);
+    }
+    struct recipe recipe = {"sharpen:amount=2,mask=0,bleed=no", .images = &mask};
+    assert_int_equal(count_below_psnr(input, recipe, PREMULTIPLIED8, input, 55), 0);
+    picture_destroy(input);
+    picture_destroy(mask);
+}
+
 static void expect_same(const char *effects, const char *plain)
 {
     EACH_EXECUTOR (e) {
@@ -83,6 +100,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(crops_turns_and_flips_are_exact),
         cmocka_unit_test(sharpen_matches_its_definition),
+        cmocka_unit_test(sharpen_with_no_bleed_leaves_a_rough_mask_solid),
         cmocka_unit_test(cover_keeps_its_focal_point_and_its_shape),
         cmocka_unit_test(percentages_are_of_the_effects_input),
         cmocka_unit_test(executors_exit_cleanly),
