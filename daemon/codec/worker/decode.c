@@ -238,7 +238,7 @@ static void unpremultiply(const struct image *image)
 static void mend_infinities(const struct image *image)
 {
     float *samples = (float *)image->pixels;
-    for (size_t i = 0; i < image_extent(image) / sizeof *samples; i++) {
+    for (size_t i = 0, count = image_extent(image) / sizeof *samples; i < count; i++) {
         if (!isinf(samples[i]))
             continue;
         int x = (int)(i / 4 % (size_t)image->width), y = (int)(i / 4 / (size_t)image->width);
@@ -288,7 +288,7 @@ static bool fill_target(struct picture *picture, const struct reading *how, stru
     /* The daemon may pass such pixels on as they are, and some decoders leave their alpha at 0. */
     bool lacks_alpha =
         picture->alpha == ALPHA_OPAQUE && target->format == PIXEL_RGBA8 && !target->pixels[3];
-    for (size_t at = 3; lacks_alpha && at < image_extent(target); at += 4)
+    for (size_t at = 3, end = image_extent(target); lacks_alpha && at < end; at += 4)
         target->pixels[at] = UINT8_MAX;
     if (picture->part == PART_DEPTH)
         to_disparity(target, picture->depth);

@@ -236,7 +236,7 @@ static bool read_pixels(struct openexr *file, const struct choice *choice,
         picture->warning = "a Vector pass has three channels, so paths are straight. For curves, "
                            "save all four: in Blender, choose RGBA under Output";
     pixel = (float *)picture->canvas.pixels;
-    for (size_t i = 0; is_blank && i < image_extent(&picture->canvas) / 4; i++)
+    for (size_t i = 0, count = image_extent(&picture->canvas) / 4; is_blank && i < count; i++)
         is_blank = pixel[i] == 0;
     if (is_blank)
         picture->warning =

@@ -111,8 +111,8 @@ static int whole_pixels(double side)
 /* From Cairo's premultiplied words of ARGB to straight bytes of RGBA. */
 static void convert_pixels(const struct image *image)
 {
-    for (unsigned char *pixel = image->pixels; pixel < image->pixels + image_extent(image);
-         pixel += 4) {
+    const unsigned char *end = image->pixels + image_extent(image);
+    for (unsigned char *pixel = image->pixels; pixel < end; pixel += 4) {
         uint32_t word;
         memcpy(&word, pixel, sizeof word);
         uint32_t alpha = word >> 24;
