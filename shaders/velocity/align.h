@@ -48,20 +48,35 @@ FUNCTION vec4 channel_of(int frame)
     return frame < 0 ? vec4(1, 0, 0, 0) : vec4(0, 0, 1, 0);
 }
 
+/* Returns how many samples a pixel of the level takes along each side of its footprint. */
+FUNCTION int aligned_points(void)
+{
+    return clampi((INT(velocity.shrink) + 1) / 2, 1, MAX_ALIGNED_POINTS);
+}
+
+/* Returns how far one of those samples lies from the footprint's first pixel. */
+FUNCTION float aligned_point(int index)
+{
+    return (FLOAT(index) + 0.5F) * (velocity.shrink / FLOAT(aligned_points())) - 0.5F;
+}
+
+/* Visibility is tested at only two pixels, just past opposite corners of the footprint. The
+ * diagonal alternates from one pixel of the level to the next. */
+FUNCTION vec2 visibility_point(int column, int row, int index)
+{
+    vec2 corner = vec2(column, row) * velocity.shrink;
+    float past = index == 0 ? -1.0F : velocity.shrink;
+    float down = (column + row) % 2 == 0 ? past : velocity.shrink - 1.0F - past;
+    return vec2(clamp_column(INT(corner[0] + past)), clamp_row(INT(corner[1] + down)));
+}
+
 FUNCTION vec4 align(Camera camera, int column, int row)
 {
-    int side = clampi((INT(velocity.shrink) + 1) / 2, 1, MAX_ALIGNED_POINTS);
-    float spacing = velocity.shrink / FLOAT(side);
+    int side = aligned_points();
     vec2 corner = vec2(column, row) * velocity.shrink;
-    /* Visibility is tested at only two pixels, just past opposite corners of the footprint. The
-     * diagonal alternates from one pixel of the level to the next. */
     vec4 unseen = ZERO4, motions = ZERO4, sum = ZERO4;
     for (int i = 0; i < ROLLED(2); i++) {
-        float past = i == 0 ? -1.0F : velocity.shrink;
-        vec2 at =
-            vec2(clamp_column(INT(corner[0] + past)),
-                 clamp_row(INT(corner[1] +
-                               ((column + row) % 2 == 0 ? past : velocity.shrink - 1.0F - past))));
+        vec2 at = visibility_point(column, row, i);
         vec4 motion = motion_near(camera, at);
         motions += motion / 2.0F;
         for (int frame = -1; frame <= 1; frame += 2) {
@@ -71,7 +86,7 @@ FUNCTION vec4 align(Camera camera, int column, int row)
     }
     for (int down = 0; down < side; down++) {
         for (int across = 0; across < side; across++) {
-            vec2 at = corner + (vec2(across, down) + 0.5F) * spacing - 0.5F;
+            vec2 at = corner + vec2(aligned_point(across), aligned_point(down));
             vec4 motion = motion_near(camera, at);
             /* A footprint that straddles a silhouette has no single vector, so both neighbours
              * count as unseen. */

@@ -1,6 +1,6 @@
 /* Finds the layers hidden behind each pixel. Their colours come from a neighbouring frame that
  * shows them, or else are inpainted from their nearest visible pixels. The executor defines
- * paint_in, with the taps of paint.h. */
+ * paint_in, with the taps of paint.h, and sight_pixel, which is sight_layer at a whole pixel. */
 
 /* Packs a hidden layer's number into its colour's alpha. */
 FUNCTION vec4 pack_hidden(vec4 colour, int layer)
@@ -51,7 +51,7 @@ FUNCTION vec4 find_hidden(Camera camera, Tile tile, int x, int y, float matte, i
         bool is_for_later = i == last && !is_last;
         if ((is_for_later && best == 0.0F) || (i == last && is_seen && between == 0))
             break;
-        Sighting sighting = sight_layer(camera, tile, i, vec2(x, y), true);
+        Sighting sighting = sight_pixel(camera, tile, i, x, y, true);
         if (sighting.verdict == SHOWS_FURTHER && i != known)
             continue;
         Finding finding = sighted_colour(tile, i, vec2(x, y), sighting);

@@ -30,6 +30,11 @@ Finding paint_in(Tile tile, int front, int index, int x, int y)
     return finding;
 }
 
+Sighting sight_pixel(Camera camera, Tile tile, int index, int x, int y, bool searches)
+{
+    return sight_layer(camera, tile, index, vec2(x, y), searches);
+}
+
 #include "velocity/hidden.h"
 
 // Returns this invocation's part of the bounds on what paint_in reads.

@@ -1,7 +1,7 @@
 /* What lies behind a tile's pixels. Painting in goes a row at a time, by masks of a bit a pixel. */
 #pragma once
 
-#include "cpu/velocity/method.h"
+#include "cpu/velocity/sightings.h"
 
 #define MASKED_ACROSS 8
 #define MASKED_DOWN 64

@@ -1,8 +1,8 @@
 /* How the files of shaders/velocity/ reach their inputs on the CPU. As in a shader these are
  * globals, and each thread has its own for as long as it works on one rectangle.
  *
- * What earlier steps have found is read from its store. Frames and maps are converted a block at a
- * time, as they are first read. */
+ * What earlier steps have found is read from its store, and a map of floats where it lies. Frames
+ * and other maps are converted a block at a time, as they are first read. */
 #pragma once
 
 #include "cpu/kernels/simd.h"
@@ -17,9 +17,9 @@
 typedef vec4 pixel_block[BLOCK_HEIGHT][BLOCK_WIDTH];
 
 struct input {
-    const struct pass *pass; /* or NULL */
-    const unsigned char *store;
-    size_t stride;
+    const struct pass *pass;    /* or NULL */
+    const unsigned char *store; /* its top row, if it has no blocks */
+    ptrdiff_t stride;
     pixel_block *blocks;
     unsigned held[BLOCK_SLOTS]; /* which block each slot has; 0 for none */
 };
@@ -30,6 +30,18 @@ static _Thread_local struct tiler *scratch_tiler;
 static _Thread_local const struct view *records; /* that a step writes */
 static _Thread_local bool out_of_scratch;
 static _Thread_local bool probes; /* it reads pixels too far apart for blocks to pay */
+
+/* Whether a map or a depth is already laid out as the steps read it. Two steps size a fetch by the
+ * vectors and then read them again, so they take a copy, which a client cannot change meanwhile. */
+static bool is_read_in_place(int step, int role, const struct pass *input)
+{
+    if (step == STEP_SMEAR || step == STEP_CORRECT || input->kind != PASS_SOURCE ||
+        !pass_is_data(input))
+        return false;
+    const struct image *image = input->source;
+    return image->format == (role == DEPTH ? PIXEL_R32F : PIXEL_RGBA32F) &&
+           ((uintptr_t)image->pixels | image->stride) % pixel_format_size(image->format) == 0;
+}
 
 static bool open_inputs(struct tiler *tiler, const struct pass *pass)
 {
@@ -42,10 +54,17 @@ static bool open_inputs(struct tiler *tiler, const struct pass *pass)
     for (int i = 0; i < pass->input_count; i++) {
         int role = pass->step.roles[i];
         const struct store *store = &tiler->stores[pass->inputs[i]->index];
-        inputs[role] = (struct input){pass->inputs[i], store->memory, .stride = store->stride};
-        if (role < CAMERA && !(inputs[role].blocks = tile_allocate(
-                                   tiler, sizeof *inputs->blocks * BLOCKS_ACROSS * BLOCKS_DOWN)))
+        struct input *input = &inputs[role];
+        *input = (struct input){pass->inputs[i], store->memory, .stride = (ptrdiff_t)store->stride};
+        if (role >= CAMERA)
+            continue;
+        if (is_read_in_place(pass->step.number, role, input->pass)) {
+            const struct image *image = input->pass->source;
+            input->store = image_at(image, 0, 0);
+            input->stride = (ptrdiff_t)image->stride * (image->flipped ? -1 : 1);
+        } else if (!(input->blocks = tile_allocate(tiler, BLOCK_SLOTS * sizeof *input->blocks))) {
             return false;
+        }
     }
     return true;
 }
@@ -63,14 +82,23 @@ static __attribute__((noinline)) void convert_block(struct input *input, unsigne
         view_part(&block, probes ? (struct rect){{x, x + 1}, {y, y + 1}}
                                  : rect_intersection(block.rect, input->pass->frame));
     out_of_scratch |= !tile_render(scratch_tiler, input->pass, EDGE_CLAMP, &part);
+    /* A depth has one channel, which moves to the start of its row. */
+    for (int row = part.rect.y.start; input == &inputs[DEPTH] && row < part.rect.y.end; row++) {
+        float *depths = view_at(&block, left, row);
+        for (ptrdiff_t i = part.rect.x.start - left; i < part.rect.x.end - left; i++)
+            depths[i] = depths[4 * i];
+    }
 }
 
-/* The pixels that follow it are there too, as far as the next multiple of BLOCK_WIDTH. */
-INLINE const vec4 *input_at(int role, int x, int y)
+INLINE const void *row_in_place(int role, int y)
+{
+    return inputs[role].store + y * inputs[role].stride;
+}
+
+/* Returns the row of the block that holds a pixel. */
+INLINE const void *row_in_block(int role, int x, int y)
 {
     struct input *input = &inputs[role];
-    if (role >= CAMERA)
-        return (const vec4 *)(const void *)(input->store + (size_t)y * input->stride) + x;
     unsigned column = (unsigned)x / BLOCK_WIDTH, row = (unsigned)y / BLOCK_HEIGHT;
     unsigned slot = row % BLOCKS_DOWN * BLOCKS_ACROSS + column % BLOCKS_ACROSS;
     unsigned name = (row << 16 | column) + 1;
@@ -78,7 +106,44 @@ INLINE const vec4 *input_at(int role, int x, int y)
         convert_block(input, slot, x, y);
         input->held[slot] = probes ? 0 : name;
     }
-    return &input->blocks[slot][(unsigned)y % BLOCK_HEIGHT][(unsigned)x % BLOCK_WIDTH];
+    return input->blocks[slot][(unsigned)y % BLOCK_HEIGHT];
+}
+
+INLINE bool has_blocks(int role)
+{
+    return role < MAP || (role < CAMERA && inputs[role].blocks);
+}
+
+/* For this and the next, the pixels that follow in the frame are there too, as far as the next
+ * multiple of BLOCK_WIDTH. */
+INLINE const vec4 *input_at(int role, int x, int y)
+{
+    return has_blocks(role) ? (const vec4 *)row_in_block(role, x, y) + (unsigned)x % BLOCK_WIDTH
+                            : (const vec4 *)row_in_place(role, y) + x;
+}
+
+INLINE const float *depth_at(int x, int y)
+{
+    return has_blocks(DEPTH) ? (const float *)row_in_block(DEPTH, x, y) + (unsigned)x % BLOCK_WIDTH
+                             : (const float *)row_in_place(DEPTH, y) + x;
+}
+
+/* Asks for a part of a map that is read in place, ahead of its use. A block asks for its own. */
+INLINE void prefetch_map(int role, struct rect rect)
+{
+    if (!inputs[role].pass || has_blocks(role))
+        return;
+    rect = rect_intersection(rect, inputs[role].pass->frame);
+    size_t size = role == DEPTH ? sizeof(float) : sizeof(vec4);
+    for (int y = rect.y.start; !rect_is_empty(rect) && y < rect.y.end; y++)
+        tile_prefetch((const unsigned char *)row_in_place(role, y) + (size_t)rect.x.start * size,
+                      (size_t)rect_width(rect) * size);
+}
+
+INLINE void prefetch_motion(struct rect rect)
+{
+    prefetch_map(MAP, rect);
+    prefetch_map(DEPTH, rect);
 }
 
 static __attribute__((noinline)) void read_apart(vec4 corners[4], int role, int x, int y)
@@ -97,10 +162,10 @@ INLINE vec4 input_sample(int role, vec2 at)
     vec4 corners[4];
     const vec4 *top = corners, *bottom = corners + 2;
     if ((unsigned)x < (unsigned)frame.x.end - 1 && (unsigned)y < (unsigned)frame.y.end - 1 &&
-        (role >= CAMERA || (!probes && x % BLOCK_WIDTH < BLOCK_WIDTH - 1))) {
+        (!has_blocks(role) || (!probes && x % BLOCK_WIDTH < BLOCK_WIDTH - 1))) {
         top = input_at(role, x, y);
-        bottom = role < CAMERA && y % BLOCK_HEIGHT < BLOCK_HEIGHT - 1 ? top + BLOCK_WIDTH
-                                                                      : input_at(role, x, y + 1);
+        bottom = has_blocks(role) && y % BLOCK_HEIGHT < BLOCK_HEIGHT - 1 ? top + BLOCK_WIDTH
+                                                                         : input_at(role, x, y + 1);
     } else {
         read_apart(corners, role, x, y);
     }
@@ -112,7 +177,7 @@ INLINE vec4 input_sample(int role, vec2 at)
 
 INLINE const float *matte_row(int y)
 {
-    return (const float *)(const void *)(inputs[MATTE].store + (size_t)y * inputs[MATTE].stride);
+    return row_in_place(MATTE, y);
 }
 
 #define ALL_MAPPED 0
@@ -121,5 +186,5 @@ INLINE const float *matte_row(int y)
 #define SAMPLE(role, at) input_sample(role, at)
 #define WIDTH_OF(role) (inputs[role].pass->frame.x.end)
 #define HEIGHT_OF(role) (inputs[role].pass->frame.y.end)
-#define READ_ONE(role, x, y) ((role) == MATTE ? matte_row(y)[x] : READ(role, x, y)[0])
+#define READ_ONE(role, x, y) ((role) == MATTE ? matte_row(y)[x] : *depth_at(x, y))
 #define WRITE(x, y, value) (*(vec4 *)(void *)view_at(records, x, y) = (value))

@@ -50,7 +50,7 @@ static __attribute__((noinline)) Mismatch level_mismatch(int left, int top, int 
     if (rect_contains(inputs[ALIGNED].pass->frame, reads))
         return rows_mismatch(&READ(ALIGNED, left - across, top - down),
                              &READ(ALIGNED, left + across, top + down),
-                             (ptrdiff_t)(inputs[ALIGNED].stride / sizeof(vec4)));
+                             inputs[ALIGNED].stride / (ptrdiff_t)sizeof(vec4));
     vec4 before[PATCH_AREA], after[PATCH_AREA];
     for (int i = 0; i < PATCH_AREA; i++) {
         before[i] = level_texel(left + i % PATCH_SIDE - across, top + i / PATCH_SIDE - down);

@@ -1,46 +1,32 @@
 /* A tile's matte. Only its silhouettes go through find_matte. */
 #pragma once
 
-#include "cpu/velocity/method.h"
+#include "cpu/velocity/runs.h"
 
 /* label_at for VEC_FLOATS pixels, in a row that is wholly in the frame. Returns false, and leaves
  * them to that, if some vector needs more than scaling. */
 INLINE bool label_run(Camera camera, Tile tile, int x, int y, unsigned char *to)
 {
-    vec stored[4], depths[4] = {0};
-    vec_planes(stored, (const float *)input_at(MAP, x, y));
-    if (HAS(DEPTH))
-        vec_planes(depths, (const float *)input_at(DEPTH, x, y));
-    if (velocity.two_way == 0) {
-        stored[2] = stored[0];
-        stored[3] = stored[1];
-    }
-    float bound =
-        min(UNKNOWN_VECTOR, LONGEST_VECTOR / max_norm(vec2(velocity.scale_x, velocity.scale_y)));
-    if (vec_bits(vec_abs(stored[0]) + vec_abs(stored[1]) + vec_abs(stored[2]) +
-                     vec_abs(stored[3]) <=
-                 bound) != ALL_LANES)
+    struct motions motions;
+    if (!run_stored_motion((const float *)input_at(MAP, x, y), velocity.two_way, &motions))
         return false;
-    vec across = (stored[0] + stored[2]) * (0.5F * velocity.scale_x),
-        down = (stored[1] + stored[3]) * (0.5F * velocity.scale_y);
+    struct points vector = motions.vector;
+    vec depths = HAS(DEPTH) ? CONST_VEC(depth_at(x, y)) : (vec){0};
     vec nearness =
         velocity.nearer *
-        vec_min(vec_select(depths[0] > -DEEPEST, depths[0], vec_all(-DEEPEST)), vec_all(DEEPEST));
-    ivec sky = (nearness <= velocity.nearer * velocity.far) &
-               (across * across + down * down <=
-                STILL_SKY_NOISE * STILL_SKY_NOISE * camera.noise * camera.noise);
-    for (unsigned lanes = velocity.sky_follows > 0 && HAS(DEPTH) ? vec_bits(sky) : 0; lanes;
-         lanes &= lanes - 1) {
-        int lane = __builtin_ctz(lanes);
-        vec4 motion = sky_motion(camera, vec2(x + lane, y));
-        across[lane] = motion[0];
-        down[lane] = motion[1];
+        vec_min(vec_select(depths > -DEEPEST, depths, vec_all(-DEEPEST)), vec_all(DEEPEST));
+    ivec sky =
+        (nearness <= velocity.nearer * velocity.far) &
+        (run_square(vector) <= STILL_SKY_NOISE * STILL_SKY_NOISE * camera.noise * camera.noise);
+    if (velocity.sky_follows > 0 && HAS(DEPTH) && vec_bits(sky)) {
+        struct points at = {(float)x + VEC_INDICES, vec_all((float)y)};
+        vector = points_select(sky, run_sky_motion(camera, at).vector, vector);
     }
     vec best = vec_all(ENDLESS), next = best, label = {0};
     for (int i = 0; i < tile.count; i++) {
         vec4 first = layer_motion(tile, layers[i], vec2(x, y));
-        vec off_x = first[0] + layers[i].per_x[0] * VEC_INDICES - across,
-            off_y = first[1] + layers[i].per_x[1] * VEC_INDICES - down;
+        vec off_x = first[0] + layers[i].per_x[0] * VEC_INDICES - vector.x,
+            off_y = first[1] + layers[i].per_x[1] * VEC_INDICES - vector.y;
         vec miss = vec_select((nearness > layers[i].range[0]) & (nearness <= layers[i].range[1]),
                               off_x * off_x + off_y * off_y, vec_all(ENDLESS));
         next = vec_min(next, vec_max(miss, best));
@@ -57,6 +43,9 @@ static void label_tile(Camera camera, Tile tile)
 {
     int left = tile.column * TILE_SIDE, top = tile.row * TILE_SIDE - LABEL_MARGIN;
     for (int y = 0; y < LABEL_SIDE; y++) {
+        struct rect ahead = {{left - (int)VEC_FLOATS, left + TILE_SIDE + (int)VEC_FLOATS},
+                             {y ? top + y + PREFETCH_ROWS : top, top + y + PREFETCH_ROWS + 1}};
+        prefetch_motion(ahead);
         unsigned char row[TILE_SIDE + 2 * VEC_FLOATS];
         for (int x = left - (int)VEC_FLOATS; x <= left + TILE_SIDE; x += (int)VEC_FLOATS) {
             unsigned char *to = row + (x - left + VEC_FLOATS);

@@ -149,7 +149,7 @@ static __attribute__((noinline)) void cut_outside(Camera camera, Tile tile, int 
                 continue;
             }
             Sighting sighting = (int)velocity.edge == EDGE_CLAMP
-                                    ? sight_layer(camera, tile, index, vec2(x, y), false)
+                                    ? sight_pixel(camera, tile, index, x, y, false)
                                     : no_sighting();
             Patch part = layer_texel(tile, index, x, y, sighting, ZERO2);
             PIXEL(view_at(&patch->colours, x, y)) = part.colour;

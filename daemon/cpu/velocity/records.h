@@ -44,8 +44,8 @@ static bool write_smooth_cell(Camera camera, int column, int row)
           high = low;
     UNROLL for (int y = 0; y < CELL_SIDE; y++)
     {
-        const vec4 *stored = input_at(MAP, left, top + y),
-                   *depth = HAS(DEPTH) ? input_at(DEPTH, left, top + y) : NULL;
+        const vec4 *stored = input_at(MAP, left, top + y);
+        const float *depth = HAS(DEPTH) ? depth_at(left, top + y) : NULL;
         UNROLL for (int i = y * CELL_SIDE / 4; i < (y + 1) * CELL_SIDE / 4; i++)
         {
             int x = point_column(i);
@@ -60,7 +60,7 @@ static bool write_smooth_cell(Camera camera, int column, int row)
             fit.motion += motions[i];
             with_x += motions[i] * (float)x;
             with_y += motions[i] * (float)y;
-            float own = depth ? depth[x][0] : 0;
+            float own = depth ? depth[x] : 0;
             depths += own - first_depth;
             low = min(low, own);
             high = max(high, own);
@@ -118,6 +118,9 @@ static __attribute__((noinline)) void write_records(int step, const struct view 
     int texels = step == STEP_CELLS ? CELL_TEXELS : step == STEP_BLOCKS ? 1 : TILE_TEXELS;
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         for (int x = to->rect.x.start / texels; x * texels < to->rect.x.end; x++) {
+            if (step == STEP_CELLS)
+                prefetch_motion((struct rect){{(x + 1) * CELL_SIDE, (x + 2) * CELL_SIDE},
+                                              {y * CELL_SIDE, (y + 1) * CELL_SIDE}});
             if (step == STEP_BLOCKS)
                 write_block(x, y);
             else if (step == STEP_LAYERS)

@@ -5,6 +5,8 @@
 #include "cpu/velocity/matching.h"
 
 #define MAX_FETCHED_PIXELS 65536
+/* In pixels of the level: how far ahead of its reads `align` prefetches. */
+#define ALIGNED_AHEAD 2
 
 /* All that the open tile's paths read of the frame, unless that is too much. */
 static _Thread_local struct view fetched;
@@ -86,12 +88,37 @@ static __attribute__((noinline)) bool correct_tile(struct tiler *tiler, Camera c
     return true;
 }
 
+INLINE struct rect pixel_near(vec2 at)
+{
+    int x = round_int(at[0]), y = round_int(at[1]);
+    return (struct rect){{x, x + 1}, {y, y + 1}};
+}
+
+/* Asks for the maps that `align` will read a few pixels of the level further on. */
+static void prefetch_for_aligning(Camera camera, int column, int row)
+{
+    int shrink = (int)velocity.shrink, x = (column + ALIGNED_AHEAD) * shrink, top = row * shrink;
+    for (int i = 0; i < aligned_points(); i++) {
+        int y = round_int((float)top + aligned_point(i));
+        prefetch_motion((struct rect){{x, x + shrink}, {y, y + 1}});
+    }
+    vec4 motion = motion_near(camera, vec2(column * shrink, top) + aligned_point(0));
+    for (int i = 0; i < 2; i++) {
+        vec2 at = visibility_point(column + ALIGNED_AHEAD, row, i);
+        prefetch_motion(pixel_near(at));
+        prefetch_map(PREVIOUS_MAP, pixel_near(at + step_to(-1, motion)));
+        prefetch_map(NEXT_MAP, pixel_near(at + step_to(1, motion)));
+    }
+}
+
 static __attribute__((noinline)) bool write_residual(int step, const struct view *to)
 {
     Camera camera = HAS(CAMERA) ? read_camera() : (Camera){0};
     for (int y = to->rect.y.start; y < to->rect.y.end; y++) {
         for (int x = to->rect.x.start; x < to->rect.x.end; x++) {
             float *at = view_at(to, x, y);
+            if (step == STEP_ALIGN)
+                prefetch_for_aligning(camera, x, y);
             PIXEL(at) = step == STEP_ALIGN    ? align(camera, x, y)
                         : step == STEP_SEARCH ? search(x, y)
                         : step == STEP_SETTLE ? settle(x, y)

@@ -38,6 +38,7 @@ static bool write_tile(struct tiler *tiler, const struct pass *pass, const struc
     if (step == STEP_PREPARE)
         return write_prepared(&part);
     Tile tile = begin_tile(rect.x.start / TILE_SIDE, rect.y.start / TILE_SIDE);
+    forget_sightings();
     if (step == STEP_MATTE && tile.count > 1)
         write_matte(tiler, pass, read_camera(), tile, rect);
     if (step == STEP_HIDDEN && has_hidden(tile))
