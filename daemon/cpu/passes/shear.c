@@ -4,6 +4,7 @@
 #include "cpu/passes/shear.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The rows that a streak crosses. With fewer, its rounded ends would show, and with more, its sum
  * would not keep its precision in fixed point. */
@@ -19,13 +20,17 @@
 #define HALFWAY_VARIANCE 0.25
 /* The weights of the shift there, and of the shift back with its two ends. */
 #define SHIFT_TERMS 11
-/* The rows that one streak touches, and the one that it has just left. */
-#define RING_ROWS (MAX_ROWS + 3)
-/* Two more rows follow those. The sums are kept doubled and less white, so that they fill the whole
- * range of fixed point, which halves their roundings. Floats are most precise near zero, so for
- * them the row of white holds black. */
-#define SUM_ROW RING_ROWS
-#define WHITE_ROW (RING_ROWS + 1)
+/* The rows of the input that are fetched together. They stay in the first-level cache. */
+#define FETCHED_ROWS 4
+
+/* The rows of the working memory. The sums are kept doubled and less white, so that they fill the
+ * whole range of fixed point, which halves their roundings. Floats are most precise near zero, so
+ * for them the row of white holds black. */
+enum {
+    WHITE_ROW,
+    SUM_ROW,
+    RING_START /* of a ring of the sheared rows that one streak touches */
+};
 
 struct shear {
     double slope;    /* pixels to the right for each row down */
@@ -83,24 +88,22 @@ static double interpolate(float weights[3], double shift, double variance)
     return variance;
 }
 
-/* The sheared rows that the current streaks cross, and after them the sum of the whole ones. */
+/* What a tile works with. Its two tables have an entry for each row of the input, from `top`. */
 struct rows {
     struct tiler *tiler;
     const struct pass *pass;
     struct shear shear;
     struct rect tile;
-    struct view ring, source; /* the second has room for one row of the input */
-    double variances[RING_ROWS];
+    struct view work, source; /* the second holds FETCHED_ROWS of the input */
+    int top;
+    ptrdiff_t *offsets; /* of the row's place in the ring, in floats */
+    double *variances;  /* the sum of those that shifting the rows above it has added */
+    float sum_weights[MAX_ROWS + 2]; /* of white, and then of each whole row of a streak */
 };
-
-static int slot_of(int y)
-{
-    return (y % RING_ROWS + RING_ROWS) % RING_ROWS;
-}
 
 static ptrdiff_t offset_of(const struct rows *rows, int y)
 {
-    return slot_of(y) * rows->ring.stride;
+    return rows->offsets[y - rows->top];
 }
 
 /* Where row y of the tile starts in the sheared rows. */
@@ -116,40 +119,58 @@ static struct span samples_of(const struct rows *rows, int top, int bottom)
     return (struct span){min_int(a, b) - 1, max_int(a, b) + rect_width(rows->tile) + 1};
 }
 
-static bool shear_row(struct rows *rows, int y)
+/* The samples of row y of the input that the tile's streaks cross. */
+static struct span crossed_samples(const struct rows *rows, int y)
 {
-    const struct shear *shear = &rows->shear;
+    return samples_of(rows, max_int(y - rows->shear.last, rows->tile.y.start),
+                      min_int(y - rows->shear.first, rows->tile.y.end - 1));
+}
+
+/* The pixels of row y of the input that some of its samples are made from. */
+static struct span pixels_under(const struct rows *rows, int y, struct span samples)
+{
+    int left = (int)floor(samples.start + y * rows->shear.slope - 0.5);
+    return (struct span){left, left + span_length(samples) + 2};
+}
+
+static bool fetch_rows(struct rows *rows, int top)
+{
+    struct rect rect = {pixels_under(rows, top, crossed_samples(rows, top)),
+                        {top, min_int(top + FETCHED_ROWS, rows->tile.y.end + rows->shear.last)}};
+    for (int y = top + 1; y < rect.y.end; y++)
+        rect.x = span_union(rect.x, pixels_under(rows, y, crossed_samples(rows, y)));
+    rows->source.rect = rect;
+    return tile_render(rows->tiler, rows->pass->inputs[0], rows->pass->edge, &rows->source);
+}
+
+static void shear_row(const struct rows *rows, int y)
+{
     const struct kernels *kernels = rows->tiler->kernels;
-    struct span samples = samples_of(rows, max_int(y - shear->last, rows->tile.y.start),
-                                     min_int(y - shear->first, rows->tile.y.end - 1));
-    double at = samples.start + y * shear->slope;
-    int left = (int)floor(at - 0.5), count = span_length(samples);
-    rows->source.rect = (struct rect){{left, left + count + 2}, {y, y + 1}};
-    if (!tile_render(rows->tiler, rows->pass->inputs[0], rows->pass->edge, &rows->source))
-        return false;
+    struct span samples = crossed_samples(rows, y);
+    int left = pixels_under(rows, y, samples).start;
     const ptrdiff_t offsets[] = {0, kernels->pitch, (ptrdiff_t)2 * kernels->pitch};
     float weights[3];
-    rows->variances[slot_of(y)] =
-        interpolate(weights, at - left - 1, shear->variance - HALFWAY_VARIANCE);
-    kernels->weigh(view_at(&rows->ring, samples.start, slot_of(y)), rows->source.pixels, offsets,
-                   weights, 3, count, false);
-    return true;
+    double *variance = &rows->variances[y - rows->top];
+    variance[1] = *variance + interpolate(weights, samples.start + y * rows->shear.slope - left - 1,
+                                          rows->shear.variance - HALFWAY_VARIANCE);
+    kernels->weigh(view_at(&rows->work, samples.start, 0) + offset_of(rows, y),
+                   view_at(&rows->source, left, y), offsets, weights, 3, span_length(samples),
+                   false);
 }
 
 /* Sums the whole rows of row y's streaks afresh, for some samples. */
 static void start_sums(const struct rows *rows, int y, struct span samples)
 {
-    ptrdiff_t offsets[RING_ROWS] = {WHITE_ROW * rows->ring.stride};
-    float weights[RING_ROWS] = {-1};
+    if (samples.start >= samples.end)
+        return;
     int count = rows->shear.last - rows->shear.first;
-    for (int i = 1; i < count; i++) {
-        offsets[i] = offset_of(rows, y + rows->shear.first + i);
-        weights[i] = 2 * rows->shear.weight;
-    }
-    if (samples.start < samples.end)
-        rows->tiler->kernels->weigh(view_at(&rows->ring, samples.start, SUM_ROW),
-                                    view_at(&rows->ring, samples.start, 0), offsets, weights, count,
-                                    span_length(samples), false);
+    ptrdiff_t offsets[COUNT_OF(rows->sum_weights)];
+    memcpy(offsets, &rows->offsets[y + rows->shear.first - rows->top],
+           (size_t)count * sizeof *offsets);
+    offsets[0] = WHITE_ROW * rows->work.stride;
+    rows->tiler->kernels->weigh(view_at(&rows->work, samples.start, SUM_ROW),
+                                view_at(&rows->work, samples.start, 0), offsets, rows->sum_weights,
+                                count, span_length(samples), false);
 }
 
 /* Moves the sums down to row y. Those that the row above did not need are started. */
@@ -161,8 +182,8 @@ static void advance_sums(const struct rows *rows, int y)
         start_sums(rows, y, wanted);
         return;
     }
-    float *top = view_at(&rows->ring, both.start, 0),
-          *sums = view_at(&rows->ring, both.start, SUM_ROW);
+    float *top = view_at(&rows->work, both.start, 0),
+          *sums = view_at(&rows->work, both.start, SUM_ROW);
     rows->tiler->kernels->slide(sums, sums, top + offset_of(rows, y + rows->shear.last - 1),
                                 top + offset_of(rows, y + rows->shear.first),
                                 2 * rows->shear.weight, span_length(both));
@@ -175,16 +196,16 @@ static void shift_back(const struct rows *rows, int y, float *to)
 {
     const struct shear *shear = &rows->shear;
     const struct kernels *kernels = rows->tiler->kernels;
-    double spent = 0, start = start_of(rows, y);
-    for (int k = shear->first; k <= shear->last; k++)
-        spent += rows->variances[slot_of(y + k)] / (shear->last - shear->first + 1);
+    const double *variances = &rows->variances[y + shear->first - rows->top];
+    int crossed = shear->last - shear->first + 1;
+    double spent = (variances[crossed] - variances[0]) / crossed, start = start_of(rows, y);
     int middle = samples_of(rows, y, y).start + 1;
-    ptrdiff_t pitch = kernels->pitch, sums = SUM_ROW * rows->ring.stride,
+    ptrdiff_t pitch = kernels->pitch, sums = SUM_ROW * rows->work.stride,
               before = start < middle ? -pitch : 0,
               first = offset_of(rows, y + shear->first) + before,
               last = offset_of(rows, y + shear->last) + before;
     const ptrdiff_t offsets[] = {sums - pitch,  sums, sums + pitch, first,
-                                 first + pitch, last, last + pitch, WHITE_ROW * rows->ring.stride};
+                                 first + pitch, last, last + pitch, WHITE_ROW * rows->work.stride};
     float right = (float)(start - floor(start));
     float weights[] = {[3] = shear->first_weight * (1 - right),
                        shear->first_weight * right,
@@ -194,23 +215,45 @@ static void shift_back(const struct rows *rows, int y, float *to)
     interpolate(weights, start - middle, shear->variance - spent);
     for (int i = 0; i < 3; i++)
         weights[i] /= 2;
-    kernels->weigh(to, view_at(&rows->ring, middle, 0), offsets, weights, COUNT_OF(weights),
+    kernels->weigh(to, view_at(&rows->work, middle, 0), offsets, weights, COUNT_OF(weights),
                    rect_width(rows->tile), false);
+}
+
+static bool open_rows(struct rows *rows)
+{
+    struct tiler *tiler = rows->tiler;
+    struct span samples = samples_of(rows, rows->tile.y.start, rows->tile.y.end - 1);
+    int ring = rows->shear.last - rows->shear.first + 1, count = rect_height(rows->tile) + ring;
+    int slant = (int)ceil(FETCHED_ROWS * MAX_SLOPE);
+    rows->top = rows->tile.y.start + rows->shear.first;
+    rows->offsets = tile_allocate(tiler, (size_t)count * sizeof *rows->offsets);
+    rows->variances = tile_allocate(tiler, (size_t)count * sizeof *rows->variances);
+    if (!rows->offsets || !rows->variances ||
+        !tile_allocate_view(tiler, (struct rect){samples, {0, RING_START + ring}}, &rows->work) ||
+        !tile_allocate_view(tiler, rect_of_size(span_length(samples) + 2 + slant, FETCHED_ROWS),
+                            &rows->source))
+        return false;
+    rows->variances[0] = 0;
+    for (int i = 0; i < count; i++)
+        rows->offsets[i] = (RING_START + i % ring) * rows->work.stride;
+    for (int i = 0; i < COUNT_OF(rows->sum_weights); i++)
+        rows->sum_weights[i] = i ? 2 * rows->shear.weight : -1;
+    float white = tile_is_fixed(tiler) ? 1 : 0;
+    for (int x = samples.start; x < samples.end; x++)
+        view_write(&rows->work, x, WHITE_ROW, (vec4){white, white, white, white});
+    return true;
 }
 
 bool render_sheared(struct tiler *tiler, const struct pass *line, const struct view *to)
 {
     struct rows rows = {tiler, line, measure(line), .tile = to->rect};
-    struct span samples = samples_of(&rows, to->rect.y.start, to->rect.y.end - 1);
-    if (!tile_allocate_view(tiler, (struct rect){samples, {0, WHITE_ROW + 1}}, &rows.ring) ||
-        !tile_allocate_view(tiler, rect_of_size(span_length(samples) + 2, 1), &rows.source))
+    if (!open_rows(&rows))
         return false;
-    float white = tile_is_fixed(tiler) ? 1 : 0;
-    for (int x = samples.start; x < samples.end; x++)
-        view_write(&rows.ring, x, WHITE_ROW, (vec4){white, white, white, white});
-    for (int y = to->rect.y.start + rows.shear.first - rows.shear.last; y < to->rect.y.end; y++) {
-        if (!shear_row(&rows, y + rows.shear.last))
+    for (int entering = rows.top; entering < to->rect.y.end + rows.shear.last; entering++) {
+        if ((entering - rows.top) % FETCHED_ROWS == 0 && !fetch_rows(&rows, entering))
             return false;
+        shear_row(&rows, entering);
+        int y = entering - rows.shear.last;
         if (y < to->rect.y.start)
             continue;
         struct view band = view_band(to, y, 1);
