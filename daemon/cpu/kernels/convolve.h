@@ -55,9 +55,8 @@ static void convolve_along(float *to, const float *from, const float *weights, i
 INLINE void down_block(float *to, ptrdiff_t to_stride, const float *from, ptrdiff_t from_stride,
                        const float *weights, int terms, int rows, int pixels)
 {
-    strip sums[WINDOW], base = strip_base(from, pixels);
-    UNROLL for (int i = 0; i < rows; i++) sums[i] = base;
-    slide_window(sums, rows, from, from_stride, weights, 1, terms, pixels, base);
+    strip sums[WINDOW] = {0};
+    slide_window(sums, rows, from, from_stride, weights, 1, terms, pixels, (strip){0});
     UNROLL for (int i = 0; i < rows; i++) strip_store(to + i * to_stride, sums[i], pixels);
 }
 

@@ -35,14 +35,17 @@ INLINE strip recode_levels(strip levels, bool blue_first, bool opaque)
 INLINE void convert_levels(bool loading, float *fixed, unsigned char *bytes, int count,
                            bool blue_first, bool opaque)
 {
+    /* Hidden from GCC, which would multiply by a constant in four shifts and additions. */
+    int16_t steps = FIXED_LEVEL;
+    __asm__("" : "+r"(steps));
     for (int done = 0; done < count; done += FIXED_BLOCK) {
         ptrdiff_t at = min_int(done, count - FIXED_BLOCK);
         strip *strips = (strip *)(fixed + PITCH * at), levels[2];
         UNROLL for (ptrdiff_t i = 0; i < 2; i++)
         {
             if (loading)
-                strips[i] = FIXED_LEVEL *
-                            recode_levels(shorts_from_bytes(bytes + 4 * (at + i * STRIP_PIXELS)),
+                strips[i] =
+                    steps * recode_levels(shorts_from_bytes(bytes + 4 * (at + i * STRIP_PIXELS)),
                                           blue_first, opaque);
             else
                 levels[i] = recode_levels(strip_times(fixed_all(FIXED_LEVELS), strips[i]),

@@ -85,26 +85,40 @@ INLINE strip add_noise(strip value, strip noise)
     return strip_positive(value + shorts_min(change, alpha - value));
 }
 
-INLINE void colour_block(float *to, const float *from, int x, int y, int count,
-                         const struct colouring *how, bool adjusts)
+/* The grain comes first for a whole run, since one loop would wait on its long chain of products.
+ */
+INLINE void add_grain(float *to, const float *from, int x, int y, int count, float range)
+{
+    float noise[SAMPLE_RUN];
+    for (int i = 0; i < count; i += FIXED_BLOCK)
+        VEC(noise + i) = (vec)strip_weights(range * grain(x + i, y));
+    int i = 0;
+    for (; i + STRIP_PIXELS <= count; i += STRIP_PIXELS)
+        strip_store(
+            to + PITCH * i,
+            add_noise(strip_load(from + PITCH * i, STRIP_PIXELS), (strip)strip_spread(noise + i)),
+            STRIP_PIXELS);
+    if (i < count)
+        strip_store(
+            to + PITCH * i,
+            add_noise(strip_load(from + PITCH * i, count - i), (strip)strip_spread(noise + i)),
+            count - i);
+}
+
+INLINE void adjust_block(float *to, const float *from, int x, int y, int count,
+                         const struct colouring *how)
 {
     float noise[VEC_FLOATS];
     VEC(noise) = how->noise * grain(x, y);
-    if (!adjusts)
-        hold_weights(noise, noise, VEC_FLOATS);
     UNROLL for (int i = 0; i < FIXED_BLOCK; i += STRIP_PIXELS)
     {
         int pixels = min_int(count - i, STRIP_PIXELS);
         if (pixels <= 0)
             continue;
         strip value = strip_load(from + PITCH * i, pixels);
-        if (adjusts)
-            value = fixed_from_floats(
-                colour_vec(fixed_to_floats(value, 0), vec_spread(noise + i), how, true),
-                colour_vec(fixed_to_floats(value, 1), vec_spread(noise + i + VEC_PIXELS), how,
-                           true));
-        else
-            value = add_noise(value, (strip)strip_spread(noise + i));
+        value = fixed_from_floats(
+            colour_vec(fixed_to_floats(value, 0), vec_spread(noise + i), how, true),
+            colour_vec(fixed_to_floats(value, 1), vec_spread(noise + i + VEC_PIXELS), how, true));
         strip_store(to + PITCH * i, value, pixels);
     }
 }
@@ -113,11 +127,12 @@ static void colour_fixed(float *to, const float *from, int x, int y, int count,
                          const struct colouring *given)
 {
     const struct colouring how = *given;
-    bool adjusts = colouring_adjusts(&how);
-    int done = 0;
-    for (; !adjusts && done + FIXED_BLOCK <= count; done += FIXED_BLOCK)
-        colour_block(to + PITCH * done, from + PITCH * done, x + done, y, FIXED_BLOCK, &how, false);
-    for (; done < count; done += FIXED_BLOCK)
-        colour_block(to + PITCH * done, from + PITCH * done, x + done, y, count - done, &how,
-                     adjusts);
+    if (colouring_adjusts(&how)) {
+        for (int done = 0; done < count; done += FIXED_BLOCK)
+            adjust_block(to + PITCH * done, from + PITCH * done, x + done, y, count - done, &how);
+        return;
+    }
+    for (int done = 0; done < count; done += SAMPLE_RUN)
+        add_grain(to + PITCH * done, from + PITCH * done, x + done, y,
+                  min_int(count - done, SAMPLE_RUN), how.noise);
 }

@@ -8,6 +8,10 @@
 #include "cpu/kernels/kernels.h"
 #include "cpu/kernels/strip.h"
 
+/* In floats: how far ahead a turning tap asks for its rows. It changes rows as it goes, so the
+ * processor sees no pattern to follow. */
+#define TURNED_AHEAD 32
+
 /* Shares `whole` among two or three neighbours. The first one's share is `first`, and where that
  * is below 0, the third has as much. */
 INLINE void tent(strip weights[3], strip first, strip whole, int terms)
@@ -95,6 +99,8 @@ INLINE void stretch_tap(strip sums[], struct stretched_rows down, bool turns, co
     strip lines[3];
     UNROLL
     for (int line = 0; line < rows + terms - 1; line++, from += stride) {
+        if (turns)
+            __builtin_prefetch(from + TURNED_AHEAD);
         lines[line % 3] = sample_across(&across, from, wide, pixels);
         int row = line - (terms - 1);
         if (row < 0)

@@ -6,7 +6,7 @@
 
 /* The pixels under one output, past which even a small tile would read too many. */
 #define MAX_WINDOW 65536
-#define TURNED_ROWS 8
+#define TURNED_ROWS 16
 
 /* In fixed point a window's tails are left out, for as long as they weigh less than this on each
  * side. That is a sixth of a level at the most. */
@@ -46,7 +46,7 @@ static void filter_vertically(struct tiler *tiler, const struct filter_axis *axi
             continue;
         struct view band = view_band(to, y, 1);
         tiler->kernels->filter_down(band.pixels, band.stride, top, from->stride, from->rect.y, axis,
-                                    band.rect.y, rect_width(to->rect));
+                                    (struct span){y, y + 1}, rect_width(to->rect));
         tile_drain(tiler, &band);
     }
 }
@@ -130,7 +130,7 @@ static bool convolve(struct tiler *tiler, const struct pass *pass, struct rect r
                      const struct view *to)
 {
     const struct filter_axis *along_y = &pass->filter[AXIS_Y];
-    int rows = tiler->kernels->convolved_rows;
+    int rows = min_int(tiler->kernels->convolved_rows, rect_height(to->rect));
     bool in_pairs = reads_pairs(tiler, pass, reads);
     struct view from, sums;
     if (!fetch(tiler, pass, in_pairs, in_pairs ? pairs_of(reads) : reads, &from) ||
@@ -139,8 +139,10 @@ static bool convolve(struct tiler *tiler, const struct pass *pass, struct rect r
     struct window window;
     hold_window(tiler, along_y, &window);
     unsigned char *mark = tiler->scratch;
-    for (int y = to->rect.y.start; y < to->rect.y.end; y += rows, tiler->scratch = mark) {
-        struct view band = view_band(to, y, min_int(rows, to->rect.y.end - y)), half = sums;
+    for (int next = to->rect.y.start; next < to->rect.y.end; next += rows, tiler->scratch = mark) {
+        /* A short band is slow, so the last one overlaps the one before it. */
+        int y = min_int(next, to->rect.y.end - rows);
+        struct view band = view_band(to, y, rows), half = sums;
         half.rect.y = band.rect.y;
         tiler->kernels->convolve_down(
             half.pixels, half.stride,
@@ -149,6 +151,7 @@ static bool convolve(struct tiler *tiler, const struct pass *pass, struct rect r
             rect_height(band.rect));
         if (!as_pixels(tiler, in_pairs, reads.x, &half))
             return false;
+        band = view_band(to, next, y + rows - next);
         filter_horizontally(tiler, &pass->filter[AXIS_X], &half, &band);
     }
     return true;
