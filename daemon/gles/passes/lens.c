@@ -4,6 +4,8 @@
 #include "shaders.h"
 #include "shaders/lens/layout.h"
 
+_Static_assert(SURFACES == INPUT_UNITS, "the shaders bind this role by name");
+
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
 {
     (void)again;

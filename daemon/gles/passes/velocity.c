@@ -3,6 +3,8 @@
 #include "gles/painter.h"
 #include "shaders.h"
 
+_Static_assert(PEELED == INPUT_UNITS, "the shaders bind the roles from this one on by name");
+
 /* Rewrites an exposure to first peel each pixel's layers apart, and blur each layer over a stretch
  * of its path. */
 static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_fn *again)
