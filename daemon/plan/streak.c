@@ -5,14 +5,24 @@
 
 /* In pixels: the maximum distance from one resampling tap to the next. */
 #define TAP_SPACING 1.18
-/* In pixels: a streak that strays less than this from an axis is left to along_axis. */
-#define MIN_DRIFT 1.6
+/* The box's radius, in rows of the working image. MIN_RADIUS leaves an error of a third of a level
+ * on a photograph. A longer streak has one more row to a side for each LENGTH_PER_RADIUS pixels. */
+#define MIN_RADIUS 9
+#define LENGTH_PER_RADIUS 96
+/* In pixels along the streak. Closer rows would only repeat what lies between them. */
+#define MIN_ROW_SPACING 1.5
+/* In pixels across the streak: the maximum distance between working columns. Wide columns soften
+ * what runs along the streak, and one under SHORT_LENGTH pixels leaves most of that to be seen. */
+#define MAX_COLUMN_SPACING 0.72
+#define MAX_COLUMN_SPACING_IF_SHORT 0.6
+#define SHORT_LENGTH 56
+/* In pixels: the maximum step aside from one run along an axis to the next. */
+#define MAX_RUN_STEP 0.2
 
-/* The box's radius, in rows of the working image. Nine leave an error of a third of a level on a
- * photograph, and longer streaks can afford more. */
 static int radius_for(double length)
 {
-    return (int)fmin(length / 3, fmax(9, 8 + length / 96));
+    return (int)fmin(length / (2 * MIN_ROW_SPACING),
+                     fmax(MIN_RADIUS, MIN_RADIUS - 1 + length / LENGTH_PER_RADIUS));
 }
 
 /* Inverts a grid. Its zeros stay exact, so that an executor can tell that it steps along an
@@ -73,9 +83,7 @@ static struct streak measure(const struct pass *line)
     double length = hypot(shift.x, shift.y) * share;
     int radius = radius_for(length);
     double row = share / (2 * radius + 1);
-    /* Wide columns soften what runs along the streak, and the shortest streaks leave most of that.
-     */
-    double widest = length < 56 ? 0.6 : 0.72;
+    double widest = length < SHORT_LENGTH ? MAX_COLUMN_SPACING_IF_SHORT : MAX_COLUMN_SPACING;
     return (struct streak){
         radius,
         choose_grid(line->frame, (struct point){shift.x * row, shift.y * row}, widest),
@@ -95,7 +103,7 @@ static struct pass *along_axis(struct plan *plan, const struct pass *line, plan_
 {
     struct point shift = line->line.shift;
     double share = line->line.to - line->line.from;
-    int count = max_int(1, 2 * (int)ceil(2.5 * drift_of(line)));
+    int count = max_int(1, 2 * (int)ceil(drift_of(line) / (2 * MAX_RUN_STEP)));
     struct pass *box =
         plan_box(plan, line->inputs[0], fabs(shift.x) > fabs(shift.y) ? AXIS_X : AXIS_Y,
                  (fmax(fabs(shift.x), fabs(shift.y)) * share / count - 1) / 2);
@@ -135,7 +143,7 @@ static struct pass *resample(struct plan *plan, struct pass *input, const struct
 
 struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
-    if (drift_of(line) > 0 && drift_of(line) < MIN_DRIFT)
+    if (drift_of(line) > 0 && drift_of(line) < STREAK_MIN_DRIFT)
         return along_axis(plan, line, rewrite);
     struct streak streak = measure(line);
     struct pass *resampled = resample(plan, line->inputs[0], &streak, 0);
@@ -154,7 +162,7 @@ struct pass *streak_by_box(struct plan *plan, const struct pass *line, plan_rewr
 
 struct pass *streak_by_lattice(struct plan *plan, const struct pass *line, plan_rewrite_fn *rewrite)
 {
-    if (drift_of(line) < MIN_DRIFT)
+    if (drift_of(line) < STREAK_MIN_DRIFT)
         return along_axis(plan, line, rewrite);
     struct streak streak = measure(line);
     const struct affine *grid = &streak.grid;

@@ -12,6 +12,9 @@
 /* The sine of the shallowest streak whose working rows run along the picture's rows. A shallower
  * one has them run down its columns, which costs the CPU two transpositions. */
 #define STREAK_MIN_LEVEL_SINE 0.3
+/* In pixels. A streak that strays less than this from an axis needs no working image: it is a box
+ * along that axis, and a few taps. */
+#define STREAK_MIN_DRIFT 1.6
 
 /* Replaces a PASS_LINE by taps, a box and taps. The working image is slanted. Any box that this
  * adds goes through `rewrite`. */

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-/* Up to these lengths a line is one exact stencil. Running sums are quickest along an axis, and
+/* Up to these lengths a line is one exact stencil. Running sums are quickest near an axis, and
  * slowest at a shallow angle, where their image is transposed. */
 #define SINGLE_LENGTH 38
 #define SINGLE_LENGTH_IF_STEEP 25
-#define SINGLE_LENGTH_ON_AXIS 24
+#define SINGLE_LENGTH_NEAR_AXIS 24
 
 #define GRID (SINGLE_LENGTH + 3)
 
@@ -73,7 +73,7 @@ static struct pass *rewrite(struct plan *plan, struct pass *pass, plan_rewrite_f
     double from = pass->line.from, to = pass->line.to;
     double across = fabs(shift.x) * (to - from), down = fabs(shift.y) * (to - from);
     double length = hypot(across, down);
-    if (length > (fmin(across, down) < 0.4                ? SINGLE_LENGTH_ON_AXIS
+    if (length > (fmin(across, down) < STREAK_MIN_DRIFT   ? SINGLE_LENGTH_NEAR_AXIS
                   : down > STREAK_MIN_LEVEL_SINE * length ? SINGLE_LENGTH_IF_STEEP
                                                           : SINGLE_LENGTH))
         return streak_by_lattice(plan, pass, again);
