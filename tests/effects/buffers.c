@@ -1,4 +1,5 @@
 /* Pixel formats, strides, shared memory and its reuse, on every executor. */
+#include "pictures/stage.h"
 #include "support/executors.h"
 
 #include <math.h>
@@ -22,21 +23,10 @@ struct own_memory {
     struct blurd_buffer *buffer;
 };
 
-static struct own_memory own_memory_create(struct blurd *blurd, struct picture like, int variant,
-                                           uint64_t *seed)
+static struct own_memory own_memory_import(struct blurd *blurd, struct blurd_layout layout)
 {
-    struct own_memory memory = {.layout = {
-                                    .size = sizeof memory.layout,
-                                    .width = (uint32_t)like.width,
-                                    .height = (uint32_t)like.height,
-                                    .format = colour_formats[variant / 2],
-                                    .alpha = variant % 2,
-                                    .flipped = random_below(seed, 2),
-                                    .offset = (uint64_t)random_below(seed, 5000),
-                                }};
-    memory.layout.stride =
-        (uint32_t)(like.width * picture_pixel_size(memory.layout.format) + random_below(seed, 9));
-    memory.size = memory.layout.offset + (size_t)memory.layout.stride * (size_t)like.height + 64;
+    struct own_memory memory = {layout,
+                                .size = layout.offset + (size_t)layout.stride * layout.height + 64};
     int fd = memfd_create("test", 0);
     assert_int_equal(ftruncate(fd, (off_t)memory.size), 0);
     memory.bytes = mmap(NULL, memory.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -44,6 +34,23 @@ static struct own_memory own_memory_create(struct blurd *blurd, struct picture l
     memory.buffer = blurd_buffer_import(blurd, fd, &memory.layout, NULL);
     close(fd);
     return memory;
+}
+
+static struct own_memory own_memory_create(struct blurd *blurd, struct picture like, int variant,
+                                           uint64_t *seed)
+{
+    struct blurd_layout layout = {
+        .size = sizeof layout,
+        .width = (uint32_t)like.width,
+        .height = (uint32_t)like.height,
+        .format = colour_formats[variant / 2],
+        .alpha = variant % 2,
+        .flipped = random_below(seed, 2),
+        .offset = (uint64_t)random_below(seed, 5000),
+    };
+    layout.stride =
+        (uint32_t)(like.width * picture_pixel_size(layout.format) + random_below(seed, 9));
+    return own_memory_import(blurd, layout);
 }
 
 static void own_memory_finish(struct own_memory *memory)
@@ -94,6 +101,51 @@ static void any_layout_goes_to_any_other(void **state)
     }
     picture_destroy(clear);
     picture_destroy(opaque);
+}
+
+/* The CPU reads a map of floats where it lies if that is aligned, and converts any other. */
+static void maps_give_one_picture_in_any_layout(void **state)
+{
+    (void)state;
+    struct blurd_error error;
+    struct stage stage = stage_named("street", 125, 75);
+    struct picture frame = stage_frame(&stage, 0),
+                   images[] = {stage_velocity(&stage, 0), stage_velocity(&stage, -1),
+                               stage_frame(&stage, -1)};
+    struct recipe recipe = {"velocity:map=f0,previous-map=f1,previous=2", .images = images};
+    struct blurd *blurd = executors[EXECUTOR_CPU].blurd;
+    struct picture expected = render(blurd, frame, recipe, PREMULTIPLIED8);
+    for (int trial = 0; trial < 4; trial++) {
+        struct blurd_chain *chain = recipe_chain(blurd, recipe);
+        struct own_memory maps[2];
+        for (int i = 0; i < COUNT_OF(maps); i++) {
+            maps[i] = own_memory_import(
+                blurd, (struct blurd_layout){sizeof(struct blurd_layout), (uint32_t)frame.width,
+                                             (uint32_t)frame.height, BLURD_FORMAT_RGBA32F,
+                                             .stride = 16 * ((uint32_t)frame.width + 3),
+                                             .offset = trial / 2 ? 4 : 16, .flipped = trial % 2});
+            picture_write(images[i], &maps[i].layout, maps[i].bytes);
+            assert_done(blurd_chain_set_buffer(chain, 0, i ? "previous-map" : "map", maps[i].buffer,
+                                               &error));
+        }
+        struct blurd_buffer *input = picture_upload(blurd, frame, BLURD_FORMAT_RGBA8,
+                                                    BLURD_ALPHA_PREMULTIPLIED),
+                            *output = picture_upload(blurd, frame, BLURD_FORMAT_RGBA8,
+                                                     BLURD_ALPHA_PREMULTIPLIED);
+        assert_done(blurd_render(blurd, chain, input, output, &error));
+        struct picture actual = picture_download(output);
+        assert_close(actual, expected, 0, text("trial %d", trial));
+        picture_destroy(actual);
+        blurd_chain_destroy(chain);
+        blurd_buffer_destroy(input);
+        blurd_buffer_destroy(output);
+        for (int i = 0; i < COUNT_OF(maps); i++)
+            own_memory_finish(&maps[i]);
+    }
+    picture_destroy(expected);
+    picture_destroy(frame);
+    for (int i = 0; i < COUNT_OF(images); i++)
+        picture_destroy(images[i]);
 }
 
 static void an_opaque_buffer_ignores_its_fourth_channel(void **state)
@@ -280,6 +332,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_layout_goes_to_any_other),
+        cmocka_unit_test(maps_give_one_picture_in_any_layout),
         cmocka_unit_test(an_opaque_buffer_ignores_its_fourth_channel),
         cmocka_unit_test(half_floats_keep_bright_values_and_contain_a_nan),
         cmocka_unit_test(rendering_in_place_gives_the_same_picture),
