@@ -1,5 +1,6 @@
 /* Finds whether the previous and the next frame show a point of a layer that the current frame
- * hides, and in what colour. The executor defines layer_shown. */
+ * hides, and in what colour. The executor defines layer_shown. daemon/cpu/velocity/sightings.h
+ * repeats map_shows and its tolerance for vectors of pixels, and has to change with them. */
 
 /* A verdict says what a neighbouring frame shows at the place where a point of a layer would be. */
 #define SHOWS_FURTHER (-1) /* a further layer, so this one has no such point */

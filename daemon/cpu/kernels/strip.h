@@ -117,8 +117,9 @@ INLINE strip strip_load(const float *from, int pixels)
     return pixels == STRIP_PIXELS ? *(const strip *)from : strip_load_part(from, pixels);
 }
 
-/* In fixed point, many products' roundings would move a flat colour. So long sums weigh the
- * differences from one of their terms, which are 0 there. */
+/* In fixed point, many products' roundings would move a flat colour. So a sum that may have more
+ * terms than cpu/schedule/precision.c allows for weighs their differences from one of them, which
+ * are 0 there. */
 INLINE strip strip_base(const float *from, int pixels)
 {
     return PITCH == 2 ? strip_load(from, pixels) : (strip){0};

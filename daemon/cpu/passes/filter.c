@@ -45,6 +45,7 @@ static void filter_vertically(struct tiler *tiler, const struct filter_axis *axi
         if (min_int(window.end, from->rect.y.end) <= max_int(window.start, from->rect.y.start))
             continue;
         struct view band = view_band(to, y, 1);
+        /* Reading band.rect.y back here would wait for the last row's stores to reach the cache. */
         tiler->kernels->filter_down(band.pixels, band.stride, top, from->stride, from->rect.y, axis,
                                     (struct span){y, y + 1}, rect_width(to->rect));
         tile_drain(tiler, &band);

@@ -96,8 +96,8 @@ struct rows {
     struct rect tile;
     struct view work, source; /* the second holds FETCHED_ROWS of the input */
     int top;
-    ptrdiff_t *offsets; /* of the row's place in the ring, in floats */
-    double *variances;  /* the sum of those that shifting the rows above it has added */
+    ptrdiff_t *offsets;              /* of the row's place in the ring, in floats */
+    double *variances;               /* in all, of the shifts of the rows above that one */
     float sum_weights[MAX_ROWS + 2]; /* of white, and then of each whole row of a streak */
 };
 

@@ -18,7 +18,7 @@ typedef vec4 pixel_block[BLOCK_HEIGHT][BLOCK_WIDTH];
 
 struct input {
     const struct pass *pass;    /* or NULL */
-    const unsigned char *store; /* its top row, if it has no blocks */
+    const unsigned char *store; /* the top row of an input that is read without blocks */
     ptrdiff_t stride;
     pixel_block *blocks;
     unsigned held[BLOCK_SLOTS]; /* which block each slot has; 0 for none */
@@ -114,8 +114,8 @@ INLINE bool has_blocks(int role)
     return role < MAP || (role < CAMERA && inputs[role].blocks);
 }
 
-/* For this and the next, the pixels that follow in the frame are there too, as far as the next
- * multiple of BLOCK_WIDTH. */
+/* After the pixel that input_at or depth_at points to come the next ones of its row, as far as the
+ * next multiple of BLOCK_WIDTH. */
 INLINE const vec4 *input_at(int role, int x, int y)
 {
     return has_blocks(role) ? (const vec4 *)row_in_block(role, x, y) + (unsigned)x % BLOCK_WIDTH
@@ -128,7 +128,7 @@ INLINE const float *depth_at(int x, int y)
                              : (const float *)row_in_place(DEPTH, y) + x;
 }
 
-/* Asks for a part of a map that is read in place, ahead of its use. A block asks for its own. */
+/* Prefetches a part of a map, if that is read in place. Converting a block prefetches by itself. */
 INLINE void prefetch_map(int role, struct rect rect)
 {
     if (!inputs[role].pass || has_blocks(role))

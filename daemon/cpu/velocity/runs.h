@@ -1,5 +1,5 @@
-/* The method's arithmetic on motions, for a run of VEC_FLOATS pixels at once. Each function here
- * has the name of the one in shaders/velocity/ that it follows, after `run_`. */
+/* The method's arithmetic on motions, for a run of VEC_FLOATS pixels at once. Most names are
+ * `run_` and then that of the function in shaders/velocity/ which does the same for one pixel. */
 #pragma once
 
 #include "cpu/velocity/method.h"
@@ -9,7 +9,7 @@ struct points {
     vec x, y;
 };
 
-/* A motion for each: its vector, and the term b. */
+/* A motion for each pixel of a run. `bend` is the b of shaders/velocity/motion.h. */
 struct motions {
     struct points vector, bend;
 };
@@ -85,7 +85,8 @@ INLINE struct points run_step_to(int frame, struct motions motions)
                            motions.vector.y * (float)frame + motions.bend.y * bends};
 }
 
-/* step_to of a layer's motion. It is linear, so it is applied to the layer's terms. */
+/* Returns the step to a neighbouring frame that a layer takes from each point. step_to is linear,
+ * so it is applied to the terms of the layer's motion. */
 INLINE struct points run_layer_step(Tile tile, int index, int frame, struct points at)
 {
     vec2 centre = tile_centre(tile.column, tile.row), step = step_to(frame, layers[index].motion);

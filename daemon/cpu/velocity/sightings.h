@@ -9,7 +9,7 @@ struct sightings {
     vec shares[2]; /* of the previous frame, and of the next */
 };
 
-/* seen_motion. Returns false where run_stored_motion does. */
+/* Reads a neighbouring frame's motion at each point. Returns false where run_stored_motion does. */
 INLINE bool run_seen_motion(Camera camera, int frame, struct points at, struct motions *seen)
 {
     int role = frame < 0 ? PREVIOUS_MAP : NEXT_MAP;
@@ -35,7 +35,8 @@ INLINE bool run_seen_motion(Camera camera, int frame, struct points at, struct m
     return true;
 }
 
-/* map_shows. `back` is the neighbour's own step from `there` to the current frame. */
+/* Returns what a neighbour's map shows of a layer at each point. `back` is the neighbour's own step
+ * from `there` to the current frame. */
 INLINE ivec run_map_shows(Camera camera, Tile tile, int index, int frame, struct points at,
                           struct points there, struct points back)
 {
@@ -60,8 +61,8 @@ INLINE ivec run_map_shows(Camera camera, Tile tile, int index, int frame, struct
     return (shown & SHOWS_LAYER) | (is_further & ~shown & SHOWS_FURTHER);
 }
 
-/* sight_layer, for the run that starts at (x, y). Returns false, and leaves the run to that, if a
- * neighbour has no map or some vector needs more than scaling. */
+/* Does sight_layer's work for the run that starts at (x, y). Returns false, and leaves the run to
+ * sight_layer, if a neighbour has no map or some vector needs more than scaling. */
 static __attribute__((noinline)) bool run_sight_layer(Camera camera, Tile tile, int index, int x,
                                                       int y, struct sightings *sightings)
 {
@@ -98,7 +99,7 @@ static void forget_sightings(void)
         sighted_runs[i].x = 1; /* where no run starts */
 }
 
-/* sight_layer, at a whole pixel within the frame or beyond it. */
+/* Returns what sight_layer does, for a whole pixel within the frame or beyond it. */
 INLINE Sighting sight_pixel(Camera camera, Tile tile, int index, int x, int y, bool searches)
 {
     struct sighted_run *run = &sighted_runs[index];
