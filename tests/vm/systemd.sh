@@ -3,7 +3,7 @@
 set -euo pipefail
 trap 'echo "failed at line $LINENO: $BASH_COMMAND"; journalctl --no-pager -n 40' ERR
 cd /tmp
-cp /usr/share/doc/blurd/images/sample.png in.png
+cp /usr/share/doc/blurd/docs/images/sample.png in.png
 
 property() {
     systemctl show --value --property "$1" blurd.service
