@@ -50,9 +50,12 @@ bool pace_piece_is_over(const struct pace *pace)
            (double)(now_nanoseconds() - pace->piece_start) > PIECE_NANOSECONDS;
 }
 
-/* Waits for the batch in flight, and updates the estimate from its duration. If it is already
- * complete, it took at most the time since its start, and at least the time spent recording it,
- * which is when a synchronous driver draws. */
+/* Waits for the batch in flight, and keeps the estimate within the bounds on its duration.
+ *
+ * The upper bound is the whole time since the batch's start, with its wait behind the one before.
+ * That one's end is known only by when this thread woke, and a late waking would make the GPU seem
+ * faster than it is. The lower bound does count from that waking. For a batch that is already
+ * complete, it is the time spent recording, which is when a synchronous driver draws. */
 static void retire(struct pace *pace)
 {
     struct batch *batch = &pace->in_flight;
@@ -64,14 +67,13 @@ static void retire(struct pace *pace)
     glDeleteSync(batch->fence);
     batch->fence = NULL;
     uint64_t now = now_nanoseconds();
-    double longest = (double)(now - (batch->start > pace->last_completion ? batch->start
-                                                                          : pace->last_completion));
-    double shortest = waits ? longest : (double)batch->recording_nanoseconds;
+    double longest = (double)(now - batch->start);
+    double shortest = waits ? fmin(longest, (double)(now - pace->last_completion))
+                            : (double)batch->recording_nanoseconds;
     double known = pace->sample_nanoseconds;
     /* A small batch says more about the driver than about the GPU, and is ignored. */
     if (batch->drawn.max > 0 && (is_full(pace, batch) || shortest > PIECE_NANOSECONDS)) {
-        double found = fmin(fmax(known, shortest / batch->drawn.max),
-                            fmax(longest, shortest) / batch->drawn.min);
+        double found = fmin(fmax(known, shortest / batch->drawn.max), longest / batch->drawn.min);
         pace->sample_nanoseconds = fmin(fmax(found, known / MAX_SPEED_UP), known * MAX_SLOW_DOWN);
     }
     if (waits)

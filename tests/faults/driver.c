@@ -77,6 +77,9 @@ void glShaderSource(GLuint shader, GLsizei count, const GLchar *const *texts, co
 /* A slow GPU, on which each pixel takes $GPU_PIXEL_MICROSECONDS. The most microseconds of work that
  * it ever had ahead of it are written to a file. */
 #define MAX_FENCES 64
+/* As on a busy machine, one in so many waits for that GPU ends late. */
+#define LATE_PERIOD 32
+#define LATE_MICROSECONDS 10000
 
 static _Thread_local struct {
     long viewport, busy_until, most_queued;
@@ -151,6 +154,6 @@ GLenum glClientWaitSync(GLsync sync, GLbitfield flags, GLuint64 timeout)
     if (left > 0 && !timeout)
         return GL_TIMEOUT_EXPIRED;
     if (left > 0)
-        usleep((useconds_t)left);
+        usleep((useconds_t)left + (gpu.fence_count % LATE_PERIOD ? 0 : LATE_MICROSECONDS));
     return REAL(glClientWaitSync)(sync, flags, timeout);
 }
