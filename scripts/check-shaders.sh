@@ -38,7 +38,7 @@ for pass in shaders/*.glsl; do
             IN_NATIVE=$((i / 11)) OUT_NATIVE=$((i / 11)) IN_ALPHA=$((i % 3)) \
             OUT_ALPHA=$((i % 3)) IN_LINEAR=$((i / 6)) OUT_LINEAR=$((i / 6)) \
             UNROLLED_TAPS=$((i % 3)) TWO_INPUTS=$((i % 2)) FADES=$((i % 4)) MIX_MODE=$((i % 7)) \
-            STEP=$((i % 4)) EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3} TRANSFER_{SRGB=0,LINEAR=1,HLG=3,BT709=4} IN_TYPE=$((i % 4)) TYPE_VECTORS=2 TARGET_FORMAT=$format BY_HAND=$((i % 2)) MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl
+            STEP=$((i % 4)) EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3} TRANSFER_{SRGB=0,LINEAR=1,HLG=3,BT709=4} IN_TYPE=$((i % 4)) TYPE_VECTORS=2 TARGET_FORMAT=$format BY_HAND=$((i % 2)) HALF_TARGET=$((i == 0)) MAX_TAPS=256 TABLE_WIDTH=1024 -- shaders/{common,stored}.glsl "$pass" shaders/output.glsl
     done
 done
 
@@ -50,13 +50,13 @@ check_step() {
     done
     [[ $file ]] || { echo "no shader in $1 does $2" >&2; exit 1; }
     local switches=(STEP="$3" OUT_{NATIVE,FORMAT,ALPHA,LINEAR}"=0" EDGE_{CLAMP=0,MIRROR=1,WRAP=2,TRANSPARENT=3})
-    local files=(shaders/{common,stored}.glsl "$file") format=rgba16f
-    grep -q '^#define WORDS' "$file" && format=rgba32ui
+    local files=(shaders/{common,stored}.glsl "$file") format=rgba16f halves=1
+    grep -q '^#define WORDS' "$file" && format=rgba32ui halves=0
     for on in 0 1; do
         if [[ $file == *.comp ]]; then
-            check comp "${switches[@]}" {BY_HAND,ALL_MAPPED}=$on TARGET_FORMAT=$format -- "${files[@]}"
+            check comp "${switches[@]}" {BY_HAND,ALL_MAPPED}=$on HALF_TARGET=$halves TARGET_FORMAT=$format -- "${files[@]}"
         else
-            check "${stages[on]}" "${switches[@]}" {BY_HAND,ALL_MAPPED}=$on TARGET_FORMAT=$format -- "${files[@]}" shaders/output.glsl
+            check "${stages[on]}" "${switches[@]}" {BY_HAND,ALL_MAPPED,HALF_TARGET}=$on TARGET_FORMAT=$format -- "${files[@]}" shaders/output.glsl
         fi
     done
 }

@@ -20,6 +20,19 @@ uniform sampler2D second;
 // otherwise 0.
 uniform ivec2 flips;
 
+// Rounds to the 11 significant bits of a half float. A driver may truncate when it converts to
+// halves, which would darken a picture a little in every pass.
+vec4 nearest_half(vec4 value)
+{
+    return uintBitsToFloat((floatBitsToUint(value) + 0x1000u) & ~0x1fffu);
+}
+
+#if HALF_TARGET
+#define FOR_TARGET(value) nearest_half(value)
+#else
+#define FOR_TARGET(value) (value)
+#endif
+
 // Returns the straight colour, or black if alpha is `faintest` or less.
 vec3 unpremultiply(vec4 value, float faintest, int format)
 {

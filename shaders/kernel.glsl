@@ -6,13 +6,13 @@ layout(local_size_x = INVOCATIONS) in;
 
 #ifdef PLANES
 layout(binding = 0, TARGET_FORMAT) writeonly uniform highp image2DArray target;
-#define WRITE_PLANE(at, plane, value) imageStore(target, ivec3(at, plane), value)
+#define WRITE_PLANE(at, plane, value) imageStore(target, ivec3(at, plane), FOR_TARGET(value))
 #elif defined WORDS
 layout(binding = 0, TARGET_FORMAT) writeonly uniform highp uimage2D target;
 #else
 layout(binding = 0, TARGET_FORMAT) writeonly uniform highp image2D target;
 #endif
-#define WRITE(x, y, value) imageStore(target, ivec2(x, y), value)
+#define WRITE(x, y, value) imageStore(target, ivec2(x, y), FOR_TARGET(value))
 
 // The first workgroup to run, and the one past the last.
 uniform ivec4 viewport;

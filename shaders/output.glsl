@@ -55,7 +55,7 @@ TEXEL texel_at(ivec2 texel)
 #else
     vec4 value = encode(shade(texel), SAMPLES(OUT_FORMAT) >= SAMPLE_UNORM16 ? 65535.0 : 255.0);
 #if OUT_NATIVE
-    return value;
+    return SAMPLES(OUT_FORMAT) == SAMPLE_HALF ? nearest_half(value) : value;
 #else
     if (IS_BLUE_FIRST(OUT_FORMAT))
         value = value.bgra;
@@ -68,7 +68,7 @@ TEXEL texel_at(ivec2 texel)
 #elif SAMPLES(OUT_FORMAT) == SAMPLE_UNORM16
     return uvec4(clamp(value, 0.0, 1.0) * 65535.0 + 0.5);
 #elif SAMPLES(OUT_FORMAT) == SAMPLE_HALF
-    value = clamp(value, -LARGEST_HALF, LARGEST_HALF);
+    value = nearest_half(clamp(value, -LARGEST_HALF, LARGEST_HALF));
     return uvec2(packHalf2x16(value.rg), packHalf2x16(value.ba)).xxyy >> uvec4(0, 16, 0, 16) & 65535u;
 #else
     return floatBitsToUint(value);
@@ -83,8 +83,8 @@ void main()
     ivec2 texel = viewport.xy + ivec2(gl_GlobalInvocationID.xy);
     texel.x += int(floor(slant.x + float(gl_GlobalInvocationID.y) * slant.z));
     if (texel.x >= viewport.x && all(lessThan(texel, viewport.zw)))
-        imageStore(target, texel, texel_at(texel));
+        imageStore(target, texel, FOR_TARGET(texel_at(texel)));
 #else
-    result = texel_at(ivec2(gl_FragCoord.xy));
+    result = FOR_TARGET(texel_at(ivec2(gl_FragCoord.xy)));
 #endif
 }

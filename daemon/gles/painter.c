@@ -61,6 +61,7 @@ bool painter_aim(const struct painter *painter, struct draw *draw, struct error 
                     (painter->computes && !draw->variant.out_native && !draw->step.format &&
                      target->format != GL_R8 && target->format != GL_RG8);
     draw->variant.stored = computes ? target->format : 0;
+    draw->variant.half_target = target->format == GL_RGBA16F || target->format == GL_R16F;
     if (computes)
         glBindImageTexture(0, target->id, 0, target->planes > 0, 0, GL_WRITE_ONLY, target->format);
     /* Every target but a kernel's needs its framebuffer, even with compute shaders: for

@@ -84,6 +84,7 @@ static char *assemble(const struct variant *variant, struct program_source sourc
         {"BY_HAND", variant->by_hand},
         {"MIX_MODE", variant->mix_mode},
         {"ALL_MAPPED", variant->all_mapped},
+        {"HALF_TARGET", variant->half_target},
         {"MAX_TAPS", PASS_MAX_TAPS},
         CONSTANT(TABLE_WIDTH),
         {"COMPUTE", variant->stored != 0},

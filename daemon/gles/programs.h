@@ -20,8 +20,9 @@ struct variant {
     int fades;   /* a bit for each input that has a transparent edge */
     int by_hand; /* the shader interpolates, since the samplers cannot filter an input's floats */
     int mix_mode;
-    int all_mapped; /* each neighbouring frame of a velocity blur has its map */
-    GLenum stored;  /* the target's format for a compute shader, or 0 for a fragment shader */
+    int all_mapped;  /* each neighbouring frame of a velocity blur has its map */
+    int half_target; /* the target is a working texture of half floats */
+    GLenum stored;   /* the target's format for a compute shader, or 0 for a fragment shader */
 };
 
 struct program {

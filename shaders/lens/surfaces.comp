@@ -13,7 +13,7 @@ void run(ivec2 group)
     if (!in_picture(at.x, at.y))
         return;
     Hidden hidden = find_hidden(at.x, at.y);
-    vec4 colour = clamp(hidden.colour, -LARGEST_HALF, LARGEST_HALF);
+    vec4 colour = nearest_half(clamp(hidden.colour, -LARGEST_HALF, LARGEST_HALF));
     WRITE(at.x, at.y,
           uvec4(floatBitsToUint(vec2(READ_ONE(RADII, at.x, at.y), pack_matte(hidden))),
                 packHalf2x16(colour.rg), packHalf2x16(colour.ba)));

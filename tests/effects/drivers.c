@@ -1,6 +1,7 @@
 /* GPUs that are smaller, poorer or slower than the one that the other tests run on. */
 #include "support/executors.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define GLES "blurd --backend gles --shaders fragment"
@@ -89,6 +90,38 @@ static void deep_pixels_stay_exact_without_deep_textures(void **state)
     daemon_stop(&poor);
 }
 
+/* Mesa truncates what a shader stores in half floats, unless the shader has rounded it. */
+static void half_floats_do_not_darken_a_picture(void **state)
+{
+    (void)state;
+    static const char *const shaders[] = {"fragment", "compute"};
+    static const char *const effects[] = {"gaussian:sigma=9", "motion:length=40,angle=20",
+                                          "velocity:map=f0,scale=9"};
+    struct picture input = picture_sample(320, 200), map = picture_flat(320, 200, 0xffc000ff);
+    for (int i = 0; i < COUNT_OF(shaders); i++) {
+        struct daemon poor = {0};
+        daemon_start(&poor, text("env MESA_EXTENSION_OVERRIDE=-GL_EXT_texture_norm16 "
+                                 "blurd --backend gles --shaders %s",
+                                 shaders[i]));
+        for (int j = 0; j < COUNT_OF(effects); j++) {
+            struct recipe recipe = {effects[j], .images = &map};
+            struct picture expected = render(cpu.blurd, input, recipe, PREMULTIPLIED8);
+            struct picture actual = render(poor.blurd, input, recipe, PREMULTIPLIED8);
+            double levels = 0;
+            for (int k = 0; k < 4 * picture_area(input); k++)
+                levels += 255.0 * (actual.values[k] - expected.values[k]);
+            levels /= 4 * picture_area(input);
+            print_message("%+.4f levels  %s, %s\n", levels, effects[j], shaders[i]);
+            assert_true(fabs(levels) < 0.015);
+            picture_destroy(actual);
+            picture_destroy(expected);
+        }
+        daemon_stop(&poor);
+    }
+    picture_destroy(map);
+    picture_destroy(input);
+}
+
 /* The whole of any pass here would keep it busy for over a second. Panfrost allows half of one. */
 static void a_slow_gpu_is_given_little_at_a_time(void **state)
 {
@@ -112,6 +145,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_picture_that_fits_a_texture_can_be_blurred),
         cmocka_unit_test(deep_pixels_stay_exact_without_deep_textures),
+        cmocka_unit_test(half_floats_do_not_darken_a_picture),
         cmocka_unit_test(a_slow_gpu_is_given_little_at_a_time),
     };
     test_enter_sandbox();
