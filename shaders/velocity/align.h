@@ -13,16 +13,23 @@ FUNCTION float lightness(vec4 colour)
  * in the neighbouring frame, and so may hide `at` there. */
 FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
 {
-    Tile tile = read_tile(INT(at[0]) / TILE_SIDE, INT(at[1]) / TILE_SIDE);
+    /* A rival that moves along with `at` is a layer of the tile here. One that `at` comes out from
+     * behind may never reach this tile, but is a layer of the tile there. */
+    int column = INT(at[0]) / TILE_SIDE, row = INT(at[1]) / TILE_SIDE;
+    int far_column = clamp_column(round_int(there[0])) / TILE_SIDE,
+        far_row = clamp_row(round_int(there[1])) / TILE_SIDE;
     bool is_rival = false;
-    for (int i = 0; i < tile.count && tile.count > 1 && !is_rival; i++) {
-        vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
-        int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
-        float apart = norm(now - at);
-        is_rival = apart > RIVAL_DISTANCE &&
-                   norm(now + step_to(frame, motion_at(camera, x, y)) - there) <
-                       RIVAL_MISS_SHARE * apart &&
-                   nearness_at(x, y) >= nearness_at(INT(at[0]), INT(at[1]));
+    for (int far = 0; far < (far_column == column && far_row == row ? 1 : 2) && !is_rival; far++) {
+        Tile tile = read_tile(far > 0 ? far_column : column, far > 0 ? far_row : row);
+        for (int i = 0; i < tile.count && (far > 0 || tile.count > 1) && !is_rival; i++) {
+            vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
+            int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
+            float apart = norm(now - at);
+            is_rival = apart > RIVAL_DISTANCE &&
+                       norm(now + step_to(frame, motion_at(camera, x, y)) - there) <
+                           RIVAL_MISS_SHARE * apart &&
+                       nearness_at(x, y) >= nearness_at(INT(at[0]), INT(at[1]));
+        }
     }
     return is_rival;
 }

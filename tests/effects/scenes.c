@@ -46,7 +46,7 @@ static void two_frames_with_depth(void **state)
 {
     (void)state;
     assert_scores("map=velocity.flo,depth=depth.png,previous=previous.png", "truth-trailing.png",
-                  50.2, 41.2);
+                  50.8, 41.2);
 }
 
 static void two_frames_without_depth(void **state)
