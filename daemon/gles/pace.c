@@ -19,7 +19,8 @@
 
 void pace_init(struct pace *pace)
 {
-    *pace = (struct pace){.sample_nanoseconds = FIRST_SAMPLE_NANOSECONDS};
+    *pace = (struct pace){.sample_nanoseconds = FIRST_SAMPLE_NANOSECONDS,
+                          .confirmed_nanoseconds = FIRST_SAMPLE_NANOSECONDS};
 }
 
 void pace_finish(struct pace *pace)
@@ -50,6 +51,16 @@ bool pace_piece_is_over(const struct pace *pace)
            (double)(now_nanoseconds() - pace->piece_start) > PIECE_NANOSECONDS;
 }
 
+/* Moves the estimate into one batch's bounds on a sample's time. A rise applies at once, but lasts
+ * only if the next batch confirms it, since a late waking makes a single batch seem slow. */
+static void estimate_within(struct pace *pace, double low, double high)
+{
+    double known = pace->sample_nanoseconds, confirmed = pace->confirmed_nanoseconds;
+    double found = fmax(fmin(fmax(confirmed, low), high), confirmed / MAX_SPEED_UP);
+    pace->sample_nanoseconds = fmin(found, known * MAX_SLOW_DOWN);
+    pace->confirmed_nanoseconds = fmin(found, known);
+}
+
 /* Waits for the batch in flight, and keeps the estimate within the bounds on its duration.
  *
  * The upper bound is the whole time since the batch's start, with its wait behind the one before.
@@ -70,12 +81,9 @@ static void retire(struct pace *pace)
     double longest = (double)(now - batch->start);
     double shortest = waits ? fmin(longest, (double)(now - pace->last_completion))
                             : (double)batch->recording_nanoseconds;
-    double known = pace->sample_nanoseconds;
     /* A small batch says more about the driver than about the GPU, and is ignored. */
-    if (batch->drawn.max > 0 && (is_full(pace, batch) || shortest > PIECE_NANOSECONDS)) {
-        double found = fmin(fmax(known, shortest / batch->drawn.max), longest / batch->drawn.min);
-        pace->sample_nanoseconds = fmin(fmax(found, known / MAX_SPEED_UP), known * MAX_SLOW_DOWN);
-    }
+    if (batch->drawn.max > 0 && (is_full(pace, batch) || shortest > PIECE_NANOSECONDS))
+        estimate_within(pace, shortest / batch->drawn.max, longest / batch->drawn.min);
     if (waits)
         pace->last_completion = now;
 }

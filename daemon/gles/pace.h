@@ -19,7 +19,8 @@ struct batch {
 };
 
 struct pace {
-    double sample_nanoseconds; /* the running estimate of one sample's time */
+    double sample_nanoseconds;    /* the running estimate of one sample's time */
+    double confirmed_nanoseconds; /* that estimate without a rise that only one batch has shown */
     uint64_t piece_start;
     struct batch recording, in_flight;
     uint64_t last_completion; /* when the last batch that had to be waited for ended */
