@@ -110,7 +110,7 @@ static void half_floats_do_not_darken_a_picture(void **state)
             double levels = 0;
             for (int k = 0; k < 4 * picture_area(input); k++)
                 levels += 255.0 * (actual.values[k] - expected.values[k]);
-            levels /= 4 * picture_area(input);
+            levels /= 4 * (double)picture_area(input);
             print_message("%+.4f levels  %s, %s\n", levels, effects[j], shaders[i]);
             assert_true(fabs(levels) < 0.015);
             picture_destroy(actual);
