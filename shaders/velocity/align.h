@@ -9,29 +9,34 @@ FUNCTION float lightness(vec4 colour)
     return velocity.linear > 0.0F ? sqrtf(grey) : grey;
 }
 
-/* Whether a point of the current frame other than `at`, and at least as near, also moves to `there`
- * in the neighbouring frame, and so may hide `at` there. */
-FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
+/* Whether one of a tile's layers has a rival of `at`: another point of the current frame, at least
+ * as near, that also moves to `there` in the neighbouring frame, and so may hide `at` there. */
+FUNCTION bool has_rival_in(Camera camera, Tile tile, int frame, vec2 at, vec2 there)
 {
-    /* A rival that moves along with `at` is a layer of the tile here. One that `at` comes out from
-     * behind may never reach this tile, but is a layer of the tile there. */
-    int column = INT(at[0]) / TILE_SIDE, row = INT(at[1]) / TILE_SIDE;
-    int far_column = clamp_column(round_int(there[0])) / TILE_SIDE,
-        far_row = clamp_row(round_int(there[1])) / TILE_SIDE;
     bool is_rival = false;
-    for (int far = 0; far < (far_column == column && far_row == row ? 1 : 2) && !is_rival; far++) {
-        Tile tile = read_tile(far > 0 ? far_column : column, far > 0 ? far_row : row);
-        for (int i = 0; i < tile.count && (far > 0 || tile.count > 1) && !is_rival; i++) {
-            vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
-            int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
-            float apart = norm(now - at);
-            is_rival = apart > RIVAL_DISTANCE &&
-                       norm(now + step_to(frame, motion_at(camera, x, y)) - there) <
-                           RIVAL_MISS_SHARE * apart &&
-                       nearness_at(x, y) >= nearness_at(INT(at[0]), INT(at[1]));
-        }
+    for (int i = 0; i < tile.count && !is_rival; i++) {
+        vec2 now = warped(tile, warp_of(tile, read_layer(tile, i), FLOAT(frame)), there);
+        int x = clamp_column(round_int(now[0])), y = clamp_row(round_int(now[1]));
+        float apart = norm(now - at);
+        is_rival = apart > RIVAL_DISTANCE &&
+                   norm(now + step_to(frame, motion_at(camera, x, y)) - there) <
+                       RIVAL_MISS_SHARE * apart &&
+                   nearness_at(x, y) >= nearness_at(INT(at[0]), INT(at[1]));
     }
     return is_rival;
+}
+
+/* A rival that moves along with `at` is a layer of the tile here. One that `at` comes out from
+ * behind may never reach this tile, but is a layer of the tile there. */
+FUNCTION bool has_rival(Camera camera, int frame, vec2 at, vec2 there)
+{
+    Tile own = read_tile(INT(at[0]) / TILE_SIDE, INT(at[1]) / TILE_SIDE);
+    if (own.count > 1 && has_rival_in(camera, own, frame, at, there))
+        return true;
+    int column = clamp_column(round_int(there[0])) / TILE_SIDE,
+        row = clamp_row(round_int(there[1])) / TILE_SIDE;
+    return (column != own.column || row != own.row) &&
+           has_rival_in(camera, read_tile(column, row), frame, at, there);
 }
 
 /* Whether a neighbouring frame still shows the point at `at`, which moves by `displacement` to get
